@@ -1,0 +1,45 @@
+"""Launching catch-up as a detached process, at most one for each project."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hindmark import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.store.project import Project
+
+
+def lock(project: Project, patience: float = 0) -> files.Lock:
+    project.create()
+    return files.Lock(project.file("catch-up.lock"), patience)
+
+
+def flag(project: Project) -> str:
+    """Exists while there is work that no catch-up has started on."""
+    return project.file("catch-up.wanted")
+
+
+def launch(project: Project) -> None:
+    # The flag goes up first: a holder looks for it after unlocking, so no request is missed.
+    probe = lock(project)
+    files.touch(flag(project))
+    if not probe.acquire():
+        return
+    probe.release()
+    # -P keeps the project's own files, which may include a json.py, off the import path.
+    command = [sys.executable, "-P", "-X", "utf8", "-m", "hindmark.hook.detached", project.root]
+    if hasattr(os, "posix_spawn"):
+        # The client waits for whoever holds the hook's output open.
+        silence = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 1, 2)]
+        try:
+            os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
+            return
+        except NotImplementedError:
+            pass
+    import subprocess
+
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

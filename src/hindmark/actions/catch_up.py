@@ -1,0 +1,151 @@
+"""Catch-up: everything slow, done from cursors so that repeating it costs and changes nothing."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+
+from hindmark import files
+from hindmark.actions import background, opening
+from hindmark.capture import mining, summarise, transcripts
+from hindmark.errors import HindmarkError
+from hindmark.memory import meaning
+from hindmark.memory.workspace import Workspace
+from hindmark.store import archive as archives
+from hindmark.store import faults, ledger
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive, Cursor
+
+_WAIT_FOR_ANOTHER = 600
+
+
+@dataclass
+class Backlog:
+    """A project and its transcripts."""
+
+    project: projects.Project
+    cursors: list[Cursor] = field(default_factory=list)
+
+    @property
+    def sessions(self) -> int:
+        return len({cursor.session for cursor in self.cursors})
+
+    @property
+    def size(self) -> int:
+        return sum(map(transcripts.size_of, self.cursors))
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether there is anything to do, and the user has not turned it off."""
+        return bool((self.cursors or self.project.exists) and self.project.settings()["enabled"])
+
+
+@dataclass
+class Report:
+    steps: int = 0
+    sealed: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+
+    def add(self, other: Report) -> None:
+        self.steps += other.steps
+        self.sealed += other.sealed
+        self.skipped += other.skipped
+        self.problems += other.problems
+
+
+def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
+    """The projects that transcripts were made in, the current one first. Nothing is read yet.
+
+    Without `remember`, nothing is written either.
+    """
+    found = {current.store: Backlog(current)}
+    located: dict[str, projects.Project] = {}
+
+    def discover() -> tuple[list[Cursor], dict[str, str]]:
+        if not (remember or os.path.exists(archives.path())):
+            return transcripts.discover({}), {}
+        with Archive() as archive:
+            known = archive.cursors()
+            cursors = transcripts.discover(known)
+            with archive.transaction():
+                for cursor in cursors:
+                    if remember and cursor.path not in known and not archive.cursor(cursor.path):
+                        archive.save_cursor(cursor)
+            return cursors, {row["id"]: row["folder"] for row in archive.projects()}
+
+    cursors, folders = opening.mending(discover)
+    if current.exists:
+        folders[current.id] = current.root
+    for cursor in cursors:
+        folder = cursor.folder
+        if not os.path.isdir(folder):  # the project has moved, or this was one of its worktrees
+            folder = folders.get(cursor.project or "", folder)
+        if folder not in located:
+            located[folder] = projects.locate(os.path.join(os.sep, folder))
+        project = located[folder]
+        found.setdefault(project.store, Backlog(project)).cursors.append(cursor)
+    return list(found.values())
+
+
+def while_wanted(project: projects.Project) -> None:
+    """The detached process's whole life. If another holds the lock, that one sees the flag."""
+    while os.path.exists(background.flag(project)):
+        lock = background.lock(project)
+        if not lock.acquire():
+            return
+        try:
+            files.remove(background.flag(project))
+            _run(backlogs(project)[0], lambda _: None)
+        finally:
+            lock.release()
+
+
+def in_foreground(
+    backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
+) -> Report:
+    project = backlog.project
+    with background.lock(project, _WAIT_FOR_ANOTHER):
+        files.remove(background.flag(project))
+        report = _run(backlog, progress, rebuild)
+    while_wanted(project)
+    return report
+
+
+def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False) -> Report:
+    def attempt() -> Report:
+        report = Report()
+        with opening.workspace_of(backlog.project, "mined") as workspace, Archive() as archive:
+            archive.register(backlog.project)
+            if rebuild:
+                meaning.discard(workspace.journal)
+            workspace.restore()
+            if workspace.settings["capture.enabled"] and workspace.settings["capture.transcripts"]:
+                _read(workspace, archive, backlog.cursors, progress, report)
+            mining.catch_up(workspace)
+            summarise.catch_up(workspace.journal)
+            for place in workspace.with_user():
+                report.sealed += ledger.seal(place.project, place.journal)
+                ledger.maintain(place.project)
+        return report
+
+    return opening.mending(attempt)
+
+
+def _read(
+    workspace: Workspace,
+    archive: Archive,
+    cursors: list[Cursor],
+    progress: transcripts.Progress,
+    report: Report,
+) -> None:
+    for listed in cursors:
+        cursor = archive.cursor(listed.path) or listed  # another catch-up may have moved it since
+        try:
+            report.steps += transcripts.read(workspace, archive, cursor, progress)
+            report.skipped += cursor.skipped
+        except FileNotFoundError:  # the client has deleted or moved it since
+            continue
+        except (OSError, ValueError, HindmarkError) as error:  # it must not hold up the others
+            faults.log(f"reading {os.path.basename(cursor.path)}", error)
+            report.problems.append(f"cannot read {cursor.path}: {error}")

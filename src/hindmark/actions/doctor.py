@@ -1,0 +1,168 @@
+"""Checking that Hindmark works here, and mending what can be mended."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from hindmark import clock, paths, text
+from hindmark.actions import catch_up, install, opening, probes
+from hindmark.clients.claude import hooks
+from hindmark.clients.claude import install as claude
+from hindmark.errors import HindmarkError
+from hindmark.git import process
+from hindmark.memory import sessions
+from hindmark.store import archive, database, faults, journal, ledger, spool
+from hindmark.store import project as projects
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+_SETUP = "run `hindmark setup`"
+_FIX = "run `hindmark doctor --fix`"
+_FAULTS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: str
+    detail: str
+    hint: str = ""
+
+
+def examine(project: projects.Project) -> Iterator[Check]:
+    examinations: dict[str, Callable[[projects.Project], Iterator[Check]]] = {
+        "git": _git,
+        "settings": _settings,
+        "client": _client,
+        "journal": _journal,
+        "archive": _archive,
+        "errors": _faults,
+    }
+    for name, examination in examinations.items():
+        try:
+            yield from examination(project)
+        except HindmarkError as error:
+            yield Check(name, FAILED, error.message, error.hint)
+        except (OSError, database.Error) as error:
+            yield Check(name, FAILED, faults.describe(error), _FIX)
+
+
+def _git(project: projects.Project) -> Iterator[Check]:
+    yield Check("git", OK, process.run(project.root, "version").decode().strip())
+
+
+def _settings(project: projects.Project) -> Iterator[Check]:
+    settings = project.settings()
+    for problem in settings.problems:
+        yield Check("settings", WARNING, problem)
+    if not settings["enabled"]:
+        detail = f"Hindmark is turned off here ({settings.sources['enabled']})"
+        yield Check("settings", WARNING, detail, "see `hindmark config list`")
+    elif not settings.problems:
+        yield Check("settings", OK, "readable")
+
+
+def _client(project: projects.Project) -> Iterator[Check]:
+    commands: dict[str, str] = {}
+    server: dict[str, object] = {}
+    for where in install.targets(project):
+        commands |= claude.installed_hooks(where)
+        server = claude.installed_server(where) or server
+        if claude.hooks_are_disabled(where):
+            yield Check("hooks", FAILED, f"disableAllHooks is set in {where.settings}", "remove it")
+    if missing := [event for event in hooks.EVENTS if event not in commands]:
+        events = f" for {', '.join(missing)}" if commands else ""
+        yield Check("hooks", FAILED, f"not installed in {claude.TITLE}{events}", _SETUP)
+    for command in dict.fromkeys(commands.values()):
+        try:
+            probes.hook(command)
+            yield Check("hooks", OK, f"recorded a prompt and briefed the next session: {command}")
+        except HindmarkError as error:
+            yield Check("hooks", FAILED, error.message, _SETUP)
+    try:
+        if not server:
+            raise HindmarkError(f"not registered in {claude.TITLE}")
+        yield Check("server", OK, f"offered {probes.server(server)} tools and stored a memory")
+    except HindmarkError as error:
+        yield Check("server", FAILED, error.message, _SETUP)
+
+
+def _is_sound(opened: database.Database) -> bool:
+    return bool(opened.value("PRAGMA quick_check(1)") == "ok")
+
+
+def _journal(project: projects.Project) -> Iterator[Check]:
+    last = None
+    if project.exists:
+        with journal.Journal(project, patience=5) as opened:
+            if not _is_sound(opened):
+                raise HindmarkError(f"{opened.path} is damaged", _FIX)
+            last = sessions.last_heard(opened)
+            waiting = text.count(ledger.unsealed(opened), "event")
+            yield Check("journal", OK, f"{paths.abbreviate(project.store)}, {waiting} to seal")
+    if spooled := spool.waiting(project):
+        detail = f"{text.count(len(spooled), 'step')} could not be stored yet"
+        yield Check("journal", WARNING, detail, _FIX)
+    if last:
+        yield Check("last capture", OK, f"{clock.ago(last)} ({clock.local(last)})")
+    else:
+        yield Check("last capture", WARNING, f"none in {project.name} yet", "start a session here")
+
+
+def _archive(_: projects.Project) -> Iterator[Check]:
+    if os.path.exists(archive.path()):
+        with archive.Archive(patience=5) as opened:
+            if not _is_sound(opened):
+                raise HindmarkError(f"{opened.path} is damaged", _FIX)
+            skipped = opened.skipped_lines()
+            known = text.count(len(opened.cursors()), "transcript")
+        yield Check("archive", OK, f"{known} known, {text.count(skipped, 'bad line')} skipped")
+
+
+def _faults(_: projects.Project) -> Iterator[Check]:
+    recent = faults.recent(since=clock.now() - 7 * clock.DAY)
+    causes: dict[str, list[int]] = {}
+    for fault in reversed(recent):
+        cause = f"{fault.get('during')}: {fault.get('error')}: {fault.get('cause')}"
+        causes.setdefault(cause, []).append(fault["time"])
+    for cause, times in list(causes.items())[:_FAULTS_SHOWN]:
+        detail = f"{cause} ({text.count(len(times), 'time')}, last {clock.ago(times[0])})"
+        yield Check("errors", WARNING, detail)
+    if recent:
+        detail = f"{len(recent)} swallowed in the last week; see {paths.abbreviate(faults.path())}"
+        yield Check("errors", WARNING, detail, f"{_FIX} to clear them")
+    else:
+        yield Check("errors", OK, "none swallowed in the last week")
+
+
+def fix(project: projects.Project) -> Iterator[str]:
+    """Mend what can be, and say what was done. Hooks that were never installed stay so."""
+    for scope, where in zip(install.SCOPES, install.targets(project), strict=True):
+        is_users_file = scope != "user" and where.settings == install.targets(project)[0].settings
+        if claude.installed_hooks(where) and not is_users_file:
+            for change in install.install(project, scope):
+                yield f"restored {change.what} in {paths.abbreviate(change.path)}"
+    for place in (project, projects.of_user()):
+        if place.exists:
+            yield from _mend(partial(journal.Journal, place))
+    if os.path.exists(archive.path()):
+        yield from _mend(archive.Archive)
+    if project.exists and project.settings()["enabled"]:
+        report = catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
+        yield f"caught up: {text.count(report.sealed, 'event')} sealed"
+    faults.clear()
+
+
+def _mend(open_database: Callable[[], database.Database]) -> Iterator[str]:
+    try:
+        with open_database() as opened:
+            damaged = "" if _is_sound(opened) else opened.path
+    except database.Error as error:
+        if not database.is_damage(error):
+            raise
+        damaged = database.file_of(error)
+    if damaged:
+        kept = opening.mend(damaged, f"{damaged} is damaged")
+        yield f"set the damaged {os.path.basename(damaged)} aside as {paths.abbreviate(kept)}"

@@ -1,0 +1,33 @@
+"""Deleting all of Hindmark's data, when the user asks for that."""
+
+from __future__ import annotations
+
+import os
+import shutil
+
+from hindmark import paths
+from hindmark.store import archive
+from hindmark.store.project import Project
+
+
+def data_folders(current: Project) -> list[str]:
+    """Each known repository's store, and the user's own folders."""
+    stores = [current.store]
+    if os.path.exists(archive.path()):
+        with archive.Archive() as opened:
+            stores += [row["store"] for row in opened.projects()]
+    in_repositories = [
+        store
+        for store in dict.fromkeys(stores)
+        if os.path.basename(store) == "hindmark" and os.path.exists(os.path.join(store, "secret"))
+    ]
+    own = (paths.data(), paths.cache(), os.path.dirname(paths.user_settings()))
+    return in_repositories + [folder for folder in own if os.path.isdir(folder)]
+
+
+def erase(folders: list[str]) -> None:
+    for folder in folders:
+        if os.path.islink(folder):
+            os.unlink(folder)
+        else:
+            shutil.rmtree(folder)

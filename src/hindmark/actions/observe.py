@@ -1,0 +1,103 @@
+"""What a hook does: keep what happened, and say what the session needs to hear."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files, paths, text
+from hindmark.capture import drafts, record
+from hindmark.clients.activity import Reply
+from hindmark.memory import sessions, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.store import project as projects
+from hindmark.store import spool
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Activity
+    from hindmark.config import Settings
+
+# How long a session may be kept waiting for a busy journal, or for one that is being rebuilt.
+_PATIENCE = 0.5
+_RESTORE_SECONDS = 1.5
+_SPOOLED_AT_START = 200
+_LAUNCHING = ("start", "answer", "end")
+_CAN_HEAR = ("prompt", "tool", "nothing")
+
+
+def observe(activity: Activity) -> Reply:
+    project = projects.of_session(activity.launch_folder, activity.folder)
+    settings = project.settings()
+    if not settings["enabled"]:
+        _keep_unrecorded(activity, settings)
+        return Reply()
+    draft = drafts.of(activity, project) if settings["capture.enabled"] else None
+    if draft:
+        head = project.head()
+        draft["branch"], draft["commit"] = head.branch and text.storable(head.branch), head.commit
+    is_stored = False
+    try:
+        with Workspace(project, settings, "agent", activity.session, _PATIENCE) as workspace:
+            if not workspace.restored:
+                workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
+            previous = _keep(workspace, activity, draft)
+            is_stored = True
+            return _answer(workspace, activity, previous)
+    finally:
+        if draft and not is_stored:
+            spool.keep(project, dict(draft))
+        if activity.kind in _LAUNCHING and settings["background"]:
+            from hindmark.actions import background
+
+            background.launch(project)
+
+
+def _keep_unrecorded(activity: Activity, settings: Settings) -> None:
+    """A variable turns off one session; its transcript must not be read once it is gone."""
+    is_for_now = settings.sources["enabled"] == "environment"
+    if is_for_now and activity.kind in ("start", "prompt") and os.path.isdir(paths.data()):
+        files.touch(paths.unrecorded(activity.session))
+
+
+def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) -> str | None:
+    """Store the activity. If the session has changed thread since it was briefed, the old one."""
+    journal = workspace.journal
+    with journal.transaction():
+        session = sessions.get(journal, activity.session)
+        briefed_on = session.thread if session else None
+        now_on = briefed_on
+        if not activity.agent and (activity.kind in (*_CAN_HEAR, "start") or not briefed_on):
+            now_on = threads.current(workspace).id
+        sessions.update(
+            journal,
+            activity.session,
+            client=activity.client,
+            transcript=activity.transcript and text.storable(activity.transcript),
+            process=activity.process,
+            worktree=text.storable(workspace.project.worktree),
+            thread=now_on,
+            ended=(text.storable(activity.text[:40]) or "other")
+            if activity.kind == "end"
+            else None,
+            time=activity.time,
+        )
+        if activity.kind == "call" and activity.tool:
+            folder = text.storable(activity.folder)
+            sessions.note_call(journal, activity.tool.id, activity.session, folder)
+        if draft:
+            record.store(workspace, [draft], is_live=True)
+    return briefed_on if briefed_on != now_on else None
+
+
+def _answer(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
+    is_wanted = activity.kind in ("start", "subagent_start") or previous_thread
+    if not (is_wanted and workspace.settings["briefing.enabled"]):
+        return Reply()
+    from hindmark.actions import greet
+
+    if activity.kind == "start":
+        record.take_from_spool(workspace, _SPOOLED_AT_START)
+        return greet.session(workspace, activity)
+    if activity.kind == "subagent_start":
+        return greet.subagent(workspace, activity)
+    return greet.new_branch(workspace, activity, previous_thread)

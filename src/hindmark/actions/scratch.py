@@ -1,0 +1,100 @@
+"""A throw-away home and repository, for running the real hook where it can touch nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from hindmark.errors import HindmarkError
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+TIMEOUT = 30
+_KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TZ")
+
+
+class Scratch:
+    def __init__(self, folder: str, hook_command: str) -> None:
+        self.hook_command = hook_command
+        self.home = os.path.join(folder, "home")
+        self.repository = os.path.join(folder, "shop")
+        self.environment = {
+            name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ
+        }
+        self.environment |= {
+            "HOME": self.home,
+            "USERPROFILE": self.home,
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "HINDMARK_BACKGROUND": "0",  # nothing may outlive the folder
+        }
+        os.mkdir(self.home)
+        os.mkdir(self.repository)
+        self.run("git", "init", "--quiet", "--initial-branch=main")
+        self.run("git", "config", "user.name", "Demo")
+        self.run("git", "config", "user.email", "demo@localhost")
+        self.session = str(uuid.uuid4())
+        self._turn = ""
+
+    def attempt(
+        self, command: str | Sequence[str], stdin: str = ""
+    ) -> subprocess.CompletedProcess[str]:
+        """A string is run by the shell, as a client runs a hook."""
+        try:
+            return subprocess.run(
+                command,
+                shell=isinstance(command, str),
+                input=stdin,
+                cwd=self.repository,
+                env=self.environment,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=TIMEOUT,
+            )
+        except subprocess.TimeoutExpired:
+            raise HindmarkError(f"{command} did not end within {TIMEOUT} s") from None
+        except OSError as error:
+            raise HindmarkError(f"cannot run {command[0]}: {error.strerror}") from None
+
+    def run(self, *command: str) -> str:
+        done = self.attempt(command)
+        if done.returncode:
+            raise HindmarkError(f"{os.path.basename(command[0])} failed: {done.stderr.strip()}")
+        return done.stdout
+
+    def new_session(self) -> str:
+        """Start a session, and give its briefing."""
+        self.session = str(uuid.uuid4())
+        reply = self.hook("SessionStart", source="startup")
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+    def prompt(self, words: str) -> None:
+        self._turn = str(uuid.uuid4())
+        self.hook("UserPromptSubmit", prompt=words)
+
+    def hook(self, event: str, **fields: object) -> Json:
+        payload = {"hook_event_name": event, "session_id": self.session, "cwd": self.repository}
+        done = self.attempt(
+            self.hook_command, json.dumps(payload | {"prompt_id": self._turn} | fields)
+        )
+        if done.stderr.strip():
+            raise HindmarkError(f"the hook failed: {done.stderr.strip().splitlines()[-1]}")
+        try:
+            return dict(json.loads(done.stdout or "{}"))
+        except ValueError:
+            raise HindmarkError(
+                f"the hook printed something else than JSON: {done.stdout[:80]!r}"
+            ) from None
+
+
+@contextlib.contextmanager
+def scratch(hook_command: str) -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory(prefix="hindmark-") as folder:
+        yield Scratch(os.path.realpath(folder), hook_command)

@@ -1,0 +1,161 @@
+"""What an agent's answer says was done, remains, is in doubt, or waits on the user."""
+
+from __future__ import annotations
+
+from hindmark import text
+from hindmark.capture import markdown
+from hindmark.patterns import Pattern
+
+_PLEASANTRY = Pattern(
+    r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
+    r"|all done|all set|clean|(?:great|good|fair) (?:question|point|catch|idea|call)|i see(?: the \w+)?"
+    r"|you're (?:absolutely )?(?:right|correct|welcome))\W*$"
+    r"|(?:here(?:'s| is| are)|let me)\b|(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
+)
+_SUMMARY_LABEL = Pattern(r"(?i)^summary(?: of \w+)?: (?=\S)")
+_ABOUT_TO = Pattern(
+    r"(?i)(?:(?:now|first|so|ok(?:ay)?|good|great),? )?(?:let me(?! know)|let's|i need to|i'm going to"
+    r"|(?<=now )i(?:'ll| will| can)|i'll (?:now|start|first|check|look|run))\b"
+)
+_REMAINING_LABEL = Pattern(
+    r"(?i)(?:(?:suggested|recommended|possible) )?(?:next(?: steps?| up)?|remaining(?: \w+)?"
+    r"|still (?:to do|open|missing|needed|left|todo|pending)|to-?dos?|left to do|outstanding(?: \w+)?"
+    r"|what(?:'s| is)? (?:left|next|remains)(?: to do)?|not (?:yet )?done(?: yet)?)"
+    r"(?: \([^)]{0,40}\))?(?::\s*|\s[-–—]\s|$)"
+)
+_REMAINING_SENTENCE = Pattern(
+    r"(?i)^(?:next,? (?:i|we|you|is|up)\b|next, |(?:the|my|our) next (?:step|thing|task)|next step"
+    r"|what remains|the remaining (?:work|step|task)|the only (?:thing|step) (?:left|remaining)"
+    r"|you(?:'ll| will| may| might| still)+ (?:also |still )?(?:need|want|have) to|tomorrow\b)"
+    r"|\b(?:(?:i|we) still (?:need|have) to|still needs?\b|remains? to be|(?:is|are) still (?:to do|missing|open)"
+    r"|left to do|(?:i|we) (?:haven't|have not|didn't|did not) (?:yet|get to|started)"
+    r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b)"
+)
+_NOTHING = Pattern(r"(?i)(?:no|none|nothing)\b")
+_COURTESY = Pattern(
+    r"(?i)anything else|what (?:else|next)|what would you like (?:me )?to (?:do|work on|tackle)"
+    r"|how can i help|make sense\?|any (?:other )?questions"
+)
+_OFFER = Pattern(
+    r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we)?(?: to)?"
+    r" (?:go ahead and |stage and )?(commit|push)\b"
+)
+_DOUBT_TRIGGERS = ("sure", "certain", "unclear", "verif", "test", "assum", "confirm", "guess")
+_DOUBT = Pattern(
+    r"(?i)\b(?:i(?:'m| am) (?:not (?:\w+ |100% )?(?:sure|certain)|un(?:sure|certain)|assuming|guessing)"
+    r"|(?:it's|it is|remains) (?:still )?(?:unclear|not clear) (?:whether|if|why|how)|i assumed?\b"
+    r"|i (?:haven't|have not|couldn't|could not|can't|cannot|didn't|did not|was(?:n't| not) able to)"
+    r" (?:\w+ )?(?:verif(?:y|ied)|test(?:ed)?|confirm(?:ed)?)\b|(?:is|are|remains?) (?:untested|unverified))"
+)
+_STUCK = Pattern(
+    r"(?i)\b(?:i (?:couldn't|could not|can't|cannot|was unable)|still (?:fail|broken|red)|blocked"
+    r"|did(?:n't| not) work|gave up|is red|(?:is|are) failing|partial(?:ly)?|half)"
+)
+
+
+def _prose(answer: str) -> list[markdown.Line]:
+    return [line for line in markdown.lines(answer) if line.role not in ("quote", "row")]
+
+
+def outcome(answer: str, limit: int = 220) -> str:
+    """The answer's first sentences that say something."""
+    found, said = _prose(answer), ""
+    for index, line in enumerate(found):
+        if _REMAINING_LABEL.match(line.text):
+            break
+        if line.is_nested and said:
+            continue
+        for sentence in markdown.sentences(_SUMMARY_LABEL.sub("", line.text)):
+            is_label = line.role == "heading" and len(sentence.split()) < 3
+            is_next = sentence.endswith("?") or _is_remaining(sentence) or _ABOUT_TO.match(sentence)
+            if _REMAINING_LABEL.match(sentence):
+                return text.clip(said.rstrip(" .:;"), limit)
+            if is_label or is_next or _PLEASANTRY.match(sentence):
+                continue
+            if len(said) > limit // 3 and len(said) + len(sentence) > limit and said[-1] != ":":
+                return said.rstrip(" .:;")
+            leads_to_list = sentence.endswith(":") and markdown.items_after(found, index)
+            if not leads_to_list and sentence[-1] not in ".!。":
+                sentence = sentence.rstrip(":") + (";" if line.role == "item" else ".")
+            said = f"{said} {sentence}".strip()
+            if len(said) >= limit:
+                return text.clip(said, limit)
+    return said.rstrip(" .:;")
+
+
+def about_to(answer: str) -> str:
+    """The move that the agent announced last, if the turn went no further."""
+    found = _prose(answer)
+    last = markdown.sentences(found[-1].text)[-1:] if found and found[-1].role == "text" else []
+    return last[0].rstrip(".:") if last and _ABOUT_TO.match(last[0]) else ""
+
+
+def _is_remaining(sentence: str) -> bool:
+    is_statement = not sentence.endswith("?") and not _NOTHING.match(sentence)
+    return is_statement and bool(_REMAINING_SENTENCE.search(sentence))
+
+
+def remaining(answer: str) -> list[str]:
+    """What the answer says is still to do."""
+    found, left = _prose(answer), []
+    for index, line in enumerate(found):
+        said = markdown.sentences(line.text)
+        for position, sentence in enumerate(said):
+            if label := _REMAINING_LABEL.match(sentence):
+                rest = " ".join([sentence[label.end() :], *said[position + 1 :]]).strip()
+                following = [after.text for after in found[index + 1 : index + 2]]
+                listed = [rest] if rest else markdown.items_after(found, index) or following
+                left += [item for item in listed if item and not _NOTHING.match(item)]
+                break
+            if _is_remaining(sentence):
+                items = markdown.items_after(found, index) if sentence.endswith(":") else []
+                left.append(" ".join([sentence, "; ".join(items)]).strip())
+    distinct = dict.fromkeys(text.clip(item.rstrip(".:"), 200) for item in left)
+    return [item for item in distinct if not item.endswith("?")][:5]
+
+
+def question(answer: str) -> str:
+    """The question that the answer closes on."""
+    found = [line for line in _prose(answer) if line.role != "code"]
+    closing = len(found) - 1
+    while closing > 0 and found[closing].role == "item":
+        closing -= 1
+    if not found or (found[closing].role == "heading" and closing == len(found) - 1):
+        return ""
+    line, items = found[closing], markdown.items_after(found, closing)
+    if items and (line.text.endswith("?") or items[-1].endswith("?")):
+        return text.clip(f"{line.text} {' / '.join(text.clip(i, 90) for i in items)}", 300)
+    said = markdown.sentences(line.text) if not items else []
+    asked = [i for i, s in enumerate(said) if s.endswith(("?", "？")) and not _COURTESY.search(s)]
+    if not asked or asked[-1] < len(said) - 3:
+        return ""
+    # "Shall I add it?" needs the sentence before it.
+    start = asked[0] - 1 if asked[0] and len(said[asked[0]]) < 60 else asked[0]
+    lead = [text.clip(sentence, 140) for sentence in said[start : asked[0]]]
+    lead = [sentence for sentence in lead if " it" in said[asked[0]] or " that" in said[asked[0]]]
+    return text.clip(" ".join([*lead, *said[asked[0] : asked[-1] + 1]]), 300)
+
+
+def offer_in(asked: str) -> str:
+    """`commit` or `push`, if that is all that a question offers: git can tell when it is done."""
+    offer = _OFFER.search(asked)
+    if not offer or " or " in asked[offer.end() :]:
+        return ""
+    return "push" if "push" in asked[offer.start() :].lower() else "commit"
+
+
+def may_doubt(words: str) -> bool:
+    lowered = words.lower()
+    return any(trigger in lowered for trigger in _DOUBT_TRIGGERS)
+
+
+def doubts(words: str) -> list[str]:
+    """Sentences in which the agent says that it does not know, or did not check."""
+    if not _DOUBT.search(words):
+        return []
+    said = [sentence for line in _prose(words) for sentence in markdown.sentences(line.text)]
+    return [sentence for sentence in said if _DOUBT.search(sentence)][:3]
+
+
+def sounds_stuck(answer: str) -> bool:
+    return bool(_STUCK.search(answer))

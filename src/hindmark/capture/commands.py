@@ -1,0 +1,69 @@
+"""A shell command as a step: what it read and wrote, its tests, its commit, its checkout."""
+
+from __future__ import annotations
+
+from hindmark.capture import shell, test_runs
+from hindmark.patterns import Pattern
+from hindmark.store import redaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Tool
+    from hindmark.jsontext import Json
+
+_MAX_PATHS = 50
+_COMMIT_LINE = Pattern(r"(?m)^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ([^\n]*)")
+_SWITCHED = Pattern(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)'$")
+
+
+def describe(tool: Tool) -> Json:
+    line, documents = shell.without_documents(tool.text)
+    commands = shell.parse(line)
+    looks = shell.only_looks(commands)
+    data: Json = {"step": "OBSERVE" if looks else "ACT", "action": "command"}
+    data["text"] = shell.without_echoed_files(line)
+    data["typed"] = tool.by_user
+    output = redaction.without_colour(tool.output)
+    if not tool.failed:
+        data["read"] = [path for c in commands for path in shell.files_read(c)][:_MAX_PATHS]
+    if tool.finished and not looks:
+        data["tests"] = test_runs.judge(commands, output, None if tool.by_user else tool.failed)
+    # In `edit && test`, the line fails but the edit was made.
+    done = commands if not tool.failed else commands[:-1] if data.get("tests") else []
+    data["edited"] = [path for c in done for path in shell.files_changed(c)][:_MAX_PATHS]
+    data["created"] = [path for c in done for path in shell.files_written(c)][:_MAX_PATHS]
+    for command in commands:
+        data |= _git(command.git_arguments, output, tool.failed, documents)
+    # What a failed `cat` or `grep` printed is files' contents, and Hindmark's own output is known.
+    is_quiet = looks or any(command.program == "hindmark" for command in commands)
+    if not is_quiet and (tool.failed or not (data.get("tests") or {"passed": True})["passed"]):
+        data["tail"] = output
+    return data
+
+
+def _git(arguments: list[str], output: str, failed: bool, documents: list[str]) -> Json:
+    if arguments[:1] == ["commit"] and "--dry-run" not in arguments:
+        if made := _COMMIT_LINE.search(output):
+            return {"committed": {"id": made[1], "subject": made[2]}}
+        is_quiet = any(w == "--quiet" or (w[:1] == "-" and "q" in w[:4]) for w in arguments)
+        if not failed and "nothing to commit" not in output and (is_quiet or not output.strip()):
+            return {"committed": {"subject": _subject(arguments, documents)}}
+    elif arguments[:1] in (["checkout"], ["switch"]):
+        for option, name in zip(arguments, arguments[1:], strict=False):
+            if option in ("-b", "-B", "-c", "-C") and (not failed or _SWITCHED.search(output)):
+                return {"switched": name, "branched": True}
+        if switched := _SWITCHED.search(output):
+            return {"switched": switched[1]}
+    return {}
+
+
+def _subject(arguments: list[str], documents: list[str]) -> str:
+    message = ""
+    for option, value in zip(arguments, [*arguments[1:], ""], strict=True):
+        if option.startswith("--message="):
+            message = message or option.partition("=")[2]
+        elif option == "--message" or (option[:1] == "-" != option[1:2] and option.endswith("m")):
+            message = message or value
+    if documents and (not message or "<<" in message):
+        message = documents[-1]
+    return message.strip().partition("\n")[0]

@@ -1,0 +1,152 @@
+"""Decisions, rejections, corrections, deferred work and checkpoints in a session's turns.
+
+Each is found by the shape of the exchange, since phrases such as "instead of" are mostly noise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hindmark import text
+from hindmark.capture import answers, markdown, options, requests, state
+from hindmark.capture.turns import Turn
+from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.memory.steps import Step
+from hindmark.patterns import Pattern
+
+_REFUSAL = Pattern(
+    r"(?i)(?:no+|nope|nah)\b[\s,.!:;-]+(?!problem|worries|idea|rush)|(?=don'?t\b|do not\b)"
+)
+_PUT_OFF_HEADING = Pattern(
+    r"(?i)(?:deferred|follow-?ups?|future work|for later|left for later)(?: (?:work|items?|tasks?))?"
+    r"(?: \([^)]{0,60}\))?:?$"
+)
+_PUT_OFF = Pattern(
+    r"(?i)(?:let'?s |we(?:'ll| will| can) )?(?:leave|defer|postpone|park|do|handle|tackle|fix) "
+    r"(.{8,160}?) (?:(?:for |until )?later|(?:in|for|to) (?:a|another|the next) (?:\w+[ -]){0,2}(?:up|pr))\W*$"
+)
+_STANDING = Pattern(
+    r"(?i)(?:always|never|don'?t|do not|make sure|remember to|be sure|use|prefer|avoid|keep|stop"
+    r"|no more|only use|from now on)\b"
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`kind` is the memory to suggest, or None for what is only worth a step."""
+
+    source: Step
+    action: str
+    text: str
+    kind: str | None = None
+    why: str = ""
+    key: str = ""  # set where findings in different sessions are one and the same
+
+
+def find(turns: list[Turn]) -> Iterator[Finding]:
+    about, previous = "", None
+    for turn in turns:
+        if turn.prompt and previous:
+            yield from _reply(turn, previous, about)
+        if turn.kind in (requests.REQUEST, requests.QUESTION):
+            about = requests.gist(turn.prompt, 110)
+        for step in turn.steps:
+            if not (step.data.get("mined") or step.by_subagent):
+                yield from _in_step(step, about)
+        previous = turn
+    yield from _finished_task_lists([step for turn in turns for step in turn.steps])
+
+
+def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
+    prompt = turn.steps[0]
+    if choice := options.choice(turn.prompt, previous.answer):
+        yield _decision(prompt, f'On "{about}"' if about else "Of the options", choice)
+    elif refusal := _REFUSAL.match(turn.prompt):
+        said = requests.gist(turn.prompt[refusal.end() :], 220)
+        proposal = answers.question(previous.answer)
+        is_offer = proposal and " or " not in proposal and not answers.offer_in(proposal)
+        if is_offer and requests.classify(said) == requests.REQUEST:
+            why = f'the user said "{said}"'
+            yield Finding(prompt, "rejection", f'The offer "{proposal}"', "rejection", why)
+        elif requests.substance(said) >= 1:
+            yield Finding(prompt, "correction", f"Corrected by the user: {said}")
+
+
+def _decision(source: Step, subject: str, choice: options.Choice) -> Finding:
+    others = f" (not: {'; '.join(choice.others)})" if choice.others else ""
+    words = f"{subject}, the user chose: {choice.chosen}{others}"
+    return Finding(source, "decision", words, "decision", choice.reason)
+
+
+def _in_step(step: Step, about: str) -> Iterator[Finding]:
+    plan = requests.plan_in(step.text) if step.kind == "PROMPT" else ""
+    if plan := plan or (step.text if step.action == "plan" else ""):
+        title, purpose = requests.plan_title(plan), requests.plan_purpose(plan)
+        words = f"Approved plan: {title}. {purpose}".strip()
+        yield Finding(step, "decision", words, "decision" if purpose else None)
+        yield from _put_off_in_list(step, plan)
+    elif step.action == "choice":
+        yield from _answered_questions(step)
+    elif step.action == "denial" and requests.classify(step.text or "no") == requests.REQUEST:
+        denied = text.clip(as_text(step.data.get("denied")), 100)
+        words = f'{denied}, while working on "{about}"' if about else denied
+        why = f'the user said "{requests.gist(step.text, 220)}"'
+        yield Finding(step, "rejection", words, "rejection", why)
+    elif step.kind == "ANSWER":
+        yield from _put_off_in_list(step, step.text)
+    elif step.kind == "PROMPT":
+        for sentence in _sentences(step.text):
+            put_off = _PUT_OFF.match(sentence)
+            if put_off and requests.substance(put_off[1]) >= 2:
+                yield Finding(step, "deferred", f"Left for later: {put_off[1]}", "todo")
+
+
+def _answered_questions(step: Step) -> Iterator[Finding]:
+    for asked in map(as_object, as_list(step.data.get("choices"))):
+        question, answer = as_text(asked.get("question")), as_text(asked.get("answer"))
+        offered = {as_text(pair[0]): as_text(pair[-1]) for pair in as_list(asked.get("options"))}
+        chosen = f"{answer} ({text.clip(offered[answer], 120)})" if offered.get(answer) else answer
+        others = [label for label in offered if label not in answer]
+        finding = _decision(
+            step, f'Asked "{text.clip(question, 160)}"', options.Choice(chosen, others)
+        )
+        is_routine = requests.classify(question) in (requests.CHORE, requests.BARE)
+        yield Finding(step, "decision", finding.text) if is_routine else finding
+
+
+def _put_off_in_list(step: Step, words: str) -> Iterator[Finding]:
+    found = markdown.lines(words)
+    for index, line in enumerate(found):
+        if line.role != "item" and _PUT_OFF_HEADING.match(line.text):
+            for item in markdown.items_after(found, index)[:3]:
+                if requests.substance(item) >= 3:
+                    yield Finding(
+                        step, "deferred", f"Left for later: {text.clip(item, 220)}", "todo"
+                    )
+
+
+def _finished_task_lists(steps: list[Step]) -> Iterator[Finding]:
+    updates = [step for step in steps if step.action == "tasks" and not step.by_subagent]
+    reported = None
+    for count, step in enumerate(updates, 1):
+        tasks = [task for task in state.tasks(updates[:count]) if task["status"] != "dropped"]
+        titles = [task["text"] for task in tasks]
+        if tasks and titles != reported and all(task["status"] == "done" for task in tasks):
+            reported = titles
+            yield Finding(step, "checkpoint", f"Finished: {text.some(titles, 4, '; ')}")
+
+
+def _sentences(prompt: str) -> list[str]:
+    own = [line for line in markdown.lines(prompt) if line.role in ("text", "item")]
+    return [requests.without_filler(s) for line in own for s in markdown.sentences(line.text)]
+
+
+def instructions(turns: list[Turn]) -> Iterator[tuple[Step, str]]:
+    """Sentences of the user's that could be standing rules. Repetition decides if they are."""
+    for turn in turns:
+        if turn.prompt and not requests.plan_in(turn.prompt):
+            for sentence in _sentences(turn.prompt):
+                is_rule = _STANDING.match(sentence) and not sentence.endswith("?")
+                if is_rule and len(sentence) <= 240 and requests.substance(sentence) >= 2:
+                    yield turn.steps[0], sentence

@@ -1,0 +1,36 @@
+"""Session notes: what a session read, what it edited unread, and what it was unsure of."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from hindmark.capture import answers, turns
+from hindmark.memory.steps import Step
+
+
+@dataclass(frozen=True)
+class Notes:
+    read: list[str]
+    edited: list[str]
+    edited_unread: list[str]
+    doubts: list[str]
+
+
+def of(steps: list[Step]) -> Notes:
+    read: dict[str, None] = {}
+    edited: dict[str, None] = {}
+    unread: dict[str, None] = {}
+    doubts: dict[str, None] = {}
+    # A subagent's reading is not in its parent's context, nor the other way round.
+    known: set[tuple[object, str]] = set()
+    for step in steps:
+        agent = step.data.get("agent")
+        read |= dict.fromkeys(step.paths("read"))
+        known |= {(agent, path) for path in step.paths("read") + step.paths("created")}
+        edited |= dict.fromkeys(turns.edits(step))
+        unread |= {path: None for path in turns.edits(step) if (agent, path) not in known}
+        if step.action == "doubt":
+            doubts[step.text] = None
+        elif step.kind == "ANSWER":
+            doubts |= dict.fromkeys(answers.doubts(step.text))
+    return Notes(list(read), list(edited), list(unread), list(doubts))

@@ -1,0 +1,78 @@
+"""Joining a reply such as "let's do 2" to the options that were offered."""
+
+from __future__ import annotations
+
+from hindmark import text
+from hindmark.capture import markdown, requests
+from hindmark.patterns import Pattern
+
+_NAMED = Pattern(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")
+_LETTERED = Pattern(r"\(?([A-F1-6])[.):]\s+(.+)")
+_ALTERNATIVES = Pattern(
+    r"(?i)\b(?:options?|approach(?:es)?|alternatives?|ways|prefer|which|either)\b"
+)
+_PICK = Pattern(
+    r"(?i:(?:(?:let'?s|i(?:'d| would)?|we|can (?:you|we)|think|it|to|do|go|with|for|use|try|like|prefer"
+    r"|pick|take|choose|implement|should|please|just|the)\s+){0,7}(?:option\s+|approach\s+|#)?)"
+    r"([A-F1-6]|(?<=option )[a-f]|[a-f]$)(?=$|[\s,.!;:)])(?![.,]\d)"
+)
+_SEVERAL = Pattern(
+    r"(?i)\s*(?:(?:,|and|\+|&|or)\s*(?:option\s+)?(?-i:[A-F1-6])\b|too\b|as well|also\b)"
+)
+_ENDS_PICK = Pattern(
+    r"(?i)\s*(?:$|[,.!;:)-]|(?:for|please|then|but|and|because|since|is|sounds|seems)\b)"
+)
+_REASON = Pattern(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
+
+
+class Choice:
+    def __init__(self, chosen: str, others: list[str], reason: str = "") -> None:
+        self.chosen = chosen
+        self.others = others
+        self.reason = reason
+
+
+def choice(prompt: str, previous_answer: str) -> Choice | None:
+    reply = requests.without_filler(prompt.strip())
+    pick = _PICK.match(reply)
+    if not pick or _SEVERAL.match(reply, pick.end()) or not _ENDS_PICK.match(reply, pick.end()):
+        return None
+    options = offered(previous_answer)
+    chosen = options.pop(pick[1].upper(), None)
+    if not chosen or not options:
+        return None
+    reason = _REASON.search(reply)
+    others = [text.clip(other, 70) for other in options.values()]
+    return Choice(text.clip(chosen, 170), others, reason[1] if reason else "")
+
+
+def offered(answer: str) -> dict[str, str]:
+    """The alternatives in an answer, by number or letter. A list of steps or findings is not."""
+    found = markdown.lines(answer)
+    named: dict[str, str] = {}
+    for index, line in enumerate(found):
+        if (option := _NAMED.match(line.text)) and option[1] not in named:
+            after = next((later.text for later in found[index + 1 :] if later.text), "")
+            named[option[1]] = option[2].rstrip(":") or after
+    lists = _lettered_lists(found)
+    return named if len(named) > 1 else lists[-1] if lists else {}
+
+
+def _lettered_lists(found: list[markdown.Line]) -> list[dict[str, str]]:
+    lists: list[dict[str, str]] = []
+    current: dict[str, str] = {}
+    closes_on_choice = any(
+        _ALTERNATIVES.search(line.text) for line in found[-1:] if "?" in line.text
+    )
+    for index, line in enumerate(found):
+        marker = line.marker if line.role == "item" and line.marker[0].isdigit() else ""
+        option = None if line.is_nested else _LETTERED.match(f"{marker} {line.text}".strip())
+        if not option:
+            continue
+        if option[1] in "1A":
+            current = {}
+            lead = " ".join(before.text for before in found[max(index - 1, 0) : index])
+            if closes_on_choice or _ALTERNATIVES.search(lead) or lead.endswith("?"):
+                lists.append(current)
+        current[option[1]] = option[2].replace(" | ", ": ").rstrip(".:")
+    return lists

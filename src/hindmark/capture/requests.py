@@ -1,0 +1,140 @@
+"""What a prompt asks for. The word lists are English; other languages count as real requests."""
+
+from __future__ import annotations
+
+from hindmark import text, words
+from hindmark.capture import markdown
+from hindmark.patterns import Pattern
+
+REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
+
+_PLAN_OPENING = "implement the following plan"
+_JUDGED_CHARACTERS = 1_500
+
+# Words that ask for something without saying what.
+_EMPTY = frozenset(
+    """add address ahead alright apply awesome bit carry change changes check continue cool
+    create current everything excellent fine finish first fix fixed good great hello hey hi hm
+    hmm huh implement issue issues keep last later left look looks lgtm make minor new next
+    nice nope oh open option perfect pick proceed quick ready remaining rest resume retry run
+    second see sorry sounds start step steps stop stuff sure take third try two um update use
+    wait work working works bye morning today tomorrow day call enough""".split()
+)
+_CHORES = frozenset(
+    """commit commits committing push pushed pr prs merge merging rebase rebasing squash amend
+    lint linter linting linters fmt reformat prettier ruff eslint golangci mypy typecheck
+    review reviews reviewer conflict conflicts stash nit nitpick nitpicks ship pull""".split()
+)
+# Words that come with a chore and add nothing to it.
+_CHORE_COMPANY = frozenset(
+    """main master origin upstream remote branch draft request comment comments feedback copilot
+    bugbot github gh git message description resolve resolved resolution errors error warnings
+    code diff tests test ci build format latest local staged files npm mise uv yarn pnpm cargo
+    name base onto thread threads respond reply mark write suite green pass passes""".split()
+)
+_ROUTINE = Pattern(
+    r"(?i)^\W*(?:\w+\W+){0,3}(?:re-?)?run (?:all |the )*(?:\w+ )?(?:tests?|suite|build)\b"
+)
+_FILLER = Pattern(
+    r"(?i)^(?:(?:ok(?:ay)?|so|hm+|um+|erm|ah|oh|hey|hi|well|yeah|yep|yes|great|good|cool|nice|"
+    r"thanks|perfect|alright|now|and|but|also|then|please|sorry|question)\b[\s,.:!-]+){1,6}"
+)
+_ASKING = Pattern(
+    r"(?i)^(?:(?:can|could|would|will) (?:you|we) (?:please )?"
+    r"(?:explain|show|tell|list|describe|summari[sz]e|remind)\b|(?:what|why|how|where|when|who|which"
+    r"|explain|is|are|was|were|does|did|has|have (?:we|you|i)|do (?:we|you|i)|isn't|should)\b)"
+)
+_WANTING = Pattern(
+    r"(?i)\b(?:(?:can|could|would) (?:you|we)|please|let'?s|i(?:'d| would)? (?:like|want|need)"
+    r"|we (?:should|need|could)|should be|consider)\b|\?$"
+    r"|^(?:add|fix|make|write|update|remove|change|implement|investigate|create|use|move)\b"
+)
+_NOISE = Pattern(r"(?i)^(?:(?:low|medium|high|critical) severity|\[(?:image|pasted text)[^\]]*\])$")
+_LONG_PATH = Pattern(r"(?<![\w:/.~-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
+_GENERIC_HEADING = Pattern(
+    r"(?i)(?:implementation )?(?:plan|context|summary|overview|goal|problem|background|objective)s?:?$"
+)
+_PLAN_LABEL = Pattern(
+    r"(?i)^(?:implementation )?plan(?: to|:| [-–—])\s*|\s+(?:[-–—] )?(?:implementation )?plan$"
+)
+
+
+def classify(prompt: str) -> str:
+    """A real request, a question, a chore, or bare: something that means nothing alone."""
+    if plan_in(prompt):
+        return REQUEST
+    prompt = prompt[:_JUDGED_CHARACTERS]
+    subject = topic_words(prompt)
+    beyond_chores = [w for w in subject if w not in _CHORES and w not in _CHORE_COMPANY]
+    opening = words.split(prompt)[:12]
+    if _CHORES.intersection(opening) or _ROUTINE.match(prompt):
+        leads = not _CHORES.isdisjoint(topic_words(prompt)[:1]) and opening[0] in _CHORES
+        if len(beyond_chores) <= (3 if leads else 1):
+            return CHORE
+    is_lone_target = len(subject) == 1 and opening[0] in ("add", "fix", "implement", "create")
+    if _substance(subject) < 2 and not is_lone_target:
+        return BARE
+    said = [s for line in markdown.lines(prompt) for s in markdown.sentences(line.text)]
+    asks = [_FILLER.sub("", s) for s in said if _WANTING.search(s) or s is said[0]]
+    return QUESTION if asks and all(_ASKING.match(s) for s in asks) else REQUEST
+
+
+def topic_words(prompt: str) -> list[str]:
+    found = words.keywords(prompt[:_JUDGED_CHARACTERS])
+    return [word for word in found if word not in _EMPTY and not word.isdigit()]
+
+
+def _substance(subject: list[str]) -> int:
+    """Chinese and Japanese have no spaces, so about three characters count as a word."""
+    return sum(max(len(word) // 3, 1) if word[-1] >= "\u3040" else 1 for word in subject)
+
+
+def substance(prompt: str) -> int:
+    return _substance(topic_words(prompt))
+
+
+def gist(prompt: str, limit: int = 170) -> str:
+    """The prompt in the person's own words: its opening, and the sentence that asks."""
+    if plan := plan_in(prompt):
+        return f"Implement the plan: {plan_title(plan)}"
+    found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
+    own = [line for line in found if line.role not in ("quote", "row")] or found
+    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in markdown.sentences(line.text)]
+    said = [_FILLER.sub("", said[0]), *said[1:]] if said else [text.one_line(prompt.strip("`"))]
+    whole = " ".join(said).strip() or text.one_line(prompt)
+    if len(whole) <= limit:
+        return whole
+    asking = next((i for i, sentence in enumerate(said) if _WANTING.search(sentence)), 0)
+    if len(" ".join(said[:asking])) <= limit // 2:
+        return text.clip(whole, limit)
+    request = text.clip(" ".join(said[asking : asking + 2]), limit * 3 // 5)
+    opening = text.clip(" ".join(said[:asking]), limit - len(request) - 1)
+    return f"{opening} {request}"
+
+
+def plan_in(prompt: str) -> str:
+    """The client opens a session with the plan when the user approves it and clears the context."""
+    is_plan = prompt[: len(_PLAN_OPENING)].lower() == _PLAN_OPENING
+    return prompt[len(_PLAN_OPENING) :].lstrip(": \n") if is_plan else ""
+
+
+def plan_title(plan: str) -> str:
+    for line in markdown.lines(plan):
+        if line.text and not _GENERIC_HEADING.match(line.text):
+            title = line.text if line.role == "heading" else markdown.sentences(line.text)[0]
+            return text.clip(_PLAN_LABEL.sub("", title).rstrip(".:"), 140)
+    return "an untitled plan"
+
+
+def plan_purpose(plan: str) -> str:
+    """The plan's first paragraph, which says what for."""
+    found = markdown.lines(plan)
+    for index, line in enumerate(found[1:12], 1):
+        if line.role == "text":
+            items = markdown.items_after(found, index) if line.text.endswith(":") else []
+            return text.clip(" ".join([line.text, "; ".join(items)]).strip(), 260)
+    return ""
+
+
+def without_filler(sentence: str) -> str:
+    return _FILLER.sub("", sentence)

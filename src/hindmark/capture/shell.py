@@ -1,0 +1,198 @@
+"""Reading a shell command well enough to tell what it did. Nothing here runs or expands it."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark.patterns import Pattern
+
+MAX_CHARACTERS = 20_000
+
+_HEREDOC = Pattern(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_]\w{0,40})\1""")
+_TOKEN = Pattern(
+    r"""(?P<operator>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<redirect>(?:\d|&)?(?:>>?|<<?<?)(?:&\d|&-)?)"""
+    r"""|(?P<comment>\#[^\n]*)|(?P<word>(?:[^\s'"\\|&;()<>]+|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)"""
+)
+_QUOTING = Pattern(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
+
+_PREFIXES = frozenset("sudo env time nice nohup command exec timeout xvfb-run then do ! {".split())
+_SHELLS = ("bash", "sh", "zsh")
+_READERS = frozenset("cat head tail less more bat nl wc".split())
+_SEARCHERS = frozenset("grep egrep fgrep rg ag ack".split())
+_LOOKERS = frozenset("ls find fd tree stat file diff pwd which du".split())
+_FILTERS = frozenset("cd echo printf sort uniq cut tr xargs true column".split())
+_GIT_LOOKERS = frozenset("status log diff show blame grep ls-files rev-parse".split())
+_VALUE_OPTIONS = frozenset("-n -c -A -B -C -m -e -f -g -t --glob --type --include".split())
+
+
+class Command:
+    """One simple command of a command line."""
+
+    def __init__(self) -> None:
+        self.words: list[str] = []
+        self.outputs: list[str] = []  # files that it is redirected to
+        self.folder = ""  # where an earlier `cd` put it
+        self.followed_by = ""  # the operator after it
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.words[0]) if self.words else ""
+
+    @property
+    def git_arguments(self) -> list[str]:
+        """For git, the subcommand and what follows it."""
+        arguments = self.words[1:] if self.program == "git" else []
+        while arguments and arguments[0].startswith("-"):
+            arguments = arguments[2 if arguments[0] in ("-C", "-c") else 1 :]
+        return arguments
+
+
+def without_documents(line: str) -> tuple[str, list[str]]:
+    """The command line without its here-documents, which hold files' contents, and those."""
+    if "<<" not in line:
+        return line, []
+    kept: list[str] = []
+    documents: list[list[str]] = []
+    delimiter = None
+    for row in line.split("\n"):
+        if delimiter is None:
+            kept.append(row)
+            if opening := _HEREDOC.search(row):
+                delimiter = opening[2]
+                documents.append([])
+        elif row.strip() == delimiter:
+            delimiter = None
+        else:
+            documents[-1].append(row)
+    return "\n".join(kept), ["\n".join(rows) for rows in documents]
+
+
+def without_echoed_files(line: str) -> str:
+    """The command line without the words of `echo ... > file`, which are contents too."""
+    if "echo" not in line and "printf" not in line:
+        return line
+    line = line[:MAX_CHARACTERS]
+    kept, position, words_start = [], 0, None
+    for token in _TOKEN.finditer(line):
+        if token["word"] and words_start is None and token[0] in ("echo", "printf"):
+            words_start = token.end()
+        elif words_start is not None and not token["word"]:
+            after = line[token.end() : token.end() + 12].split()
+            if token[0] in (">", ">>") or (token[0] == "|" and "tee" in after):
+                kept += [line[position:words_start], " … "]
+                position = token.start()
+            words_start = None
+    return "".join(kept) + line[position:]
+
+
+def parse(line: str, depth: int = 0) -> list[Command]:
+    commands, redirect = [Command()], ""
+    for token in _TOKEN.finditer(line[:MAX_CHARACTERS].replace("\\\n", " ")):
+        if token["operator"]:
+            commands[-1].followed_by = token["operator"]
+            commands.append(Command())
+        elif token["redirect"]:
+            redirect = "" if "&" in token[0][1:] else token[0]
+        elif token["word"]:
+            word = _QUOTING.sub(lambda quoted: quoted[quoted.lastindex or 0], token[0])
+            if not redirect:
+                commands[-1].words.append(word)
+            elif ">" in redirect and not word.startswith("/dev/"):
+                commands[-1].outputs.append(word)
+            redirect = ""
+    return _resolve([command for command in commands if command.words], depth)
+
+
+def _resolve(commands: list[Command], depth: int) -> list[Command]:
+    """Drop prefixes such as `sudo A=1`, open `bash -c`, and follow `cd`."""
+    resolved, folder = [], ""
+    for command in commands:
+        while len(command.words) > 1 and _is_prefix(command.words[0]):
+            del command.words[0]
+        command.folder = folder
+        if command.program == "cd" and len(command.words) == 2:
+            folder = os.path.join(folder, command.words[1])
+        is_script = command.program in _SHELLS and command.words[1:2] in (["-c"], ["-lc"])
+        inner = (
+            parse(command.words[2], depth + 1)
+            if is_script and command.words[2:] and depth < 2
+            else []
+        )
+        for part in inner:
+            part.folder = os.path.join(folder, part.folder)
+        if inner:
+            inner[-1].followed_by = command.followed_by
+        resolved += inner or [command]
+    return resolved
+
+
+def _is_prefix(word: str) -> bool:
+    is_assignment = word.partition("=")[0].isidentifier() and "=" in word
+    return word in _PREFIXES or is_assignment or word.rstrip("sm").isdigit() or word.startswith("-")
+
+
+def _operands(command: Command, first_is_program: bool = False) -> list[str]:
+    """The words that are not options; for grep and sed, less the pattern or script."""
+    operands, skip = [], False
+    takes_values = command.program in ("head", "tail", *_SEARCHERS)
+    for word in command.words[1:]:
+        if skip:
+            skip = False
+        elif word.startswith("-"):
+            is_switch = word in ("-n", "-c") and command.program in _SEARCHERS
+            skip = word == "-e" or (takes_values and word in _VALUE_OPTIONS and not is_switch)
+            first_is_program &= word != "-e"
+        elif word:
+            operands.append(word)
+    return operands[1:] if first_is_program else operands
+
+
+def _edits_in_place(command: Command) -> bool:
+    options = [word for word in command.words[1:] if word.startswith("-")]
+    return command.program in ("sed", "perl") and any(
+        option.startswith("--in-place") or (option[1:2] != "-" and "i" in option[:4])
+        for option in options
+    )
+
+
+def _paths(command: Command, words: list[str]) -> list[str]:
+    plain = [word for word in words if not any(mark in word for mark in "$*?`{\n")]
+    return [os.path.join(command.folder, word) for word in plain if word not in (".", "..")]
+
+
+def files_read(command: Command) -> list[str]:
+    if command.program in _READERS:
+        return _paths(command, _operands(command))
+    if command.program in ("sed", "awk", "jq") and not _edits_in_place(command):
+        return _paths(command, _operands(command, first_is_program=True))
+    if command.program in _SEARCHERS:  # a folder that was searched has not been read
+        operands = _operands(command, first_is_program=True)
+        return _paths(command, [word for word in operands if os.path.splitext(word)[1]])
+    return []
+
+
+def files_changed(command: Command) -> list[str]:
+    """Existing files that the command changes in part."""
+    return _paths(command, _operands(command, True)) if _edits_in_place(command) else []
+
+
+def files_written(command: Command) -> list[str]:
+    """Files that it writes whole, moves or removes, for which no reading is needed."""
+    written = list(command.outputs)
+    if command.program in ("tee", "touch", "rm", "mv"):
+        written += _operands(command)
+    elif command.program == "cp":
+        written += _operands(command)[-1:]
+    elif command.git_arguments[:1] in (["rm"], ["mv"]):
+        written += [word for word in command.git_arguments[1:] if not word.startswith("-")]
+    return _paths(command, written)
+
+
+def only_looks(commands: list[Command]) -> bool:
+    def looks(command: Command) -> bool:
+        if command.outputs or _edits_in_place(command) or {"-delete", "-exec"} & {*command.words}:
+            return False
+        known = (*_READERS, *_SEARCHERS, *_LOOKERS, *_FILTERS, "sed", "awk", "jq")
+        return command.program in known or not _GIT_LOOKERS.isdisjoint(command.git_arguments[:1])
+
+    return bool(commands) and all(map(looks, commands))

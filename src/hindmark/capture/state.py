@@ -1,0 +1,165 @@
+"""Where one session's work on one thread stands, inferred from its turns."""
+
+from __future__ import annotations
+
+from hindmark import text
+from hindmark.capture import answers, markdown, options, requests, test_runs
+from hindmark.capture import turns as turning
+from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
+from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.memory.states import IDLE, TALK, WORK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.capture.turns import Turn
+    from hindmark.jsontext import Json
+    from hindmark.memory.states import Exchange, State
+    from hindmark.memory.steps import Step
+
+_TOPIC_SUBSTANCE = 4
+_EARLIER_TURNS = 4
+_MAX_RUNS = 8
+_MAX_FILES = 200
+
+
+def infer(session: str, turns: list[Turn], thread: str, before: State | None) -> State:
+    """`before` is the state that the session was briefed with, which "carry on" refers to."""
+    steps = [s for turn in turns for s in turn.steps if s.thread == thread or not s.by_subagent]
+    works = any(step.kind == "ACT" for step in steps)
+    if not (turns[0].kind == BARE and works):
+        before = None
+    exchanges, real = _exchanges(turns, before)
+    last = turns[-1]
+    asked = answers.question(last.answer) if last.is_answered else ""
+    red, green = _test_runs(steps, before["red"] if before else [])
+    edited = [path for step in reversed(steps) for path in turning.edits(step)]
+    has_request = any(t.kind == REQUEST or (t.has_edits and t.kind != CHORE) for t in turns)
+    has_content = edited or red or any(turn.kind == QUESTION for turn in turns)
+    return {
+        "sessions": [session, *(before["sessions"][:20] if before else [])],
+        "worktree": as_text((last.own_steps or last.steps)[-1].data.get("worktree")),
+        "time": steps[-1].time,
+        "clock": steps[-1].event["clock"],
+        "weight": WORK if has_request or before else TALK if has_content else IDLE,
+        "plan": _plan(steps) or (before["plan"] if before else ""),
+        "topic": _topic(turns) or (before["topic"] if before else ""),
+        "request": exchanges[real] if exchanges else None,
+        "afterwards": exchanges[-1] if real < len(exchanges) - 1 else None,
+        "earlier": [e for e in exchanges[:real] if e["outcome"]][-_EARLIER_TURNS:],
+        "ending": _ending(last),
+        "red": red,
+        "green": green,
+        "edited": list(dict.fromkeys(edited + (before["edited"] if before else [])))[:_MAX_FILES],
+        "edited_at": max((step.time for step in steps if turning.edits(step)), default=0),
+        "committed_at": max((step.time for step in steps if "committed" in step.data), default=0),
+        "tasks": [task["text"] for task in tasks(steps) if task["status"] in ("open", "doing")],
+        "remaining": _remaining(turns),
+        "question": asked,
+        "offer": answers.offer_in(asked),
+        "doubts": [doubt for turn in turns[-2:] for doubt in answers.doubts(turn.answer)][-2:],
+    }
+
+
+def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange], int]:
+    """Each request with its outcome, and the index of the last real one."""
+    exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
+    ranks = [WORK] * len(exchanges)
+    previous_answer = ""
+    for turn in turns:
+        outcome = answers.outcome(turn.answer) if turn.is_answered else ""
+        chosen = options.choice(turn.prompt, previous_answer)
+        is_courtesy = turn.kind == BARE and len(turn.own_steps) <= 2 and len(turn.answer) < 120
+        if exchanges and (chosen or turn.kind == BARE):
+            # "Yes" or "do 2" carries the request before it forward.
+            if chosen:
+                exchanges[-1]["chosen"] = text.clip(chosen.chosen, 110)
+            if chosen or not is_courtesy or not exchanges[-1]["outcome"]:
+                exchanges[-1]["outcome"] = outcome
+            if chosen or (turn.has_edits and ranks[-1] != IDLE):
+                ranks[-1] = WORK
+        elif turn.prompt or outcome:
+            exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
+            is_work = turn.kind == REQUEST or (turn.kind != CHORE and turn.has_edits)
+            ranks.append(WORK if is_work else TALK if turn.kind == QUESTION else IDLE)
+        previous_answer = turn.answer or previous_answer
+    return exchanges, max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
+
+
+def _plan(steps: list[Step]) -> str:
+    for step in reversed(steps):
+        plan = step.text if step.action == "plan" and not step.data.get("mined") else ""
+        if plan := plan or (requests.plan_in(step.text) if step.kind == "PROMPT" else ""):
+            return requests.plan_title(plan)
+    return ""
+
+
+def _topic(turns: list[Turn]) -> str:
+    """The prompt that opened the latest piece of work. A commit closes a piece."""
+    candidates = [turn for turn in turns if turn.kind in (REQUEST, QUESTION)]
+    topic, is_closed = None, True
+    for turn in turns:
+        is_weighty = turn in candidates and requests.substance(turn.prompt) >= _TOPIC_SUBSTANCE
+        if is_closed and is_weighty and (turn.kind == REQUEST or not topic):
+            topic, is_closed = turn, False
+        is_closed |= turn.has_commit
+    first_request = next((turn for turn in candidates if turn.kind == REQUEST), None)
+    if first_request and first_request is turns[0] and not any(t.has_commit for t in turns):
+        topic = first_request
+    topic = topic or first_request or next(iter(candidates), None)
+    return requests.gist(topic.prompt) if topic else ""
+
+
+def _ending(last: Turn) -> str:
+    if last.was_interrupted:
+        return "interrupted"
+    if last.prompt and (not last.is_answered or answers.about_to(last.answer)):
+        return "cut"
+    return "stuck" if answers.sounds_stuck(last.answer) else "answered"
+
+
+def _remaining(turns: list[Turn]) -> list[str]:
+    """A chore or a question does not use up what the work before it left to do."""
+    for turn in reversed(turns):
+        recap = next((step.text for step in reversed(turn.steps) if step.action == "recap"), "")
+        left = _next_in_recap(recap) if recap else answers.remaining(turn.answer)
+        if turn is turns[-1] and turn.is_answered and not left and answers.about_to(turn.answer):
+            left = [f'it had just said "{answers.about_to(turn.answer)}"']
+        if left or recap or turn.kind == REQUEST or (turn.has_edits and turn.kind != CHORE):
+            return left
+    return []
+
+
+def _next_in_recap(recap: str) -> list[str]:
+    """The client's recap closes on the next action."""
+    closing = markdown.sentences(text.one_line(recap))[-1]
+    if closing.lower().startswith(("no next", "nothing", "no further")):
+        return []
+    return answers.remaining(recap) or [text.clip(closing.rstrip("."), 200)]
+
+
+def _test_runs(steps: list[Step], inherited: list[Json]) -> tuple[list[Json], list[Json]]:
+    """The runs that are still red, and the latest green ones."""
+    red = [dict(run) for run in inherited]
+    green: list[Json] = []
+    for step in steps:
+        if turning.edits(step):
+            for run in red:
+                run["outdated"] = True
+        if run := as_object(step.data.get("tests")):
+            run = run | {"time": step.time, "seen_live": bool(step.event["commit"])}
+            red = [earlier for earlier in red if not test_runs.covers(run, earlier)]
+            (green if run.get("passed") else red).append(run)
+    return red[-_MAX_RUNS:], green[-_MAX_RUNS:]
+
+
+def tasks(steps: list[Step]) -> list[Json]:
+    """The main agent's task list after these steps, those under way first."""
+    known: dict[str, Json] = {}
+    for step in steps:
+        if step.action == "tasks" and not (step.by_subagent and step.data.get("whole")):
+            if step.data.get("whole"):
+                known = {}
+            for task in map(as_object, as_list(step.data.get("tasks"))):
+                known.setdefault(str(task.get("id")), {"text": "", "status": "open"}).update(task)
+    named = [task for task in known.values() if task["text"]]
+    return sorted(named, key=lambda task: task["status"] != "doing")

@@ -1,0 +1,172 @@
+"""Whether a command ran tests, and how they went. Output counts for more than exit status."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark.patterns import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.capture.shell import Command
+    from hindmark.jsontext import Json
+
+_JUDGED_CHARACTERS = 60_000
+
+_RUNNERS = frozenset(
+    """pytest py.test unittest nose2 tox nox jest vitest mocha ava jasmine karma rspec phpunit
+    pest ctest gotestsum ginkgo nextest bats prove behave""".split()
+)
+# Programs that run something else, which their next few words name.
+_WRAPPERS = frozenset(
+    """make just task mise npm pnpm yarn bun bunx npx deno node uv uvx poetry pdm hatch pipenv
+    rye pixi conda python pypy coverage bundle rake rails ruby go cargo dotnet mvn mvnw gradle
+    gradlew sbt lein mix swift zig dart flutter bazel turbo nx composer php docker bash sh tsx
+    playwright cypress stack cabal manage.py""".split()
+)
+_NOT_RUNNING = frozenset(
+    """install add remove uninstall pip build vet fmt lint ruff mypy eslint tsc black show view
+    --version --help --collect-only --co -c""".split()
+)
+_FILTERS = ("-k", "-m", "-run", "-t", "--grep", "--filter", "--lf", "--testNamePattern", "-tags")
+_TEST_WORD = Pattern(r"(?:^|[-_:./])(?:tests?|specs?|e2e)(?:$|[-_:.])|^(?:test|runtests)")
+
+# Each runner's closing line, where `failed` and `passed` are counts.
+_SUMMARIES = (
+    Pattern(  # pytest, jest, vitest, cargo, playwright, nextest
+        r"(?m)^[= \t]{0,200}(?:Tests:?\s{1,9}|test result: \w+\. |Summary.{0,40}run: )?"
+        r"(?=\d+ (?:passed|failed|errors? in|skipped|deselected|warnings?,))(?P<counts>[^\n]{0,200})"
+    ),
+    Pattern(r"(?m)^FAILED \((?:failures|errors)=(?P<failed>\d+)"),  # unittest
+    Pattern(r"(?m)^Ran (?P<passed>[1-9]\d*) tests? in .{1,20}\s{1,4}OK"),
+    Pattern(r"(?m)^ {0,9}(?:(?P<passed>\d+) passing|(?P<failed>\d+) failing)\b"),  # mocha
+    Pattern(r"(?m)^(?:#|ℹ) (?:pass (?P<passed>\d+)|fail (?P<failed>\d+))$"),  # node
+    Pattern(  # rspec, minitest, ExUnit
+        r"(?m)^(?P<passed>\d+) (?:examples?|tests?|runs),(?: \d+ assertions,)? (?P<failed>\d+) fail"
+    ),
+    Pattern(r"Tests run: (?P<passed>\d+), Failures: (?P<failed>\d+)(?![^\n]{0,80}Time)"),  # maven
+    Pattern(r"- Failed: {1,9}(?P<failed>\d+), Passed: {1,9}(?P<passed>\d+)"),  # dotnet
+    Pattern(r"(?m)^\d+ tests? completed, (?P<failed>\d+) failed"),  # gradle
+)
+_COUNT = Pattern(r"(\d+) (passed|failed|error)")
+_GO_FAILURE = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?--- FAIL: (\S+)")
+_BROKEN = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:FAIL(?:ED|URES!)?(?:\s|$)|panic: )")
+_GO_SUCCESS = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:ok {1,4}\t|PASS$|OK \(\d+ tests?)")
+_FAILED_NAME = Pattern(r"(?m)^(?:FAILED|FAIL:|ERROR) (\w[^\s(]{2,200})")
+_CRASH = Pattern(r"(?m)^(?:Traceback \(most|\w{0,40}Error\b|error(?:\[E\d+\])?:)")
+
+
+def judge(commands: list[Command], output: str, failed: bool | None) -> Json | None:
+    """The run's command and verdict. `failed` is the whole line's exit status, if known."""
+    named = next((command for command in commands if _names_tests(command)), None)
+    runner = named or next((command for command in commands if _may_run_tests(command)), None)
+    if runner is None:
+        return None
+    if len(output) > _JUDGED_CHARACTERS:
+        output = output[: _JUDGED_CHARACTERS // 2] + "\n" + output[-_JUDGED_CHARACTERS // 2 :]
+    verdict = _read(output.replace("\r\n", "\n"))
+    if verdict is None and named:
+        verdict = _by_status(named, commands, output, failed)
+    if verdict is None:
+        return None
+    return {"command": " ".join(runner.words), "folder": runner.folder, **verdict}
+
+
+def _bare(word: str) -> str:
+    name = os.path.basename(word)
+    return name.rstrip("0123456789.") if name.startswith("py") else name
+
+
+def _may_run_tests(command: Command) -> bool:
+    """`make`, `npm run ci` or `./check`: only the output can tell."""
+    is_script = command.words[0].startswith(("./", "scripts/", "bin/", "."))
+    return (is_script or _bare(command.program) in _WRAPPERS) and "-c" not in command.words
+
+
+def _names_tests(command: Command) -> bool:
+    program, words = _bare(command.program), command.words
+    if not _NOT_RUNNING.isdisjoint(words[1:4]) and not (program in _RUNNERS and "-c" in words):
+        return False
+    if program in _RUNNERS:
+        return True
+    if program not in _WRAPPERS:
+        return "/" in words[0] and bool(_TEST_WORD.search(program))
+    if words[:2] == ["go", "run"]:
+        return False
+    targets = [_bare(word) for word in words[1:] if not word.startswith("-")][:4]
+    return "--test" in words or any(t in _RUNNERS or _TEST_WORD.search(t) for t in targets)
+
+
+def _read(output: str) -> Json | None:
+    passed = failed = 0
+    for summary in _SUMMARIES if _has_counts(output) else ():
+        for match in summary.finditer(output):
+            found = match.groupdict()
+            passed += int((found.get("passed") or "0")[:9])
+            failed += int((found.get("failed") or "0")[:9])
+            for count in _COUNT.finditer(found.get("counts") or ""):
+                passed += int(count[1]) if count[2] == "passed" else 0
+                failed += int(count[1]) if count[2] != "passed" else 0
+        if failed:
+            break
+    if failed or "FAIL" in output or "panic: " in output:
+        go_names = [match[1] for match in _GO_FAILURE.finditer(output)]
+        names = go_names or [match[1] for match in _FAILED_NAME.finditer(output)]
+        failed = failed or len(go_names)
+        if failed or (not passed and _BROKEN.search(output)):
+            short = [name.rpartition("::")[2] for name in names[:3]]
+            return {"passed": False, "failures": failed, "names": short}
+    return {"passed": True} if passed or _GO_SUCCESS.search(output) else None
+
+
+def _has_counts(output: str) -> bool:
+    lowered = output.lower()
+    return any(word in lowered for word in ("pass", "fail", "error", "ran "))
+
+
+def _by_status(
+    runner: Command, commands: list[Command], output: str, failed: bool | None
+) -> Json | None:
+    """With no summary to read, the exit status counts, but only where it is the runner's own."""
+    later = commands[commands.index(runner) : -1]
+    if failed is None or any(command.followed_by != "&&" for command in later):
+        return {"passed": False, "failures": 0, "names": []} if _CRASH.search(output) else None
+    if not failed:
+        return {"passed": True}
+    is_alone = all(command is runner or command.program == "cd" for command in commands)
+    return (
+        {"passed": False, "failures": 0, "names": []} if is_alone or _CRASH.search(output) else None
+    )
+
+
+def covers(later: Json, earlier: Json) -> bool:
+    """Whether a later run ran at least the tests that an earlier one did."""
+    suite, targets, filters = _scope(later)
+    earlier_suite, earlier_targets, earlier_filters = _scope(earlier)
+    if filters and filters != earlier_filters:
+        return False
+    if not targets:
+        # `make test` runs what `pytest x` ran, but `test:unit` does not run `test:e2e`.
+        is_whole = suite[-1] in ("test", "tests", "check", "make", *_RUNNERS) or "ci" in suite[-1]
+        return suite == earlier_suite or is_whole
+    return bool(earlier_targets) and all(
+        any(target.startswith(wider) for wider in targets) for target in earlier_targets
+    )
+
+
+def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
+    """A run's words as its suite, the paths that it names, and its filters."""
+    words = str(run.get("command")).split() or [""]
+    suite, targets, filters = words[:1], [], []
+    for before, word in zip(words, words[1:], strict=False):
+        if word in _RUNNERS:
+            suite.append(word)
+        elif before in _FILTERS or (word.partition("=")[0] in _FILTERS and word != "-m"):
+            filters.append(word)
+        elif word.startswith("-") or word[0].isdigit() or word in ("./...", "."):
+            continue
+        elif "/" in word or "." in word or suite[-1] in _RUNNERS:
+            targets.append(word.removeprefix("./").removesuffix("..."))
+        else:
+            suite.append(word)
+    return suite, targets, filters

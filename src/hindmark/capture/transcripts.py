@@ -1,0 +1,191 @@
+"""Reading transcripts into the journal and the archive, from where the last reading stopped."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from hindmark import ids, jsontext, paths, text
+from hindmark.capture import drafts, record
+from hindmark.clients import lines
+from hindmark.clients.claude import hooks as claude_hooks
+from hindmark.clients.claude import locations
+from hindmark.clients.claude import transcripts as claude
+from hindmark.memory import threads
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive, Cursor, Message
+
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Activity
+    from hindmark.memory.workspace import Workspace
+
+MESSAGE_LIMIT = 100_000
+_BATCH_ITEMS = 300  # keeps each hold on the journal short, for hooks that are waiting
+_BATCH_BYTES = 8_000_000
+_PROOF_BYTES = 1024
+_ROLES = {
+    "prompt": "user",
+    "answer": "assistant",
+    "remark": "assistant",
+    "subagent_answer": "assistant",
+    "summary": "summary",
+    "recap": "summary",
+}
+
+Progress = Callable[[int], object]
+
+
+def discover(known: dict[str, Cursor]) -> list[Cursor]:
+    """Every transcript on disk. Forks come last, so that shared history stays with its parent."""
+    found = []
+    launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
+    for path in locations.transcripts():
+        cursor = known.get(path)
+        if cursor is None and text.storable(path) == path and (opening := _opening(path)):
+            session = text.storable(opening.session)
+            # A subagent may start elsewhere, but its work belongs with its parent's.
+            folder = launch_folders.setdefault(session, text.storable(opening.folder))
+            cursor = Cursor(path, claude_hooks.NAME, session, folder, opening.is_fork)
+        if cursor and not os.path.exists(paths.unrecorded(cursor.session)):
+            found.append(cursor)
+    return sorted(found, key=lambda cursor: cursor.is_fork)
+
+
+def _opening(path: str) -> claude.Opening | None:
+    try:
+        return claude.opening(path) if os.path.isfile(path) else None
+    except OSError:
+        return None
+
+
+def size_of(cursor: Cursor) -> int:
+    return os.path.getsize(cursor.path) if os.path.exists(cursor.path) else 0
+
+
+def read(workspace: Workspace, archive: Archive, cursor: Cursor, progress: Progress) -> int:
+    """Read what is new in one transcript, and say how many steps it added."""
+    status, journal = os.stat(cursor.path), workspace.journal.identity
+    version = f"{status.st_size}:{status.st_mtime_ns}"
+    is_purged = archive.is_purged(cursor.session) or workspace.journal.is_purged(cursor.session)
+    if (cursor.journal, cursor.version) == (journal, version) or is_purged:
+        progress(status.st_size)
+        return 0
+    if cursor.journal != journal or cursor.proof != _proof(workspace, cursor.path, cursor.offset):
+        cursor.offset, cursor.context, cursor.skipped = 0, None, 0
+    cursor.project, cursor.journal, cursor.version = workspace.project.id, journal, None
+    progress(cursor.offset)
+    reading = _Reading(workspace, archive, cursor)
+    position = flushed = cursor.offset
+    for found, position in lines.records(cursor.path, cursor.offset):
+        reading.feed(found, position)
+        if reading.waiting >= _BATCH_ITEMS or position - flushed >= _BATCH_BYTES:
+            reading.flush()
+            progress(position - flushed)
+            flushed = position
+    reading.finish(position)
+    cursor.version = version
+    reading.flush()
+    progress(max(status.st_size - flushed, 0))
+    return reading.added
+
+
+def _proof(workspace: Workspace, path: str, offset: int) -> str:
+    with open(path, "rb") as file:
+        start = file.read(min(offset, _PROOF_BYTES))
+        file.seek(max(offset - _PROOF_BYTES, 0))
+        return ids.digest(start + file.read(min(offset, _PROOF_BYTES)), workspace.project.secret)
+
+
+class _Reading:
+    """One pass over one transcript. The cursor only moves to where the reader could go on from."""
+
+    def __init__(self, workspace: Workspace, archive: Archive, cursor: Cursor) -> None:
+        self.workspace = workspace
+        self.archive = archive
+        self.cursor = cursor
+        self.context = jsontext.loads(cursor.context or "{}")
+        self.reader = claude.Reader(cursor.session, self.context)
+        self.added = 0
+        self._settled = (cursor.offset, dict(self.context), cursor.skipped)
+        self._skipped = cursor.skipped
+        self._drafts: list[drafts.Draft] = []
+        self._messages: list[Message] = []
+        self._worktrees: dict[str, projects.Project] = {}
+
+    @property
+    def waiting(self) -> int:
+        return len(self._drafts) + len(self._messages)
+
+    def feed(self, found: jsontext.Json | None, position: int) -> None:
+        if found is None:
+            self._skipped += 1
+        else:
+            self._take(self.reader.feed(found))
+        self._settle(position)
+
+    def finish(self, position: int) -> None:
+        self._take(self.reader.finish())
+        self._settle(position)
+
+    def flush(self) -> None:
+        self.added += record.store(self.workspace, self._drafts, is_live=False)
+        cursor = self.cursor
+        cursor.offset, context, cursor.skipped = self._settled
+        cursor.context = jsontext.dumps(context)
+        cursor.proof = _proof(self.workspace, cursor.path, cursor.offset)
+        with self.archive.transaction():
+            for message in self._messages:
+                self.archive.add(message)
+            self.archive.save_cursor(cursor)
+        self._drafts, self._messages = [], []
+
+    def _settle(self, position: int) -> None:
+        if self.reader.is_settled:
+            self._settled = (position, dict(self.context), self._skipped)
+
+    def _take(self, activities: Iterable[Activity]) -> None:
+        for activity in activities:
+            source = text.storable(activity.source or "")
+            holder = self.archive.session_holding(source) if activity.kind in _ROLES else None
+            if holder not in (None, activity.session) or self.archive.is_purged(source):
+                continue  # a fork's copy of its parent's history
+            activity.branch = self._branch(activity)
+            if draft := drafts.of(activity, self._worktree(activity.folder)):
+                self._drafts.append(draft)
+                if switched := draft["data"].get("switched"):
+                    draft["branch"] = self.context["branch"] = switched
+            if activity.kind in _ROLES and not holder:
+                self._keep_prose(activity, source)
+
+    def _branch(self, activity: Activity) -> str | None:
+        """A record's branch lags a checkout by up to a turn, and is HEAD during a rebase."""
+        recorded = text.storable(activity.branch or "")
+        if recorded not in ("", "HEAD", self.context.get("recorded")):
+            self.context["recorded"] = self.context["branch"] = recorded
+        if "branch" in self.context or recorded == "HEAD":
+            return self.context.get("branch")  # type: ignore[no-any-return]
+        return threads.trunk(self.workspace).name  # early clients recorded none
+
+    def _worktree(self, folder: str) -> projects.Project:
+        if folder not in self._worktrees:
+            there = projects.of_session(os.path.join(os.sep, self.cursor.folder), folder)
+            is_ours = there.store == self.workspace.project.store
+            self._worktrees[folder] = there if is_ours else self.workspace.project
+        return self._worktrees[folder]
+
+    def _keep_prose(self, activity: Activity, source: str) -> None:
+        if words := drafts.prose(activity.text, MESSAGE_LIMIT):
+            self._messages.append(
+                Message(
+                    source=source,
+                    project=self.workspace.project.id,
+                    client=activity.client,
+                    session=activity.session,
+                    agent=activity.agent and text.storable(activity.agent),
+                    branch=activity.branch,
+                    role=_ROLES[activity.kind],
+                    time=activity.time,
+                    text=words,
+                )
+            )

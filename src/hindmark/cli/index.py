@@ -1,0 +1,53 @@
+"""The index command."""
+
+from __future__ import annotations
+
+import sys
+
+from hindmark import text
+from hindmark.actions import callers, catch_up
+from hindmark.cli import output
+from hindmark.errors import HindmarkError
+from hindmark.store import database, faults
+from hindmark.store import project as projects
+
+
+def index(*, rebuild: bool = False) -> int:
+    """Catch up now: read new transcripts, mine them, and seal what is new.
+
+    Parameters
+    ----------
+    rebuild
+        Work out again all that is derived. Nothing that is stored is lost.
+    """
+    current = projects.locate(callers.working_folder())
+    wanted = [backlog for backlog in catch_up.backlogs(current) if backlog.is_wanted]
+    return 0 if read_with_progress(wanted, rebuild) else 1
+
+
+def read_with_progress(backlogs: list[catch_up.Backlog], rebuild: bool = False) -> bool:
+    """Catch up on each project. One that fails does not hold up the others."""
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+    total = catch_up.Report()
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
+    is_silent = not sys.stderr.isatty()
+    with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:
+        task = bar.add_task("", total=sum(backlog.size for backlog in backlogs))
+        for backlog in backlogs:
+            bar.update(task, description=f"Reading {text.one_line(backlog.project.name)}")
+            try:
+                report = catch_up.in_foreground(backlog, lambda n: bar.advance(task, n), rebuild)
+            except (HindmarkError, OSError, database.Error) as error:
+                report = catch_up.Report(
+                    problems=[f"{backlog.project.name}: {faults.describe(error)}"]
+                )
+            total.add(report)
+    for problem in total.problems:
+        output.note(f"error: {problem}")
+    skipped = f", {text.count(total.skipped, 'bad line')} skipped" if total.skipped else ""
+    output.say(
+        f"Caught up on {text.count(sum(backlog.sessions for backlog in backlogs), 'session')}"
+        f" in {text.count(len(backlogs), 'project')}: {text.count(total.steps, 'new step')}{skipped}"
+    )
+    return not total.problems

@@ -1,0 +1,164 @@
+"""The commands that write memories."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from hindmark import files, ids
+from hindmark import text as texts
+from hindmark.actions import browse, callers, opening
+from hindmark.actions import remember as actions
+from hindmark.cli import output
+from hindmark.cli.output import AsJson
+from hindmark.memory.changes import MAX_CHARACTERS, Statement
+from hindmark.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Words = Annotated[
+    str, Parameter(allow_leading_hyphen=True, help="One statement, or - to read it from stdin.")
+]
+Id = Annotated[str, Parameter(help="A memory's id, or any unique start of it.")]
+
+
+def remember(
+    text: Words,
+    /,
+    *,
+    kind: str | None = None,
+    why: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    scope: str | None = None,
+    about: list[str] | None = None,
+    replaces: str | None = None,
+    pin: bool = False,
+    json: AsJson = False,
+) -> None:
+    """Save something for later sessions.
+
+    Parameters
+    ----------
+    kind
+        goal, decision, rejection, lesson, todo, milestone, or note (the default).
+    why
+        The reason.
+    scope
+        branch, project or user. Lessons and rejections default to project, the rest to branch.
+    about
+        A file or `PATH::SYMBOL` that it concerns. May be repeated.
+    replaces
+        The id of a memory that this one supersedes, and whose kind, scope and pin it keeps.
+    pin
+        Put it first in every briefing.
+    """
+    _store(Statement(_read(text), kind, why, scope, about or [], pinned=pin), replaces, json)
+
+
+def goal(text: Words, /, *, json: AsJson = False) -> None:
+    """State what this branch is for, replacing its earlier goal."""
+    _store(Statement(_read(text), "goal"), None, json)
+
+
+def milestone(
+    text: Words, /, *, detail: str | None = None, planned: bool = False, json: AsJson = False
+) -> None:
+    """Record a milestone.
+
+    Parameters
+    ----------
+    detail
+        A longer account, which `show` prints.
+    planned
+        It is not reached yet; tick it later with `done`.
+    """
+    _store(Statement(_read(text), "milestone", detail=detail, planned=planned), None, json)
+
+
+def trace(kind: str, text: Words, /, *, json: AsJson = False) -> None:
+    """Add a step to this thread's trace.
+
+    Parameters
+    ----------
+    kind
+        OBSERVE, THINK, ACT, NOTE, PROMPT or ANSWER.
+    """
+    words = _read(text)
+    item = opening.use(
+        callers.of_command(), lambda w: browse.show(w, actions.trace(w, kind, words))
+    )
+    if json:
+        output.as_json(item)
+    else:
+        output.say(f"Traced {ids.short(item['id'])} on {item['thread']}")
+
+
+def done(id: Id, /, *, json: AsJson = False) -> None:
+    """Close a todo or a goal, or tick a planned milestone."""
+    _update(id, "done", json)
+
+
+def confirm(id: Id, /, *, json: AsJson = False) -> None:
+    """Accept a suggestion, or say that a memory still holds."""
+    _update(id, "confirm", json)
+
+
+def forget(id: Id, /, *, json: AsJson = False) -> None:
+    """Hide a memory, until `restore` brings it back."""
+    _update(id, "forget", json)
+
+
+def restore(id: Id, /, *, json: AsJson = False) -> None:
+    """Bring back a memory that was forgotten, replaced or done."""
+    _update(id, "restore", json)
+
+
+def pin(id: Id, /, *, json: AsJson = False) -> None:
+    """Put a memory first in every briefing."""
+    _update(id, "pin", json)
+
+
+def unpin(id: Id, /, *, json: AsJson = False) -> None:
+    """Take the pin off a memory."""
+    _update(id, "unpin", json)
+
+
+def _read(text: str) -> str:
+    return files.decode(sys.stdin.buffer.read(100 * MAX_CHARACTERS)) if text == "-" else text
+
+
+def _store(statement: Statement, replaces: str | None, json: bool) -> None:
+    caller = callers.of_command()
+
+    def store(workspace: Workspace) -> tuple[actions.Remembered, Json]:
+        result = actions.remember(workspace, statement, caller.folder, replaces)
+        return result, browse.memory_item(workspace, result.memory)
+
+    result, item = opening.use(caller, store)
+    if result.was_redacted:
+        output.note("A secret in it was redacted.")
+    if json:
+        output.as_json(item)
+        return
+    where = {
+        "branch": f"on {item['thread']}",
+        "project": "for the project",
+        "user": "for all your projects",
+    }
+    verb = "Remembered" if result.is_new else "Already remembered"
+    output.say(f"{verb} {result.memory.short_id} as a {item['kind']} {where[item['scope']]}")
+    for old in result.replaced:
+        output.say(f"It replaces {old.short_id}: {texts.clip(texts.one_line(old.text), 80)}")
+
+
+def _update(prefix: str, action: str, json: bool) -> None:
+    item = opening.use(
+        callers.of_command(), lambda w: browse.memory_item(w, actions.update(w, prefix, action))
+    )
+    if json:
+        output.as_json(item)
+    else:
+        summary = texts.clip(texts.one_line(item["text"]), 80)
+        output.say(f"{actions.PAST_TENSE[action]} {ids.short(item['id'])}: {summary}")

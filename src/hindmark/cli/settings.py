@@ -1,0 +1,82 @@
+"""The `config` commands."""
+
+from __future__ import annotations
+
+import json as jsons
+from typing import Literal
+
+from cyclopts import App
+
+from hindmark import config, paths
+from hindmark.actions import callers
+from hindmark.cli import output
+from hindmark.cli.output import AsJson
+from hindmark.store import project as projects
+
+app = App(name="config", help="Read and change settings.")
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) else jsons.dumps(value, ensure_ascii=False)
+
+
+@app.command(name="list")
+def list_settings(*, json: AsJson = False) -> None:
+    """List every setting as it applies here, and where its value comes from."""
+    settings = projects.locate(callers.working_folder()).settings()
+    items = [
+        {
+            "key": key,
+            "value": settings[key],
+            "source": settings.sources[key],
+            "summary": one.summary,
+        }
+        for key, one in config.SETTINGS.items()
+    ]
+    for problem in settings.problems:
+        output.note(f"ignored: {problem}")
+    if json:
+        output.as_json({"items": items, "omitted": 0})
+    else:
+        output.table(
+            [
+                [i["key"], _spelled(i["value"]), (i["source"], "dim"), (i["summary"], "dim")]
+                for i in items
+            ]
+        )
+
+
+@app.command
+def get(key: str, /, *, json: AsJson = False) -> None:
+    """Print one setting as it applies here."""
+    config.setting_named(key)
+    settings = projects.locate(callers.working_folder()).settings()
+    if json:
+        output.as_json({"key": key, "value": settings[key], "source": settings.sources[key]})
+    else:
+        output.say(_spelled(settings[key]))
+
+
+@app.command(name="set")
+def put(
+    key: str, value: str, /, *, scope: Literal["user", "project", "local"] | None = None
+) -> None:
+    """Change a setting.
+
+    Parameters
+    ----------
+    value
+        For a list, its items separated by commas.
+    scope
+        Your own file, the project's committed `.hindmark.toml`, or this clone's own. The default
+        is yours, but this clone's for the settings that describe one project.
+    """
+    from hindmark.actions import configure
+
+    project = projects.locate(callers.working_folder())
+    scope = scope or ("local" if config.setting_named(key).is_per_project else "user")
+    path = configure.put(project, scope, key, value)
+    output.say(f"Set {key} in {paths.abbreviate(path)}")
+    settings = project.settings()
+    if settings[key] != config.convert(key, value, key):
+        output.note(f"It stays {_spelled(settings[key])} here, as set by: {settings.sources[key]}")

@@ -1,0 +1,143 @@
+"""The setup and uninstall commands."""
+
+from __future__ import annotations
+
+import os
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from hindmark import config, paths, text
+from hindmark.actions import browse, callers, catch_up, configure, erase, install, opening
+from hindmark.cli import index, output
+from hindmark.cli.output import Yes
+from hindmark.errors import HindmarkError
+from hindmark.store import project as projects
+
+DryRun = Annotated[bool, Parameter(help="Say what would change, and change nothing.")]
+
+
+def setup(
+    *,
+    client: list[str] | None = None,
+    scope: Literal["user", "project", "local"] = "user",
+    exclude: list[str] | None = None,
+    across_projects: bool = False,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+) -> int:
+    """Connect Hindmark to your coding agent, and read the sessions that you already have.
+
+    Parameters
+    ----------
+    client
+        The client to set up, if it is not detected: claude.
+    scope
+        For all your projects, for this project and everyone who clones it, or for this clone.
+    exclude
+        A project's folder to leave alone, now and later. May be repeated.
+    across_projects
+        Let recall in one project draw on the others.
+    """
+    install.check_clients(client or [])
+    here = projects.locate(callers.working_folder())
+    planned = install.install(here, scope, dry_run=True)  # fails before anything is asked
+    left_out = [projects.locate(os.path.expanduser(folder)).main_folder for folder in exclude or []]
+    found = catch_up.backlogs(here, remember=False)[: None if scope == "user" else 1]
+    found = [
+        b for b in found if b.cursors and b.is_wanted and b.project.main_folder not in left_out
+    ]
+    _list_projects(found)
+    if dry_run:
+        _list_changes("Would add", planned)
+        return 0
+    if found and output.can_ask(yes):
+        left_out += [found[place].project.main_folder for place in _ask_which(len(found))]
+    if output.can_ask(yes) and config.load().sources["across_projects"] == "default":
+        allowed = across_projects or output.confirm("May recall in one project draw on the others?")
+        configure.put(here, "user", "across_projects", allowed)
+    elif across_projects:
+        configure.put(here, "user", "across_projects", True)
+    if left_out:
+        configure.exclude(here, left_out)
+    changes = install.install(here, scope)
+    stores = {backlog.project.store for backlog in found}
+    wanted = [b for b in catch_up.backlogs(here) if b.project.store in stores and b.is_wanted]
+    all_read = not wanted or index.read_with_progress(wanted)
+    _list_changes("Added", changes)
+    if left_out:
+        output.say(
+            f"Left out {text.count(len(left_out), 'project')}: see `hindmark config get excluded`"
+        )
+    _show_briefing(here)
+    return 0 if all_read else 1
+
+
+def _list_projects(found: list[catch_up.Backlog]) -> None:
+    if found:
+        output.say(f"Found sessions in {text.count(len(found), 'project')}:", "bold")
+        output.table(
+            [
+                [
+                    f"{number}.",
+                    text.count(backlog.sessions, "session"),
+                    paths.abbreviate(backlog.project.main_folder),
+                ]
+                for number, backlog in enumerate(found, 1)
+            ]
+        )
+        output.say()
+
+
+def _ask_which(count: int) -> list[int]:
+    while True:
+        typed = output.ask("Numbers of projects to leave out (Enter keeps all):").replace(",", " ")
+        if all(number.isdecimal() and 1 <= int(number) <= count for number in typed.split()):
+            return [int(number) - 1 for number in typed.split()]
+        output.note(f"Give numbers from 1 to {count}, separated by spaces.")
+
+
+def _list_changes(verb: str, changes: list[install.Change], preposition: str = "to") -> None:
+    for change in changes:
+        output.say(f"{verb} {change.what} {preposition} {paths.abbreviate(change.path)}")
+    if not changes:
+        output.say("The client's settings need no change.")
+
+
+def _show_briefing(here: projects.Project) -> None:
+    briefing = ""
+    if here.exists and here.settings()["enabled"]:
+        caller = opening.Caller(here.root)
+        briefing = opening.use(caller, lambda w: browse.brief(w, None, None)).message.framed()
+    if briefing:
+        output.say(f"\nThe next session in {here.name} will be told:", "bold")
+        output.say(briefing)
+    else:
+        output.say("\nWork as usual. From your second session on, each opens with a briefing.")
+
+
+def uninstall(*, delete_data: bool = False, dry_run: DryRun = False, yes: Yes = False) -> None:
+    """Take Hindmark out of your coding agent's settings. What it remembers is kept.
+
+    Parameters
+    ----------
+    delete_data
+        Also delete every project's memory, the archive of conversations, and your settings.
+    """
+    here = projects.locate(callers.working_folder())
+    doomed = erase.data_folders(here) if delete_data else []
+    if doomed and not (yes or dry_run):
+        if not output.can_ask(yes):
+            raise HindmarkError("deleting the data cannot be undone", "add --yes to go ahead")
+        output.note("\n".join(map(paths.abbreviate, doomed)))
+        if not output.confirm("Delete these for good?"):
+            raise HindmarkError("nothing was changed")
+    _list_changes(
+        "Would remove" if dry_run else "Removed", install.uninstall(here, dry_run), "from"
+    )
+    if not dry_run:
+        erase.erase(doomed)
+    for folder in doomed:
+        output.say(f"{'Would delete' if dry_run else 'Deleted'} {paths.abbreviate(folder)}")
+    if not delete_data:
+        output.say("Your memories are kept; --delete-data deletes them too.")

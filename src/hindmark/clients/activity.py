@@ -1,0 +1,79 @@
+"""What happened in a session, in terms that belong to no client.
+
+Hooks and transcripts both become these values. Their text is raw: capture redacts it.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    from hindmark.jsontext import Json
+
+    Kind = Literal[
+        "start",  # `text` says why: startup, resume, fork, clear or compact
+        "end",  # `text` says why
+        "prompt",  # a person's words
+        "answer",  # the agent's last words in a turn
+        "remark",  # its words on the way there
+        "thought",
+        "tool",  # a call that has ended
+        "call",  # a call to Hindmark's own server that is about to be made
+        "subagent_start",
+        "subagent_answer",
+        "summary",  # of a compaction
+        "recap",  # the client's own note on where things stand
+        "interrupt",
+        "nothing",  # the session is alive, but this is not worth a step
+    ]
+    Action = Literal[
+        "read", "search", "edit", "command", "tasks", "plan", "choice", "delegate", "own", "other"
+    ]
+
+
+class Tool:
+    def __init__(self, call_id: str, name: str) -> None:
+        self.id = call_id
+        self.name = name
+        self.action: Action = "other"
+        self.paths: list[str] = []
+        self.text = ""  # the command, pattern, plan or description
+        self.output = ""  # judged, never stored whole
+        self.failed = False
+        self.finished = True  # false for a command left in the background or cut short
+        self.by_user = False  # typed by the user; its exit status is not reported
+        self.created = False
+        self.denial: str | None = None  # the user's reason, which may be empty
+        self.tasks: list[Json] = []  # {id, text, status}; either of the last two may be missing
+        self.replaces_tasks = False
+        self.choices: list[Json] = []  # {question, answer, options: [[label, description]]}
+
+
+class Activity:
+    def __init__(self, kind: Kind, client: str, session: str, text: str = "") -> None:
+        self.kind = kind
+        self.client = client
+        self.session = session
+        self.text = text
+        self.tool: Tool | None = None
+        self.turn: str | None = None
+        self.agent: str | None = None  # a subagent's id
+        self.folder = ""
+        self.time = 0
+        # Known to hooks only.
+        self.event = ""  # the client's name for it, which a reply must repeat
+        self.launch_folder = ""
+        self.transcript: str | None = None
+        self.process: int | None = None
+        # Known to transcripts only.
+        self.source: str | None = None  # the record's id, which a fork's copy shares
+        self.branch: str | None = None
+
+
+class Reply:
+    """What a hook says back: `context` to the model, `notice` to the user."""
+
+    def __init__(self, context: str = "", notice: str = "") -> None:
+        self.context = context
+        self.notice = notice

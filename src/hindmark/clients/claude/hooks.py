@@ -1,0 +1,94 @@
+"""Claude Code's hook payloads and replies."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import clock, jsontext
+from hindmark.clients.activity import Activity
+from hindmark.clients.claude import prompts, tools
+from hindmark.jsontext import as_object, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Kind, Reply
+    from hindmark.jsontext import Json
+
+NAME = "claude"
+
+# Each event that set-up subscribes to, its kind, and the field that holds its text.
+EVENTS: dict[str, tuple[Kind, str]] = {
+    "SessionStart": ("start", "source"),
+    "UserPromptSubmit": ("prompt", "prompt"),
+    "PreToolUse": ("call", ""),
+    "PostToolUse": ("tool", ""),
+    "PostToolUseFailure": ("tool", ""),
+    "Stop": ("answer", "last_assistant_message"),
+    "SubagentStart": ("subagent_start", ""),
+    "SubagentStop": ("subagent_answer", "last_assistant_message"),
+    "PostCompact": ("summary", "compact_summary"),
+    "SessionEnd": ("end", "reason"),
+}
+
+
+def parse(payload: Json) -> Activity | None:
+    """None for an event that is of no interest. Raises ValueError for a foreign payload."""
+    event, session = as_text(payload.get("hook_event_name")), as_text(payload.get("session_id"))
+    if not event or not session or len(session) > 200 or not session.isprintable():
+        raise ValueError("not a Claude Code hook payload: it lacks hook_event_name or session_id")
+    if event not in EVENTS:
+        return None
+    kind, field = EVENTS[event]
+    activity = Activity(kind, NAME, session, as_text(payload.get(field)))
+    activity.event = event
+    activity.time = clock.now()
+    activity.turn = as_text(payload.get("prompt_id")) or None
+    activity.agent = as_text(payload.get("agent_id")) or None
+    activity.transcript = as_text(payload.get("transcript_path")) or None
+    activity.folder = as_text(payload.get("cwd"))
+    activity.launch_folder = launch_folder() or activity.folder
+    if not activity.launch_folder:
+        raise ValueError(f"the {event} payload has no cwd")
+    process = os.environ.get("CLAUDE_PID", "")
+    activity.process = int(process) if process.isdecimal() else None
+    if kind in ("tool", "call"):
+        activity.tool = tools.describe(
+            as_text(payload.get("tool_use_id")),
+            as_text(payload.get("tool_name")),
+            as_object(payload.get("tool_input")),
+            payload.get("tool_response"),
+            as_text(payload.get("error")) if event == "PostToolUseFailure" else None,
+        )
+        activity.tool.finished &= not payload.get("is_interrupt")
+    elif kind == "prompt":
+        activity.text = prompts.human_part(activity.text)
+        activity.kind = "prompt" if activity.text else "nothing"
+    elif kind == "summary":
+        activity.text = prompts.summary_of(activity.text)
+    elif kind == "subagent_answer" and not payload.get("agent_type", "unnamed"):
+        return None  # compaction poses as a subagent with no type
+    return activity
+
+
+def render(activity: Activity, reply: Reply) -> str:
+    output: Json = {}
+    if reply.context:
+        specific = {"hookEventName": activity.event, "additionalContext": reply.context}
+        output["hookSpecificOutput"] = specific
+    if reply.notice:
+        output["systemMessage"] = reply.notice
+    return jsontext.dumps(output) if output else ""
+
+
+def launch_folder() -> str | None:
+    return os.environ.get("CLAUDE_PROJECT_DIR")
+
+
+def current_session() -> str | None:
+    """The session whose shell is running this process, if any."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID") or None
+
+
+def call_id(meta: Json) -> str | None:
+    """The id that PreToolUse gave an MCP call, from the call's `_meta`."""
+    return as_text(meta.get("claudecode/toolUseId")) or None

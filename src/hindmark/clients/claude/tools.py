@@ -1,0 +1,106 @@
+"""Claude Code's tool calls, which hooks and transcripts report in the same shape."""
+
+from __future__ import annotations
+
+from hindmark.clients.activity import Tool
+from hindmark.jsontext import as_list, as_object, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Action
+    from hindmark.jsontext import Json
+
+SERVER = "hindmark"
+
+# Each tool's action, and the argument that says what it was about.
+_TOOLS: dict[str, tuple[Action, str]] = {
+    "Read": ("read", "file_path"),
+    "NotebookRead": ("read", "notebook_path"),
+    "Edit": ("edit", "file_path"),
+    "MultiEdit": ("edit", "file_path"),
+    "Write": ("edit", "file_path"),
+    "NotebookEdit": ("edit", "notebook_path"),
+    "Grep": ("search", "pattern"),
+    "Glob": ("search", "pattern"),
+    "WebSearch": ("search", "query"),
+    "WebFetch": ("search", "url"),
+    "Bash": ("command", "command"),
+    "PowerShell": ("command", "command"),
+    "TodoWrite": ("tasks", ""),
+    "TaskCreate": ("tasks", ""),
+    "TaskUpdate": ("tasks", ""),
+    "ExitPlanMode": ("plan", "plan"),
+    "AskUserQuestion": ("choice", ""),
+    "Agent": ("delegate", "description"),
+    "Task": ("delegate", "description"),
+}
+_STATUSES = {"in_progress": "doing", "completed": "done", "deleted": "dropped"}
+_DENIED = "The user doesn't want to proceed with this tool use"
+_REASON = "the user said:"
+
+
+def describe(call_id: str, name: str, arguments: Json, response: object, error: str | None) -> Tool:
+    tool, result = Tool(call_id, name), as_object(response)
+    tool.action, subject = _TOOLS.get(name, ("own" if _is_own(name) else "other", ""))
+    about = as_text(arguments.get(subject))
+    if tool.action in ("read", "edit"):
+        tool.paths = [about] if about else []
+        tool.created = result.get("type") == "create" or arguments.get("old_string") == ""
+    else:
+        tool.text = about
+    if error is not None:
+        tool.failed, tool.output = True, error
+        if error.startswith(_DENIED):
+            tool.denial = error.partition(_REASON)[2].partition("\n\nNote: ")[0].strip()
+    elif tool.action == "command":
+        streams = (as_text(result.get("stdout")), as_text(result.get("stderr")))
+        tool.output = "\n".join(streams) if result else as_text(response)
+        in_background = arguments.get("run_in_background") or result.get("backgroundTaskId")
+        tool.finished = not (in_background or result.get("interrupted"))
+    elif tool.action == "plan":
+        tool.text = as_text(result.get("plan")) or tool.text
+    elif tool.action == "tasks":
+        tool.replaces_tasks = name == "TodoWrite"
+        tool.tasks = _todos(arguments) if tool.replaces_tasks else _task(arguments, result)
+    elif tool.action == "choice":
+        tool.choices = _choices(arguments, result)
+    return tool
+
+
+def _is_own(name: str) -> bool:
+    return name.startswith("mcp__") and f"_{SERVER}__" in name
+
+
+def _todos(arguments: Json) -> list[Json]:
+    return [
+        {
+            "id": str(number),
+            "text": as_text(todo.get("content")),
+            "status": _STATUSES.get(as_text(todo.get("status")), "open"),
+        }
+        for number, todo in enumerate(map(as_object, as_list(arguments.get("todos"))))
+    ]
+
+
+def _task(arguments: Json, result: Json) -> list[Json]:
+    created = as_object(result.get("task")).get("id")
+    task = {"id": str(created or arguments.get("taskId") or "")}
+    if subject := as_text(arguments.get("subject")):
+        task["text"] = subject
+    if created or "status" in arguments:
+        task["status"] = _STATUSES.get(as_text(arguments.get("status")), "open")
+    return [task] if task["id"] else []
+
+
+def _choices(arguments: Json, result: Json) -> list[Json]:
+    answers = as_object(result.get("answers") or arguments.get("answers"))
+    choices = []
+    for asked in map(as_object, as_list(arguments.get("questions"))):
+        question = as_text(asked.get("question"))
+        options = [
+            [as_text(option.get("label")), as_text(option.get("description"))]
+            for option in map(as_object, as_list(asked.get("options")))
+        ]
+        if answer := as_text(answers.get(question)):
+            choices.append({"question": question, "answer": answer, "options": options})
+    return choices

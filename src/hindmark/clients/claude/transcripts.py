@@ -1,0 +1,193 @@
+"""Claude Code's transcripts, from version 1.0 on."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from hindmark import clock
+from hindmark.clients import lines
+from hindmark.clients.activity import Activity
+from hindmark.clients.claude import prompts, tools
+from hindmark.clients.claude.hooks import NAME
+from hindmark.jsontext import as_list, as_object, as_text
+
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Kind
+    from hindmark.jsontext import Json
+
+_OPENING_RECORDS = 200
+_TURN_ENDINGS = ("stop_hook_summary", "turn_duration")
+_RECAP_FOOTER = "(disable recaps in /config)"
+
+
+@dataclass(frozen=True)
+class Opening:
+    session: str
+    folder: str
+    is_fork: bool
+
+
+def opening(path: str) -> Opening | None:
+    """Whose transcript this is. The folder's encoded name is lossy, so the records are asked."""
+    session = folder = ""
+    for record, _ in islice(lines.records(path), _OPENING_RECORDS):
+        if record and as_text(record.get("cwd")):
+            folder = folder or record["cwd"]
+            session = session or as_text(record.get("sessionId"))
+            if record.get("type") == "assistant":
+                is_fork = record.get("requestSessionId", session) != session
+                return Opening(session or _stem(path), folder, is_fork)
+    return Opening(session or _stem(path), folder, False) if folder else None
+
+
+def _stem(path: str) -> str:
+    return os.path.basename(path).removesuffix(".jsonl")
+
+
+class Reader:
+    """Turns records into activity. It can stop, and go on from `context`, when `is_settled`."""
+
+    def __init__(self, session: str, context: Json) -> None:
+        self.session = session
+        self.context = context
+        self._calls: dict[str, Json] = {}
+        self._said: Activity | None = None  # an answer, unless a tool call follows it
+        self._said_in = ""
+        self._typed_command = ""
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._calls or self._said or self._typed_command)
+
+    def feed(self, record: Json) -> Iterator[Activity]:
+        # An allow-list: bookkeeping records repeat messages, and attachments hold hooks' output.
+        kind, attachment = record.get("type"), as_object(record.get("attachment"))
+        if kind == "assistant" and not record.get("isApiErrorMessage"):
+            yield from self._assistant(record, as_object(record.get("message")))
+        elif kind == "user":
+            yield from self._user(record, as_object(record.get("message")).get("content"))
+        elif kind == "attachment" and attachment.get("type") == "queued_command":
+            typed = prompts.human_part(_text_of(attachment.get("prompt")))
+            if typed and _is_human(attachment) and not record.get("isSidechain"):
+                yield self._activity("prompt", record, typed)
+        elif kind == "system" and record.get("subtype") in _TURN_ENDINGS:
+            yield from self.finish()
+        elif kind == "system" and record.get("subtype") == "away_summary":
+            yield from self.finish()
+            recap = as_text(record.get("content")).replace(_RECAP_FOOTER, "")
+            yield self._activity("recap", record, recap.strip())
+
+    def finish(self) -> Iterator[Activity]:
+        """The turn is over, or the file is: what was said last is the answer."""
+        said, self._said = self._said, None
+        if said:
+            yield said
+
+    def _remark(self) -> Iterator[Activity]:
+        for said in self.finish():
+            said.kind = "remark"
+            yield said
+
+    def _assistant(self, record: Json, message: Json) -> Iterator[Activity]:
+        if message.get("model") == "<synthetic>":
+            return
+        message_id = as_text(message.get("id"))
+        for block in _blocks(message.get("content")):
+            words = as_text(block.get("text")).strip()
+            if block.get("type") == "tool_use":
+                yield from self._remark()
+                self._calls[as_text(block.get("id"))] = block
+            elif thought := as_text(block.get("thinking")):
+                yield self._activity("thought", record, thought)
+            elif words and self._said and message_id and message_id == self._said_in:
+                self._said.text += "\n" + words
+            elif words:
+                yield from self._remark()
+                kind: Kind = "subagent_answer" if record.get("isSidechain") else "answer"
+                if message.get("stop_reason") == "tool_use":
+                    kind = "remark"
+                self._said, self._said_in = self._activity(kind, record, words), message_id
+
+    def _user(self, record: Json, content: object) -> Iterator[Activity]:
+        results = [block for block in _blocks(content) if block.get("type") == "tool_result"]
+        for result in results:
+            yield from self._result(record, result)
+        text = _text_of(content).strip()
+        if not text or record.get("isMeta") or record.get("isSidechain"):
+            return
+        if text.startswith(prompts.INTERRUPTED):
+            yield from self._remark()
+            yield self._activity("interrupt", record)
+            return
+        if results:
+            return
+        yield from self.finish()
+        self._calls.clear()  # those that were never answered
+        # A fork rewrites promptId, but not turnPromptId.
+        turn = record.get("turnPromptId") or record.get("promptId") or record.get("uuid")
+        self.context["turn"] = as_text(turn) or as_text(record.get("timestamp"))
+        if record.get("isCompactSummary"):
+            yield self._activity("summary", record, prompts.summary_of(text))
+        elif text.startswith("<bash-"):
+            yield from self._shell_escape(record, text)
+        elif _is_human(record) and (typed := prompts.human_part(text)):
+            self._typed_command = ""
+            yield self._activity("prompt", record, typed)
+
+    def _result(self, record: Json, result: Json) -> Iterator[Activity]:
+        call_id = as_text(result.get("tool_use_id"))
+        call = self._calls.pop(call_id, None)
+        if call:
+            shown = _text_of(result.get("content"))
+            activity = self._activity("tool", record)
+            activity.tool = tools.describe(
+                call_id,
+                as_text(call.get("name")),
+                as_object(call.get("input")),
+                record.get("toolUseResult") or shown,
+                shown if result.get("is_error") else None,
+            )
+            activity.tool.created |= shown.startswith("File created")
+            yield activity
+
+    def _shell_escape(self, record: Json, text: str) -> Iterator[Activity]:
+        """A command that the user ran with `!`. No hook fires for it."""
+        command, self._typed_command = self._typed_command, prompts.inside(text, "bash-input")
+        if command and not self._typed_command:
+            output = {name: prompts.inside(text, f"bash-{name}") for name in ("stdout", "stderr")}
+            activity = self._activity("tool", record)
+            call_id = as_text(record.get("uuid"))
+            activity.tool = tools.describe(call_id, "Bash", {"command": command}, output, None)
+            activity.tool.by_user = True
+            yield activity
+
+    def _activity(self, kind: Kind, record: Json, text: str = "") -> Activity:
+        activity = Activity(kind, NAME, self.session, text)
+        # Records share a millisecond, and some have no time; the file's order must survive.
+        moment = clock.parse(as_text(record.get("timestamp"))) or 0
+        activity.time = self.context["time"] = max(moment, self.context.get("time", 0) + 1)
+        activity.turn = self.context.get("turn")
+        activity.source = as_text(record.get("uuid")) or f"{self.session}:{activity.time}"
+        activity.folder = as_text(record.get("cwd"))
+        activity.branch = as_text(record.get("gitBranch")) or None
+        if record.get("isSidechain"):
+            activity.agent = as_text(record.get("agentId")) or "subagent"
+        return activity
+
+
+def _is_human(record: Json) -> bool:
+    return bool(as_object(record.get("origin")).get("kind", "human") == "human")
+
+
+def _blocks(content: object) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [as_object(block) for block in as_list(content)]
+
+
+def _text_of(content: object) -> str:
+    return "\n".join(as_text(b.get("text")) for b in _blocks(content) if b.get("type") == "text")

@@ -1,0 +1,51 @@
+"""Time, as microseconds since 1970, and its spellings."""
+
+from __future__ import annotations
+
+import time
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def stamp(moment: int) -> str:
+    """RFC 3339 in UTC. Stamps sort as text."""
+    seconds = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment // SECOND))
+    return f"{seconds}.{moment % SECOND // 1000:03}Z"
+
+
+def parse(text: str) -> int | None:
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(text)
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+    return round(seconds * SECOND) if seconds >= 0 else None
+
+
+def ago(moment: int) -> str:
+    elapsed = now() - moment
+    for unit, size, least in (
+        ("year", 365 * DAY, 2),
+        ("month", 30 * DAY, 2),
+        ("week", 7 * DAY, 2),
+        ("day", DAY, 1),
+        ("hour", HOUR, 1),
+        ("minute", MINUTE, 1),
+    ):
+        if elapsed >= size * least:
+            count = (elapsed + size // 2) // size
+            return f"{count} {unit}{'s' if count > 1 else ''} ago"
+    return "just now"
+
+
+def local(moment: int) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment // SECOND))

@@ -1,0 +1,193 @@
+"""Settings: the user's file, then the project's, then this clone's, then the environment."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files, ids, jsontext, paths
+from hindmark.errors import HindmarkError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hindmark.jsontext import Json
+
+PROJECT_FILE = ".hindmark.toml"
+_MAX_BYTES = 1_000_000
+_TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+
+
+class Setting:
+    """`shared` lists the values that a project's file may give, or is True for any value."""
+
+    def __init__(
+        self,
+        default: Any,
+        summary: str,
+        *,
+        choices: tuple[Any, ...] = (),
+        shared: tuple[Any, ...] | bool = False,
+        is_per_project: bool = False,
+    ) -> None:
+        self.default = default
+        self.summary = summary
+        self.choices = choices
+        self.shared = shared
+        self.is_per_project = is_per_project
+
+
+SETTINGS = {
+    "enabled": Setting(True, "Record and recall at all"),
+    "excluded": Setting([], "Folders whose projects are left alone, transcripts included"),
+    "private": Setting(
+        False, "Never show this project in another", shared=(True,), is_per_project=True
+    ),
+    "across_projects": Setting(False, "Let recall draw on other projects", shared=(False,)),
+    "trunk": Setting("", "The main branch; empty to detect it", is_per_project=True),
+    "background": Setting(True, "Let hooks launch catch-up; otherwise run `hindmark index`"),
+    "capture.enabled": Setting(True, "Record prompts, tool calls and answers"),
+    "capture.transcripts": Setting(True, "Read the clients' transcripts"),
+    "capture.suggestions": Setting(True, "Mine suggestions from the work"),
+    "briefing.enabled": Setting(True, "Brief each session at its start"),
+    "briefing.depth": Setting(2, "How much a briefing holds", choices=(0, 1, 2)),
+    "briefing.show": Setting(True, "Show the three lines to the user too"),
+    "briefing.subagents": Setting(True, "Give subagents pins, lessons and rejections"),
+}
+
+
+class Settings:
+    def __init__(self) -> None:
+        self.values: Json = {key: setting.default for key, setting in SETTINGS.items()}
+        self.sources = dict.fromkeys(SETTINGS, "default")
+        self.problems: list[str] = []  # what was ignored, for `doctor`
+
+    def __getitem__(self, key: str) -> Any:
+        return self.values[key]
+
+    def put(self, key: str, value: object, source: str) -> None:
+        self.values[key] = value
+        self.sources[key] = source
+
+
+def clone_file(store: str) -> str:
+    return os.path.join(store, "config.toml")
+
+
+def load(root: str | None = None, store: str | None = None) -> Settings:
+    """Raises if one of the user's own files is broken: it may be what turns recording off."""
+    settings = Settings()
+    _apply_own(settings, paths.user_settings(), "user")
+    if root:
+        _apply_shared(settings, os.path.join(root, PROJECT_FILE))
+    if store:
+        _apply_own(settings, clone_file(store), "clone")
+    for key in SETTINGS:
+        name = variable(key)
+        if os.environ.get(name):
+            settings.put(key, convert(key, os.environ[name], name), "environment")
+    return settings
+
+
+def variable(key: str) -> str:
+    return "HINDMARK_" + key.upper().replace(".", "_")
+
+
+def setting_named(key: str) -> Setting:
+    if key not in SETTINGS:
+        raise HindmarkError(f"there is no setting {key!r}", "`hindmark config list` shows them")
+    return SETTINGS[key]
+
+
+def is_shareable(key: str, value: object) -> bool:
+    shared = SETTINGS[key].shared
+    return shared if isinstance(shared, bool) else value in shared
+
+
+def convert(key: str, value: object, where: str) -> Any:
+    """The value as the setting's type. Text is accepted for any, as on a command line."""
+    setting = setting_named(key)
+    kind = type(setting.default)
+    if kind is bool and str(value).strip().lower() in _TRUE + _FALSE:
+        value = str(value).strip().lower() in _TRUE
+    elif kind is int and isinstance(value, str) and value.strip().isdecimal():
+        value = int(value)
+    elif kind is list and isinstance(value, str):
+        value = _as_list(value)
+    fits = type(value) is kind and (not setting.choices or value in setting.choices)
+    if not fits or (isinstance(value, list) and not all(isinstance(v, str) for v in value)):
+        wanted = {bool: "true or false", int: "a whole number", str: "text", list: "a list of text"}
+        expected = " or ".join(map(str, setting.choices)) or wanted[kind]
+        raise HindmarkError(f"{where}: {key} must be {expected}, not {value!r}")
+    return value
+
+
+def _as_list(text: str) -> object:
+    if text.lstrip().startswith("["):
+        try:
+            return jsontext.loads(text)
+        except ValueError:
+            return text
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def _apply_own(settings: Settings, path: str, source: str) -> None:
+    for key, value in _read(path).items():
+        if key in SETTINGS:
+            settings.put(key, convert(key, value, path), source)
+        else:
+            settings.problems.append(f"{path}: unknown setting {key}")
+
+
+def _apply_shared(settings: Settings, path: str) -> None:
+    """The project's file arrives with a clone, so it can neither loosen nor break anything."""
+    try:
+        for key, value in _read(path).items():
+            if key in SETTINGS and is_shareable(key, converted := convert(key, value, path)):
+                settings.put(key, converted, "project")
+            else:
+                settings.problems.append(f"{path}: a project may not set {key} = {value!r}")
+    except HindmarkError as error:
+        settings.problems.append(error.message)
+        settings.put("private", True, "project")  # the unreadable part may have asked for it
+
+
+def _read(path: str) -> Json:
+    """A file's dotted keys, cached because importing tomllib costs a hook its whole budget."""
+    if not os.path.isfile(path):
+        return {}
+    status = os.stat(path)
+    version = [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
+    cache = paths.cache("settings", ids.digest(path))
+    try:
+        cached = jsontext.loads((files.read(cache) or b"{}").decode())
+        if cached["version"] == version:
+            return jsontext.as_object(cached["values"])
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    if status.st_size > _MAX_BYTES:
+        raise HindmarkError(f"{path} is over {_MAX_BYTES:,} bytes, too large for settings")
+    values = _parse(path)
+    try:
+        files.write(cache, jsontext.dumps({"version": version, "values": values}).encode())
+    except (OSError, TypeError):  # a read-only home or a TOML date only costs speed
+        pass
+    return values
+
+
+def _parse(path: str) -> Json:
+    import tomllib
+
+    try:
+        text = files.decode(files.read(path) or b"")
+        return _flatten(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")))
+    except (OSError, ValueError, RecursionError) as error:
+        raise HindmarkError(f"cannot read {path}: {error}", "correct or remove it") from None
+
+
+def _flatten(table: Json, prefix: str = "") -> Json:
+    flat = {}
+    for name, value in table.items():
+        key = prefix + name.lower().replace("-", "_")
+        flat.update(_flatten(value, key + ".") if isinstance(value, dict) else {key: value})
+    return flat

@@ -1,0 +1,99 @@
+"""What the model is told at the start of a session."""
+
+from __future__ import annotations
+
+from hindmark import ids, text, words
+from hindmark.context import budget, memory_lines, standing, three_lines
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.memory.states import State
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+_KINDS = {
+    1: ("rejection", "todo", "milestone", "goal"),
+    2: ("rejection", "lesson", "decision", "todo", "milestone", "goal", "note"),
+}
+_THREE_LINES_ROOM = {1: 1_100, 2: 1_600}
+_NOTICE_ROOM = 700
+_TOPIC_WORDS = 6
+
+
+class Briefing:
+    def __init__(self, message: budget.Message, lines: list[str], lead: State | None) -> None:
+        self.message = message
+        self.three_lines = lines  # as the user sees them
+        self.lead = lead
+
+
+def compose(
+    workspace: Workspace,
+    thread: Thread,
+    depth: int,
+    *,
+    own: State | None = None,
+    is_here: bool = True,
+    told: frozenset[str] | set[str] = frozenset(),
+    opening: str = "",
+    without: str | None = None,
+) -> Briefing:
+    """`own` is the session's own state, where it has one; `told` is what it already knows.
+
+    A session in mid-turn needs no account of its own work, and names itself as `without`.
+    """
+    message = budget.Message(budget.BRIEFING[depth])
+    if opening:
+        message.add(budget.fit(budget.inert(opening), 120))
+    situation = standing.survey(workspace, thread, own, is_here, without)
+    lead = situation.lead.state if situation.lead else None
+    lines = three_lines.compose(workspace, thread, situation)
+    rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
+    skip = set(told)
+    _add_once(message, rendered, skip)
+    if depth:
+        others = [three_lines.other_session(other).render(300) for other in situation.others]
+        _add_once(message, others, skip)
+        if depth > 1 and lead and len(rendered) > 1:
+            _add_once(message, _timeline(lead), skip)
+        message.add("")
+        message.told += [memory.id for memory in lines.shown]
+        memory_lines.add(
+            message,
+            workspace,
+            thread,
+            _KINDS[depth],
+            skip=skip | set(message.told),
+            topic=_topic(lines, lead),
+            with_suggestions=depth > 1,
+        )
+    return Briefing(message, lines.render(_NOTICE_ROOM), lead)
+
+
+def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None:
+    item = "lines:" + ids.digest("\n".join(lines))
+    if lines and item not in told:
+        message.told.append(item)
+        for line in lines:
+            message.add(line)
+
+
+def _timeline(state: State) -> list[str]:
+    earlier = [f"Before that: {three_lines.exchange(said)}" for said in reversed(state["earlier"])]
+    doubts = [f"In doubt: {doubt}" for doubt in state["doubts"]]
+    return [text.clip(budget.inert(line), 280) for line in doubts + earlier]
+
+
+def _topic(lines: three_lines.ThreeLines, lead: State | None) -> list[str]:
+    """The goal's words and the names of the files being edited."""
+    phase = " ".join(lines.lines[0].parts) if len(lines.lines) > 1 else ""
+    named = [word for word in words.keywords(phase) if len(word) > 3 and word != "unknown"]
+    files = [path.rpartition("/")[2].lower() for path in lead["edited"][:4]] if lead else []
+    return named[:_TOPIC_WORDS] + [name for name in files if "." in name]
+
+
+def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
+    """Subagents get no session start, and need the rules rather than the state."""
+    message = budget.Message(budget.SUBAGENT)
+    memory_lines.add(message, workspace, thread, ("rejection", "lesson"), skip=set(), topic=[])
+    return message if message.told else budget.Message(0)

@@ -1,0 +1,151 @@
+"""Which memories a briefing gives, and how each one reads."""
+
+from __future__ import annotations
+
+from hindmark import clock, text
+from hindmark.context import budget
+from hindmark.memory import memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+# In the order in which they are shown.
+LABELS = {
+    "goal": "Goal",
+    "todo": "Todo",
+    "milestone": "Milestone",
+    "decision": "Decided",
+    "rejection": "Rejected",
+    "lesson": "Lesson",
+    "note": "Note",
+}
+_PINNED = 200
+_OWN_PER_KIND = 10
+_INHERITED_PER_KIND = 5
+_INHERITED_ROOM = 1_000
+_RELEVANT = 5
+_SEARCHED_FOR_RELEVANCE = 500
+_SUGGESTIONS = 3
+_COUNT_ROOM = 70  # for the closing line that counts what was left out
+
+
+def describe(memory: Memory, author: str = "") -> str:
+    """`author` is the reader, whose own name is left out."""
+    limit = 700 if memory.pinned else 320
+    said = text.clip(budget.inert(memory.text), limit)
+    if memory.why:
+        why = text.clip(budget.inert(memory.why), limit * 2 // 3)
+        said = (
+            f"{said.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
+        )
+    if memory.kind == "milestone":
+        said = f"[{'x' if memory.is_done else ' '}] {said}"
+    label = LABELS.get(memory.kind, "Note")
+    if memory.pinned or memory.suggested:
+        label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
+    about = [memory.short_id, clock.ago(memory.time)]
+    if memory.origin in ("agent", "imported"):
+        about.append("by the agent" if memory.origin == "agent" else "imported")
+    if author and memory.author != author and memory.scope != "user":
+        about.append(f"from {text.clip(memory.author.partition(' <')[0], 40)}")
+    return budget.inert(f"{label}: {said} ({', '.join(about)})")
+
+
+def add(
+    message: budget.Message,
+    workspace: Workspace,
+    thread: Thread,
+    kinds: tuple[str, ...],
+    *,
+    skip: set[str],
+    topic: list[str],
+    with_suggestions: bool = False,
+) -> None:
+    """Give as many memories as are worth the room, and count the others. `skip`: already known."""
+    chosen: dict[str, tuple[Memory, str]] = {}
+    for group, room in _ranked(workspace, thread, kinds, topic, with_suggestions):
+        for memory in group:
+            if memory.id in skip or memory.id in chosen:
+                continue
+            line = describe(memory, workspace.author)
+            if len(line) <= room and message.spend(line, _COUNT_ROOM):
+                chosen[memory.id] = memory, line
+                room -= len(line)
+    order = {kind: place for place, kind in enumerate(LABELS)}
+    shown = sorted(
+        chosen.values(),
+        key=lambda pair: (
+            not pair[0].pinned,
+            pair[0].suggested,
+            order.get(pair[0].kind, 9),
+            pair[0].clock,
+        ),
+    )
+    message.lines += [line for _, line in shown]
+    message.told += chosen
+    known = [item for item in {*chosen, *skip} if item.startswith(memories.PREFIX)]
+    left_out = memories.count_visible(workspace, thread, memories.LIVE) - _live(
+        workspace, thread, known
+    )
+    if left_out > 0:
+        message.add(f"{left_out:,} more: use the recall tool or `hindmark list`.")
+
+
+def _live(workspace: Workspace, thread: Thread, known: list[str]) -> int:
+    # The plus keeps SQLite on the ids instead of scanning every live memory.
+    condition = f"id IN ({','.join('?' * len(known))}) AND +{memories.LIVE}"
+    return memories.count_visible(workspace, thread, condition, *known) if known else 0
+
+
+def _ranked(
+    workspace: Workspace,
+    thread: Thread,
+    kinds: tuple[str, ...],
+    topic: list[str],
+    with_suggestions: bool,
+) -> Iterator[tuple[list[Memory], int]]:
+    """Groups of memories, the most deserving first, each with the most room that it may take."""
+    live, everything = memories.LIVE, budget.BRIEFING[2]
+    yield memories.visible(workspace, thread, f"pinned AND +{live}", limit=_PINNED), everything
+    own = f"thread = ? AND {live} AND kind = ?"
+    journal = workspace.journal
+    by_kind = [memories.select(journal, own, thread.id, k, limit=_OWN_PER_KIND) for k in kinds]
+    yield _in_turn(by_kind), everything
+    heritable = [kind for kind in kinds if kind != "goal"]
+    inherited = f"{live} AND kind = ? AND thread IS NOT ?"
+    by_kind = [
+        memories.visible(workspace, thread, inherited, kind, thread.id, limit=_INHERITED_PER_KIND)
+        for kind in heritable
+    ]
+    yield _in_turn(by_kind), _INHERITED_ROOM
+    yield _relevant(workspace, thread, heritable, topic), everything
+    if with_suggestions:
+        suggested = "status = 'live' AND suggested = 1 AND (thread = ? OR kind = 'lesson')"
+        yield memories.select(journal, suggested, thread.id, limit=_SUGGESTIONS), everything
+
+
+def _in_turn(by_kind: list[list[Memory]]) -> list[Memory]:
+    """Each kind's newest, then each kind's second, so that no kind crowds out another."""
+    longest = max(map(len, by_kind), default=0)
+    return [found[rank] for rank in range(longest) for found in by_kind if rank < len(found)]
+
+
+def _relevant(
+    workspace: Workspace, thread: Thread, kinds: list[str], topic: list[str]
+) -> list[Memory]:
+    """Memories that name one of the work's files, or share two words with its goal."""
+    if not topic:
+        return []
+    score = " + ".join(
+        f"{2 if '.' in term else 1} * (instr(lower(text) || details, ?) > 0)" for term in topic
+    )
+    condition = (
+        f"rowid > (SELECT max(rowid) FROM memories) - {_SEARCHED_FOR_RELEVANCE} AND +{memories.LIVE}"
+        f" AND kind IN ({','.join('?' * len(kinds))}) AND {score} >= 2"
+    )
+    return memories.visible(workspace, thread, condition, *kinds, *topic, limit=_RELEVANT)

@@ -1,0 +1,156 @@
+"""Reading files as people save them, and writing them so that a crash loses nothing."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+_BYTE_ORDER_MARKS = (
+    (b"\xef\xbb\xbf", "utf-8"),
+    (b"\xff\xfe", "utf-16-le"),
+    (b"\xfe\xff", "utf-16-be"),
+)
+
+
+def read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+class Encoding:
+    """How a text file was saved, so that an edit can save it the same way."""
+
+    def __init__(self, data: bytes) -> None:
+        self.mark, self.name = b"", "utf-8"
+        for mark, name in _BYTE_ORDER_MARKS:
+            if data.startswith(mark):
+                self.mark, self.name = mark, name
+                return
+        if len(data) > 1 and 0 in data[:2]:
+            self.name = "utf-16-be" if data[0] == 0 else "utf-16-le"
+        elif not _decodes(data, "utf-8"):
+            self.name = "cp1252" if _decodes(data, "cp1252") else "latin-1"
+
+    def decode(self, data: bytes) -> str:
+        return data.removeprefix(self.mark).decode(self.name, "replace")
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.name)
+
+
+def _decodes(data: bytes, encoding: str) -> bool:
+    try:
+        data.decode(encoding)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def decode(data: bytes) -> str:
+    return Encoding(data).decode(data)
+
+
+def make_folder(path: str) -> None:
+    """Create a folder and its missing parents, each for its owner alone."""
+    if not os.path.isdir(path):
+        make_folder(os.path.dirname(os.path.abspath(path)))
+        try:
+            os.mkdir(path, 0o700)
+        except FileExistsError:
+            if not os.path.isdir(path):
+                raise
+
+
+def open_private(path: str, flags: int) -> int:
+    """Open or create a file that only its owner can read, never through a symlink."""
+    return os.open(path, flags | os.O_CREAT | _NO_FOLLOW, 0o600)
+
+
+def touch(path: str) -> None:
+    make_folder(os.path.dirname(path))
+    os.close(open_private(path, os.O_WRONLY))
+
+
+def append(path: str, data: bytes) -> None:
+    make_folder(os.path.dirname(path))
+    with open(open_private(path, os.O_WRONLY | os.O_APPEND), "wb") as file:
+        file.write(data)
+
+
+def write(path: str, data: bytes, mode: int = 0o600) -> None:
+    """Replace a file in one step."""
+    make_folder(os.path.dirname(path))
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(open_private(temporary, os.O_WRONLY | os.O_EXCL), "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(temporary, mode)
+        os.replace(temporary, path)
+    except BaseException:
+        remove(temporary)
+        raise
+
+
+def rewrite(path: str, data: bytes) -> None:
+    """Replace one of the user's own files, keeping its mode and any symlink that points to it."""
+    target = os.path.realpath(path)
+    write(target, data, os.stat(target).st_mode & 0o777 if os.path.exists(target) else 0o600)
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+
+
+class Lock:
+    """An exclusive lock that the system releases when its holder dies."""
+
+    def __init__(self, path: str, patience: float) -> None:
+        self.path = path
+        self.patience = patience
+        self._descriptor = -1
+
+    def acquire(self) -> bool:
+        descriptor = open_private(self.path, os.O_RDWR)
+        deadline = time.monotonic() + self.patience
+        while not _try_lock(descriptor):
+            if time.monotonic() >= deadline:
+                os.close(descriptor)
+                return False
+            time.sleep(0.002)
+        self._descriptor = descriptor
+        return True
+
+    def release(self) -> None:
+        os.close(self._descriptor)
+
+    def __enter__(self) -> None:
+        if not self.acquire():
+            raise TimeoutError(f"another process holds {self.path}")
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

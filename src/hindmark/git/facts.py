@@ -1,0 +1,80 @@
+"""Small questions about a repository. None means unknown, never "no"."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files
+from hindmark.git import process
+from hindmark.git.repository import HEADS, Repository
+
+_USUAL_TRUNKS = ("main", "master", "trunk")
+_ORIGIN = "refs/remotes/origin/"
+_MAX_PATHS = 200
+MAX_COMMITS = 200
+
+
+def author(folder: str) -> str:
+    listing = process.ask(folder, "config", "--get-regexp", r"^user\.(name|email)$") or ""
+    found = dict(line.partition(" ")[::2] for line in listing.splitlines())
+    name = found.get("user.name") or os.environ.get("USER") or "unknown"
+    return f"{name} <{found['user.email']}>" if found.get("user.email") else name
+
+
+def guess_trunk(repository: Repository) -> str:
+    default = (repository.symbolic(_ORIGIN + "HEAD") or "").removeprefix(_ORIGIN)
+    # A clone of someone's working copy has their feature branch as origin/HEAD.
+    if default and "/" not in default:
+        return default
+    for name in _USUAL_TRUNKS:
+        if tip(repository, name):
+            return name
+    first = _first_branch(repository)
+    return default or first or repository.head().branch or _USUAL_TRUNKS[0]
+
+
+def _first_branch(repository: Repository) -> str | None:
+    """The branch that the repository was on before its first checkout, if it still exists."""
+    log = os.fsdecode(files.read(os.path.join(repository.common_dir, "logs", "HEAD")) or b"")
+    name = log.partition("\tcheckout: moving from ")[2].partition(" ")[0]
+    return name if name and repository.resolve(HEADS + name) else None
+
+
+def tip(repository: Repository, branch: str) -> str | None:
+    return repository.resolve(HEADS + branch) or repository.resolve(_ORIGIN + branch)
+
+
+def is_pushed(repository: Repository, branch: str) -> bool:
+    remote = repository.resolve(_ORIGIN + branch)
+    return remote is not None and remote == repository.resolve(HEADS + branch)
+
+
+def subjects_ahead(repository: Repository, branch: str, base: str) -> list[str] | None:
+    """Subjects of the commits on `branch` but not on `base`, here or at origin, newest first."""
+    own = repository.resolve(HEADS + branch)
+    bases = [b for prefix in (HEADS, _ORIGIN) if (b := repository.resolve(prefix + base))]
+    if not own or not bases:
+        return None
+    if own in bases:
+        return []
+    options = ("--no-merges", "--format=%s", f"--max-count={MAX_COMMITS}")
+    log = process.ask(repository.worktree, "log", *options, own, "--not", *bases, "--")
+    return None if log is None else log.splitlines()
+
+
+def uncommitted(repository: Repository, paths: list[str]) -> list[str] | None:
+    """Those of `paths`, relative to the worktree, that differ from HEAD."""
+    paths = paths[:_MAX_PATHS]
+    if not paths:
+        return []
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    status = process.ask(repository.worktree, "status", *options, "--", *paths)
+    if status is None:
+        return None
+    changed = {entry[3:] for entry in status.split("\0")}
+    return [path for path in paths if path in changed]
+
+
+def object_format(repository: Repository | None) -> str:
+    answer = repository and process.ask(repository.worktree, "rev-parse", "--show-object-format")
+    return "sha256" if answer == "sha256" else "sha1"

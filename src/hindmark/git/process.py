@@ -1,0 +1,122 @@
+"""Running git: argument lists, bytes, a cleaned environment and a time limit."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hindmark.errors import HindmarkError
+
+# Set by git for its own hooks and aliases, these would point our calls at the wrong repository.
+_REPOSITORY_VARIABLES = frozenset(
+    """GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_NAMESPACE
+    GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_PREFIX GIT_SHALLOW_FILE GIT_GRAFT_FILE
+    GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS GIT_DIFF_OPTS""".split()
+)
+_FIXED_VARIABLES = {
+    "LC_ALL": "C",
+    "GIT_OPTIONAL_LOCKS": "0",  # `git status` must not race the user for the index
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",  # a partial clone would reach for the network
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_FIXED_OPTIONS = (
+    *("-c", "core.fsmonitor=false"),  # would start a daemon
+    *("-c", "log.showSignature=false"),
+    *("-c", "color.ui=false"),
+)
+
+
+class GitError(HindmarkError):
+    """`status` is git's exit status, or None if it never ran to its end."""
+
+    def __init__(self, message: str, status: int | None = None, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.status = status
+
+
+def run(
+    folder: str,
+    *arguments: str,
+    options: tuple[str, ...] = (),
+    stdin: bytes | None = None,
+    timeout: float = 30,
+) -> bytes:
+    """`options` are git's own, which come before the command's name."""
+    command = ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments]
+    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    environment.update(_FIXED_VARIABLES)
+    try:
+        if stdin is None and hasattr(os, "posix_spawnp"):
+            status, output, errors = _spawn(command, environment, timeout)
+        else:
+            status, output, errors = _communicate(command, environment, stdin or b"", timeout)
+    except TimeoutError:
+        raise GitError(f"git {arguments[0]} took more than {timeout:g} s in {folder}") from None
+    except OSError as error:
+        raise GitError(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
+    if status:
+        cause = " ".join(errors.decode(errors="replace").split()) or f"exit status {status}"
+        raise GitError(f"git {arguments[0]} failed in {folder}: {cause}", status)
+    return output
+
+
+def ask(folder: str, *arguments: str, timeout: float = 2) -> str | None:
+    """Git's answer, or None where there is none. For facts that a caller can do without."""
+    try:
+        return (
+            run(folder, *arguments, timeout=timeout).decode(errors="surrogateescape").rstrip("\n")
+        )
+    except GitError:
+        return None
+
+
+def _communicate(
+    command: list[str], environment: dict[str, str], stdin: bytes, timeout: float
+) -> tuple[int, bytes, bytes]:
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, env=environment, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    return done.returncode, done.stdout, done.stderr
+
+
+def _spawn(
+    command: list[str], environment: dict[str, str], timeout: float
+) -> tuple[int, bytes, bytes]:
+    """As `_communicate`, without `subprocess`, whose import takes as long as Python's start."""
+    import select
+
+    (output, output_end), (errors, errors_end) = os.pipe(), os.pipe()
+    received: dict[int, list[bytes]] = {output: [], errors: []}
+    try:
+        try:
+            redirections = [
+                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+                (os.POSIX_SPAWN_DUP2, output_end, 1),
+                (os.POSIX_SPAWN_DUP2, errors_end, 2),
+            ]
+            child = os.posix_spawnp(command[0], command, environment, file_actions=redirections)
+        finally:
+            os.close(output_end)
+            os.close(errors_end)
+        deadline, still_open = time.monotonic() + timeout, [output, errors]
+        while still_open:
+            ready = select.select(still_open, [], [], max(deadline - time.monotonic(), 0))[0]
+            if not ready:
+                os.kill(child, 9)
+                os.waitpid(child, 0)
+                raise TimeoutError
+            for pipe in ready:
+                received[pipe].append(os.read(pipe, 1 << 16))
+                if not received[pipe][-1]:
+                    still_open.remove(pipe)
+    finally:
+        os.close(output)
+        os.close(errors)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return status, b"".join(received[output]), b"".join(received[errors])

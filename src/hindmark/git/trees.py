@@ -1,0 +1,87 @@
+"""A bare repository used as an append-only store of files."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+
+from hindmark import files
+from hindmark.git import process
+
+_BATCH = 100
+_SLOW = 600
+
+
+def _run(folder: str, *arguments: str, stdin: bytes | None = None, timeout: float = 60) -> bytes:
+    # Naming the folder stops git from searching upwards and finding the code's repository.
+    options = (f"--git-dir={folder}", "-c", f"core.hooksPath={os.devnull}")
+    return process.run(folder, *arguments, options=options, stdin=stdin, timeout=timeout)
+
+
+def exists(folder: str) -> bool:
+    return os.path.isdir(folder)
+
+
+def create(folder: str, object_format: str) -> None:
+    temporary = folder + ".new"
+    shutil.rmtree(temporary, ignore_errors=True)
+    options = ("--bare", "--quiet", "--template=", "--shared=0600")
+    parent = os.path.dirname(folder)
+    process.run(parent, "init", *options, f"--object-format={object_format}", temporary)
+    os.replace(temporary, folder)
+
+
+def tip(folder: str, ref: str) -> str | None:
+    return _run(folder, "for-each-ref", "--format=%(objectname)", ref).decode().strip() or None
+
+
+def add(folder: str, ref: str, contents: Mapping[str, bytes], message: str) -> None:
+    """Commit files on top of a ref. The caller holds the repository's one writer's lock."""
+    files.remove(os.path.join(folder, ref + ".lock"))  # left by a writer that was killed
+    parent = tip(folder, ref)
+    stream = [
+        f"commit {ref}\ncommitter Hindmark <hindmark@localhost> {int(time.time())} +0000\n".encode(),
+        _data(message.encode()),
+        f"from {parent}\n".encode() if parent else b"",
+    ]
+    for path, content in contents.items():
+        stream += [f"M 100644 inline {path}\n".encode(), _data(content)]
+    # Without --done, a stream that is cut short still makes a commit.
+    _run(folder, "fast-import", "--quiet", "--done", stdin=b"".join([*stream, b"done\n"]))
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(content), content)
+
+
+def listing(folder: str, ref: str) -> dict[str, str]:
+    """Each file's path and object id."""
+    commit = tip(folder, ref)
+    output = _run(folder, "ls-tree", "-r", "-z", commit) if commit else b""
+    entries = (entry.partition("\t") for entry in output.decode(errors="replace").split("\0")[:-1])
+    return {path: header.split()[2] for header, _, path in entries}
+
+
+def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
+    """Each object's content, or None if it is missing, a batch at a time to bound memory."""
+    for start in range(0, len(objects), _BATCH):
+        batch = objects[start : start + _BATCH]
+        output = _run(folder, "cat-file", "--batch", stdin="\n".join([*batch, ""]).encode())
+        position = 0
+        for _ in batch:
+            end = output.index(b"\n", position)
+            size = output[position:end].split()[-1]
+            if size.isdigit():
+                position = end + int(size) + 2
+                yield output[end + 1 : position - 1]
+            else:
+                position = end + 1
+                yield None
+
+
+def maintain(folder: str) -> None:
+    """Pack when it is due. fast-import never does, and nothing else runs here."""
+    options = (f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false")
+    process.run(folder, "gc", "--auto", "--quiet", options=options, timeout=_SLOW)

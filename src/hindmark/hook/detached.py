@@ -1,0 +1,24 @@
+"""The process that a hook launches to catch up on one project."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hindmark.actions import catch_up
+from hindmark.store import faults
+from hindmark.store import project as projects
+
+
+def main(folder: str) -> None:
+    try:
+        os.chdir(os.sep)  # do not keep a worktree from being removed
+        if hasattr(os, "nice"):
+            os.nice(10)
+        catch_up.while_wanted(projects.locate(folder))
+    except Exception as error:
+        faults.log("catch-up", error)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

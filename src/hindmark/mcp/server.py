@@ -1,0 +1,111 @@
+"""The MCP server, on standard input and output."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
+
+import anyio
+import jsonschema
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
+
+from hindmark import text
+from hindmark.actions import callers, opening
+from hindmark.errors import HindmarkError
+from hindmark.mcp.tools import INSTRUCTIONS, TOOLS
+from hindmark.store import database, faults, redaction
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Context = ServerRequestContext[Any]
+_ROOTS_SECONDS = 3
+
+
+def describe_tools() -> list[types.Tool]:
+    return [
+        types.Tool(
+            name=name,
+            description=tool.description,
+            input_schema=tool.schema,
+            annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
+        )
+        for name, tool in TOOLS.items()
+    ]
+
+
+async def _list_tools(_: Context, __: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=describe_tools())
+
+
+async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+    try:
+        given = _checked(call.name, call.arguments or {})
+        caller = await _caller(context)
+        said = await anyio.to_thread.run_sync(
+            opening.use, caller, lambda workspace: TOOLS[call.name].run(workspace, given)
+        )
+        return types.CallToolResult(content=[types.TextContent(text=said)])
+    except HindmarkError as error:
+        problem = "; ".join(filter(None, (error.message, error.hint)))
+    except (OSError, database.Error) as error:
+        faults.log(f"the {call.name} tool", error)
+        problem = f"{faults.describe(error)}; `hindmark doctor` may say more"
+    return types.CallToolResult(content=[types.TextContent(text=problem)], is_error=True)
+
+
+def _checked(name: str, arguments: Json) -> Json:
+    if name not in TOOLS:
+        raise HindmarkError(f"there is no tool {name!r}", f"use one of: {', '.join(TOOLS)}")
+    given = {key: value for key, value in arguments.items() if value is not None}
+    try:
+        jsonschema.validate(given, TOOLS[name].schema)
+    except jsonschema.ValidationError as error:
+        where = ".".join(map(str, error.absolute_path)) or "arguments"
+        raise HindmarkError(f"{where}: {text.clip(redaction.redact(error.message), 300)}") from None
+    return {key: int(value) if isinstance(value, float) else value for key, value in given.items()}
+
+
+async def _caller(context: Context) -> opening.Caller:
+    meta = dict((context.params or {}).get("_meta") or {})
+    hooked = await anyio.to_thread.run_sync(callers.of_hooked_call, meta)
+    return hooked or callers.of_unhooked_call(await _root(context))
+
+
+async def _root(context: Context) -> str | None:
+    """Asked on each call, since a client that enters a worktree sends no notice of it."""
+    capabilities = context.session.client_capabilities
+    if not (capabilities and capabilities.roots):
+        return None
+    with anyio.move_on_after(_ROOTS_SECONDS), warnings.catch_warnings(action="ignore"):
+        try:
+            roots = (await context.session.list_roots()).roots
+        except MCPError:  # the newest protocol lets a server ask nothing
+            return None
+        folders = [url2pathname(urlparse(str(root.uri)).path) for root in roots]
+        return next(filter(os.path.isdir, folders), None)
+    return None
+
+
+async def _serve() -> None:
+    server: Server[Any] = Server(
+        "hindmark",
+        version=version("hindmark"),
+        instructions=INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def serve() -> None:
+    anyio.run(_serve)

@@ -1,0 +1,207 @@
+"""Writing memories. Every change is a new event."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import clock, ids, text
+from hindmark.errors import HindmarkError
+from hindmark.memory import history, memories, steps
+from hindmark.memory.memories import Memory
+from hindmark.store import events, redaction
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+MAX_CHARACTERS = 10_000
+_MAX_ABOUT = 50
+_REVIVED = {"forgotten": False, "replaced_by": None}
+
+
+@dataclass
+class Statement:
+    text: str
+    kind: str | None = None  # None is a note
+    why: str | None = None
+    scope: str | None = None  # None takes the kind's default
+    about: Sequence[str] = field(default_factory=list)
+    pinned: bool = False
+    detail: str | None = None
+    planned: bool = False  # of a milestone: not reached yet
+
+
+def checked(words: str, what: str) -> str:
+    """A person's or agent's text, fit to store."""
+    if len(words) > MAX_CHARACTERS:
+        raise HindmarkError(
+            f"the {what} has {len(words):,} characters, and the limit is {MAX_CHARACTERS:,}",
+            "keep the point, and name a file that holds the rest",
+        )
+    return redaction.redact(words.replace("\r\n", "\n")).strip()
+
+
+def _one_of(value: str, allowed: Sequence[str], what: str) -> str:
+    if value.lower() not in allowed:
+        raise HindmarkError(f"there is no {what} {value!r}", f"use one of: {', '.join(allowed)}")
+    return value.lower()
+
+
+def checked_kind(kind: str) -> str:
+    return _one_of(kind, memories.KINDS, "kind")
+
+
+def _fields(statement: Statement) -> Json:
+    kind = checked_kind(statement.kind or "note")
+    words = checked(statement.text, "memory")
+    if not text.one_line(words.replace(redaction.MARK, "")):
+        cause = "is all secret or private" if words else "is empty"
+        raise HindmarkError(f"the memory {cause}, so nothing was stored")
+    if len(statement.about) > _MAX_ABOUT:
+        raise HindmarkError(f"a memory can be about at most {_MAX_ABOUT} files or symbols")
+    fields = {
+        "kind": kind,
+        "text": words,
+        "scope": _one_of(statement.scope or memories.default_scope(kind), memories.SCOPES, "scope"),
+        "why": checked(statement.why or "", "reason"),
+        "detail": checked(statement.detail or "", "detail"),
+        "about": [checked(path, "path") for path in statement.about],
+        "pinned": statement.pinned,
+        "done": kind == "milestone" and not statement.planned,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def home_of(workspace: Workspace, scope: str) -> Workspace:
+    return workspace.user() if scope == "user" else workspace
+
+
+def remember(workspace: Workspace, thread: Thread, statement: Statement) -> tuple[Memory, bool]:
+    """The memory, and whether it is new. Said again, it only takes on what was added."""
+    fields = _fields(statement)
+    home = home_of(workspace, fields["scope"])
+    with home.journal.transaction():
+        twin = _twin(home, thread, fields)
+        if twin:
+            return _restate(workspace, twin, fields), False
+        memory_id = _unused_id(home)
+        event = home.event("memory", memory_id, thread.id if home is workspace else None, fields)
+        if fields["kind"] == "milestone":
+            event["parents"] = steps.thread_head(home.journal, thread.id)
+        home.store(event)
+        return _stored(home, memory_id), True
+
+
+def _twin(home: Workspace, thread: Thread, fields: Json) -> Memory | None:
+    seen, values = memories.seen_from(thread)
+    condition = f"fingerprint = ? AND kind = ? AND {seen}"
+    fingerprint = history.fingerprint(fields["text"])
+    twins = memories.select(home.journal, condition, fingerprint, fields["kind"], *values)
+    return min(twins, key=lambda twin: twin.status != "live", default=None)
+
+
+def _restate(workspace: Workspace, twin: Memory, fields: Json) -> Memory:
+    if twin.suggested:
+        twin = confirm(workspace, twin)
+    known = {"why": twin.why, "pinned": twin.pinned, **twin.details}
+    added: Json = {
+        name: fields[name]
+        for name in ("why", "pinned", "detail", "about", "done")
+        if name in fields and fields[name] != known.get(name)
+    }
+    if twin.scope == "branch" and fields["scope"] == "project":
+        added["scope"] = "project"
+    if twin.status != "live":
+        added |= _REVIVED | {"done": fields.get("done", False)}
+    return change(workspace, twin, added) if added else twin
+
+
+def _unused_id(home: Workspace) -> str:
+    """An id whose short form is not yet taken, so that the short form always works here."""
+    while True:
+        memory_id = memories.PREFIX + ids.random_id()
+        if not memories.starting_with(home, ids.short(memory_id)):
+            return memory_id
+
+
+def _stored(home: Workspace, memory_id: str) -> Memory:
+    memory = memories.get(home.journal, memory_id)
+    assert memory
+    return memory
+
+
+def change(
+    workspace: Workspace, memory: Memory, fields: Json, kind: str = "memory.change"
+) -> Memory:
+    home = home_of(workspace, memory.scope)
+    is_private = memory.suggested and fields.get("suggested", True)
+    with home.journal.transaction():
+        event = home.event(kind, memory.id, memory.thread, fields)
+        event["parents"] = [home.journal.about(memory.id)[-1]["id"]]
+        home.store(event, events.TRACE if is_private else events.MEMORY)
+        return _stored(home, memory.id)
+
+
+def confirm(workspace: Workspace, memory: Memory) -> Memory:
+    _require_live(memory)
+    fields: Json = {"confirmed": clock.stamp(clock.now())}
+    if not memory.suggested:
+        return change(workspace, memory, fields)
+    # A suggestion's own event is private, so its confirmation must stand alone.
+    fields |= {"kind": memory.kind, "text": memory.text, "why": memory.why, "scope": memory.scope}
+    fields |= {"about": memory.details.get("about", []), "suggested": False}
+    return change(workspace, memory, fields, "memory")
+
+
+def finish(workspace: Workspace, memory: Memory) -> Memory:
+    if memory.kind not in ("todo", "goal", "milestone"):
+        raise HindmarkError(
+            f"{memory.short_id} is a {memory.kind}; only a todo, goal or milestone can be done",
+            f"to drop it, run `hindmark forget {memory.short_id}`",
+        )
+    if memory.is_done:
+        return memory
+    _require_live(memory)
+    return change(workspace, memory, {"done": True})
+
+
+def forget(workspace: Workspace, memory: Memory) -> Memory:
+    return (
+        memory if memory.status == "forgotten" else change(workspace, memory, {"forgotten": True})
+    )
+
+
+def restore(workspace: Workspace, memory: Memory) -> Memory:
+    """Undo the last thing that took the memory out of sight."""
+    undo: dict[str, Json] = {
+        "forgotten": {"forgotten": False},
+        "replaced": {"replaced_by": None},
+        "done": {"done": False},
+    }
+    return change(workspace, memory, undo[memory.status]) if memory.status in undo else memory
+
+
+def pin(workspace: Workspace, memory: Memory, pinned: bool = True) -> Memory:
+    if memory.suggested and pinned:
+        memory = confirm(workspace, memory)
+    return memory if memory.pinned == pinned else change(workspace, memory, {"pinned": pinned})
+
+
+def unpin(workspace: Workspace, memory: Memory) -> Memory:
+    return pin(workspace, memory, False)
+
+
+def replace(workspace: Workspace, old: Memory, new: Memory) -> None:
+    if old.id != new.id:
+        change(workspace, old, {"replaced_by": new.id})
+
+
+def _require_live(memory: Memory) -> None:
+    if memory.status != "live":
+        raise HindmarkError(
+            f"{memory.short_id} is {memory.status}",
+            f"run `hindmark restore {memory.short_id}` first",
+        )

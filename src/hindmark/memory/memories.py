@@ -1,0 +1,102 @@
+"""Reading memories, and which of them a thread sees."""
+
+from __future__ import annotations
+
+from hindmark import ids, jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.jsontext import Json
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+KINDS = ("goal", "decision", "rejection", "lesson", "note", "todo", "milestone")
+SCOPES = ("branch", "project", "user")
+PREFIX = "m-"
+
+LIVE = "status = 'live' AND suggested = 0"
+
+
+class Memory:
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.id: str = row["id"]
+        self.kind: str = row["kind"]
+        self.text: str = row["text"]
+        self.why: str | None = row["why"]
+        self.scope: str = row["scope"]
+        self.thread: str | None = row["thread"]
+        self.status: str = row["status"]  # live, done, replaced or forgotten
+        self.pinned = bool(row["pinned"])
+        self.suggested = bool(row["suggested"])
+        self.origin: str = row["origin"]
+        self.author: str = row["author"]
+        self.session: str | None = row["session"]
+        self.time: int = row["time"]
+        self.clock: int = row["clock"]
+        self.details: Json = jsontext.loads(row["details"])
+
+    @property
+    def short_id(self) -> str:
+        return ids.short(self.id)
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self.details.get("done"))
+
+
+def default_scope(kind: str) -> str:
+    """A dead end found on an abandoned branch is what every other branch needs to know."""
+    return "project" if kind in ("lesson", "rejection") else "branch"
+
+
+def seen_from(thread: Thread) -> tuple[str, tuple[object, ...]]:
+    """A condition on the `memories` table, and its values."""
+    return "(scope != 'branch' OR thread = ?)", (thread.id,)
+
+
+def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Memory]:
+    """Newest first."""
+    query = f"SELECT * FROM memories WHERE {condition} ORDER BY clock DESC LIMIT ?"
+    return [Memory(row) for row in journal.rows(query, *values, limit)]
+
+
+def count(journal: Journal, condition: str, *values: object) -> int:
+    return int(journal.value(f"SELECT count(*) FROM memories WHERE {condition}", *values))
+
+
+def get(journal: Journal, memory_id: str) -> Memory | None:
+    return next(iter(select(journal, "id = ?", memory_id)), None)
+
+
+def everywhere(
+    workspace: Workspace, condition: str, *values: object, limit: int = -1
+) -> list[Memory]:
+    """From the project and from `user` scope, newest first."""
+    found = [
+        memory
+        for place in workspace.with_user()
+        for memory in select(place.journal, condition, *values, limit=limit)
+    ]
+    found.sort(key=lambda memory: memory.clock, reverse=True)
+    return found if limit < 0 else found[:limit]
+
+
+def visible(
+    workspace: Workspace, thread: Thread, condition: str, *values: object, limit: int = -1
+) -> list[Memory]:
+    seen, seen_values = seen_from(thread)
+    return everywhere(workspace, f"{condition} AND {seen}", *values, *seen_values, limit=limit)
+
+
+def count_visible(workspace: Workspace, thread: Thread, condition: str, *values: object) -> int:
+    seen, seen_values = seen_from(thread)
+    places, condition = workspace.with_user(), f"{condition} AND {seen}"
+    return sum(count(place.journal, condition, *values, *seen_values) for place in places)
+
+
+def starting_with(workspace: Workspace, prefix: str) -> list[Memory]:
+    start = PREFIX + prefix.lower().removeprefix(PREFIX)
+    return everywhere(workspace, "id >= ? AND id < ?", start, start + "~")

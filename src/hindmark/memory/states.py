@@ -1,0 +1,77 @@
+"""Each session's state on each thread, kept ready so that a hook only has to look it up."""
+
+from __future__ import annotations
+
+from hindmark import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NotRequired, TypedDict
+
+    from hindmark.jsontext import Json
+    from hindmark.store.journal import Journal
+
+    class Exchange(TypedDict):
+        asked: str
+        outcome: str
+        chosen: NotRequired[str]
+
+    class State(TypedDict):
+        sessions: list[str]  # this one, then those whose work it carried on
+        worktree: str
+        time: int
+        clock: int
+        weight: int
+        plan: str
+        topic: str
+        request: Exchange | None  # the last real one
+        afterwards: Exchange | None  # the last chore or question, if it came later
+        earlier: list[Exchange]
+        ending: str  # answered, stuck, cut or interrupted
+        red: list[Json]
+        green: list[Json]
+        edited: list[str]  # latest first
+        edited_at: int
+        committed_at: int
+        tasks: list[str]
+        remaining: list[str]
+        question: str
+        offer: str
+        doubts: list[str]
+
+
+# How much a session did: only chores and greetings, only questions, or real work.
+IDLE, TALK, WORK = 0, 1, 2
+
+
+def replace(journal: Journal, session: str, states: dict[str, State]) -> None:
+    journal.run("DELETE FROM states WHERE session = ?", session)
+    for thread, state in states.items():
+        journal.run(
+            "INSERT INTO states VALUES (?, ?, ?, ?, ?, ?, ?)",
+            session,
+            thread,
+            state["worktree"],
+            state["time"],
+            state["clock"],
+            state["weight"],
+            jsontext.dumps(state),
+        )
+
+
+def _select(journal: Journal, condition: str, *values: object, limit: int) -> list[State]:
+    query = f"SELECT state FROM states WHERE {condition} ORDER BY clock DESC LIMIT ?"
+    return [jsontext.loads(state) for state in journal.column(query, *values, limit)]
+
+
+def get(journal: Journal, session: str | None, thread: str) -> State | None:
+    found = _select(journal, "session = ? AND thread = ?", session, thread, limit=1)
+    return found[0] if found else None
+
+
+def latest(journal: Journal, thread: str, limit: int, weight: int = IDLE) -> list[State]:
+    return _select(journal, "thread = ? AND weight >= ?", thread, weight, limit=limit)
+
+
+def of_session(journal: Journal, session: str) -> list[State]:
+    return _select(journal, "session = ?", session, limit=-1)

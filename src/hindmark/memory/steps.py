@@ -1,0 +1,125 @@
+"""Steps: the trace of the work."""
+
+from __future__ import annotations
+
+from hindmark import clock, ids
+from hindmark.jsontext import as_list, as_text
+from hindmark.store import events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.events import Event
+    from hindmark.store.journal import Journal
+
+KINDS = ("PROMPT", "OBSERVE", "THINK", "ACT", "NOTE", "ANSWER")
+PREFIX = "s-"
+
+
+class Step:
+    """docs/format.md lists what `data` can hold."""
+
+    def __init__(self, event: Event) -> None:
+        self.event = event
+        self.data: Json = event["data"]
+        self.id = event["id"]
+        self.thread = event["thread"]
+        self.kind = as_text(self.data.get("step"))
+        self.action = as_text(self.data.get("action"))
+        self.text = as_text(self.data.get("text"))
+        self.failed = bool(self.data.get("failed"))
+        self.by_subagent = "agent" in self.data
+
+    @property
+    def time(self) -> int:
+        return clock.parse(self.event["time"]) or self.event["clock"]
+
+    def paths(self, role: str) -> list[str]:
+        """The files that the step `read`, `edited` or `created`."""
+        return [path for path in as_list(self.data.get(role)) if isinstance(path, str)]
+
+
+def id_for(journal: Journal, key: str) -> str:
+    """The same key gives the same id, so a thing seen twice is stored once."""
+    return PREFIX + ids.digest(key, journal.secret)
+
+
+def add(
+    workspace: Workspace,
+    step_id: str,
+    thread: str | None,
+    session: str | None,
+    data: Json,
+    *,
+    origin: str,
+    moment: int,
+    commit: str | None,
+    is_live: bool,
+) -> bool:
+    """Store a step unless it is known. Call inside a transaction, and refresh meaning after.
+
+    A step from the past takes its own time as its clock, so that it sorts where it happened.
+    """
+    journal = workspace.journal
+    if journal.has(step_id):
+        return False
+    order = journal.tick(moment) if is_live else min(moment, clock.now())
+    before = journal.column(
+        "SELECT id FROM events WHERE session = ? AND clock < ? AND kind = 'step'"
+        " ORDER BY clock DESC LIMIT 1",
+        session,
+        order,
+    )
+    event: Event = {
+        "v": events.FORMAT,
+        "id": step_id,
+        "kind": "step",
+        "subject": None,
+        "parents": before or thread_head(journal, thread, order),
+        "thread": thread,
+        "commit": commit,
+        "author": workspace.author,
+        "origin": origin,
+        "session": session,
+        "time": clock.stamp(moment),
+        "clock": order,
+        "data": data,
+    }
+    return journal.add(event, events.TRACE)
+
+
+def thread_head(journal: Journal, thread: str | None, before: int = events.MAX_CLOCK) -> list[str]:
+    """The newest step or milestone on a thread, as a list of parents."""
+    return journal.column(
+        "SELECT id FROM events WHERE thread = ? AND clock < ? AND (kind = 'step' OR kind = 'memory'"
+        " AND (SELECT kind FROM memories WHERE id = subject) = 'milestone')"
+        " ORDER BY clock DESC LIMIT 1",
+        thread,
+        before,
+    )
+
+
+def _select(journal: Journal, condition: str, *values: object) -> list[Step]:
+    return [Step(event) for event in journal.select(f"kind = 'step' AND {condition}", *values)]
+
+
+def of_session(journal: Journal, session: str) -> list[Step]:
+    return _select(journal, "session = ? ORDER BY clock, id", session)
+
+
+def of_thread(journal: Journal, thread: str, limit: int = -1, skip: int = 0) -> list[Step]:
+    """Newest first."""
+    order = "ORDER BY clock DESC, id DESC LIMIT ? OFFSET ?"
+    return _select(journal, f"thread = ? {order}", thread, limit, skip)
+
+
+def count(journal: Journal, thread: str | None = None) -> int:
+    condition, values = ("thread = ?", (thread,)) if thread else ("1", ())
+    query = f"SELECT count(*) FROM events WHERE kind = 'step' AND {condition}"
+    return int(journal.value(query, *values))
+
+
+def starting_with(journal: Journal, prefix: str) -> list[Step]:
+    start = PREFIX + prefix.lower().removeprefix(PREFIX)
+    return _select(journal, "id >= ? AND id < ? LIMIT 10", start, start + "~")

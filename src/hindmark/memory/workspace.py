@@ -1,0 +1,117 @@
+"""An open project: its journal, settings and HEAD, and who is writing."""
+
+from __future__ import annotations
+
+from hindmark import clock, ids
+from hindmark.memory import meaning
+from hindmark.store import database, events
+from hindmark.store import project as projects
+from hindmark.store.journal import Journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
+
+    from hindmark.config import Settings
+    from hindmark.jsontext import Json
+    from hindmark.store.events import Event
+
+
+class Workspace:
+    def __init__(
+        self,
+        project: projects.Project,
+        settings: Settings,
+        origin: str = "person",
+        session: str | None = None,
+        patience: float = database.PATIENT,
+    ) -> None:
+        self.project = project
+        self.settings = settings
+        self.origin = origin
+        self.session = session
+        self.patience = patience
+        self.head = project.head()
+        self.journal = Journal(project, patience)
+        self._author = ""
+        self._user: Workspace | None = None
+
+    @property
+    def author(self) -> str:
+        """From the journal, since a hook cannot afford to ask git each time."""
+        self._author = self._author or self.journal.get("author") or self.refresh_author()
+        return self._author
+
+    def refresh_author(self) -> str:
+        from hindmark import text
+        from hindmark.git import facts
+
+        self._author = text.storable(facts.author(self.project.root))
+        if self._author != self.journal.get("author"):
+            self.journal.put("author", self._author)
+        return self._author
+
+    @property
+    def restored(self) -> str | None:
+        """How much of the ledger a new journal has read: nothing, `memories`, or the `whole`."""
+        restored: str | None = self.journal.get("restored")
+        return restored
+
+    def restore(self, seconds: float = float("inf")) -> None:
+        """Read what the ledger has and the journal lacks. Catch-up does what time does not allow."""
+        from hindmark.store import ledger
+
+        is_whole = ledger.restore(self.project, self.journal, seconds)
+        with self.journal.transaction():
+            meaning.refresh(self.journal)
+            self.journal.put("restored", "whole" if is_whole else "memories")
+
+    def user(self) -> Workspace:
+        """The workspace that holds `user` scope."""
+        if self._user is None:
+            self._user = Workspace(
+                projects.of_user(), self.settings, self.origin, self.session, self.patience
+            )
+            self._user._author = self.author
+            if not self._user.restored:
+                self._user.restore()
+        return self._user
+
+    def with_user(self) -> list[Workspace]:
+        """This workspace, and the user's if anything was ever stored there."""
+        return [self, self.user()] if self._user or projects.of_user().exists else [self]
+
+    def event(self, kind: str, subject: str | None, thread: str | None, data: Json) -> Event:
+        """A new event, here and now. Call inside the transaction that will store it."""
+        now = clock.now()
+        return {
+            "v": events.FORMAT,
+            "id": "e-" + ids.random_id(),
+            "kind": kind,
+            "subject": subject,
+            "parents": [],
+            "thread": thread,
+            "commit": self.head.commit,
+            "author": self.author,
+            "origin": self.origin,
+            "session": self.session,
+            "time": clock.stamp(now),
+            "clock": self.journal.tick(now),
+            "data": data,
+        }
+
+    def store(self, event: Event, ref: str = events.MEMORY) -> None:
+        with self.journal.transaction():
+            self.journal.add(event, ref)
+            meaning.refresh(self.journal)
+
+    def close(self) -> None:
+        self.journal.close()
+        if self._user:
+            self._user.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

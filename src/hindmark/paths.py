@@ -1,0 +1,40 @@
+"""Where Hindmark keeps what belongs to the user rather than to a repository."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import ids
+
+
+def _xdg(variable: str, *default: str) -> str:
+    base = os.environ.get(variable, "")
+    if not os.path.isabs(base):  # the specification says to ignore a relative value
+        base = os.path.join(os.path.expanduser("~"), *default)
+    return os.path.join(base, "hindmark")
+
+
+def data(*parts: str) -> str:
+    return os.path.join(_xdg("XDG_DATA_HOME", ".local", "share"), *parts)
+
+
+def cache(*parts: str) -> str:
+    return os.path.join(_xdg("XDG_CACHE_HOME", ".cache"), *parts)
+
+
+def user_settings() -> str:
+    return os.path.join(_xdg("XDG_CONFIG_HOME", ".config"), "config.toml")
+
+
+def unrecorded(session: str) -> str:
+    """An empty file that marks a session run with Hindmark off, whose transcript is left alone."""
+    return data("unrecorded", ids.digest(session))
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def abbreviate(path: str) -> str:
+    home = os.path.expanduser("~")
+    return "~" + path[len(home) :] if home != os.sep and is_within(path, home) else path

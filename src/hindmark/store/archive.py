@@ -1,0 +1,107 @@
+"""The archive: conversations' prose, the projects seen, and how far each transcript is read."""
+
+from __future__ import annotations
+
+import sqlite3
+from dataclasses import astuple, dataclass, fields
+
+from hindmark import clock, paths, text
+from hindmark.store import database, schema
+from hindmark.store.project import Project
+
+
+@dataclass
+class Cursor:
+    """A transcript, and how far it has been read into which journal."""
+
+    path: str
+    client: str
+    session: str
+    folder: str  # where the session was launched
+    is_fork: bool
+    project: str | None = None
+    journal: str | None = None
+    version: str | None = None  # the file's size and time when it was last read to its end
+    offset: int = 0
+    proof: str | None = None  # a digest of the bytes before the offset, to notice a replaced file
+    context: str | None = None  # what the client's reader needs to carry on from the offset
+    skipped: int = 0
+
+
+@dataclass(frozen=True)
+class Message:
+    source: str  # the client's id for the record
+    project: str
+    client: str
+    session: str
+    agent: str | None
+    branch: str | None
+    role: str
+    time: int
+    text: str
+
+
+def _columns(record: type[Cursor | Message]) -> str:
+    return ", ".join(field.name for field in fields(record))
+
+
+def path() -> str:
+    return paths.data("archive.db")
+
+
+class Archive(database.Database):
+    def __init__(self, patience: float = database.PATIENT) -> None:
+        super().__init__(path(), schema.ARCHIVE, patience)
+
+    def register(self, project: Project) -> None:
+        names = map(text.storable, (project.name, project.main_folder, project.store))
+        with self.transaction():
+            self.run(
+                "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?)",
+                project.id,
+                *names,
+                clock.now(),
+            )
+
+    def projects(self) -> list[sqlite3.Row]:
+        return self.rows("SELECT * FROM projects ORDER BY time DESC")
+
+    def cursors(self) -> dict[str, Cursor]:
+        rows = self.rows(f"SELECT {_columns(Cursor)} FROM transcripts")
+        return {row["path"]: Cursor(*row) for row in rows}
+
+    def cursor(self, transcript: str) -> Cursor | None:
+        row = self.row(f"SELECT {_columns(Cursor)} FROM transcripts WHERE path = ?", transcript)
+        return Cursor(*row) if row else None
+
+    def save_cursor(self, cursor: Cursor) -> None:
+        values = astuple(cursor)
+        with self.transaction():
+            self.run(
+                f"INSERT OR REPLACE INTO transcripts ({_columns(Cursor)})"
+                f" VALUES ({database.marks(values)})",
+                *values,
+            )
+
+    def add(self, message: Message) -> None:
+        values = tuple(vars(message).values())
+        self.run(
+            f"INSERT OR IGNORE INTO messages ({_columns(Message)})"
+            f" VALUES ({database.marks(values)})",
+            *values,
+        )
+
+    def session_holding(self, source: str) -> str | None:
+        session: str | None = self.value("SELECT session FROM messages WHERE source = ?", source)
+        return session
+
+    def is_purged(self, *names: str | None) -> bool:
+        query = f"SELECT 1 FROM purged WHERE name IN ({database.marks(names)})"
+        return bool(self.value(query, *names))
+
+    def conversation(self, session: str) -> list[Message]:
+        query = f"SELECT {_columns(Message)} FROM messages WHERE session = ? ORDER BY time, seq"
+        return [Message(*row) for row in self.rows(query, session)]
+
+    def skipped_lines(self) -> int:
+        return int(self.value("SELECT coalesce(sum(skipped), 0) FROM transcripts"))

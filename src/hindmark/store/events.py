@@ -1,0 +1,69 @@
+"""The stored record, format 1. docs/format.md is its specification."""
+
+from __future__ import annotations
+
+from hindmark import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NotRequired, TypedDict
+
+    from hindmark.jsontext import Json
+
+    class Event(TypedDict):
+        v: int
+        id: str
+        kind: str
+        subject: str | None
+        parents: list[str]
+        thread: str | None
+        commit: str | None
+        author: str
+        origin: str
+        session: str | None
+        time: str
+        clock: int
+        data: Json
+        requires: NotRequired[list[str]]
+
+
+FORMAT = 1
+MAX_BYTES = 1_000_000
+MAX_CLOCK = 2**53
+
+# The ledger's refs. Only events in MEMORY may be published without being asked for by name.
+MEMORY, TRACE = "memory", "trace"
+
+# What an event's `requires` may name.
+FEATURES: frozenset[str] = frozenset()
+
+_REQUIRED = {"v": int, "id": str, "kind": str, "clock": int, "time": str, "data": dict}
+_OPTIONAL = ("subject", "thread", "commit", "session")
+
+
+def decode(line: str) -> Event | None:
+    """The event in a stored line, or None if the line is not one."""
+    try:
+        fields = jsontext.as_object(jsontext.loads(line))
+    except ValueError:
+        return None
+    if any(type(fields.get(name)) is not kind for name, kind in _REQUIRED.items()):
+        return None
+    if not 0 <= fields["clock"] < MAX_CLOCK or not fields["id"].isascii():
+        return None
+    for name in _OPTIONAL:
+        fields[name] = jsontext.as_text(fields.get(name)) or None
+    for name in ("author", "origin"):
+        fields[name] = jsontext.as_text(fields.get(name))
+    fields["parents"] = [p for p in jsontext.as_list(fields.get("parents")) if isinstance(p, str)]
+    return fields  # type: ignore[return-value]
+
+
+def is_understood(event: Event) -> bool:
+    """Whether this version may act on the event. If not, it is only kept and relayed."""
+    requires = event.get("requires", [])
+    return (
+        event["v"] == FORMAT
+        and isinstance(requires, list)
+        and all(isinstance(name, str) and name in FEATURES for name in requires)
+    )

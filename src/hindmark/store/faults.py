@@ -1,0 +1,66 @@
+"""The log of errors that hooks and catch-up swallow, which `doctor` reads."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import clock, files, jsontext, paths, text
+from hindmark.store import database, redaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_MAX_BYTES = 256_000
+
+
+def path() -> str:
+    return paths.data("faults.jsonl")
+
+
+def describe(error: BaseException) -> str:
+    where = database.file_of(error)
+    return f"{error or type(error).__name__}{f' ({where})' if where else ''}"
+
+
+def log(during: str, error: BaseException) -> None:
+    """Never raises: there is nowhere left to report to."""
+    try:
+        record = {
+            "time": clock.now(),
+            "during": text.clip(redaction.redact(during), 100),
+            "error": type(error).__name__,
+            "cause": text.clip(redaction.redact(describe(error)), 500),
+            "at": _frames(error),
+        }
+        if os.path.exists(path()) and os.path.getsize(path()) > _MAX_BYTES:
+            os.replace(path(), path() + ".old")
+        files.append(path(), jsontext.dumps(record).encode() + b"\n")
+    except Exception:
+        pass
+
+
+def _frames(error: BaseException) -> list[str]:
+    frames, trace = [], error.__traceback__
+    while trace:
+        code = trace.tb_frame.f_code
+        frames.append(f"{os.path.basename(code.co_filename)}:{trace.tb_lineno} {code.co_name}")
+        trace = trace.tb_next
+    return frames[-8:]
+
+
+def recent(since: int) -> list[Json]:
+    records = []
+    for line in (files.read(path()) or b"").splitlines():
+        try:
+            record = jsontext.loads(line.decode())
+            if record["time"] >= since:
+                records.append(record)
+        except (ValueError, KeyError, TypeError):  # cut short by a full disk
+            continue
+    return records
+
+
+def clear() -> None:
+    if os.path.exists(path()):
+        os.replace(path(), path() + ".old")

@@ -1,0 +1,93 @@
+"""The journal: a project's events, ready to query."""
+
+from __future__ import annotations
+
+from hindmark import clock, ids, jsontext
+from hindmark.store import database, events, schema
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hindmark.store.events import Event
+    from hindmark.store.project import Project
+
+FILE = "journal.db"
+
+
+class Journal(database.Database):
+    def __init__(self, project: Project, patience: float = database.PATIENT) -> None:
+        self.secret = project.secret
+        super().__init__(project.file(FILE), schema.JOURNAL, patience)
+
+    def get(self, key: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE key = ?", key)
+
+    def put(self, key: str, value: str | int) -> None:
+        with self.transaction():
+            self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
+
+    @property
+    def identity(self) -> str:
+        """Changes when the journal is rebuilt, which tells cursors kept elsewhere to start again."""
+        if not self.get("identity"):
+            with self.transaction():
+                self.run("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", ids.random_id())
+        return str(self.get("identity"))
+
+    def tick(self, moment: int) -> int:
+        """The logical clock: the wall time, unless that would not come after all that is known."""
+        value = max(moment, (self.get("clock") or 0) + 1)
+        self.put("clock", value)
+        return value
+
+    def has(self, event_id: str) -> bool:
+        return bool(self.value("SELECT 1 FROM events WHERE id = ?", event_id))
+
+    def is_purged(self, *names: str | None) -> bool:
+        query = f"SELECT 1 FROM purged WHERE name IN ({database.marks(names)})"
+        return bool(self.value(query, *names))
+
+    def add(self, event: Event, ref: str, sealed_line: str | None = None) -> bool:
+        """Store an event unless it is known or purged. Call inside a transaction."""
+        if self.is_purged(event["id"], event["subject"], event["session"]):
+            return False
+        understood = events.is_understood(event)
+        added = self.run(
+            "INSERT OR IGNORE INTO events (id, clock, kind, subject, thread, session, ref, sealed,"
+            " line) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            event["id"],
+            event["clock"],
+            event["kind"] if understood else "",
+            event["subject"],
+            event["thread"],
+            event["session"],
+            ref,
+            sealed_line is not None,
+            sealed_line or jsontext.dumps(event),
+        ).rowcount
+        if added and understood and event["kind"] == "purge":
+            self._honour(event)
+        # A clock from far in the future must not drag every later event along with it.
+        if added and sealed_line and event["clock"] < clock.now() + 365 * clock.DAY:
+            self.put("clock", max(event["clock"], self.get("clock") or 0))
+        return bool(added)
+
+    def select(self, condition: str, *values: object) -> list[Event]:
+        lines = self.column(f"SELECT line FROM events WHERE {condition}", *values)
+        return [event for line in lines if (event := events.decode(line))]
+
+    def about(self, subject: str) -> list[Event]:
+        """A memory's or thread's history, in the order in which it applies."""
+        return self.select("subject = ? AND kind != '' ORDER BY clock, id", subject)
+
+    def _honour(self, marker: Event) -> None:
+        for field in ("events", "subjects", "sessions", "segments", "sources"):
+            for name in jsontext.as_list(marker["data"].get(field)):
+                if isinstance(name, str):
+                    self.run("INSERT OR IGNORE INTO purged VALUES (?)", name)
+        self.run(
+            "DELETE FROM events WHERE kind != 'purge'"
+            " AND (id IN purged OR subject IN purged OR session IN purged)"
+        )
+        self.run("DELETE FROM meta WHERE key = 'interpreted'")  # all meaning is read anew

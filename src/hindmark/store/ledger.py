@@ -1,0 +1,103 @@
+"""The ledger: sealed events, as segments of JSON Lines in a bare repository of their own."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hindmark import clock, files, ids
+from hindmark.errors import HindmarkError
+from hindmark.git import facts, trees
+from hindmark.store import database, events
+from hindmark.store.journal import Journal
+from hindmark.store.project import Project
+
+FOLDER = "ledger.git"
+_REFS = (events.MEMORY, events.TRACE)  # in order of worth
+_SEGMENT_EVENTS = 2000
+
+
+def folder_of(project: Project) -> str:
+    folder = project.file(FOLDER)
+    if os.path.islink(folder):
+        raise HindmarkError(f"{folder} is a symlink", "remove it; stores are never followed")
+    return folder
+
+
+def full_name(ref: str) -> str:
+    return f"refs/hindmark/{ref}"
+
+
+def lock(project: Project) -> files.Lock:
+    return files.Lock(project.file("ledger.lock"), database.PATIENT)
+
+
+def seal(project: Project, journal: Journal, refs: tuple[str, ...] = _REFS) -> int:
+    """Commit the events that only the journal has, and say how many there were."""
+    folder, sealed = folder_of(project), 0
+    if not journal.value("SELECT 1 FROM events LIMIT 1"):
+        return 0
+    with lock(project):
+        if not trees.exists(folder):
+            with journal.transaction():  # if it was deleted, the journal can fill it again
+                journal.run("UPDATE events SET sealed = 0 WHERE sealed")
+                journal.run("DELETE FROM segments")
+            trees.create(folder, facts.object_format(project.repository))
+    for ref in refs:
+        while count := _seal_segment(project, journal, ref):
+            sealed += count
+    return sealed
+
+
+def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
+    with lock(project):
+        rows = journal.rows(
+            "SELECT seq, line FROM events WHERE NOT sealed AND ref = ? ORDER BY seq LIMIT ?",
+            ref,
+            _SEGMENT_EVENTS,
+        )
+        if not rows:
+            return 0
+        content = "".join(row["line"] + "\n" for row in rows).encode()
+        today = clock.stamp(clock.now())
+        # Named by content, so that a crash before the journal hears of it repeats harmlessly.
+        path = f"{today[:7]}/{today[8:10]}/{ids.digest(content, project.secret)}.jsonl"
+        trees.add(folder_of(project), full_name(ref), {path: content}, f"Seal {len(rows)} events")
+        with journal.transaction():
+            journal.run_many("UPDATE events SET sealed = 1 WHERE seq = ?", [(r[0],) for r in rows])
+            journal.run("INSERT OR IGNORE INTO segments VALUES (?, ?)", ref, path)
+    return len(rows)
+
+
+def restore(project: Project, journal: Journal, seconds: float = float("inf")) -> bool:
+    """Load the segments that the journal lacks, newest first. False if time ran out."""
+    folder, deadline = folder_of(project), time.monotonic() + seconds
+    for ref in _REFS if trees.exists(folder) else ():
+        known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
+        objects = trees.listing(folder, full_name(ref))
+        missing = sorted(objects.keys() - known, reverse=True)
+        contents = trees.read(folder, [objects[path] for path in missing])
+        for path, content in zip(missing, contents, strict=True):
+            if ref != events.MEMORY and time.monotonic() > deadline:
+                return False
+            if content is not None:
+                _load_segment(journal, ref, path, content)
+    return True
+
+
+def _load_segment(journal: Journal, ref: str, path: str, content: bytes) -> None:
+    with journal.transaction():
+        for line in () if journal.is_purged(path) else content.split(b"\n"):
+            text = line.decode(errors="replace")
+            if 0 < len(line) <= events.MAX_BYTES and (event := events.decode(text)):
+                journal.add(event, ref, sealed_line=text)
+        journal.run("INSERT OR IGNORE INTO segments VALUES (?, ?)", ref, path)
+
+
+def unsealed(journal: Journal) -> int:
+    return int(journal.value("SELECT count(*) FROM events WHERE NOT sealed"))
+
+
+def maintain(project: Project) -> None:
+    if trees.exists(folder_of(project)):
+        trees.maintain(folder_of(project))

@@ -1,0 +1,120 @@
+"""A project, and the folder in which its journal and ledger live."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import config, files, ids, paths
+from hindmark.git import repository as git
+
+_README = b"""This folder is Hindmark's memory of the project.
+
+ledger.git  every sealed event; the record that matters
+journal.db  the working copy of it, rebuilt from the ledger if it is deleted
+secret      keys the ids of steps; never leaves this machine
+
+Deleting the clone deletes this memory.
+"""
+
+
+class Project:
+    """`root` is this worktree's top, and `store` is shared by all worktrees."""
+
+    def __init__(self, root: str, store: str, repository: git.Repository | None = None) -> None:
+        self.root = root
+        self.store = store
+        self.repository = repository
+        self.main_folder = repository.main_folder if repository else root
+        self.name = os.path.basename(self.main_folder).removesuffix(".git") or self.main_folder
+        self.worktree = repository.worktree_name if repository else ""
+        self._secret = b""
+
+    def file(self, name: str) -> str:
+        return os.path.join(self.store, name)
+
+    def head(self) -> git.Head:
+        return self.repository.head() if self.repository else git.Head(None, None)
+
+    def settings(self) -> config.Settings:
+        settings = config.load(self.root, self.store)
+        for folder in settings["excluded"]:
+            excluded = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
+            for own in (self.root, self.main_folder):
+                if paths.is_within(own, excluded) if folder.endswith("/*") else own == excluded:
+                    settings.put("enabled", False, "excluded")
+        return settings
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self.file("secret"))
+
+    @property
+    def secret(self) -> bytes:
+        self.create()
+        return self._secret
+
+    def create(self) -> None:
+        """Make the store if it is not there."""
+        if not self._secret:
+            self._secret = (files.read(self.file("secret")) or self._lay_out())[:64]
+
+    @property
+    def id(self) -> str:
+        """Stays the same when the project moves."""
+        return "p-" + ids.digest("project", self.secret)
+
+    def relative(self, path: str, folder: str) -> str:
+        """A path named from `folder`: relative to the worktree if inside it, else absolute."""
+        full = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+        if not paths.is_within(full, self.root):
+            real = os.path.realpath(full)
+            if not paths.is_within(real, self.root):
+                return full
+            full = real
+        return full[len(self.root) :].lstrip(os.sep).replace(os.sep, "/") or "."
+
+    def _lay_out(self) -> bytes:
+        self._adopt_folder_store()
+        files.make_folder(self.store)
+        with files.Lock(self.file("create.lock"), patience=2):
+            secret = files.read(self.file("secret"))
+            if not secret:
+                secret = os.urandom(32).hex().encode()
+                files.write(self.file("README"), _README)
+                files.write(self.file("secret"), secret)
+        return secret
+
+    def _adopt_folder_store(self) -> None:
+        """Work often starts before `git init`; its memory moves into the new repository."""
+        earlier = _folder_store(self.root)
+        if self.repository and os.path.isdir(earlier) and not os.path.exists(self.store):
+            import shutil
+
+            shutil.move(earlier, self.store)
+
+
+def locate(folder: str) -> Project:
+    folder = os.path.realpath(folder)
+    repository = git.discover(folder)
+    if repository is None:
+        return Project(folder, _folder_store(folder))
+    return Project(repository.worktree, os.path.join(repository.common_dir, "hindmark"), repository)
+
+
+def of_session(launch_folder: str, folder: str) -> Project:
+    """A session stays with the project it was launched in, but follows it into worktrees."""
+    launched = locate(launch_folder)
+    if folder and folder != launch_folder:
+        current = locate(folder)
+        if current.store == launched.store:
+            return current
+    return launched
+
+
+def of_user() -> Project:
+    """The home of `user` scope: the same stores, belonging to no folder."""
+    return Project(paths.data("user"), paths.data("user"))
+
+
+def _folder_store(folder: str) -> str:
+    return paths.data("folders", ids.digest(folder))

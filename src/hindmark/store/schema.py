@@ -1,0 +1,141 @@
+"""The tables of the journal and the archive. Released migrations are never edited."""
+
+JOURNAL = (
+    """
+    CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+    CREATE TABLE events (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,  -- order of arrival here, for cursors
+        id TEXT NOT NULL UNIQUE,
+        clock INTEGER NOT NULL,
+        kind TEXT NOT NULL,  -- empty if this version does not understand the event
+        subject TEXT,
+        thread TEXT,
+        session TEXT,
+        ref TEXT NOT NULL,
+        sealed INTEGER NOT NULL,
+        line TEXT NOT NULL
+    );
+    CREATE INDEX events_by_subject ON events (subject) WHERE subject IS NOT NULL;
+    CREATE INDEX events_by_session ON events (session, clock) WHERE session IS NOT NULL;
+    CREATE INDEX events_by_thread ON events (thread, clock);
+    CREATE INDEX events_unsealed ON events (ref) WHERE NOT sealed;
+    CREATE TABLE segments (ref TEXT, path TEXT, PRIMARY KEY (ref, path)) WITHOUT ROWID;
+    CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID;
+
+    -- What the events mean. Rebuilt from them.
+    CREATE TABLE memories (
+        id TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        text TEXT NOT NULL,
+        why TEXT,
+        scope TEXT NOT NULL,
+        thread TEXT,
+        status TEXT NOT NULL,
+        pinned INTEGER NOT NULL,
+        suggested INTEGER NOT NULL,
+        origin TEXT NOT NULL,
+        author TEXT NOT NULL,
+        session TEXT,
+        time INTEGER NOT NULL,
+        clock INTEGER NOT NULL,
+        fingerprint TEXT NOT NULL,
+        details TEXT NOT NULL
+    );
+    CREATE INDEX memories_by_fingerprint ON memories (fingerprint);
+    CREATE INDEX memories_by_kind ON memories (status, suggested, kind, clock, scope, thread);
+    CREATE INDEX memories_by_thread ON memories (thread, status, suggested, kind, clock);
+    CREATE INDEX memories_pinned ON memories (clock) WHERE pinned;
+    CREATE TABLE threads (
+        id TEXT PRIMARY KEY,
+        type TEXT NOT NULL,
+        name TEXT NOT NULL,
+        state TEXT NOT NULL,
+        session TEXT,
+        time INTEGER NOT NULL,
+        clock INTEGER NOT NULL
+    );
+    CREATE INDEX threads_by_name ON threads (name);
+    CREATE TABLE states (
+        session TEXT NOT NULL,
+        thread TEXT NOT NULL,
+        worktree TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        clock INTEGER NOT NULL,
+        weight INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        PRIMARY KEY (session, thread)
+    );
+    CREATE INDEX states_by_thread ON states (thread, clock);
+    CREATE TABLE instructions (
+        fingerprint TEXT, session TEXT, PRIMARY KEY (fingerprint, session)
+    ) WITHOUT ROWID;
+
+    -- What only this clone knows about its sessions.
+    CREATE TABLE sessions (
+        id TEXT PRIMARY KEY,
+        client TEXT,
+        transcript TEXT,
+        process INTEGER,
+        worktree TEXT,
+        thread TEXT,  -- the one that it was last briefed on
+        predecessor TEXT,
+        ended TEXT,
+        time INTEGER NOT NULL DEFAULT 0,
+        changes INTEGER NOT NULL DEFAULT 0,
+        summarised INTEGER NOT NULL DEFAULT 0,
+        mined INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX sessions_by_time ON sessions (time);
+    CREATE INDEX sessions_to_summarise ON sessions (time) WHERE summarised < changes;
+    CREATE INDEX sessions_to_mine ON sessions (time) WHERE mined < changes;
+    CREATE TABLE told (session TEXT, item TEXT, PRIMARY KEY (session, item)) WITHOUT ROWID;
+    CREATE TABLE injections (
+        session TEXT NOT NULL, time INTEGER NOT NULL, reason TEXT NOT NULL, text TEXT NOT NULL
+    );
+    CREATE INDEX injections_by_session ON injections (session);
+    CREATE TABLE calls (
+        id TEXT PRIMARY KEY, session TEXT NOT NULL, folder TEXT NOT NULL, time INTEGER NOT NULL
+    ) WITHOUT ROWID
+    """,
+)
+
+ARCHIVE = (
+    """
+    CREATE TABLE projects (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        store TEXT NOT NULL,
+        time INTEGER NOT NULL
+    );
+    CREATE TABLE transcripts (
+        path TEXT PRIMARY KEY,
+        client TEXT NOT NULL,
+        session TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        is_fork INTEGER NOT NULL,
+        project TEXT,
+        journal TEXT,
+        version TEXT,
+        offset INTEGER NOT NULL DEFAULT 0,
+        proof TEXT,
+        context TEXT,
+        skipped INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE messages (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        source TEXT NOT NULL UNIQUE,
+        project TEXT NOT NULL,
+        client TEXT NOT NULL,
+        session TEXT NOT NULL,
+        agent TEXT,
+        branch TEXT,
+        role TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX messages_by_session ON messages (session, time);
+    CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID
+    """,
+)

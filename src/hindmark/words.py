@@ -1,0 +1,28 @@
+"""The words of a text that say what it is about."""
+
+from __future__ import annotations
+
+STOP_WORDS = frozenset(
+    """a about above after again against all already also always am an and another any anything
+    are aren as at back be because been before being below between both but by can cannot
+    could couldn did didn do does doesn doing don done down during each either else even ever
+    every few for from further get gets getting go goes going got had hadn has hasn have haven
+    having he her here him his how i if in into is isn it its itself just let lets like ll may
+    maybe me might more most much must my need needs no nor not now of off ok okay on once one
+    only or other our out over own please pls re really right same she should shouldn so some
+    something still such than thank thanks that the their them then there these they thing
+    things think this those though through to too under until up us ve very want was wasn way
+    we well were weren what when where whether which while who why will with won would wouldn
+    yeah yep yes yet you your""".split()
+)
+
+
+def split(text: str) -> list[str]:
+    """Lower-case runs of letters and digits."""
+    return "".join(c if c.isalnum() else " " for c in text.casefold()).split()
+
+
+def keywords(text: str) -> list[str]:
+    """Distinct words, in order, less those that any sentence might hold."""
+    found = (word for word in split(text) if len(word) > 1 and word not in STOP_WORDS)
+    return list(dict.fromkeys(found))
