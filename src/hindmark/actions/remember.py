@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hindmark import clock, ids, text
+from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, meaning, memories, steps, threads
 from hindmark.memory.changes import Statement
@@ -55,6 +56,8 @@ def remember(
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
+        if workspace.session:  # it need not hear back what it has just said
+            told.mark(workspace.journal, workspace.session, [memory.id])
     said = f"{statement.text}{statement.why or ''}".count(redaction.MARK)
     kept = f"{memory.text}{memory.why or ''}".count(redaction.MARK)
     return Remembered(memory, is_new, replaced, kept > said)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib import import_module
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
@@ -13,7 +14,6 @@ from hindmark.store import database, faults
 
 FAILED, MISUSED, CRASHED, INTERRUPTED = 1, 2, 3, 130
 
-# A command's module is imported only when it runs.
 _COMMANDS = {
     "Start": {
         "setup": "cli.setup:setup",
@@ -44,7 +44,8 @@ def _version() -> str:
     return version("hindmark")
 
 
-def build() -> App:
+def build(wanted: str = "") -> App:
+    """With every command, or with the wanted one alone, which spares importing the others."""
     app = App(
         name="hindmark",
         help="Memory for coding agents, kept in git beside the code.",
@@ -53,17 +54,25 @@ def build() -> App:
         group_commands=Group("Help", sort_key=len(_COMMANDS)),
         result_action="return_value",
     )
+    is_known = any(wanted in commands for commands in _COMMANDS.values())
     for place, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=place)
         for order, (name, target) in enumerate(commands.items()):
-            app.command(f"hindmark.{target}", name=name, group=group, sort_key=order)
+            if name == wanted or not is_known:
+                module, _, attribute = target.partition(":")
+                command = getattr(import_module(f"hindmark.{module}"), attribute)
+                if isinstance(command, App):
+                    command.group, command.sort_key = (group,), order
+                    app.command(command)
+                else:
+                    app.command(command, name=name, group=group, sort_key=order)
     app.register_install_completion_command(add_to_startup=False)
     return app
 
 
 def run(arguments: list[str]) -> int:
     try:
-        status = build()(arguments, exit_on_error=False, print_error=False)
+        status = build("".join(arguments[:1]))(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
         return int(status or 0)
     except CycloptsError as error:

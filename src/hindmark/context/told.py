@@ -14,11 +14,15 @@ def items(journal: Journal, session: str | None) -> set[str]:
     return set(journal.column("SELECT item FROM told WHERE session = ?", session))
 
 
+def mark(journal: Journal, session: str, known: list[str]) -> None:
+    """Call inside a transaction."""
+    journal.run_many("INSERT OR IGNORE INTO told VALUES (?, ?)", [(session, k) for k in known])
+
+
 def note(journal: Journal, session: str, reason: str, message: Message) -> None:
     if message.framed():
         with journal.transaction():
-            rows = [(session, item) for item in message.told]
-            journal.run_many("INSERT OR IGNORE INTO told VALUES (?, ?)", rows)
+            mark(journal, session, message.told)
             journal.run(
                 "INSERT INTO injections VALUES (?, ?, ?, ?)",
                 session,

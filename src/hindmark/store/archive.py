@@ -6,7 +6,7 @@ import sqlite3
 from dataclasses import astuple, dataclass, fields
 
 from hindmark import clock, paths, text
-from hindmark.store import database, schema
+from hindmark.store import archive_schema, database
 from hindmark.store.project import Project
 
 
@@ -51,7 +51,7 @@ def path() -> str:
 
 class Archive(database.Database):
     def __init__(self, patience: float = database.PATIENT) -> None:
-        super().__init__(path(), schema.ARCHIVE, patience)
+        super().__init__(path(), archive_schema.MIGRATIONS, patience)
 
     def register(self, project: Project) -> None:
         names = map(text.storable, (project.name, project.main_folder, project.store))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, ids, jsontext
-from hindmark.store import database, events, schema
+from hindmark.store import database, events, journal_schema
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ FILE = "journal.db"
 class Journal(database.Database):
     def __init__(self, project: Project, patience: float = database.PATIENT) -> None:
         self.secret = project.secret
-        super().__init__(project.file(FILE), schema.JOURNAL, patience)
+        super().__init__(project.file(FILE), journal_schema.MIGRATIONS, patience)
 
     def get(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)

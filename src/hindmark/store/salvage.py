@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from hindmark.store import database, journal, schema
+from hindmark.store import archive_schema, database, journal, journal_schema
 
 _MAX_MISSES = 2_000
 
@@ -18,7 +18,9 @@ def into_new(damaged: str, path: str) -> None:
     is_journal = os.path.basename(path) == journal.FILE
     tables = {"events": "NOT sealed"} if is_journal else {"messages": "1", "purged": "1"}
     with (
-        database.Database(path, schema.JOURNAL if is_journal else schema.ARCHIVE) as new,
+        database.Database(
+            path, (journal_schema if is_journal else archive_schema).MIGRATIONS
+        ) as new,
         closing(sqlite3.connect(Path(damaged).as_uri() + "?mode=ro", uri=True)) as old,
         new.transaction(),
     ):

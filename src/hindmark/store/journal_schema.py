@@ -1,6 +1,6 @@
-"""The tables of the journal and the archive. Released migrations are never edited."""
+"""The journal's tables. Released migrations are never edited."""
 
-JOURNAL = (
+MIGRATIONS = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 
@@ -97,45 +97,5 @@ JOURNAL = (
     CREATE TABLE calls (
         id TEXT PRIMARY KEY, session TEXT NOT NULL, folder TEXT NOT NULL, time INTEGER NOT NULL
     ) WITHOUT ROWID
-    """,
-)
-
-ARCHIVE = (
-    """
-    CREATE TABLE projects (
-        id TEXT PRIMARY KEY,
-        name TEXT NOT NULL,
-        folder TEXT NOT NULL,
-        store TEXT NOT NULL,
-        time INTEGER NOT NULL
-    );
-    CREATE TABLE transcripts (
-        path TEXT PRIMARY KEY,
-        client TEXT NOT NULL,
-        session TEXT NOT NULL,
-        folder TEXT NOT NULL,
-        is_fork INTEGER NOT NULL,
-        project TEXT,
-        journal TEXT,
-        version TEXT,
-        offset INTEGER NOT NULL DEFAULT 0,
-        proof TEXT,
-        context TEXT,
-        skipped INTEGER NOT NULL DEFAULT 0
-    );
-    CREATE TABLE messages (
-        seq INTEGER PRIMARY KEY AUTOINCREMENT,
-        source TEXT NOT NULL UNIQUE,
-        project TEXT NOT NULL,
-        client TEXT NOT NULL,
-        session TEXT NOT NULL,
-        agent TEXT,
-        branch TEXT,
-        role TEXT NOT NULL,
-        time INTEGER NOT NULL,
-        text TEXT NOT NULL
-    );
-    CREATE INDEX messages_by_session ON messages (session, time);
-    CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID
     """,
 )

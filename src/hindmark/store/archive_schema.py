@@ -1,0 +1,41 @@
+"""The archive's tables. Released migrations are never edited."""
+
+MIGRATIONS = (
+    """
+    CREATE TABLE projects (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        store TEXT NOT NULL,
+        time INTEGER NOT NULL
+    );
+    CREATE TABLE transcripts (
+        path TEXT PRIMARY KEY,
+        client TEXT NOT NULL,
+        session TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        is_fork INTEGER NOT NULL,
+        project TEXT,
+        journal TEXT,
+        version TEXT,
+        offset INTEGER NOT NULL DEFAULT 0,
+        proof TEXT,
+        context TEXT,
+        skipped INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE messages (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,
+        source TEXT NOT NULL UNIQUE,
+        project TEXT NOT NULL,
+        client TEXT NOT NULL,
+        session TEXT NOT NULL,
+        agent TEXT,
+        branch TEXT,
+        role TEXT NOT NULL,
+        time INTEGER NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX messages_by_session ON messages (session, time);
+    CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID
+    """,
+)

@@ -1,0 +1,44 @@
+"""Every test gets its own home and a cleaned environment, whether it asks or not."""
+
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import clients
+from tests.support.world import Repo, isolated_environment
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home"
+    for name in list(os.environ):
+        if not name.startswith("PYTEST"):
+            monkeypatch.delenv(name)
+    for name, value in isolated_environment(folder).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sys, "argv", ["pytest"])
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository with one commit, on main."""
+    return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture(scope="session")
+def claude_executable():
+    return clients.claude()

@@ -1,0 +1,73 @@
+"""Driving the real Claude Code. Only the model is scripted."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from tests.support import scripted_model
+from tests.support.clients import SYSTEM_PATH, UNSHARE
+from tests.support.scripted_model import MAIN, text_of
+
+
+def say(text):
+    return [{"type": "text", "text": text}]
+
+
+def call(name, /, **arguments):
+    return [{"type": "tool_use", "name": name, "input": arguments}]
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+    requests: list
+    unplayed: int
+
+    def body(self, index=0, lane=MAIN):
+        return [request["body"] for request in self.requests if request["lane"] == lane][index]
+
+    def context(self, index=0, lane=MAIN):
+        """All the text in one request to the model."""
+        body = self.body(index, lane)
+        return text_of([body.get("system"), body["messages"]])
+
+    def told(self, index=0, lane=MAIN):
+        """What Hindmark put in that request."""
+        return re.findall(r"<hindmark note=.*?</hindmark>", self.context(index, lane), re.DOTALL)
+
+
+class Claude:
+    def __init__(self, executable):
+        self.executable = executable
+
+    def run(
+        self, repo, prompt, turns, *options, subagents=None, command=None, status=0, **variables
+    ):
+        """One `claude -p`. MCP tools are left to the permissions that set-up gave them."""
+        temporary = Path(os.environ["HOME"], "tmp")
+        temporary.mkdir(exist_ok=True)
+        allowed = "--allowedTools=Bash,Read,Edit,Write,Agent,EnterWorktree,TaskCreate,TaskUpdate"
+        job = {
+            "command": [*(command or [self.executable]), "-p", allowed, *options],
+            "stdin": prompt,
+            "folder": str(repo.path),
+            "environment": os.environ | {"TMPDIR": str(temporary)} | variables,
+            "lanes": {MAIN: turns} | (subagents or {}),
+        }
+        done = subprocess.run(
+            [*UNSHARE, sys.executable, "-I", scripted_model.__file__],
+            input=json.dumps(job),
+            env={"PATH": SYSTEM_PATH},
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert done.returncode == 0, done.stderr
+        run = Run(**json.loads(done.stdout))
+        assert (run.status, run.unplayed) == (status, 0), run.out + run.err
+        return run
