@@ -41,7 +41,7 @@ def session(workspace: Workspace, activity: Activity) -> Reply:
 def own_state(workspace: Workspace, session_id: str | None, thread: str) -> State | None:
     """A session that has done nothing real yet stands where its predecessor stood."""
     state = states.get(workspace.journal, session_id, thread)
-    if state and state["weight"] > states.IDLE:
+    if state and state["weight"] > states.CHORES:
         return state
     known = sessions.get(workspace.journal, session_id)
     return states.get(workspace.journal, known.predecessor if known else None, thread) or state

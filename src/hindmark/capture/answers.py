@@ -6,13 +6,25 @@ from hindmark import text
 from hindmark.capture import markdown
 from hindmark.patterns import Pattern
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 _PLEASANTRY = Pattern(
     r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
-    r"|all done|all set|clean|(?:great|good|fair) (?:question|point|catch|idea|call)|i see(?: the \w+)?"
+    r"|all (?:done|set|clean)|clean|(?:great|good|fair) (?:question|point|catch|idea|call)|i see(?: the \w+)?"
     r"|you're (?:absolutely )?(?:right|correct|welcome))\W*$"
-    r"|(?:here(?:'s| is| are)|let me)\b|(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
+    r"|(?:here(?:'s| is| are)|let me|now i (?:have|see|understand))\b|(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
 )
-_SUMMARY_LABEL = Pattern(r"(?i)^summary(?: of \w+)?: (?=\S)")
+_SUMMARY_LABEL = Pattern(r"(?i)^(?:summary(?: of \w+)?:|\d\.) (?=\S)")
+_REMOVED = Pattern(r"(?i)^(?:here\b|what\b).{0,40}\b(removed|deleted|reverted|found|missing):?$")
+_CHECKS_PASS = Pattern(
+    r"(?i)\b(?:tests?|lint\w*|checks?)\b[^.]{0,30}\b(?:pass|clean|green)|^all green"
+)
+_DONE = Pattern(
+    r"(?i)(?:(?:perfect|great|excellent|clean)\W+)?(?:all )?(?:done|fixed|pushed|committed|implemented"
+    r"|added|updated|created|removed|resolved|i(?:'ve| have) (?:now |successfully )?[a-z]+ed)\b"
+)
 _ABOUT_TO = Pattern(
     r"(?i)(?:(?:now|first|so|ok(?:ay)?|good|great),? )?(?:let me(?! know)|let's|i need to|i'm going to"
     r"|(?<=now )i(?:'ll| will| can)|i'll (?:now|start|first|check|look|run))\b"
@@ -57,30 +69,41 @@ def _prose(answer: str) -> list[markdown.Line]:
     return [line for line in markdown.lines(answer) if line.role not in ("quote", "row")]
 
 
-def outcome(answer: str, limit: int = 220) -> str:
-    """The answer's first sentences that say something."""
-    found, said = _prose(answer), ""
-    for index, line in enumerate(found):
-        if _REMAINING_LABEL.match(line.text):
+def outcome(answer: str, limit: int = 240) -> str:
+    """The answer's first statements that say something, whole where they fit."""
+    kept: list[str] = []
+    for statement in _statements(_prose(answer)):
+        length = len(" ".join(kept))
+        is_enough = length > limit // 3 and not all(map(_CHECKS_PASS.search, kept))
+        if length >= limit or (is_enough and length + len(statement) > limit):
             break
-        if line.is_nested and said:
+        kept.append(statement if statement[-1] in ".!。…" else statement + ".")
+    return text.clip(" ".join(kept).rstrip("."), limit)
+
+
+def _statements(found: list[markdown.Line]) -> Iterator[str]:
+    """Sentences about what was done or found, each lead-in joined to its list."""
+    listed_until = 0
+    for index, line in enumerate(found):
+        if index < listed_until or (line.is_nested and line.role == "item"):
             continue
         for sentence in markdown.sentences(_SUMMARY_LABEL.sub("", line.text)):
-            is_label = line.role == "heading" and len(sentence.split()) < 3
-            is_next = sentence.endswith("?") or _is_remaining(sentence) or _ABOUT_TO.match(sentence)
             if _REMAINING_LABEL.match(sentence):
-                return text.clip(said.rstrip(" .:;"), limit)
-            if is_label or is_next or _PLEASANTRY.match(sentence):
+                return
+            is_next = sentence.endswith("?") or _is_remaining(sentence) or _ABOUT_TO.match(sentence)
+            if removal := _REMOVED.search(sentence):  # without it, the list would read as added
+                sentence = f"{removal[1].capitalize()}:"
+            if is_next or _PLEASANTRY.match(sentence):
                 continue
-            if len(said) > limit // 3 and len(said) + len(sentence) > limit and said[-1] != ":":
-                return said.rstrip(" .:;")
-            leads_to_list = sentence.endswith(":") and markdown.items_after(found, index)
-            if not leads_to_list and sentence[-1] not in ".!。":
-                sentence = sentence.rstrip(":") + (";" if line.role == "item" else ".")
-            said = f"{said} {sentence}".strip()
-            if len(said) >= limit:
-                return text.clip(said, limit)
-    return said.rstrip(" .:;")
+            is_label = line.role == "heading" or sentence.endswith(":")
+            items = markdown.items_after(found, index) if is_label and line.role != "item" else []
+            # A short label means nothing without its list, and a long heading says it all.
+            says_enough = len(sentence.partition(" (")[0].split()) > 4
+            if items and not (line.role == "heading" and says_enough):
+                yield f"{sentence.rstrip(':')}: {'; '.join(text.clip(i, 110) for i in items)}"
+            elif says_enough or not is_label:
+                yield sentence.rstrip(":")
+            listed_until = markdown.list_end(found, index) if items else listed_until
 
 
 def about_to(answer: str) -> str:
@@ -159,3 +182,8 @@ def doubts(words: str) -> list[str]:
 
 def sounds_stuck(answer: str) -> bool:
     return bool(_STUCK.search(answer))
+
+
+def sounds_done(answer: str) -> bool:
+    opening = " ".join(line.text for line in _prose(answer)[:1])
+    return bool(_DONE.match(opening) or _CHECKS_PASS.search(opening))

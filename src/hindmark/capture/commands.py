@@ -8,6 +8,8 @@ from hindmark.store import redaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from hindmark.clients.activity import Tool
     from hindmark.jsontext import Json
 
@@ -16,7 +18,8 @@ _COMMIT_LINE = Pattern(r"(?m)^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ([^\n]*)")
 _SWITCHED = Pattern(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)'$")
 
 
-def describe(tool: Tool) -> Json:
+def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
+    """`is_here` says whether a folder that the command names is in this worktree."""
     line, documents = shell.without_documents(tool.text)
     commands = shell.parse(line)
     looks = shell.only_looks(commands)
@@ -33,7 +36,8 @@ def describe(tool: Tool) -> Json:
     data["edited"] = [path for c in done for path in shell.files_changed(c)][:_MAX_PATHS]
     data["created"] = [path for c in done for path in shell.files_written(c)][:_MAX_PATHS]
     for command in commands:
-        data |= _git(command.git_arguments, output, tool.failed, documents)
+        if is_here(command.git_folder):  # agents also make scratch repositories
+            data |= _git(command.git_arguments, output, tool.failed, documents)
     # What a failed `cat` or `grep` printed is files' contents, and Hindmark's own output is known.
     is_quiet = looks or any(command.program == "hindmark" for command in commands)
     if not is_quiet and (tool.failed or not (data.get("tests") or {"passed": True})["passed"]):

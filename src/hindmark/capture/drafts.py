@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+
 from hindmark import ids, text
 from hindmark.store import redaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, TypedDict
 
     from hindmark.clients.activity import Activity, Tool
@@ -95,7 +98,7 @@ def _keys(activity: Activity, words: str) -> list[str]:
 
 
 def _tool(tool: Tool, project: Project, folder: str) -> Json | None:
-    data = _meaning(tool)
+    data = _meaning(tool, lambda named: not os.path.isabs(project.relative(named, folder)))
     if data is None:
         return None
     words, tail = data.pop("text", ""), data.pop("tail", "")
@@ -122,7 +125,7 @@ def _details(value: object) -> Any:
     return value
 
 
-def _meaning(tool: Tool) -> Json | None:
+def _meaning(tool: Tool, is_here: Callable[[str], bool]) -> Json | None:
     if tool.denial is not None:
         about = " ".join([tool.name, *(path.rpartition("/")[2] for path in tool.paths)])
         if tool.action == "command":
@@ -131,7 +134,7 @@ def _meaning(tool: Tool) -> Json | None:
     if tool.action == "command":
         from hindmark.capture import commands
 
-        return commands.describe(tool)
+        return commands.describe(tool, is_here)
     if tool.failed:  # a missing file or a mistyped edit changes nothing
         return None
     if tool.action == "read":

@@ -26,6 +26,9 @@ _PUT_OFF = Pattern(
     r"(?i)(?:let'?s |we(?:'ll| will| can) )?(?:leave|defer|postpone|park|do|handle|tackle|fix) "
     r"(.{8,160}?) (?:(?:for |until )?later|(?:in|for|to) (?:a|another|the next) (?:\w+[ -]){0,2}(?:up|pr))\W*$"
 )
+_MENDING = Pattern(
+    r"(?i)(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
+)
 _STANDING = Pattern(
     r"(?i)(?:always|never|don'?t|do not|make sure|remember to|be sure|use|prefer|avoid|keep|stop"
     r"|no more|only use|from now on)\b"
@@ -84,7 +87,9 @@ def _in_step(step: Step, about: str) -> Iterator[Finding]:
     if plan := plan or (step.text if step.action == "plan" else ""):
         title, purpose = requests.plan_title(plan), requests.plan_purpose(plan)
         words = f"Approved plan: {title}. {purpose}".strip()
-        yield Finding(step, "decision", words, "decision" if purpose else None)
+        # A plan to mend what a review or a test found decides nothing that will matter later.
+        is_lasting = purpose and not _MENDING.match(title)
+        yield Finding(step, "decision", words, "decision" if is_lasting else None)
         yield from _put_off_in_list(step, plan)
     elif step.action == "choice":
         yield from _answered_questions(step)

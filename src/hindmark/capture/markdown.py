@@ -62,12 +62,13 @@ def sentences(text: str) -> list[str]:
     return found
 
 
+def list_end(found: list[Line], index: int) -> int:
+    """Where the list that follows the line at `index` ends."""
+    later = range(index + 1, len(found))
+    return next((i for i in later if found[i].role not in ("item", "code")), len(found))
+
+
 def items_after(found: list[Line], index: int) -> list[str]:
     """The list that the line at `index` introduces, less its sub-items."""
-    items = []
-    for line in found[index + 1 :]:
-        if line.role == "item" and not line.is_nested:
-            items.append(line.text.rstrip(".:"))
-        elif line.role not in ("item", "code"):
-            break
-    return items
+    listed = [line for line in found[index + 1 : list_end(found, index)] if line.text]
+    return [line.text.rstrip(".:") for line in listed if line.is_nested <= listed[0].is_nested]

@@ -72,7 +72,8 @@ def _lettered_lists(found: list[markdown.Line]) -> list[dict[str, str]]:
         if option[1] in "1A":
             current = {}
             lead = " ".join(before.text for before in found[max(index - 1, 0) : index])
-            if closes_on_choice or _ALTERNATIVES.search(lead) or lead.endswith("?"):
+            is_last = markdown.list_end(found, index) == len(found) and lead.endswith(":")
+            if closes_on_choice or is_last or _ALTERNATIVES.search(lead) or lead.endswith("?"):
                 lists.append(current)
         current[option[1]] = option[2].replace(" | ", ": ").rstrip(".:")
     return lists

@@ -10,6 +10,7 @@ REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
 
 _PLAN_OPENING = "implement the following plan"
 _JUDGED_CHARACTERS = 1_500
+_BARE_WORDS = 8
 
 # Words that ask for something without saying what.
 _EMPTY = frozenset(
@@ -21,17 +22,20 @@ _EMPTY = frozenset(
     wait work working works bye morning today tomorrow day call enough""".split()
 )
 _CHORES = frozenset(
-    """commit commits committing push pushed pr prs merge merging rebase rebasing squash amend
+    """checkout commit commits committing push pushed pr prs merge merging rebase rebasing squash amend
     lint linter linting linters fmt reformat prettier ruff eslint golangci mypy typecheck
     review reviews reviewer conflict conflicts stash nit nitpick nitpicks ship pull""".split()
 )
 # Words that come with a chore and add nothing to it.
 _CHORE_COMPANY = frozenset(
-    """main master origin upstream remote branch draft request comment comments feedback copilot
+    """better main master origin upstream remote branch draft request comment comments feedback copilot
     bugbot github gh git message description resolve resolved resolution errors error warnings
     code diff tests test ci build format latest local staged files npm mise uv yarn pnpm cargo
     name base onto thread threads respond reply mark write suite green pass passes""".split()
 )
+_ABOUT_GIT = frozenset(("origin", "branch", "upstream", "main", "master"))
+_AUTHORING = frozenset("add fix implement create write remove delete refactor rename build".split())
+_WRITING_TESTS = Pattern(r"(?i)\b(?:add|write|create) (?:\w+ ){0,2}tests?\b")
 _ROUTINE = Pattern(
     r"(?i)^\W*(?:\w+\W+){0,3}(?:re-?)?run (?:all |the )*(?:\w+ )?(?:tests?|suite|build)\b"
 )
@@ -64,19 +68,25 @@ def classify(prompt: str) -> str:
     if plan_in(prompt):
         return REQUEST
     prompt = prompt[:_JUDGED_CHARACTERS]
-    subject = topic_words(prompt)
-    beyond_chores = [w for w in subject if w not in _CHORES and w not in _CHORE_COMPANY]
-    opening = words.split(prompt)[:12]
-    if _CHORES.intersection(opening) or _ROUTINE.match(prompt):
-        leads = not _CHORES.isdisjoint(topic_words(prompt)[:1]) and opening[0] in _CHORES
-        if len(beyond_chores) <= (3 if leads else 1):
-            return CHORE
-    is_lone_target = len(subject) == 1 and opening[0] in ("add", "fix", "implement", "create")
-    if _substance(subject) < 2 and not is_lone_target:
-        return BARE
+    subject, spoken = topic_words(prompt), words.split(prompt)
+    if _is_chore(prompt, subject, spoken):
+        return CHORE
     said = [s for line in markdown.lines(prompt) for s in markdown.sentences(line.text)]
     asks = [_FILLER.sub("", s) for s in said if _WANTING.search(s) or s is said[0]]
-    return QUESTION if asks and all(_ASKING.match(s) for s in asks) else REQUEST
+    if asks and all(_ASKING.match(s) for s in asks) and (subject or len(spoken) > _BARE_WORDS):
+        return QUESTION
+    is_lone_target = len(subject) == 1 and not _AUTHORING.isdisjoint(spoken[:3])
+    is_brief = len(spoken) <= _BARE_WORDS or not subject
+    return BARE if _substance(subject) < 2 and is_brief and not is_lone_target else REQUEST
+
+
+def _is_chore(prompt: str, subject: list[str], spoken: list[str]) -> bool:
+    if _WRITING_TESTS.search(prompt):
+        return False
+    beyond = [word for word in subject if word not in _CHORES and word not in _CHORE_COMPANY]
+    if _CHORES.intersection(spoken[:12]) or _ROUTINE.match(prompt):
+        return _substance(beyond) <= (3 if spoken[0] in _CHORES else 1)
+    return not beyond and not _ABOUT_GIT.isdisjoint(subject)
 
 
 def topic_words(prompt: str) -> list[str]:
@@ -93,7 +103,7 @@ def substance(prompt: str) -> int:
     return _substance(topic_words(prompt))
 
 
-def gist(prompt: str, limit: int = 170) -> str:
+def gist(prompt: str, limit: int = 200) -> str:
     """The prompt in the person's own words: its opening, and the sentence that asks."""
     if plan := plan_in(prompt):
         return f"Implement the plan: {plan_title(plan)}"
@@ -132,7 +142,7 @@ def plan_purpose(plan: str) -> str:
     for index, line in enumerate(found[1:12], 1):
         if line.role == "text":
             items = markdown.items_after(found, index) if line.text.endswith(":") else []
-            return text.clip(" ".join([line.text, "; ".join(items)]).strip(), 260)
+            return text.clip(" ".join([line.text, "; ".join(items)]).strip(": "), 300)
     return ""
 
 

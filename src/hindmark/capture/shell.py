@@ -39,6 +39,11 @@ class Command:
         return os.path.basename(self.words[0]) if self.words else ""
 
     @property
+    def git_folder(self) -> str:
+        is_elsewhere = self.words[1:2] == ["-C"] and len(self.words) > 2
+        return os.path.join(self.folder, self.words[2]) if is_elsewhere else self.folder
+
+    @property
     def git_arguments(self) -> list[str]:
         """For git, the subcommand and what follows it."""
         arguments = self.words[1:] if self.program == "git" else []

@@ -7,7 +7,7 @@ from hindmark.capture import answers, markdown, options, requests, test_runs
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.jsontext import as_list, as_object, as_text
-from hindmark.memory.states import IDLE, TALK, WORK
+from hindmark.memory.states import CHORES, IDLE, TALK, WORK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,14 +33,13 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
     asked = answers.question(last.answer) if last.is_answered else ""
     red, green = _test_runs(steps, before["red"] if before else [])
     edited = [path for step in reversed(steps) for path in turning.edits(step)]
-    has_request = any(t.kind == REQUEST or (t.has_edits and t.kind != CHORE) for t in turns)
-    has_content = edited or red or any(turn.kind == QUESTION for turn in turns)
+    weights = [*map(_weight, turns), WORK if before else TALK if edited or red else IDLE]
     return {
         "sessions": [session, *(before["sessions"][:20] if before else [])],
         "worktree": as_text((last.own_steps or last.steps)[-1].data.get("worktree")),
         "time": steps[-1].time,
         "clock": steps[-1].event["clock"],
-        "weight": WORK if has_request or before else TALK if has_content else IDLE,
+        "weight": max(weights) if any(turn.own_steps for turn in turns) else IDLE,
         "plan": _plan(steps) or (before["plan"] if before else ""),
         "topic": _topic(turns) or (before["topic"] if before else ""),
         "request": exchanges[real] if exchanges else None,
@@ -60,6 +59,18 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
     }
 
 
+def _weight(turn: Turn) -> int:
+    if turn.kind == CHORE:
+        return CHORES
+    if turn.kind == REQUEST or turn.has_edits:
+        return WORK
+    if turn.kind == QUESTION:
+        return TALK
+    # Whatever the prompt, an agent that ran tests or planned tasks was at work.
+    has_acted = any(step.kind == "ACT" or step.action == "tasks" for step in turn.steps)
+    return TALK if has_acted or answers.remaining(turn.answer) else IDLE
+
+
 def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange], int]:
     """Each request with its outcome, and the index of the last real one."""
     exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
@@ -75,12 +86,11 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
                 exchanges[-1]["chosen"] = text.clip(chosen.chosen, 110)
             if chosen or not is_courtesy or not exchanges[-1]["outcome"]:
                 exchanges[-1]["outcome"] = outcome
-            if chosen or (turn.has_edits and ranks[-1] != IDLE):
+            if chosen or (turn.has_edits and ranks[-1] != CHORES):
                 ranks[-1] = WORK
         elif turn.prompt or outcome:
             exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
-            is_work = turn.kind == REQUEST or (turn.kind != CHORE and turn.has_edits)
-            ranks.append(WORK if is_work else TALK if turn.kind == QUESTION else IDLE)
+            ranks.append(_weight(turn))
         previous_answer = turn.answer or previous_answer
     return exchanges, max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
 
@@ -114,7 +124,9 @@ def _ending(last: Turn) -> str:
         return "interrupted"
     if last.prompt and (not last.is_answered or answers.about_to(last.answer)):
         return "cut"
-    return "stuck" if answers.sounds_stuck(last.answer) else "answered"
+    if answers.sounds_stuck(last.answer):
+        return "stuck"
+    return "done" if answers.sounds_done(last.answer) else "answered"
 
 
 def _remaining(turns: list[Turn]) -> list[str]:
@@ -124,7 +136,7 @@ def _remaining(turns: list[Turn]) -> list[str]:
         left = _next_in_recap(recap) if recap else answers.remaining(turn.answer)
         if turn is turns[-1] and turn.is_answered and not left and answers.about_to(turn.answer):
             left = [f'it had just said "{answers.about_to(turn.answer)}"']
-        if left or recap or turn.kind == REQUEST or (turn.has_edits and turn.kind != CHORE):
+        if left or recap or _weight(turn) == WORK:
             return left
     return []
 

@@ -7,10 +7,11 @@ import os
 from hindmark import clock
 from hindmark.git import facts
 from hindmark.memory import sessions, states
-from hindmark.memory.states import TALK, WORK
+from hindmark.memory.states import CHORES, TALK, WORK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hindmark.git.repository import Repository
     from hindmark.jsontext import Json
     from hindmark.memory.states import State
     from hindmark.memory.threads import Thread
@@ -30,27 +31,25 @@ class Standing:
         self.is_running = bool(session and session.is_running and session.id != workspace.session)
         self.red = [_aged(workspace, state, run, later) for run in _still_red(state, later)]
         self.uncommitted: list[str] | None = None
+        self.is_committed = False  # on evidence: a clean tree may also mean a stash or a revert
         self.is_pushed = False
 
     @property
     def question(self) -> str:
         """The last answer's question, unless git shows that its offer was taken up."""
-        is_committed = self.uncommitted == [] and bool(self.state["edited"])
-        taken_up = {"commit": is_committed, "push": self.is_pushed and not self.uncommitted}
+        taken_up = {"commit": self.is_committed, "push": self.is_pushed and not self.uncommitted}
         return "" if taken_up.get(self.state["offer"]) else self.state["question"]
 
     @property
     def has_loose_ends(self) -> bool:
         state = self.state
         left = self.red or self.uncommitted or state["tasks"] or state["remaining"]
-        return bool(left or self.question or state["ending"] != "answered")
+        return bool(left or self.question or state["ending"] not in ("answered", "done"))
 
     @property
     def is_finished(self) -> bool:
         """Only on evidence: its edits are committed, and nothing is left open."""
-        state = self.state
-        is_committed = self.uncommitted == [] and bool(state["edited"] or state["committed_at"])
-        return is_committed and not self.has_loose_ends
+        return self.is_committed and not self.has_loose_ends
 
 
 class Situation:
@@ -101,7 +100,7 @@ def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> 
     talk = [state for state in current if state["weight"] >= TALK]
     if talk and (not work or talk[0]["time"] - work[0]["time"] > FADES_AFTER):
         return talk[0]
-    chores = [state for state in current if state["committed_at"] or state["remaining"]]
+    chores = [state for state in current if state["weight"] == CHORES]
     return next(iter(work + chores), None)
 
 
@@ -150,3 +149,11 @@ def _check_with_git(workspace: Workspace, standings: list[Standing]) -> None:
             later = [s.state for s in standings if s.state["edited_at"] > one.state["committed_at"]]
             taken = {path for state in later for path in state["edited"]}
             one.uncommitted = [path for path in one.uncommitted if path not in taken]
+        if one.uncommitted == [] and (one is standings[0] or one.state["offer"] == "commit"):
+            one.is_committed = _was_committed(repository, one.state)
+
+
+def _was_committed(repository: Repository, state: State) -> bool:
+    if state["committed_at"] > state["edited_at"]:
+        return True
+    return facts.has_commit_since(repository, state["edited"], state["edited_at"] // clock.SECOND)

@@ -74,7 +74,7 @@ def compose(workspace: Workspace, thread: Thread, situation: Situation) -> Three
         lead = None
     if lead or goals or todos:
         phase = _phase(workspace, thread, goals, situation if lead else None)
-        progress = lines[0] if lines else _progress(lead)
+        progress = lines[0] if lines else _progress(lead, phase)
         lines = [phase, progress, _next(lead, todos)]
     # One that had to be cut is given whole further down.
     return ThreeLines(lines, [m for m in goals + todos if len(m.text) <= 160 and not m.why])
@@ -141,11 +141,14 @@ def _exchange_parts(said: Exchange | None) -> list[str]:
     return [part for part in (asked, chosen, said["outcome"]) if part]
 
 
-def _progress(lead: Standing | None) -> Line:
+def _progress(lead: Standing | None, phase: Line) -> Line:
     if lead is None:
         return Line("In progress", ["nothing recorded"])
     state = lead.state
-    request, afterwards = exchange(state["request"]), exchange(state["afterwards"])
+    said = _exchange_parts(state["request"])
+    if len(said) > 1 and [budget.inert(said[0][1:-1])] == phase.parts:
+        del said[0]  # the line above has just given it
+    request, afterwards = " → ".join(said), exchange(state["afterwards"])
     parts = [f"nothing; finished: {request}" if lead.is_finished else request]
     parts += [_red_run(run) for run in lead.red[-2:]]
     if lead.uncommitted:
@@ -170,8 +173,12 @@ def _next(lead: Standing | None, todos: list[Memory]) -> Line:
     parts = [f"{text.clip(todo.text, 160)} ({todo.short_id})" for todo in reversed(todos)]
     if lead:
         parts += next_steps(lead, [todo.text for todo in todos])
-    unknown = "nothing was left open" if lead and lead.is_finished else "unknown"
-    return Line("Next", parts or [unknown])
+    if lead and not parts:
+        if lead.is_finished:
+            parts = ["nothing was left open"]
+        elif lead.state["ending"] == "done" and not lead.red:
+            parts = ["none stated; the last answer reports its part done"]
+    return Line("Next", parts or ["unknown"])
 
 
 def next_steps(standing: Standing, known: list[str]) -> list[str]:

@@ -78,3 +78,9 @@ def uncommitted(repository: Repository, paths: list[str]) -> list[str] | None:
 def object_format(repository: Repository | None) -> str:
     answer = repository and process.ask(repository.worktree, "rev-parse", "--show-object-format")
     return "sha256" if answer == "sha256" else "sha1"
+
+
+def has_commit_since(repository: Repository, paths: list[str], second: int) -> bool:
+    """Whether HEAD has a commit from that time on which touches one of the paths."""
+    options = ("--max-count=1", f"--max-age={second}", "HEAD", "--", *paths[:_MAX_PATHS])
+    return bool(paths and process.ask(repository.worktree, "rev-list", *options))

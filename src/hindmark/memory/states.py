@@ -27,7 +27,7 @@ if TYPE_CHECKING:
         request: Exchange | None  # the last real one
         afterwards: Exchange | None  # the last chore or question, if it came later
         earlier: list[Exchange]
-        ending: str  # answered, stuck, cut or interrupted
+        ending: str  # done (by its own account), answered, stuck, cut or interrupted
         red: list[Json]
         green: list[Json]
         edited: list[str]  # latest first
@@ -40,8 +40,8 @@ if TYPE_CHECKING:
         doubts: list[str]
 
 
-# How much a session did: only chores and greetings, only questions, or real work.
-IDLE, TALK, WORK = 0, 1, 2
+# How much a session did: only greetings, only chores, only questions, or real work.
+IDLE, CHORES, TALK, WORK = 0, 1, 2, 3
 
 
 def replace(journal: Journal, session: str, states: dict[str, State]) -> None:

@@ -1,0 +1,96 @@
+"""Print the briefing and suggestions that each real session leaves, for someone to judge.
+
+DATA holds transcripts/claude/*.jsonl and recall/coding-sessions.json.gz; see docs/benchmarks.
+"""
+
+from __future__ import annotations
+
+import argparse
+import gzip
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import harness
+
+from hindmark import clock
+from hindmark.actions import browse, catch_up, opening
+from hindmark.memory import memories
+from hindmark.store import project as projects
+
+Records = list[dict[str, Any]]
+
+# Slices of the prose sessions, in the order of their ids' SHA-256.
+PARTS = {"tuning": slice(0, 37), "first": slice(37, 87), "second": slice(87, 137)}
+
+
+def prose_sessions(data: Path, part: str) -> Iterator[tuple[str, Records]]:
+    with gzip.open(data / "recall" / "coding-sessions.json.gz") as file:
+        sessions = json.load(file)["sessions"]
+    sessions.sort(key=lambda session: hashlib.sha256(session["id"].encode()).hexdigest())
+    for session in sessions[PARTS[part]]:
+        common = {"sessionId": session["id"], "cwd": "/project", "gitBranch": "main"}
+        yield (
+            session["id"][:8],
+            [
+                common
+                | {"type": role, "uuid": f"{session['id']}-{n}", "message": {"content": words}}
+                for n, (role, words) in enumerate(session["turns"])
+            ],
+        )
+
+
+def whole_transcripts(data: Path) -> Iterator[tuple[str, Records]]:
+    for path in sorted((data / "transcripts" / "claude").glob("*.jsonl")):
+        if "-agent-" not in path.name:  # a subagent's work without its session
+            yield path.stem, [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def replay(folder: Path, name: str, records: Records) -> None:
+    """As if the session had run three days ago, alone, in a new repository."""
+    root = folder / name
+    root.mkdir()
+    harness.run(root, "git", "init", "--quiet")
+    original = next(record["cwd"] for record in records if "cwd" in record)
+    transcript = Path(os.environ["CLAUDE_CONFIG_DIR"], "projects", name, "session.jsonl")
+    transcript.parent.mkdir(parents=True)
+    with transcript.open("w") as file:
+        for number, record in enumerate(records):
+            record["timestamp"] = clock.stamp(clock.now() - 3 * clock.DAY + number * clock.SECOND)
+            print(json.dumps(record).replace(original, str(root)), file=file)
+    project = projects.locate(str(root))
+    catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
+    with opening.workspace_of(project) as workspace:
+        last = workspace.journal.value("SELECT thread FROM states ORDER BY clock DESC")
+        lines = browse.brief(workspace, 2, last).message.lines
+        print(
+            f"## {name}",
+            *(line for line in lines if line and "Unconfirmed" not in line[:11]),
+            sep="\n",
+        )
+        for found in memories.select(workspace.journal, "suggested"):
+            print(
+                f"SUGGESTED {found.kind}: {found.text}" + (f" [{found.why}]" if found.why else "")
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("part", choices=["transcripts", *PARTS])
+    options = parser.parse_args()
+    is_whole = options.part == "transcripts"
+    found = (
+        whole_transcripts(options.data) if is_whole else prose_sessions(options.data, options.part)
+    )
+    with harness.scratch_home() as folder:
+        for name, records in found:
+            replay(folder, name, records)
+            print()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,85 @@
+"""Time each hook as a whole process, against `python -c pass` in the same run."""
+
+from __future__ import annotations
+
+import argparse
+import random
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+import harness
+import stores
+from harness import Sample
+
+_TEST_OUTPUT = "tests/test_api.py ..F.\n" * 200 + "== 200 failed, 600 passed in 3.1s =="
+
+
+def cases(root: Path) -> dict[str, Callable[[], Sample]]:
+    """One round is one session, in order."""
+    rng, session = random.Random(2), [""]
+
+    def hook(event: str, **fields: object) -> Sample:
+        ids = {"prompt_id": session[0], "tool_use_id": uuid.uuid4().hex}
+        sample = harness.measure_hook(root, event, session[0], **ids, **fields)
+        harness.wait_for_catch_up(root / ".git" / "hindmark")
+        return sample
+
+    def start() -> Sample:
+        session[0] = str(uuid.uuid4())
+        sample = hook("SessionStart", source="startup")
+        assert "In progress" in sample.output and "Decided" in sample.output
+        return sample
+
+    def file_tool(name: str) -> Sample:
+        arguments = {"file_path": str(root / stores.source_file(rng))}
+        response = {"originalFile": "x = 1\n" * 2000}
+        return hook("PostToolUse", tool_name=name, tool_input=arguments, tool_response=response)
+
+    def bash(event: str, command: str, **fields: object) -> Sample:
+        return hook(event, tool_name="Bash", tool_input={"command": command}, **fields)
+
+    return {
+        "session start": start,
+        "prompt": lambda: hook(
+            "UserPromptSubmit", prompt=f"Fix the token check in {stores.phrase(rng, 15)}"
+        ),
+        "read": lambda: file_tool("Read"),
+        "edit": lambda: file_tool("Edit"),
+        "shell search": lambda: bash(
+            "PostToolUse", "grep -rn 'step_1' src | head", tool_response={"stdout": "a\n" * 10}
+        ),
+        "failed test run": lambda: bash(
+            "PostToolUseFailure", "cd src && pytest -q", error=f"Exit code 1\n{_TEST_OUTPUT}"
+        ),
+        "subagent start": lambda: hook("SubagentStart", agent_id="a1", agent_type="Explore"),
+        "stop": lambda: hook(
+            "Stop", last_assistant_message=f"Fixed the token {stores.phrase(rng, 200)}."
+        ),
+        "session end": lambda: hook("SessionEnd", reason="other"),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--memories", type=int, default=1_000)
+    parser.add_argument("--steps", type=int, default=50_000)
+    parser.add_argument("--rounds", type=int, default=21)
+    options = parser.parse_args()
+    with harness.scratch_home() as folder:
+        root = stores.repository(folder)
+        branches = ["main", *(f"feat/work-{number}" for number in range(9))]
+        for branch in branches[1:]:
+            harness.run(root, "git", "checkout", "--quiet", "-b", branch, "main")
+            harness.run(
+                root, "git", "commit", "--quiet", "--allow-empty", f"--message=Start {branch}"
+            )
+        stores.fill(root, branches, options.memories, options.steps)
+        timings = harness.Timings()
+        timings.take(root, cases(root), options.rounds)
+    print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}\n")
+    timings.report()
+
+
+if __name__ == "__main__":
+    main()
