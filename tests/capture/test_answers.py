@@ -1,0 +1,86 @@
+import pytest
+
+from hindmark.capture import answers, options
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("Perfect! I added **retries** to the client.", "I added retries to the client"),
+        (
+            "## Summary\n\nChanged two files:\n- `a.py`\n- `b.py`",
+            "Changed two files: `a.py`; `b.py`",
+        ),
+        ("Here's what I removed:\n- the old flag", "Removed: the old flag"),
+        ("Fixed the parser.\n```\nx = 1\n```\nShall I commit?", "Fixed the parser"),
+        ("Wrote the schema. Next: the resolver.", "Wrote the schema"),
+    ],
+)
+def test_outcome(answer, outcome):
+    assert answers.outcome(answer) == outcome
+
+
+@pytest.mark.parametrize(
+    ("answer", "remaining"),
+    [
+        ("Done. Still to do: reduced rates.", ["reduced rates"]),
+        (
+            "Done.\n\n## Next steps\n1. Rotate keys\n2. Update docs\n\nBye.",
+            ["Rotate keys", "Update docs"],
+        ),
+        ("It works. Next I will add paging.", ["Next I will add paging"]),
+        ("The next step is to wire up the UI.", ["The next step is to wire up the UI"]),
+        (
+            "It builds, but the docs still need an example.",
+            ["It builds, but the docs still need an example"],
+        ),
+        ("No linting issues remain. No threads remaining.", []),
+        ("Remaining: none.", []),
+        ("Upgraded to Next.js 15. The next call is cached.", []),
+        ("```\n# TODO: x\nNext: y\n```", []),
+    ],
+)
+def test_what_remains(answer, remaining):
+    assert answers.remaining(answer) == remaining
+
+
+@pytest.mark.parametrize(
+    ("answer", "question"),
+    [
+        ("Done.\n\nShould old orders be backfilled?", "Should old orders be backfilled?"),
+        ("numpy is missing. Shall I add it?", "numpy is missing. Shall I add it?"),
+        ("Which store?\n1. Redis\n2. SQLite", "Which store? Redis / SQLite"),
+        ("Why was it slow? A missing index.\n\nI added one.", ""),
+        ("Done. Anything else?", ""),
+    ],
+)
+def test_the_closing_question(answer, question):
+    assert answers.question(answer) == question
+
+
+OPTIONS = (
+    "There are two options:\n1. **Redis** - shared\n2. **SQLite** - local\n\nWhich do you prefer?"
+)
+
+
+@pytest.mark.parametrize(
+    "reply", ["2", "let's do 2", "ok, go with option 2 please", "2, because it is simple"]
+)
+def test_a_pick_is_joined_to_its_option(reply):
+    choice = options.choice(reply, OPTIONS)
+
+    assert (choice.chosen, choice.others) == ("SQLite - local", ["Redis - shared"])
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("do 1 and 2", OPTIONS),
+        ("2 tests fail now", OPTIONS),
+        ("A test is missing", "Option A: cache\nOption B: index"),
+        ("3", OPTIONS),
+        ("2", "I changed these.\n1. The parser\n2. The lexer\n\nAll tests pass."),
+    ],
+)
+def test_other_numbers_are_not_picks(reply, answer):
+    assert options.choice(reply, answer) is None

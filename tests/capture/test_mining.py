@@ -1,0 +1,135 @@
+from tests.support.transcript import Transcript
+
+DENIED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+
+
+def suggestions(repo):
+    repo.run("index")
+    found = repo.json("list")["items"]
+    assert all(item["suggested"] and item["origin"] == "mined" for item in found)
+    return [(item["kind"], item["text"], item["why"]) for item in found]
+
+
+def test_a_choice_is_joined_to_the_options(repo):
+    session = Transcript(repo.path).prompt("Cache the product prices")
+    session.say("Two options:\n1. Redis\n2. SQLite\n\nWhich?").prompt(
+        "2, because we run on one host"
+    )
+
+    text = 'On "Cache the product prices", the user chose: SQLite (not: Redis)'
+    assert suggestions(repo) == [("decision", text, "we run on one host")]
+    assert [step["kind"] for step in repo.json("log")["items"]].count("THINK") == 1
+
+
+def test_an_answered_question_is_a_decision(repo):
+    options = [{"label": "Cents", "description": "integers"}, {"label": "Floats"}]
+    asked = {"questions": [{"question": "How are prices stored?", "options": options}]}
+    Transcript(repo.path).tool(
+        "AskUserQuestion", asked, result={"answers": {"How are prices stored?": "Cents"}}
+    )
+
+    text = 'Asked "How are prices stored?", the user chose: Cents (integers) (not: Floats)'
+    assert suggestions(repo) == [("decision", text, None)]
+
+
+def test_only_an_approved_plan_counts(repo):
+    session = Transcript(repo.path).prompt("Plan the auth rework")
+    session.tool("ExitPlanMode", {"plan": "# Use cookies\n\nKeep state."}, DENIED, is_error=True)
+    session.tool(
+        "ExitPlanMode",
+        {"plan": "# Use JWT\n\nServers keep no state.\n## Deferred\n- Rotate signing keys monthly"},
+    )
+
+    assert sorted(suggestions(repo)) == [
+        ("decision", "Approved plan: Use JWT. Servers keep no state.", None),
+        ("todo", "Left for later: Rotate signing keys monthly", None),
+    ]
+
+
+def test_a_denial_needs_a_reason(repo):
+    session = Transcript(repo.path).prompt("Add VAT rounding")
+    session.tool("Bash", {"command": "rm -r build"}, DENIED.partition(" To tell")[0], is_error=True)
+    session.tool(
+        "Bash", {"command": "pip install numpy"}, DENIED + "standard library only", is_error=True
+    )
+
+    text = '`pip install numpy`, while working on "Add VAT rounding"'
+    assert suggestions(repo) == [("rejection", text, 'the user said "standard library only"')]
+
+
+def test_a_refused_offer_is_a_rejection(repo):
+    session = (
+        Transcript(repo.path).prompt("Add VAT rounding").say("numpy is missing. Shall I add it?")
+    )
+    session.prompt("No, keep to the standard library")
+
+    why = 'the user said "keep to the standard library"'
+    assert suggestions(repo) == [
+        ("rejection", 'The offer "numpy is missing. Shall I add it?"', why)
+    ]
+
+
+def test_an_instruction_becomes_a_lesson_once_at_the_third_session(repo):
+    def instruct(words):
+        Transcript(repo.path).prompt(f"Tidy the cart. {words}").prompt(words)
+        return suggestions(repo)
+
+    assert instruct("Always use pnpm for installs.") == []
+    assert instruct("Never use pnpm for installs.") == []
+    assert instruct("use pnpm for installs") == []
+    ((kind, _, _),) = instruct("Please always use pnpm for installs!")
+    assert kind == "lesson"
+    repo.run("forget", repo.json("list")["items"][0]["id"])
+    assert instruct("Use pnpm for installs, always.") == []
+
+
+def test_phrases_alone_are_not_mined(repo):
+    session = Transcript(repo.path).prompt("Use a set instead of a list in the cart")
+    session.say("I decided to use a set instead of a list. We could revisit it later.")
+
+    assert suggestions(repo) == []
+
+
+def test_mining_again_adds_nothing_and_confirming_keeps_it(repo):
+    Transcript(repo.path).prompt("Implement the following plan:\n# Use JWT\nServers keep no state.")
+    suggestions(repo)
+    assert "Unconfirmed decision" in repo.lines()
+    repo.run("confirm", repo.json("list")["items"][0]["id"])
+
+    repo.run("index", "--rebuild")
+
+    assert [item["suggested"] for item in repo.json("list")["items"]] == [False]
+    assert "Decided" in repo.lines()
+
+
+def test_commits_and_finished_task_lists_are_checkpoints(repo):
+    session = Transcript(repo.path).prompt("Add VAT rounding")
+    for status in ("pending", "completed", "completed"):
+        session.tool("TodoWrite", {"todos": [{"content": "Round VAT", "status": status}]})
+    session.bash("git commit -am x", "[main 1a2b3c4] Round VAT per line").say("Done.")
+    repo.run("index")
+
+    assert [step["text"] for step in repo.json("log")["items"] if step["checkpoint"]] == [
+        "$ git commit -am x → checkpoint: committed Round VAT per line",
+        "Finished: Round VAT",
+    ]
+
+
+def test_session_notes(repo):
+    for name in ("read.py", "shell.py", "blind.py"):
+        repo.write(name)
+    session = repo.session()
+    session.prompt("Round VAT per line")
+    session.read("read.py")
+    session.bash("sed -n 1,9p shell.py")
+    for name in ("read.py", "shell.py", "blind.py", "new.py", "new.py"):
+        session.edit(name)
+    session.answer("Done. I'm not sure whether refunds round the same way.")
+
+    assert repo.json("show", session.id[:8])["notes"] == {
+        "read": ["read.py", "shell.py"],
+        "edited": ["read.py", "shell.py", "blind.py", "new.py"],
+        "edited_unread": ["blind.py"],
+        "doubts": ["I'm not sure whether refunds round the same way."],
+    }
+    assert "Edited without reading  blind.py" in repo.run("show", session.id)

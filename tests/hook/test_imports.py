@@ -1,0 +1,78 @@
+"""What a hook imports is most of what it costs, so each addition has to be made here too."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+# Built in, tiny, or imported by SQLite's own module.
+LIGHT = set(
+    """__future__ _blake2 _json _sqlite3 fcntl select unicodedata functools _functools types
+    collections _collections itertools keyword operator _operator reprlib""".split()
+)
+# These cost half of Python's start-up, so only hooks that match patterns may load them.
+PATTERNS = {"re", "_sre", "copyreg", "enum"}
+
+EVERY_HOOK = set(
+    """clock config errors files ids jsontext paths patterns text utf8 hook.main actions.observe
+    capture.drafts capture.record clients.activity clients.claude.hooks clients.claude.prompts
+    clients.claude.tools git.process git.repository memory.meaning memory.sessions memory.steps
+    memory.threads memory.workspace store.database store.events store.journal store.journal_schema
+    store.project store.redaction store.secret_shapes store.secret_values store.spool""".split()
+)
+SHELL = {"capture.commands", "capture.shell", "capture.test_runs"}
+BRIEFING = set(
+    """words actions.greet capture.summarise context.briefing context.budget context.memory_lines
+    context.standing context.three_lines context.told git.facts memory.memories
+    memory.states""".split()
+)
+
+CASES = {
+    "read": ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}, LIGHT),
+    "command": (
+        "PostToolUseFailure",
+        {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "1 failed"},
+        LIGHT | PATTERNS | SHELL,
+    ),
+    "prompt": ("UserPromptSubmit", {"prompt": "Renew the auth token"}, LIGHT | PATTERNS),
+    "stop": ("Stop", {"last_assistant_message": "The token is renewed."}, LIGHT | PATTERNS),
+    "start": ("SessionStart", {"source": "startup"}, LIGHT | BRIEFING),
+}
+
+
+def imported(code, stdin=""):
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-c", code],
+        input=stdin,
+        capture_output=True,
+        text=True,
+    )
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def short_name(module):
+    """Hindmark's modules by their path within it, its empty packages not at all, others by package."""
+    package, _, rest = module.partition(".")
+    if package != "hindmark":
+        return package
+    folder = os.path.join(os.path.dirname(sys.modules["hindmark"].__file__), *rest.split("."))
+    return None if os.path.isdir(folder) else rest
+
+
+@pytest.mark.parametrize(("event", "fields", "allowed"), CASES.values(), ids=CASES)
+def test_a_hook_imports_only_what_is_listed(repo, event, fields, allowed):
+    earlier = repo.session()
+    earlier.prompt("Add a refresh endpoint")
+    earlier.edit("refresh.py")
+    repo.remember("Use RS256 keys", "--kind", "decision")
+    repo.run("config", "set", "briefing.depth", "2")
+    repo.run("index")
+    payload = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.path)} | fields
+
+    modules = imported("from hindmark.hook.main import main; main()", json.dumps(payload))
+
+    names = {short_name(module) for module in modules - imported("pass")} - {None}
+    assert "store.journal" in names
+    assert names - EVERY_HOOK - allowed == set()
