@@ -114,8 +114,18 @@ def _key_spans(text: str) -> Iterator[tuple[int, int]]:
             start = edge.start() if start is None else start
             continue
         if start is None:
-            start = floor + len(text[floor : edge.start()].rstrip(_KEY_CHARACTERS))
+            start = floor + _key_body_start(text[floor : edge.start()])
         yield start, edge.end()
         start, floor = None, edge.end()
     if start is not None:
         yield start, len(text)
+
+
+def _key_body_start(text: str) -> int:
+    """Where the lines of a key that end the text begin. In YAML they are indented."""
+    start = len(text)
+    for line in reversed(text.split("\n")):
+        if line.lstrip(" \t").rstrip(_KEY_CHARACTERS):
+            return start - len(line) + len(line.rstrip(_KEY_CHARACTERS))
+        start -= len(line) + 1
+    return 0

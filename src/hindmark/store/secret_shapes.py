@@ -54,7 +54,12 @@ SHAPES = {
         Pattern(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
         ("hooks.slack.com", "/api/webhooks"),
     ),
-    "url-password": (Pattern(r"://[^\s/:'\"]{0,200}:(?![$<{\[])([^\s/'\"]{1,500})@"), ("@",)),
+    "url-password": (
+        # A generated password may hold a slash; digits before one are a port.
+        Pattern(r"://[^\s/:'\"]{0,200}:(?![$<{\[]|\d*/)([^\s/'\"]{1,500}|[\w+/=]{1,100})@"),
+        ("@",),
+    ),
+    "dsn": (Pattern(r"(?<=\w):(?![$<{\[%])([^\s:'\"]{1,100})@(?:tcp|unix)\("), ("@tcp(", "@unix(")),
     "url-token": (Pattern(r"https?://(?![$<{\[])([\w.-]{20,500})@"), ("@",)),
     "url-signature": (
         Pattern(r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key)=([\w%.~+/=-]{16,})"),
@@ -85,6 +90,23 @@ SHAPES = {
             r"|docker login\b[^\n]{0,200}?\s-p |redis-cli\b[^\n]{0,200}?\s-a )" + _ARGUMENT
         ),
         ("mysql", "mariadb", "sshpass", "docker login", "redis-cli"),
+    ),
+    "netrc": (
+        Pattern(
+            r"\bmachine\s{1,9}\S{1,200}\s{1,9}login\s{1,9}\S{1,200}\s{1,9}password " + _ARGUMENT
+        ),
+        ("machine ",),
+    ),
+    "named-value": (
+        Pattern(
+            r"""(?i:name)"?: "?\w{0,60}(?:PASSWORD|SECRET|TOKEN|API_KEY)"?,?\s{1,40}"?(?i:value)"?: """
+            r"""["']?(?![$<\[{])([^\s'"]+)"""
+        ),
+        ("value:", 'value":'),
+    ),
+    "sql-password": (
+        Pattern(r"(?:\bPASSWORD|(?i:with password|identified by)) '(?![$<\[{%])([^'\n]{1,200})'"),
+        ("password '", "identified by"),
     ),
     "putty": (Pattern(r"Private-Lines: \d+\s+([A-Za-z0-9+/=\s]+)"), ("private-lines",)),
 }
