@@ -6,6 +6,8 @@ falls back to `json`, which also words the error when the input is at fault.
 
 from __future__ import annotations
 
+from hindmark import text as texts
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -52,6 +54,17 @@ def dumps(value: object) -> str:
 
 def _refuse(value: object) -> None:
     raise TypeError(type(value).__name__)
+
+
+def storable(value: object) -> Any:
+    """The value less what JSON can spell but no path or database takes: NUL, half a character."""
+    if isinstance(value, str):
+        return texts.storable(value)
+    if isinstance(value, list):
+        return [storable(item) for item in value]
+    if isinstance(value, dict):
+        return {key: storable(item) for key, item in value.items()}
+    return value
 
 
 def as_object(value: object) -> Json:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from hindmark import config, files, paths
 from hindmark.errors import HindmarkError
+from hindmark.store import project as projects
 from hindmark.store.project import Project
+from hindmark.text import storable
 
 
 def file_of(project: Project, scope: str) -> str:
@@ -31,19 +34,40 @@ def put(project: Project, scope: str, key: str, given: object) -> str:
         raise HindmarkError(f"{path} is a symlink, so it is left untouched")
     content = files.read(path) or b""
     encoding = files.Encoding(content)
-    *sections, name = key.split(".")
+    source = encoding.decode(content)
     try:
-        table = document = tomlkit.parse(encoding.decode(content))
+        table = document = tomlkit.parse(source if "\n" in source else source.replace("\r", "\n"))
+        *sections, name = [key] if _spelling(table, key) in table else key.split(".")
         for section in sections:
-            table = table.setdefault(section, tomlkit.table())
-        table[name] = value
+            table = table.setdefault(_spelling(table, section), tomlkit.table())
+        table[_spelling(table, name)] = value
     except (TOMLKitError, TypeError) as error:
         raise HindmarkError(f"cannot read {path}: {error}", "correct or remove it") from None
     text = tomlkit.dumps(document)
     if "\r\n" in text:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
-    files.rewrite(path, encoding.encode(text))
+    try:
+        content = encoding.encode(text)
+    except UnicodeEncodeError:  # a legacy encoding cannot hold the new value
+        content = storable(text).encode()
+    files.rewrite(path, content)
     return path
+
+
+def _spelling(table: Iterable[str], name: str) -> str:
+    """The name as the file has it, since reading ignores case and takes - for _."""
+    return next((known for known in table if known.lower().replace("-", "_") == name), name)
+
+
+def exclusion(given: str, known: list[str]) -> str:
+    """What to list in `excluded` for a folder. `known` are projects that may no longer exist."""
+    folder = os.path.realpath(os.path.expanduser(given.removesuffix("/*")))
+    if not (os.path.isdir(folder) or folder in known):
+        # Carrying on would read the very project that a typing mistake meant to leave out.
+        raise HindmarkError(f"cannot exclude {given}: there is no such folder")
+    project = projects.locate(folder)
+    is_single = project.repository or folder == os.path.realpath(os.path.expanduser("~"))
+    return project.main_folder if is_single and not given.endswith("/*") else f"{folder}/*"
 
 
 def exclude(project: Project, folders: list[str]) -> str:

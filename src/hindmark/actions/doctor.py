@@ -37,6 +37,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
         "settings": _settings,
         "client": _client,
         "journal": _journal,
+        "ledger": _ledger,
         "archive": _archive,
         "errors": _faults,
     }
@@ -50,7 +51,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
 
 
 def _git(project: projects.Project) -> Iterator[Check]:
-    yield Check("git", OK, process.run(project.root, "version").decode().strip())
+    yield Check("git", OK, process.run(os.sep, "version").decode().strip())
 
 
 def _settings(project: projects.Project) -> Iterator[Check]:
@@ -111,6 +112,17 @@ def _journal(project: projects.Project) -> Iterator[Check]:
         yield Check("last capture", WARNING, f"none in {project.name} yet", "start a session here")
 
 
+def _ledger(project: projects.Project) -> Iterator[Check]:
+    for place in (project, projects.of_user()):
+        if not place.exists:
+            continue
+        with journal.Journal(place, patience=5) as opened:
+            if not ledger.is_sound(place, opened):
+                raise HindmarkError(f"{ledger.folder_of(place)} is damaged or incomplete", _FIX)
+    if project.exists:
+        yield Check("ledger", OK, "holds all that was sealed")
+
+
 def _archive(_: projects.Project) -> Iterator[Check]:
     if os.path.exists(archive.path()):
         with archive.Archive(patience=5) as opened:
@@ -141,18 +153,31 @@ def fix(project: projects.Project) -> Iterator[str]:
     """Mend what can be, and say what was done. Hooks that were never installed stay so."""
     for scope, where in zip(install.SCOPES, install.targets(project), strict=True):
         is_users_file = scope != "user" and where.settings == install.targets(project)[0].settings
-        if claude.installed_hooks(where) and not is_users_file:
-            for change in install.install(project, scope):
-                yield f"restored {change.what} in {paths.abbreviate(change.path)}"
+        try:
+            is_ours = claude.installed_hooks(where) and not is_users_file
+            changes = install.install(project, scope) if is_ours else []
+        except HindmarkError:  # the examination that follows names it; the stores come first
+            continue
+        for change in changes:
+            yield f"restored {change.what} in {paths.abbreviate(change.path)}"
     for place in (project, projects.of_user()):
         if place.exists:
             yield from _mend(partial(journal.Journal, place))
+            yield from _mend_ledger(place)
     if os.path.exists(archive.path()):
         yield from _mend(archive.Archive)
     if project.exists and project.settings()["enabled"]:
         report = catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
         yield f"caught up: {text.count(report.sealed, 'event')} sealed"
     faults.clear()
+
+
+def _mend_ledger(place: projects.Project) -> Iterator[str]:
+    with journal.Journal(place) as opened:
+        if not ledger.is_sound(place, opened):
+            kept = ledger.mend(place, opened)
+            old = f"; the damaged one is kept as {paths.abbreviate(kept)}" if kept else ""
+            yield f"repaired the ledger{old}"
 
 
 def _mend(open_database: Callable[[], database.Database]) -> Iterator[str]:
@@ -163,6 +188,5 @@ def _mend(open_database: Callable[[], database.Database]) -> Iterator[str]:
         if not database.is_damage(error):
             raise
         damaged = database.file_of(error)
-    if damaged:
-        kept = opening.mend(damaged, f"{damaged} is damaged")
+    if damaged and (kept := opening.mend(damaged, f"{damaged} is damaged")):
         yield f"set the damaged {os.path.basename(damaged)} aside as {paths.abbreviate(kept)}"

@@ -6,16 +6,14 @@ import os
 import shutil
 
 from hindmark import paths
+from hindmark.actions import opening
 from hindmark.store import archive
 from hindmark.store.project import Project
 
 
 def data_folders(current: Project) -> list[str]:
     """Each known repository's store, and the user's own folders."""
-    stores = [current.store]
-    if os.path.exists(archive.path()):
-        with archive.Archive() as opened:
-            stores += [row["store"] for row in opened.projects()]
+    stores = [current.store, *opening.mending(_registered_stores)]
     in_repositories = [
         store
         for store in dict.fromkeys(stores)
@@ -23,6 +21,13 @@ def data_folders(current: Project) -> list[str]:
     ]
     own = (paths.data(), paths.cache(), os.path.dirname(paths.user_settings()))
     return in_repositories + [folder for folder in own if os.path.isdir(folder)]
+
+
+def _registered_stores() -> list[str]:
+    if not os.path.exists(archive.path()):
+        return []
+    with archive.Archive() as opened:
+        return [row["store"] for row in opened.projects()]
 
 
 def erase(folders: list[str]) -> None:

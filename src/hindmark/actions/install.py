@@ -15,6 +15,7 @@ from hindmark.clients.claude import hooks
 from hindmark.clients.claude import install as claude
 from hindmark.clients.json_file import JsonFile
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_object
 from hindmark.store.project import Project
 
 if TYPE_CHECKING:
@@ -84,7 +85,10 @@ def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
     """From wherever set-up was run, and from here in case its receipts are lost."""
     receipts, changes, skills = _Receipts(), [], set()
     opened: dict[str, JsonFile] = {}
-    for where in dict.fromkeys([*reversed(receipts.targets), *targets(project)]):
+    # A project's committed files may be a teammate's doing, so only a lost receipt reaches them.
+    scopes = [scope for scope in SCOPES if scope != "project" or not receipts.targets]
+    here = [claude.target(scope, project.root, project.main_folder) for scope in scopes]
+    for where in dict.fromkeys([*reversed(receipts.targets), *here]):
         for path in (where.settings, where.servers):
             opened[path] = opened.get(path) or receipts.open(path)
         settings, servers = opened[where.settings], opened[where.servers]
@@ -120,7 +124,7 @@ class _Receipts:
     def __init__(self) -> None:
         self._path = paths.data("installed.json")
         try:
-            saved = json.loads(files.read(self._path) or b"{}")
+            saved = as_object(json.loads(files.read(self._path) or b"{}"))
         except ValueError:  # without it, uninstall still works, but may drop an empty section
             saved = {}
         self._files: Json = saved.get("files", {})

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hindmark import paths
+from hindmark import files, paths
 from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
@@ -49,13 +49,28 @@ def use(caller: Caller, action: Callable[[Workspace], Result]) -> Result:
     """Run an action on the caller's project, and seal any memory that it wrote."""
 
     def attempt() -> Result:
-        with workspace_of(projects.locate(caller.folder), caller.origin, caller.session) as opened:
+        project = projects.locate(caller.folder)
+        is_new = not project.exists
+        with workspace_of(project, caller.origin, caller.session) as opened:
+            if is_new:
+                _register(project)
             result = action(opened)
             for place in opened.with_user():
                 _seal_memories(place)
             return result
 
     return mending(attempt)
+
+
+def _register(project: projects.Project) -> None:
+    """So that `uninstall --delete-data` finds a store that no session has ever caught up on."""
+    from hindmark.store.archive import Archive
+
+    try:
+        with Archive() as archive:
+            archive.register(project)
+    except (HindmarkError, OSError, database.Error) as error:  # catch-up will try again
+        faults.log("registering", error)
 
 
 def _seal_memories(workspace: Workspace) -> None:
@@ -77,10 +92,14 @@ def mending(attempt: Callable[[], Result]) -> Result:
     return attempt()
 
 
-def mend(path: str, cause: str) -> str:
+def mend(path: str, cause: str) -> str | None:
+    """Where the damaged database is kept, or None if another process has mended it already."""
     from hindmark.store import salvage
 
-    kept = database.set_aside(path)
-    faults.log("mending", HindmarkError(f"{cause}; it is kept as {os.path.basename(kept)}"))
-    salvage.into_new(kept, path)
+    with files.Lock(path + ".mend.lock", database.PATIENT):
+        if not salvage.is_needed(path):
+            return None
+        kept = database.set_aside(path)
+        faults.log("mending", HindmarkError(f"{cause}; it is kept as {os.path.basename(kept)}"))
+        salvage.into_new(kept, path)
     return kept

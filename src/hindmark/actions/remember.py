@@ -90,7 +90,12 @@ def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]
 
 
 def update(workspace: Workspace, prefix: str, action: str) -> Memory:
-    return UPDATES[action](workspace, find(workspace, prefix))
+    memory = UPDATES[action](workspace, find(workspace, prefix))
+    if action == "restore" and memory.kind == "goal" and memory.status == "live":
+        thread = threads.get(workspace.journal, memory.thread)
+        for rival in _earlier_goals(workspace, thread) if thread else ():
+            changes.replace(workspace, rival, memory)
+    return memory
 
 
 def find(workspace: Workspace, prefix: str) -> Memory:

@@ -41,5 +41,4 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
 
 
 def take_from_spool(workspace: Workspace, limit: int | None = None) -> None:
-    for record in spool.drain(workspace.project, limit):
-        store(workspace, [record], is_live=False)  # type: ignore[list-item]
+    spool.drain(workspace.project, lambda draft: store(workspace, [draft], is_live=False), limit)

@@ -13,6 +13,7 @@ from hindmark.clients.claude import hooks as claude_hooks
 from hindmark.clients.claude import locations
 from hindmark.clients.claude import transcripts as claude
 from hindmark.memory import threads
+from hindmark.store import faults
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor, Message
 
@@ -121,7 +122,11 @@ class _Reading:
         if found is None:
             self._skipped += 1
         else:
-            self._take(self.reader.feed(found))
+            try:
+                self._take(self.reader.feed(found))
+            except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+                faults.log(f"reading a line of {os.path.basename(self.cursor.path)}", error)
+                self._skipped += 1
         self._settle(position)
 
     def finish(self, position: int) -> None:
@@ -148,8 +153,10 @@ class _Reading:
         for activity in activities:
             source = text.storable(activity.source or "")
             holder = self.archive.session_holding(source) if activity.kind in _ROLES else None
-            if holder not in (None, activity.session) or self.archive.is_purged(source):
+            if holder not in (None, activity.session):
                 continue  # a fork's copy of its parent's history
+            if self.archive.is_purged(source) or self.workspace.journal.is_purged(source):
+                continue
             activity.branch = self._branch(activity)
             if draft := drafts.of(activity, self._worktree(activity.folder)):
                 self._drafts.append(draft)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -35,17 +34,20 @@ def setup(
     scope
         For all your projects, for this project and everyone who clones it, or for this clone.
     exclude
-        A project's folder to leave alone, now and later. May be repeated.
+        A project, or a folder of projects, to leave alone now and later. May be repeated.
     across_projects
         Let recall in one project draw on the others.
     """
     install.check_clients(client or [])
     here = projects.locate(callers.working_folder())
     planned = install.install(here, scope, dry_run=True)  # fails before anything is asked
-    left_out = [projects.locate(os.path.expanduser(folder)).main_folder for folder in exclude or []]
-    found = catch_up.backlogs(here, remember=False)[: None if scope == "user" else 1]
+    known = catch_up.backlogs(here, remember=False)
+    folders = [backlog.project.main_folder for backlog in known]
+    left_out = [configure.exclusion(folder, folders) for folder in exclude or []]
     found = [
-        b for b in found if b.cursors and b.is_wanted and b.project.main_folder not in left_out
+        backlog
+        for backlog in known[: None if scope == "user" else 1]
+        if backlog.cursors and backlog.is_wanted and not backlog.project.is_among(left_out)
     ]
     _list_projects(found)
     if dry_run:
@@ -67,7 +69,7 @@ def setup(
     _list_changes("Added", changes)
     if left_out:
         output.say(
-            f"Left out {text.count(len(left_out), 'project')}: see `hindmark config get excluded`"
+            f"Left out {text.count(len(left_out), 'folder')}: see `hindmark config get excluded`"
         )
     _show_briefing(here)
     return 0 if all_read else 1

@@ -42,6 +42,8 @@ class JsonFile:
             raise HindmarkError(f"cannot read {path}: {error.strerror}") from None
         self._encoding = files.Encoding(self._original or b"")
         self.text = self._encoding.decode(self._original or b"")
+        if self._encoding.encode(self.text) != (self._original or b""):
+            raise self._refusal(f"it is not valid {self._encoding.name.upper()}")
         if not self.text.strip():
             receipt["blank"] = None if self._original is None else self.text
             self.text = "{}\n"
@@ -118,10 +120,13 @@ class JsonFile:
         text = self.text
         if "blank" in self.receipt and not self.get():
             text = self.receipt.pop("blank")
-        if text is None:
-            files.remove(os.path.realpath(self.path))
-        else:
-            files.rewrite(self.path, self._encoding.encode(text))
+        try:
+            if text is None:
+                files.remove(os.path.realpath(self.path))
+            else:
+                files.rewrite(self.path, self._encoding.encode(text))
+        except OSError as error:
+            raise HindmarkError(f"cannot write {self.path}: {error.strerror}") from None
 
     def _refusal(self, cause: str) -> HindmarkError:
         return HindmarkError(f"{self.path} is left untouched: {cause}", "correct it and try again")

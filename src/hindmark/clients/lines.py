@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from hindmark import files
+from hindmark import files, jsontext
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -60,6 +60,8 @@ def _decode(line: bytes, encoding: str) -> str:
 def _parse(text: str) -> Json | None:
     try:
         value = json.loads(text)
+        if "\\u" in text:
+            value = jsontext.storable(value)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

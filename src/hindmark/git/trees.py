@@ -81,6 +81,25 @@ def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
                 yield None
 
 
+def is_sound(folder: str) -> bool:
+    """Whether every ref can be read, with all that it leads to."""
+    try:
+        _run(folder, "fsck", "--no-dangling", "--no-progress", timeout=_SLOW)
+    except process.GitError as error:
+        if error.status is None:  # git is missing or slow, which says nothing about the folder
+            raise
+        return False
+    return True
+
+
+def repair_layout(folder: str) -> None:
+    """Git disowns a repository that lacks these, and backups drop empty folders."""
+    for name in ("refs", "objects"):
+        files.make_folder(os.path.join(folder, name))
+    if not files.read(os.path.join(folder, "HEAD")):
+        files.write(os.path.join(folder, "HEAD"), b"ref: refs/heads/main\n")
+
+
 def maintain(folder: str) -> None:
     """Pack when it is due. fast-import never does, and nothing else runs here."""
     options = (f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false")

@@ -19,7 +19,10 @@ def main() -> None:
         from hindmark.clients.claude import hooks
 
         utf8.ensure()
-        payload = jsontext.as_object(jsontext.loads(_read_input()))
+        given = _read_input()
+        payload = jsontext.as_object(jsontext.loads(given))
+        if "\\u" in given:
+            payload = jsontext.storable(payload)
         during = f"{jsontext.as_text(payload.get('hook_event_name'))} hook".strip()
         if activity := hooks.parse(payload):
             sys.stdout.write(hooks.render(activity, observe(activity)))

@@ -159,9 +159,13 @@ def is_damage(error: BaseException) -> bool:
     return bool(file_of(error)) and name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
+def aside_name(path: str) -> str:
+    return f"{path}.damaged-{clock.now() // clock.SECOND}-{os.urandom(2).hex()}"
+
+
 def set_aside(path: str) -> str:
     """Move a damaged database out of the way, whole, and say where to."""
-    target = f"{path}.damaged-{clock.now() // clock.SECOND}-{os.urandom(2).hex()}"
+    target = aside_name(path)
     with files.Lock(path + ".lock", PATIENT):
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(path + suffix):

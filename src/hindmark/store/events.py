@@ -45,6 +45,8 @@ def decode(line: str) -> Event | None:
     """The event in a stored line, or None if the line is not one."""
     try:
         fields = jsontext.as_object(jsontext.loads(line))
+        if "\\ud" in line or "\\uD" in line:  # JSON can spell half a character; SQLite cannot
+            jsontext.dumps(fields).encode()
     except ValueError:
         return None
     if any(type(fields.get(name)) is not kind for name, kind in _REQUIRED.items()):

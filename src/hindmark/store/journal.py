@@ -50,9 +50,11 @@ class Journal(database.Database):
 
     def add(self, event: Event, ref: str, sealed_line: str | None = None) -> bool:
         """Store an event unless it is known or purged. Call inside a transaction."""
-        if self.is_purged(event["id"], event["subject"], event["session"]):
-            return False
         understood = events.is_understood(event)
+        # A marker is never refused, or what is purged would depend on which arrived first.
+        is_marker = understood and event["kind"] == "purge"
+        if not is_marker and self.is_purged(event["id"], event["subject"], event["session"]):
+            return False
         added = self.run(
             "INSERT OR IGNORE INTO events (id, clock, kind, subject, thread, session, ref, sealed,"
             " line) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -66,7 +68,7 @@ class Journal(database.Database):
             sealed_line is not None,
             sealed_line or jsontext.dumps(event),
         ).rowcount
-        if added and understood and event["kind"] == "purge":
+        if added and is_marker:
             self._honour(event)
         # A clock from far in the future must not drag every later event along with it.
         if added and sealed_line and event["clock"] < clock.now() + 365 * clock.DAY:

@@ -7,7 +7,7 @@ import time
 
 from hindmark import clock, files, ids
 from hindmark.errors import HindmarkError
-from hindmark.git import facts, trees
+from hindmark.git import facts, process, trees
 from hindmark.store import database, events
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
@@ -39,14 +39,18 @@ def seal(project: Project, journal: Journal, refs: tuple[str, ...] = _REFS) -> i
         return 0
     with lock(project):
         if not trees.exists(folder):
-            with journal.transaction():  # if it was deleted, the journal can fill it again
-                journal.run("UPDATE events SET sealed = 0 WHERE sealed")
-                journal.run("DELETE FROM segments")
+            _unseal(journal)  # if it was deleted, the journal can fill it again
             trees.create(folder, facts.object_format(project.repository))
     for ref in refs:
         while count := _seal_segment(project, journal, ref):
             sealed += count
     return sealed
+
+
+def _unseal(journal: Journal) -> None:
+    with journal.transaction():
+        journal.run("UPDATE events SET sealed = 0 WHERE sealed")
+        journal.run("DELETE FROM segments")
 
 
 def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
@@ -92,6 +96,36 @@ def _load_segment(journal: Journal, ref: str, path: str, content: bytes) -> None
             if 0 < len(line) <= events.MAX_BYTES and (event := events.decode(text)):
                 journal.add(event, ref, sealed_line=text)
         journal.run("INSERT OR IGNORE INTO segments VALUES (?, ?)", ref, path)
+
+
+def is_sound(project: Project, journal: Journal) -> bool:
+    """Whether the ledger is readable, and still holds all that the journal has seen in it."""
+    folder = folder_of(project)
+    if not trees.exists(folder):
+        return not journal.value("SELECT 1 FROM segments LIMIT 1")
+    with lock(project):
+        return trees.is_sound(folder) and all(
+            trees.listing(folder, full_name(ref)).keys()
+            >= set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
+            for ref in _REFS
+        )
+
+
+def mend(project: Project, journal: Journal) -> str | None:
+    """Repair an unsound ledger. If it had to be written anew, say where the old one is kept."""
+    folder, kept = folder_of(project), None
+    if trees.exists(folder):
+        trees.repair_layout(folder)
+        if not is_sound(project, journal):
+            try:
+                restore(project, journal)
+            except process.GitError:  # what could be read has been; the rest stays in the old one
+                pass
+            kept = database.aside_name(folder)
+            with lock(project):
+                os.replace(folder, kept)
+    seal(project, journal)
+    return kept
 
 
 def unsealed(journal: Journal) -> int:

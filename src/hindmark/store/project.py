@@ -37,12 +37,18 @@ class Project:
 
     def settings(self) -> config.Settings:
         settings = config.load(self.root, self.store)
-        for folder in settings["excluded"]:
-            excluded = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
-            for own in (self.root, self.main_folder):
-                if paths.is_within(own, excluded) if folder.endswith("/*") else own == excluded:
-                    settings.put("enabled", False, "excluded")
+        if self.is_among(settings["excluded"]):
+            settings.put("enabled", False, "excluded")
         return settings
+
+    def is_among(self, folders: list[str]) -> bool:
+        """Each names one project, or with `/*` at its end, all that are in or under it."""
+        for folder in folders:
+            named = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
+            for own in (self.root, self.main_folder):
+                if paths.is_within(own, named) if folder.endswith("/*") else own == named:
+                    return True
+        return False
 
     @property
     def exists(self) -> bool:

@@ -13,6 +13,18 @@ from hindmark.store import archive_schema, database, journal, journal_schema
 _MAX_MISSES = 2_000
 
 
+def _open(path: str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(Path(path).as_uri() + "?mode=ro", uri=True))
+
+
+def is_needed(path: str) -> bool:
+    try:
+        with _open(path) as connection:
+            return bool(connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok")
+    except sqlite3.Error:
+        return os.path.exists(path)
+
+
 def into_new(damaged: str, path: str) -> None:
     """Only what has no other source: a journal's unsealed events, and an archive's prose."""
     is_journal = os.path.basename(path) == journal.FILE
@@ -21,7 +33,7 @@ def into_new(damaged: str, path: str) -> None:
         database.Database(
             path, (journal_schema if is_journal else archive_schema).MIGRATIONS
         ) as new,
-        closing(sqlite3.connect(Path(damaged).as_uri() + "?mode=ro", uri=True)) as old,
+        _open(damaged) as old,
         new.transaction(),
     ):
         old.row_factory = sqlite3.Row

@@ -8,7 +8,8 @@ from hindmark import clock, files, ids, jsontext, paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable
+    from typing import Any
 
     from hindmark.jsontext import Json
     from hindmark.store.project import Project
@@ -40,16 +41,18 @@ def waiting(project: Project) -> list[str]:
     return sorted(found, key=os.path.basename)
 
 
-def drain(project: Project, limit: int | None = None) -> Iterator[Json]:
-    """Oldest first. A record is removed once the caller has come back for the next."""
+def drain(project: Project, take: Callable[[Any], object], limit: int | None = None) -> None:
+    """Hand over the records, oldest first. Each is removed once it has been taken."""
     for path in waiting(project)[:limit]:
         content = files.read(path)
         if content is None:  # another process has taken it
             continue
         try:
-            record = jsontext.loads(content.decode())
-        except ValueError:
-            os.replace(path, path + ".damaged")
-            continue
-        yield record
+            take(jsontext.loads(content.decode()))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            from hindmark.store import faults
+
+            # Left in place, it would fail every command from now on.
+            faults.log(f"reading {path}", error)
+            files.write(path + ".damaged", content)
         files.remove(path)

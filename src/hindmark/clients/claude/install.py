@@ -87,6 +87,8 @@ def _remove_hooks(settings: JsonFile, event: str) -> None:
 
 def add_to_settings(settings: JsonFile, executable: str, allowed: Sequence[str]) -> None:
     hook = {"type": "command", "command": hook_command(executable), "timeout": _TIMEOUT}
+    if not any(_our_hooks(settings, event) for event in hooks.EVENTS):
+        settings.receipt.setdefault("rules", [])  # any that are here already are the user's
     for event in hooks.EVENTS:
         group = ({"matcher": _MATCHERS[event]} if event in _MATCHERS else {}) | {"hooks": [hook]}
         present = [settings.get("hooks", event, index) for index, _ in _our_hooks(settings, event)]

@@ -169,6 +169,8 @@ class Reader:
         activity = Activity(kind, NAME, self.session, text)
         # Records share a millisecond, and some have no time; the file's order must survive.
         moment = clock.parse(as_text(record.get("timestamp"))) or 0
+        if moment > clock.now() + clock.DAY:  # or every later record would follow it there
+            moment = 0
         activity.time = self.context["time"] = max(moment, self.context.get("time", 0) + 1)
         activity.turn = self.context.get("turn")
         activity.source = as_text(record.get("uuid")) or f"{self.session}:{activity.time}"

@@ -1,0 +1,89 @@
+"""Installed as a user would install it, far from this checkout, it does the main job."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.world import BIN, OUTER_ENVIRONMENT, ROOT, Repo, faults
+
+UV = str(BIN / "uv")
+
+
+def run(*command, cwd=None, env=None, stdin=""):
+    done = subprocess.run(command, cwd=cwd, env=env, input=stdin, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def packaging(home):
+    """The test's own home, with the machine's way of reaching packages and its cache of them."""
+    prefixes = ("UV_INDEX", "UV_DEFAULT_INDEX", "UV_NATIVE", "UV_SYSTEM_CERTS", "PIP_", "SSL_")
+    outer = {
+        name: value
+        for name, value in OUTER_ENVIRONMENT.items()
+        if name.startswith(prefixes) or name.upper().endswith(("_PROXY", "_CA_BUNDLE"))
+    }
+    cache = run(UV, "cache", "dir", env=OUTER_ENVIRONMENT).strip()
+    return os.environ | outer | {"UV_CACHE_DIR": cache, "PYTHON": os.path.realpath(sys.executable)}
+
+
+@pytest.fixture
+def source(tmp_path):
+    """What a clone of the working tree would hold."""
+    copy = Repo.create(tmp_path / "source", commit=False)
+    for name in ("src", "scripts"):
+        shutil.copytree(ROOT / name, copy.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "constraints.txt", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy.path)
+    copy.commit("Release")
+    return copy.path
+
+
+def does_the_main_job(repo, home, folder, source):
+    shutil.rmtree(source)
+    settings = home / ".claude/settings.json"
+    installed = json.loads(settings.read_text())["hooks"]
+    environment = os.environ | {"PATH": os.path.dirname(shutil.which("git"))}
+    del environment["HINDMARK_BACKGROUND"]
+
+    def hook(session, event, **fields):
+        command = installed[event][0]["hooks"][0]["command"]
+        assert command.startswith(str(folder))
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(repo.path)}
+        return run("/bin/sh", "-c", command, env=environment, stdin=json.dumps(payload | fields))
+
+    hook("friday", "UserPromptSubmit", prompt="Add VAT to the invoice totals")
+    hook("friday", "Stop", last_assistant_message="Totals work.\n\nNext: round the VAT.")
+    run(folder / "hindmark", "remember", "Use decimals", "--kind", "decision", cwd=repo.path)
+    monday = hook("monday", "SessionStart", source="startup")
+    repo.wait_for_catch_up()
+    assert all(fact in monday for fact in ("Add VAT", "round the VAT", "Use decimals"))
+    assert "stored a memory" in run(folder / "hindmark", "doctor", cwd=repo.path)
+    assert "remember" in (home / ".claude/skills/hindmark/SKILL.md").read_text()
+    run(folder / "hindmark", "uninstall", cwd=repo.path)
+    assert (settings.exists(), faults()) == (False, [])
+
+
+@pytest.mark.parametrize("form", ["wheel", "git"])
+def test_a_package_installed_outside_the_checkout_does_the_main_job(
+    form, repo, home, tmp_path, source, packaging
+):
+    package, venv = f"git+{source.as_uri()}", tmp_path / "venv"
+    if form == "wheel":
+        run(UV, "build", "--out-dir", tmp_path / "dist", cwd=source, env=packaging)
+        (package,) = (tmp_path / "dist").glob("*.whl")
+    run(UV, "venv", "--python", packaging["PYTHON"], venv, env=packaging)
+    pins = ("--constraint", source / "constraints.txt")
+    run(UV, "pip", "install", "--python", venv, *pins, package, env=packaging)
+    run(venv / "bin/hindmark", "setup", cwd=repo.path)
+    does_the_main_job(repo, home, venv / "bin", source)
+
+
+def test_the_install_script_installs_for_good_and_sets_up(repo, home, source, packaging):
+    assert "Added hooks" in run(source / "scripts/install", "--yes", cwd=repo.path, env=packaging)
+    does_the_main_job(repo, home, home / ".local/bin", source)

@@ -1,0 +1,144 @@
+"""The real server process, through the official SDK's client."""
+
+import json
+import os
+import subprocess
+
+import anyio
+import mcp_types as types
+import pytest
+from mcp.client.client import Client
+from mcp.client.stdio import StdioServerParameters
+
+from hindmark.actions.install import HARMLESS_TOOLS
+from tests.support.world import HINDMARK, Repo, faults
+
+
+def converse(repo, conversation, environment=None, **options):
+    async def run():
+        server = StdioServerParameters(
+            command=HINDMARK, args=["mcp"], cwd=repo.path, env=os.environ | (environment or {})
+        )
+        async with Client(server, read_timeout_seconds=60, **options) as client:
+
+            async def call(name, meta=None, **arguments):
+                result = await client.call_tool(name, arguments, meta=meta)
+                return ("error: " if result.is_error else "") + result.content[0].text
+
+            return await conversation(client, call)
+
+    return anyio.run(run)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_tools_fit_their_budget_and_come_with_instructions(repo, mode):
+    async def conversation(client, call):
+        assert "Remembered" in await call("remember", text="Round half to even")
+        return (await client.list_tools()).tools, client.instructions
+
+    tools, instructions = converse(repo, conversation, mode=mode)
+    schemas = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
+    assert len(tools) <= 8 and len(schemas) <= 5_000
+    assert set(HARMLESS_TOOLS) <= {tool.name for tool in tools}
+    assert "without being asked" in instructions and len(instructions) <= 4_096
+
+
+def test_each_tool_does_its_job_on_the_branch_of_the_moment(repo):
+    async def conversation(_, call):
+        await call("remember", text="On the trunk")
+        repo.git("checkout", "-qb", "feat/tax")
+        said = await call("remember", text="Add a rounding test", kind="todo", why=None)
+        todo = said.split()[2]
+        assert "Already" in await call("remember", text="add a rounding test", kind="todo")
+        listed = await call("recall")
+        assert "Add a rounding test" in listed and "On the trunk" not in listed
+        assert "origin: agent" in await call("recall", id=todo)
+        assert "Add a rounding test" in await call("brief")
+        assert "feat/tax (current): open, 1 memory" in await call("threads")
+        assert await call("update", id=todo, action="done") == f"{todo}: done"
+        assert await call("recall") == "No memories match."
+        assert "[done, on feat/tax]" in await call("recall", all=True)
+        for number in range(40):
+            repo.run("trace", "NOTE", f"Step {number}: " + "word " * 100)
+        assert await call("brief", depth=3) != await call("brief", depth=3, page=2)
+
+    converse(repo, conversation)
+    assert repo.texts("--thread", "main") == ["On the trunk"]
+
+
+def test_a_bad_call_gets_a_clear_error_and_the_server_carries_on(repo):
+    calls = [
+        ("remember", {}, "'text' is a required property"),
+        ("remember", {"text": "x" * 10_001}, "the limit is 10,000"),
+        ("remember", {"text": "a", "kind": "idea"}, "kind: 'idea' is not one of"),
+        ("update", {"id": "m-0", "action": "done"}, "no memory has the id"),
+        ("brief", {"thread": "nowhere"}, "there is no thread"),
+        ("dream", {}, "there is no tool"),
+    ]
+
+    async def conversation(_, call):
+        for name, arguments, message in calls:
+            said = await call(name, **arguments)
+            assert said.startswith("error: ") and message in said
+        await call("remember", text="Before the damage")
+        (repo.store / "journal.db").write_bytes(b"rubbish" * 1000)
+        return await call("recall")
+
+    assert "Before the damage" in converse(repo, conversation)
+
+
+def test_roots_are_asked_for_on_each_call(repo, tmp_path):
+    roots = [repo.worktree("side").path, Repo.create(tmp_path / "my café").path]
+
+    async def list_roots(_):
+        return types.ListRootsResult(roots=[types.Root(uri=roots.pop(0).as_uri())])
+
+    async def conversation(_, call):
+        await call("remember", text="In the worktree")
+        await call("remember", text="In the other project")
+
+    converse(repo, conversation, mode="legacy", list_roots_callback=list_roots)
+    assert (repo.texts(), repo.texts("--thread", "side")) == ([], ["In the worktree"])
+    assert Repo(tmp_path / "my café").texts() == ["In the other project"]
+
+
+def test_the_hook_before_a_call_tells_the_server_whose_it_is(repo):
+    session = repo.session()
+    session.cwd = repo.worktree("side").path
+    session.send("PreToolUse", tool_name="mcp__hindmark__remember", tool_use_id="toolu_1")
+
+    async def conversation(_, call):
+        await call("remember", {"claudecode/toolUseId": "toolu_1"}, text="Round half to even")
+
+    converse(repo, conversation, {"CLAUDE_CODE_SESSION_ID": "stale"})
+    (item,) = repo.json("list", "--all")["items"]
+    assert (item["session"], item["thread"]) == (session.id, "side")
+
+
+def test_text_is_utf8_in_any_locale(tmp_path):
+    repo = Repo.create(tmp_path / "café 表")
+
+    async def conversation(_, call):
+        await call("remember", text="Đổi cache 表")
+        return await call("recall")
+
+    locale = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    assert "Đổi cache 表" in converse(repo, conversation, locale)
+    assert (repo.texts(), faults()) == (["Đổi cache 表"], [])
+
+
+def test_calls_made_at_once_are_all_stored(repo):
+    async def conversation(_, call):
+        async with anyio.create_task_group() as group:
+            for number in range(10):
+                group.start_soon(lambda n=number: call("remember", text=f"Note {n}"))
+
+    converse(repo, conversation)
+    assert len(repo.texts()) == 10
+
+
+def test_the_server_ends_when_its_client_has_gone(repo):
+    done = subprocess.run(
+        [HINDMARK, "mcp"], cwd=repo.path, input=b"{\n\xff\n", capture_output=True, timeout=60
+    )
+    assert done.returncode == 0 and not repo.store.exists()
