@@ -1,0 +1,145 @@
+"""Anchors: the file or symbol that a memory is about, with a fingerprint of it as it was."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TypedDict
+
+from hindmark import text
+from hindmark.code import signatures, sources
+from hindmark.code.checkout import Checkout
+from hindmark.code.outlines import Outline
+from hindmark.errors import HindmarkError
+from hindmark.git import worktree
+
+_COMMIT = re.compile("[0-9a-f]{40,64}")
+_MAX_NAME = 500
+
+
+class Anchor(TypedDict):
+    path: str  # from the project's root, with forward slashes
+    symbol: str | None  # a qualified name, or None for the whole file
+    fingerprint: str | None  # None for what cannot be checked
+    commit: str | None  # HEAD when it was made, to tell a move from a copy that was always there
+
+
+def make(root: str, named: str) -> Anchor:
+    """From `PATH[::SYMBOL]`, the path being absolute or relative to the root."""
+    checkout = Checkout(root)
+    given, _, name = named.partition("::")
+    path = project_path(checkout, given)
+    try:
+        outline = checkout.outline(path)
+    except sources.Unreadable as error:
+        if isinstance(error, sources.Missing) and not _once_existed(checkout, path):
+            near = _near(path, [known for known in checkout.paths if checkout.has(known)], "/")
+            hint = f"did you mean {near}?" if near else "name a file in the project"
+            raise HindmarkError(f"{path} does not exist", hint) from None
+        return unchecked(checkout, path, name or None)
+    symbol = _qualified(outline, name) if name else None
+    if checkout.is_private(path):
+        # A published digest of a file of secrets would let anyone test guesses at them.
+        return unchecked(checkout, path, symbol)
+    return of(checkout, outline, symbol)
+
+
+def of(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
+    """To a file that is known to be the project's own, or to a symbol in it."""
+    anchor = unchecked(checkout, outline.path, symbol)
+    if anchor["path"] == outline.path:  # a name that is not UTF-8 cannot be stored as it is
+        anchor["fingerprint"] = outline.fingerprint_of(symbol)
+    return anchor
+
+
+def parse(stored: object) -> Anchor | None:
+    """A stored value as an anchor, or None if it is malformed or points outside the project."""
+    if not isinstance(stored, dict) or not signatures.is_project_path(stored.get("path")):
+        return None
+    symbol, fingerprint, commit = (stored.get(k) for k in ("symbol", "fingerprint", "commit"))
+    if symbol is not None and not (isinstance(symbol, str) and _is_name(symbol)):
+        return None
+    if not isinstance(fingerprint, str | None):
+        return None
+    commit = commit if isinstance(commit, str) and _COMMIT.fullmatch(commit) else None
+    return Anchor(path=stored["path"], symbol=symbol, fingerprint=fingerprint, commit=commit)
+
+
+def label(anchor: Anchor) -> str:
+    """`PATH[::SYMBOL]`, as `make` takes it."""
+    return f"{anchor['path']}::{anchor['symbol']}" if anchor["symbol"] else anchor["path"]
+
+
+def text_at(root: str, stored: object, commit: str | None = None) -> str | None:
+    """The anchored text at a commit, by default the anchor's own; None if it is not there."""
+    anchor = parse(stored)
+    commit = commit or (anchor["commit"] if anchor else None)
+    if anchor is None or commit is None:
+        return None
+    outline = Checkout(root).outline_at(commit, anchor["path"])
+    return outline.text_of(anchor["symbol"]) if outline else None
+
+
+def text_now(root: str, stored: object) -> str | None:
+    """The anchored text in the worktree. Never that of a file that git ignores."""
+    anchor, checkout = parse(stored), Checkout(root)
+    outline = checkout.readable(anchor["path"]) if anchor else None
+    if anchor is None or outline is None or checkout.is_private(anchor["path"]):
+        return None
+    return outline.text_of(anchor["symbol"])
+
+
+def project_path(checkout: Checkout, given: str) -> str:
+    """A path as anchors spell it, from one that is absolute or relative to the root."""
+    path = os.path.normpath(given)
+    if os.path.isabs(path):
+        folder, name = os.path.split(path)
+        path = os.path.relpath(os.path.join(os.path.realpath(folder), name), checkout.root)
+    path = path.replace(os.sep, "/")
+    if not signatures.is_project_path(path):
+        raise HindmarkError(f"{given} is not a file of the project", f"name one in {checkout.root}")
+    return path
+
+
+def unchecked(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
+    return Anchor(path=text.storable(path), symbol=symbol, fingerprint=None, commit=checkout.commit)
+
+
+def _is_name(symbol: str) -> bool:
+    return 0 < len(symbol) <= _MAX_NAME and symbol.isprintable()
+
+
+def _once_existed(checkout: Checkout, path: str) -> bool:
+    if checkout.commit is None:
+        return False
+    return bool(
+        worktree.listing(checkout.root, path) or worktree.last_removal(checkout.root, path)
+    ) or (path in (checkout.paths_at(checkout.commit) or ()))
+
+
+def _qualified(outline: Outline, name: str) -> str:
+    found, path = outline.named(name), outline.path
+    if len(found) == 1:
+        return found[0].name
+    if found:
+        choices = text.some([symbol.name for symbol in found], 5)
+        raise HindmarkError(f"{path} has more than one {name}", f"name one of {choices}")
+    if outline.grammar is None:
+        raise HindmarkError(f"symbols are not read from files like {path}", "name the file alone")
+    if outline.is_broken and name.rpartition(".")[2] in outline.text:
+        return name  # probably there, behind a syntax error; it gets no fingerprint
+    if near := _near(name, list(outline.symbols), "."):
+        hint = f"did you mean {near}?"
+    else:
+        hint = f"it has {text.some(list(outline.symbols), 5) or 'no symbols'}"
+    raise HindmarkError(f"{path} has no symbol {name}", hint)
+
+
+def _near(name: str, known: list[str], separator: str) -> str:
+    import difflib
+
+    def last(full: str) -> str:
+        return full.rpartition(separator)[2].lower()
+
+    close = difflib.get_close_matches(last(name), {last(full) for full in known}, 3, 0.7)
+    return " or ".join([full for part in close for full in known if last(full) == part][:3])

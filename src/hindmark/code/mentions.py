@@ -1,0 +1,174 @@
+"""The files and symbols that a text names. When in doubt, it names nothing."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from hindmark.code import anchors, languages, sources
+from hindmark.code.anchors import Anchor
+from hindmark.code.checkout import Checkout
+from hindmark.git.process import GitError
+
+MAX_ANCHORS = 8
+_MAX_NAMES = 12
+_MAX_TEXT = 20_000
+_MAX_PARSED = 8  # a name that looks defined in more files than this is not one place's own
+_URL = re.compile(r"\b[a-z]{2,10}://\S+")
+_TOKEN = re.compile(r"`([^`\n]+)`|(?:[\w$@+~./-]|::)+(\()?")
+_FILE_NAME = re.compile(r"[^/]/|\.[A-Za-z]\w*$|^[A-Z][a-z]+file$")
+_IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*(?:(?:\.|::)[\w$]+)*")
+_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:\.|::)\w\w")
+# In backticks these are nearly always branches, commands or values.
+_NOT_SYMBOLS = frozenset(
+    "main master trunk dev develop test build lint run install default true false none null".split()
+)
+_KEYWORD = (
+    r"(?:def|class|function|interface|type|enum|record|struct|union|trait|fn|func|macro_rules!)"
+)
+# Lines that may define NAME. They only choose the files to parse, so they err towards yes.
+_DEFINING_LINES = {
+    "python": r"\s*(?:async )?(?:def|class|type) +NAME\b|(?:\w+, )*NAME\b[\w, ]*[:=]|\s+NAME(?: =|:.* =)",
+    "javascript": rf".*\b(?:{_KEYWORD}|const|let|var)[ *]+NAME\b"
+    r"|\s*(?:[a-z]+ )*[*#]?NAME\??(?:<.*>)?\((?:$|.*\)\s*(?:[{:]))"
+    r"|.*\bNAME\s*[:=]\s*(?:async|function|\(|\w+ =>)|\s*static .*NAME",
+    "go": r"(?:func(?: \(.*?\))?|type|const|var) NAME\b|\tNAME(?:$|\s+[^:\s]|\(.*\) \S)",
+    "rust": rf".*\b(?:{_KEYWORD}|const|static|mut) +NAME\b",
+    "java": rf".*\b{_KEYWORD} +NAME\b|(?!\s*(?:return|throw)\b)[^=]*[\w>\]] NAME\s*[(=]|\s*NAME[,;(]",
+}
+
+
+def anchors_in(root: str, text: str) -> list[Anchor]:
+    """Anchors to the paths, unique file names and uniquely defined identifiers in a text."""
+    file_names, identifiers = _names_in(text[:_MAX_TEXT])
+    if not file_names and not identifiers:
+        return []
+    checkout = Checkout(root)
+    try:
+        named = {name: _file_named(checkout, name.partition("::")[0]) for name in file_names}
+        paths = [path for path in dict.fromkeys(named.values()) if path]
+        places = [_place_in(checkout, path, name) for name, path in named.items() if path]
+        identifiers = [name for name in identifiers if not named.get(name)][:_MAX_NAMES]
+        places += _definitions(checkout, identifiers, paths)
+    except GitError:
+        return []
+    # A text that names a function and its file is about the function.
+    narrowed = {path for path, symbol in places if symbol}
+    kept = [
+        (path, symbol) for path, symbol in dict.fromkeys(places) if symbol or path not in narrowed
+    ]
+    return [_anchor(checkout, path, symbol) for path, symbol in kept[:MAX_ANCHORS]]
+
+
+def _anchor(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
+    outline = checkout.readable(path)
+    return (
+        anchors.of(checkout, outline, symbol)
+        if outline
+        else anchors.unchecked(checkout, path, None)
+    )
+
+
+def _names_in(text: str) -> tuple[list[str], list[str]]:
+    file_names, identifiers = [], []
+    for token, is_marked in _tokens(_URL.sub(" ", text)):
+        if _FILE_NAME.search(token.partition("::")[0]):
+            file_names.append(token)
+        is_code = is_marked or _CODE_LIKE.search(token)
+        if is_code and len(token) > 2 and _IDENTIFIER.fullmatch(token):
+            identifiers.append(token)
+    return list(dict.fromkeys(file_names))[: 4 * _MAX_NAMES], list(dict.fromkeys(identifiers))
+
+
+def _tokens(text: str) -> Iterator[tuple[str, bool]]:
+    """Each word or path, and whether backticks or a call mark it as code."""
+    for match in _TOKEN.finditer(text):
+        if quoted := match[1]:
+            yield quoted, quoted.lower() not in _NOT_SYMBOLS
+            yield from _tokens(quoted)
+        else:
+            is_call = bool(match[2]) and not text.startswith(
+                ("s)", "es)"), match.end()
+            )  # "file(s)"
+            yield match[0].rstrip("(.:-"), is_call
+
+
+def _file_named(checkout: Checkout, name: str) -> str | None:
+    name = posixpath.normpath(name.removeprefix(checkout.root + "/"))
+    ending = "/" + name
+    found = [p for p in checkout.paths if (p == name or p.endswith(ending)) and checkout.has(p)]
+    return name if name in found else found[0] if len(found) == 1 else None
+
+
+def _place_in(checkout: Checkout, path: str, named: str) -> tuple[str, str | None]:
+    name = named.partition("::")[2]
+    outline = checkout.readable(path) if name else None
+    found = outline.named(name) if outline else []
+    return path, found[0].name if len(found) == 1 else None
+
+
+def _definitions(
+    checkout: Checkout, identifiers: list[str], named_paths: list[str]
+) -> Iterator[tuple[str, str]]:
+    """Where each is defined: once in the files that the text names, or else once in the project."""
+    elsewhere = []
+    for name in identifiers:
+        found = _defined(checkout, name, named_paths)
+        if len(found) == 1:
+            yield found[0]
+        elif not found:
+            elsewhere.append(name.replace("::", "."))
+    if not elsewhere:
+        return
+    candidates: dict[str, list[str]] = {name: [] for name in elsewhere}
+    for path in checkout.code_containing({name.rpartition(".")[2] for name in elsewhere}):
+        code = sources.text_or_nothing(checkout.root, path)
+        for name, paths in list(candidates.items()):
+            if _may_define(path, code, name):
+                paths.append(path)
+                if len(paths) > _MAX_PARSED:
+                    del candidates[name]
+        if not candidates:
+            return
+    for name, paths in candidates.items():
+        if len(found := _defined(checkout, name, paths)) == 1:
+            yield found[0]
+
+
+def _may_define(path: str, code: str, name: str) -> bool:
+    owner, _, word = name.rpartition(".")
+    owner = owner.rpartition(".")[2]
+    grammar = languages.grammar_of(path)
+    if grammar is None or (owner not in code and owner not in path):
+        return False
+    position = code.find(word)
+    if position < 0:
+        return False
+    defining = re.compile(
+        _DEFINING_LINES[languages.family(grammar)].replace("NAME", re.escape(word))
+    )
+    while position >= 0:
+        start, end = code.rfind("\n", 0, position) + 1, code.find("\n", position)
+        end = len(code) if end < 0 else end
+        if defining.match(code[start : min(end, start + 300)]):
+            return True
+        position = code.find(word, end)
+    return False
+
+
+def _defined(checkout: Checkout, name: str, paths: list[str]) -> list[tuple[str, str]]:
+    """Its definitions in those files, as far as the second."""
+    found: list[tuple[str, str]] = []
+    module, _, member = name.replace("::", ".").rpartition(".")
+    for path in paths:
+        outline = checkout.readable(path)
+        if outline is None or member not in outline.text:
+            continue
+        symbols = outline.named(name)
+        if not symbols and module.rpartition(".")[2] in posixpath.splitext(path)[0].split("/")[-2:]:
+            symbols = [outline.symbols[member]] if member in outline.symbols else []
+        found += [(path, symbol.name) for symbol in symbols if not symbol.is_local]
+        if len(found) > 1:
+            break
+    return found

@@ -1,0 +1,36 @@
+"""What a hook can afford to know about a file: whether it was touched since it was last read."""
+
+from __future__ import annotations
+
+import os
+
+MISSING = "-"
+
+
+def is_project_path(path: object) -> bool:
+    """Whether a value, which may come from a teammate, spells a path below a project's root."""
+    if not isinstance(path, str) or len(path) > 4096 or (not path.isascii() and not _encodes(path)):
+        return False
+    if "\0" in path or "\\" in path or path[1:3] == ":/":
+        return False
+    # Some file systems ignore case and trailing dots, so `.GIT.` would be git's own folder.
+    return all(part.lower().rstrip(". ") not in ("", ".git") for part in path.split("/"))
+
+
+def signature(root: str, path: str) -> str:
+    """Differs after any write, replacement or removal. Reads nothing."""
+    if not is_project_path(path):
+        return MISSING
+    try:
+        status = os.lstat(os.path.join(root, path))
+    except OSError:
+        return MISSING
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def _encodes(path: str) -> bool:
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        return False
+    return True
