@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from hindmark import text
+from hindmark import text, words
 from hindmark.capture import markdown
 from hindmark.patterns import Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
+
+_CLOSING_LINES = 8
 
 _PLEASANTRY = Pattern(
     r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
     r"|all (?:done|set|clean)|clean|(?:great|good|fair) (?:question|point|catch|idea|call)|i see(?: the \w+)?"
     r"|you're (?:absolutely )?(?:right|correct|welcome))\W*$"
-    r"|(?:here(?:'s| is| are)|let me|now i (?:have|see|understand))\b|(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
+    r"|(?:here(?:'s| is| are)|let me|now i (?:have|see|understand)|no response requested)\b"
+    r"|(?:\w+ )?(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
 )
 _SUMMARY_LABEL = Pattern(r"(?i)^(?:summary(?: of \w+)?:|\d\.) (?=\S)")
+_DANGLING = Pattern(
+    r"(?i)\b(?:fixed|be|is|are|like|with|as|see|now|to|shows?|says?|follows|following|run):$"
+)
 _REMOVED = Pattern(r"(?i)^(?:here\b|what\b).{0,40}\b(removed|deleted|reverted|found|missing):?$")
 _CHECKS_PASS = Pattern(
     r"(?i)\b(?:tests?|lint\w*|checks?)\b[^.]{0,30}\b(?:pass|clean|green)|^all green"
@@ -41,7 +47,8 @@ _REMAINING_SENTENCE = Pattern(
     r"|you(?:'ll| will| may| might| still)+ (?:also |still )?(?:need|want|have) to|tomorrow\b)"
     r"|\b(?:(?:i|we) still (?:need|have) to|still needs?\b|remains? to be|(?:is|are) still (?:to do|missing|open)"
     r"|left to do|(?:i|we) (?:haven't|have not|didn't|did not) (?:yet|get to|started)"
-    r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b)"
+    r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b"
+    r"|ready (?:to commit|to be committed|for you to)\b)"
 )
 _NOTHING = Pattern(r"(?i)(?:no|none|nothing)\b")
 _COURTESY = Pattern(
@@ -69,16 +76,33 @@ def _prose(answer: str) -> list[markdown.Line]:
     return [line for line in markdown.lines(answer) if line.role not in ("quote", "row")]
 
 
-def outcome(answer: str, limit: int = 240) -> str:
-    """The answer's first statements that say something, whole where they fit."""
+def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240) -> str:
+    """The answer's first statements that say something, whole where they fit.
+
+    An answer may sum up the whole session. `subject`, the request's words, finds its own part.
+    """
+    statements = list(_statements(_prose(answer)))
+    kept = _first(statements, limit)
+    if _shared(" ".join(kept), subject) < 2 <= len(subject) // 3:
+        best = max(statements, key=lambda statement: _shared(statement, subject), default="")
+        if _shared(best, subject) >= 3:
+            kept = _first(statements[statements.index(best) :], limit)
+    return text.clip(" ".join(kept).rstrip("."), limit)
+
+
+def _shared(statement: str, subject: Sequence[str]) -> int:
+    return len(set(subject).intersection(words.split(statement)))
+
+
+def _first(statements: list[str], limit: int) -> list[str]:
     kept: list[str] = []
-    for statement in _statements(_prose(answer)):
+    for statement in statements:
         length = len(" ".join(kept))
         is_enough = length > limit // 3 and not all(map(_CHECKS_PASS.search, kept))
         if length >= limit or (is_enough and length + len(statement) > limit):
             break
         kept.append(statement if statement[-1] in ".!。…" else statement + ".")
-    return text.clip(" ".join(kept).rstrip("."), limit)
+    return kept
 
 
 def _statements(found: list[markdown.Line]) -> Iterator[str]:
@@ -101,7 +125,7 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
             says_enough = len(sentence.partition(" (")[0].split()) > 4
             if items and not (line.role == "heading" and says_enough):
                 yield f"{sentence.rstrip(':')}: {'; '.join(text.clip(i, 110) for i in items)}"
-            elif says_enough or not is_label:
+            elif not is_label or (says_enough and not _DANGLING.search(sentence)):
                 yield sentence.rstrip(":")
             listed_until = markdown.list_end(found, index) if items else listed_until
 
@@ -130,7 +154,8 @@ def remaining(answer: str) -> list[str]:
                 listed = [rest] if rest else markdown.items_after(found, index) or following
                 left += [item for item in listed if item and not _NOTHING.match(item)]
                 break
-            if _is_remaining(sentence):
+            # Higher up in a long answer, such a sentence is part of an explanation.
+            if index >= len(found) - _CLOSING_LINES and _is_remaining(sentence):
                 items = markdown.items_after(found, index) if sentence.endswith(":") else []
                 left.append(" ".join([sentence, "; ".join(items)]).strip())
     distinct = dict.fromkeys(text.clip(item.rstrip(".:"), 200) for item in left)
@@ -167,16 +192,16 @@ def offer_in(asked: str) -> str:
     return "push" if "push" in asked[offer.start() :].lower() else "commit"
 
 
-def may_doubt(words: str) -> bool:
-    lowered = words.lower()
+def may_doubt(said: str) -> bool:
+    lowered = said.lower()
     return any(trigger in lowered for trigger in _DOUBT_TRIGGERS)
 
 
-def doubts(words: str) -> list[str]:
+def doubts(answer: str) -> list[str]:
     """Sentences in which the agent says that it does not know, or did not check."""
-    if not _DOUBT.search(words):
+    if not _DOUBT.search(answer):
         return []
-    said = [sentence for line in _prose(words) for sentence in markdown.sentences(line.text)]
+    said = [sentence for line in _prose(answer) for sentence in markdown.sentences(line.text)]
     return [sentence for sentence in said if _DOUBT.search(sentence)][:3]
 
 

@@ -6,7 +6,7 @@ Each is found by the shape of the exchange, since phrases such as "instead of" a
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hindmark import text
 from hindmark.capture import answers, markdown, options, requests, state
@@ -27,7 +27,13 @@ _PUT_OFF = Pattern(
     r"(.{8,160}?) (?:(?:for |until )?later|(?:in|for|to) (?:a|another|the next) (?:\w+[ -]){0,2}(?:up|pr))\W*$"
 )
 _MENDING = Pattern(
-    r"(?i)(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
+    r"(?i)review\b|(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
+)
+_WHAT_NOW = Pattern(
+    r"(?i)\b(?:you prefer|would you like|your preference|sounds? (?:good|right|best))"
+)
+_ERRAND = Pattern(
+    r"(?i)\b(?:subagents?|this session|investigate|debugging|what next|start with|tackle)\b"
 )
 _STANDING = Pattern(
     r"(?i)(?:always|never|don'?t|do not|make sure|remember to|be sure|use|prefer|avoid|keep|stop"
@@ -53,7 +59,8 @@ def find(turns: list[Turn]) -> Iterator[Finding]:
         if turn.prompt and previous:
             yield from _reply(turn, previous, about)
         if turn.kind in (requests.REQUEST, requests.QUESTION):
-            about = requests.gist(turn.prompt, 110)
+            about = requests.gist(turn.prompt, 170)
+            about = about if requests.has_ask(about) or about == turn.prompt else ""  # a paste
         for step in turn.steps:
             if not (step.data.get("mined") or step.by_subagent):
                 yield from _in_step(step, about)
@@ -64,12 +71,20 @@ def find(turns: list[Turn]) -> Iterator[Finding]:
 def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
     prompt = turn.steps[0]
     if choice := options.choice(turn.prompt, previous.answer):
-        yield _decision(prompt, f'On "{about}"' if about else "Of the options", choice)
+        is_telling = requests.substance(choice.question) >= 3 and not _WHAT_NOW.search(
+            choice.question
+        )
+        subject = f'Asked "{text.clip(choice.question, 160)}"' if is_telling else f'On "{about}"'
+        finding = _decision(prompt, subject if is_telling or about else "Of the options", choice)
+        # Choosing what the agent does next is not a decision about the project.
+        is_errand = choice.chosen.endswith("?") or _ERRAND.search(choice.question + choice.chosen)
+        yield replace(finding, kind=None) if is_errand or not (is_telling or about) else finding
     elif refusal := _REFUSAL.match(turn.prompt):
-        said = requests.gist(turn.prompt[refusal.end() :], 220)
+        said = requests.gist(turn.prompt[refusal.end() :].partition("\n")[0], 220)
         proposal = answers.question(previous.answer)
         is_offer = proposal and " or " not in proposal and not answers.offer_in(proposal)
-        if is_offer and requests.classify(said) == requests.REQUEST:
+        gives_reason = requests.classify(said) == requests.REQUEST and "is fine" not in said
+        if is_offer and gives_reason and requests.substance(proposal) >= 2:
             why = f'the user said "{said}"'
             yield Finding(prompt, "rejection", f'The offer "{proposal}"', "rejection", why)
         elif requests.substance(said) >= 1:
@@ -85,10 +100,11 @@ def _decision(source: Step, subject: str, choice: options.Choice) -> Finding:
 def _in_step(step: Step, about: str) -> Iterator[Finding]:
     plan = requests.plan_in(step.text) if step.kind == "PROMPT" else ""
     if plan := plan or (step.text if step.action == "plan" else ""):
-        title, purpose = requests.plan_title(plan), requests.plan_purpose(plan)
-        words = f"Approved plan: {title}. {purpose}".strip()
+        title, purpose = requests.plan_title(plan), requests.plan_decision(plan)
+        words = f"Approved plan: {title}. {purpose}".strip().rstrip(".") + "."
         # A plan to mend what a review or a test found decides nothing that will matter later.
-        is_lasting = purpose and not _MENDING.match(title)
+        is_choice = requests.is_deciding(title) and not title.lower().startswith("add")
+        is_lasting = (purpose or is_choice) and not _MENDING.match(title)
         yield Finding(step, "decision", words, "decision" if is_lasting else None)
         yield from _put_off_in_list(step, plan)
     elif step.action == "choice":
@@ -114,7 +130,7 @@ def _answered_questions(step: Step) -> Iterator[Finding]:
         chosen = f"{answer} ({text.clip(offered[answer], 120)})" if offered.get(answer) else answer
         others = [label for label in offered if label not in answer]
         finding = _decision(
-            step, f'Asked "{text.clip(question, 160)}"', options.Choice(chosen, others)
+            step, f'Asked "{text.clip(question, 160)}"', options.Choice(chosen, others, question)
         )
         is_routine = requests.classify(question) in (requests.CHORE, requests.BARE)
         yield Finding(step, "decision", finding.text) if is_routine else finding

@@ -22,13 +22,17 @@ _SEVERAL = Pattern(
 _ENDS_PICK = Pattern(
     r"(?i)\s*(?:$|[,.!;:)-]|(?:for|please|then|but|and|because|since|is|sounds|seems)\b)"
 )
+_DESCRIPTION = Pattern(r" [-–—] |: ")
 _REASON = Pattern(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
 
 
 class Choice:
-    def __init__(self, chosen: str, others: list[str], reason: str = "") -> None:
+    """`question` is the agent's, that the options answered."""
+
+    def __init__(self, chosen: str, others: list[str], question: str, reason: str = "") -> None:
         self.chosen = chosen
         self.others = others
+        self.question = question
         self.reason = reason
 
 
@@ -42,8 +46,23 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
     if not chosen or not options:
         return None
     reason = _REASON.search(reply)
-    others = [text.clip(other, 70) for other in options.values()]
-    return Choice(text.clip(chosen, 170), others, reason[1] if reason else "")
+    others = [label(other) for other in options.values()]
+    return Choice(
+        text.clip(chosen, 220), others, _framing(previous_answer), reason[1] if reason else ""
+    )
+
+
+def _framing(answer: str) -> str:
+    """The most telling of the questions around the options."""
+    prose = [line.text for line in markdown.lines(answer) if line.role in ("text", "heading")]
+    asked = [s for line in prose for s in markdown.sentences(line) if s.endswith("?")]
+    return max(asked, key=requests.substance, default="")
+
+
+def label(option: str) -> str:
+    """An option's name, without the description that follows it."""
+    name = _DESCRIPTION.split(option)[0]
+    return text.clip(name if len(name.split()) > 1 else option, 70)
 
 
 def offered(answer: str) -> dict[str, str]:
@@ -53,7 +72,9 @@ def offered(answer: str) -> dict[str, str]:
     for index, line in enumerate(found):
         if (option := _NAMED.match(line.text)) and option[1] not in named:
             after = next((later.text for later in found[index + 1 :] if later.text), "")
-            named[option[1]] = option[2].rstrip(":") or after
+            is_bare_name = len(option[2]) < 50 and after and not _NAMED.match(after)
+            described = f"{option[2].rstrip(':')}: {after}" if is_bare_name else option[2]
+            named[option[1]] = described.strip(": ")
     lists = _lettered_lists(found)
     return named if len(named) > 1 else lists[-1] if lists else {}
 

@@ -36,6 +36,10 @@ _CHORE_COMPANY = frozenset(
 _ABOUT_GIT = frozenset(("origin", "branch", "upstream", "main", "master"))
 _AUTHORING = frozenset("add fix implement create write remove delete refactor rename build".split())
 _WRITING_TESTS = Pattern(r"(?i)\b(?:add|write|create) (?:\w+ ){0,2}tests?\b")
+_PAPERWORK = Pattern(
+    r"(?i)^\W*(?:\w+\W+){0,3}(?:(?:file|open|create|raise) an? (?:\w+ )?(?:issue|ticket)"
+    r"|(?:update|write|edit) the (?:pr|pull request) (?:description|title))\b"
+)
 _ROUTINE = Pattern(
     r"(?i)^\W*(?:\w+\W+){0,3}(?:re-?)?run (?:all |the )*(?:\w+ )?(?:tests?|suite|build)\b"
 )
@@ -57,6 +61,12 @@ _NOISE = Pattern(r"(?i)^(?:(?:low|medium|high|critical) severity|\[(?:image|past
 _LONG_PATH = Pattern(r"(?<![\w:/.~-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
 _GENERIC_HEADING = Pattern(
     r"(?i)(?:implementation )?(?:plan|context|summary|overview|goal|problem|background|objective)s?:?$"
+)
+_APPROACH = Pattern(r"(?i)(?:chosen |proposed )?(?:approach|design|decisions?|solution|strategy)\b")
+_AIM = Pattern(r"(?i)(?:summary|overview|goal|objective)s?\b")
+_DECIDING = Pattern(
+    r"(?i)(?:[\w-]+: )?(?:add|adopt|change|convert|drop|introduce|keep|make|merge|migrate|move|remove"
+    r"|rename|replace|rewrite|split|store|switch|use)\b"
 )
 _PLAN_LABEL = Pattern(
     r"(?i)^(?:implementation )?plan(?: to|:| [-–—])\s*|\s+(?:[-–—] )?(?:implementation )?plan$"
@@ -83,6 +93,8 @@ def classify(prompt: str) -> str:
 def _is_chore(prompt: str, subject: list[str], spoken: list[str]) -> bool:
     if _WRITING_TESTS.search(prompt):
         return False
+    if _PAPERWORK.match(prompt) and len(spoken) < 30:
+        return True
     beyond = [word for word in subject if word not in _CHORES and word not in _CHORE_COMPANY]
     if _CHORES.intersection(spoken[:12]) or _ROUTINE.match(prompt):
         return _substance(beyond) <= (3 if spoken[0] in _CHORES else 1)
@@ -136,14 +148,32 @@ def plan_title(plan: str) -> str:
     return "an untitled plan"
 
 
-def plan_purpose(plan: str) -> str:
-    """The plan's first paragraph, which says what for."""
-    found = markdown.lines(plan)
-    for index, line in enumerate(found[1:12], 1):
-        if line.role == "text":
+def plan_decision(plan: str) -> str:
+    """What a plan settles. Its context is left out: once the plan is done, that is untrue."""
+    found, sections = markdown.lines(plan), {}
+    heading = ""
+    for index, line in enumerate(found[1:], 1):
+        if line.role == "heading":
+            heading = line.text
+        elif line.role == "text" and heading not in sections:
             items = markdown.items_after(found, index) if line.text.endswith(":") else []
-            return text.clip(" ".join([line.text, "; ".join(items)]).strip(": "), 300)
-    return ""
+            sections[heading] = " ".join([line.text, "; ".join(items)]).strip(": ")
+    approach = [said for name, said in sections.items() if _APPROACH.match(name)]
+    aims = [
+        said
+        for name, said in sections.items()
+        if not name or (_AIM.match(name) and _DECIDING.match(said))
+    ]
+    return text.clip(next(iter(aims + approach), ""), 320)
+
+
+def is_deciding(sentence: str) -> bool:
+    return bool(_DECIDING.match(sentence))
+
+
+def has_ask(prompt: str) -> bool:
+    said = (s for line in markdown.lines(prompt) for s in markdown.sentences(line.text))
+    return any(_WANTING.search(_FILLER.sub("", sentence)) for sentence in said)
 
 
 def without_filler(sentence: str) -> str:

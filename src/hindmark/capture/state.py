@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.capture import answers, markdown, options, requests, test_runs
+from hindmark.capture import answers, markdown, options, requests, test_runs, topic
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.jsontext import as_list, as_object, as_text
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from hindmark.memory.states import Exchange, State
     from hindmark.memory.steps import Step
 
-_TOPIC_SUBSTANCE = 4
+_COURTESY = 120  # the longest answer that may be no more than "you're welcome"
 _EARLIER_TURNS = 4
 _MAX_RUNS = 8
 _MAX_FILES = 200
@@ -30,7 +30,7 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         before = None
     exchanges, real = _exchanges(turns, before)
     last = turns[-1]
-    asked = answers.question(last.answer) if last.is_answered else ""
+    asked = _question(last.answer) if last.is_answered else ""
     red, green = _test_runs(steps, before["red"] if before else [])
     edited = [path for step in reversed(steps) for path in turning.edits(step)]
     weights = [*map(_weight, turns), WORK if before else TALK if edited or red else IDLE]
@@ -41,10 +41,11 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "clock": steps[-1].event["clock"],
         "weight": max(weights) if any(turn.own_steps for turn in turns) else IDLE,
         "plan": _plan(steps) or (before["plan"] if before else ""),
-        "topic": _topic(turns) or (before["topic"] if before else ""),
+        "topic": topic.of(turns) or (before["topic"] if before else ""),
         "request": exchanges[real] if exchanges else None,
         "afterwards": exchanges[-1] if real < len(exchanges) - 1 else None,
         "earlier": [e for e in exchanges[:real] if e["outcome"]][-_EARLIER_TURNS:],
+        "between": [e for e in exchanges[real + 1 : -1] if e["outcome"]][-_EARLIER_TURNS:],
         "ending": _ending(last),
         "red": red,
         "green": green,
@@ -75,23 +76,23 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
     """Each request with its outcome, and the index of the last real one."""
     exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
     ranks = [WORK] * len(exchanges)
-    previous_answer = ""
-    for turn in turns:
-        outcome = answers.outcome(turn.answer) if turn.is_answered else ""
-        chosen = options.choice(turn.prompt, previous_answer)
-        is_courtesy = turn.kind == BARE and len(turn.own_steps) <= 2 and len(turn.answer) < 120
+    for previous, turn in zip([None, *turns], turns, strict=False):
+        subject = requests.topic_words(turn.prompt)
+        outcome = answers.outcome(turn.answer, subject) if turn.is_answered else ""
+        chosen = options.choice(turn.prompt, previous.answer) if previous else None
         if exchanges and (chosen or turn.kind == BARE):
-            # "Yes" or "do 2" carries the request before it forward.
-            if chosen:
-                exchanges[-1]["chosen"] = text.clip(chosen.chosen, 110)
-            if chosen or not is_courtesy or not exchanges[-1]["outcome"]:
-                exchanges[-1]["outcome"] = outcome
-            if chosen or (turn.has_edits and ranks[-1] != CHORES):
-                ranks[-1] = WORK
+            acted = turn.has_edits or answers.sounds_done(turn.answer)
+            if not (chosen or acted or len(turn.own_steps) > 2 or len(turn.answer) > _COURTESY):
+                continue
+            # "Yes" or "do 2" means nothing alone, so it is given with the request that led to it.
+            reply = f'then "{requests.gist(turn.prompt, 60)}"' if turn.prompt else ""
+            reply = f"then chose {text.clip(chosen.chosen, 110)}" if chosen else reply
+            exchanges.append({"asked": exchanges[-1]["asked"], "reply": reply, "outcome": outcome})
+            is_work = (chosen or acted) and (ranks[-1] != CHORES or WORK not in ranks)
+            ranks.append(WORK if is_work else ranks[-1])
         elif turn.prompt or outcome:
             exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
             ranks.append(_weight(turn))
-        previous_answer = turn.answer or previous_answer
     return exchanges, max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
 
 
@@ -103,20 +104,12 @@ def _plan(steps: list[Step]) -> str:
     return ""
 
 
-def _topic(turns: list[Turn]) -> str:
-    """The prompt that opened the latest piece of work. A commit closes a piece."""
-    candidates = [turn for turn in turns if turn.kind in (REQUEST, QUESTION)]
-    topic, is_closed = None, True
-    for turn in turns:
-        is_weighty = turn in candidates and requests.substance(turn.prompt) >= _TOPIC_SUBSTANCE
-        if is_closed and is_weighty and (turn.kind == REQUEST or not topic):
-            topic, is_closed = turn, False
-        is_closed |= turn.has_commit
-    first_request = next((turn for turn in candidates if turn.kind == REQUEST), None)
-    if first_request and first_request is turns[0] and not any(t.has_commit for t in turns):
-        topic = first_request
-    topic = topic or first_request or next(iter(candidates), None)
-    return requests.gist(topic.prompt) if topic else ""
+def _question(answer: str) -> str:
+    """A question such as "Which way?" needs its options."""
+    asked = answers.question(answer)
+    offered = options.offered(answer) if asked and " / " not in asked else {}
+    named = " / ".join(f"{key}: {options.label(option)}" for key, option in offered.items())
+    return f"{asked} ({text.clip(named, 240)})" if named else asked
 
 
 def _ending(last: Turn) -> str:

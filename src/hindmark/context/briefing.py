@@ -7,7 +7,7 @@ from hindmark.context import budget, memory_lines, standing, three_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.memory.states import State
+    from hindmark.memory.states import Exchange, State
     from hindmark.memory.threads import Thread
     from hindmark.memory.workspace import Workspace
 
@@ -79,9 +79,15 @@ def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None
 
 
 def _timeline(state: State) -> list[str]:
-    earlier = [f"Before that: {three_lines.exchange(said)}" for said in reversed(state["earlier"])]
-    doubts = [f"In doubt: {doubt}" for doubt in state["doubts"]]
-    return [text.clip(budget.inert(line), 280) for line in doubts + earlier]
+    lines = [f"In doubt: {text.clip(doubt, 280)}" for doubt in state["doubts"]]
+    for label, exchanges in (
+        ("After that", state["between"]),
+        ("Before that", state["earlier"][::-1]),
+    ):
+        for said in exchanges:
+            shorter: Exchange = {**said, "asked": text.clip(said["asked"], 110)}
+            lines.append(f"{label}: {text.clip(three_lines.exchange(shorter), 320)}")
+    return [budget.inert(line) for line in lines]
 
 
 def _topic(lines: three_lines.ThreeLines, lead: State | None) -> list[str]:

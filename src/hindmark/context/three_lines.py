@@ -137,8 +137,7 @@ def _exchange_parts(said: Exchange | None) -> list[str]:
     if said is None:
         return []
     asked = f'"{said["asked"]}"' if said["asked"] else ""
-    chosen = f"chose {said['chosen']}" if "chosen" in said else ""
-    return [part for part in (asked, chosen, said["outcome"]) if part]
+    return [part for part in (asked, said.get("reply"), said["outcome"]) if part]
 
 
 def _progress(lead: Standing | None, phase: Line) -> Line:
@@ -147,7 +146,7 @@ def _progress(lead: Standing | None, phase: Line) -> Line:
     state = lead.state
     said = _exchange_parts(state["request"])
     if len(said) > 1 and [budget.inert(said[0][1:-1])] == phase.parts:
-        del said[0]  # the line above has just given it
+        said = [said[1].removeprefix("then "), *said[2:]]  # the line above has just given it
     request, afterwards = " → ".join(said), exchange(state["afterwards"])
     parts = [f"nothing; finished: {request}" if lead.is_finished else request]
     parts += [_red_run(run) for run in lead.red[-2:]]

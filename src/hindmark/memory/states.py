@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     class Exchange(TypedDict):
         asked: str
         outcome: str
-        chosen: NotRequired[str]
+        reply: NotRequired[str]  # the short prompt that carried the request on
 
     class State(TypedDict):
         sessions: list[str]  # this one, then those whose work it carried on
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         request: Exchange | None  # the last real one
         afterwards: Exchange | None  # the last chore or question, if it came later
         earlier: list[Exchange]
+        between: list[Exchange]  # those two
         ending: str  # done (by its own account), answered, stuck, cut or interrupted
         red: list[Json]
         green: list[Json]
