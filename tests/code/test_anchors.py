@@ -45,6 +45,15 @@ def test_an_ignored_file_is_never_fingerprinted_or_shown(repo, root):
     assert mentions.anchors_in(root, "the PIN is in .env") == []
 
 
+@pytest.mark.parametrize(
+    ("name", "is_checked"), [("web/.env.local", False), (".env.example", True)]
+)
+def test_a_file_of_secrets_is_known_by_its_name_too(repo, root, name, is_checked):
+    repo.write(name, "PIN=1234\n")
+    anchor = anchors.make(root, name)
+    assert bool(anchor["fingerprint"]) == bool(anchors.text_now(root, anchor)) == is_checked
+
+
 def test_the_text_then_and_now_make_a_diff(repo, root, cart):
     anchor = anchors.make(root, "shop/cart.py::add")
     first = repo.git("rev-parse", "HEAD~")
@@ -89,6 +98,7 @@ def test_a_text_anchors_only_to_what_it_clearly_names(repo, root, text, expected
     ("path", "code", "symbol"),
     [
         ("a.go", "package a\nfunc (c *Cart) netTotal() {}\n", "Cart.netTotal"),
+        ("a.js", "class Cart {\n  netTotal (a) {\n  }\n}\n", "Cart.netTotal"),
         ("a.rs", "impl Cart {\n    pub fn netTotal() {}\n}\n", "Cart.netTotal"),
         ("A.java", "class Cart {\n  List<A> netTotal(int a) {}\n}\n", "Cart.netTotal"),
         ("a.ts", "class Cart {\n  private async netTotal(a: A): B {}\n}\n", "Cart.netTotal"),

@@ -59,6 +59,7 @@ DIFFERENT = [
     ("rs", "fn f() { (a.b)() }", "fn f() { a.b() }"),
     ("rs", "type A = (B,);", "type A = (B);"),
     ("rs", "fn f() { m!(a + b) }", "fn f() { m!(a - b) }"),
+    ("rs", "macro_rules! m { ($($a:expr),*) => {} }", "macro_rules! m { ($($a:expr);*) => {} }"),
     ("java", "class A { int x = ((B) c).d; }", "class A { int x = (B) c.d; }"),
     ("txt", "a b", "ab"),
     ("yml", "a:\n  b: 1\n  c: 2", "a:\n  b: 1\nc: 2"),

@@ -164,7 +164,7 @@ def test_odd_files_are_passed_over(tmp_path, cache, kind):
     os.mkfifo(folder / "pipe.py")
     assert edges(repo, cache) == {"é.py": ["a.py"]}
     assert neighbours.related(str(folder), "a.py", str(cache)) == [
-        ("é.py", "uses it", ("used by",))
+        ("é.py", "uses a.py", ("dependent",))
     ]
 
 
@@ -184,13 +184,13 @@ def test_related_files_come_with_reasons_best_first(repo, cache):
         repo.commit("Edit", {"shop/cart.py": f"from shop import tax # {n}", "docs/cart.md": f"{n}"})
     related = lambda path: [r[:2] for r in neighbours.related(str(repo.path), path, str(cache))]  # noqa: E731
     assert related("shop/cart.py") == [
-        ("tests/test_cart.py", "tests it"),
-        ("shop/api.py", "uses it"),
-        ("docs/cart.md", "changed with it in 3 of 4 commits"),
-        ("shop/tax.py", "it uses this"),
-        ("tests/test_buying.py", "a test that uses it"),
+        ("tests/test_cart.py", "tests cart.py"),
+        ("shop/api.py", "uses cart.py"),
+        ("docs/cart.md", "changed with cart.py in 3 of 4 commits"),
+        ("shop/tax.py", "used by cart.py"),
+        ("tests/test_buying.py", "a test that uses cart.py"),
     ]
-    assert related("tests/test_cart.py") == [("shop/cart.py", "it tests this")]
+    assert related("tests/test_cart.py") == [("shop/cart.py", "tested by test_cart.py")]
     assert related("admin/cart.py") == []
     repo.git("mv", "docs/cart.md", "cart.md")
-    assert related("cart.md") == [("shop/cart.py", "changed with it in 3 of 3 commits")]
+    assert related("cart.md") == [("shop/cart.py", "changed with cart.md in 3 of 3 commits")]

@@ -84,6 +84,14 @@ def test_a_symbol_is_followed_to_another_file_only_if_unchanged(repo, root, cart
     assert check()[0][0] == "gone"
 
 
+def test_renewing_follows_a_move_and_accepts_the_edit(repo, root, cart):
+    total, discount = anchors.make(root, TOTAL), anchors.make(root, DISCOUNT)
+    (repo.path / FILE).unlink()
+    repo.write("basket.py", cart.replace("sum(", "max(").replace("apply_", "use_"))
+    assert staleness.renewed(root, total) == anchors.make(root, "basket.py::total")
+    assert staleness.renewed(root, discount) is None
+
+
 def test_a_copy_that_was_always_there_is_not_a_move(repo, root, cart):
     repo.commit("Copy", {"old/cart.py": cart})
     check = anchored(root, FILE, TOTAL)

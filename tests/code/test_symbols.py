@@ -1,5 +1,8 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hindmark.code import fingerprints, imports
 from hindmark.code.outlines import Outline
 
 FILES = {
@@ -80,3 +83,18 @@ def test_what_stands_before_a_definition_is_part_of_it(path, text, name):
 def test_a_neighbour_in_the_same_declaration_is_not_part_of_it():
     before, after = (Outline("a.js", f"export const a = 1, b = {n}") for n in (2, 3))
     assert before.fingerprint_of("a") == after.fingerprint_of("a")
+
+
+@given(
+    st.sampled_from(list(FILES)),
+    st.integers(0, 200),
+    st.integers(0, 40),
+    st.text("({['\"`\\\né", max_size=3),
+)
+def test_half_written_code_is_read_as_far_as_it_goes(path, start, length, typed):
+    text = FILES[path][0]
+    outline = Outline(path, text[:start] + typed + text[start + length :])
+    for name in [None, *outline.symbols]:
+        assert fingerprints.is_comparable(outline.fingerprint_of(name))
+        assert outline.text_of(name).strip()
+    assert all(isinstance(name, str) for name in imports.of(outline.grammar, outline.text).imports)

@@ -15,6 +15,10 @@ from hindmark.git import worktree
 
 _COMMIT = re.compile("[0-9a-f]{40,64}")
 _MAX_NAME = 500
+# Never fingerprinted, even where nobody has told git to ignore them.
+_SECRET_FILE = re.compile(
+    r"(?:^|/)\.(?:env(?:rc|\.(?!example|sample|template)[^/]*)?|netrc|npmrc|pypirc|pgpass)$"
+)
 
 
 class Anchor(TypedDict):
@@ -47,7 +51,8 @@ def make(root: str, named: str) -> Anchor:
 def of(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
     """To a file that is known to be the project's own, or to a symbol in it."""
     anchor = unchecked(checkout, outline.path, symbol)
-    if anchor["path"] == outline.path:  # a name that is not UTF-8 cannot be stored as it is
+    # A name that is not UTF-8 cannot be stored as it is.
+    if anchor["path"] == outline.path and not _SECRET_FILE.search(outline.path):
         anchor["fingerprint"] = outline.fingerprint_of(symbol)
     return anchor
 
@@ -81,12 +86,12 @@ def text_at(root: str, stored: object, commit: str | None = None) -> str | None:
 
 
 def text_now(root: str, stored: object) -> str | None:
-    """The anchored text in the worktree. Never that of a file that git ignores."""
+    """The anchored text in the worktree. Never that of a file that may hold secrets."""
     anchor, checkout = parse(stored), Checkout(root)
     outline = checkout.readable(anchor["path"]) if anchor else None
     if anchor is None or outline is None or checkout.is_private(anchor["path"]):
         return None
-    return outline.text_of(anchor["symbol"])
+    return None if _SECRET_FILE.search(outline.path) else outline.text_of(anchor["symbol"])
 
 
 def project_path(checkout: Checkout, given: str) -> str:

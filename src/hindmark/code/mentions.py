@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from hindmark.code import anchors, languages, sources
+from hindmark.code import anchors, candidates
 from hindmark.code.anchors import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.git.process import GitError
@@ -14,7 +14,6 @@ from hindmark.git.process import GitError
 MAX_ANCHORS = 8
 _MAX_NAMES = 12
 _MAX_TEXT = 20_000
-_MAX_PARSED = 8  # a name that looks defined in more files than this is not one place's own
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
 _TOKEN = re.compile(r"`([^`\n]+)`|(?:[\w$@+~./-]|::)+(\()?")
 _FILE_NAME = re.compile(r"[^/]/|\.[A-Za-z]\w*$|^[A-Z][a-z]+file$")
@@ -22,21 +21,8 @@ _IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*(?:(?:\.|::)[\w$]+)*")
 _CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:\.|::)\w\w")
 # In backticks these are nearly always branches, commands or values.
 _NOT_SYMBOLS = frozenset(
-    "main master trunk dev develop test build lint run install default true false none null".split()
+    "main master trunk dev develop test build lint run install default true false none null self this".split()
 )
-_KEYWORD = (
-    r"(?:def|class|function|interface|type|enum|record|struct|union|trait|fn|func|macro_rules!)"
-)
-# Lines that may define NAME. They only choose the files to parse, so they err towards yes.
-_DEFINING_LINES = {
-    "python": r"\s*(?:async )?(?:def|class|type) +NAME\b|(?:\w+, )*NAME\b[\w, ]*[:=]|\s+NAME(?: =|:.* =)",
-    "javascript": rf".*\b(?:{_KEYWORD}|const|let|var)[ *]+NAME\b"
-    r"|\s*(?:[a-z]+ )*[*#]?NAME\??(?:<.*>)?\((?:$|.*\)\s*(?:[{:]))"
-    r"|.*\bNAME\s*[:=]\s*(?:async|function|\(|\w+ =>)|\s*static .*NAME",
-    "go": r"(?:func(?: \(.*?\))?|type|const|var) NAME\b|\tNAME(?:$|\s+[^:\s]|\(.*\) \S)",
-    "rust": rf".*\b(?:{_KEYWORD}|const|static|mut) +NAME\b",
-    "java": rf".*\b{_KEYWORD} +NAME\b|(?!\s*(?:return|throw)\b)[^=]*[\w>\]] NAME\s*[(=]|\s*NAME[,;(]",
-}
 
 
 def anchors_in(root: str, text: str) -> list[Anchor]:
@@ -119,42 +105,9 @@ def _definitions(
             yield found[0]
         elif not found:
             elsewhere.append(name.replace("::", "."))
-    if not elsewhere:
-        return
-    candidates: dict[str, list[str]] = {name: [] for name in elsewhere}
-    for path in checkout.code_containing({name.rpartition(".")[2] for name in elsewhere}):
-        code = sources.text_or_nothing(checkout.root, path)
-        for name, paths in list(candidates.items()):
-            if _may_define(path, code, name):
-                paths.append(path)
-                if len(paths) > _MAX_PARSED:
-                    del candidates[name]
-        if not candidates:
-            return
-    for name, paths in candidates.items():
+    for name, paths in candidates.for_unique(checkout, elsewhere).items():
         if len(found := _defined(checkout, name, paths)) == 1:
             yield found[0]
-
-
-def _may_define(path: str, code: str, name: str) -> bool:
-    owner, _, word = name.rpartition(".")
-    owner = owner.rpartition(".")[2]
-    grammar = languages.grammar_of(path)
-    if grammar is None or (owner not in code and owner not in path):
-        return False
-    position = code.find(word)
-    if position < 0:
-        return False
-    defining = re.compile(
-        _DEFINING_LINES[languages.family(grammar)].replace("NAME", re.escape(word))
-    )
-    while position >= 0:
-        start, end = code.rfind("\n", 0, position) + 1, code.find("\n", position)
-        end = len(code) if end < 0 else end
-        if defining.match(code[start : min(end, start + 300)]):
-            return True
-        position = code.find(word, end)
-    return False
 
 
 def _defined(checkout: Checkout, name: str, paths: list[str]) -> list[tuple[str, str]]:

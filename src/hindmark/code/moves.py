@@ -6,7 +6,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterable
 
-from hindmark.code import sources
+from hindmark.code import candidates, sources
 from hindmark.code.anchors import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.code.outlines import Outline
@@ -47,7 +47,8 @@ def of_symbol(checkout: Checkout, anchor: Anchor) -> str | None:
         outline = checkout.readable(path)
         if not outline or not all(word in outline.text for word in words):
             continue
-        if outline.fingerprint_of(name) == anchor["fingerprint"]:
+        may_define = any(candidates.defining_lines(path, outline.text, words[-1]))
+        if may_define and outline.fingerprint_of(name) == anchor["fingerprint"]:
             then = checkout.outline_at(commit, path) if commit else None
             if not then or name not in then.symbols:
                 found.append(path)
@@ -64,7 +65,7 @@ def former_path(checkout: Checkout, outline: Outline) -> str | None:
     return _most_similar(outline.text, ((old.path, old.text) for old in olds if old))
 
 
-def _likeliest(path: str, candidates: Iterable[str]) -> list[str]:
+def _likeliest(path: str, others: Iterable[str]) -> list[str]:
     """As many as can be read quickly: those of the same name first, then the same type, nearest."""
     name, extension = posixpath.basename(path), posixpath.splitext(path)[1]
 
@@ -72,13 +73,13 @@ def _likeliest(path: str, candidates: Iterable[str]) -> list[str]:
         shared = len(posixpath.commonprefix([path, other]))
         return posixpath.basename(other) != name, not other.endswith(extension), -shared
 
-    return sorted(sorted(candidates), key=distance)[:_MAX_CANDIDATES]
+    return sorted(sorted(others), key=distance)[:_MAX_CANDIDATES]
 
 
-def _most_similar(text: str, candidates: Iterable[tuple[str, str]]) -> str | None:
+def _most_similar(text: str, others: Iterable[tuple[str, str]]) -> str | None:
     """Of paths with their texts, the one that shares most lines with `text`, if that is half."""
     lines, best, best_share = _weighed_lines(text), None, 0.0
-    for path, other_text in candidates:
+    for path, other_text in others:
         other = _weighed_lines(other_text)
         share = (lines & other).total() / max(lines.total(), other.total(), 1)
         if share > best_share:

@@ -23,7 +23,7 @@ _MIN_COMMITS, _MIN_SHARE = 2, 0.2
 class Related(NamedTuple):
     path: str
     reason: str
-    kinds: tuple[str, ...]  # of `test`, `tested`, `uses`, `used by` and `changes with`
+    kinds: tuple[str, ...]  # of `test`, `subject`, `dependency`, `dependent` and `co-change`
 
 
 class _Link(NamedTuple):
@@ -51,25 +51,25 @@ def related(root: str, named: str, cache_path: str) -> list[Related]:
 
 
 def _by_code(current: Graph, path: str) -> Iterator[_Link]:
-    users, used = current.users(path), current.uses.get(path, [])
+    name, users, used = _name(path), current.users(path), current.uses.get(path, [])
     tests, subject = _tests_named_for(current, path), _subject(current, path)
     for test in tests:
-        yield _Link(test, "test", "tests it", 2)
+        yield _Link(test, "test", f"tests {name}", 2)
     if subject:
-        yield _Link(subject, "tested", "it tests this", 2)
+        yield _Link(subject, "subject", f"tested by {name}", 2)
     # A file that everything uses says little about any one of its users, and the reverse.
     popularity = Counter(other for others in current.uses.values() for other in others)
     for other in used:
         if other != subject:
-            yield _Link(other, "uses", "it uses this", 0.6 + 0.4 / popularity[other])
+            yield _Link(other, "dependency", f"used by {name}", 0.6 + 0.4 / popularity[other])
     for other in users:
         if other in tests:
             continue
         weight = 0.6 + 0.4 / len(current.uses[other])
         if _is_test(other) and not _is_test(path):
-            yield _Link(other, "test", "a test that uses it", weight)
+            yield _Link(other, "test", f"a test that uses {name}", weight)
         else:
-            yield _Link(other, "used by", "uses it", weight)
+            yield _Link(other, "dependent", f"uses {name}", weight)
 
 
 def _by_history(checkout: Checkout, current: Graph, path: str) -> Iterator[_Link]:
@@ -86,8 +86,8 @@ def _by_history(checkout: Checkout, current: Graph, path: str) -> Iterator[_Link
     for other, together in Counter(other for changed in commits for other in changed).items():
         is_pattern = together >= _MIN_COMMITS and together >= _MIN_SHARE * len(commits)
         if is_pattern and other != path and other in current.paths:
-            reason = f"changed with it in {together} of {len(commits)} commits"
-            yield _Link(other, "changes with", reason, 1.5 * together / (len(commits) + 2))
+            reason = f"changed with {_name(path)} in {together} of {len(commits)} commits"
+            yield _Link(other, "co-change", reason, 1.5 * together / (len(commits) + 2))
 
 
 def _tests_named_for(current: Graph, path: str) -> list[str]:
@@ -112,8 +112,12 @@ def _subject(current: Graph, test: str) -> str | None:
     return nearest(test, used or mirrored or namesakes)
 
 
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
 def _stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]
+    return _name(path).rpartition(".")[0]
 
 
 def _family(path: str) -> str:

@@ -9,6 +9,7 @@ from hindmark import text
 from hindmark.code import anchors, fingerprints, moves, signatures, sources
 from hindmark.code.anchors import Anchor
 from hindmark.code.checkout import Checkout
+from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 
 State = Literal["fresh", "changed", "gone", "unknown"]
@@ -41,6 +42,18 @@ def check_all(root: str, stored: Sequence[object]) -> list[Verdict]:
     for anchor, position in sorted(parsed, key=lambda pair: pair[0]["path"]):
         verdicts[position] = checker.check(anchor)
     return verdicts
+
+
+def renewed(root: str, stored: object) -> Anchor | None:
+    """The anchor to the same thing as it is now, and where it is now. None if that is gone."""
+    anchor, verdict = anchors.parse(stored), check(root, stored)
+    if anchor is None or verdict.path is None or verdict.state == "gone":
+        return None
+    anchor["path"] = verdict.path
+    try:
+        return anchors.make(root, anchors.label(anchor))
+    except HindmarkError:  # an unchecked anchor, whose file or symbol turns out not to be there
+        return None
 
 
 class _Checker:

@@ -52,7 +52,11 @@ class Symbol:
         self.name = name
         self.kind = kind
         self.is_local = is_local
-        self.nodes: list[Node] = []
+        self.definitions: list[Node] = []
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for definition in self.definitions for node in _whole(definition)]
 
     @property
     def ranges(self) -> list[tuple[int, int]]:
@@ -83,7 +87,7 @@ def defined_in(root: Node, grammar: str) -> dict[str, Symbol]:
                 if kind != "scope":
                     is_method = kind == "function" and (owner in ("class", "type") or "." in name)
                     symbol = Symbol(prefix + name, "method" if is_method else kind, is_local)
-                    found.setdefault(symbol.name, symbol).nodes += _whole(node)
+                    found.setdefault(symbol.name, symbol).definitions.append(node)
                 if body:
                     inner = "type" if node.type == "impl_item" else kind
                     visit(

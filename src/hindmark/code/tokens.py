@@ -185,6 +185,8 @@ def _rust(node: Node) -> Parts:
         return _children(node)
     if kind == "parenthesized_expression" and node.parent and node.parent.type == "call_expression":
         return _children(node)  # `(a.b)()` calls a field, and `a.b()` a method
+    if kind.startswith("token_repetition"):  # the grammar has no node for its separator
+        return [*_children(node), text_of(node).rpartition(")")[2].replace(" ", "")]
     if kind == "expression_statement" and node.children[0].type in _RUST_JUMPS:
         return _children(node, ";")
     if kind == "block" and node.parent and node.parent.type in ("match_arm", "closure_expression"):

@@ -43,7 +43,7 @@ def listing_at(root: str, commit: str) -> list[str]:
 def containing(root: str, words: Iterable[str], extensions: Iterable[str]) -> list[str]:
     """Files, untracked ones too, that hold any of the words."""
     options = ("--no-literal-pathspecs", "-c", "submodule.recurse=false")
-    search = ("grep", "-z", "-l", "-F", "--no-color", "--untracked")
+    search = ("grep", "-z", "-l", "-w", "-F", "--no-color", "--untracked")
     patterns = (part for word in words for part in ("-e", word))
     try:
         return fields(
