@@ -108,6 +108,7 @@ def test_traced_steps_and_milestones_form_a_chain_in_the_log(repo):
         (("remember", "x" * 10_001), "has 10,001 characters, and the limit is 10,000"),
         (("remember", "a", "--why", "x" * 10_001), "the reason has 10,001"),
         (("remember", " \n"), "is empty"),
+        (("remember", "--pinn"), "there is no option --pinn"),
         (("remember", "<private>a</private>"), "is all secret or private"),
         (("remember", "a", "--kind", "idea"), "there is no kind 'idea'"),
         (("remember", "a", "--scope", "world"), "there is no scope 'world'"),

@@ -133,6 +133,14 @@ def test_doctor_notices_a_damaged_ledger_and_repairs_it(worked, lost):
     assert everything(worked) == before
 
 
+def test_a_packed_ledger_survives_a_backup_that_drops_empty_folders(worked):
+    before = everything(worked)
+    ledger_git(worked, "gc", "--quiet")
+    shutil.rmtree(worked.store / "ledger.git/refs")
+    delete_journal(worked)
+    assert everything(worked) == before
+
+
 def test_a_lock_left_by_a_killed_writer_does_not_stop_sealing(worked):
     (worked.store / "ledger.git/refs/hindmark/memory.lock").touch()
     worked.remember("Sealed all the same")

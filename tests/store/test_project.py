@@ -31,6 +31,7 @@ def test_a_plain_folder_has_memory_and_keeps_it_after_git_init(tmp_path):
     folder.remember("Round half to even")
     assert list(folder.path.iterdir()) == []
     folder.git("init", "--quiet")
+    folder.run("config", "set", "private", "true")
     assert folder.texts() == ["Round half to even"]
     assert folder.json("status")["thread"] == "main"
 

@@ -32,6 +32,8 @@ def put(project: Project, scope: str, key: str, given: object) -> str:
         )
     if scope == "project" and os.path.islink(path):
         raise HindmarkError(f"{path} is a symlink, so it is left untouched")
+    if scope == "local":
+        project.create()
     content = files.read(path) or b""
     encoding = files.Encoding(content)
     source = encoding.decode(content)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import site
 import subprocess
 import tempfile
 import uuid
@@ -31,6 +32,7 @@ class Scratch:
         self.environment |= {
             "HOME": self.home,
             "USERPROFILE": self.home,
+            "PYTHONUSERBASE": site.getuserbase(),  # `pip install --user` puts us under the real home
             "GIT_CONFIG_NOSYSTEM": "1",
             "HINDMARK_BACKGROUND": "0",  # nothing may outlive the folder
         }

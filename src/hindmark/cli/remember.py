@@ -13,6 +13,7 @@ from hindmark.actions import browse, callers, opening
 from hindmark.actions import remember as actions
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
+from hindmark.errors import HindmarkError
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
 from hindmark.memory.workspace import Workspace
 
@@ -126,6 +127,8 @@ def unpin(id: Id, /, *, json: AsJson = False) -> None:
 
 
 def _read(text: str) -> str:
+    if text.startswith("--") and len(text.split()) == 1:  # a statement may start with an option
+        raise HindmarkError(f"there is no option {text}", "add --help to see what is accepted")
     return files.decode(sys.stdin.buffer.read(100 * MAX_CHARACTERS)) if text == "-" else text
 
 

@@ -21,7 +21,7 @@ from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.errors import HindmarkError
 from hindmark.mcp.tools import INSTRUCTIONS, TOOLS
-from hindmark.store import database, faults, redaction
+from hindmark.store import faults, redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -56,7 +56,7 @@ async def _call_tool(context: Context, call: types.CallToolRequestParams) -> typ
         return types.CallToolResult(content=[types.TextContent(text=said)])
     except HindmarkError as error:
         problem = "; ".join(filter(None, (error.message, error.hint)))
-    except (OSError, database.Error) as error:
+    except Exception as error:  # every call gets an answer, and `doctor` gets the cause
         faults.log(f"the {call.name} tool", error)
         problem = f"{faults.describe(error)}; `hindmark doctor` may say more"
     return types.CallToolResult(content=[types.TextContent(text=problem)], is_error=True)

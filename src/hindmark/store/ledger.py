@@ -76,7 +76,10 @@ def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
 def restore(project: Project, journal: Journal, seconds: float = float("inf")) -> bool:
     """Load the segments that the journal lacks, newest first. False if time ran out."""
     folder, deadline = folder_of(project), time.monotonic() + seconds
-    for ref in _REFS if trees.exists(folder) else ():
+    if not trees.exists(folder):
+        return True
+    trees.repair_layout(folder)
+    for ref in _REFS:
         known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
         objects = trees.listing(folder, full_name(ref))
         missing = sorted(objects.keys() - known, reverse=True)
