@@ -24,7 +24,7 @@ _CONTAINERS = frozenset(
     with_statement for_statement while_statement match_statement case_clause expression_statement
     statement_block lexical_declaration variable_declaration type_declaration var_declaration
     var_spec_list const_declaration enum_body_declarations foreign_mod_item
-    declaration_list""".split()
+    declaration_list statement_list""".split()
 ).union(_WRAPPERS)
 _KINDS = {
     node_type: kind
