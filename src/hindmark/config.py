@@ -53,17 +53,33 @@ SETTINGS = {
     "briefing.depth": Setting(2, "How much a briefing holds", choices=(0, 1, 2)),
     "briefing.show": Setting(True, "Show the three lines to the user too"),
     "briefing.subagents": Setting(True, "Give subagents pins, lessons and rejections"),
+    "hints.sessions": Setting(True, "Offer earlier sessions that bear on a prompt"),
+    "hints.memories": Setting(True, "Offer memories that bear on a prompt"),
+    "hints.skills": Setting(True, "Offer skills that fit a prompt"),
+    "hints.hygiene": Setting(True, "Add a line when a prompt leans on pressure"),
+    "search.client_memory": Setting(True, "Search the files in the client's own memory folder"),
 }
+# Tables whose keys the user chooses, such as `vocabulary.payments`.
+TABLES = {"vocabulary": Setting([], "Words that put a prompt in a skill domain", shared=True)}
+
+
+class _Sources(dict[str, str]):
+    def __missing__(self, _: str) -> str:
+        return "default"
 
 
 class Settings:
     def __init__(self) -> None:
         self.values: Json = {key: setting.default for key, setting in SETTINGS.items()}
-        self.sources = dict.fromkeys(SETTINGS, "default")
+        self.sources = _Sources()
         self.problems: list[str] = []  # what was ignored, for `doctor`
 
     def __getitem__(self, key: str) -> Any:
-        return self.values[key]
+        return self.values[key] if key in self.values else setting_named(key).default
+
+    def table(self, name: str) -> Json:
+        start = name + "."
+        return {key[len(start) :]: v for key, v in self.values.items() if key.startswith(start)}
 
     def put(self, key: str, value: object, source: str) -> None:
         self.values[key] = value
@@ -93,14 +109,20 @@ def variable(key: str) -> str:
     return "HINDMARK_" + key.upper().replace(".", "_")
 
 
+def _find(key: str) -> Setting | None:
+    table, _, entry = key.partition(".")
+    return SETTINGS.get(key) or (TABLES.get(table) if entry else None)
+
+
 def setting_named(key: str) -> Setting:
-    if key not in SETTINGS:
+    setting = _find(key)
+    if setting is None:
         raise HindmarkError(f"there is no setting {key!r}", "`hindmark config list` shows them")
-    return SETTINGS[key]
+    return setting
 
 
 def is_shareable(key: str, value: object) -> bool:
-    shared = SETTINGS[key].shared
+    shared = setting_named(key).shared
     return shared if isinstance(shared, bool) else value in shared
 
 
@@ -133,7 +155,7 @@ def _as_list(text: str) -> object:
 
 def _apply_own(settings: Settings, path: str, source: str) -> None:
     for key, value in _read(path).items():
-        if key in SETTINGS:
+        if _find(key):
             settings.put(key, convert(key, value, path), source)
         else:
             settings.problems.append(f"{path}: unknown setting {key}")
@@ -143,7 +165,7 @@ def _apply_shared(settings: Settings, path: str) -> None:
     """The project's file arrives with a clone, so it can neither loosen nor break anything."""
     try:
         for key, value in _read(path).items():
-            if key in SETTINGS and is_shareable(key, converted := convert(key, value, path)):
+            if _find(key) and is_shareable(key, converted := convert(key, value, path)):
                 settings.put(key, converted, "project")
             else:
                 settings.problems.append(f"{path}: a project may not set {key} = {value!r}")

@@ -16,6 +16,21 @@ STOP_WORDS = frozenset(
     yeah yep yes yet you your""".split()
 )
 
+# Words that any day of programming is full of. They help to rank, but are no sign of a subject.
+COMMONPLACE = frozenset(
+    """actually add ahead app apply argument array bad best better big block branch break broken
+    bug build call case change check class clean close code command comment commit continue copy
+    correct create current data default delete different directory easy edit empty end error
+    example explain fail failure field file find fine finish first fix flag folder full function
+    give good great handle help implement import input instead issue item keep know last later
+    leave line list little log long look loop main make mean merge message method missing module
+    move name new next nice number old open option output parameter part pass perfect place print
+    problem project pull push put quick read remove rename replace repo request result return
+    revert run say see set short show simple small sort sound split start step stop string sure
+    take tell test text time top try two type undo update use user value variable version wait
+    work write wrong""".split()
+)
+
 
 def split(text: str) -> list[str]:
     """Lower-case runs of letters and digits."""

@@ -28,6 +28,12 @@ BRIEFING = set(
     context.standing context.three_lines context.told git.facts memory.memories
     memory.states""".split()
 )
+HINTS = set(
+    """math words actions.hint clients.claude.locations clients.claude.skills context.budget
+    context.hints context.memory_lines context.told memory.memories recall.dates recall.excerpts
+    recall.hygiene recall.memory_shelf recall.offers recall.queries recall.ranking recall.reach
+    recall.skills recall.stems recall.terms store.index""".split()
+)
 
 CASES = {
     "read": ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}, LIGHT),
@@ -36,7 +42,8 @@ CASES = {
         {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "1 failed"},
         LIGHT | PATTERNS | SHELL,
     ),
-    "prompt": ("UserPromptSubmit", {"prompt": "Renew the auth token"}, LIGHT | PATTERNS),
+    "prompt": ("UserPromptSubmit", {"prompt": "Renew the auth token"}, LIGHT | PATTERNS | HINTS),
+    "hint": ("UserPromptSubmit", {"prompt": "Did we do the refresh endpoint?"}, LIGHT | HINTS),
     "stop": ("Stop", {"last_assistant_message": "The token is renewed."}, LIGHT | PATTERNS),
     "start": ("SessionStart", {"source": "startup"}, LIGHT | BRIEFING),
 }

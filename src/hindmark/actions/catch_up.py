@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 
 from hindmark import files
-from hindmark.actions import background, opening
+from hindmark.actions import background, indexing, opening, purge
 from hindmark.capture import mining, summarise, transcripts
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning
 from hindmark.memory.workspace import Workspace
 from hindmark.store import archive as archives
-from hindmark.store import faults, ledger
+from hindmark.store import faults, index, ledger
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor
 
 _WAIT_FOR_ANOTHER = 600
+_WAIT_TO_READ = 3
 
 
 @dataclass
@@ -112,6 +114,31 @@ def in_foreground(
     return report
 
 
+def read_new(backlog: Backlog) -> None:
+    """Only the reading of transcripts, for a command that must not miss the latest words."""
+    unread = [cursor for cursor in backlog.cursors if _has_changed(cursor)]
+    if not (unread and backlog.is_wanted):
+        return
+    lock = background.lock(backlog.project, _WAIT_TO_READ)
+    if lock.acquire():
+        try:
+            with opening.workspace_of(backlog.project, "mined") as workspace, Archive() as archive:
+                archive.register(backlog.project)
+                _read(workspace, archive, unread, lambda _: None, Report())
+        finally:
+            lock.release()
+        if os.path.exists(background.flag(backlog.project)):  # a hook found the lock held
+            background.launch(backlog.project)
+
+
+def _has_changed(cursor: Cursor) -> bool:
+    try:
+        status = os.stat(cursor.path)
+    except OSError:
+        return False
+    return cursor.version != f"{status.st_size}:{status.st_mtime_ns}"
+
+
 def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False) -> Report:
     def attempt() -> Report:
         report = Report()
@@ -120,13 +147,14 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             if rebuild:
                 meaning.discard(workspace.journal)
             workspace.restore()
-            if workspace.settings["capture.enabled"] and workspace.settings["capture.transcripts"]:
-                _read(workspace, archive, backlog.cursors, progress, report)
+            purge.finish(workspace, archive)
+            _read(workspace, archive, backlog.cursors, progress, report)
             mining.catch_up(workspace)
             summarise.catch_up(workspace.journal)
             for place in workspace.with_user():
                 report.sealed += ledger.seal(place.project, place.journal)
                 ledger.maintain(place.project)
+            index.using(partial(indexing.catch_up, workspace, archive))
         return report
 
     return opening.mending(attempt)
@@ -139,6 +167,8 @@ def _read(
     progress: transcripts.Progress,
     report: Report,
 ) -> None:
+    if not (workspace.settings["capture.enabled"] and workspace.settings["capture.transcripts"]):
+        return
     for listed in cursors:
         cursor = archive.cursor(listed.path) or listed  # another catch-up may have moved it since
         try:

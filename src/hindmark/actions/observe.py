@@ -42,7 +42,14 @@ def observe(activity: Activity) -> Reply:
                 workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
             previous = _keep(workspace, activity, draft)
             is_stored = True
-            return _answer(workspace, activity, previous)
+            reply = _answer(workspace, activity, previous)
+            if activity.kind == "prompt":
+                from hindmark.actions import hint
+
+                # What is matched is logged, so it is the redacted text that is matched.
+                prompt = draft["data"]["text"] if draft else drafts.prose(activity.text)
+                hint.add_to(reply, workspace, prompt, activity.launch_folder)
+            return reply
     finally:
         if draft and not is_stored:
             spool.keep(project, dict(draft))
@@ -90,6 +97,10 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
 
 
 def _answer(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
+    if (activity.kind, activity.text) == ("start", "compact"):
+        from hindmark.context import told
+
+        told.reset(workspace.journal, activity.session)  # for hints, even with briefings off
     is_wanted = activity.kind in ("start", "subagent_start") or previous_thread
     if not (is_wanted and workspace.settings["briefing.enabled"]):
         return Reply()

@@ -146,7 +146,7 @@ def show(id: str, /, *, json: AsJson = False) -> None:
     id
         Its id, or any unique start of it.
     """
-    item = opening.use(callers.of_command(), lambda w: browse.show(w, id))
+    item = opening.use(callers.of_command(), lambda w: browse.show(w, id, may_cross=True))
     if json:
         output.as_json(item)
     elif item["kind"] == "session":
@@ -176,19 +176,19 @@ def _show_record(item: Json) -> None:
         "Time": _when(item["time"]),
         "Origin": ", ".join(filter(None, (item["origin"], item.get("author")))),
         "Session": item["session"],
-        "Commit": item["commit"],
+        "Commit": item.get("commit"),
+        "File": item.get("path"),
     }
     output.table([[(name, "dim"), value] for name, value in facts.items() if value])
 
 
 def _show_session(item: Json) -> None:
     output.say(f"session {item['id']}", "bold")
-    if not item["steps"]:
+    if not item["time"]:
         output.say("It recorded nothing.")
         return
-    output.say(
-        f"{text.count(item['steps'], 'step')} on {item['thread']}, until {_when(item['time'])}\n"
-    )
+    where = f"{item['thread'] or 'no branch'} in {item['project']}"
+    output.say(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
     notes = item["notes"]
     facts = {
         "Read": ", ".join(notes["read"]) or "nothing",
@@ -200,5 +200,11 @@ def _show_session(item: Json) -> None:
     for turn in item["turns"]:
         if turn["prompt"]:
             output.say("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
+        for entry in turn["between"]:
+            if entry["role"] == "action":
+                output.say("  " + text.clip(text.one_line(entry["text"]), 200), "dim")
+            else:
+                label = "" if entry["role"] == "assistant" else f"({entry['role']}) "
+                output.say(f"\n{label}{entry['text']}")
         if turn["answer"]:
             output.say(f"\n{turn['answer']}")

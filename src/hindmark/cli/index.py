@@ -9,11 +9,12 @@ from hindmark.actions import callers, catch_up
 from hindmark.cli import output
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
+from hindmark.store import index as indexes
 from hindmark.store import project as projects
 
 
 def index(*, rebuild: bool = False) -> int:
-    """Catch up now: read new transcripts, mine them, and seal what is new.
+    """Catch up now: read new transcripts, mine and index them, and seal what is new.
 
     Parameters
     ----------
@@ -21,6 +22,8 @@ def index(*, rebuild: bool = False) -> int:
         Work out again all that is derived. Nothing that is stored is lost.
     """
     current = projects.locate(callers.working_folder())
+    if rebuild:
+        indexes.discard()
     wanted = [backlog for backlog in catch_up.backlogs(current) if backlog.is_wanted]
     return 0 if read_with_progress(wanted, rebuild) else 1
 

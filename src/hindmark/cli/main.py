@@ -30,10 +30,14 @@ _COMMANDS = {
     "Recall": {
         "brief": "cli.browse:brief",
         "list": "cli.browse:list_memories",
+        "search": "cli.recall:search",
         "show": "cli.browse:show",
         "log": "cli.browse:log",
+        "skills": "cli.recall:skills",
+        "explain": "cli.recall:explain",
     },
     "Threads": {"thread": "cli.threads:app"},
+    "Share": {"purge": "cli.purge:purge"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
 

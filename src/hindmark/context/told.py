@@ -6,8 +6,12 @@ from hindmark import clock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
+
     from hindmark.context.budget import Message
     from hindmark.store.journal import Journal
+
+_COMPACTED = "compacted:"
 
 
 def items(journal: Journal, session: str | None) -> set[str]:
@@ -36,3 +40,15 @@ def reset(journal: Journal, session: str) -> None:
     """Compaction drops what was said, which makes it new again."""
     with journal.transaction():
         journal.run("DELETE FROM told WHERE session = ?", session)
+        mark(journal, session, [f"{_COMPACTED}{clock.now()}"])
+
+
+def compacted_at(known: set[str]) -> int:
+    """Given a session's `items`, when it last lost its context. Zero if it never has."""
+    times = (item.removeprefix(_COMPACTED) for item in known if item.startswith(_COMPACTED))
+    return max(map(int, times), default=0)
+
+
+def history(journal: Journal, session: str) -> list[sqlite3.Row]:
+    """The time, reason and text of each injection, in order."""
+    return journal.rows("SELECT * FROM injections WHERE session = ? ORDER BY time", session)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from dataclasses import astuple, dataclass, fields
 
@@ -55,12 +56,17 @@ class Archive(database.Database):
 
     def register(self, project: Project) -> None:
         names = map(text.storable, (project.name, project.main_folder, project.store))
+        is_private = project.settings()["private"]
+        if not os.path.isdir(project.root):  # a deleted project's transcripts outlive its settings
+            private = self.column("SELECT folder FROM projects WHERE is_private")
+            is_private |= any(paths.is_within(project.root, folder) for folder in private)
         with self.transaction():
             self.run(
-                "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)",
                 project.id,
                 *names,
                 clock.now(),
+                is_private,
             )
 
     def projects(self) -> list[sqlite3.Row]:
@@ -102,6 +108,32 @@ class Archive(database.Database):
     def conversation(self, session: str) -> list[Message]:
         query = f"SELECT {_columns(Message)} FROM messages WHERE session = ? ORDER BY time, seq"
         return [Message(*row) for row in self.rows(query, session)]
+
+    def changes(self, project: str, since: list[object] | None) -> tuple[list[str], list[object]]:
+        """The sessions with messages after a position, and the position of the newest message."""
+        newest = "SELECT seq, source FROM messages WHERE project = ? ORDER BY seq DESC LIMIT 1"
+        position = list(self.row(newest, project) or (0, ""))
+        # An archive that was mended has numbered its messages afresh.
+        holds = since and self.value("SELECT 1 FROM messages WHERE seq = ? AND source = ?", *since)
+        query = "SELECT DISTINCT session FROM messages WHERE project = ? AND seq > ?"
+        return self.column(query, project, since[0] if since and holds else 0), position
+
+    def sessions_starting(self, prefix: str) -> dict[str, str]:
+        """A few sessions whose ids start so, and the project of each."""
+        query = (
+            "SELECT session, project FROM messages WHERE session >= ? AND session < ?"
+            " GROUP BY session LIMIT 10"
+        )
+        return {row[0]: row[1] for row in self.rows(query, prefix, prefix + "~")}
+
+    def sources(self, session: str) -> list[str]:
+        return self.column("SELECT source FROM messages WHERE session = ?", session)
+
+    def purge(self, names: list[str]) -> None:
+        """Delete the sessions and records with these names, and refuse them from now on."""
+        with self.transaction():
+            self.run_many("INSERT OR IGNORE INTO purged VALUES (?)", [(name,) for name in names])
+            self.run("DELETE FROM messages WHERE session IN purged OR source IN purged")
 
     def skipped_lines(self) -> int:
         return int(self.value("SELECT coalesce(sum(skipped), 0) FROM transcripts"))

@@ -7,7 +7,8 @@ MIGRATIONS = (
         name TEXT NOT NULL,
         folder TEXT NOT NULL,
         store TEXT NOT NULL,
-        time INTEGER NOT NULL
+        time INTEGER NOT NULL,
+        is_private INTEGER NOT NULL  -- as last seen, since its settings are deleted with it
     );
     CREATE TABLE transcripts (
         path TEXT PRIMARY KEY,
@@ -36,6 +37,7 @@ MIGRATIONS = (
         text TEXT NOT NULL
     );
     CREATE INDEX messages_by_session ON messages (session, time);
+    CREATE INDEX messages_by_project ON messages (project, seq, session);
     CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID
     """,
 )

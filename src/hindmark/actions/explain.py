@@ -1,0 +1,77 @@
+"""Why a session was told what it was, and what a prompt would be offered."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions import hint, indexing, remember
+from hindmark.capture import drafts
+from hindmark.context import told
+from hindmark.errors import HindmarkError
+from hindmark.memory import sessions
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import skills
+from hindmark.store import index as indexes
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def injections(workspace: Workspace, prefix: str | None) -> Json:
+    """Those of the session named, else of the one that is asking, else of the latest."""
+    journal = workspace.journal
+    if prefix:
+        found = [session.id for session in sessions.starting_with(journal, text.storable(prefix))]
+        if not found:
+            raise HindmarkError(
+                f"no session here has the id {prefix!r}", "`hindmark log` shows ids"
+            )
+        if len(found) > 1 and prefix not in found:
+            raise remember.ambiguous(prefix, found)
+        session = min(found, key=len)
+    elif sessions.get(journal, workspace.session):
+        session = workspace.session or ""
+    else:
+        session = journal.value("SELECT id FROM sessions WHERE time ORDER BY time DESC LIMIT 1")
+    items = [
+        {
+            "time": clock.stamp(row["time"]),
+            "reason": row["reason"],
+            "size": text.units(row["text"]),
+            "text": row["text"],
+        }
+        for row in told.history(journal, session)
+    ]
+    size = sum(item["size"] for item in items)
+    return {"session": session, "size": size, "items": items, "omitted": 0}
+
+
+def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json:
+    """What the prompt hook would offer, or with no prompt every skill; and the broken files."""
+    found = hint.skill_files(workspace, folder)
+
+    def look_up(index: indexes.Index) -> Json:
+        indexing.refresh_skills(index, found)
+        shelved = skills.Shelved(index, found)
+        documents = index.documents(f"id IN ({indexes.listed(shelved.current)})")
+        every = [skills.Skill(document, found) for document in documents]
+        listed = sorted((skill for skill in every if not skill.problem), key=lambda s: s.name)
+        if prompt is not None:
+            vocabulary = workspace.settings.table("vocabulary")
+            routed = skills.route(index, shelved, drafts.prose(prompt), vocabulary)
+            listed = routed if workspace.settings["hints.skills"] else []
+        broken = found.unreadable | {skill.path: skill.problem for skill in every if skill.problem}
+        return {
+            "items": [_skill_item(skill) for skill in listed],
+            "omitted": 0,
+            "broken": [{"path": text.storable(p), "problem": broken[p]} for p in sorted(broken)],
+        }
+
+    return indexes.using(look_up)
+
+
+def _skill_item(skill: skills.Skill) -> Json:
+    item: Json = {"name": skill.name, "description": skill.description, "path": skill.path}
+    item["domain"] = skill.domain or None
+    return item | ({"reason": skill.reason, "score": round(skill.score, 2)} if skill.reason else {})

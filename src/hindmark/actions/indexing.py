@@ -1,0 +1,124 @@
+"""Bringing the index up to date with the journals, the archive and the files, from cursors."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+
+from hindmark import clock
+from hindmark.actions import conversations, hint, opening
+from hindmark.capture import summarise
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import memory_files, memory_shelf, reach, shelving, skills
+from hindmark.store.archive import Archive
+from hindmark.store.index import SESSIONS, Index
+from hindmark.store.journal import Journal
+
+_BATCH_PASSAGES = 2_000  # keeps each hold on the index short
+_PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
+
+
+def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
+    """All that this project's hints draw on."""
+    if workspace.settings["hints.skills"]:
+        folder = workspace.journal.get(hint.LAUNCH_FOLDER) or workspace.project.root
+        refresh_skills(index, hint.skill_files(workspace, folder))
+    refresh(workspace, archive, index)
+    if workspace.settings["across_projects"]:  # each keeps itself up to date once it is there
+        known = set(index.column("SELECT id FROM projects"))
+        refresh_others(archive, index, but=known)
+
+
+def refresh_skills(index: Index, found: skills.Found) -> None:
+    if skills.Shelved(index, found).is_behind:
+        from hindmark.recall import skill_files
+
+        skill_files.refresh(index, found)
+
+
+def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:
+    """One project's sessions and memories, and the user's memories."""
+    project = workspace.project
+    for place in workspace.with_user():
+        memory_shelf.refresh(index, place)
+    _refresh_sessions(index, archive, project.id, workspace.journal)
+    memory_files.refresh(index, workspace)
+    archive.register(project)
+    _enlist(index, next(row for row in archive.projects() if row["id"] == project.id))
+
+
+def refresh_others(archive: Archive, index: Index, but: set[str]) -> None:
+    """Every known project. Of one that has been deleted, the archive still has the prose."""
+    for row in reversed(archive.projects()):
+        other = reach.Neighbour(row["id"], row["name"], row["folder"])
+        if row["id"] in but or not other.is_open:
+            continue
+        if other.is_there:
+            with opening.workspace_of(other.project, "mined") as workspace:
+                refresh(workspace, archive, index)
+        else:
+            _refresh_sessions(index, archive, row["id"], None)
+            _enlist(index, row)
+
+
+def _enlist(index: Index, project: sqlite3.Row) -> None:
+    values = tuple(project[name] for name in ("id", "name", "folder", "is_private"))
+    if tuple(index.row("SELECT * FROM projects WHERE id = ?", project["id"]) or ()) != values:
+        with index.transaction():
+            index.run("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", *values)
+
+
+def _refresh_sessions(
+    index: Index, archive: Archive, project: str, journal: Journal | None
+) -> None:
+    name = f"sessions of {project}"
+    before = index.cursor(name) or {}
+    changed, archived = archive.changes(project, before.get("archive"))
+    cursor = before | {"archive": archived}
+    if journal:
+        done = before["seq"] if before.get("journal") == journal.identity else 0
+        cursor |= {"journal": journal.identity, "seq": journal.value("SELECT max(seq) FROM events")}
+        query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind = 'step'"
+        changed += filter(None, journal.column(query, done or 0))
+        summarise.catch_up(journal)
+    shelf, waiting = index.shelf(SESSIONS, project), list(dict.fromkeys(changed))[::-1]
+    while waiting:
+        with shelving.Shelver(index, shelf) as shelver:
+            size = 0
+            while waiting and size < _BATCH_PASSAGES:
+                size += _shelve(shelver, archive, journal, waiting.pop())
+    if cursor != before:
+        index.move_cursor(name, cursor)
+
+
+def _shelve(
+    shelver: shelving.Shelver, archive: Archive, journal: Journal | None, session: str
+) -> int:
+    # A session is indexed once. It goes with the journal that has it, if its project was made anew.
+    elsewhere = shelver.index.documents("name = ? AND shelf != ?", session, shelver.shelf)
+    conversation = conversations.read(journal, archive, session)
+    if archive.is_purged(session) or (elsewhere and not conversation.threads):
+        return 0
+    shelving.remove_everywhere(shelver.index, session, but_on=shelver.shelf)
+    passages = list(_passages(conversation.entries))
+    if passages:
+        details = conversations.account(journal, session, conversation)
+        end = conversation.entries[-1].time
+        shelver.put(
+            session, "session", passages, threads=conversation.threads, details=details, end=end
+        )
+    return len(passages)
+
+
+def _passages(entries: list[conversations.Entry]) -> Iterator[tuple[int, str]]:
+    """What was said stays together, apart from the files and commands of the same sitting."""
+    sitting, numbered = 0, []
+    for before, entry in zip(entries[:1] + entries, entries, strict=False):
+        sitting += entry.time - before.time > _PAUSE or entry.role == "summary"
+        numbered.append((sitting, entry))
+    for _, group in groupby(numbered, key=lambda pair: pair[0]):
+        own = [entry for _, entry in group]
+        said = shelving.packed((e.time, e.text) for e in own if e.role != "action")
+        done = shelving.packed((e.time, e.text) for e in own if e.role == "action")
+        yield from sorted([*said, *done], key=lambda passage: passage[0])

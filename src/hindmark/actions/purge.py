@@ -1,0 +1,170 @@
+"""Purging: write a marker, then erase all that the markers name.
+
+The marker comes first and stays for ever. It keeps the same text from being read in again, and
+lets catch-up finish a purge that was interrupted.
+"""
+
+from __future__ import annotations
+
+import glob
+import os
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hindmark import ids, paths, text
+from hindmark.actions import background, remember
+from hindmark.capture import summarise
+from hindmark.errors import HindmarkError
+from hindmark.memory import meaning, memories, sessions, steps
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import shelving
+from hindmark.store import erasure, ledger
+from hindmark.store import index as indexes
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive
+from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_WAIT_FOR_CATCH_UP = 600
+_ERASED = "(erased by a purge)"
+
+
+@dataclass(frozen=True)
+class Target:
+    session: str
+    folder: str | None  # of its project; none if that has been deleted
+
+
+def find_session(workspace: Workspace, prefix: str) -> Target:
+    """In this project, or else in any that the archive knows."""
+    prefix = text.storable(prefix).strip()
+    found = {s.id: workspace.project.id for s in sessions.starting_with(workspace.journal, prefix)}
+    with Archive() as archive:
+        found = found or archive.sessions_starting(prefix)
+        cursors = [c for c in archive.cursors().values() if c.session.startswith(prefix)]
+        folders = {row["id"]: row["folder"] for row in archive.projects()}
+    found = found or {cursor.session: cursor.project or "" for cursor in cursors}
+    if not (found and prefix):
+        raise HindmarkError(f"no session has the id {prefix!r}", "`hindmark search` shows ids")
+    if len(found) > 1 and prefix not in found:
+        raise remember.ambiguous(prefix, list(found))
+    session = min(found, key=len)
+    if found[session] == workspace.project.id:
+        return Target(session, workspace.project.root)
+    # Where a deleted project's transcripts were read again, its folder has a store of its own.
+    folder = folders.get(found[session])
+    return Target(session, folder if folder and projects.locate(folder).exists else None)
+
+
+def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
+    return memories.everywhere(workspace, "session = ?", session)
+
+
+def session(workspace: Workspace, session_id: str) -> list[str]:
+    """Purge a session and the memories made in it. Gives the files that may still hold its text."""
+    with background.lock(workspace.project, _WAIT_FOR_CATCH_UP), Archive() as archive:
+        doomed = [memory.id for memory in made_in(workspace, session_id)]
+        for place in workspace.with_user():
+            own = steps.of_session(place.journal, session_id)
+            with place.journal.transaction():
+                _keep_changes(place, session_id, doomed)
+                # A fork's transcript repeats these steps and records under another session.
+                named = {"sessions": [session_id], "subjects": doomed}
+                mark(place, named | {"events": [step.id for step in own]})
+                if place is workspace:
+                    mark(place, {"sources": archive.sources(session_id)})
+        finish(workspace, archive)
+        transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
+    stores = (workspace.project.store, paths.data())
+    damaged = [p for store in stores for p in glob.glob(glob.escape(store) + "/*.damaged-*")]
+    holding = [path for path in damaged if session_id.encode() in Path(path).read_bytes()]
+    return [path for path in transcripts if os.path.exists(path)] + holding
+
+
+def _keep_changes(place: Workspace, session_id: str, doomed: list[str]) -> None:
+    """A branch that the session saw first, or a todo that it closed, is not the session's own."""
+    journal = place.journal
+    for event in journal.select("session = ? AND subject IS NOT NULL", session_id):
+        if event["subject"] not in doomed and event["data"].get("replaced_by") not in doomed:
+            ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
+            event["id"], event["session"] = "e-" + ids.random_id(), None
+            journal.add(event, ref)
+
+
+def mark(place: Workspace, named: dict[str, list[str]]) -> None:
+    """Write markers for `sessions`, `subjects`, `events`, `sources` or `segments`. Then `finish`."""
+    for field, listed in named.items():
+        for start in range(0, len(listed), 5_000):  # an event has a size limit
+            data: Json = {field: listed[start : start + 5_000]}
+            with place.journal.transaction():
+                event = place.event("purge", None, None, data)
+                event["session"] = None
+                place.store(event)
+
+
+def finish(workspace: Workspace, archive: Archive) -> None:
+    """Erase what any marker names. The caller holds catch-up's lock."""
+    for place in workspace.with_user():
+        if not erasure.is_pending(place.journal):
+            continue
+        journal, purged = place.journal, erasure.names(place.journal)
+        erasure.from_spool(place.project, purged)
+        archive.purge(list(purged))
+        erasure.scrub(archive)
+        indexes.using(partial(_from_index, purged))
+        if place is workspace:
+            _from_other_journals(workspace, archive, purged)
+        _from_journal(journal)
+        ledger.seal(place.project, journal)
+        erasure.from_ledger(place.project, journal, purged)
+        erasure.scrub(journal)
+        journal.put("erased", len(purged))
+
+
+def _from_index(purged: set[str], index: indexes.Index) -> None:
+    for name in purged.intersection(index.column("SELECT name FROM documents")):
+        shelving.remove_everywhere(index, name)
+    with index.transaction():
+        index.run("INSERT INTO postings (postings) VALUES ('rebuild')")
+    erasure.scrub(index)
+
+
+def _from_journal(journal: Journal) -> None:
+    """The events went when the marker came. This is what was kept about them, or quoted them."""
+    with journal.transaction():
+        if journal.value("SELECT 1 FROM sessions WHERE id IN purged"):
+            # A briefing does not say which sessions it quotes.
+            journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", _ERASED)
+        for table in ("told", "injections", "calls"):
+            journal.run(f"DELETE FROM {table} WHERE session IN purged")
+        journal.run("DELETE FROM sessions WHERE id IN purged")
+        _from_injections(journal, erasure.names(journal))
+        meaning.refresh(journal)
+    summarise.catch_up(journal)
+
+
+def _from_injections(journal: Journal, purged: set[str]) -> bool:
+    """Hints give the id of what they quote."""
+    short, erased = {ids.short(name) for name in purged}, False
+    for number, said in journal.rows("SELECT rowid, reason || ' ' || text FROM injections"):
+        if not short.isdisjoint(word.strip("(),:") for word in said.split()):
+            query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
+            journal.run(query, _ERASED, _ERASED, number)
+            erased = True
+    return erased
+
+
+def _from_other_journals(workspace: Workspace, archive: Archive, purged: set[str]) -> None:
+    """A hint may have carried the text into another project's log."""
+    for row in archive.projects():
+        other = projects.Project(row["folder"], row["store"])
+        if other.store != workspace.project.store and other.exists:
+            with Journal(other) as journal:
+                with journal.transaction():
+                    erased = _from_injections(journal, purged)
+                if erased:
+                    erasure.scrub(journal)

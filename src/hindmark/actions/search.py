@@ -1,0 +1,149 @@
+"""Searching sessions and memories."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions import browse, catch_up, indexing, opening
+from hindmark.context import told
+from hindmark.errors import HindmarkError
+from hindmark.memory import memories, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import dates, excerpts, queries, ranking, reach
+from hindmark.store import index as indexes
+from hindmark.store.archive import Archive
+from hindmark.store.index import MEMORIES, SESSIONS, Index
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+KINDS = (*memories.KINDS, "session", "memory", "bank")
+_EXCERPT = 300
+_SHORT_UNITS = {"h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
+
+
+@dataclass(frozen=True)
+class Request:
+    query: str
+    kind: str | None = None
+    thread: str | None = None
+    since: str | None = None
+    until: str | None = None
+    all_projects: bool = False
+    limit: int = 10
+
+
+def search(workspace: Workspace, request: Request) -> browse.Listing:
+    if request.kind and request.kind.lower() not in KINDS:
+        raise HindmarkError(f"there is no kind {request.kind!r}", f"use one of: {', '.join(KINDS)}")
+    window = _moments(request.since)[0], _moments(request.until)[1]
+    for backlog in catch_up.backlogs(workspace.project)[: None if request.all_projects else 1]:
+        try:
+            catch_up.read_new(backlog)
+        except HindmarkError:  # another project's broken settings; it is left out below too
+            continue
+
+    def run(index: Index) -> browse.Listing:
+        with Archive() as archive:
+            indexing.refresh(workspace, archive, index)
+            if request.all_projects:
+                indexing.refresh_others(archive, index, but={workspace.project.id})
+        return _find(workspace, index, request, window)
+
+    return indexes.using(run)
+
+
+def _moments(said: str | None) -> tuple[int, int]:
+    """The start and end of what `--since` or `--until` names."""
+    if not said:
+        return 0, 2**62
+    from datetime import datetime
+
+    try:
+        if ":" in said:
+            moment = round(datetime.fromisoformat(said).timestamp() * clock.SECOND)
+            return moment, moment + 1
+    except (ValueError, OverflowError):
+        pass
+    if said[:-1].isdecimal() and said[-1] in _SHORT_UNITS:
+        said = f"{said[:-1]} {_SHORT_UNITS[said[-1]]} ago"
+    period = dates.find(dates.words_of(f"in {said}"), clock.now())
+    if period is None:
+        raise HindmarkError(
+            f"cannot read {said!r} as a date", "try 2026-06-30, yesterday, last week, June or 7d"
+        )
+    return (period.focus, period.focus + 1) if period.focus else (period.start, period.end)
+
+
+def _find(
+    workspace: Workspace, index: Index, request: Request, window: tuple[int, int]
+) -> browse.Listing:
+    others = reach.others(index, workspace.project.id) if request.all_projects else []
+    neighbours = {p: seen for p in others if (seen := reach.neighbour(index, p))}
+    scope = _scope(workspace, index, request, list(neighbours), window)
+    said = text.storable(request.query).strip()
+    query, literal = queries.of_search(said, clock.now()), ""
+    if query.terms:
+        found = ranking.rank(index, scope, query, ranking.THOROUGH)
+    elif query.period or not said:
+        found = ranking.latest(index, scope, query.period, request.limit)
+    else:
+        found = ranking.Ranking([], 0)
+    if said and not found.hits:
+        literal = said.strip('"') or said
+        found = ranking.containing(index, scope, literal, request.limit)
+    with ExitStack() as opened:
+        places = {place.project.id: place for place in workspace.with_user()}
+        items = []
+        for hit in found.hits[: request.limit * 2]:
+            other = neighbours.get(hit.document.project)
+            if other and other.id not in places and other.is_there:
+                places[other.id] = opened.enter_context(opening.workspace_of(other.project))
+            if item := _item(places.get(hit.document.project), hit):
+                item["project"] = other.name if other else workspace.project.name
+                item["is_elsewhere"] = bool(other)
+                item["excerpt"] = excerpts.of(index, hit, _EXCERPT, literal)
+                items.append(item)
+    items = sorted(items, key=lambda item: bool(item.get("suggested")))[: request.limit]
+    for item in (item for item in items if item["kind"] == "session"):
+        item["text"] = _session_text(item)
+    return browse.Listing(items, found.matches - len(items))
+
+
+def _scope(
+    workspace: Workspace, index: Index, request: Request, others: list[str], window: tuple[int, int]
+) -> ranking.Scope:
+    projects = [place.project.id for place in workspace.with_user()] + others
+    kind = (request.kind or "").lower()
+    sorts = [SESSIONS, MEMORIES] if not kind else [SESSIONS if kind == "session" else MEMORIES]
+    shelves = [shelf for sort in sorts for shelf in index.shelves(sort, projects)]
+    known = told.items(workspace.journal, workspace.session)
+    hidden = reach.in_context(index, workspace.session, told.compacted_at(known))
+    scope = ranking.Scope(shelves, hidden=hidden)
+    if kind or request.thread or request.since or request.until:
+        thread = threads.find(workspace, request.thread).id if request.thread else ""
+        dated = index.documents(
+            f"id IN ({indexes.listed(ranking.documents_in(index, shelves, *window))})"
+        )
+        scope.only = {
+            document.id
+            for document in dated
+            if kind in ("", "memory", document.kind) and (not thread or thread in document.threads)
+        }
+    return scope
+
+
+def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
+    document = hit.document
+    if document.kind == "session" or document.version:
+        return browse.document_item(place, document) | {"time": clock.stamp(hit.time)}
+    memory = memories.get(place.journal, document.name) if place else None
+    return browse.memory_item(place, memory) if place and memory else None
+
+
+def _session_text(item: Json) -> str:
+    said = " → ".join(filter(None, (item["asked"], item["ended"])))
+    return said if item["excerpt"] in said else f"{said}\n{item['excerpt']}"

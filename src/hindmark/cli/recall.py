@@ -1,0 +1,132 @@
+"""The commands that look things up: search, skills and explain."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter, validators
+
+from hindmark import clock, ids, paths, text
+from hindmark.actions import callers, opening
+from hindmark.actions import explain as explaining
+from hindmark.actions import search as searching
+from hindmark.cli import output
+from hindmark.cli.output import AsJson
+from hindmark.context import hints
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def search(
+    *query: Words,
+    kind: str | None = None,
+    thread: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+    all_projects: bool = False,
+    limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10**9))] = 10,
+    json: AsJson = False,
+) -> None:
+    """Search past sessions and memories, on every thread.
+
+    Parameters
+    ----------
+    query
+        Any text. A phrase in double quotes must be there, and a date ranks its sessions first.
+    kind
+        Only `session`, `memory`, or one kind of memory.
+    thread
+        Only this thread's.
+    since
+        From this date on: 2026-06-30, yesterday, last week, June, 7d.
+    until
+        Up to and including this date.
+    all_projects
+        Also other projects', unless they are private.
+    limit
+        Show at most this many.
+    """
+    request = searching.Request(" ".join(query), kind, thread, since, until, all_projects, limit)
+    listing = opening.use(callers.of_command(), lambda w: searching.search(w, request))
+    if json:
+        output.as_json(listing.as_json())
+        return
+    for item in listing.items:
+        _show_hit(item, all_projects)
+    if listing.omitted:
+        output.note(f"{listing.omitted:,} more; raise --limit to see them")
+    elif not listing.items:
+        output.note("Nothing matches" + ("." if all_projects else " here. Try --all-projects."))
+
+
+def _show_hit(item: Json, names_project: bool) -> None:
+    kind = f"suggested {item['kind']}" if item.get("suggested") else item["kind"]
+    where = [item["project"] if names_project else None, item["thread"] or item.get("scope")]
+    facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
+    output.say(text.one_line(" · ".join(filter(None, facts))), "bold")
+    if item["kind"] == "session":
+        parts = {"Asked": item["asked"], "Ended": item["ended"]}
+    else:
+        parts = {"Says": text.clip(item["text"], 400), "Why": item["why"], "File": item.get("path")}
+    shown = " ".join(" ".join(filter(None, parts.values())).split())
+    if item["excerpt"].strip("….") not in shown:
+        parts["Match"] = item["excerpt"]
+    output.table([[(name, "dim"), said] for name, said in parts.items() if said])
+    output.say()
+
+
+def skills(*prompt: Words, json: AsJson = False) -> None:
+    """List the skills and name any broken files, or show which a prompt would be offered and why.
+
+    Parameters
+    ----------
+    prompt
+        What you might type in a session.
+    """
+    caller, said = callers.of_command(), " ".join(prompt) if prompt else None
+    listing = opening.use(caller, lambda w: explaining.skill_listing(w, said, caller.folder))
+    if json:
+        output.as_json(listing)
+    elif prompt:
+        for item in listing["items"]:
+            output.say(text.one_line(item["name"]), "bold")
+            facts = {"Why": item["reason"], "Does": text.clip(item["description"], 200)}
+            facts["File"] = paths.abbreviate(item["path"])
+            output.table([[(name, "dim"), value] for name, value in facts.items()])
+            output.say()
+    else:
+        output.table([[i["name"], text.clip(i["description"], 100)] for i in listing["items"]])
+    if not (json or listing["items"]):
+        output.note("No skill would be offered." if prompt else "No skills were found.")
+    for broken in () if prompt or json else listing["broken"]:
+        output.note(f"broken: {paths.abbreviate(broken['path'])}: {broken['problem']}")
+
+
+def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
+    """Show what a session was told, why, and at what size.
+
+    Parameters
+    ----------
+    session
+        Its id, or any unique start of it. The default is this session, or else the latest.
+    """
+    found = opening.use(callers.of_command(), lambda w: explaining.injections(w, session))
+    if json:
+        output.as_json(found)
+        return
+    if not found["session"]:
+        output.note("No session has run here yet.")
+        return
+    times = (
+        f"{text.count(found['size'], 'character')} in {text.count(len(found['items']), 'message')}"
+    )
+    output.say(f"Session {found['session']} was told {times if found['items'] else 'nothing'}")
+    for item in found["items"]:
+        moment = clock.local(clock.parse(item["time"]) or 0)
+        output.say(f"\n{moment}, {text.count(item['size'], 'character')}", "bold")
+        for reason in item["reason"].splitlines():
+            output.say(f"Why: {reason}", "dim")
+        output.say(item["text"])

@@ -1,0 +1,37 @@
+"""The part of a passage that shows why it was found."""
+
+from __future__ import annotations
+
+from hindmark import text
+from hindmark.recall import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.recall.ranking import Hit
+    from hindmark.store.index import Index
+
+_LEAD_IN = 4  # words
+
+
+def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
+    """The stretch with the most of the rarest terms, or the one around some literal text."""
+    said = text.one_line(index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or "")
+    if len(said) <= limit:
+        return said
+    if (place := said.lower().find(literal.lower())) > limit // 2:
+        return "…" + text.clip(said[place - limit // 4 :], limit)
+    # Scripts without spaces would be one word.
+    chunks = [word[i : i + 40] for word in said.split() for i in range(0, len(word), 40)]
+    weights = {term: 1 / (place + 2) for place, term in enumerate(hit.terms)}
+    held = [weights.keys() & terms.indexed(chunk).split() for chunk in chunks]
+    width = max(limit * len(chunks) // len(said) - _LEAD_IN, 1)
+    best = max(
+        (place for place, found in enumerate(held) if found),
+        key=lambda place: sum(map(weights.__getitem__, set().union(*held[place : place + width]))),
+        default=0,
+    )
+    start = max(best - min(_LEAD_IN, width - 1), 0)
+    position = 0
+    for chunk in chunks[:start]:
+        position = said.find(chunk, position) + len(chunk)
+    return "…" * bool(start) + text.clip(said[position:].lstrip(), limit)

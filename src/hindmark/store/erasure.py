@@ -1,0 +1,88 @@
+"""Erasing, down to the bytes, what a journal's purge markers name."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files, ids, jsontext
+from hindmark.git import process, trees
+from hindmark.store import database, events, ledger, spool
+from hindmark.store.journal import Journal
+from hindmark.store.project import Project
+
+_REWRITING = "refs/hindmark/rewriting"
+_COMMIT_BYTES = 8_000_000
+
+
+def names(journal: Journal) -> set[str]:
+    return set(journal.column("SELECT name FROM purged"))
+
+
+def is_pending(journal: Journal) -> bool:
+    """Markers are only ever added, so their count says whether all have been acted on."""
+    return bool(journal.value("SELECT count(*) FROM purged") != (journal.get("erased") or 0))
+
+
+def scrub(opened: database.Database) -> None:
+    """Deleted text stays in free pages and in the log until both are written afresh."""
+    with files.Lock(opened.path + ".lock", database.PATIENT):
+        opened.run("VACUUM")
+        if opened.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise TimeoutError(f"another process is still reading {opened.path}")
+
+
+def from_spool(project: Project, purged: set[str]) -> None:
+    for path in spool.waiting(project):
+        content = files.read(path) or b""
+        if any(jsontext.dumps(name).encode() in content for name in purged):
+            files.remove(path)
+
+
+def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
+    """Give each ref that holds a purged event a new history, and drop the old one's objects."""
+    folder = ledger.folder_of(project)
+    if not trees.exists(folder):
+        return
+    with ledger.lock(project):
+        for ref in (events.MEMORY, events.TRACE):
+            _rewrite(project, folder, ledger.full_name(ref), purged)
+            kept = trees.listing(folder, ledger.full_name(ref))
+            known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)
+            with journal.transaction():
+                gone = [(ref, path) for path in known if path not in kept]
+                journal.run_many("DELETE FROM segments WHERE ref = ? AND path = ?", gone)
+        _git(folder, "reflog", "expire", "--expire=now", "--all")
+        _git(folder, "gc", "--quiet", "--prune=now")
+
+
+def _rewrite(project: Project, folder: str, ref: str, purged: set[str]) -> None:
+    _git(folder, "update-ref", "-d", _REWRITING)
+    objects, has_changed = trees.listing(folder, ref), False
+    batch: dict[str, bytes] = {}
+    for path, content in zip(objects, trees.read(folder, list(objects.values())), strict=True):
+        lines = [] if path in purged else (content or b"").split(b"\n")
+        kept = b"\n".join(line for line in lines if not _is_named(line, purged))
+        if kept != content:
+            has_changed = True
+            path = f"{os.path.dirname(path)}/{ids.digest(kept, project.secret)}.jsonl"
+        if kept.strip():
+            batch[path] = kept
+        if sum(map(len, batch.values())) > _COMMIT_BYTES:
+            trees.add(folder, _REWRITING, batch, "Purge")
+            batch = {}
+    if has_changed:
+        trees.add(folder, _REWRITING, batch, "Purge")
+        _git(folder, "update-ref", ref, _REWRITING)
+    _git(folder, "update-ref", "-d", _REWRITING)
+
+
+def _is_named(line: bytes, purged: set[str]) -> bool:
+    event = events.decode(line.decode(errors="replace"))
+    if event is None or event["kind"] == "purge":
+        return False
+    return not purged.isdisjoint((event["id"], event["subject"], event["session"]))
+
+
+def _git(folder: str, *arguments: str) -> None:
+    options = (f"--git-dir={folder}", "-c", f"core.hooksPath={os.devnull}")
+    process.run(folder, *arguments, options=options, timeout=600)

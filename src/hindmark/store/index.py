@@ -1,0 +1,184 @@
+"""The index: passages of everything that can be searched. All of it can be made again.
+
+Documents stand on shelves: a project's sessions, its memories, the skills. A passage's id is its
+shelf, document and position, so a search of one shelf reads nothing of the others, and a list of
+ids says which documents it is from. Each shelf counts its own terms, since a word that is rare
+elsewhere may be in every session of one project.
+"""
+
+from __future__ import annotations
+
+from hindmark import files, jsontext, paths
+from hindmark.store import database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any, TypeVar
+
+    from hindmark.jsontext import Json
+
+    Result = TypeVar("Result")
+
+SESSIONS, MEMORIES, SKILLS = "sessions", "memories", "skills"
+POSITION_BITS = 18
+_SHELF_BITS = 42
+
+_SCHEMA = """
+    CREATE TABLE cursors (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    CREATE TABLE projects (
+        id TEXT PRIMARY KEY, name TEXT NOT NULL, folder TEXT NOT NULL, is_private INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    CREATE TABLE shelves (
+        id INTEGER PRIMARY KEY,
+        holds TEXT NOT NULL,
+        project TEXT NOT NULL,
+        passages INTEGER NOT NULL DEFAULT 0,
+        terms INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (holds, project)
+    );
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY,
+        shelf INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        version TEXT NOT NULL,  -- of the file that it was read from, if any
+        threads TEXT NOT NULL,  -- ids, the latest last
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        passages INTEGER NOT NULL,
+        details TEXT NOT NULL
+    );
+    CREATE UNIQUE INDEX documents_by_name ON documents (name, shelf);
+    CREATE INDEX documents_by_time ON documents (shelf, end, start);
+    CREATE INDEX documents_from_files ON documents (shelf, name, version) WHERE version != '';
+    CREATE TABLE passages (
+        id INTEGER PRIMARY KEY, time INTEGER NOT NULL, terms TEXT NOT NULL, text TEXT NOT NULL
+    );
+    CREATE TABLE frequencies (
+        term TEXT, shelf INTEGER, passages INTEGER NOT NULL, PRIMARY KEY (term, shelf)
+    ) WITHOUT ROWID;
+    CREATE VIRTUAL TABLE postings USING fts5(
+        terms, content = passages, content_rowid = id, detail = none, columnsize = 0,
+        tokenize = "ascii tokenchars '#+'"
+    )
+"""
+
+
+class Document:
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.id: int = row["id"]
+        self.shelf: int = row["shelf"]
+        self.project: str = row["project"]
+        self.name: str = row["name"]
+        self.kind: str = row["kind"]
+        self.version: str = row["version"]
+        self.threads: list[str] = row["threads"].split()
+        self.start: int = row["start"]
+        self.end: int = row["end"]
+        self.passages: int = row["passages"]
+        self._details: str = row["details"]
+
+    @property
+    def details(self) -> Json:
+        return jsontext.as_object(jsontext.loads(self._details))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The lowest and highest id that a passage of it can have."""
+        first = self.shelf << _SHELF_BITS | self.id << POSITION_BITS
+        return first, first + (1 << POSITION_BITS) - 1
+
+
+def document_of(passage: int) -> int:
+    return (passage & (1 << _SHELF_BITS) - 1) >> POSITION_BITS
+
+
+def shelf_span(shelf: int) -> tuple[int, int]:
+    return shelf << _SHELF_BITS, (shelf + 1 << _SHELF_BITS) - 1
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """For `IN (...)`, with no limit on how many."""
+    return ",".join(map(str, numbers))
+
+
+def path() -> str:
+    return paths.data("index.db")
+
+
+class Index(database.Database):
+    def __init__(self, patience: float = database.PATIENT) -> None:
+        super().__init__(path(), (_SCHEMA,), patience)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        try:
+            super().run_many(sql, rows)
+        except database.Error as error:
+            self._blame(error)
+            raise
+
+    def cursor(self, name: str) -> Any:
+        value = self.value("SELECT value FROM cursors WHERE name = ?", name)
+        return jsontext.loads(value) if value else None
+
+    def move_cursor(self, name: str, value: object) -> None:
+        with self.transaction():
+            self.run("INSERT OR REPLACE INTO cursors VALUES (?, ?)", name, jsontext.dumps(value))
+
+    def shelves(self, holds: str, projects: Sequence[str]) -> list[int]:
+        query = (
+            f"SELECT id FROM shelves WHERE holds = ? AND project IN ({database.marks(projects)})"
+        )
+        return self.column(query, holds, *projects)
+
+    def shelf(self, holds: str, project: str) -> int:
+        """Made if it is not there."""
+        if not self.shelves(holds, [project]):
+            with self.transaction():
+                self.run(
+                    "INSERT OR IGNORE INTO shelves (holds, project) VALUES (?, ?)", holds, project
+                )
+        return self.shelves(holds, [project])[0]
+
+    def documents(self, condition: str, *values: object) -> list[Document]:
+        project = "(SELECT project FROM shelves WHERE shelves.id = shelf) AS project"
+        rows = self.rows(f"SELECT *, {project} FROM documents WHERE {condition}", *values)
+        return [Document(row) for row in rows]
+
+    def files_on(self, shelf: int) -> list[sqlite3.Row]:
+        """The id, name and version of each document that was read from a file."""
+        return self.rows(
+            "SELECT id, name, version FROM documents WHERE shelf = ? AND version != ''", shelf
+        )
+
+    def texts(self, document: Document) -> list[str]:
+        query = "SELECT text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
+        return self.column(query, *document.span)
+
+
+def is_broken(error: BaseException) -> bool:
+    """Damaged, or not an index that this version made. A busy one is not broken."""
+    is_misshapen = str(error).startswith(("no such table", "no such column", "vtable constructor"))
+    return database.file_of(error) == path() and (database.is_damage(error) or is_misshapen)
+
+
+def discard(patience: float = database.PATIENT) -> None:
+    files.make_folder(paths.data())
+    with files.Lock(path() + ".lock", patience):
+        for suffix in ("-wal", "-shm", ""):
+            files.remove(path() + suffix)
+
+
+def using(action: Callable[[Index], Result]) -> Result:
+    """Run an action that first brings the index up to date. A broken index is started afresh."""
+    try:
+        with Index() as index:
+            return action(index)
+    except database.Error as error:
+        if not is_broken(error):
+            raise
+    discard()
+    with Index() as index:
+        return action(index)
