@@ -6,6 +6,7 @@ from hindmark.capture import summarise
 from hindmark.clients.activity import Reply
 from hindmark.context import briefing, told
 from hindmark.memory import sessions, states, threads
+from hindmark.memory.life import following
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +16,13 @@ if TYPE_CHECKING:
 
 # Catch-up leaves states ready, except for sessions that are mid-turn or were killed.
 _SUMMARISED_ON_THE_SPOT = 6
+# Branches that git has not been asked about by then are left to catch-up.
+_GIT_SECONDS = 1.0
 
 
 def session(workspace: Workspace, activity: Activity) -> Reply:
     journal, reason = workspace.journal, activity.text or "startup"
+    following.catch_up(workspace, _GIT_SECONDS)
     thread = threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     if reason == "compact":
@@ -55,6 +59,7 @@ def _follow(workspace: Workspace, activity: Activity, lead: str, is_certain: boo
 
 
 def new_branch(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
+    following.catch_up(workspace, _GIT_SECONDS)
     journal, thread = workspace.journal, threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, previous_thread)
@@ -74,6 +79,7 @@ def new_branch(workspace: Workspace, activity: Activity, previous_thread: str | 
 def subagent(workspace: Workspace, activity: Activity) -> Reply:
     if not workspace.settings["briefing.subagents"]:
         return Reply()
+    following.catch_up(workspace, _GIT_SECONDS)
     message = briefing.for_subagent(workspace, threads.current(workspace))
     message.told.clear()  # the parent has not heard it
     told.note(workspace.journal, activity.session, "briefing of a subagent", message)

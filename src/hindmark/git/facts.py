@@ -8,7 +8,7 @@ from hindmark import files
 from hindmark.git import process
 from hindmark.git.repository import HEADS, Repository
 
-_USUAL_TRUNKS = ("main", "master", "trunk")
+USUAL_TRUNKS = ("main", "master", "trunk")
 _ORIGIN = "refs/remotes/origin/"
 _MAX_PATHS = 200
 MAX_COMMITS = 200
@@ -26,11 +26,11 @@ def guess_trunk(repository: Repository) -> str:
     # A clone of someone's working copy has their feature branch as origin/HEAD.
     if default and "/" not in default:
         return default
-    for name in _USUAL_TRUNKS:
+    for name in USUAL_TRUNKS:
         if tip(repository, name):
             return name
     first = _first_branch(repository)
-    return default or first or repository.head().branch or _USUAL_TRUNKS[0]
+    return default or first or repository.head().branch or USUAL_TRUNKS[0]
 
 
 def _first_branch(repository: Repository) -> str | None:

@@ -1,9 +1,10 @@
-"""Folding the events about one memory or thread into its present state."""
+"""Folding the events about one memory, thread, relation or commit into its present state."""
 
 from __future__ import annotations
 
 from hindmark import clock, ids, jsontext
 from hindmark.jsontext import as_text
+from hindmark.store.events import MAX_CLOCK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ def interpret(journal: Journal, subject: str) -> None:
                 if event["kind"] in (kind, f"{kind}.change"):
                     fields.update(event["data"])
             save(journal, first, fields)
+    for event in history:
+        if event["kind"] in ("parent", "landing", "link"):
+            return _save_relation(journal, event, [e for e in history if e["kind"] == "retract"])
+        if event["kind"] == "commit":
+            return _save_commit(journal, event)
+    return None
 
 
 def fingerprint(text: str) -> str:
@@ -77,13 +84,45 @@ def _save_memory(journal: Journal, first: Event, fields: Json) -> None:
 
 def _save_thread(journal: Journal, first: Event, fields: Json) -> None:
     journal.run(
-        "INSERT OR REPLACE INTO threads (id, type, name, state, session, time, clock)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         first["subject"],
-        as_text(fields.get("type")) or "branch",
-        as_text(fields.get("name")),
-        as_text(fields.get("state")) or "open",
-        first["session"],
+        as_text(fields.pop("type", None)) or "branch",
+        as_text(fields.pop("name", None)),
+        as_text(fields.pop("state", None)) or "open",
+        as_text(fields.pop("parent", None)) or None,
         _time(first),
         first["clock"],
+        jsontext.dumps(fields),
+    )
+
+
+def _save_relation(journal: Journal, event: Event, retractions: list[Event]) -> None:
+    fields = dict(event["data"])
+    clocks = [fields.pop(name, None) for name in ("until", "through", "at")]
+    journal.run(
+        "INSERT OR REPLACE INTO relations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        event["subject"],
+        event["kind"],
+        as_text(fields.pop("source", None)),
+        as_text(fields.pop("target", None)),
+        as_text(fields.pop("commit", None)) or None,
+        *(value if type(value) is int and 0 <= value < MAX_CLOCK else event["clock"] for value in clocks),
+        bool(fields.pop("ends", None)),
+        (as_text(retractions[0]["data"].get("why")) or "retracted") if retractions else None,
+        event["clock"],
+        jsontext.dumps(fields),
+    )
+    journal.run("DELETE FROM views")
+
+
+def _save_commit(journal: Journal, event: Event) -> None:
+    fields = event["data"]
+    journal.run(
+        "INSERT OR REPLACE INTO commits VALUES (?, ?, ?, ?, ?, ?)",
+        as_text(fields.get("id")),
+        event["thread"] or "",
+        as_text(fields.get("patch")) or None,
+        as_text(fields.get("authorship")) or None,
+        event["clock"],
+        jsontext.dumps(fields),
     )

@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.store.journal import Journal
 
-_DERIVED_TABLES = ("memories", "threads", "states", "instructions")
+_DERIVED_TABLES = ("memories", "threads", "relations", "views", "commits", "states", "instructions")
 
 
 def refresh(journal: Journal) -> None:

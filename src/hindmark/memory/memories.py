@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hindmark import ids, jsontext
+from hindmark.memory import relations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +55,13 @@ def default_scope(kind: str) -> str:
 
 def seen_from(thread: Thread) -> tuple[str, tuple[object, ...]]:
     """A condition on the `memories` table, and its values."""
-    return "(scope != 'branch' OR thread = ?)", (thread.id,)
+    relations.ensure_view(thread.journal, thread.id)
+    # Goals are never inherited, and todos pass on only from a thread that has landed.
+    inherited = (
+        "kind != 'goal' AND suggested = 0 AND clock <= (SELECT iif(kind = 'todo', todos_until, until)"
+        " FROM views WHERE viewer = ? AND source = thread)"
+    )
+    return f"(scope != 'branch' OR thread = ? OR {inherited})", (thread.id, thread.id)
 
 
 def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Memory]:

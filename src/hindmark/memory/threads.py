@@ -1,112 +1,201 @@
-"""Threads: the line of work that each branch has."""
+"""Threads: the line of work that each branch has, and side threads that have no branch."""
 
 from __future__ import annotations
 
-from hindmark import ids, text
+from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
+from hindmark.git import branches as refs
+from hindmark.memory import branches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
 
+    from hindmark.jsontext import Json
+    from hindmark.memory.branches import Branch
     from hindmark.memory.workspace import Workspace
     from hindmark.store.journal import Journal
 
 TRUNK = "trunk"
 
 # Git allows no space in a branch's name, so these cannot clash with one.
-_NO_GIT = "this folder"
-_DETACHED = "detached HEAD"
+NO_GIT = "this folder"
+DETACHED = "detached HEAD"
 
 
 class Thread:
-    def __init__(self, row: sqlite3.Row) -> None:
+    def __init__(self, journal: Journal, row: sqlite3.Row) -> None:
+        self.journal = journal
         self.id: str = row["id"]
-        self.type: str = row["type"]
+        self.type: str = row["type"]  # trunk, branch, detached or side
         self.name: str = row["name"]
-        self.state: str = row["state"]
-        self.session: str | None = row["session"]  # the one that first saw it
+        self.state: str = row["state"]  # open, landed, rejected or gone
+        self.parent: str | None = row["parent"]
         self.time: int = row["time"]
+        self.clock: int = row["clock"]
+        self._details: str = row["details"]
 
     @property
     def is_trunk(self) -> bool:
         return self.id == TRUNK
 
+    @property
+    def details(self) -> Json:
+        """docs/format.md lists what a thread's events can say."""
+        return dict(jsontext.loads(self._details))
+
+
+def select(journal: Journal, condition: str, *values: object) -> list[Thread]:
+    rows = journal.rows(f"SELECT * FROM threads WHERE {condition}", *values)
+    return [Thread(journal, row) for row in rows]
+
 
 def get(journal: Journal, thread_id: str | None) -> Thread | None:
-    row = journal.row("SELECT * FROM threads WHERE id = ?", thread_id)
-    return Thread(row) if row else None
+    return next(iter(select(journal, "id = ?", thread_id)), None)
+
+
+def existing(journal: Journal, thread_id: str | None) -> Thread:
+    thread = get(journal, thread_id)
+    assert thread, thread_id
+    return thread
 
 
 def everything(journal: Journal) -> list[Thread]:
-    return [Thread(row) for row in journal.rows("SELECT * FROM threads ORDER BY clock")]
+    return select(journal, "1 ORDER BY clock")
 
 
 def names(journal: Journal) -> dict[str | None, str]:
     return {row["id"]: row["name"] for row in journal.rows("SELECT id, name FROM threads")}
 
 
+def ancestors(thread: Thread) -> list[str]:
+    """Its parent, and so on, ending with the trunk."""
+    found: list[str] = []
+    above: Thread | None = thread
+    while above and above.parent and above.parent not in (*found, thread.id):
+        found.append(above.parent)
+        above = get(thread.journal, above.parent)
+    return found if TRUNK in found or thread.is_trunk else [*found, TRUNK]
+
+
 def current(workspace: Workspace) -> Thread:
+    """The worktree's side thread, for as long as its branch stays, or else the branch's own."""
+    own = checked_out(workspace)
+    chosen = workspace.journal.get(_side_key(workspace))
+    side = get(workspace.journal, chosen.partition(" ")[2]) if chosen else None
+    return side if side and side.state == "open" and chosen.startswith(f"{own.id} ") else own
+
+
+def checked_out(workspace: Workspace) -> Thread:
     return of_branch(workspace, workspace.head.branch, workspace.project.worktree)
 
 
-def of_branch(workspace: Workspace, branch: str | None, worktree: str = "") -> Thread:
-    """The thread of a branch, or of a worktree's detached HEAD, made at first sight."""
-    main = trunk(workspace)
-    name = text.storable(branch or (f"{_DETACHED} in {worktree}" if worktree else _DETACHED))
-    if workspace.project.repository is None or name == main.name:
-        return main
-    found = _named(workspace.journal, name)
-    if found:
-        return found
-    with workspace.journal.transaction():
-        return _named(workspace.journal, name) or _create(
-            workspace, "t-" + ids.random_id(), "branch" if branch else "detached", name
+def set_side(workspace: Workspace, side: Thread | None) -> None:
+    workspace.journal.put(_side_key(workspace), f"{checked_out(workspace).id} {side.id}" if side else "")
+
+
+def _side_key(workspace: Workspace) -> str:
+    return text.storable(f"side:{workspace.project.worktree}")
+
+
+def of_branch(workspace: Workspace, name: str | None, worktree: str = "") -> Thread:
+    """The thread of a branch, or of a worktree's detached HEAD, made when first needed."""
+    if workspace.project.repository is None:
+        return trunk(workspace)
+    if not workspace.has_noticed:
+        notice(workspace)
+    journal, worktree = workspace.journal, text.storable(worktree)
+
+    def look_up() -> Branch | None:
+        return branches.named(journal, text.storable(name)) if name else branches.detached_in(journal, worktree)
+
+    branch = look_up()
+    if branch and (known := get(journal, branch.thread)):
+        return known
+    with journal.transaction():
+        # A transcript may name a branch that was deleted long ago.
+        return made_for(
+            workspace,
+            look_up()
+            or branches.add(
+                journal,
+                text.storable(name or DETACHED),
+                journal.tick(clock.now()),
+                is_live=False,
+                worktree=None if name else worktree,
+            ),
         )
 
 
+def notice(workspace: Workspace) -> None:
+    """Follow renames, deletions and new branches, if any ref has moved. Runs no git."""
+    repository, journal = workspace.project.repository, workspace.journal
+    workspace.has_noticed = True
+    if repository is None:
+        return
+    signature = refs.signature(repository) + workspace.settings["trunk"]
+    if journal.get("refs") != signature:
+        from hindmark.memory.life import binding
+
+        with journal.transaction():
+            binding.follow(workspace, repository)
+            journal.put("refs", signature)
+
+
+def made_for(workspace: Workspace, branch: Branch) -> Thread:
+    with workspace.journal.transaction():
+        branch = branches.get(workspace.journal, branch.key) or branch
+        thread = get(workspace.journal, branch.thread)
+        if thread is None:
+            kind = "branch" if branch.worktree is None else "detached"
+            thread = create(workspace, {"type": kind, "name": branch.name})
+            branches.update(workspace.journal, branch, thread=thread.id, pending=branches.WORK)
+        return thread
+
+
 def trunk(workspace: Workspace) -> Thread:
-    repository, chosen = workspace.project.repository, workspace.settings["trunk"]
-    found = get(workspace.journal, TRUNK)
-    if found and (not repository or found.name == chosen or (not chosen and found.name != _NO_GIT)):
+    found, repository = get(workspace.journal, TRUNK), workspace.project.repository
+    if found:
         return found
     from hindmark.git import facts
 
-    name = text.storable(chosen or facts.guess_trunk(repository)) if repository else _NO_GIT
+    name = workspace.settings["trunk"] or facts.guess_trunk(repository) if repository else NO_GIT
+    return create(workspace, {"type": "trunk", "name": text.storable(name)}, TRUNK)
+
+
+def create(workspace: Workspace, fields: Json, thread_id: str | None = None) -> Thread:
+    thread_id = thread_id or "t-" + ids.random_id()
     with workspace.journal.transaction():
-        return _create(workspace, TRUNK, "trunk", name)
+        workspace.store(workspace.event("thread", thread_id, thread_id, fields))
+    return existing(workspace.journal, thread_id)
+
+
+def change(workspace: Workspace, thread: Thread, **fields: object) -> Thread:
+    """Stores only what differs."""
+    known = thread.details | {name: getattr(thread, name) for name in ("type", "name", "state", "parent")}
+    changed = {name: value for name, value in fields.items() if (known.get(name) or None) != (value or None)}
+    if not changed:
+        return thread
+    with workspace.journal.transaction():
+        workspace.store(workspace.event("thread.change", thread.id, thread.id, changed))
+    return existing(workspace.journal, thread.id)
 
 
 def find(workspace: Workspace, name: str) -> Thread:
-    """The thread that a person means by a name or the start of an id."""
-    journal, repository = workspace.journal, workspace.project.repository
-    found = _named(journal, name) or get(journal, name)
-    if found:
-        return found
-    if repository and ".." not in name and repository.resolve(f"refs/heads/{name}"):
-        return of_branch(workspace, name)
-    known = everything(journal)
-    matches = [thread for thread in known if len(name) > 2 and thread.id.startswith(name)]
-    if len(matches) == 1:
-        return matches[0]
-    listed = text.some([thread.name for thread in reversed(known)], 8)
-    raise HindmarkError(f"there is no thread {name!r}", f"known threads: {listed or 'none yet'}")
-
-
-def _named(journal: Journal, name: str) -> Thread | None:
-    row = journal.row(
-        "SELECT * FROM threads WHERE name = ? ORDER BY id != ?, clock, id LIMIT 1", name, TRUNK
-    )
-    return Thread(row) if row else None
-
-
-def _create(workspace: Workspace, thread_id: str, kind: str, name: str) -> Thread:
-    workspace.store(workspace.event("thread", thread_id, thread_id, {"type": kind, "name": name}))
-    created = get(workspace.journal, thread_id)
-    assert created
-    return created
+    """The thread that a person means by a name or the start of an id. A live one comes first."""
+    journal, name = workspace.journal, text.storable(name)
+    checked_out(workspace)
+    branch = branches.named(journal, name)
+    namesakes = select(journal, "name = ? ORDER BY state = 'open' DESC, clock DESC", name)
+    if branch and (branch.is_live or not namesakes):
+        return made_for(workspace, branch)
+    found = namesakes or select(journal, "id >= ? AND id < ?", name, name + "~")
+    if namesakes or (len(found) == 1 and len(name) > 2):
+        return found[0]
+    listed = text.some([thread.name for thread in reversed(everything(journal))], 8)
+    raise HindmarkError(f"there is no thread {name!r}", f"known threads: {listed}")
 
 
 def last_active(journal: Journal, thread: Thread) -> int:
-    newest = "SELECT max(clock) FROM events WHERE thread = ? AND kind IN ('step', 'memory')"
+    newest = "SELECT clock FROM events WHERE thread = ? AND kind IN ('step', 'memory') ORDER BY clock DESC LIMIT 1"
     return int(journal.value(newest, thread.id) or thread.time)

@@ -51,11 +51,40 @@ MIGRATIONS = (
         type TEXT NOT NULL,
         name TEXT NOT NULL,
         state TEXT NOT NULL,
-        session TEXT,
+        parent TEXT,
         time INTEGER NOT NULL,
-        clock INTEGER NOT NULL
+        clock INTEGER NOT NULL,
+        details TEXT NOT NULL
     );
     CREATE INDEX threads_by_name ON threads (name);
+    CREATE TABLE relations (
+        id TEXT PRIMARY KEY,
+        kind TEXT NOT NULL,
+        source TEXT NOT NULL,
+        target TEXT NOT NULL,
+        commit_id TEXT,
+        until INTEGER NOT NULL,
+        through INTEGER NOT NULL,
+        at INTEGER NOT NULL,
+        ends INTEGER NOT NULL,
+        retracted TEXT,
+        clock INTEGER NOT NULL,
+        details TEXT NOT NULL
+    );
+    CREATE INDEX relations_by_source ON relations (source);
+    CREATE INDEX relations_by_target ON relations (target);
+    CREATE TABLE views (
+        viewer TEXT, source TEXT, until INTEGER, todos_until INTEGER, PRIMARY KEY (viewer, source)
+    ) WITHOUT ROWID;
+    CREATE TABLE commits (
+        id TEXT PRIMARY KEY,
+        thread TEXT NOT NULL,
+        patch TEXT,
+        authorship TEXT,
+        clock INTEGER NOT NULL,
+        details TEXT NOT NULL
+    );
+    CREATE INDEX commits_by_thread ON commits (thread, clock);
     CREATE TABLE states (
         session TEXT NOT NULL,
         thread TEXT NOT NULL,
@@ -71,7 +100,33 @@ MIGRATIONS = (
         fingerprint TEXT, session TEXT, PRIMARY KEY (fingerprint, session)
     ) WITHOUT ROWID;
 
-    -- What only this clone knows about its sessions.
+    -- What only this clone knows about its branches and sessions.
+    CREATE TABLE branches (
+        key INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        worktree TEXT,
+        thread TEXT,
+        is_live INTEGER NOT NULL,
+        tip TEXT,
+        remote_tips TEXT,
+        mark TEXT,
+        stamps TEXT,
+        origin INTEGER,
+        start TEXT,
+        seen_at INTEGER NOT NULL,
+        moved_at INTEGER NOT NULL,
+        pending INTEGER NOT NULL DEFAULT 0,
+        examined TEXT,  -- its tips when git was last asked what had arrived
+        made TEXT,
+        work TEXT
+    );
+    CREATE INDEX branches_by_name ON branches (name);
+    CREATE INDEX branches_by_thread ON branches (thread);
+    CREATE INDEX branches_pending ON branches (thread) WHERE pending;
+    CREATE TABLE former_names (name TEXT PRIMARY KEY, branch INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE reverts (
+        thread TEXT, commit_id TEXT, undone_by TEXT, PRIMARY KEY (thread, commit_id, undone_by)
+    ) WITHOUT ROWID;
     CREATE TABLE sessions (
         id TEXT PRIMARY KEY,
         client TEXT,

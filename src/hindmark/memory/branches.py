@@ -1,0 +1,109 @@
+"""This clone's branches, past and present: which thread each is, and how it stood when last seen."""
+
+from __future__ import annotations
+
+from hindmark import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.jsontext import Json
+    from hindmark.store.journal import Journal
+
+# What git has yet to be asked about a branch: nothing, what arrived on it, or its own work too.
+SETTLED, ARRIVALS, WORK = 0, 1, 2
+
+
+class Branch:
+    """A detached HEAD is a branch too, with the name of its `worktree`; others have None."""
+
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.key: int = row["key"]
+        self.name: str = row["name"]
+        self.worktree: str | None = row["worktree"]
+        self.thread: str | None = row["thread"]  # None until it is needed
+        self.is_live = bool(row["is_live"])
+        self.tip: str | None = row["tip"]
+        self.remote_tips: list[str] = (row["remote_tips"] or "").split()
+        self.mark: str | None = row["mark"]  # of the last entry seen in its reflog
+        self.stamps: str | None = row["stamps"]
+        self.origin: int | None = row["origin"]  # the branch that it was cut from, if the log says
+        self.start: str | None = row["start"]
+        self.seen_at: int = row["seen_at"]
+        self.moved_at: int = row["moved_at"]
+        self.pending: int = row["pending"]
+        self.examined: list[str] | None = None if row["examined"] is None else row["examined"].split()
+        self._made: str | None = row["made"]
+        self._work: str | None = row["work"]
+
+    @property
+    def tips(self) -> list[str]:
+        """The trunk is also wherever its remote has got to."""
+        return [commit for commit in dict.fromkeys([self.tip, *self.remote_tips]) if commit]
+
+    @property
+    def made(self) -> dict[str, str | None]:
+        """Commits written on it that are not yet recorded, each with the one it amended."""
+        return dict(jsontext.loads(self._made)) if self._made else {}
+
+    def work(self) -> Json:
+        """The fingerprints of its own commits; see life/work.py."""
+        return dict(jsontext.loads(self._work)) if self._work else {}
+
+
+def select(journal: Journal, condition: str, *values: object) -> list[Branch]:
+    return [Branch(row) for row in journal.rows(f"SELECT * FROM branches WHERE {condition}", *values)]
+
+
+def _first(journal: Journal, condition: str, *values: object) -> Branch | None:
+    return next(iter(select(journal, f"{condition} LIMIT 1", *values)), None)
+
+
+def get(journal: Journal, key: int | None) -> Branch | None:
+    return _first(journal, "key = ?", key)
+
+
+def of_thread(journal: Journal, thread: str | None) -> Branch | None:
+    return _first(journal, "thread = ? ORDER BY is_live DESC, key", thread)
+
+
+def named(journal: Journal, name: str) -> Branch | None:
+    """The branch that has this name, or else the last one that had it."""
+    found = _first(journal, "name = ? ORDER BY is_live DESC, key DESC", name)
+    return found or get(journal, journal.value("SELECT branch FROM former_names WHERE name = ?", name))
+
+
+def detached_in(journal: Journal, worktree: str) -> Branch | None:
+    return _first(journal, "worktree = ? ORDER BY is_live DESC, moved_at DESC", worktree)
+
+
+def add(journal: Journal, name: str, moment: int, **fields: object) -> Branch:
+    fields = {"name": name, "seen_at": moment, "moved_at": moment, "is_live": True} | fields
+    cursor = journal.run(
+        f"INSERT INTO branches ({', '.join(fields)}) VALUES (?{', ?' * (len(fields) - 1)})",
+        *fields.values(),
+    )
+    added = get(journal, cursor.lastrowid)
+    assert added
+    return added
+
+
+def update(journal: Journal, branch: Branch, **fields: object) -> Branch:
+    with journal.transaction():
+        assignments = ", ".join(f"{name} = ?" for name in fields)
+        journal.run(f"UPDATE branches SET {assignments} WHERE key = ?", *fields.values(), branch.key)
+    return get(journal, branch.key) or branch
+
+
+def advance(journal: Journal, branch: Branch, **fields: object) -> None:
+    """As `update`, unless the branch has moved again since it was read."""
+    with journal.transaction():
+        now = get(journal, branch.key)
+        if now and now.moved_at == branch.moved_at:
+            update(journal, branch, **fields)
+
+
+def note_former_name(journal: Journal, branch: Branch, name: str) -> None:
+    """Transcripts go on naming a branch as it was."""
+    journal.run("INSERT OR REPLACE INTO former_names VALUES (?, ?)", name, branch.key)

@@ -1,0 +1,72 @@
+"""The commits that were made on threads, remembered beyond rebases and garbage collection."""
+
+from __future__ import annotations
+
+from hindmark import jsontext, text
+from hindmark.memory import meaning
+from hindmark.store import database, events, redaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.git.patches import Commit
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+PREFIX = "c-"
+_MAX_FILES = 200
+_BATCH = 500
+
+
+class Record:
+    def __init__(self, row: sqlite3.Row) -> None:
+        details = jsontext.loads(row["details"])
+        self.id: str = row["id"]
+        self.thread: str = row["thread"]
+        self.patch: str | None = row["patch"]
+        self.authorship: str | None = row["authorship"]
+        self.clock: int = row["clock"]
+        self.subject = jsontext.as_text(details.get("subject"))
+        self.second: int = details.get("second", 0)
+        self.parent: str | None = details.get("parent")
+        self.files: list[str] = jsontext.as_list(details.get("files"))
+        self.replaces: list[str] = jsontext.as_list(details.get("replaces"))
+
+
+def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Record]:
+    """Newest first."""
+    query = f"SELECT * FROM commits WHERE {condition} ORDER BY clock DESC LIMIT ?"
+    return [Record(row) for row in journal.rows(query, *values, limit)]
+
+
+def get(journal: Journal, commit: str | None) -> Record | None:
+    return next(iter(select(journal, "id = ?", commit)), None)
+
+
+def owners(journal: Journal, commits: list[str]) -> dict[str, str]:
+    """The thread of each commit that has one."""
+    found: dict[str, str] = {}
+    for start in range(0, len(commits), _BATCH):
+        batch = commits[start : start + _BATCH]
+        rows = journal.rows(f"SELECT id, thread FROM commits WHERE id IN ({database.marks(batch)})", *batch)
+        found.update((row["id"], row["thread"]) for row in rows)
+    return found
+
+
+def record(workspace: Workspace, thread: str, made: list[tuple[Commit, list[str]]]) -> None:
+    """Store commits, oldest first, each with those that it is a rewrite of."""
+    with workspace.journal.transaction():
+        for commit, replaces in made:
+            data = {
+                "id": commit.id,
+                "parent": next(iter(commit.parents), None),
+                "second": commit.second,
+                "subject": text.clip(redaction.head(commit.subject, 200), 200),
+                "files": [redaction.redact(path) for path in commit.files[:_MAX_FILES]],
+                "patch": commit.patch,
+                "authorship": commit.authorship,
+                "replaces": replaces,
+            }
+            workspace.journal.add(workspace.event("commit", PREFIX + commit.id, thread, data), events.TRACE)
+        meaning.refresh(workspace.journal)

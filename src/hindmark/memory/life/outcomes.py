@@ -1,0 +1,70 @@
+"""What a landing, its retraction or a deletion does to a thread."""
+
+from __future__ import annotations
+
+from hindmark.memory import branches, memories, relations, threads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.relations import Relation
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+
+def has_landed(journal: Journal, thread: Thread) -> bool:
+    """Whether a landing has ended it, and it has had no new commits since."""
+    landing, branch = relations.ending(journal, thread.id), branches.of_thread(journal, thread.id)
+    work = branch.work() if branch else {}
+    if landing is None or not work or work.get("spent"):
+        return landing is not None
+    details = landing.details
+    return work["tip"] == details.get("tip") or set(work["own"]) <= set(details.get("commits", ()))
+
+
+def restate(workspace: Workspace, thread: Thread) -> None:
+    journal = workspace.journal
+    thread, branch = threads.existing(journal, thread.id), branches.of_thread(journal, thread.id)
+    is_deleted = bool(branch and not branch.is_live and thread.type == "branch")
+    fields: Json = {"ended": is_deleted}
+    if thread.is_trunk:
+        return
+    if has_landed(journal, thread):
+        fields |= {"state": "landed", "unclear": None}
+        if is_deleted and not thread.details.get("ended"):
+            _carry_late_memories(workspace, thread)
+    elif thread.state != "rejected":
+        fields["state"] = "gone" if is_deleted else "open"
+    threads.change(workspace, thread, **fields)
+
+
+def _carry_late_memories(workspace: Workspace, thread: Thread) -> None:
+    """What was noted on a branch between its landing and its deletion belongs with the rest."""
+    landing = relations.ending(workspace.journal, thread.id)
+    if landing and memories.count(workspace.journal, "thread = ? AND clock > ?", thread.id, landing.until):
+        fields = landing.details | {"commit": landing.commit, "ends": True}
+        close_goals(workspace, relations.add(workspace, "landing", thread.id, landing.target, **fields))
+
+
+def close_goals(workspace: Workspace, landing: Relation) -> None:
+    condition = "thread = ? AND status = 'live' AND kind = 'goal'"
+    for goal in memories.select(workspace.journal, condition, landing.source):
+        _change(workspace, goal, {"done": True, "closed_by": landing.id})
+
+
+def retract(workspace: Workspace, relation: Relation, why: str, commit: str | None = None) -> None:
+    journal = workspace.journal
+    with journal.transaction():
+        relations.retract(workspace, relation, why, commit)
+        for goal in memories.select(journal, "thread = ? AND status = 'done' AND kind = 'goal'", relation.source):
+            if goal.details.get("closed_by") == relation.id:
+                _change(workspace, goal, {"done": False, "closed_by": None})
+        if relation.kind == "landing" and (source := threads.get(journal, relation.source)):
+            restate(workspace, source)
+
+
+def _change(workspace: Workspace, goal: Memory, fields: Json) -> None:
+    with workspace.journal.transaction():
+        workspace.store(workspace.event("memory.change", goal.id, goal.thread, fields))

@@ -1,0 +1,111 @@
+"""How threads are related, and so which of each other's memories they see."""
+
+from __future__ import annotations
+
+from hindmark import ids, jsontext
+from hindmark.store import events
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+KINDS = ("parent", "landing", "link")
+ALWAYS = events.MAX_CLOCK - 1
+
+
+class Relation:
+    """`target`'s history contains `source`'s.
+
+    It sees the source's memories up to the clock `until`, and whatever the source had gained
+    from others up to the clock `through`. It gained that itself at the clock `at`.
+    """
+
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.id: str = row["id"]
+        self.kind: str = row["kind"]
+        self.source: str = row["source"]
+        self.target: str = row["target"]
+        self.commit: str | None = row["commit_id"]  # in the target's history
+        self.until: int = row["until"]
+        self.through: int = row["through"]
+        self.at: int = row["at"]
+        self.ends = bool(row["ends"])  # the source's work is over, and its todos pass on
+        self.retracted: str | None = row["retracted"]  # why
+        self.clock: int = row["clock"]
+        self._details: str = row["details"]
+
+    @property
+    def details(self) -> Json:
+        return dict(jsontext.loads(self._details))
+
+
+def select(journal: Journal, condition: str, *values: object) -> list[Relation]:
+    rows = journal.rows(f"SELECT * FROM relations WHERE {condition} ORDER BY clock", *values)
+    return [Relation(row) for row in rows]
+
+
+def into(journal: Journal, target: str) -> list[Relation]:
+    return select(journal, "target = ? AND retracted IS NULL", target)
+
+
+def ending(journal: Journal, source: str) -> Relation | None:
+    """The landing that closed a thread last, if it still stands."""
+    found = select(journal, "source = ? AND ends AND retracted IS NULL", source)
+    return found[-1] if found else None
+
+
+def add(workspace: Workspace, kind: str, source: str, target: str, **fields: object) -> Relation:
+    """`until`, `through` and `at` default to now."""
+    subject = "r-" + ids.random_id()
+    with workspace.journal.transaction():
+        event = workspace.event(kind, subject, target, {})
+        now = dict.fromkeys(("until", "through", "at"), event["clock"])
+        given = {name: value for name, value in fields.items() if value is not None}
+        event["data"] = {"source": source, "target": target} | now | given
+        workspace.store(event)
+    return select(workspace.journal, "id = ?", subject)[0]
+
+
+def retract(workspace: Workspace, relation: Relation, why: str, commit: str | None = None) -> None:
+    with workspace.journal.transaction():
+        data = {"why": why, "commit": commit}
+        workspace.store(workspace.event("retract", relation.id, relation.target, data))
+
+
+def ensure_view(journal: Journal, viewer: str) -> None:
+    """Fill the `views` table for a thread. A new relation empties it."""
+    if not journal.value("SELECT 1 FROM views WHERE viewer = ? AND source = ?", viewer, viewer):
+        with journal.transaction():
+            rows = [(viewer, source, *reach) for source, reach in _reach(journal, viewer).items()]
+            journal.run_many("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?)", rows)
+
+
+def _reach(journal: Journal, viewer: str) -> dict[str, tuple[int, int]]:
+    """For each thread in the viewer's history, the clocks up to which its memories and todos show."""
+    sources: dict[str, list[tuple[str, int, int, int, bool]]] = {}
+    columns = "kind, source, target, until, through, at, ends"
+    for kind, source, target, *rest in journal.rows(f"SELECT {columns} FROM relations WHERE retracted IS NULL"):
+        if kind == "link":  # two clones' names for one thread
+            sources.setdefault(source, []).append((target, ALWAYS, ALWAYS, 0, True))
+            rest = [ALWAYS, ALWAYS, 0, True]
+        sources.setdefault(target, []).append((source, *rest))
+    seen = {viewer: (ALWAYS, ALWAYS)}
+    opened: dict[tuple[str, bool], int] = {}
+    waiting = [(ALWAYS, viewer, True)]
+    while waiting:
+        through, thread, carries = waiting.pop()
+        if opened.get((thread, carries), -1) >= through:
+            continue
+        opened[thread, carries] = through
+        for source, until, further, at, ends in sources.get(thread, ()):
+            if at <= through:
+                memories, todos = seen.get(source, (-1, -1))
+                seen[source] = max(memories, until), max(todos, until if carries and ends else -1)
+                if opened.get((source, carries and ends), -1) < further:
+                    waiting.append((further, source, carries and bool(ends)))
+        waiting.sort()  # the widest view of a thread first, so that it is opened only once
+    return seen
