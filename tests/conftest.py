@@ -42,3 +42,8 @@ def repo(tmp_path):
 @pytest.fixture(scope="session")
 def claude_executable():
     return clients.claude()
+
+
+@pytest.fixture
+def reftable_git(monkeypatch):
+    monkeypatch.setenv("PATH", clients.git_with_reftable(), prepend=os.pathsep)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import time
 
 SECOND = 1_000_000
@@ -10,8 +11,16 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
 
+_pretended = _thread._local()
+
+
 def now() -> int:
-    return time.time_ns() // 1000
+    return getattr(_pretended, "moment", None) or time.time_ns() // 1000
+
+
+def pretend(moment: int | None) -> None:
+    """Stop this thread's clock at a moment of the past, until it is given None."""
+    _pretended.moment = moment
 
 
 def stamp(moment: int) -> str:

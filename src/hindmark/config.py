@@ -45,6 +45,10 @@ SETTINGS = {
     ),
     "across_projects": Setting(False, "Let recall draw on other projects", shared=(False,)),
     "trunk": Setting("", "The main branch; empty to detect it", is_per_project=True),
+    "long_lived": Setting(
+        "develop development dev staging next beta production stable release/*".split(),
+        "Branches that a merge does not end; `*` ends a prefix",
+    ),
     "background": Setting(True, "Let hooks launch catch-up; otherwise run `hindmark index`"),
     "capture.enabled": Setting(True, "Record prompts, tool calls and answers"),
     "capture.transcripts": Setting(True, "Read the clients' transcripts"),

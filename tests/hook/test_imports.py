@@ -19,18 +19,19 @@ EVERY_HOOK = set(
     """clock config errors files ids jsontext paths patterns text utf8 hook.main actions.observe
     capture.drafts capture.record clients.activity clients.claude.hooks clients.claude.prompts
     clients.claude.tools git.process git.repository memory.meaning memory.sessions memory.steps
-    memory.threads memory.workspace store.database store.events store.journal store.journal_schema
+    git.branches memory.branches memory.threads memory.workspace store.database store.events
+    store.journal store.journal_schema
     store.project store.redaction store.secret_shapes store.secret_values store.spool""".split()
 )
 SHELL = {"capture.commands", "capture.shell", "capture.test_runs"}
 BRIEFING = set(
     """words actions.greet capture.summarise context.briefing context.budget context.memory_lines
     context.standing context.three_lines context.told git.facts memory.memories
-    memory.states""".split()
+    memory.states memory.relations memory.life.following context.news""".split()
 )
 HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget
-    context.hints context.memory_lines context.told memory.memories recall.dates recall.excerpts
+    context.hints context.memory_lines context.told memory.memories memory.relations recall.dates recall.excerpts
     recall.hygiene recall.memory_shelf recall.offers recall.queries recall.ranking recall.reach
     recall.skills recall.stems recall.terms store.index""".split()
 )

@@ -49,3 +49,28 @@ def claude():
     require_network_namespaces()
     binaries = from_npm(CLAUDE).glob("@anthropic-ai/claude-code-*/claude")
     return str(min(binaries, key=lambda path: "musl" in path.parent.name))
+
+
+def git_with_reftable():
+    """The folder of a git of 2.45 or later: the machine's own, or one from conda-forge."""
+    own = shutil.which("git", path=OUTER_ENVIRONMENT["PATH"])
+    version = subprocess.run([own, "version"], capture_output=True, text=True).stdout.split()[2]
+    if tuple(map(int, version.split(".")[:2])) >= (2, 45):
+        return os.path.dirname(own)
+    folder = ROOT / ".tools" / "git"
+    micromamba = shutil.which("micromamba", path=OUTER_ENVIRONMENT["PATH"])
+    if micromamba and not (folder / "bin" / "git").exists():
+        command = [
+            micromamba,
+            "create",
+            "--yes",
+            "--prefix",
+            folder,
+            "--channel",
+            "conda-forge",
+            "git>=2.45",
+        ]
+        subprocess.run(command, env=OUTER_ENVIRONMENT, capture_output=True)
+    if not (folder / "bin" / "git").exists():
+        pytest.skip("reftable needs git 2.45, or micromamba to install it")
+    return str(folder / "bin")

@@ -30,6 +30,10 @@ class Listing:
         return {"items": self.items, "omitted": self.omitted}
 
 
+class UnknownId(HindmarkError):
+    pass
+
+
 def thread_named(workspace: Workspace, name: str | None) -> threads.Thread:
     return threads.find(workspace, name) if name else threads.current(workspace)
 
@@ -152,8 +156,8 @@ def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:
     if not candidates and is_whole_prefix and (item := _show_indexed(workspace, prefix, may_cross)):
         return item
     if not candidates:
-        raise HindmarkError(
-            f"no memory, step or session has the id {prefix!r}",
+        raise UnknownId(
+            f"no memory, step, session or commit has the id {prefix!r}",
             "`hindmark search`, `hindmark list --all` and `hindmark log` show ids",
         )
     if len(candidates) > 1 and prefix not in candidates:
@@ -234,23 +238,6 @@ def _turns(entries: list[conversations.Entry]) -> list[Json]:
     return turns
 
 
-def list_threads(workspace: Workspace) -> Listing:
-    journal, current = workspace.journal, threads.current(workspace)
-    items = [
-        {
-            "name": thread.name,
-            "thread_id": thread.id,
-            "type": thread.type,
-            "state": thread.state,
-            "current": thread.id == current.id,
-            "memories": memories.count(journal, f"thread = ? AND {memories.LIVE}", thread.id),
-            "time": clock.stamp(threads.last_active(journal, thread)),
-        }
-        for thread in threads.everything(journal)
-    ]
-    return Listing(sorted(items, key=lambda item: (item["current"], item["time"]), reverse=True))
-
-
 def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> briefing.Briefing:
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
@@ -258,3 +245,26 @@ def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> b
     depth = workspace.settings["briefing.depth"] if depth is None else depth
     is_here = thread.id == threads.current(workspace).id
     return briefing.compose(workspace, thread, depth, is_here=is_here)
+
+
+def brief_item(
+    workspace: Workspace,
+    thread: threads.Thread,
+    depth: int | None,
+    is_here: bool,
+    opening: str = "",
+) -> Json:
+    """At depth 3, with the whole trace."""
+    summarise.catch_up(workspace.journal)
+    depth = workspace.settings["briefing.depth"] if depth is None else depth
+    brief = briefing.compose(workspace, thread, min(depth, 2), is_here=is_here, opening=opening)
+    if depth == 3:
+        whole = reversed(steps.of_thread(workspace.journal, thread.id))
+        brief.message.lines += ["", *map(trace.line, whole)]
+    return {
+        "thread": thread.name,
+        "thread_id": thread.id,
+        "depth": depth,
+        "lines": brief.three_lines,
+        "text": brief.message.framed(),
+    }

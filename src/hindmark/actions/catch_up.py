@@ -11,6 +11,7 @@ from hindmark.actions import background, indexing, opening, purge
 from hindmark.capture import mining, summarise, transcripts
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning
+from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
 from hindmark.store import archive as archives
 from hindmark.store import faults, index, ledger
@@ -149,6 +150,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             workspace.restore()
             purge.finish(workspace, archive)
             _read(workspace, archive, backlog.cursors, progress, report)
+            following.catch_up(workspace)  # transcripts may have named more branches
             mining.catch_up(workspace)
             summarise.catch_up(workspace.journal)
             for place in workspace.with_user():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.capture import summarise
 from hindmark.clients.activity import Reply
-from hindmark.context import briefing, told
+from hindmark.context import briefing, news, told
 from hindmark.memory import sessions, states, threads
 from hindmark.memory.life import following
 
@@ -38,6 +38,7 @@ def session(workspace: Workspace, activity: Activity) -> Reply:
     with journal.transaction():
         if brief.lead and activity.session not in brief.lead["sessions"]:
             _follow(workspace, activity, brief.lead["sessions"][0], is_certain=own is not None)
+        news.note_asked(journal)
         told.note(journal, activity.session, f"briefing at {reason[:20]}", brief.message)
     return _reply(workspace, brief)
 
@@ -63,7 +64,8 @@ def new_branch(workspace: Workspace, activity: Activity, previous_thread: str | 
     journal, thread = workspace.journal, threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, previous_thread)
-    opening = f"The branch is now {thread.name}" + (f", not {previous.name}." if previous else ".")
+    what = "thread" if "side" in (thread.type, previous and previous.type) else "branch"
+    opening = f"The {what} is now {thread.name}" + (f", not {previous.name}." if previous else ".")
     brief = briefing.compose(
         workspace,
         thread,
@@ -87,5 +89,5 @@ def subagent(workspace: Workspace, activity: Activity) -> Reply:
 
 
 def _reply(workspace: Workspace, brief: briefing.Briefing) -> Reply:
-    shown = brief.three_lines if workspace.settings["briefing.show"] else []
+    shown = brief.three_lines + brief.asked if workspace.settings["briefing.show"] else []
     return Reply(brief.message.framed(), "\n".join(["Hindmark", *shown]) if shown else "")

@@ -28,8 +28,8 @@ _CAN_HEAR = ("prompt", "tool", "nothing")
 def observe(activity: Activity) -> Reply:
     project = projects.of_session(activity.launch_folder, activity.folder)
     settings = project.settings()
+    _keep_unrecorded(activity, settings)
     if not settings["enabled"]:
-        _keep_unrecorded(activity, settings)
         return Reply()
     draft = drafts.of(activity, project) if settings["capture.enabled"] else None
     if draft:
@@ -61,7 +61,10 @@ def observe(activity: Activity) -> Reply:
 
 def _keep_unrecorded(activity: Activity, settings: Settings) -> None:
     """A variable turns off one session; its transcript must not be read once it is gone."""
-    is_for_now = settings.sources["enabled"] == "environment"
+    switches = ("enabled", "capture.enabled", "capture.transcripts")
+    is_for_now = any(
+        settings.sources[key] == "environment" and not settings[key] for key in switches
+    )
     if is_for_now and activity.kind in ("start", "prompt") and os.path.isdir(paths.data()):
         files.touch(paths.unrecorded(activity.session))
 

@@ -11,6 +11,7 @@ from typing import TypeVar
 from hindmark import files, paths
 from hindmark.capture import record
 from hindmark.errors import HindmarkError
+from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, events, faults, ledger
 from hindmark.store import project as projects
@@ -41,6 +42,7 @@ def workspace_of(
         workspace.refresh_author()
         if workspace.restored != "whole":
             workspace.restore()
+        following.catch_up(workspace)
         record.take_from_spool(workspace)
         yield workspace
 

@@ -16,19 +16,22 @@ if TYPE_CHECKING:
 def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
     """Store the steps that are not yet known, and say how many there were."""
     journal, added = workspace.journal, 0
-    known_threads: dict[tuple[str | None, str], str] = {}
     with journal.transaction():
+        has_sides = not is_live and journal.value("SELECT 1 FROM threads WHERE type = 'side'")
         for draft in drafts:
             step_ids = [steps.id_for(journal, key) for key in draft["keys"]]
             if any(map(journal.has, step_ids)):
                 continue
-            place = (draft["branch"], draft["data"].get("worktree", ""))
-            if place not in known_threads:
-                known_threads[place] = threads.of_branch(workspace, *place).id
+            worktree, moment = draft["data"].get("worktree", ""), None if is_live else draft["time"]
+            thread = threads.of_branch(workspace, draft["branch"], worktree, moment)
+            if is_live:
+                thread = threads.side_or(workspace, thread)
+            elif has_sides:
+                thread = _as_before(draft, thread)
             added += steps.add(
                 workspace,
                 step_ids[0],
-                known_threads[place],
+                thread.id,
                 draft["session"],
                 draft["data"],
                 origin=draft["origin"],
@@ -38,6 +41,17 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
             )
         meaning.refresh(journal)
     return added
+
+
+def _as_before(draft: Draft, own: threads.Thread) -> threads.Thread:
+    """A transcript names no side thread, so a step stays on that of the step before it."""
+    query = "SELECT thread FROM events WHERE session = ? AND clock < ? AND kind = 'step' ORDER BY clock DESC"
+    before = threads.get(
+        own.journal, own.journal.value(f"{query} LIMIT 1", draft["session"], draft["time"])
+    )
+    return (
+        before if before and before.type == "side" and own.id in threads.ancestors(before) else own
+    )
 
 
 def take_from_spool(workspace: Workspace, limit: int | None = None) -> None:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter, validators
 
 from hindmark import clock, ids, text
-from hindmark.actions import browse, callers, opening
+from hindmark.actions import browse, callers, commits, opening
+from hindmark.actions import graph as graphs
 from hindmark.cli import output
+from hindmark.cli.graph import draw
 from hindmark.cli.output import AsJson, Cell
-from hindmark.context import trace
-from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -27,7 +27,11 @@ _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "go
 
 
 def brief(
-    *, depth: Literal[0, 1, 2, 3] | None = None, thread: Thread = None, json: AsJson = False
+    *,
+    depth: Literal[0, 1, 2, 3] | None = None,
+    thread: Thread = None,
+    at: str | None = None,
+    json: AsJson = False,
 ) -> None:
     """Print what the next session will be told.
 
@@ -35,21 +39,16 @@ def brief(
     ----------
     depth
         0: three lines. 1: an index. 2: a timeline. 3: the whole trace as well.
+    at
+        As it stood when this commit was made.
     """
 
     def compose(workspace: Workspace) -> Json:
+        if at is not None:
+            return commits.brief_at(workspace, at, depth, thread)
         chosen = browse.thread_named(workspace, thread)
-        briefing = browse.brief(workspace, 2 if depth == 3 else depth, thread)
-        if depth == 3:
-            whole = reversed(steps.of_thread(workspace.journal, chosen.id))
-            briefing.message.lines += ["", *map(trace.line, whole)]
-        return {
-            "thread": chosen.name,
-            "thread_id": chosen.id,
-            "depth": workspace.settings["briefing.depth"] if depth is None else depth,
-            "lines": briefing.three_lines,
-            "text": briefing.message.framed(),
-        }
+        is_here = chosen.id == browse.thread_named(workspace, None).id
+        return browse.brief_item(workspace, chosen, depth, is_here)
 
     result = opening.use(callers.of_command(), compose)
     if json:
@@ -116,11 +115,29 @@ def _close(listing: browse.Listing, when_empty: str) -> None:
         output.note(when_empty)
 
 
-def log(*, thread: Thread = None, limit: Limit = 50, json: AsJson = False) -> None:
-    """List this thread's steps and milestones, newest first."""
-    listing = opening.use(callers.of_command(), lambda w: browse.log(w, thread, limit))
+def log(
+    *, graph: bool = False, thread: Thread = None, limit: Limit = 50, json: AsJson = False
+) -> None:
+    """List this thread's steps and milestones, newest first.
+
+    Parameters
+    ----------
+    graph
+        Draw all threads instead, with their prompts, milestones, commits, forks and landings.
+    """
+    source = graphs.rows if graph else browse.log
+    listing = opening.use(callers.of_command(), lambda w: source(w, thread, limit or 50))
     if json:
         output.as_json(listing.as_json())
+        return
+    if graph:
+        draw(listing.items)
+        if listing.omitted or not listing.items:
+            output.note(
+                "There is more; raise --limit to see it"
+                if listing.items
+                else "Nothing is recorded yet."
+            )
         return
     rows: list[list[Cell]] = []
     for item in listing.items:
@@ -139,18 +156,20 @@ def log(*, thread: Thread = None, limit: Limit = 50, json: AsJson = False) -> No
 
 
 def show(id: str, /, *, json: AsJson = False) -> None:
-    """Print a memory, a step, or a session with its notes.
+    """Print a memory, a step, a session with its notes, or the work behind a commit.
 
     Parameters
     ----------
     id
-        Its id, or any unique start of it.
+        Its id or any unique start of it, or a git revision.
     """
-    item = opening.use(callers.of_command(), lambda w: browse.show(w, id, may_cross=True))
+    item = opening.use(callers.of_command(), lambda w: commits.show(w, id, may_cross=True))
     if json:
         output.as_json(item)
     elif item["kind"] == "session":
         _show_session(item)
+    elif item["kind"] == "commit":
+        show_commit(item)
     else:
         _show_record(item)
 
@@ -189,14 +208,7 @@ def _show_session(item: Json) -> None:
         return
     where = f"{item['thread'] or 'no branch'} in {item['project']}"
     output.say(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
-    notes = item["notes"]
-    facts = {
-        "Read": ", ".join(notes["read"]) or "nothing",
-        "Edited": ", ".join(notes["edited"]) or "nothing",
-        "Edited without reading": ", ".join(notes["edited_unread"]) or "nothing",
-    }
-    rows = [*facts.items(), *(("Unsure", doubt) for doubt in notes["doubts"])]
-    output.table([[(name, "dim"), value] for name, value in rows])
+    _show_notes(item["notes"])
     for turn in item["turns"]:
         if turn["prompt"]:
             output.say("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
@@ -208,3 +220,36 @@ def _show_session(item: Json) -> None:
                 output.say(f"\n{label}{entry['text']}")
         if turn["answer"]:
             output.say(f"\n{turn['answer']}")
+
+
+def _show_notes(notes: Json) -> None:
+    facts = {
+        "Read": ", ".join(notes["read"]) or "nothing",
+        "Edited": ", ".join(notes["edited"]) or "nothing",
+        "Edited without reading": ", ".join(notes["edited_unread"]) or "nothing",
+    }
+    rows = [*facts.items(), *(("Unsure", doubt) for doubt in notes["doubts"])]
+    output.table([[(name, "dim"), value] for name, value in rows])
+
+
+def show_commit(item: Json, with_notes: bool = True) -> None:
+    output.say(f"commit {item['id'][:12]} {item['text']}", "bold")
+    made_from = text.some([commit[:7] for commit in item["made_from"]], 8)
+    facts = [item["thread"] and f"on {item['thread']}", made_from and f"made from {made_from}"]
+    output.say(", ".join(filter(None, [_when(item["time"]), *facts])), "dim")
+    if not (item["sessions"] or item["memories"]):
+        output.say("No session or memory is known to be behind it.")
+    for session in item["sessions"]:
+        output.say(f"\nsession {session['id']}", "bold")
+        for turn in session["turns"]:
+            said = [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
+            said.append(("Answered", turn["answer"]))
+            output.table(
+                [[(name.ljust(9), "dim"), text.clip(words, 500)] for name, words in said if words]
+            )
+        if with_notes:
+            output.say()
+            _show_notes(session["notes"])
+    if item["memories"]:
+        output.say()
+        output.table([_memory_row(memory) for memory in item["memories"]])

@@ -36,7 +36,7 @@ _COMMANDS = {
         "skills": "cli.recall:skills",
         "explain": "cli.recall:explain",
     },
-    "Threads": {"thread": "cli.threads:app"},
+    "Threads": {"thread": "cli.threads:app", "gc": "cli.threads:gc"},
     "Share": {"purge": "cli.purge:purge"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }

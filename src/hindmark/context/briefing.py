@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import ids, text, words
-from hindmark.context import budget, memory_lines, standing, three_lines
+from hindmark.context import budget, memory_lines, news, standing, three_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +21,13 @@ _TOPIC_WORDS = 6
 
 
 class Briefing:
-    def __init__(self, message: budget.Message, lines: list[str], lead: State | None) -> None:
+    def __init__(
+        self, message: budget.Message, lines: list[str], lead: State | None, asked: list[str]
+    ) -> None:
         self.message = message
         self.three_lines = lines  # as the user sees them
         self.lead = lead
+        self.asked = asked  # about unclear landings
 
 
 def compose(
@@ -49,13 +52,15 @@ def compose(
     lead = situation.lead.state if situation.lead else None
     lines = three_lines.compose(workspace, thread, situation)
     rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
-    skip = set(told)
+    skip, asked = set(told), news.unclear(workspace.journal) if is_here else []
     _add_once(message, rendered, skip)
     if depth:
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:
             _add_once(message, _timeline(lead), skip)
+        _add_once(message, news.landed(thread), skip)
+        _add_once(message, asked, skip)
         message.add("")
         message.told += [memory.id for memory in lines.shown]
         memory_lines.add(
@@ -67,7 +72,7 @@ def compose(
             topic=_topic(lines, lead),
             with_suggestions=depth > 1,
         )
-    return Briefing(message, lines.render(_NOTICE_ROOM), lead)
+    return Briefing(message, lines.render(_NOTICE_ROOM), lead, asked)
 
 
 def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None:

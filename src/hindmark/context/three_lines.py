@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, text, words
-from hindmark.context import budget
+from hindmark.context import budget, news
 from hindmark.context.standing import FADES_AFTER
 from hindmark.git import facts
 from hindmark.memory import memories, threads
@@ -96,12 +96,13 @@ def _phase(
     workspace: Workspace, thread: Thread, goals: list[Memory], situation: Situation | None
 ) -> Line:
     repository, trunk = workspace.project.repository, threads.trunk(workspace).name
-    is_branch = repository and thread.type == "branch"
-    subjects = (
-        facts.subjects_ahead(repository, thread.name, trunk) if repository and is_branch else None
-    )
-    place = thread.name if repository else ""
-    if subjects:
+    is_branch, subjects = thread.type == "branch", None
+    if (
+        repository and is_branch and not thread.details.get("ended")
+    ):  # its name may be another's now
+        subjects = facts.subjects_ahead(repository, thread.name, trunk)
+    place = "" if thread.name == threads.NO_GIT else news.place(thread)
+    if subjects and thread.state == "open":
         more = "+" if len(subjects) >= facts.MAX_COMMITS else ""
         place += (
             f", {text.count(len(subjects), 'commit').replace(' ', more + ' ')} ahead of {trunk}"

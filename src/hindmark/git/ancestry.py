@@ -33,11 +33,23 @@ def between(
     above = [commit for commit in _ids(tips) if commit not in below]
     if not above:
         return []
-    arguments = ("--ignore-missing", f"--max-count={limit}", *options, *above, "--not", *below, "--")
-    return process.run(repository.worktree, "rev-list", *arguments, timeout=_TIMEOUT).decode().split()
+    arguments = (
+        "--ignore-missing",
+        f"--max-count={limit}",
+        *options,
+        *above,
+        "--not",
+        *below,
+        "--",
+    )
+    return (
+        process.run(repository.worktree, "rev-list", *arguments, timeout=_TIMEOUT).decode().split()
+    )
 
 
-def merge_base(repository: Repository, commit: str | None, others: Iterable[str | None]) -> str | None:
+def merge_base(
+    repository: Repository, commit: str | None, others: Iterable[str | None]
+) -> str | None:
     """The newest commit that `commit` shares with any of the others."""
     rest = _ids(others)
     if not (_ids([commit]) and commit and rest):
@@ -62,7 +74,9 @@ def is_shallow(repository: Repository) -> bool:
 def resolve(repository: Repository, revision: str) -> str | None:
     if not revision or revision.startswith("-") or "\0" in revision:
         return None
-    return process.ask(repository.worktree, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}")
+    return process.ask(
+        repository.worktree, "rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}"
+    )
 
 
 def arrival(repository: Repository, commit: str, tips: list[str]) -> str:
@@ -77,5 +91,18 @@ def arrival(repository: Repository, commit: str, tips: list[str]) -> str:
 def branches_within(repository: Repository, commit: str, floor: str) -> list[str]:
     """The branches whose tips `commit` contains and `floor` does not."""
     options = ("--format=%(refname:lstrip=2)", f"--merged={commit}", f"--no-merged={floor}")
-    listing = process.ask(repository.worktree, "for-each-ref", *options, "refs/heads/", timeout=_TIMEOUT)
+    listing = process.ask(
+        repository.worktree, "for-each-ref", *options, "refs/heads/", timeout=_TIMEOUT
+    )
     return listing.split("\n") if listing else []
+
+
+def merges(
+    repository: Repository, tips: list[str], floor: list[str]
+) -> list[tuple[list[str], str]]:
+    """The parents and subject of each recent merge that `tips` contain and `floor` does not."""
+    options = ("--ignore-missing", "--merges", "--max-count=200", "--format=%P%x09%s")
+    arguments = (*options, *_ids(tips), "--not", *_ids(floor), "--")
+    listing = process.ask(repository.worktree, "log", *arguments) if _ids(tips) else None
+    rows = [line.partition("\t") for line in (listing or "").split("\n") if line]
+    return [(parents.split(), subject) for parents, _, subject in rows]

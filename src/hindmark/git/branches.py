@@ -56,7 +56,9 @@ def worktrees(repository: Repository) -> list[Repository]:
 
 def tips(repository: Repository) -> dict[str, str]:
     if repository.uses_reftable:
-        listing = process.run(repository.worktree, "for-each-ref", "--format=%(objectname) %(refname)", HEADS)
+        listing = process.run(
+            repository.worktree, "for-each-ref", "--format=%(objectname) %(refname)", HEADS
+        )
         return _listed(listing)
     # Loose refs are read first: packing moves a ref from there to the packed file, never back.
     loose, top = {}, os.path.join(repository.common_dir, HEADS)

@@ -53,7 +53,10 @@ class Change:
                     (added if line[:1] == b"+" else removed).append(name + b"\0" + content)
         if added or removed:
             plus, minus = (b"\n".join(sorted(side)) for side in (added, removed))
-            self.patch, self.inverse = ids.digest(plus + b"\0\0" + minus), ids.digest(minus + b"\0\0" + plus)
+            self.patch, self.inverse = (
+                ids.digest(plus + b"\0\0" + minus),
+                ids.digest(minus + b"\0\0" + plus),
+            )
             signed = [b"+" + line for line in added] + [b"-" + line for line in removed]
             self.lines = {ids.digest(line)[:8] for line in signed}
 
@@ -63,6 +66,8 @@ class Commit(Change):
         super().__init__(raw)
         self.id, second, *self.parents = header.split()
         self.second = int(second)
+        self.email, _, written = text.storable(author).rpartition(" ")
+        self.written = int(written) if written.isdecimal() else self.second
         self.message = text.storable(message)
         self.subject = self.message.partition("\n")[0]
         # Rebasing and amending keep the author and the time of writing.
@@ -95,7 +100,9 @@ def read_patches(repository: Repository, wanted: list[Commit]) -> None:
     unread = {c.id: c for c in wanted if c.patch is None and 0 < len(c.files) <= MAX_FILES}
     for start in range(0, len(unread), _BATCH):
         try:
-            output = _run(repository, *_LOG, "--format=commit %H", *_PATCH, *[*unread][start : start + _BATCH])
+            output = _run(
+                repository, *_LOG, "--format=commit %H", *_PATCH, *[*unread][start : start + _BATCH]
+            )
         except process.GitError:
             continue
         for section in (b"\n" + output).split(b"\ncommit ")[1:]:

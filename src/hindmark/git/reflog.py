@@ -15,7 +15,15 @@ if TYPE_CHECKING:
 _MAX_BYTES = 500_000  # of a log's end; a few thousand entries
 _MAX_ENTRIES = 3_000
 _CHECKOUT = "checkout: moving from "
-_MAKING = ("commit:", "commit (initial)", "commit (amend)", "commit (cherry-pick)", "cherry-pick:", "revert:", "am:")
+_MAKING = (
+    "commit:",
+    "commit (initial)",
+    "commit (amend)",
+    "commit (cherry-pick)",
+    "cherry-pick:",
+    "revert:",
+    "am:",
+)
 _REBASE_STEPS = ("(pick)", "(reword)", "(edit)", "(squash)", "(fixup)", "(continue)")
 
 
@@ -34,7 +42,9 @@ class Entry:
     def makes_commit(self) -> bool:
         """Whether `new` was written here, rather than fetched or moved to. Merges do not count."""
         is_step = self.message.partition(": ")[0].endswith(_REBASE_STEPS)
-        return (is_step or self.message.startswith(_MAKING)) and "fast-forward" not in self.message[:30]
+        return (is_step or self.message.startswith(_MAKING)) and "fast-forward" not in self.message[
+            :30
+        ]
 
     @property
     def amended(self) -> str | None:
@@ -61,7 +71,11 @@ def file_of(repository: Repository, ref: str) -> str:
 
 def read(repository: Repository, ref: str, after: tuple[int, str] | None = None) -> list[Entry]:
     """Oldest first. `after` is the end and mark of the last entry that is already known."""
-    start, data = _from_git(repository, ref) if repository.uses_reftable else _from_file(repository, ref, after)
+    start, data = (
+        _from_git(repository, ref)
+        if repository.uses_reftable
+        else _from_file(repository, ref, after)
+    )
     entries = []
     for line in data.split(b"\n")[:-1]:
         start += len(line) + 1
@@ -74,7 +88,9 @@ def read(repository: Repository, ref: str, after: tuple[int, str] | None = None)
     return entries[(exact or known or [-1])[-1] + 1 :]
 
 
-def _from_file(repository: Repository, ref: str, after: tuple[int, str] | None) -> tuple[int, bytes]:
+def _from_file(
+    repository: Repository, ref: str, after: tuple[int, str] | None
+) -> tuple[int, bytes]:
     try:
         with open(file_of(repository, ref), "rb") as file:
             start = max(file.seek(0, os.SEEK_END) - _MAX_BYTES, 0)
@@ -92,7 +108,12 @@ def _from_file(repository: Repository, ref: str, after: tuple[int, str] | None) 
 
 def _from_git(repository: Repository, ref: str) -> tuple[int, bytes]:
     """The same lines, from git's listing, which lacks each entry's old id."""
-    options = ("--walk-reflogs", "--date=unix", "--format=%H %gd%x09%gs", f"--max-count={_MAX_ENTRIES}")
+    options = (
+        "--walk-reflogs",
+        "--date=unix",
+        "--format=%H %gd%x09%gs",
+        f"--max-count={_MAX_ENTRIES}",
+    )
     listing = process.ask(repository.worktree, "log", *options, ref, "--") or ""
     lines, old = [], "0"
     for line in reversed(listing.split("\n") if listing else []):
@@ -111,6 +132,7 @@ class Stay:
         self.start = self.end = start
         self.before = before  # the stay that a checkout ended, if this began with one
         self.made: list[Entry] = []
+        self.formerly: str | None = None  # the branch's name at the time, if it has been renamed
 
 
 def stays(entries: list[Entry], was_on: str | None, is_on: str | None) -> list[Stay]:
@@ -132,7 +154,8 @@ def stays(entries: list[Entry], was_on: str | None, is_on: str | None) -> list[S
             stay.branch = message.rpartition(HEADS)[2]
         elif renamed := entry.moved("renamed"):
             for earlier in found:
-                earlier.branch = renamed[1] if earlier.branch == renamed[0] else earlier.branch
+                if earlier.branch == renamed[0]:
+                    earlier.branch, earlier.formerly = renamed[1], earlier.formerly or renamed[0]
         elif entry.makes_commit:
             stay.made.append(entry)
         found[-1].end = entry.new or found[-1].end

@@ -100,7 +100,9 @@ def repair_layout(folder: str) -> None:
         files.write(os.path.join(folder, "HEAD"), b"ref: refs/heads/main\n")
 
 
-def maintain(folder: str) -> None:
+def maintain(folder: str, is_due: bool = False) -> None:
     """Pack when it is due. fast-import never does, and nothing else runs here."""
     options = (f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false")
-    process.run(folder, "gc", "--auto", "--quiet", options=options, timeout=_SLOW)
+    process.run(
+        folder, "gc", "--quiet", *([] if is_due else ["--auto"]), options=options, timeout=_SLOW
+    )

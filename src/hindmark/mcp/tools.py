@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
-from hindmark.actions import browse, remember, search
+from hindmark.actions import browse, commits, remember, search, threads
 from hindmark.context import budget, hints, memory_lines, trace
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
@@ -90,7 +90,7 @@ def _remember(workspace: Workspace, given: Json) -> str:
 def _recall(workspace: Workspace, given: Json) -> str:
     page = given.get("page", 1)
     if given.get("id"):
-        shown = browse.show(workspace, given["id"], workspace.settings["across_projects"])
+        shown = commits.show(workspace, given["id"], workspace.settings["across_projects"])
         return _paged(_details(shown), page)
     if given.keys() & {"query", "since", "until", "all_projects"} or given.get("kind") == "session":
         return _search(workspace, given, page)
@@ -163,8 +163,11 @@ def _details(item: Json) -> list[str]:
     for name, value in item.items():
         if name == "turns":
             for turn in value:
-                between = [f"{entry['role']}: {entry['text']}" for entry in turn["between"]]
+                between = [f"{entry['role']}: {entry['text']}" for entry in turn.get("between", [])]
+                between += [f"reasoning: {step}" for step in turn.get("reasoning", [])]
                 lines += [f"prompt: {turn['prompt']}", *between, f"answer: {turn['answer']}"]
+        elif name in ("sessions", "memories"):
+            lines += [line for inner in value for line in _details(inner)]
         elif name == "notes":
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
         elif value:
@@ -186,14 +189,26 @@ def _update(workspace: Workspace, given: Json) -> str:
     return f"{ids.short(memory.id)}: {remember.PAST_TENSE[given['action']].lower()}"
 
 
-def _threads(workspace: Workspace, _: Json) -> str:
-    return _framed(
-        [
-            f"{item['name']}{' (current)' if item['current'] else ''}: {item['state']},"
-            f" {text.count(item['memories'], 'memory', 'memories')},"
-            f" last active {clock.ago(clock.parse(item['time']) or 0)}"
-            for item in browse.list_threads(workspace).items
-        ]
+def _threads(workspace: Workspace, given: Json) -> str:
+    action, name = given.get("action", "list"), given.get("name")
+    if action == "list":
+        return _paged(
+            [_thread_line(item) for item in threads.listing(workspace).items], given.get("page", 1)
+        )
+    changes = {
+        "new": lambda: threads.start(workspace, name or "", given.get("purpose")),
+        "switch": lambda: threads.switch(workspace, name),
+        "merge": lambda: threads.merge(workspace, name, None),
+        "reject": lambda: threads.reject(workspace, name, given.get("why", "")),
+    }
+    return budget.inert(changes[action]()[1])
+
+
+def _thread_line(item: Json) -> str:
+    return (
+        f"{item['name']}{' (current)' if item['current'] else ''}: {threads.describe(item)},"
+        f" {text.count(item['memories'], 'memory', 'memories')},"
+        f" last active {clock.ago(clock.parse(item['time']) or 0)}"
     )
 
 
@@ -218,7 +233,7 @@ TOOLS = {
         required=("text",),
     ),
     "recall": Tool(
-        "Search past sessions and memories, read one by id, or list this branch's memories.",
+        "Search past sessions and memories, read one or a commit by id, or list this branch's memories.",
         _recall,
         {
             "query": _TEXT,
@@ -246,6 +261,14 @@ TOOLS = {
         required=("id", "action"),
     ),
     "threads": Tool(
-        "List the lines of work: one for each git branch.", _threads, {}, is_read_only=True
+        "List the lines of work, or explore an idea on a side thread: new, then merge or reject.",
+        _threads,
+        {
+            "action": {"type": "string", "enum": ["list", "new", "switch", "merge", "reject"]},
+            "name": _TEXT,
+            "purpose": _TEXT,
+            "why": _TEXT,
+            "page": _PAGE,
+        },
     ),
 }

@@ -33,7 +33,9 @@ class Branch:
         self.seen_at: int = row["seen_at"]
         self.moved_at: int = row["moved_at"]
         self.pending: int = row["pending"]
-        self.examined: list[str] | None = None if row["examined"] is None else row["examined"].split()
+        self.examined: list[str] | None = (
+            None if row["examined"] is None else row["examined"].split()
+        )
         self._made: str | None = row["made"]
         self._work: str | None = row["work"]
 
@@ -53,7 +55,9 @@ class Branch:
 
 
 def select(journal: Journal, condition: str, *values: object) -> list[Branch]:
-    return [Branch(row) for row in journal.rows(f"SELECT * FROM branches WHERE {condition}", *values)]
+    return [
+        Branch(row) for row in journal.rows(f"SELECT * FROM branches WHERE {condition}", *values)
+    ]
 
 
 def _first(journal: Journal, condition: str, *values: object) -> Branch | None:
@@ -71,7 +75,18 @@ def of_thread(journal: Journal, thread: str | None) -> Branch | None:
 def named(journal: Journal, name: str) -> Branch | None:
     """The branch that has this name, or else the last one that had it."""
     found = _first(journal, "name = ? ORDER BY is_live DESC, key DESC", name)
-    return found or get(journal, journal.value("SELECT branch FROM former_names WHERE name = ?", name))
+    return found or get(
+        journal, journal.value("SELECT branch FROM former_names WHERE name = ?", name)
+    )
+
+
+def ended_after(journal: Journal, name: str, moment: int) -> Branch | None:
+    return _first(
+        journal,
+        "name = ? AND NOT is_live AND moved_at > ? AND tip IS NOT NULL ORDER BY key",
+        name,
+        moment,
+    )
 
 
 def detached_in(journal: Journal, worktree: str) -> Branch | None:
@@ -92,7 +107,9 @@ def add(journal: Journal, name: str, moment: int, **fields: object) -> Branch:
 def update(journal: Journal, branch: Branch, **fields: object) -> Branch:
     with journal.transaction():
         assignments = ", ".join(f"{name} = ?" for name in fields)
-        journal.run(f"UPDATE branches SET {assignments} WHERE key = ?", *fields.values(), branch.key)
+        journal.run(
+            f"UPDATE branches SET {assignments} WHERE key = ?", *fields.values(), branch.key
+        )
     return get(journal, branch.key) or branch
 
 

@@ -29,6 +29,7 @@ class Record:
         self.clock: int = row["clock"]
         self.subject = jsontext.as_text(details.get("subject"))
         self.second: int = details.get("second", 0)
+        self.written: int = details.get("written", self.second)  # a rewrite keeps this time
         self.parent: str | None = details.get("parent")
         self.files: list[str] = jsontext.as_list(details.get("files"))
         self.replaces: list[str] = jsontext.as_list(details.get("replaces"))
@@ -49,7 +50,9 @@ def owners(journal: Journal, commits: list[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for start in range(0, len(commits), _BATCH):
         batch = commits[start : start + _BATCH]
-        rows = journal.rows(f"SELECT id, thread FROM commits WHERE id IN ({database.marks(batch)})", *batch)
+        rows = journal.rows(
+            f"SELECT id, thread FROM commits WHERE id IN ({database.marks(batch)})", *batch
+        )
         found.update((row["id"], row["thread"]) for row in rows)
     return found
 
@@ -62,11 +65,14 @@ def record(workspace: Workspace, thread: str, made: list[tuple[Commit, list[str]
                 "id": commit.id,
                 "parent": next(iter(commit.parents), None),
                 "second": commit.second,
+                "written": commit.written,
                 "subject": text.clip(redaction.head(commit.subject, 200), 200),
                 "files": [redaction.redact(path) for path in commit.files[:_MAX_FILES]],
                 "patch": commit.patch,
                 "authorship": commit.authorship,
                 "replaces": replaces,
             }
-            workspace.journal.add(workspace.event("commit", PREFIX + commit.id, thread, data), events.TRACE)
+            workspace.journal.add(
+                workspace.event("commit", PREFIX + commit.id, thread, data), events.TRACE
+            )
         meaning.refresh(workspace.journal)

@@ -106,7 +106,10 @@ def _save_relation(journal: Journal, event: Event, retractions: list[Event]) -> 
         as_text(fields.pop("source", None)),
         as_text(fields.pop("target", None)),
         as_text(fields.pop("commit", None)) or None,
-        *(value if type(value) is int and 0 <= value < MAX_CLOCK else event["clock"] for value in clocks),
+        *(
+            value if type(value) is int and 0 <= value < MAX_CLOCK else event["clock"]
+            for value in clocks
+        ),
         bool(fields.pop("ends", None)),
         (as_text(retractions[0]["data"].get("why")) or "retracted") if retractions else None,
         event["clock"],

@@ -88,7 +88,9 @@ def _reach(journal: Journal, viewer: str) -> dict[str, tuple[int, int]]:
     """For each thread in the viewer's history, the clocks up to which its memories and todos show."""
     sources: dict[str, list[tuple[str, int, int, int, bool]]] = {}
     columns = "kind, source, target, until, through, at, ends"
-    for kind, source, target, *rest in journal.rows(f"SELECT {columns} FROM relations WHERE retracted IS NULL"):
+    for kind, source, target, *rest in journal.rows(
+        f"SELECT {columns} FROM relations WHERE retracted IS NULL"
+    ):
         if kind == "link":  # two clones' names for one thread
             sources.setdefault(source, []).append((target, ALWAYS, ALWAYS, 0, True))
             rest = [ALWAYS, ALWAYS, 0, True]

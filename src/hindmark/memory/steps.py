@@ -114,6 +114,29 @@ def of_thread(journal: Journal, thread: str, limit: int = -1, skip: int = 0) -> 
     return _select(journal, f"thread = ? {order}", thread, limit, skip)
 
 
+def changing_between(journal: Journal, start: int, end: int) -> list[Step]:
+    """Those that edited, created or committed something, on any thread."""
+    changes = " OR ".join(
+        f"instr(line, '\"{key}\":')" for key in ("edited", "created", "committed")
+    )
+    condition = f"thread IN (SELECT id FROM threads) AND clock BETWEEN ? AND ? AND ({changes})"
+    return _select(journal, condition, start, end)
+
+
+def sessions_before(journal: Journal, thread: str, moment: int, limit: int) -> list[str]:
+    query = (
+        "SELECT session FROM events WHERE thread = ? AND clock <= ? AND kind = 'step'"
+        " AND session IS NOT NULL GROUP BY session ORDER BY max(clock) DESC LIMIT ?"
+    )
+    return journal.column(query, thread, moment, limit)
+
+
+def spoken(journal: Journal, thread: str, limit: int) -> list[Step]:
+    """A thread's newest prompts, and steps that were added by hand."""
+    kinds = """(instr(line, '"step":"PROMPT"') OR instr(line, '"action":"trace"'))"""
+    return _select(journal, f"thread = ? AND {kinds} ORDER BY clock DESC LIMIT ?", thread, limit)
+
+
 def count(journal: Journal, thread: str | None = None) -> int:
     condition, values = ("thread = ?", (thread,)) if thread else ("1", ())
     query = f"SELECT count(*) FROM events WHERE kind = 'step' AND {condition}"

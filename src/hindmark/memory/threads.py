@@ -79,11 +79,14 @@ def ancestors(thread: Thread) -> list[str]:
 
 
 def current(workspace: Workspace) -> Thread:
+    return side_or(workspace, checked_out(workspace))
+
+
+def side_or(workspace: Workspace, own: Thread) -> Thread:
     """The worktree's side thread, for as long as its branch stays, or else the branch's own."""
-    own = checked_out(workspace)
-    chosen = workspace.journal.get(_side_key(workspace))
-    side = get(workspace.journal, chosen.partition(" ")[2]) if chosen else None
-    return side if side and side.state == "open" and chosen.startswith(f"{own.id} ") else own
+    branch, _, chosen = (workspace.journal.get(_side_key(workspace)) or "").partition(" ")
+    side = get(workspace.journal, chosen) if branch == own.id else None
+    return side if side and side.state == "open" else own
 
 
 def checked_out(workspace: Workspace) -> Thread:
@@ -91,15 +94,22 @@ def checked_out(workspace: Workspace) -> Thread:
 
 
 def set_side(workspace: Workspace, side: Thread | None) -> None:
-    workspace.journal.put(_side_key(workspace), f"{checked_out(workspace).id} {side.id}" if side else "")
+    workspace.journal.put(
+        _side_key(workspace), f"{checked_out(workspace).id} {side.id}" if side else ""
+    )
 
 
 def _side_key(workspace: Workspace) -> str:
     return text.storable(f"side:{workspace.project.worktree}")
 
 
-def of_branch(workspace: Workspace, name: str | None, worktree: str = "") -> Thread:
-    """The thread of a branch, or of a worktree's detached HEAD, made when first needed."""
+def of_branch(
+    workspace: Workspace, name: str | None, worktree: str = "", moment: int | None = None
+) -> Thread:
+    """The thread of a branch, or of a worktree's detached HEAD, made when first needed.
+
+    With a `moment`, of the branch that had the name then.
+    """
     if workspace.project.repository is None:
         return trunk(workspace)
     if not workspace.has_noticed:
@@ -107,7 +117,10 @@ def of_branch(workspace: Workspace, name: str | None, worktree: str = "") -> Thr
     journal, worktree = workspace.journal, text.storable(worktree)
 
     def look_up() -> Branch | None:
-        return branches.named(journal, text.storable(name)) if name else branches.detached_in(journal, worktree)
+        if name is None:
+            return branches.detached_in(journal, worktree)
+        earlier = branches.ended_after(journal, text.storable(name), moment) if moment else None
+        return earlier or branches.named(journal, text.storable(name))
 
     branch = look_up()
     if branch and (known := get(journal, branch.thread)):
@@ -172,8 +185,14 @@ def create(workspace: Workspace, fields: Json, thread_id: str | None = None) -> 
 
 def change(workspace: Workspace, thread: Thread, **fields: object) -> Thread:
     """Stores only what differs."""
-    known = thread.details | {name: getattr(thread, name) for name in ("type", "name", "state", "parent")}
-    changed = {name: value for name, value in fields.items() if (known.get(name) or None) != (value or None)}
+    known = thread.details | {
+        name: getattr(thread, name) for name in ("type", "name", "state", "parent")
+    }
+    changed = {
+        name: value
+        for name, value in fields.items()
+        if (known.get(name) or None) != (value or None)
+    }
     if not changed:
         return thread
     with workspace.journal.transaction():

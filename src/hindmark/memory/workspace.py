@@ -35,6 +35,7 @@ class Workspace:
         self.journal = Journal(project, patience)
         self.has_noticed = False  # whether moved refs have been looked for
         self._author = ""
+        self._is_copy = False
         self._user: Workspace | None = None
 
     @property
@@ -78,9 +79,14 @@ class Workspace:
                 self._user.restore()
         return self._user
 
+    def stand_in_for(self, other: Workspace) -> None:
+        """Become a copy's workspace: the same reader, and no `user` scope but what is copied in."""
+        self._author, self._is_copy = other.author, True
+
     def with_user(self) -> list[Workspace]:
         """This workspace, and the user's if anything was ever stored there."""
-        return [self, self.user()] if self._user or projects.of_user().exists else [self]
+        has_user = not self._is_copy and (self._user or projects.of_user().exists)
+        return [self, self.user()] if has_user else [self]
 
     def event(self, kind: str, subject: str | None, thread: str | None, data: Json) -> Event:
         """A new event, here and now. Call inside the transaction that will store it."""

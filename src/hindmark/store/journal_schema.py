@@ -72,7 +72,7 @@ MIGRATIONS = (
         details TEXT NOT NULL
     );
     CREATE INDEX relations_by_source ON relations (source);
-    CREATE INDEX relations_by_target ON relations (target);
+    CREATE INDEX relations_by_target ON relations (target, clock);
     CREATE TABLE views (
         viewer TEXT, source TEXT, until INTEGER, todos_until INTEGER, PRIMARY KEY (viewer, source)
     ) WITHOUT ROWID;
@@ -84,6 +84,8 @@ MIGRATIONS = (
         clock INTEGER NOT NULL,
         details TEXT NOT NULL
     );
+    CREATE INDEX commits_by_patch ON commits (patch);
+    CREATE INDEX commits_by_authorship ON commits (authorship);
     CREATE INDEX commits_by_thread ON commits (thread, clock);
     CREATE TABLE states (
         session TEXT NOT NULL,

@@ -135,6 +135,6 @@ def unsealed(journal: Journal) -> int:
     return int(journal.value("SELECT count(*) FROM events WHERE NOT sealed"))
 
 
-def maintain(project: Project) -> None:
+def maintain(project: Project, is_due: bool = False) -> None:
     if trees.exists(folder_of(project)):
-        trees.maintain(folder_of(project))
+        trees.maintain(folder_of(project), is_due)

@@ -57,18 +57,22 @@ class _Binding:
         stirred = [
             name
             for name, tip in self.tips.items()
-            if name not in known or known[name].tip != tip or name in visited or self._restamped(known[name])
+            if name not in known
+            or known[name].tip != tip
+            or name in visited
+            or self._restamped(known[name])
         ]
         continued = self._continued(stirred, known)
         kept = {branch.key for branch in continued.values()}
+        buried = set(known)
         for name, branch in known.items():
             if branch.key not in kept and (name in stirred or name not in self.tips):
-                self._bury(branch)
+                buried.add(self._bury(branch))
         for name, branch in continued.items():
             self._move(branch, name)
         episodes = detached.follow(self.workspace, self.stays, self.heads, self.now)
         born = [self._bear(name) for name in stirred if name not in continued]
-        born += self._bear_short_lived(known)
+        born += self._bear_short_lived(buried)
         self._bind_trunk()
         if self.is_first:
             self._recover()
@@ -84,6 +88,7 @@ class _Binding:
         stays = reflog.stays(entries, was[0] if was[1] else head.branch, head.branch)
         for stay in stays:
             stay.branch = stay.branch and text.storable(stay.branch)
+            stay.formerly = stay.formerly and text.storable(stay.formerly)
         self.stays[name], self.heads[name] = stays, head.commit
         if stays[-1].branch:
             self.tips.setdefault(stays[-1].branch, None)  # a branch with no commit has no ref
@@ -96,7 +101,9 @@ class _Binding:
             is_costly = self.repository.uses_reftable and len(self._logs) >= _REFTABLE_LOGS
             is_skipped = not self.tips.get(name) or (is_costly and self.is_first)
             log = [] if is_skipped else reflog.read(self.repository, HEADS + self.real_names[name])
-            self._logs[name] = log[max((i for i, e in enumerate(log) if e.moved("copied")), default=0) :]
+            self._logs[name] = log[
+                max((i for i, e in enumerate(log) if e.moved("copied")), default=0) :
+            ]
         return self._logs[name]
 
     def _stamps(self, name: str) -> str:
@@ -130,7 +137,9 @@ class _Binding:
         if log or name in free:
             return None
         # With no reflog, a branch that appears where another vanished is that one.
-        vanished = [b.name for b in free.values() if b.name not in self.tips and b.tip == self.tips[name]]
+        vanished = [
+            b.name for b in free.values() if b.name not in self.tips and b.tip == self.tips[name]
+        ]
         is_clear = len(vanished) == 1 and (self.tips[name] or name in facts.USUAL_TRUNKS)
         return vanished[0] if is_clear else None
 
@@ -148,7 +157,9 @@ class _Binding:
         if any(stay.made and stay.end not in logged for stay in self._ended_stays(branch.name)):
             return False
         before, after = (branch.stamps or " ").split(" "), self._stamps(branch.name).split(" ")
-        is_rewritten = all(old and new and old != new for old, new in zip(before, after, strict=True))
+        is_rewritten = all(
+            old and new and old != new for old, new in zip(before, after, strict=True)
+        )
         return not (len(log) == 1 and self.trusts_stamps and is_rewritten)
 
     def _ended_stays(self, name: str) -> list[Stay]:
@@ -162,9 +173,13 @@ class _Binding:
         current = {stays[-1] for stays in self.stays.values()}
 
         def is_of_live(stay: Stay) -> bool:
-            return name in self.tips and (stay in current or not log or bool(log[0].old) or stay.end in logged)
+            return name in self.tips and (
+                stay in current or not log or bool(log[0].old) or stay.end in logged
+            )
 
-        return [stay for stay in self.all_stays if stay.branch == name and is_of_live(stay) == is_live]
+        return [
+            stay for stay in self.all_stays if stay.branch == name and is_of_live(stay) == is_live
+        ]
 
     def _made(self, branch: Branch | None, entries: list[Entry], stays: list[Stay]) -> str | None:
         made = branch.made if branch else {}
@@ -175,7 +190,11 @@ class _Binding:
 
     def _position(self, name: str) -> dict[str, object]:
         log = self._log(name)
-        return {"tip": self.tips[name], "mark": log[-1].mark if log else None, "stamps": self._stamps(name)}
+        return {
+            "tip": self.tips[name],
+            "mark": log[-1].mark if log else None,
+            "stamps": self._stamps(name),
+        }
 
     def _move(self, branch: Branch, name: str) -> None:
         log = self._log(name)
@@ -185,28 +204,41 @@ class _Binding:
         if branch.tip != self.tips[name] or made:
             fields |= {"moved_at": self.now, "pending": WORK}
         moved = branches.update(self.journal, branch, **fields)
+        self._rename(branch, name)
+        if branch.tip != moved.tip and self._stays_of(name, is_live=True):
+            threads.made_for(self.workspace, moved)  # it may be carrying another thread's work
+
+    def _bury(self, branch: Branch) -> str:
+        """Gives the name that it had at the end."""
+        if branch.thread == threads.TRUNK:  # it lives on at the remote, or under another name
+            if branch.tip:
+                branches.update(self.journal, branch, tip=None, mark=None)
+            return branch.name
+        name = (
+            next((s.branch for s in self.all_stays if s.formerly == branch.name), None)
+            or branch.name
+        )
+        self._rename(branch, name)
+        stays = self._stays_of(name, is_live=False)
+        tip = next((stay.end for stay in reversed(stays) if stay.end), branch.tip)
+        made = self._made(branch, [], stays)
+        fields = {"name": name, "tip": tip, "made": made, "moved_at": self.now}
+        branches.update(self.journal, branch, is_live=False, pending=WORK, **fields)
+        return name
+
+    def _rename(self, branch: Branch, name: str) -> None:
         if name != branch.name:
             branches.note_former_name(self.journal, branch, branch.name)
             if thread := threads.get(self.journal, branch.thread):
                 threads.change(self.workspace, thread, name=name)
-        if branch.tip != moved.tip and self._stays_of(name, is_live=True):
-            threads.made_for(self.workspace, moved)  # it may be carrying another thread's work
-
-    def _bury(self, branch: Branch) -> None:
-        if branch.thread == threads.TRUNK:  # it lives on at the remote, or under another name
-            if branch.tip:
-                branches.update(self.journal, branch, tip=None, mark=None)
-            return
-        stays = self._stays_of(branch.name, is_live=False)
-        tip = next((stay.end for stay in reversed(stays) if stay.end), branch.tip)
-        made = self._made(branch, [], stays)
-        branches.update(self.journal, branch, is_live=False, tip=tip, made=made, moved_at=self.now, pending=WORK)
 
     def _bear(self, name: str) -> Branch:
         log, stays = self._log(name), self._stays_of(name, is_live=True)
         is_whole = log and (not log[0].old or log[0].moved("copied"))
         start = log[0].new if is_whole else None
-        earlier = self._resumed(name, start or self.tips[name], log[0].created_from if log else None)
+        earlier = self._resumed(
+            name, start or self.tips[name], log[0].created_from if log else None
+        )
         fields = self._position(name) | {"made": self._made(earlier, log, stays), "pending": WORK}
         if earlier is None:
             born = branches.add(self.journal, name, self.now, start=start, **fields)
@@ -225,23 +257,33 @@ class _Binding:
         for earlier in branches.select(self.journal, there, start):
             has_commits = earlier.tip != earlier.start and (earlier.made or earlier.work())
             was_just_left = earlier.moved_at == self.now and created_from == "HEAD"
-            if earlier.worktree is not None and (was_just_left or has_commits) and not is_from_branch:
+            if (
+                earlier.worktree is not None
+                and (was_just_left or has_commits)
+                and not is_from_branch
+            ):
                 return earlier
             has_landed = relations.ending(self.journal, earlier.thread or "")
             if earlier.name == name and has_commits and not (has_landed or is_from_branch):
                 return earlier
-        for earlier in branches.select(self.journal, "is_live AND worktree IS NOT NULL AND tip = ?", start):
+        for earlier in branches.select(
+            self.journal, "is_live AND worktree IS NOT NULL AND tip = ?", start
+        ):
             if not is_from_branch and self.heads.get(earlier.worktree or "") == start:
                 return earlier  # `git branch x` while still detached
         return None
 
-    def _bear_short_lived(self, known: dict[str, Branch]) -> list[Branch]:
+    def _bear_short_lived(self, known: set[str]) -> list[Branch]:
         """Branches that came and went unseen. A transcript may yet name one."""
-        names = {s.branch for s in self.all_stays if s.branch and s.made} - self.tips.keys() - known.keys()
+        names = {s.branch for s in self.all_stays if s.branch and s.made} - self.tips.keys() - known
         born = []
         for name in sorted(names):
             stays = self._stays_of(name, is_live=False)
-            fields = {"tip": stays[-1].end, "start": stays[0].start, "made": self._made(None, [], stays)}
+            fields = {
+                "tip": stays[-1].end,
+                "start": stays[0].start,
+                "made": self._made(None, [], stays),
+            }
             born.append(branches.add(self.journal, name, self.now, is_live=False, **fields))
         return born
 
@@ -256,8 +298,12 @@ class _Binding:
             if stay.before and stay.start == stay.before.end == branch.start:
                 return stay.before.branch
         # `git worktree add -b` logs no checkout: it started from some worktree's branch.
-        there = [s[-1].branch for s in self.stays.values() if any(t.end == branch.start for t in s[-1:])]
-        there += [s[-1].branch for name, s in self.stays.items() if self.heads[name] == branch.start]
+        there = [
+            s[-1].branch for s in self.stays.values() if any(t.end == branch.start for t in s[-1:])
+        ]
+        there += [
+            s[-1].branch for name, s in self.stays.items() if self.heads[name] == branch.start
+        ]
         others = [name for name in there if name and name != branch.name]
         return self.trunk.name if self.trunk.name in others else next(iter(others), None)
 
@@ -274,14 +320,18 @@ class _Binding:
         threads.change(self.workspace, trunk, name=name)
         remote = refs.remote_tips(self.repository, name)
         if remote != bound.remote_tips:
-            branches.update(self.journal, bound, remote_tips=" ".join(remote), moved_at=self.now, pending=WORK)
+            branches.update(
+                self.journal, bound, remote_tips=" ".join(remote), moved_at=self.now, pending=WORK
+            )
 
     def _crown(self, name: str, previous: Branch | None) -> Branch:
         """Make a branch the trunk. What its own thread had stays visible there."""
         live = branches.select(self.journal, "is_live AND name = ?", name)
         heir = live[0] if live else branches.add(self.journal, name, self.now)
         if former := threads.get(self.journal, heir.thread):
-            relations.add(self.workspace, "link", former.id, threads.TRUNK, evidence="became the trunk")
+            relations.add(
+                self.workspace, "link", former.id, threads.TRUNK, evidence="became the trunk"
+            )
             threads.change(self.workspace, former, state="landed", hidden=True, ended=True)
         if previous and previous.name in self.tips:
             branches.update(self.journal, previous, thread=None, remote_tips=None, examined=None)
@@ -292,7 +342,9 @@ class _Binding:
 
     def _recover(self) -> None:
         """A rebuilt journal has the threads, but must match them to the branches again."""
-        for thread in threads.select(self.journal, "type IN ('branch', 'detached') ORDER BY clock DESC"):
+        for thread in threads.select(
+            self.journal, "type IN ('branch', 'detached') ORDER BY clock DESC"
+        ):
             details = thread.details
             if branches.of_thread(self.journal, thread.id):
                 continue
@@ -307,7 +359,12 @@ class _Binding:
                 branches.update(self.journal, namesake, thread=thread.id, pending=WORK)
                 threads.change(self.workspace, thread, name=namesake.name)
             else:
-                fields = {"thread": thread.id, "tip": details.get("tip"), "pending": WORK, "is_live": False}
+                fields = {
+                    "thread": thread.id,
+                    "tip": details.get("tip"),
+                    "pending": WORK,
+                    "is_live": False,
+                }
                 worktree = "" if thread.type == "detached" else None
                 branches.add(self.journal, thread.name, thread.clock, worktree=worktree, **fields)
 
@@ -315,6 +372,8 @@ class _Binding:
         if former_name in self.tips:
             return None
         for name in self.tips:
-            if any((entry.moved("renamed") or ("",))[0] == former_name for entry in self._log(name)):
+            if any(
+                (entry.moved("renamed") or ("",))[0] == former_name for entry in self._log(name)
+            ):
                 return branches.named(self.journal, name)
         return None

@@ -31,13 +31,17 @@ def follow(
         if stay.branch is not None or not tip or (present and present.is_live):
             continue
         start = stay.start or tip
-        earlier = branches.select(journal, "worktree IS NOT NULL AND NOT is_live AND tip = ?", start)
+        earlier = branches.select(
+            journal, "worktree IS NOT NULL AND NOT is_live AND tip = ?", start
+        )
         if earlier:
             branch = branches.update(journal, earlier[-1], worktree=worktree)
         else:
             name = f"{threads.DETACHED} at {start[:7]}"
             branch = branches.add(journal, name, now, worktree=worktree, start=start)
-            born.append((branch, stay.before.branch if stay.before and stay.before.end == start else None))
+            born.append(
+                (branch, stay.before.branch if stay.before and stay.before.end == start else None)
+            )
         _advance(journal, branch, [stay], tip, True, now)
     return born
 
@@ -45,7 +49,9 @@ def follow(
 def _advance(
     journal: Journal, branch: Branch, stays: list[Stay], tip: str | None, is_live: bool, now: int
 ) -> None:
-    made = branch.made | {entry.new: entry.amended for stay in stays for entry in stay.made if entry.new}
+    made = branch.made | {
+        entry.new: entry.amended for stay in stays for entry in stay.made if entry.new
+    }
     if (tip, is_live) != (branch.tip, branch.is_live):
         fields = {"made": jsontext.dumps(made), "moved_at": now, "pending": branches.WORK}
         branches.update(journal, branch, tip=tip, is_live=is_live, **fields)

@@ -19,7 +19,9 @@ _DISTINCT_LINES = 3
 class Sign:
     """`commit` is where it arrived, `carriers` hold the work there, and `tip` is how far it goes."""
 
-    def __init__(self, evidence: str, commit: str, carriers: list[str], tip: str, left: list[str]) -> None:
+    def __init__(
+        self, evidence: str, commit: str, carriers: list[str], tip: str, left: list[str]
+    ) -> None:
         self.evidence = evidence
         self.commit = commit
         self.carriers = carriers
@@ -31,11 +33,15 @@ class Sign:
 def by_ancestry(repository: Repository, work: Json, tips: list[str]) -> Sign | None:
     own = work["own"]
     outside = set(ancestry.between(repository, own, tips))
-    inside = [commit.id for commit in patches.commits(repository, [c for c in own if c not in outside])]
+    inside = [
+        commit.id for commit in patches.commits(repository, [c for c in own if c not in outside])
+    ]
     if not inside:
         return None
     left = [commit for commit in own if commit not in inside]
-    newest = work["tip"] if not left and ancestry.contains(repository, tips, work["tip"]) else inside[0]
+    newest = (
+        work["tip"] if not left and ancestry.contains(repository, tips, work["tip"]) else inside[0]
+    )
     newest = inside[0] if work.get("spent") else newest
     commit = ancestry.arrival(repository, newest, tips)
     return Sign("fast-forward" if commit == newest else "merge", commit, inside, newest, left)
@@ -67,8 +73,12 @@ def by_patches(repository: Repository, work: Json, name: str, arrived: list[Comm
     copied = copies(work, arrived)
     found = [commit for commit in copied if commit]
     if copied and len(found) == len(copied):
-        is_rebase = all(c.authorship == own[2] for c, own in zip(found, work["patches"], strict=True))
-        sign = Sign("rebase" if is_rebase else "squash", found[0].id, [c.id for c in found], work["tip"], [])
+        is_rebase = all(
+            c.authorship == own[2] for c, own in zip(found, work["patches"], strict=True)
+        )
+        sign = Sign(
+            "rebase" if is_rebase else "squash", found[0].id, [c.id for c in found], work["tip"], []
+        )
         sign.is_named = is_rebase or _quoted(work, name, found[0]) > 0
         return sign
     for tip, patch, result in work["wholes"]:
@@ -77,7 +87,9 @@ def by_patches(repository: Repository, work: Json, name: str, arrived: list[Comm
         # The branch's first commit, picked alone, looks like a squash of its earliest state.
         if squash and (is_whole or squash not in copied):
             newer = [] if is_whole else ancestry.between(repository, work["own"], [tip])
-            sign = Sign("squash", squash.id, [squash.id], tip, [c for c in work["own"] if c in newer])
+            sign = Sign(
+                "squash", squash.id, [squash.id], tip, [c for c in work["own"] if c in newer]
+            )
             sign.is_named = _quoted(work, name, squash) > 0
             return sign
     return None

@@ -8,7 +8,7 @@ from hindmark import files, jsontext
 from hindmark.git.process import GitError
 from hindmark.memory import branches, threads
 from hindmark.memory.branches import ARRIVALS, SETTLED, WORK
-from hindmark.memory.life import landings, parents, retractions, work
+from hindmark.memory.life import landings, parents, remains, retractions, work
 from hindmark.store import faults
 
 TYPE_CHECKING = False
@@ -77,14 +77,19 @@ class _Examination:
 
     def _adopt(self, branch: Branch) -> None:
         parent = parents.choose(self.workspace, self.repository, branch)
-        threads.change(self.workspace, threads.existing(self.journal, branch.thread), parent=parent.id)
+        threads.change(
+            self.workspace, threads.existing(self.journal, branch.thread), parent=parent.id
+        )
 
     def _record(self, branch: Branch) -> None:
+        branch = remains.recover(self.journal, self.repository, branch)
         work.record_made(self.workspace, self.repository, branch)
 
     def _measure(self, branch: Branch) -> None:
         thread = threads.existing(self.journal, branch.thread)
-        measured = {} if thread.is_trunk else work.measure(self.workspace, self.repository, branch, thread)
+        measured = (
+            {} if thread.is_trunk else work.measure(self.workspace, self.repository, branch, thread)
+        )
         if measured:
             threads.change(self.workspace, thread, tip=measured["tip"])
         stored = jsontext.dumps(measured) if measured else None
@@ -93,7 +98,7 @@ class _Examination:
     def _receive(self, branch: Branch) -> None:
         workspace, repository = self.workspace, self.repository
         thread = threads.existing(self.journal, branch.thread)
-        thread = retractions.after_rewrite(workspace, repository, branch, thread)
+        thread, displaced = retractions.after_rewrite(workspace, repository, branch, thread)
         ids = parents.inherit(workspace, repository, branch, thread)
         own = set(branch.work().get("own", ()))
         # Even its own commit may be a squash of another thread, or a revert of one.
@@ -101,6 +106,9 @@ class _Examination:
         search = landings.Search(workspace, repository, branch)
         if ids:
             search.among_arrivals(landings.sources(workspace), ids, arrived)
+        for source in displaced:
+            if (known := branches.of_thread(self.journal, source)) and known.work():
+                search.since_fork(landings.Source(workspace, known))
         if thread.is_trunk:
             # These have moved too, so older commits of the trunk's may be theirs.
             for moved in self._pending(ARRIVALS):
@@ -112,7 +120,9 @@ class _Examination:
             self._look_above(branch, thread)
         landings.settle(workspace, repository, branches.get(self.journal, branch.key) or branch)
         with self.journal.transaction():
-            branches.update(self.journal, branch, examined=" ".join(branch.tips or branch.examined or ()))
+            branches.update(
+                self.journal, branch, examined=" ".join(branch.tips or branch.examined or ())
+            )
             branches.advance(self.journal, branch, pending=SETTLED)
 
     def _look_above(self, branch: Branch, thread: threads.Thread) -> None:

@@ -35,12 +35,18 @@ class Source:
 
 
 def sources(workspace: Workspace) -> list[Source]:
-    condition = "work IS NOT NULL AND thread IS NOT NULL ORDER BY is_live DESC, moved_at DESC LIMIT ?"
-    return [Source(workspace, b) for b in branches.select(workspace.journal, condition, _CANDIDATES)]
+    condition = (
+        "work IS NOT NULL AND thread IS NOT NULL ORDER BY is_live DESC, moved_at DESC LIMIT ?"
+    )
+    return [
+        Source(workspace, b) for b in branches.select(workspace.journal, condition, _CANDIDATES)
+    ]
 
 
 def read(repository: Repository, ids: list[str]) -> list[Commit]:
-    return patches.commits(repository, ids if len(ids) <= 2 * _COMPARED else ids[:_COMPARED] + ids[-_COMPARED:])
+    return patches.commits(
+        repository, ids if len(ids) <= 2 * _COMPARED else ids[:_COMPARED] + ids[-_COMPARED:]
+    )
 
 
 class Search:
@@ -53,22 +59,30 @@ class Search:
         self._signs: dict[int, tuple[Source, Sign]] = {}
         self._likenesses: list[tuple[Source, Json]] = []
 
-    def among_arrivals(self, candidates: list[Source], ids: list[str], arrived: list[Commit]) -> None:
+    def among_arrivals(
+        self, candidates: list[Source], ids: list[str], arrived: list[Commit]
+    ) -> None:
         """Every thread against the commits that have just arrived."""
         new, files = set(ids), {path for commit in arrived for path in commit.files}
         inherited = self._inherited(new)
-        candidates = [s for s in candidates if s.branch.key != self.target.key and s.branch.thread not in inherited]
+        candidates = [
+            s
+            for s in candidates
+            if s.branch.key != self.target.key and s.branch.thread not in inherited
+        ]
         near = [source for source in candidates if not files.isdisjoint(source.work["files"])]
         wanted = {path for source in near for path in source.work["files"]}
-        patches.read_patches(self.repository, [c for c in arrived if not wanted.isdisjoint(c.files)])
+        patches.read_patches(
+            self.repository, [c for c in arrived if not wanted.isdisjoint(c.files)]
+        )
         for source in candidates:
             if not new.isdisjoint(source.work["own"]):
                 self._by_ancestry(source)
         for source in near:
             touching = evidence.touching(source.work, arrived)
-            if source.branch.key not in self._signs and not self._by_diff(source, touching):
-                if any(evidence.copies(source.work, touching)):
-                    self.since_fork(source)  # the other commits may have been picked earlier
+            is_found = source.branch.key in self._signs or self._by_diff(source, touching)
+            if not is_found and any(evidence.copies(source.work, touching)):
+                self.since_fork(source)  # the other commits may have been picked earlier
         if any(not commit.parents for commit in arrived) and ancestry.is_shallow(self.repository):
             for source in near:  # a shallow fetch hides the squash, but not what it left
                 self.by_content(source)
@@ -76,7 +90,9 @@ class Search:
     def since_fork(self, source: Source) -> None:
         """One thread against all that the target has and it lacks."""
         if not self._by_ancestry(source):
-            ids = ancestry.between(self.repository, self.target.tips, source.work["own"][-1:], "--no-merges")
+            ids = ancestry.between(
+                self.repository, self.target.tips, source.work["own"][-1:], "--no-merges"
+            )
             touching = evidence.touching(source.work, read(self.repository, ids))
             patches.read_patches(self.repository, touching)
             self._by_diff(source, touching)
@@ -88,12 +104,17 @@ class Search:
             return
         for tip in self.target.tips if self._is_above(source) else ():
             if patches.agree_on(self.repository, work["tip"], tip, work["files"]):
-                self._signs[source.branch.key] = source, Sign("same files", tip, [tip], work["tip"], [])
+                self._signs[source.branch.key] = (
+                    source,
+                    Sign("same files", tip, [tip], work["tip"], []),
+                )
 
     def conclude(self, order: list[str]) -> None:
         """`order` is the target's new commits, newest first."""
         places = {commit: place for place, commit in enumerate(order)}
-        found = sorted(self._signs.values(), key=lambda pair: -places.get(pair[1].commit, len(order)))
+        found = sorted(
+            self._signs.values(), key=lambda pair: -places.get(pair[1].commit, len(order))
+        )
         for source, sign in found:
             if self._is_contested(source, sign):
                 self._suspect(source, {"commit": sign.commit, "strength": 1, "share": 1})
@@ -108,7 +129,11 @@ class Search:
         """Threads that came with a merge of the parent or the trunk, and are seen through it."""
         journal = self.workspace.journal
         above = threads.ancestors(threads.existing(journal, self.target.thread))
-        landed = [r for a in above for r in relations.select(journal, "target = ? AND kind = 'landing'", a)]
+        landed = [
+            r
+            for a in above
+            for r in relations.select(journal, "target = ? AND kind = 'landing'", a)
+        ]
         return {*above, *(relation.source for relation in landed if relation.commit in new)}
 
     def _is_above(self, source: Source) -> bool:
@@ -136,29 +161,51 @@ class Search:
         rivals = [
             other
             for rival, other in self._signs.values()
-            if rival.branch.key != source.branch.key and other.commit == sign.commit and other.evidence == "squash"
+            if rival.branch.key != source.branch.key
+            and other.commit == sign.commit
+            and other.evidence == "squash"
         ]
         return sign.evidence == "squash" and bool(rivals) and not sign.is_named
 
     def _suspect(self, source: Source, likeness: Json) -> None:
         journal = self.workspace.journal
         if likeness["strength"] >= source.work.get("maybe", {}).get("strength", 0):
-            source.work["maybe"] = likeness | {"target": self.target.thread, "at": journal.tick(clock.now())}
-            source.branch = branches.update(journal, source.branch, work=jsontext.dumps(source.work))
+            source.work["maybe"] = likeness | {
+                "target": self.target.thread,
+                "at": journal.tick(clock.now()),
+            }
+            source.branch = branches.update(
+                journal, source.branch, work=jsontext.dumps(source.work)
+            )
             settle(self.workspace, self.repository, source.branch)
 
 
 def land(
-    workspace: Workspace, repository: Repository, source: Source, target: Branch, sign: Sign, at: int | None = None
+    workspace: Workspace,
+    repository: Repository,
+    source: Source,
+    target: Branch,
+    sign: Sign,
+    at: int | None = None,
 ) -> None:
     journal, thread = workspace.journal, source.thread
     assert target.thread
-    for known in relations.select(journal, "source = ? AND target = ? AND kind = 'landing'", thread.id, target.thread):
+    for known in relations.select(
+        journal, "source = ? AND target = ? AND kind = 'landing'", thread.id, target.thread
+    ):
         is_same = known.details.get("tip") == sign.tip and not known.retracted
         if is_same or (known.commit == sign.commit and known.retracted != "rewritten"):
             return
-    until, through = parents.cut_off(workspace, thread.id, set(sign.left), journal.tick(clock.now()))
-    ends = not sign.left and target.thread in threads.ancestors(thread) and not _lasts(workspace, source)
+        if known.retracted == "rewritten" and known.details.get("tip") == sign.tip:
+            at = min(at or known.at, known.at)  # those cut from the target since then keep it
+    until, through = parents.cut_off(
+        workspace, thread.id, set(sign.left), journal.tick(clock.now())
+    )
+    ends = (
+        not sign.left
+        and target.thread in threads.ancestors(thread)
+        and not _lasts(workspace, source)
+    )
     whole = next((whole for whole in source.work["wholes"] if whole[0] == sign.tip), [None, None])
     landing = relations.add(
         workspace,
@@ -186,7 +233,9 @@ def _lasts(workspace: Workspace, source: Source) -> bool:
     """A branch such as develop is merged again and again, and is never finished."""
     gathered = relations.select(workspace.journal, "target = ? AND ends", source.branch.thread)
     is_hub = len({relation.source for relation in gathered}) > 2
-    return source.branch.is_live and (is_hub or parents.is_long_lived(workspace, source.branch.name))
+    return source.branch.is_live and (
+        is_hub or parents.is_long_lived(workspace, source.branch.name)
+    )
 
 
 def _land_those_beneath(
@@ -194,11 +243,18 @@ def _land_those_beneath(
 ) -> None:
     """Squashing the top of a stack lands the branches under it too."""
     journal = workspace.journal
-    for name in {relation.source for relation in relations.into(journal, thread.id)} - {target.thread}:
+    for name in {relation.source for relation in relations.into(journal, thread.id)} - {
+        target.thread
+    }:
         branch = branches.of_thread(journal, name)
         work = branch.work() if branch else {}
         is_open = branch and work and not work.get("spent") and not relations.ending(journal, name)
-        if branch and is_open and sign.evidence == "squash" and _squashed_with(repository, work, sign):
+        if (
+            branch
+            and is_open
+            and sign.evidence == "squash"
+            and _squashed_with(repository, work, sign)
+        ):
             inner = Sign("squash", sign.commit, sign.carriers, work["tip"], [])
             land(workspace, repository, Source(workspace, branch), target, inner)
 
@@ -220,5 +276,7 @@ def settle(workspace: Workspace, repository: Repository, branch: Branch) -> None
             sign = Sign(name, maybe["commit"], [maybe["commit"]], source.work["tip"], [])
             land(workspace, repository, source, target, sign, maybe["at"])
         elif not branch.is_live:
-            threads.change(workspace, source.thread, unclear={"target": target.thread, "commit": maybe["commit"]})
+            outcomes.doubt(
+                workspace, source.thread, {"target": target.thread, "commit": maybe["commit"]}
+            )
     outcomes.restate(workspace, source.thread)

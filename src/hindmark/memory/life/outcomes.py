@@ -40,12 +40,26 @@ def restate(workspace: Workspace, thread: Thread) -> None:
     threads.change(workspace, thread, **fields)
 
 
+def doubt(workspace: Workspace, thread: Thread, landing: Json) -> None:
+    """Note that it may have landed. The next briefing asks, and no later one."""
+    if not thread.details.get("unclear"):
+        with workspace.journal.transaction():
+            threads.change(workspace, thread, unclear=landing)
+            workspace.journal.put(
+                "unclear", f"{workspace.journal.get('unclear') or ''} {thread.id}"
+            )
+
+
 def _carry_late_memories(workspace: Workspace, thread: Thread) -> None:
     """What was noted on a branch between its landing and its deletion belongs with the rest."""
     landing = relations.ending(workspace.journal, thread.id)
-    if landing and memories.count(workspace.journal, "thread = ? AND clock > ?", thread.id, landing.until):
+    if landing and memories.count(
+        workspace.journal, "thread = ? AND clock > ?", thread.id, landing.until
+    ):
         fields = landing.details | {"commit": landing.commit, "ends": True}
-        close_goals(workspace, relations.add(workspace, "landing", thread.id, landing.target, **fields))
+        close_goals(
+            workspace, relations.add(workspace, "landing", thread.id, landing.target, **fields)
+        )
 
 
 def close_goals(workspace: Workspace, landing: Relation) -> None:
@@ -58,7 +72,9 @@ def retract(workspace: Workspace, relation: Relation, why: str, commit: str | No
     journal = workspace.journal
     with journal.transaction():
         relations.retract(workspace, relation, why, commit)
-        for goal in memories.select(journal, "thread = ? AND status = 'done' AND kind = 'goal'", relation.source):
+        for goal in memories.select(
+            journal, "thread = ? AND status = 'done' AND kind = 'goal'", relation.source
+        ):
             if goal.details.get("closed_by") == relation.id:
                 _change(workspace, goal, {"done": False, "closed_by": None})
         if relation.kind == "landing" and (source := threads.get(journal, relation.source)):

@@ -36,14 +36,26 @@ def choose(workspace: Workspace, repository: Repository, branch: Branch) -> Thre
 def _nearest(workspace: Workspace, repository: Repository, branch: Branch) -> list[Branch]:
     journal, at = workspace.journal, branch.start or branch.tip
     trunk = branches.of_thread(journal, threads.TRUNK)
-    beyond = ancestry.between(repository, [at], trunk.tips, limit=_NEAR) if trunk and trunk.tips else []
+    beyond = (
+        ancestry.between(repository, [at], trunk.tips, limit=_NEAR) if trunk and trunk.tips else []
+    )
     if not (trunk and at and beyond):
         return []
-    owners = [branches.of_thread(journal, thread) for thread in {*commits.owners(journal, beyond).values()}]
-    within = [branches.named(journal, name) for name in ancestry.branches_within(repository, at, trunk.tips[0])]
+    owners = [
+        branches.of_thread(journal, thread)
+        for thread in {*commits.owners(journal, beyond).values()}
+    ]
+    within = [
+        branches.named(journal, name)
+        for name in ancestry.branches_within(repository, at, trunk.tips[0])
+    ]
     lasting = [b for b in branches.select(journal, "is_live") if is_long_lived(workspace, b.name)]
     # Two branches on one commit say nothing about which came first.
-    candidates = [*owners, *lasting, *(other for other in within if other and other.tip != branch.tip)]
+    candidates = [
+        *owners,
+        *lasting,
+        *(other for other in within if other and other.tip != branch.tip),
+    ]
     distinct = {other.key: other for other in candidates if other and other.key != branch.key}
     distances = [
         (len(ancestry.between(repository, [at], other.tips + trunk.tips, limit=_NEAR)), key)
@@ -52,7 +64,9 @@ def _nearest(workspace: Workspace, repository: Repository, branch: Branch) -> li
     return [distinct[key] for distance, key in sorted(distances) if distance < len(beyond)]
 
 
-def inherit(workspace: Workspace, repository: Repository, branch: Branch, thread: Thread) -> list[str]:
+def inherit(
+    workspace: Workspace, repository: Repository, branch: Branch, thread: Thread
+) -> list[str]:
     """Bring a thread's inheritance up to date, and give the commits that are new on its branch."""
     journal = workspace.journal
     edges = [edge for edge in relations.into(journal, thread.id) if edge.kind == "parent"]
@@ -80,7 +94,9 @@ def _fork(repository: Repository, branch: Branch, parent: Branch) -> str | None:
     is_cut_there = branch.start and ancestry.contains(repository, branch.tips, branch.start)
     if is_cut_there and branch.origin == parent.key:
         return branch.start  # true even if the parent has been rewritten since
-    return ancestry.merge_base(repository, branch.start if is_cut_there else branch.tip, parent.tips)
+    return ancestry.merge_base(
+        repository, branch.start if is_cut_there else branch.tip, parent.tips
+    )
 
 
 def _add(
@@ -97,11 +113,21 @@ def _add(
     until, through = cut_off(workspace, parent.thread, beyond, moment)
     evidence = "cut from it" if at == 0 else "merged or rebased on it"
     relations.add(
-        workspace, "parent", parent.thread, thread.id, commit=commit, until=until, through=through, at=at, evidence=evidence
+        workspace,
+        "parent",
+        parent.thread,
+        thread.id,
+        commit=commit,
+        until=until,
+        through=through,
+        at=at,
+        evidence=evidence,
     )
 
 
-def cut_off(workspace: Workspace, source: str, beyond: set[str], moment: int) -> tuple[int, int | None]:
+def cut_off(
+    workspace: Workspace, source: str, beyond: set[str], moment: int
+) -> tuple[int, int | None]:
     """A relation's `until` and `through`: before whatever came with the commits `beyond` it.
 
     Every write of a memory first notices moved refs, so `moment`, when the move was noticed,
@@ -111,14 +137,19 @@ def cut_off(workspace: Workspace, source: str, beyond: set[str], moment: int) ->
         return moment, None
     recent = memories.select(workspace.journal, "thread = ?", source, limit=_RECENT_MEMORIES)
     later = [memory.clock - 1 for memory in recent if memory.details.get("commit") in beyond]
-    gained = [r.at - 1 for r in relations.into(workspace.journal, source) if r.commit in beyond and r.at]
+    gained = [
+        r.at - 1 for r in relations.into(workspace.journal, source) if r.commit in beyond and r.at
+    ]
     return min([moment, *later]), min(gained, default=None)
 
 
 def disown(workspace: Workspace, repository: Repository, thread: Thread) -> Thread:
     """After `rebase --onto`, a branch whose parent's commits are all gone stands on the trunk."""
     journal = workspace.journal
-    branch, parent = branches.of_thread(journal, thread.id), branches.of_thread(journal, thread.parent)
+    branch, parent = (
+        branches.of_thread(journal, thread.id),
+        branches.of_thread(journal, thread.parent),
+    )
     trunk = branches.of_thread(journal, threads.TRUNK)
     if not (branch and parent and trunk) or parent.key == trunk.key:
         return thread

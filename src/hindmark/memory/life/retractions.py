@@ -19,44 +19,67 @@ if TYPE_CHECKING:
 _REVERTED = "reverted"
 
 
-def after_rewrite(workspace: Workspace, repository: Repository, branch: Branch, thread: Thread) -> Thread:
-    """What the rewritten commits still hold is found again among them."""
-    lost = set(ancestry.between(repository, branch.examined or (), branch.tips)) if branch.tips else set()
+def after_rewrite(
+    workspace: Workspace, repository: Repository, branch: Branch, thread: Thread
+) -> tuple[Thread, list[str]]:
+    """The thread, and those whose landing was dropped: its new commits may still hold them."""
+    lost = (
+        set(ancestry.between(repository, branch.examined or (), branch.tips))
+        if branch.tips
+        else set()
+    )
     # In a shallow clone, a commit that is out of sight may still be in the history.
     if not lost or (ancestry.is_shallow(repository) and not _meets(repository, branch)):
-        return thread
+        return thread, []
+    displaced = []
     for relation in relations.into(workspace.journal, thread.id):
         if relation.commit in lost and relation.details.get("evidence") != "declared":
             outcomes.retract(workspace, relation, "rewritten")
+            displaced += [relation.source] if relation.kind == "landing" else []
             if relation.source == thread.parent:
                 thread = parents.disown(workspace, repository, thread)
-    undone = workspace.journal.rows("SELECT commit_id, undone_by FROM reverts WHERE thread = ?", thread.id)
+    undone = workspace.journal.rows(
+        "SELECT commit_id, undone_by FROM reverts WHERE thread = ?", thread.id
+    )
     if any(by in lost for _, by in undone):
         with workspace.journal.transaction():
             dropped = [(thread.id, by) for _, by in undone if by in lost]
-            workspace.journal.run_many("DELETE FROM reverts WHERE thread = ? AND undone_by = ?", dropped)
+            workspace.journal.run_many(
+                "DELETE FROM reverts WHERE thread = ? AND undone_by = ?", dropped
+            )
         _apply(workspace, thread.id)
-    return thread
+    return thread, displaced
 
 
 def _meets(repository: Repository, branch: Branch) -> bool:
     return all(ancestry.merge_base(repository, old, branch.tips) for old in branch.examined or ())
 
 
-def after_reverts(workspace: Workspace, repository: Repository, thread: Thread, arrived: list[Commit]) -> None:
+def after_reverts(
+    workspace: Workspace, repository: Repository, thread: Thread, arrived: list[Commit]
+) -> None:
     journal = workspace.journal
-    suspects = [commit for commit in arrived if commit.parents and "revert" in commit.message.lower()]
+    suspects = [
+        commit for commit in arrived if commit.parents and "revert" in commit.message.lower()
+    ]
     undone = [(reverted, commit.id) for commit in suspects for reverted in commit.reverted]
     # A forge's revert may name only a pull request, and one made by hand names nothing.
     patches.read_patches(repository, suspects)
     inverses = {commit.inverse: commit.id for commit in arrived if commit.inverse}
     for landing in _landings(journal, thread.id) if inverses else ():
-        by = inverses.get(landing.details.get("patch"))
-        if by and landing.commit and ancestry.contains(repository, [by], landing.commit) and by != landing.commit:
+        by = inverses.get(landing.details.get("patch") or "")
+        if (
+            by
+            and landing.commit
+            and ancestry.contains(repository, [by], landing.commit)
+            and by != landing.commit
+        ):
             undone.append((landing.commit if _is_single(landing) else landing.id, by))
     if undone:
         with journal.transaction():
-            journal.run_many("INSERT OR IGNORE INTO reverts VALUES (?, ?, ?)", [(thread.id, *u) for u in undone])
+            journal.run_many(
+                "INSERT OR IGNORE INTO reverts VALUES (?, ?, ?)", [(thread.id, *u) for u in undone]
+            )
         _apply(workspace, thread.id)
 
 
@@ -73,12 +96,16 @@ def _is_single(landing: Relation) -> bool:
 def _apply(workspace: Workspace, target: str) -> None:
     journal = workspace.journal
     undone_by: dict[str, list[str]] = {}
-    for commit, by in journal.rows("SELECT commit_id, undone_by FROM reverts WHERE thread = ?", target):
+    for commit, by in journal.rows(
+        "SELECT commit_id, undone_by FROM reverts WHERE thread = ?", target
+    ):
         undone_by.setdefault(commit, []).append(by)
 
     def is_undone(commit: str | None, depth: int = 0) -> bool:
         """A revert that was itself reverted does not count."""
-        return depth < 10 and any(not is_undone(by, depth + 1) for by in undone_by.get(commit or "", ()))
+        return depth < 10 and any(
+            not is_undone(by, depth + 1) for by in undone_by.get(commit or "", ())
+        )
 
     landings = _landings(journal, target)
     standing = {(landing.source, landing.commit) for landing in landings if not landing.retracted}
@@ -88,14 +115,20 @@ def _apply(workspace: Workspace, target: str) -> None:
         is_gone = is_gone or (_is_single(landing) and is_undone(landing.commit))
         if is_gone and not landing.retracted:
             outcomes.retract(workspace, landing, _REVERTED)
-        elif not is_gone and landing.retracted == _REVERTED and (landing.source, landing.commit) not in standing:
+        elif (
+            not is_gone
+            and landing.retracted == _REVERTED
+            and (landing.source, landing.commit) not in standing
+        ):
             standing.add((landing.source, landing.commit))
             _reinstate(workspace, landing)
 
 
 def _reinstate(workspace: Workspace, landing: Relation) -> None:
     kept = {name: getattr(landing, name) for name in ("commit", "until", "through", "ends")}
-    again = relations.add(workspace, "landing", landing.source, landing.target, **landing.details | kept)
+    again = relations.add(
+        workspace, "landing", landing.source, landing.target, **landing.details | kept
+    )
     if again.ends:
         outcomes.close_goals(workspace, again)
     outcomes.restate(workspace, threads.existing(workspace.journal, landing.source))

@@ -1,12 +1,12 @@
 """A branch's own work as fingerprints, taken while its commits still exist.
 
-    own       its commits, newest first
-    patches   [patch, result, authorship] for each of them that changes something
-    subjects  their subjects
-    wholes    [tip, patch, result] for all of it as one diff, now and at earlier tips
-    files, lines, size   what that diff touches: paths, a sample of its lines, and their number
-    spent     true once the branch has dropped these commits and has no others
-    maybe     the likeliest inexact sign that it has landed
+own       its commits, newest first
+patches   [patch, result, authorship] for each of them that changes something
+subjects  their subjects
+wholes    [tip, patch, result] for all of it as one diff, now and at earlier tips
+files, lines, size   what that diff touches: paths, a sample of its lines, and their number
+spent     true once the branch has dropped these commits and has no others
+maybe     the likeliest inexact sign that it has landed
 """
 
 from __future__ import annotations
@@ -31,7 +31,9 @@ _EARLIER_TIPS = 20
 def record_made(workspace: Workspace, repository: Repository, branch: Branch) -> None:
     """Record the commits that the reflogs say were written on a branch, those since rewritten too."""
     made = branch.made
-    unknown = [commit for commit in made if commit not in commits.owners(workspace.journal, [*made])]
+    unknown = [
+        commit for commit in made if commit not in commits.owners(workspace.journal, [*made])
+    ]
     _record(workspace, repository, branch, patches.commits(repository, unknown), made)
 
 
@@ -42,10 +44,14 @@ def _record(
         return
     patches.read_patches(repository, new)
     earlier = commits.select(workspace.journal, "thread = ?", branch.thread, limit=MAX_OWN)
-    known = [(record.id, record.patch, record.authorship, record.files) for record in reversed(earlier)]
+    known = [
+        (record.id, record.patch, record.authorship, record.files) for record in reversed(earlier)
+    ]
     made = []
     for commit in new:
-        same = [old for old, patch, author, files in known if _is_rewrite(commit, patch, author, files)]
+        same = [
+            old for old, patch, author, files in known if _is_rewrite(commit, patch, author, files)
+        ]
         replaces = [amended.get(commit.id), *same[-1:]]
         made.append((commit, [old for old in dict.fromkeys(replaces) if old]))
         known.append((commit.id, commit.patch, commit.authorship, commit.files))
@@ -53,7 +59,9 @@ def _record(
     commits.record(workspace, branch.thread, made)
 
 
-def _is_rewrite(commit: Commit, patch: str | None, authorship: str | None, files: list[str]) -> bool:
+def _is_rewrite(
+    commit: Commit, patch: str | None, authorship: str | None, files: list[str]
+) -> bool:
     if commit.patch and commit.patch == patch:
         return True
     return commit.authorship == authorship and not set(files).isdisjoint(commit.files)
@@ -71,7 +79,9 @@ def _add_folded(
     loose = {old: files for old, _, _, files in known if old in current - replaced}
     dropped = set(ancestry.between(repository, loose, branch.tips))
     for old in dropped & loose.keys():
-        heirs = [pair for pair in made if pair[0].id not in dropped and {*loose[old]} <= {*pair[0].files}]
+        heirs = [
+            pair for pair in made if pair[0].id not in dropped and {*loose[old]} <= {*pair[0].files}
+        ]
         if heirs and loose[old]:
             heirs[-1][1].append(old)
 
@@ -80,7 +90,9 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     journal, previous = workspace.journal, branch.work()
     if not branch.tip or previous.get("tip") == branch.tip:
         return previous
-    above = [b for source in threads.ancestors(thread) if (b := branches.of_thread(journal, source))]
+    above = [
+        b for source in threads.ancestors(thread) if (b := branches.of_thread(journal, source))
+    ]
     ended = relations.ending(journal, thread.id)
     landed = [ended.details.get("tip")] if ended else []
     forks = [edge.commit for edge in relations.into(journal, thread.id) if edge.kind == "parent"]
@@ -94,10 +106,15 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     recorded = commits.owners(journal, own)
     _record(workspace, repository, branch, [c for c in reversed(found) if c.id not in recorded], {})
     # A squash holds all that its target lacked, so each likely target has a diff of its own.
-    bases = [ancestry.merge_base(repository, branch.tip, other.tips) for other in above[:1] + above[1:][-1:]]
+    bases = [
+        ancestry.merge_base(repository, branch.tip, other.tips)
+        for other in above[:1] + above[1:][-1:]
+    ]
     bases += [found[-1].parents[0]] if found and found[-1].parents else []
     changes = [
-        found[0] if len(found) == 1 and found[0].parents == [base] else patches.between(repository, base, branch.tip)
+        found[0]
+        if len(found) == 1 and found[0].parents == [base]
+        else patches.between(repository, base, branch.tip)
         for base in dict.fromkeys(bases)
         if base and base != branch.tip
     ]
@@ -109,7 +126,9 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
         "patches": [[c.patch, c.result, c.authorship] for c in found if c.result],
         "subjects": [c.subject[:100] for c in found if len(c.parents) < 2][:20],
         "wholes": (wholes + previous.get("wholes", []))[:_EARLIER_TIPS],
-        "files": sorted({path for change in (*found, whole) for path in change.files})[: patches.MAX_FILES + 1],
+        "files": sorted({path for change in (*found, whole) for path in change.files})[
+            : patches.MAX_FILES + 1
+        ],
         "lines": sorted(whole.lines)[:_SAMPLED_LINES],
         "size": len(whole.lines),
     }
@@ -124,16 +143,22 @@ def _own(
 ) -> list[str]:
     """What it has that those above it lack, and what was written on it even if they have it now."""
     journal = workspace.journal
-    ahead = ancestry.between(repository, [branch.tip], floor, "--no-merges", "--topo-order", limit=MAX_OWN)
+    ahead = ancestry.between(
+        repository, [branch.tip], floor, "--no-merges", "--topo-order", limit=MAX_OWN
+    )
     owners = commits.owners(journal, ahead)
     own = [commit for commit in ahead if owners.get(commit, branch.thread) == branch.thread]
     recorded = commits.select(journal, "thread = ?", branch.thread, limit=MAX_OWN)
     replaced = {old for record in recorded for old in record.replaces}
-    others = [record.id for record in recorded if record.id not in own and record.id not in replaced]
+    others = [
+        record.id for record in recorded if record.id not in own and record.id not in replaced
+    ]
     if others:
         existing = [commit.id for commit in patches.commits(repository, others)]
         dropped = set(ancestry.between(repository, existing, [branch.tip]))
         unlanded = set(ancestry.between(repository, existing, landed)) if landed else set(existing)
         own += [commit for commit in existing if commit in unlanded - dropped]
     # A branch that only gathers others' work has its merge to show for it.
-    return own[:MAX_OWN] or ([branch.tip] if ahead and branch.tip and branch.tip not in ahead else [])
+    return own[:MAX_OWN] or (
+        [branch.tip] if ahead and branch.tip and branch.tip not in ahead else []
+    )

@@ -1,0 +1,158 @@
+"""Looking at the work from a commit: what is behind it, and how things stood then."""
+
+from __future__ import annotations
+
+import contextlib
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions import browse
+from hindmark.capture import notes, provenance, summarise, turns
+from hindmark.capture.provenance import Provenance
+from hindmark.context import trace
+from hindmark.errors import HindmarkError
+from hindmark.git import ancestry
+from hindmark.memory import branches, commits, meaning, relations, steps, threads
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store import events, redaction
+from hindmark.store.project import Project
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_SESSIONS_THEN = 12
+_RECENT_COMMITS = 500
+
+
+def item(workspace: Workspace, found: Provenance) -> Json:
+    names = threads.names(workspace.journal)
+    thread = next((written.thread for written in reversed(found.originals)), None) or found.thread
+    return {
+        "id": found.id,
+        "kind": "commit",
+        "text": redaction.redact(found.subject),
+        "thread": names.get(thread),
+        "thread_id": thread,
+        "time": clock.stamp(found.second * clock.SECOND),
+        "files": found.files,
+        "made_from": [written.id for written in found.originals if written.id != found.id],
+        "sessions": [_session_item(workspace, *pair) for pair in found.turns.items()],
+        "memories": [browse.memory_item(workspace, memory) for memory in found.memories],
+    }
+
+
+def _session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> Json:
+    return {
+        "id": session,
+        "turns": [
+            {
+                "time": clock.stamp(turn.steps[0].time),
+                "prompt": turn.prompt,
+                "reasoning": [trace.describe(step) for step in turn.steps if step.kind == "THINK"],
+                "answer": turn.answer,
+            }
+            for turn in own
+        ],
+        "notes": asdict(notes.of(steps.of_session(workspace.journal, session))),
+    }
+
+
+def show(workspace: Workspace, name: str, may_cross: bool = False) -> Json:
+    """Whatever has this id, or else the commit that it names."""
+    try:
+        return browse.show(workspace, name, may_cross)
+    except browse.UnknownId:
+        commit = provenance.resolve(workspace, name)
+        if commit is None:
+            raise
+        return item(workspace, provenance.of(workspace, commit))
+
+
+@contextlib.contextmanager
+def as_it_stood(
+    workspace: Workspace, revision: str, thread_name: str | None
+) -> Iterator[tuple[Workspace, Thread]]:
+    """A scratch copy of the project's memory when a commit was made, with the clock stopped there."""
+    commit = provenance.resolve(workspace, revision)
+    if commit is None:
+        raise HindmarkError(f"there is no commit {revision!r}", "`git log` shows them")
+    found = provenance.of(workspace, commit)
+    thread = threads.find(workspace, thread_name) if thread_name else _thread_of(workspace, found)
+    moment = _moment(workspace, found, thread)
+    with (
+        tempfile.TemporaryDirectory(prefix="hindmark-") as folder,
+        Workspace(Project(folder, folder), workspace.settings) as past,
+    ):
+        past.stand_in_for(workspace)
+        _copy(workspace, past, found, thread, moment)
+        clock.pretend(moment)
+        try:
+            summarise.catch_up(past.journal)
+            yield past, threads.existing(past.journal, thread.id)
+        finally:
+            clock.pretend(None)
+
+
+def brief_at(
+    workspace: Workspace, revision: str, depth: int | None, thread_name: str | None
+) -> Json:
+    with as_it_stood(workspace, revision, thread_name) as (past, thread):
+        opening = f"As it stood at {text.clip(revision, 40)}, on {clock.local(clock.now())}."
+        return browse.brief_item(past, thread, depth, is_here=False, opening=opening)
+
+
+def _thread_of(workspace: Workspace, found: Provenance) -> Thread:
+    journal, repository = workspace.journal, workspace.project.repository
+    trunk = branches.of_thread(journal, threads.TRUNK)
+    if thread := threads.get(journal, found.thread):
+        return thread
+    if repository and trunk and ancestry.contains(repository, trunk.tips, found.id):
+        return threads.trunk(workspace)
+    return threads.current(workspace)
+
+
+def _moment(workspace: Workspace, found: Provenance, thread: Thread) -> int:
+    """A commit's own time is whole seconds, and may be any. Events say where HEAD stood."""
+    journal, moment = workspace.journal, (found.second + 1) * clock.SECOND
+    noticed = [record.clock for record in commits.select(journal, "id = ?", found.id)]
+    noticed += [
+        r.clock for r in relations.select(journal, "kind = 'landing' AND commit_id = ?", found.id)
+    ]
+    at_head = "SELECT {}(clock) FROM events WHERE thread = ? AND json_extract(line, '$.commit') = ?"
+    for written in (w for w in found.originals if w.id == found.id and w.heads):
+        before = f"{at_head.format('max')} AND clock < ?"
+        moment = max(
+            moment, journal.value(before, thread.id, written.heads[0], written.noticed) or 0
+        )
+    said = "(kind = 'memory' OR json_extract(line, '$.data.step') = 'PROMPT')"
+    first_after = journal.value(f"{at_head.format('min')} AND {said}", thread.id, found.id)
+    return min([moment, *noticed, *([first_after - 1] if first_after else [])])
+
+
+def _copy(
+    workspace: Workspace, past: Workspace, found: Provenance, thread: Thread, moment: int
+) -> None:
+    journal, repository = workspace.journal, workspace.project.repository
+    assert repository
+    copied = [
+        event
+        for place in workspace.with_user()
+        for event in place.journal.select(
+            "subject IS NOT NULL AND (clock <= ? OR kind = 'thread')", moment
+        )
+    ]
+    # What its history holds counts, however late that was noticed.
+    held = {None, *ancestry.between(repository, [found.id], [], limit=_RECENT_COMMITS)}
+    for relation in relations.select(journal, "clock > ? AND kind != 'link'", moment):
+        if relation.commit in held and (relation.commit or relation.at == 0):
+            copied += journal.select("subject = ? AND kind != 'retract'", relation.id)
+    for session in steps.sessions_before(journal, thread.id, moment, _SESSIONS_THEN):
+        copied += journal.select("session = ? AND kind = 'step' AND clock <= ?", session, moment)
+    with past.journal.transaction():
+        for event in copied:
+            past.journal.add(event, events.TRACE)
+        meaning.refresh(past.journal)

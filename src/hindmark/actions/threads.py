@@ -1,0 +1,274 @@
+"""What people and agents do to threads: list, start, switch, merge, reject, hide."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions.browse import Listing
+from hindmark.context import news
+from hindmark.errors import HindmarkError
+from hindmark.memory import branches, changes, memories, relations, threads
+from hindmark.memory.changes import Statement
+from hindmark.memory.life import outcomes
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store import ledger
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Outcome = tuple[Thread, str]  # the thread as it is now, and what to say
+
+_MAX_NAME = 100
+_DETACHED_IDLE = 30 * clock.DAY
+
+
+def item(thread: Thread, current: Thread) -> Json:
+    journal, details = thread.journal, thread.details
+    landing = relations.ending(journal, thread.id) if thread.state == "landed" else None
+    parent, target = (
+        threads.get(journal, thread.parent),
+        landing and threads.get(journal, landing.target),
+    )
+    return {
+        "name": thread.name,
+        "thread_id": thread.id,
+        "type": thread.type,
+        "state": thread.state,
+        "current": thread.id == current.id,
+        "memories": memories.count(journal, f"thread = ? AND {memories.LIVE}", thread.id),
+        "time": clock.stamp(threads.last_active(journal, thread)),
+        "parent": parent.name if parent else None,
+        "parent_id": thread.parent,
+        "landed_in": target.name if target else None,
+        "evidence": landing.details.get("evidence") if landing else None,
+        "unclear": thread.state == "gone" and bool(details.get("unclear")),
+        "hidden": bool(details.get("hidden") or details.get("forgotten")),
+    }
+
+
+def describe(listed: Json) -> str:
+    if listed["landed_in"]:
+        return f"landed in {listed['landed_in']} ({listed['evidence']})"
+    if listed["unclear"]:
+        return "gone, but may have landed"
+    is_side = listed["type"] == "side" and listed["state"] == "open"
+    return f"open, a side thread of {listed['parent']}" if is_side else str(listed["state"])
+
+
+def listing(workspace: Workspace, everything: bool = False) -> Listing:
+    current = threads.current(workspace)
+    items = [item(thread, current) for thread in threads.everything(workspace.journal)]
+    shown = [one for one in items if everything or one["current"] or not one["hidden"]]
+    shown.sort(key=lambda one: (one["current"], one["state"] == "open", one["time"]), reverse=True)
+    return Listing(shown, len(items) - len(shown))
+
+
+def _named(workspace: Workspace, name: str | None) -> Thread:
+    return threads.find(workspace, name) if name else threads.current(workspace)
+
+
+def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
+    """Start a side thread of the current one, and switch this worktree to it."""
+    journal, name = workspace.journal, text.one_line(changes.checked(name, "name"))
+    if not 0 < len(name) <= _MAX_NAME or name.startswith("-"):
+        raise HindmarkError(
+            f"a thread's name has 1 to {_MAX_NAME} characters, and starts with no dash"
+        )
+    with journal.transaction():
+        parent = threads.current(workspace)
+        is_branch = branches.select(journal, "name = ? AND is_live", name)
+        if is_branch or threads.select(journal, "name = ? AND state = 'open'", name):
+            raise HindmarkError(
+                f"there is already a thread {name!r}", "switch to it, or choose another name"
+            )
+        side = threads.create(workspace, {"type": "side", "name": name, "parent": parent.id})
+        # It works on its parent's files, and so has whatever lands there later too.
+        fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
+        relations.add(workspace, "parent", parent.id, side.id, **fields)
+        if purpose:
+            changes.remember(workspace, side, Statement(purpose, "goal"))
+        threads.set_side(workspace, side)
+    return (
+        side,
+        f"Started {side.name}, a side thread of {parent.name}. Merge or reject it when done.",
+    )
+
+
+def switch(workspace: Workspace, name: str | None) -> Outcome:
+    """Without a name, back to the branch's own thread."""
+    own = threads.checked_out(workspace)
+    thread = threads.find(workspace, name) if name else own
+    if thread.id != own.id and thread.type != "side":
+        raise HindmarkError(
+            f"{thread.name} is a git branch's thread", "check that branch out with git"
+        )
+    if thread.id != own.id and thread.state != "open":
+        raise HindmarkError(
+            f"{thread.name} is {thread.state}",
+            f"`hindmark thread restore {news.handle(thread)}` reopens it",
+        )
+    threads.set_side(workspace, None if thread.id == own.id else thread)
+    return thread, f"This worktree is now on {thread.name}."
+
+
+def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
+    """Declare that a thread has landed. Git is left alone."""
+    journal, source = workspace.journal, _named(workspace, name)
+    if source.is_trunk:
+        raise HindmarkError(
+            f"{source.name} is the trunk, which never lands", "name the thread to merge"
+        )
+    likely = (source.details.get("unclear") or {}).get("target") or source.parent
+    target = threads.find(workspace, into) if into else _still_open(workspace, likely)
+    if target.id == source.id:
+        raise HindmarkError(f"{source.name} cannot be merged into itself")
+    branch = branches.of_thread(journal, source.id)
+    work = branch.work() if branch else {}
+    with journal.transaction():
+        was_here = threads.current(workspace).id == source.id
+        landing = relations.add(
+            workspace,
+            "landing",
+            source.id,
+            target.id,
+            commit=(source.details.get("unclear") or {}).get("commit"),
+            ends=True,
+            evidence="declared",
+            tip=work.get("tip"),
+            commits=work.get("own"),
+        )
+        _withdraw_rejection(workspace, source)
+        outcomes.close_goals(workspace, landing)
+        outcomes.restate(workspace, source)
+        if was_here:
+            _leave(workspace, source)
+    return threads.existing(journal, source.id), f"{source.name} has landed in {target.name}."
+
+
+def _still_open(workspace: Workspace, thread_id: str | None) -> Thread:
+    """The thread, or where its work has gone if it has landed and its branch is deleted."""
+    journal = workspace.journal
+    thread = threads.get(journal, thread_id) or threads.trunk(workspace)
+    for above in (
+        thread,
+        *filter(None, (threads.get(journal, a) for a in threads.ancestors(thread))),
+    ):
+        if above.state != "landed" or not (above.type == "side" or above.details.get("ended")):
+            return above
+    return threads.trunk(workspace)
+
+
+def _leave(workspace: Workspace, thread: Thread) -> None:
+    parent = threads.get(workspace.journal, thread.parent)
+    threads.set_side(workspace, parent if parent and parent.type == "side" else None)
+
+
+def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
+    journal, thread = workspace.journal, _named(workspace, name)
+    if thread.is_trunk:
+        raise HindmarkError(
+            f"{thread.name} is the trunk, which cannot be rejected", "name the thread to reject"
+        )
+    if not why.strip():
+        raise HindmarkError("a rejection needs its reason", "that is what spares the next attempt")
+    goals = memories.select(
+        journal, "thread = ? AND kind = 'goal' AND status IN ('live', 'done')", thread.id
+    )
+    idea = (
+        f"{goals[0].text.rstrip('.')} (tried on {thread.name})"
+        if goals
+        else f"The approach tried on {thread.name}"
+    )
+    with journal.transaction():
+        was_here = threads.current(workspace).id == thread.id
+        rejection, _ = changes.remember(workspace, thread, Statement(idea, "rejection", why))
+        for landing in relations.select(
+            journal, "source = ? AND ends AND retracted IS NULL", thread.id
+        ):
+            outcomes.retract(workspace, landing, "rejected")
+        thread = threads.existing(journal, thread.id)
+        thread = threads.change(
+            workspace, thread, state="rejected", rejection=rejection.id, unclear=None
+        )
+        if was_here:
+            _leave(workspace, thread)
+    return thread, f"Rejected {thread.name}; the reason is kept as {rejection.short_id}."
+
+
+def _withdraw_rejection(workspace: Workspace, thread: Thread) -> None:
+    if thread.state == "rejected":
+        if rejection := memories.get(workspace.journal, thread.details.get("rejection", "")):
+            changes.forget(workspace, rejection)
+        threads.change(workspace, thread, state="open", rejection=None)
+
+
+def forget(workspace: Workspace, name: str) -> Outcome:
+    thread = threads.find(workspace, name)
+    with workspace.journal.transaction():
+        held = memories.select(workspace.journal, "thread = ? AND status != 'forgotten'", thread.id)
+        for memory in held:
+            changes.change(workspace, memory, {"forgotten": "with its thread"})
+        thread = threads.change(workspace, thread, forgotten=True)
+    undo = f"`hindmark thread restore {news.handle(thread)}` undoes that"
+    return thread, f"Forgot {text.count(len(held), 'memory', 'memories')} of {thread.name}; {undo}."
+
+
+def restore(workspace: Workspace, name: str) -> Outcome:
+    """Undo one thing that was done to a thread."""
+    journal, thread = workspace.journal, threads.find(workspace, name)
+    landing = relations.ending(journal, thread.id)
+    with journal.transaction():
+        if thread.details.get("forgotten"):
+            for memory in memories.select(
+                journal, "thread = ? AND status = 'forgotten'", thread.id
+            ):
+                if memory.details.get("forgotten") == "with its thread":
+                    changes.restore(workspace, memory)
+            threads.change(workspace, thread, forgotten=False)
+            undone = "forgotten"
+        elif thread.details.get("hidden"):
+            threads.change(workspace, thread, hidden=False)
+            undone = "hidden"
+        elif thread.state == "rejected":
+            _withdraw_rejection(workspace, thread)
+            undone = "rejected"
+        elif thread.state == "landed" and landing:
+            for standing in relations.select(
+                journal, "source = ? AND ends AND retracted IS NULL", thread.id
+            ):
+                outcomes.retract(workspace, standing, "undone")
+            undone = "landed"
+        else:
+            raise HindmarkError(f"{thread.name} is {thread.state}, so there is nothing to undo")
+        outcomes.restate(workspace, thread)
+    return threads.existing(journal, thread.id), f"{thread.name} is no longer {undone}."
+
+
+def collect(workspace: Workspace, is_dry: bool) -> list[Thread]:
+    """Hide gone threads and long-idle detached ones, and pack the ledger."""
+    journal, run = workspace.journal, clock.now()
+    idle = [
+        thread
+        for thread in threads.select(journal, "state = 'gone' OR type = 'detached' ORDER BY clock")
+        if not thread.details.get("hidden")
+        and not branches.select(journal, "thread = ? AND is_live", thread.id)
+        and (thread.state == "gone" or run - threads.last_active(journal, thread) > _DETACHED_IDLE)
+    ]
+    if not is_dry:
+        with journal.transaction():
+            idle = [threads.change(workspace, thread, hidden=run) for thread in idle]
+        ledger.seal(workspace.project, journal)
+        ledger.maintain(workspace.project, is_due=True)
+    return idle
+
+
+def uncollect(workspace: Workspace, is_dry: bool) -> list[Thread]:
+    """Show again what the last `collect` hid."""
+    hidden = [(t.details.get("hidden"), t) for t in threads.everything(workspace.journal)]
+    last = max((run for run, _ in hidden if type(run) is int), default=None)
+    found = [thread for run, thread in hidden if last and run == last]
+    return (
+        found if is_dry else [threads.change(workspace, thread, hidden=False) for thread in found]
+    )
