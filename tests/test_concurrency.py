@@ -38,6 +38,7 @@ def test_eight_writers_in_two_worktrees_lose_nothing_while_the_indexer_runs(repo
     assert Counter((i["session"], i["thread"], i["text"].split()[0]) for i in items) == {
         (f"{branch}{n}", branch, f"{branch}{n}"): 25 for branch in places for n in range(4)
     }
+    repo.run("index")
     with repo.workspace() as workspace:
         assert workspace.journal.value("PRAGMA integrity_check") == "ok"
         assert ledger.unsealed(workspace.journal) == 0

@@ -126,7 +126,8 @@ def test_a_session_whose_folder_was_deleted_does_not_bring_it_back(repo):
 
 def test_without_git_on_the_path_work_is_still_recorded_and_briefed(repo):
     repo.session(PATH="/nonexistent").prompt(REQUEST)
-    assert REQUEST in repo.session(PATH="/nonexistent").start()
+    assert REQUEST in repo.session(PATH="/nonexistent", strict=False).start()
+    assert "cannot run git" in faults()[-1]["cause"]
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,22 @@ def test_the_tools_fit_their_budget_and_come_with_instructions(repo, mode):
     assert "without being asked" in instructions and len(instructions) <= 4_096
 
 
+def test_an_agent_explores_on_a_side_thread_and_reads_a_commit(repo):
+    async def conversation(_, call):
+        await call("threads", action="new", name="redis", purpose="Cache prices in Redis")
+        await call("remember", text="Keys expire after an hour", kind="decision")
+        assert "redis (current): open, a side thread of main" in await call("threads")
+        assert "now on main" in await call("threads", action="switch")
+        assert "Rejected redis" in await call("threads", action="reject", name="redis", why="slow")
+        await call("threads", action="new", name="memo")
+        await call("remember", text="Memoise the query", kind="decision")
+        assert "landed in main" in await call("threads", action="merge")
+        assert "text: Start" in await call("recall", id="HEAD")
+
+    converse(repo, conversation)
+    assert repo.texts() == ["Memoise the query", "Cache prices in Redis (tried on redis)"]
+
+
 def test_each_tool_does_its_job_on_the_branch_of_the_moment(repo):
     async def conversation(_, call):
         await call("remember", text="On the trunk")
@@ -51,12 +67,12 @@ def test_each_tool_does_its_job_on_the_branch_of_the_moment(repo):
         todo = said.split()[2]
         assert "Already" in await call("remember", text="add a rounding test", kind="todo")
         listed = await call("recall")
-        assert "Add a rounding test" in listed and "On the trunk" not in listed
+        assert "Add a rounding test" in listed and "On the trunk" in listed
         assert "origin: agent" in await call("recall", id=todo)
         assert "Add a rounding test" in await call("brief")
         assert "feat/tax (current): open, 1 memory" in await call("threads")
         assert await call("update", id=todo, action="done") == f"{todo}: done"
-        assert await call("recall") == "No memories match."
+        assert await call("recall", kind="todo") == "No memories match."
         assert "[done, on feat/tax]" in await call("recall", all=True)
         for number in range(40):
             repo.run("trace", "NOTE", f"Step {number}: " + "word " * 100)

@@ -63,7 +63,10 @@ def worked(repo):
 
 
 def test_memories_and_steps_are_sealed_apart_and_outside_the_code_repository(worked):
-    assert {json.loads(line)["kind"] for line in sealed_lines(worked, "trace")} == {"step"}
+    assert {json.loads(line)["kind"] for line in sealed_lines(worked, "trace")} == {
+        "step",
+        "commit",
+    }
     kinds = {json.loads(line)["kind"] for line in sealed_lines(worked, "memory")}
     assert kinds == {"thread", "memory", "memory.change"}
     assert "hindmark" not in worked.git("for-each-ref")
