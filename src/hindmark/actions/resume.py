@@ -1,0 +1,140 @@
+"""Which of the client's sessions each thread would go on with."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hindmark import clock, files, ids
+from hindmark.actions import background, catch_up, opening
+from hindmark.capture import summarise, transcripts
+from hindmark.clients.claude import arguments, hooks, locations
+from hindmark.errors import HindmarkError
+from hindmark.memory import states, threads
+from hindmark.store import faults
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+# How long unread transcripts may hold up the client's start.
+_WRAPPER_SECONDS = 1.0
+_COMMAND_SECONDS = 20.0
+
+
+def for_wrapper(folder: str) -> str | None:
+    """The id of the session that `--continue` should mean here."""
+    project = projects.locate(folder)
+    if not (project.repository and project.settings()["enabled"]):
+        return None
+
+    def attempt() -> Json | None:
+        with opening.workspace_of(project) as workspace:
+            _bring_up_to_date(workspace, _WRAPPER_SECONDS)
+            return _latest(workspace, threads.current(workspace), _on_disk())
+
+    found = opening.mending(attempt)
+    return found["id"] if found else None
+
+
+def latest(workspace: Workspace) -> Json:
+    _bring_up_to_date(workspace, _COMMAND_SECONDS)
+    thread = threads.current(workspace)
+    if found := _latest(workspace, thread, _on_disk()):
+        return found
+    raise HindmarkError(
+        f"there is no session to resume on {thread.name}",
+        "start one with `claude`; `hindmark resume --list` shows other branches'",
+    )
+
+
+def listing(workspace: Workspace) -> list[Json]:
+    """Each thread that has a session to resume: the current one, then the latest first."""
+    _bring_up_to_date(workspace, _COMMAND_SECONDS)
+    current, on_disk = threads.current(workspace), _on_disk()
+    items = [
+        found | {"current": thread.id == current.id}
+        for thread in threads.everything(workspace.journal)
+        if (found := _latest(workspace, thread, on_disk))
+    ]
+    return sorted(items, key=lambda item: (item["current"], item["time"]), reverse=True)
+
+
+def clear(workspace: Workspace) -> str:
+    """Offer none of the current thread's sessions until one does more. Gives the thread's name."""
+    thread = threads.current(workspace)
+    files.write(_clearing_file(workspace, thread), str(clock.now()).encode())
+    return thread.name
+
+
+def _clearing_file(workspace: Workspace, thread: threads.Thread) -> str:
+    """Not in the journal, which may be rebuilt, nor an event, which may reach another clone."""
+    return os.path.join(workspace.project.file("resume-cleared"), ids.digest(thread.id))
+
+
+def _latest(workspace: Workspace, thread: threads.Thread, on_disk: set[str]) -> Json | None:
+    cleared = files.read(_clearing_file(workspace, thread)) or b""
+    since = int(cleared) if cleared.isdigit() else 0
+    usable = [
+        state
+        for state in states.latest(workspace.journal, thread.id, limit=-1)
+        if state["sessions"][0] in on_disk and state["time"] > since
+    ]
+    if not usable:
+        return None
+    # A "hello" in a second terminal must not displace the work.
+    state = next((state for state in usable if state["weight"] > states.IDLE), usable[0])
+    return {
+        "id": state["sessions"][0],
+        "client": hooks.NAME,
+        "thread": thread.name,
+        "thread_id": thread.id,
+        "time": clock.stamp(state["time"]),
+        "text": state["request"]["asked"] if state["request"] else "",
+    }
+
+
+def _on_disk() -> set[str]:
+    """The sessions that the client can still find. It moves transcripts, so no path is kept."""
+    names = (os.path.basename(path).removesuffix(".jsonl") for path in locations.transcripts())
+    return set(filter(arguments.is_session_id, names))
+
+
+def _bring_up_to_date(workspace: Workspace, seconds: float) -> None:
+    """A session may have run without hooks, or ended a moment ago."""
+    settings, lock = workspace.settings, background.lock(workspace.project)
+    # A catch-up that holds the lock is reading the same transcripts.
+    if settings["capture.enabled"] and settings["capture.transcripts"] and lock.acquire():
+        try:
+            _read_transcripts(workspace, time.monotonic() + seconds)
+        finally:
+            lock.release()
+        if settings["background"] and os.path.exists(background.flag(workspace.project)):
+            background.launch(workspace.project)  # a hook asked for one while we held the lock
+    summarise.catch_up(workspace.journal)
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def _read_transcripts(workspace: Workspace, deadline: float) -> None:
+    def keep_time(_: int) -> None:
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+
+    cursors = catch_up.backlogs(workspace.project)[0].cursors
+    with Archive() as archive:
+        archive.register(workspace.project)
+        for cursor in cursors:
+            try:
+                transcripts.read(workspace, archive, cursor, keep_time)
+            except _OutOfTime:  # the cursor keeps its place for catch-up
+                return
+            except FileNotFoundError:
+                continue
+            except (OSError, ValueError, HindmarkError) as error:
+                faults.log("looking for a session to resume", error)
