@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 
 from hindmark import clock, files, ids
 from hindmark.actions import background, catch_up, opening
 from hindmark.capture import summarise, transcripts
-from hindmark.clients.claude import arguments, hooks, locations
+from hindmark.clients.claude import hooks, launch
 from hindmark.errors import HindmarkError
 from hindmark.memory import states, threads
 from hindmark.store import faults
 from hindmark.store import project as projects
-from hindmark.store.archive import Archive
+from hindmark.store.archive import Archive, Cursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def for_wrapper(folder: str) -> str | None:
     def attempt() -> Json | None:
         with opening.workspace_of(project) as workspace:
             _bring_up_to_date(workspace, _WRAPPER_SECONDS)
-            return _latest(workspace, threads.current(workspace), _on_disk())
+            return _latest(workspace, _thread_here(workspace), launch.resumable())
 
     found = opening.mending(attempt)
     return found["id"] if found else None
@@ -42,8 +43,8 @@ def for_wrapper(folder: str) -> str | None:
 
 def latest(workspace: Workspace) -> Json:
     _bring_up_to_date(workspace, _COMMAND_SECONDS)
-    thread = threads.current(workspace)
-    if found := _latest(workspace, thread, _on_disk()):
+    thread = _thread_here(workspace)
+    if found := _latest(workspace, thread, launch.resumable()):
         return found
     raise HindmarkError(
         f"there is no session to resume on {thread.name}",
@@ -54,7 +55,7 @@ def latest(workspace: Workspace) -> Json:
 def listing(workspace: Workspace) -> list[Json]:
     """Each thread that has a session to resume: the current one, then the latest first."""
     _bring_up_to_date(workspace, _COMMAND_SECONDS)
-    current, on_disk = threads.current(workspace), _on_disk()
+    current, on_disk = _thread_here(workspace), launch.resumable()
     items = [
         found | {"current": thread.id == current.id}
         for thread in threads.everything(workspace.journal)
@@ -65,9 +66,14 @@ def listing(workspace: Workspace) -> list[Json]:
 
 def clear(workspace: Workspace) -> str:
     """Offer none of the current thread's sessions until one does more. Gives the thread's name."""
-    thread = threads.current(workspace)
+    thread = _thread_here(workspace)
     files.write(_clearing_file(workspace, thread), str(clock.now()).encode())
     return thread.name
+
+
+def _thread_here(workspace: Workspace) -> threads.Thread:
+    """Whose sessions "this branch's" means. All else goes by its id, which outlives a name."""
+    return threads.current(workspace)
 
 
 def _clearing_file(workspace: Workspace, thread: threads.Thread) -> str:
@@ -97,12 +103,6 @@ def _latest(workspace: Workspace, thread: threads.Thread, on_disk: set[str]) -> 
     }
 
 
-def _on_disk() -> set[str]:
-    """The sessions that the client can still find. It moves transcripts, so no path is kept."""
-    names = (os.path.basename(path).removesuffix(".jsonl") for path in locations.transcripts())
-    return set(filter(arguments.is_session_id, names))
-
-
 def _bring_up_to_date(workspace: Workspace, seconds: float) -> None:
     """A session may have run without hooks, or ended a moment ago."""
     settings, lock = workspace.settings, background.lock(workspace.project)
@@ -121,12 +121,21 @@ class _OutOfTime(Exception):
     pass
 
 
+def _newest_first(cursors: list[Cursor]) -> list[Cursor]:
+    """So that running out of time costs the old sessions. Forks still follow their parents."""
+    changed: dict[str, float] = {}
+    for cursor in cursors:
+        with contextlib.suppress(OSError):
+            changed.setdefault(cursor.session, os.path.getmtime(cursor.path))
+    return sorted(cursors, key=lambda cursor: (cursor.is_fork, -changed.get(cursor.session, 0)))
+
+
 def _read_transcripts(workspace: Workspace, deadline: float) -> None:
     def keep_time(_: int) -> None:
         if time.monotonic() > deadline:
             raise _OutOfTime
 
-    cursors = catch_up.backlogs(workspace.project)[0].cursors
+    cursors = _newest_first(catch_up.backlogs(workspace.project)[0].cursors)
     with Archive() as archive:
         archive.register(workspace.project)
         for cursor in cursors:

@@ -48,7 +48,7 @@ def restore(
         if report.secrets_lost and not may_lose_secrets:
             raise WouldLoseSecrets(report.secrets_lost)
         report.backup = snapshots.keep(workspace, live, snapshots.BEFORE_RESTORE)[0].id
-        _apply(report, texts, live)
+        _apply(report, snapshot, texts, live)
     return report
 
 
@@ -66,7 +66,7 @@ def _plan_writing(
         else:
             now = live.texts.get(path)
             texts[path], kept_all = unredaction.with_secrets_of(now or "", stored[path])
-            if texts[path] != now:
+            if (texts[path], file.encoding) != (now, live.encodings.get(path)):
                 report.written.append(path)
             if not kept_all:
                 report.secrets_lost.append(path)
@@ -88,12 +88,13 @@ def _covering(path: str, skipped: dict[str, str]) -> str | None:
     return next((name for name in skipped if f"{path}/".startswith(f"{name}/")), None)
 
 
-def _apply(report: Restoration, texts: dict[str, str], live: Contents) -> None:
+def _apply(report: Restoration, snapshot: Snapshot, texts: dict[str, str], live: Contents) -> None:
     # Removals come first: a file may be giving way to a folder of its name, or the reverse.
     for path in [*report.removed, *report.written]:
         try:
             if path in texts:
-                text_folder.write(report.folder, path, texts[path], path in live.texts)
+                encoding = snapshot.files[path].encoding
+                text_folder.write(report.folder, path, texts[path], encoding, path in live.texts)
             else:
                 text_folder.remove(report.folder, path)
         except (HindmarkError, OSError) as error:

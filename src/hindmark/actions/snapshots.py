@@ -36,6 +36,8 @@ def lock(workspace: Workspace) -> files.Lock:
 def catch_up(workspace: Workspace) -> list[str]:
     """Take a snapshot if the folder has changed. Gives any problem, which is logged only once."""
     project, journal = workspace.project, workspace.journal
+    if not workspace.settings["snapshots.enabled"]:
+        return []
     try:
         with lock(workspace):
             live = text_folder.read(folder_of(workspace))
@@ -62,7 +64,11 @@ def keep(workspace: Workspace, live: Contents, reason: str) -> tuple[Snapshot, b
     """The snapshot that holds these contents, and whether it is new. Call with the lock held."""
     project, masked = workspace.project, _masked(live)
     kept = {
-        path: File(snapshots.content_name(project, content), content != live.texts[path])
+        path: File(
+            snapshots.content_name(project, content),
+            content != live.texts[path],
+            live.encodings[path],
+        )
         for path, content in masked.items()
     }
     shelf = Shelf(project)

@@ -15,9 +15,11 @@ def claude(*words: str) -> None:
 
 
 def _session_here() -> str | None:
+    from hindmark import utf8
     from hindmark.errors import HindmarkError
     from hindmark.store import faults
 
+    utf8.ensure()
     try:
         from hindmark.actions import resume
 

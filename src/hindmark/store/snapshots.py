@@ -13,8 +13,12 @@ from hindmark.store import ledger
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
 REF = ledger.full_name("snapshots")
-PREFIX = "f-"
+PREFIX = "v-"
 FORMAT = 1
 
 
@@ -22,6 +26,7 @@ FORMAT = 1
 class File:
     content: str  # its name in the ledger
     redacted: bool
+    encoding: str  # how the file was saved; the ledger has its text in UTF-8
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,11 @@ def _content_path(name: str) -> str:
     return f"files/{name[:2]}/{name[2:]}"
 
 
+def _file(entry: Json) -> File:
+    content, encoding = as_text(entry.get("content")), as_text(entry.get("encoding"))
+    return File(content, bool(entry.get("redacted")), encoding)
+
+
 def _decode(data: bytes) -> Snapshot | None:
     try:
         fields = as_object(json.loads(data))
@@ -116,9 +126,6 @@ def _decode(data: bytes) -> Snapshot | None:
         thread=as_text(fields.get("thread")) or None,
         author=as_text(fields.get("author")),
         reason=as_text(fields.get("reason")),
-        files={
-            path: File(as_text(as_object(f).get("content")), bool(as_object(f).get("redacted")))
-            for path, f in files.items()
-        },
+        files={path: _file(as_object(entry)) for path, entry in files.items()},
         skipped={path: as_text(why) for path, why in as_object(fields.get("skipped")).items()},
     )

@@ -12,6 +12,8 @@ from hindmark.store import redaction
 MAX_FILE_BYTES = 1_000_000
 MAX_BYTES = 20_000_000
 MAX_ENTRIES = 2_000
+_MARKED = "+bom"
+_CODECS = ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Contents:
     """Paths are relative, with `/`. The texts are as on disk, secrets included."""
 
     texts: dict[str, str] = field(default_factory=dict)
+    encodings: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
 
 
@@ -79,23 +82,35 @@ def _read_file(entry: os.DirEntry[str], path: str, contents: Contents) -> int:
     except OSError:
         contents.skipped[path] = "it cannot be read"
         return 0
-    decoded = data.decode(errors="replace")
+    saved = files.Encoding(data)
+    decoded = saved.decode(data)
     if len(data) > MAX_FILE_BYTES:
         contents.skipped[path] = f"it is over {MAX_FILE_BYTES // 1_000_000} MB"
-    elif "\0" in decoded or decoded.encode() != data:  # secrets could not be found in it
-        contents.skipped[path] = "it is not UTF-8 text"
+    elif "\0" in decoded or saved.encode(decoded) != data:  # secrets could not be found in it
+        contents.skipped[path] = "it is not text"
     else:
         contents.texts[path] = decoded
+        contents.encodings[path] = saved.name + (_MARKED if saved.mark else "")
         return len(data)
     return 0
 
 
-def write(folder: str, path: str, content: str, may_replace: bool) -> None:
+def write(folder: str, path: str, content: str, encoding: str, may_replace: bool) -> None:
     target = _within(folder, path)
     exists = os.path.lexists(target)
     if exists and not may_replace:
         raise HindmarkError("something else is in its place")
-    files.write(target, content.encode(), os.stat(target).st_mode & 0o777 if exists else 0o600)
+    mode = os.stat(target).st_mode & 0o777 if exists else 0o600
+    files.write(target, _encoded(content, encoding), mode)
+
+
+def _encoded(content: str, encoding: str) -> bytes:
+    codec = encoding.removesuffix(_MARKED)
+    try:
+        marked = content if codec == encoding else "\ufeff" + content
+        return marked.encode(codec if codec in _CODECS else "utf-8")
+    except UnicodeEncodeError:  # a live secret that was kept may not fit the earlier encoding
+        return content.encode()
 
 
 def remove(folder: str, path: str) -> None:
