@@ -1,0 +1,177 @@
+"""Every project that has been seen, and where the work stands in each of its worktrees."""
+
+from __future__ import annotations
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+from hindmark import clock, paths, text
+from hindmark.actions import browse, catch_up, opening
+from hindmark.capture import summarise
+from hindmark.context import standing
+from hindmark.errors import HindmarkError
+from hindmark.git import linked
+from hindmark.memory import memories, states, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.store import database, faults, whereabouts
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive
+from hindmark.store.project import Project
+from hindmark.store.whereabouts import Known
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+# One project that cannot be read must not hide the others.
+UNREADABLE = (HindmarkError, OSError, database.Error)
+
+
+def seen_by(caller: opening.Caller) -> list[Known]:
+    """A person sees them all. An agent sees no other project that is private or turned off."""
+    here = projects.locate(caller.folder)
+
+    def survey() -> list[Known]:
+        with Archive() as archive:
+            return whereabouts.survey(archive, here)
+
+    return [
+        known
+        for known in opening.mending(survey)
+        if caller.origin == "person" or _is_at(known, here) or _is_open(known)
+    ]
+
+
+def _is_at(known: Known, here: Project) -> bool:
+    return bool(known.project and known.project.store == here.store)
+
+
+def _is_open(known: Known) -> bool:
+    try:
+        settings = (known.project or projects.locate(known.folder)).settings()
+    except HindmarkError:
+        return False
+    return bool(settings["enabled"] and not settings["private"] and not known.is_private)
+
+
+def find(caller: opening.Caller, name: str) -> Known:
+    """The project that a person means by its name, its folder or the start of its id."""
+    everything = seen_by(caller)
+    folder = os.path.realpath(os.path.join(caller.folder, os.path.expanduser(name)))
+    is_path = name in (os.curdir, os.pardir) or name != os.path.basename(name)
+    matches = (
+        [k for k in everything if k.name == name]
+        or [k for k in everything if is_path and k.folder == folder]
+        or [k for k in everything if is_path and k.moved_from == folder]
+        or [k for k in everything if len(name) > 2 and name[:2] == "p-" and k.id.startswith(name)]
+    )
+    if not matches:
+        raise HindmarkError(f"there is no project {name!r}", "`hindmark projects` lists them")
+    if len(matches) > 1:
+        listed = text.some(sorted(paths.abbreviate(known.folder) for known in matches), 5)
+        raise HindmarkError(f"{name!r} could be several projects", f"give its folder: {listed}")
+    return matches[0]
+
+
+def listing(caller: opening.Caller) -> list[Json]:
+    """The caller's project, then the latest first."""
+    return _described(seen_by(caller), projects.locate(caller.folder))
+
+
+def for_agent(workspace: Workspace) -> list[Json]:
+    """Other projects only if the user has allowed that here."""
+    here = workspace.project
+    seen = seen_by(opening.Caller(here.root, "agent"))
+    is_allowed = workspace.settings["across_projects"]
+    return _described([known for known in seen if is_allowed or _is_at(known, here)], here)
+
+
+def _described(seen: list[Known], here: Project) -> list[Json]:
+    backlogs = {backlog.project.store: backlog for backlog in catch_up.backlogs(here)}
+    items = []
+    for known in seen:
+        item: Json = {
+            "id": known.id,
+            "name": known.name,
+            "folder": known.folder,
+            "state": known.state,
+            "moved_from": known.moved_from,
+            "current": _is_at(known, here),
+            "private": known.is_private,
+            "time": None,
+            "worktrees": [],
+            "problem": None,
+        }
+        try:
+            backlog = backlogs.get(known.project.store) if known.project else None
+            item |= opening.mending(partial(_activity, known, backlog))
+        except UNREADABLE as error:
+            item["problem"] = faults.describe(error)
+        items.append(item)
+    return sorted(items, key=lambda item: (item["current"], item["time"] or ""), reverse=True)
+
+
+def _activity(known: Known, backlog: catch_up.Backlog | None) -> Json:
+    if known.project is None:
+        with Archive() as archive:
+            return {"time": _stamp(whereabouts.last_message(archive, known))}
+    if not known.project.settings()["enabled"]:
+        return {"state": "off"}
+    if backlog:
+        catch_up.read_new(backlog)
+    places = [place for place in worktrees_of(known.project).values() if place]
+    # A worktree can be excluded by itself.
+    worktrees = [_worktree(place) for place in places if place.settings()["enabled"]]
+    with opening.workspace_of(known.project) as workspace:
+        summarise.catch_up(workspace.journal)
+        times = [
+            _last_active(workspace, thread) for thread in threads.everything(workspace.journal)
+        ]
+    return {"worktrees": worktrees, "time": _stamp(max(times, default=0))}
+
+
+def worktrees_of(project: Project) -> dict[str, Project | None]:
+    """By folder. None for one that git has on record, but that no longer leads to the project."""
+    if project.repository is None:
+        return {project.root: project}
+    located = {folder: projects.locate(folder) for folder in linked.worktrees(project.repository)}
+    return {
+        folder: there if (there.root, there.store) == (folder, project.store) else None
+        for folder, there in located.items()
+    }
+
+
+def _worktree(place: Project) -> Json:
+    with opening.workspace_of(place) as workspace:
+        thread = threads.current(workspace)
+        return {
+            "folder": place.root,
+            "branch": workspace.head.branch,
+            "thread": thread.name,
+            "thread_id": thread.id,
+            "lines": browse.brief(workspace, 0, None).three_lines,
+            "question": _waiting_question(workspace, thread),
+            "time": _stamp(_last_active(workspace, thread)),
+        }
+
+
+def _waiting_question(workspace: Workspace, thread: threads.Thread) -> str | None:
+    """The leading session's, or else that of another that is unfinished."""
+    situation = standing.survey(workspace, thread, None, True, None)
+    for one in filter(None, (situation.lead, *situation.others)):
+        has_faded = thread.is_trunk and clock.now() - one.state["time"] > standing.FADES_AFTER
+        if one.question and not has_faded:
+            return one.question
+    return None
+
+
+def _last_active(workspace: Workspace, thread: threads.Thread) -> int:
+    """When work was done, which for an old transcript is long before it was read."""
+    journal = workspace.journal
+    worked = [state["time"] for state in states.latest(journal, thread.id, 1)]
+    stated = memories.select(journal, "thread = ? AND origin != 'mined'", thread.id, limit=1)
+    return max([*worked, *(memory.time for memory in stated)], default=0)
+
+
+def _stamp(moment: int) -> str | None:
+    return clock.stamp(moment) if moment else None
