@@ -62,6 +62,7 @@ SETTINGS = {
     "hints.skills": Setting(True, "Offer skills that fit a prompt"),
     "hints.hygiene": Setting(True, "Add a line when a prompt leans on pressure"),
     "search.client_memory": Setting(True, "Search the files in the client's own memory folder"),
+    "snapshots.enabled": Setting(True, "Snapshot the client's own memory folder when it changes"),
 }
 # Tables whose keys the user chooses, such as `vocabulary.payments`.
 TABLES = {"vocabulary": Setting([], "Words that put a prompt in a skill domain", shared=True)}

@@ -36,8 +36,14 @@ _COMMANDS = {
         "skills": "cli.recall:skills",
         "explain": "cli.recall:explain",
     },
-    "Threads": {"thread": "cli.threads:app", "gc": "cli.threads:gc"},
-    "Share": {"purge": "cli.purge:purge"},
+    "Threads": {
+        "thread": "cli.threads:app",
+        "resume": "cli.resume:resume",
+        "claude": "cli.wrapper:claude",  # for the help; cli/start.py runs it unparsed
+        "gc": "cli.threads:gc",
+    },
+    "Share": {"purge": "cli.purge:purge", "snapshot": "cli.snapshots:app"},
+    "Project": {"projects": "cli.projects:app"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
 
