@@ -117,7 +117,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
         erasure.scrub(archive)
         indexes.using(partial(_from_index, purged))
         if place is workspace:
-            _from_other_journals(workspace, archive, purged)
+            from_other_journals(archive, purged, but=[workspace.project.store])
         _from_journal(journal)
         ledger.seal(place.project, journal)
         erasure.from_ledger(place.project, journal, purged)
@@ -158,11 +158,11 @@ def _from_injections(journal: Journal, purged: set[str]) -> bool:
     return erased
 
 
-def _from_other_journals(workspace: Workspace, archive: Archive, purged: set[str]) -> None:
+def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:
     """A hint may have carried the text into another project's log."""
     for row in archive.projects():
         other = projects.Project(row["folder"], row["store"])
-        if other.store != workspace.project.store and other.exists:
+        if other.store not in but and other.exists:
             with Journal(other) as journal:
                 with journal.transaction():
                     erased = _from_injections(journal, purged)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
-from hindmark.actions import browse, commits, remember, search, threads
-from hindmark.context import budget, hints, memory_lines, trace
+from hindmark.actions import browse, commits, projects, remember, search, threads
+from hindmark.context import budget, hints, memory_lines, project_lines, trace
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
 from hindmark.memory.changes import Statement
@@ -212,6 +212,11 @@ def _thread_line(item: Json) -> str:
     )
 
 
+def _projects(workspace: Workspace, given: Json) -> str:
+    lines = project_lines.for_model(projects.for_agent(workspace), workspace.settings)
+    return _paged(lines, given.get("page", 1))
+
+
 TOOLS = {
     "remember": Tool(
         "Save a decision, rejection, lesson, todo, goal, milestone or note for later sessions.",
@@ -270,5 +275,8 @@ TOOLS = {
             "why": _TEXT,
             "page": _PAGE,
         },
+    ),
+    "projects": Tool(
+        "Where each project and worktree stands.", _projects, {"page": _PAGE}, is_read_only=True
     ),
 }
