@@ -21,7 +21,7 @@ def converse(repo, conversation, environment=None, **options):
         )
         async with Client(server, read_timeout_seconds=60, **options) as client:
 
-            async def call(name, meta=None, **arguments):
+            async def call(name, /, meta=None, **arguments):
                 result = await client.call_tool(name, arguments, meta=meta)
                 return ("error: " if result.is_error else "") + result.content[0].text
 

@@ -68,7 +68,7 @@ def test_memories_and_steps_are_sealed_apart_and_outside_the_code_repository(wor
         "commit",
     }
     kinds = {json.loads(line)["kind"] for line in sealed_lines(worked, "memory")}
-    assert kinds == {"thread", "memory", "memory.change"}
+    assert kinds == {"thread", "thread.change", "parent", "memory", "memory.change"}
     assert "hindmark" not in worked.git("for-each-ref")
 
 
