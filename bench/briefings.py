@@ -25,13 +25,24 @@ Records = list[dict[str, Any]]
 
 # Slices of the prose sessions, in the order of their ids' SHA-256.
 PARTS = {"tuning": slice(0, 37), "first": slice(37, 87), "second": slice(87, 137)}
+_MIDWAY = 50
+
+
+def midway(sessions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Sessions of four prompts or more, as they stood just before their middle one."""
+    cut = []
+    for session in sessions:
+        prompts = [n for n, (role, _) in enumerate(session["turns"]) if role == "user"]
+        if len(prompts) >= 4:
+            cut.append(session | {"turns": session["turns"][: prompts[len(prompts) // 2]]})
+    return cut[-_MIDWAY:]
 
 
 def prose_sessions(data: Path, part: str) -> Iterator[tuple[str, Records]]:
     with gzip.open(data / "recall" / "coding-sessions.json.gz") as file:
         sessions = json.load(file)["sessions"]
     sessions.sort(key=lambda session: hashlib.sha256(session["id"].encode()).hexdigest())
-    for session in sessions[PARTS[part]]:
+    for session in midway(sessions) if part == "midway" else sessions[PARTS[part]]:
         common = {"sessionId": session["id"], "cwd": "/project", "gitBranch": "main"}
         yield (
             session["id"][:8],
@@ -80,7 +91,7 @@ def replay(folder: Path, name: str, records: Records) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("part", choices=["transcripts", *PARTS])
+    parser.add_argument("part", choices=["transcripts", "midway", *PARTS])
     options = parser.parse_args()
     is_whole = options.part == "transcripts"
     found = (

@@ -84,3 +84,24 @@ def test_a_pick_is_joined_to_its_option(reply):
 )
 def test_other_numbers_are_not_picks(reply, answer):
     assert options.choice(reply, answer) is None
+
+
+def test_a_menu_is_no_outcome():
+    answer = (
+        "The export works.\n\nWhat would you like to do?\n1. Merge it locally\n2. Discard this work"
+    )
+    assert answers.outcome(answer) == "The export works"
+
+
+def test_a_table_is_read_and_a_signpost_is_not():
+    answer = "Final summary of all the changes in this session:\n\n| File | Change |\n|---|---|\n| a.py | New cache |"
+    assert answers.outcome(answer).endswith("a.py: New cache")
+    assert (
+        answers.outcome("It is saved.\n\n## How to deploy it with a key\n```\nmake\n```")
+        == "It is saved"
+    )
+
+
+def test_an_answer_about_something_else_is_not_given_as_the_reply():
+    said = answers.outcome("There are three commits on the branch.", ["config", "folder", "binary"])
+    assert said == "the turn ended: There are three commits on the branch"

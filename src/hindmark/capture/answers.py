@@ -24,6 +24,7 @@ _DANGLING = Pattern(
     r"(?i)\b(?:fixed|be|is|are|like|with|as|see|now|to|shows?|says?|follows|following|run):$"
 )
 _REMOVED = Pattern(r"(?i)^(?:here\b|what\b).{0,40}\b(removed|deleted|reverted|found|missing):?$")
+_SIGNPOST = Pattern(r"(?i)^\W*(?:how|why|what)\b|\b(?:summary|overview|recap)\b")
 _CHECKS_PASS = Pattern(
     r"(?i)\b(?:tests?|lint\w*|checks?)\b[^.]{0,30}\b(?:pass|clean|green)|^all green"
 )
@@ -48,7 +49,7 @@ _REMAINING_SENTENCE = Pattern(
     r"|\b(?:(?:i|we) still (?:need|have) to|still needs?\b|remains? to be|(?:is|are) still (?:to do|missing|open)"
     r"|left to do|(?:i|we) (?:haven't|have not|didn't|did not) (?:yet|get to|started)"
     r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b"
-    r"|ready (?:to commit|to be committed|for you to)\b)"
+    r"|ready (?:to (?:commit|merge|push|ship)|to be (?:committed|merged)|for (?:you to|merge|merging))\b)"
 )
 _NOTHING = Pattern(r"(?i)(?:no|none|nothing)\b")
 _COURTESY = Pattern(
@@ -59,12 +60,24 @@ _OFFER = Pattern(
     r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we)?(?: to)?"
     r" (?:go ahead and |stage and )?(commit|push)\b"
 )
-_DOUBT_TRIGGERS = ("sure", "certain", "unclear", "verif", "test", "assum", "confirm", "guess")
+_DOUBT_TRIGGERS = (
+    "sure",
+    "certain",
+    "unclear",
+    "verif",
+    "test",
+    "assum",
+    "confirm",
+    "guess",
+    "caveat",
+)
 _DOUBT = Pattern(
     r"(?i)\b(?:i(?:'m| am) (?:not (?:\w+ |100% )?(?:sure|certain)|un(?:sure|certain)|assuming|guessing)"
     r"|(?:it's|it is|remains) (?:still )?(?:unclear|not clear) (?:whether|if|why|how)|i assumed?\b"
     r"|i (?:haven't|have not|couldn't|could not|can't|cannot|didn't|did not|was(?:n't| not) able to)"
-    r" (?:\w+ )?(?:verif(?:y|ied)|test(?:ed)?|confirm(?:ed)?)\b|(?:is|are|remains?) (?:untested|unverified))"
+    r" (?:\w+ )?(?:verif(?:y|ied)|test(?:ed)?|confirm(?:ed)?)\b|(?:is|are|remains?) (?:untested|unverified)"
+    r"|(?:haven't|have not|couldn't|could not|didn't|did not) run (?:\w+ ){0,3}tests"
+    r"|tests (?:were |have |are )?(?:not|n't) (?:been )?run|(?:one|a) caveat)"
 )
 _STUCK = Pattern(
     r"(?i)\b(?:i (?:couldn't|could not|can't|cannot|was unable)|still (?:fail|broken|red)|blocked"
@@ -76,18 +89,37 @@ def _prose(answer: str) -> list[markdown.Line]:
     return [line for line in markdown.lines(answer) if line.role not in ("quote", "row")]
 
 
+def _with_tables(answer: str) -> list[markdown.Line]:
+    """A table's rows read as a list, less its header."""
+    found, kept = markdown.lines(answer), []
+    for before, line in zip([None, *found], found, strict=False):
+        if line.role == "row" and before and before.role == "row":
+            cells = [
+                cell
+                for cell in map(markdown.plain, line.text.split("|"))
+                if cell and not cell.isdigit()
+            ]
+            kept += [markdown.Line("item", ": ".join(cells[:3]))] if cells else []
+        elif line.role not in ("quote", "row"):
+            kept.append(line)
+    return kept
+
+
 def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240) -> str:
     """The answer's first statements that say something, whole where they fit.
 
     An answer may sum up the whole session. `subject`, the request's words, finds its own part.
     """
-    statements = list(_statements(_prose(answer)))
+    statements = list(_statements(_with_tables(answer)))
     kept = _first(statements, limit)
     if _shared(" ".join(kept), subject) < 2 <= len(subject) // 3:
         best = max(statements, key=lambda statement: _shared(statement, subject), default="")
         if _shared(best, subject) >= 3:
             kept = _first(statements[statements.index(best) :], limit)
-    return text.clip(" ".join(kept).rstrip("."), limit)
+    said = text.clip(" ".join(kept).rstrip("."), limit)
+    # A long turn moves on, and its last message need not be about what was asked.
+    is_elsewhere = said and len(subject) > 2 and not _shared(answer, subject)
+    return f"the turn ended: {said}" if is_elsewhere else said
 
 
 def _shared(statement: str, subject: Sequence[str]) -> int:
@@ -117,12 +149,15 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
             is_next = sentence.endswith("?") or _is_remaining(sentence) or _ABOUT_TO.match(sentence)
             if removal := _REMOVED.search(sentence):  # without it, the list would read as added
                 sentence = f"{removal[1].capitalize()}:"
+            if sentence.endswith("?"):  # a list after it is a menu, not what was done
+                listed_until = markdown.list_end(found, index)
             if is_next or _PLEASANTRY.match(sentence):
                 continue
             is_label = line.role == "heading" or sentence.endswith(":")
             items = markdown.items_after(found, index) if is_label and line.role != "item" else []
             # A short label means nothing without its list, and a long heading says it all.
             says_enough = len(sentence.partition(" (")[0].split()) > 4
+            says_enough = says_enough and not (is_label and _SIGNPOST.search(sentence))
             if items and not (line.role == "heading" and says_enough):
                 yield f"{sentence.rstrip(':')}: {'; '.join(text.clip(i, 110) for i in items)}"
             elif not is_label or (says_enough and not _DANGLING.search(sentence)):

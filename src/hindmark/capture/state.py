@@ -79,14 +79,15 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
     for previous, turn in zip([None, *turns], turns, strict=False):
         subject = requests.topic_words(turn.prompt)
         outcome = answers.outcome(turn.answer, subject) if turn.is_answered else ""
+        if outcome and answers.about_to(turn.answer):
+            outcome = f"so far: {outcome.removeprefix('the turn ended: ')}"
         chosen = options.choice(turn.prompt, previous.answer) if previous else None
         if exchanges and (chosen or turn.kind == BARE):
             acted = turn.has_edits or answers.sounds_done(turn.answer)
             if not (chosen or acted or len(turn.own_steps) > 2 or len(turn.answer) > _COURTESY):
                 continue
             # "Yes" or "do 2" means nothing alone, so it is given with the request that led to it.
-            reply = f'then "{requests.gist(turn.prompt, 60)}"' if turn.prompt else ""
-            reply = f"then chose {text.clip(chosen.chosen, 110)}" if chosen else reply
+            reply = _reply(turn, previous, chosen)
             exchanges.append({"asked": exchanges[-1]["asked"], "reply": reply, "outcome": outcome})
             is_work = (chosen or acted) and (ranks[-1] != CHORES or WORK not in ranks)
             ranks.append(WORK if is_work else ranks[-1])
@@ -94,6 +95,15 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
             exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
             ranks.append(_weight(turn))
     return exchanges, max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
+
+
+def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> str:
+    """With the question that it answered, which may be far from the request."""
+    asked = answers.question(previous.answer) if previous and not chosen else ""
+    if chosen:
+        return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
+    said = f'"{requests.gist(turn.prompt, 60)}"' if turn.prompt else ""
+    return said and (f'then {said} to "{text.clip(asked, 110)}"' if asked else f"then {said}")
 
 
 def _plan(steps: list[Step]) -> str:

@@ -32,8 +32,12 @@ def of(turns: list[Turn]) -> str:
     first, main = candidates[0], _most_central(candidates, piece)
     if reviewed:
         return f'{reviewed}, then "{requests.gist(main.prompt, 150)}"'
-    if any(turn.answer and (turn.kind != BARE or not turn.prompt) for turn in piece[:start]):
+    earlier = [
+        turn for turn in piece[:start] if turn.answer and (turn.kind != BARE or not turn.prompt)
+    ]
+    if earlier and not earlier[0].prompt:
         return f'no goal stated; one request was "{requests.gist(main.prompt)}"'
+    first = earlier[0] if earlier else first
     if main is not first:
         opening, later = (requests.gist(turn.prompt, 150) for turn in (first, main))
         return f'began with "{opening}", then "{later}"'

@@ -147,7 +147,10 @@ def _progress(lead: Standing | None, phase: Line) -> Line:
     state = lead.state
     said = _exchange_parts(state["request"])
     if len(said) > 1 and [budget.inert(said[0][1:-1])] == phase.parts:
-        said = [said[1].removeprefix("then "), *said[2:]]  # the line above has just given it
+        said = [
+            said[1].removeprefix("then ").removeprefix("then, "),
+            *said[2:],
+        ]  # the line above has just given it
     request, afterwards = " → ".join(said), exchange(state["afterwards"])
     parts = [f"nothing; finished: {request}" if lead.is_finished else request]
     parts += [_red_run(run) for run in lead.red[-2:]]
