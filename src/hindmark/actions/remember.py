@@ -8,15 +8,24 @@ from dataclasses import dataclass, replace
 from hindmark import clock, ids, text
 from hindmark.context import told
 from hindmark.errors import HindmarkError
-from hindmark.memory import changes, meaning, memories, steps, threads
+from hindmark.memory import anchoring, changes, checking, meaning, memories, steps, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
+from hindmark.recall import cues, resemblance
 from hindmark.store import redaction
+
+
+def confirm(workspace: Workspace, memory: Memory) -> Memory:
+    """It holds for the code as it is now."""
+    is_anchored = anchoring.is_on(workspace, memory.scope)
+    anchors = anchoring.renewed(workspace, memory) if is_anchored else None
+    return _prepared(workspace, changes.confirm(workspace, memory, anchors))
+
 
 UPDATES: dict[str, Callable[[Workspace, Memory], Memory]] = {
     "done": changes.finish,
-    "confirm": changes.confirm,
+    "confirm": confirm,
     "forget": changes.forget,
     "restore": changes.restore,
     "pin": changes.pin,
@@ -38,6 +47,8 @@ class Remembered:
     is_new: bool
     replaced: list[Memory]
     was_redacted: bool
+    similar: list[Memory]  # live ones that it might replace
+    unanchored: list[str]  # why each name in `about` that was not found was not
 
 
 def remember(
@@ -49,8 +60,9 @@ def remember(
     if replaced:
         statement = _like(replaced[0], statement)
     about = [_anchor_name(workspace, named, folder) for named in statement.about]
+    statement, unanchored = _anchored(workspace, replace(statement, about=about), replaced)
     with workspace.journal.transaction():
-        memory, is_new = changes.remember(workspace, thread, replace(statement, about=about))
+        memory, is_new = changes.remember(workspace, thread, statement)
         if memory.kind == "goal":
             replaced += _earlier_goals(workspace, thread)
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
@@ -60,7 +72,37 @@ def remember(
             told.mark(workspace.journal, workspace.session, [memory.id])
     said = f"{statement.text}{statement.why or ''}".count(redaction.MARK)
     kept = f"{memory.text}{memory.why or ''}".count(redaction.MARK)
-    return Remembered(memory, is_new, replaced, kept > said)
+    if not is_new and checking.reasons(workspace, [memory]):  # said again, so it still holds
+        memory = confirm(workspace, memory)
+    similar = resemblance.among_live(workspace, thread, memory) if is_new else []
+    memory = _prepared(workspace, memory)
+    return Remembered(memory, is_new, replaced, kept > said, similar, unanchored)
+
+
+def _anchored(
+    workspace: Workspace, statement: Statement, replaced: list[Memory]
+) -> tuple[Statement, list[str]]:
+    fields, root = changes.fields_of(statement), workspace.project.root
+    if not anchoring.is_on(workspace, fields["scope"]):
+        return statement, []
+    named, problems = anchoring.named(root, statement.about)
+    # An agent may be about to write the file, but nothing can be about one outside the project.
+    if problems and (len(named) < len(statement.about) or not anchoring.is_in_turn(workspace)):
+        raise problems[0]
+    if replaced and not statement.about and anchoring.about_of(replaced[0]):
+        named = [a for a in anchoring.renewed(workspace, replaced[0]) if a.get("fingerprint")]
+        statement = replace(statement, about=[anchoring.label(anchor) for anchor in named][:8])
+    words = "\n".join(fields.get(part, "") for part in ("text", "why", "detail"))
+    anchors = anchoring.joined(named, anchoring.mentioned(root, words))
+    causes = ["; ".join(filter(None, (error.message, error.hint))) for error in problems]
+    return replace(statement, anchors=anchors), causes
+
+
+def _prepared(workspace: Workspace, memory: Memory) -> Memory:
+    """Leave all that the very next hook needs to offer it, and to know that it is not stale."""
+    anchoring.follow_turn(workspace, memory)
+    cues.refresh(changes.home_of(workspace, memory.scope).journal, cues.IN_A_COMMAND)
+    return checking.checked(workspace, [memory])[0]
 
 
 def _like(old: Memory, statement: Statement) -> Statement:
@@ -90,7 +132,10 @@ def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]
 
 
 def update(workspace: Workspace, prefix: str, action: str) -> Memory:
-    memory = UPDATES[action](workspace, find(workspace, prefix))
+    memory = find(workspace, prefix)
+    if action == "pin" and memory.suggested:
+        memory = confirm(workspace, memory)
+    memory = UPDATES[action](workspace, memory)
     if action == "restore" and memory.kind == "goal" and memory.status == "live":
         thread = threads.get(workspace.journal, memory.thread)
         for rival in _earlier_goals(workspace, thread) if thread else ():

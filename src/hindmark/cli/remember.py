@@ -14,6 +14,7 @@ from hindmark.actions import remember as actions
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
 from hindmark.errors import HindmarkError
+from hindmark.memory import anchoring
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
 from hindmark.memory.workspace import Workspace
 
@@ -102,7 +103,7 @@ def done(id: Id, /, *, json: AsJson = False) -> None:
 
 
 def confirm(id: Id, /, *, json: AsJson = False) -> None:
-    """Accept a suggestion, or say that a memory still holds."""
+    """Accept a suggestion, or say that a memory still holds for the code as it is now."""
     _update(id, "confirm", json)
 
 
@@ -137,11 +138,14 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
 
     def store(workspace: Workspace) -> tuple[actions.Remembered, Json]:
         result = actions.remember(workspace, statement, caller.folder, replaces)
-        return result, browse.memory_item(workspace, result.memory)
+        item, *similar = browse.memory_items(workspace, [result.memory, *result.similar])
+        return result, item | ({"similar": similar} if similar else {})
 
     result, item = opening.use(caller, store)
     if result.was_redacted:
         output.note("A secret in it was redacted.")
+    for cause in result.unanchored:
+        output.note(f"Not anchored yet: {cause}")
     if json:
         output.as_json(item)
         return
@@ -154,6 +158,13 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
     output.say(f"{verb} {result.memory.short_id} as a {item['kind']} {where[item['scope']]}")
     for old in result.replaced:
         output.say(f"It replaces {old.short_id}: {texts.clip(texts.one_line(old.text), 80)}")
+    if item["anchors"]:
+        output.say(f"It is about {texts.some([anchoring.label(a) for a in item['anchors']], 4)}")
+    for other in result.similar:
+        output.say(f"It resembles {other.short_id}: {texts.clip(texts.one_line(other.text), 80)}")
+    if result.similar:
+        first = result.similar[0].short_id
+        output.note(f"If it supersedes that, repeat the command with --replaces {first}")
 
 
 def _update(prefix: str, action: str, json: bool) -> None:

@@ -3,39 +3,27 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections.abc import Iterator
 
-from hindmark.code import anchors, candidates
+from hindmark.code import anchors, candidates, names
 from hindmark.code.anchors import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.git.process import GitError
 
 MAX_ANCHORS = 8
-_MAX_NAMES = 12
-_MAX_TEXT = 20_000
-_URL = re.compile(r"\b[a-z]{2,10}://\S+")
-_TOKEN = re.compile(r"`([^`\n]+)`|(?:[\w$@+~./-]|::)+(\()?")
-_FILE_NAME = re.compile(r"[^/]/|\.[A-Za-z]\w*$|^[A-Z][a-z]+file$")
-_IDENTIFIER = re.compile(r"(?:[^\W\d]|\$)[\w$]*(?:(?:\.|::)[\w$]+)*")
-_CODE_LIKE = re.compile(r"_|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w\w(?:\.|::)\w\w")
-# In backticks these are nearly always branches, commands or values.
-_NOT_SYMBOLS = frozenset(
-    "main master trunk dev develop test build lint run install default true false none null self this".split()
-)
 
 
-def anchors_in(root: str, text: str) -> list[Anchor]:
+def anchors_in(root: str, text: str, checkout: Checkout | None = None) -> list[Anchor]:
     """Anchors to the paths, unique file names and uniquely defined identifiers in a text."""
-    file_names, identifiers = _names_in(text[:_MAX_TEXT])
+    file_names, identifiers = names.in_text(text)
     if not file_names and not identifiers:
         return []
-    checkout = Checkout(root)
+    checkout = checkout or Checkout(root)
     try:
         named = {name: _file_named(checkout, name.partition("::")[0]) for name in file_names}
         paths = [path for path in dict.fromkeys(named.values()) if path]
         places = [_place_in(checkout, path, name) for name, path in named.items() if path]
-        identifiers = [name for name in identifiers if not named.get(name)][:_MAX_NAMES]
+        identifiers = [name for name in identifiers if not named.get(name)][:names.MAX_NAMES]
         places += _definitions(checkout, identifiers, paths)
     except GitError:
         return []
@@ -54,30 +42,6 @@ def _anchor(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
         if outline
         else anchors.unchecked(checkout, path, None)
     )
-
-
-def _names_in(text: str) -> tuple[list[str], list[str]]:
-    file_names, identifiers = [], []
-    for token, is_marked in _tokens(_URL.sub(" ", text)):
-        if _FILE_NAME.search(token.partition("::")[0]):
-            file_names.append(token)
-        is_code = is_marked or _CODE_LIKE.search(token)
-        if is_code and len(token) > 2 and _IDENTIFIER.fullmatch(token):
-            identifiers.append(token)
-    return list(dict.fromkeys(file_names))[: 4 * _MAX_NAMES], list(dict.fromkeys(identifiers))
-
-
-def _tokens(text: str) -> Iterator[tuple[str, bool]]:
-    """Each word or path, and whether backticks or a call mark it as code."""
-    for match in _TOKEN.finditer(text):
-        if quoted := match[1]:
-            yield quoted, quoted.lower() not in _NOT_SYMBOLS
-            yield from _tokens(quoted)
-        else:
-            is_call = bool(match[2]) and not text.startswith(
-                ("s)", "es)"), match.end()
-            )  # "file(s)"
-            yield match[0].rstrip("(.:-"), is_call
 
 
 def _file_named(checkout: Checkout, name: str) -> str | None:

@@ -28,6 +28,18 @@ def signature(root: str, path: str) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
 
+def touched(root: str, path: str) -> int:
+    """When a file was last written, moved or removed, in microseconds since 1970."""
+    full = os.path.join(root, path) if is_project_path(path) else root
+    while len(full) >= len(root):
+        try:
+            status = os.lstat(full)
+            return max(status.st_mtime_ns, status.st_ctime_ns) // 1000
+        except OSError:  # a removal shows in the folder that held it
+            full = os.path.dirname(full)
+    return 2**62
+
+
 def _encodes(path: str) -> bool:
     try:
         os.fsencode(path)

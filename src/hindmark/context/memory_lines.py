@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.context import budget
-from hindmark.memory import memories
+from hindmark.memory import checks, memories
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +34,11 @@ _SUGGESTIONS = 3
 _COUNT_ROOM = 70  # for the closing line that counts what was left out
 
 
-def describe(memory: Memory, author: str = "") -> str:
-    """`author` is the reader, whose own name is left out."""
-    limit = 700 if memory.pinned else 320
+def describe(
+    memory: Memory, author: str = "", stale: str | None = None, limit: int = 0, label: str = ""
+) -> str:
+    """`author` is the reader, whose own name is left out. `stale` is why it may be."""
+    limit = limit or (700 if memory.pinned else 320)
     said = text.clip(budget.inert(memory.text), limit)
     if memory.why:
         why = text.clip(budget.inert(memory.why), limit * 2 // 3)
@@ -45,15 +47,19 @@ def describe(memory: Memory, author: str = "") -> str:
         )
     if memory.kind == "milestone":
         said = f"[{'x' if memory.is_done else ' '}] {said}"
-    label = LABELS.get(memory.kind, "Note")
-    if memory.pinned or memory.suggested:
+    if not label and (memory.pinned or memory.suggested):
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
+    label = label or LABELS.get(memory.kind, "Note")
     about = [memory.short_id, clock.ago(memory.time)]
     if memory.origin in ("agent", "imported"):
         about.append("by the agent" if memory.origin == "agent" else "imported")
     if author and memory.author != author and memory.scope != "user":
         about.append(f"from {text.clip(memory.author.partition(' <')[0], 40)}")
-    return budget.inert(f"{label}: {said} ({', '.join(about)})")
+    return budget.inert(f"{label}: {said} ({', '.join(about)}{mark(stale, limit)})")
+
+
+def mark(stale: str | None, limit: int = 160) -> str:
+    return f"; may be stale: {text.clip(stale, min(limit, 160))}" if stale else ""
 
 
 def add(
@@ -68,11 +74,12 @@ def add(
 ) -> None:
     """Give as many memories as are worth the room, and count the others. `skip`: already known."""
     chosen: dict[str, tuple[Memory, str]] = {}
+    stale: dict[str, str] = {}
     for group, room in _ranked(workspace, thread, kinds, topic, with_suggestions):
-        for memory in group:
-            if memory.id in skip or memory.id in chosen:
-                continue
-            line = describe(memory, workspace.author)
+        new = [memory for memory in group if memory.id not in skip and memory.id not in chosen]
+        stale |= checks.reasons(workspace, new)
+        for memory in sorted(new, key=lambda memory: memory.id in stale):
+            line = describe(memory, workspace.author, stale.get(memory.id))
             if len(line) <= room and message.spend(line, _COUNT_ROOM):
                 chosen[memory.id] = memory, line
                 room -= len(line)
@@ -82,6 +89,7 @@ def add(
         key=lambda pair: (
             not pair[0].pinned,
             pair[0].suggested,
+            pair[0].id in stale,
             order.get(pair[0].kind, 9),
             pair[0].clock,
         ),

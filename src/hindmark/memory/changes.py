@@ -32,6 +32,7 @@ class Statement:
     pinned: bool = False
     detail: str | None = None
     planned: bool = False  # of a milestone: not reached yet
+    anchors: list[Json] | None = None  # None leaves them for catch-up to find
 
 
 def checked(words: str, what: str) -> str:
@@ -54,7 +55,8 @@ def checked_kind(kind: str) -> str:
     return _one_of(kind, memories.KINDS, "kind")
 
 
-def _fields(statement: Statement) -> Json:
+def fields_of(statement: Statement) -> Json:
+    """What would be stored. Raises if the statement is not fit for that."""
     kind = checked_kind(statement.kind or "note")
     words = checked(statement.text, "memory")
     if not text.one_line(words.replace(redaction.MARK, "")):
@@ -72,7 +74,8 @@ def _fields(statement: Statement) -> Json:
         "pinned": statement.pinned,
         "done": kind == "milestone" and not statement.planned,
     }
-    return {name: value for name, value in fields.items() if value}
+    anchors = {} if statement.anchors is None else {"anchors": statement.anchors}
+    return {name: value for name, value in fields.items() if value} | anchors
 
 
 def home_of(workspace: Workspace, scope: str) -> Workspace:
@@ -81,7 +84,7 @@ def home_of(workspace: Workspace, scope: str) -> Workspace:
 
 def remember(workspace: Workspace, thread: Thread, statement: Statement) -> tuple[Memory, bool]:
     """The memory, and whether it is new. Said again, it only takes on what was added."""
-    fields = _fields(statement)
+    fields = fields_of(statement)
     home = home_of(workspace, fields["scope"])
     with home.journal.transaction():
         twin = _twin(home, thread, fields)
@@ -112,6 +115,8 @@ def _restate(workspace: Workspace, twin: Memory, fields: Json) -> Memory:
         for name in ("why", "pinned", "detail", "about", "done")
         if name in fields and fields[name] != known.get(name)
     }
+    if "about" in added and "anchors" in fields:
+        added["anchors"] = fields["anchors"]
     if twin.scope == "branch" and fields["scope"] == "project":
         added["scope"] = "project"
     if twin.status != "live":
@@ -145,15 +150,24 @@ def change(
         return _stored(home, memory.id)
 
 
-def confirm(workspace: Workspace, memory: Memory) -> Memory:
+def confirm(workspace: Workspace, memory: Memory, anchors: list[Json] | None = None) -> Memory:
     _require_live(memory)
     fields: Json = {"confirmed": clock.stamp(clock.now())}
+    if anchors is not None:
+        fields["anchors"] = anchors
     if not memory.suggested:
         return change(workspace, memory, fields)
     # A suggestion's own event is private, so its confirmation must stand alone.
     fields |= {"kind": memory.kind, "text": memory.text, "why": memory.why, "scope": memory.scope}
     fields |= {"about": memory.details.get("about", []), "suggested": False}
     return change(workspace, memory, fields, "memory")
+
+
+def reword(workspace: Workspace, memory: Memory, words: str, why: str | None) -> Memory:
+    """A `why` of None stays as it was."""
+    _require_live(memory)
+    fields = fields_of(Statement(words, why=memory.why if why is None else why))
+    return change(workspace, memory, {"text": fields["text"], "why": fields.get("why")})
 
 
 def finish(workspace: Workspace, memory: Memory) -> Memory:

@@ -1,0 +1,53 @@
+"""The files related to a file, and the memories on them."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.actions import anchor, browse
+from hindmark.code import anchors, neighbours
+from hindmark.errors import HindmarkError
+from hindmark.memory import memories, threads
+from hindmark.recall import cues
+from hindmark.store import database
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+_CACHE = "graph.db"
+_MEMORIES = 500
+
+
+def related(workspace: Workspace, named: str, folder: str, limit: int | None) -> Json:
+    """A listing, with the `path` that was asked about and the `memories` on that itself."""
+    project = workspace.project
+    path = project.relative(named.partition("::")[0], folder)
+    path = anchors.make(project.root, path)["path"]  # for its errors, which suggest a near name
+    if os.path.isdir(os.path.join(project.root, path)):
+        raise HindmarkError(f"{path} is a folder", "name a file in it")
+    found = neighbours.related(project.root, path, project.file(_CACHE))
+    anchor.catch_up(workspace)
+    items = [
+        {
+            "path": text.storable(other.path),
+            "reason": text.storable(other.reason),
+            "kinds": list(other.kinds),
+            "memories": memories_on(workspace, other.path),
+        }
+        for other in found[:limit]
+    ]
+    listing = browse.Listing(items, len(found) - len(items))
+    return listing.as_json() | {"path": path, "memories": memories_on(workspace, path)}
+
+
+def memories_on(workspace: Workspace, path: str) -> list[Json]:
+    """Those that this thread sees, best first. Call `anchor.catch_up` before."""
+    root = text.storable(workspace.project.root)
+    wanted = cues.on_file(workspace.journal, root, text.storable(path))[:_MEMORIES]
+    condition = f"id IN ({database.marks(wanted)}) AND +status = 'live'"
+    found = memories.visible(workspace, threads.current(workspace), condition, *wanted)
+    items = browse.memory_items(workspace, found)
+    return sorted(items, key=lambda item: (item["suggested"], bool(item["stale"])))

@@ -1,0 +1,47 @@
+"""The `related` command."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import ids, text
+from hindmark.actions import callers, opening
+from hindmark.actions import related as actions
+from hindmark.cli import output
+from hindmark.cli.browse import Limit
+from hindmark.cli.output import AsJson, Cell
+from hindmark.context import memory_lines
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
+    """List what a file uses, what uses it, what changes with it, its tests, and their memories.
+
+    Parameters
+    ----------
+    path
+        A file of the project.
+    """
+    caller = callers.of_command()
+    found = opening.use(caller, lambda w: actions.related(w, path, caller.folder, limit))
+    if json:
+        output.as_json(found)
+        return
+    itself = [found | {"reason": "the file itself"}] if found["memories"] else []
+    rows: list[list[Cell]] = []
+    for item in itself + found["items"]:
+        rows.append([(item["path"], "bold"), item["reason"]])
+        rows += [["", (_line(memory), "yellow")] for memory in item["memories"]]
+    output.table(rows)
+    if found["omitted"]:
+        output.note(f"{found['omitted']:,} more; raise --limit to see them")
+    elif not found["items"]:
+        output.note(f"No import or shared commit relates another file to {found['path']}")
+
+
+def _line(memory: Json) -> str:
+    kind = f"suggested {memory['kind']}" if memory["suggested"] else memory["kind"]
+    about = f"{ids.short(memory['id'])}, {output.age(memory['time'])}"
+    return f"{kind}: {text.clip(memory['text'], 200)} ({about}{memory_lines.mark(memory['stale'])})"

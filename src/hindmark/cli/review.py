@@ -1,0 +1,124 @@
+"""The `review` command."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from hindmark import ids, text
+from hindmark.actions import browse, callers, opening
+from hindmark.actions import review as actions
+from hindmark.cli import output
+from hindmark.cli.output import AsJson
+from hindmark.errors import HindmarkError
+from hindmark.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Result = TypeVar("Result")
+Verdict = Callable[[Workspace], actions.Outcome]
+
+_DIFF_STYLES = {"+": "green", "-": "red"}
+
+
+def review(*, json: AsJson = False) -> None:
+    """Judge stale memories, near-duplicates and suggestions, one by one.
+
+    Without a terminal, it only lists them.
+    """
+    listing = _use(actions.queue)
+    if json:
+        output.as_json(listing.as_json())
+    elif not listing.items:
+        output.note("Nothing needs a review.")
+    elif output.can_ask(yes=False):
+        _go_through(listing.items)
+    else:
+        for item in listing.items:
+            _show(item, "")
+        output.note("Run it in a terminal, or use `confirm`, `forget` and `remember --replaces`.")
+
+
+def _use(action: Callable[[Workspace], Result]) -> Result:
+    """The project is never held open while a person thinks."""
+    return opening.use(callers.of_command(), action)
+
+
+def _go_through(items: list[Json]) -> None:
+    judged: list[tuple[int, actions.Outcome]] = []
+    place = 0
+    while place < len(items):
+        item = _use(partial(_current, items[place]))
+        if item is None:
+            place += 1
+            continue
+        _show(item, f"{place + 1} of {len(items)}: ")
+        for line in _use(partial(actions.changes_since, memory_id=item["id"])):
+            output.say(f"  {line}", _DIFF_STYLES.get(line[:1], "dim"))
+        choice = _choose(item, can_undo=bool(judged))
+        if choice == "quit":
+            break
+        if choice == "undo":
+            place, outcome = judged.pop()
+            _use(partial(actions.undo, before=outcome.before))
+            continue
+        try:
+            verdict = _verdict(item, choice)
+            judged += [(place, _use(verdict))] if verdict else []
+        except HindmarkError as error:
+            output.note(f"error: {error.message}")
+            continue
+        place += bool(verdict or choice == "skip")
+        output.say()
+    output.say(f"Judged {len(judged)} of {len(items)}")
+
+
+def _current(item: Json, workspace: Workspace) -> Json | None:
+    """An earlier verdict may have dealt with it, or with the one that it resembles."""
+    now = browse.show(workspace, item["id"])
+    other = item["resembles"] and browse.show(workspace, item["resembles"]["id"])
+    now["resembles"] = other if other and other["status"] == "live" else None
+    is_due = now["stale"] or now["suggested"] or now["resembles"]
+    return now if now["status"] == "live" and is_due else None
+
+
+def _said(item: Json) -> str:
+    return text.one_line(item["text"] + (f", because {item['why']}" if item["why"] else ""))
+
+
+def _show(item: Json, position: str) -> None:
+    kind = f"suggested {item['kind']}" if item["suggested"] else item["kind"]
+    output.say(text.one_line(f"{position}{kind} {ids.short(item['id'])}, {output.age(item['time'])}"), "bold")
+    output.say(f"  {_said(item)}")
+    if item["stale"]:
+        output.say(f"  May be stale: {item['stale']}", "yellow")
+    if other := item["resembles"]:
+        named = f"{ids.short(other['id'])}, {output.age(other['time'])}"
+        output.say(f"  Resembles {named}: {_said(other)}", "yellow")
+
+
+def _choose(item: Json, can_undo: bool) -> str:
+    offered = ["keep", "edit", "replace", "forget", "skip", *["undo"] * can_undo, "quit"]
+    longer = {"keep": "keep both", "replace": "replace the older"} if item["resembles"] else {}
+    question = ", ".join(f"[{c[0]}]{longer.get(c, c)[1:]}" for c in offered) + "?"
+    while True:
+        answer = output.ask(question).lower() or "skip"
+        if chosen := [choice for choice in offered if choice.startswith(answer)]:
+            return chosen[0]
+
+
+def _verdict(item: Json, choice: str) -> Verdict | None:
+    if choice in ("keep", "forget"):
+        return partial(actions.keep if choice == "keep" else actions.forget, memory_id=item["id"])
+    if choice == "replace" and item["resembles"]:
+        return partial(actions.prefer, memory_id=item["id"], other_id=item["resembles"]["id"])
+    if choice == "edit":
+        words = output.ask("Text (Enter keeps it):") or item["text"]
+        why = output.ask("Why (Enter keeps it):") or None
+        return partial(actions.edit, memory_id=item["id"], words=words, why=why)
+    if choice == "replace" and (words := output.ask("What holds now (Enter goes back):")):
+        why = output.ask("Why (optional):") or None
+        return partial(actions.replace, memory_id=item["id"], words=words, why=why)
+    return None

@@ -1,0 +1,57 @@
+"""The lines that the MCP tools give about code, and about memories that need a review."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from hindmark import ids
+from hindmark.actions import browse, related, remember, review
+from hindmark.context import memory_lines
+from hindmark.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_FILES, _MEMORIES_A_FILE = 25, 5
+
+
+def _line(workspace: Workspace, item: Json) -> str:
+    memory = remember.find(workspace, item["id"])
+    return memory_lines.describe(memory, workspace.author, item["stale"])
+
+
+def _related(workspace: Workspace, path: str) -> list[str]:
+    found = related.related(workspace, path, workspace.project.root, _FILES)
+    itself = [found | {"reason": "the file itself"}] if found["memories"] else []
+    lines = []
+    for item in itself + found["items"]:
+        lines.append(f"{item['path']}: {item['reason']}")
+        lines += [f"- {_line(workspace, m)}" for m in item["memories"][:_MEMORIES_A_FILE]]
+        if rest := item["memories"][_MEMORIES_A_FILE:]:
+            lines.append(f"- and {len(rest)} more")
+    if found["omitted"]:
+        lines.append(f"{found['omitted']:,} more: see `hindmark related`.")
+    return lines or [f"No import, shared commit or memory is known for {found['path']}"]
+
+
+ACTIONS: dict[str, Callable[[Workspace, str], list[str]]] = {"related": _related}
+
+
+def review_lines(workspace: Workspace) -> list[str]:
+    lines = []
+    for item in review.queue(workspace).items:
+        other = item["resembles"]
+        twin = f" Resembles {ids.short(other['id'])}: {other['text'][:200]}" if other else ""
+        lines.append(_line(workspace, item) + twin)
+    return lines
+
+
+def remarks(workspace: Workspace, result: remember.Remembered) -> list[str]:
+    """What the agent should know about a memory that it has just saved."""
+    lines = [f"Not anchored yet: {cause}" for cause in result.unanchored]
+    if result.similar:
+        lines.append("It resembles what follows. If it supersedes one, repeat it with `replaces`.")
+        items = browse.memory_items(workspace, result.similar)
+        lines += [_line(workspace, item) for item in items]
+    return lines

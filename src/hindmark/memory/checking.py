@@ -1,0 +1,95 @@
+"""Checking memories' anchors exactly, and keeping the verdicts for hooks to read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.code import signatures
+from hindmark.jsontext import as_text
+from hindmark.memory import anchoring, checks
+
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+    from hindmark.store.project import Project
+
+
+def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
+    """Why each may be stale, exactly as the worktree is now."""
+    return checks.reasons(workspace, checked(workspace, memories))
+
+
+def checked(workspace: Workspace, memories: Sequence[Memory]) -> list[Memory]:
+    """The same memories, with their last checks up to date, and their anchors if a turn has ended."""
+    if not workspace.settings["code.anchors"]:
+        return list(memories)
+    settled = anchoring.settle(workspace, memories)
+    current = [settled.get(memory.id, memory) for memory in memories]
+    refresh(workspace.journal, workspace.project, current, looks_again=True)
+    return current
+
+
+def refresh(
+    journal: Journal, project: Project, memories: Sequence[Memory], looks_again: bool = False
+) -> None:
+    """Check the anchors whose files were touched. What is gone may turn up in any other file,
+    so it is looked for after each commit, or at once with `looks_again`."""
+    root, head = project.root, project.head().commit
+    anchored = checks.anchors_of(journal, [m for m in memories if m.status == "live"])
+    known = _last(journal, root, list(anchored))
+
+    def holds(row: sqlite3.Row | None) -> bool:
+        if row is None or row["signature"] != signatures.signature(root, row["path"]):
+            return False
+        is_lost = row["state"] == "gone" or (row["state"] == "unknown" and not row["digest"])
+        return not is_lost or (row["head"] == head and not looks_again)
+
+    due = [
+        (memory_id, anchor)
+        for memory_id, anchors in anchored.items()
+        for anchor in anchors
+        if not holds(known.get((memory_id, checks.key(anchor))))
+    ]
+    if not due:
+        return
+    from hindmark.code import staleness
+
+    verdicts = staleness.check_all(root, [anchor for _, anchor in due])
+    digests = {path: checks.digest(root, path) for path in {v.path or "" for v in verdicts}}
+    rows = []
+    for (memory_id, anchor), (state, reason, found, signature) in zip(due, verdicts, strict=True):
+        path = found or ""
+        digest = digests[path] if signatures.signature(root, path) == signature else None
+        seen = text.storable(path), signature, digest, head
+        rows.append((memory_id, checks.key(anchor), text.storable(root), state, reason, *seen))
+    with journal.transaction():
+        journal.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str, str], sqlite3.Row]:
+    rows, here = checks.rows_for(journal, "checks", memory_ids), text.storable(root)
+    return {(row["memory"], row["anchor"]): row for row in rows if row["root"] == here}
+
+
+def places(workspace: Workspace, memory: Memory) -> list[Json]:
+    """Each anchor of a checked memory: where it is now, and its `state` and `reason`."""
+    known = _last(workspace.journal, workspace.project.root, [memory.id])
+    is_checked = memory.status == "live" and workspace.settings["code.anchors"]
+    found = []
+    for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
+        row = known.get((memory.id, checks.key(anchor))) if is_checked else None
+        found.append(
+            {
+                "path": (row and row["path"]) or as_text(anchor.get("path")),
+                "symbol": as_text(anchor.get("symbol")) or None,
+                "state": row["state"] if row else "unknown",
+                "reason": (row["reason"] or None) if row else "it was not checked",
+            }
+        )
+    return found

@@ -1,0 +1,131 @@
+"""Whether a memory may be stale, going by the last exact checks. Light enough for a hook.
+
+A command first has `checking` bring those checks up to date, so the same reading is exact there.
+"""
+
+from __future__ import annotations
+
+from hindmark import ids, jsontext, text
+from hindmark.code import signatures
+from hindmark.store import database
+from hindmark.store.code_schema import CHECK_WANTED
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
+    from collections.abc import Sequence
+
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+STALE = ("changed", "gone")
+MAX_ANCHORS = 64
+_BATCH = 500
+
+
+def rows_for(journal: Journal, table: str, memory_ids: Sequence[str]) -> list[sqlite3.Row]:
+    batches = (memory_ids[start : start + _BATCH] for start in range(0, len(memory_ids), _BATCH))
+    query = f"SELECT * FROM {table} WHERE memory IN "
+    return [row for b in batches for row in journal.rows(f"{query}({database.marks(b)})", *b)]
+
+
+def anchors_of(journal: Journal, memories: Sequence[Memory]) -> dict[str, list[Json]]:
+    """By memory. They may come from a teammate, so no field of theirs is to be trusted."""
+    stored = {m.id: m.details.get("anchors") for m in memories if m.scope != "user"}
+    lacking = [memory_id for memory_id, anchors in stored.items() if anchors is None]
+    for row in rows_for(journal, "found_anchors", lacking):
+        stored[row["memory"]] = jsontext.loads(row["anchors"])
+    return {
+        memory_id: [jsontext.as_object(anchor) for anchor in anchors[:MAX_ANCHORS]]
+        for memory_id, anchors in stored.items()
+        if anchors and isinstance(anchors, list)
+    }
+
+
+def key(anchor: Json) -> str:
+    return f"{anchor.get('path')!r} {anchor.get('symbol')!r} {anchor.get('fingerprint')!r}"
+
+
+def keep_only(journal: Journal, memory_id: str, anchors: list[Json]) -> None:
+    """Drop the checks of anchors that the memory no longer has. Call inside a transaction."""
+    query = f"DELETE FROM checks WHERE memory = ? AND anchor NOT IN ({database.marks(anchors)})"
+    journal.run(query, memory_id, *map(key, anchors))
+
+
+def digest(root: str, path: str) -> str | None:
+    from hindmark.code import sources
+
+    try:
+        return ids.digest(sources.read(root, path))
+    except sources.Unreadable:
+        return None
+
+
+def can_go_stale(memory: Memory) -> bool:
+    """A goal is there to change the files that it names, and a milestone is history."""
+    if memory.kind == "milestone" and not memory.details.get("about"):
+        return False
+    return memory.kind != "goal" and memory.status == "live"
+
+
+def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
+    """Why each may be stale in this worktree, for those that may."""
+    if not workspace.settings["code.anchors"]:
+        return {}
+    journal, root = workspace.journal, workspace.project.root
+    anchored = anchors_of(journal, [memory for memory in memories if can_go_stale(memory)])
+    checked: dict[tuple[str, str], list[sqlite3.Row]] = {}
+    for row in rows_for(journal, "checks", list(anchored)):
+        checked.setdefault((row["memory"], row["anchor"]), []).append(row)
+    found, is_behind = {}, False
+    for memory_id, anchors in anchored.items():
+        doubts = []
+        for anchor in anchors:
+            if anchor.get("fingerprint") and signatures.is_project_path(anchor.get("path")):
+                rows = checked.get((memory_id, key(anchor)), [])
+                reason, is_exact = _reason(root, anchor["path"], rows)
+                if reason and not _is_own_turn(journal, root, memory_id, anchor["path"]):
+                    doubts.append(reason)
+                    is_behind |= not is_exact
+        if doubts:
+            found[memory_id] = text.some(list(dict.fromkeys(doubts)), 1)
+    if is_behind:
+        _ask_for_check(journal, root)
+    return found
+
+
+def _reason(root: str, path: str, rows: list[sqlite3.Row]) -> tuple[str, bool]:
+    """Empty if nothing is amiss; and whether an exact check says so."""
+    own = next((row for row in rows if row["root"] == text.storable(root)), None)
+    if own and own["signature"] == signatures.signature(root, own["path"]):
+        return own["reason"] if own["state"] in STALE else "", True
+    # A checkout or a new worktree gives the same content another signature.
+    for row in rows:
+        if row["digest"] and row["state"] != "gone" and row["digest"] == digest(root, row["path"]):
+            return row["reason"] if row["state"] in STALE else "", True
+    if own and own["state"] in STALE:
+        return own["reason"], False
+    if rows:
+        return f"{own['path'] if own else path} has changed since it was last checked", False
+    return f"{path} has not been checked here yet", False
+
+
+def _is_own_turn(journal: Journal, root: str, memory_id: str, path: str) -> bool:
+    query = "SELECT session, clock FROM unsettled WHERE memory = ? AND root = ?"
+    row = journal.row(query, memory_id, text.storable(root))
+    if row is None:
+        return False
+    from hindmark.memory import turn_ends
+
+    end = turn_ends.after(journal, row["session"], row["clock"])
+    return end is None or signatures.touched(root, path) <= end
+
+
+def _ask_for_check(journal: Journal, root: str) -> None:
+    try:
+        if journal.get(CHECK_WANTED) != text.storable(root):
+            journal.put(CHECK_WANTED, text.storable(root))
+    except TimeoutError:  # the mark stands, and the next hook to see it asks again
+        pass

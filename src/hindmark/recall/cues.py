@@ -1,0 +1,60 @@
+"""What brings each memory to mind, worked out ahead so that a hook has only to look it up."""
+
+from __future__ import annotations
+
+from hindmark import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.store.journal import Journal
+
+FILE, WORD = "/", " "  # what a cue starts with
+IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
+
+
+def refresh(journal: Journal, most: int = -1) -> bool:
+    """Take in the memories that have changed, or `most` of them. Says whether that was all."""
+    if not journal.value("SELECT 1 FROM uncued"):
+        return True
+    from hindmark.code import signatures
+    from hindmark.memory import checks, memories
+
+    with journal.transaction():
+        for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
+            for table in ("uncued", "cues", "dead_ends"):
+                journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
+            memory = memories.get(journal, memory_id)
+            if memory is None or memory.status != "live":
+                continue
+            anchors = checks.anchors_of(journal, [memory]).get(memory_id, [])
+            checks.keep_only(journal, memory_id, anchors)
+            paths = (anchor.get("path") for anchor in anchors)
+            found = {f"{FILE}{path}": 1.0 for path in paths if signatures.is_project_path(path)}
+            if memory.kind == "rejection" and not memory.suggested:
+                from hindmark.recall import ideas
+
+                idea = ideas.of(memory.text, memory.why or "")
+                journal.run("INSERT INTO dead_ends VALUES (?, ?)", memory_id, jsontext.dumps(idea))
+                found |= {WORD + term: weight for term, weight in ideas.cues(idea).items()}
+            rows = [(cue, memory_id, weight) for cue, weight in found.items()]
+            journal.run_many("INSERT INTO cues VALUES (?, ?, ?)", rows)
+    return not journal.value("SELECT 1 FROM uncued")
+
+
+def on_file(journal: Journal, root: str, path: str) -> list[str]:
+    """The memories anchored to a file, to where it was before a move, or to a folder above it."""
+    parts = path.split("/")[:50]
+    places = [FILE + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    return journal.column(
+        f"SELECT memory FROM cues WHERE cue IN ({','.join('?' * len(places))})"
+        " UNION SELECT memory FROM checks WHERE root = ? AND path = ?",
+        *places,
+        root,
+        path,
+    )
+
+
+def sweep(journal: Journal) -> None:
+    """Drop all that was worked out about memories that no longer exist. Call inside a transaction."""
+    for table in ("cues", "dead_ends", "found_anchors", "unsettled", "checks"):
+        journal.run(f"DELETE FROM {table} WHERE memory NOT IN (SELECT id FROM memories)")

@@ -1,0 +1,147 @@
+"""Which words of a text propose something, as against reporting, asking about or refusing it."""
+
+from __future__ import annotations
+
+from hindmark import words
+from hindmark.recall import terms
+from hindmark.recall.stems import stem
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+PREPOSITIONS = _set(
+    """for in into inside within on onto to with without using via through by as at from of across
+    over behind during between per under when after before until"""
+)
+REFUSING = _set("not no never don dont avoid avoiding stop shouldn won than instead")
+# What follows one of these exists already, or is only talked about.
+_TENDING = _set(
+    """fix debug investigate explain describe document summarise summarize review audit read
+    show list find grep search look check rename remove delete drop uninstall revert undo clean rip
+    replace upgrade bump update mention note remind tell profile measure count translate reword"""
+)
+_ASKING = _set("why which where when who did does was were is are has how what")
+_SUGGESTING = _set(
+    """let lets should shall could would d maybe perhaps try want need please propose suggest
+    thinking consider worth better easier simpler faster idea plan ll will going gonna time just
+    might option revisit reconsider tempted rather"""
+)
+_STATING = _set(
+    """is are was were has had isn aren wasn doesn didn does keeps seems looks fails failed broke
+    crashes crashed returns throws says said shows uses used got went takes tried rejected dropped
+    decided"""
+)
+_OFFERS = (" what about ", " how about ", " what if ", " why not ", " why don t ", " why can t ")
+_RETURNING = _set("by using use via try")  # to what is proposed
+_LEADING = words.STOP_WORDS | _set("quickly first next finally actually hey hi")
+_JOINING = _set("and but then so because since or")
+_ADOPTING = _set(
+    "use using try adopt install introduce bring pull switch go move migrate about add revisit give"
+)
+_PASSED_OVER = _set("the a an our to in with over back out for some")
+_DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
+_SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
+_MAX_CHARACTERS = 8_000
+
+
+class Word:
+    def __init__(self, spelling: str, forms: set[str]) -> None:
+        self.spelling = spelling
+        self.stem = stem(spelling)
+        self.forms = forms | {self.stem}  # with the wholes and pairs that it is part of
+        self.is_content = spelling not in words.STOP_WORDS and spelling not in PREPOSITIONS
+        self.is_content &= len(spelling) > 1 and not spelling.isdigit()
+        self.held_by = ""  # what keeps it from being proposed: a verb's stem, or a mark
+        self.preposition = ""
+        self.is_adopted = False  # as in "let's use it"
+        self.opens_clause = False
+
+
+def words_of(sentence: str) -> list[Word]:
+    found: list[Word] = []
+    is_opening = True
+    for chunk in sentence.split():
+        parts, wholes = terms.spellings(chunk)
+        for part in parts:
+            word = Word(part, {stem(whole) for whole in wholes})
+            word.opens_clause, is_opening = is_opening or part in _JOINING, False
+            if found and not word.opens_clause:
+                pair = {f"{found[-1].stem} {word.stem}", stem(found[-1].spelling + part)}
+                word.forms |= pair
+                found[-1].forms |= pair
+            found.append(word)
+        is_opening |= chunk[-1] in ",:—–" or chunk in ("-", "--")
+    return found
+
+
+def sentences(said: str) -> list[str]:
+    for end in _SENTENCE_ENDS:
+        said = said.replace(end, end[0] + "\n")
+    return [line for line in said.replace("e.g.\n", "").splitlines() if line.strip()]
+
+
+def read(said: str, is_plan: bool) -> list[list[Word]]:
+    """Each sentence's words. In a plan, a plain statement proposes too."""
+    kept, is_fenced, is_declined = [], False, False
+    for line in said[:_MAX_CHARACTERS].splitlines():
+        if line.lstrip().startswith("```"):
+            is_fenced = not is_fenced
+        elif line.startswith("#") and not is_fenced:
+            is_declined = any(name in line.lower() for name in _DECLINED_SECTIONS)
+        # What is pasted into a prompt is somebody else's words.
+        if not (is_declined or (not is_plan and (is_fenced or line.startswith(">")))):
+            kept += [found for sentence in sentences(line) if (found := words_of(sentence))]
+    for sentence in kept:
+        starts = [place for place, word in enumerate(sentence) if word.opens_clause]
+        held = ""
+        for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True):
+            held = _mark(sentence[start:end], is_plan, held)
+    return kept
+
+
+def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
+    """`before` held the end of the last clause, as this one's end is given."""
+    said = [word.spelling for word in clause]
+    spaced = f" {' '.join(said)} "
+    is_offer = any(offer in spaced for offer in _OFFERS)
+    is_suggested = is_offer or not _SUGGESTING.isdisjoint(said) or " can " in spaced
+    opening = next((word for word in said if word not in _JOINING), "")
+    verb = next((w for w in said if w not in _LEADING and w not in _SUGGESTING and w[1:]), "")
+    is_question = opening in _ASKING and not (is_suggested and opening != "why") and not is_offer
+    stating = [n for n, word in enumerate(said) if word in _STATING]
+    # "Add a cache that is shared" orders something, whatever it goes on to state.
+    is_aside = bool(stating) and not {"that", "which", "when", "if", "until"}.isdisjoint(said[1 : stating[0]])
+    is_report = bool(stating) and not (is_suggested or is_plan or is_aside)
+    if is_question or is_report or said[0] in ("because", "since"):
+        held = "?"
+    else:  # "remove Redis and Kafka"
+        held = before if said[0] in ("and", "or") and len(said) <= 3 and verb not in _ADOPTING else ""
+    preposition, is_adopting = "", False
+    for place, word in enumerate(clause):
+        spelling = word.spelling
+        if held not in ("?", "!") and (spelling in _RETURNING or (held, spelling) in _TURNS):
+            held = ""
+        is_excused = is_offer and "why" in said[max(place - 1, 0) : place]
+        if spelling in REFUSING and not is_excused and said[place:] != ["instead"] and held != "?":
+            held = "!" if spelling != "instead" or said[place + 1] == "of" else held
+        elif spelling in ("from", "without") and not held:
+            held = "from"
+        word.held_by, word.preposition, word.is_adopted = held, preposition, is_adopting
+        if spelling == verb and spelling in _TENDING and not held:
+            held = "" if said[place + 1 : place + 2] in (["in"], ["into"]) else word.stem
+        preposition = spelling if spelling in PREPOSITIONS else preposition
+        is_adopting = spelling in _ADOPTING or (is_adopting and spelling in _PASSED_OVER)
+        is_adopting |= spelling in ("to", "with") and not _SWAPPING.isdisjoint(said[:place])
+    return held
+
+
+_SWAPPING = _set("switch move migrate replace swap port")
+_TURNS = frozenset(
+    [("from", "to"), ("from", "into"), ("replac", "with"), ("fix", "with"), ("updat", "to")]
+    + [(verb, "to") for verb in ("upgrad", "bump", "translat")]
+    + [(verb, "favour") for verb in ("drop", "remov")]
+    + [(verb, "favor") for verb in ("drop", "remov")]
+    + [("drop", "for")]
+)

@@ -1,0 +1,74 @@
+"""Memories that say nearly the same, or the opposite in nearly the same words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hindmark import words
+from hindmark.memory import memories
+from hindmark.recall import terms
+from hindmark.recall.stems import stem
+
+if TYPE_CHECKING:
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+_ALIKE = 0.6  # the share of two texts' words that they have in common
+_REPORTED = 3
+_COMPARED = 200
+_WORDS = 40
+# A new goal replaces the old one by itself, and one milestone often reads like the next.
+_UNCOMPARED = ("goal", "milestone")
+
+
+def _weights(said: str) -> dict[str, float]:
+    weights = {}
+    for chunk in said.split()[:_WORDS]:
+        parts = [part for part in terms.spellings(chunk)[0] if part not in words.STOP_WORDS]
+        share = 1 / len(parts) if parts and chunk.isascii() else 1  # a long path is one word
+        for part in parts[:_WORDS]:
+            weights[stem(part)] = share * (0.5 if part in words.COMMONPLACE else 1)
+    return weights
+
+
+def _likeness(one: dict[str, float], other: dict[str, float]) -> float:
+    shared = one.keys() & other.keys()
+    if len(shared) < 2:
+        return 0
+    return sum(one[term] + other[term] for term in shared) / sum([*one.values(), *other.values()])
+
+
+def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Memory]:
+    """The most alike first."""
+    own = _weights(memory.text)
+    if len(own) < 2 or memory.kind in _UNCOMPARED:
+        return []
+    # Stemming every memory would be slow, and a stem starts as its word does.
+    starts = [term[:-1] if term[3:] else term for term in own if term.isascii()][:_WORDS]
+    found = " + ".join(["(text LIKE ?)"] * len(starts)) or "0"
+    condition = f"id != ? AND +{memories.LIVE} AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
+    values = memory.id, *(f"%{start}%" for start in starts), len(starts) * 0.4
+    candidates = memories.visible(workspace, thread, condition, *values, limit=10 * _COMPARED)
+    scored = [(_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED]
+    scored.sort(key=lambda pair: -pair[0])
+    return [other for likeness, other in scored[:_REPORTED] if likeness >= _ALIKE]
+
+
+def pairs(newest_first: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
+    """Each memory that resembles an older one, with the one that it resembles most."""
+    compared = [memory for memory in reversed(newest_first) if memory.kind not in _UNCOMPARED]
+    weights = [_weights(memory.text) for memory in compared]
+    holders: dict[str, list[int]] = {}
+    found = []
+    for place, own in enumerate(weights):
+        shared = Counter(other for term in own for other in holders.get(term, [])[-_COMPARED:])
+        scored = [(_likeness(own, weights[other]), other) for other, _ in shared.most_common(10)]
+        likeness, best = max(scored, default=(0, 0))
+        if likeness >= _ALIKE:
+            found.append((compared[place], compared[best]))
+        for term in own:
+            holders.setdefault(term, []).append(place)
+    return found[::-1]

@@ -1,0 +1,41 @@
+"""The journal's tables for what ties memories to code. None of it leaves this clone."""
+
+CHECK_WANTED = "check wanted in"  # a key of `meta`: a worktree whose files have moved on
+
+TABLES = """
+    -- What brings a memory to mind: a file that it is about, or a word for what it rejects.
+    CREATE TABLE cues (cue TEXT, memory TEXT, weight REAL, PRIMARY KEY (cue, memory)) WITHOUT ROWID;
+    CREATE INDEX cues_by_memory ON cues (memory);
+    CREATE TABLE dead_ends (memory TEXT PRIMARY KEY, idea TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE uncued (memory TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TRIGGER memory_saved AFTER INSERT ON memories
+        BEGIN INSERT OR REPLACE INTO uncued VALUES (new.id); END;
+
+    -- The anchors of memories that came without any: mined, imported or read from the bank.
+    CREATE TABLE found_anchors (
+        memory TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, anchors TEXT NOT NULL
+    ) WITHOUT ROWID;
+    -- Memories written in a turn, to be anchored again when it ends.
+    CREATE TABLE unsettled (
+        memory TEXT PRIMARY KEY, session TEXT NOT NULL, root TEXT NOT NULL, clock INTEGER NOT NULL
+    ) WITHOUT ROWID;
+    -- The last exact check of each anchor in each worktree.
+    CREATE TABLE checks (
+        memory TEXT,
+        anchor TEXT,
+        root TEXT,
+        state TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        path TEXT NOT NULL,  -- where it was found
+        signature TEXT NOT NULL,
+        digest TEXT,
+        head TEXT,
+        PRIMARY KEY (memory, anchor, root)
+    ) WITHOUT ROWID;
+    CREATE INDEX checks_by_path ON checks (root, path);
+    -- Errors that a session got past, by a digest of their message.
+    CREATE TABLE recoveries (
+        error TEXT, session TEXT, time INTEGER NOT NULL, sequel TEXT NOT NULL,
+        PRIMARY KEY (error, session)
+    ) WITHOUT ROWID
+"""
