@@ -28,7 +28,9 @@ def catch_up(workspace: Workspace) -> None:
     journal = workspace.journal
     worktrees = _worktrees(workspace)
     if workspace.settings["code.anchors"]:
-        anchoring.settle(workspace, memories.select(journal, "id IN (SELECT memory FROM unsettled)"))
+        anchoring.settle(
+            workspace, memories.select(journal, "id IN (SELECT memory FROM unsettled)")
+        )
         _find_anchors(workspace, worktrees)
         live = memories.select(journal, "status = 'live'")
         for worktree in worktrees.values():

@@ -75,7 +75,9 @@ def _say(workspace: Workspace, activity: Activity, step: Json, spent: int) -> st
     return warnings.give(workspace, groups, activity.kind == "prompt", spent)
 
 
-def _dead_ends(workspace: Workspace, places: list[Workspace], step: Json, hearer: str) -> list[Hint]:
+def _dead_ends(
+    workspace: Workspace, places: list[Workspace], step: Json, hearer: str
+) -> list[Hint]:
     from hindmark.recall import dead_ends
 
     found = dead_ends.proposed_by([place.journal for place in places], step)

@@ -41,7 +41,9 @@ def _message(line: str) -> str:
     if line.startswith("…") or any(phrase in line for phrase in _SUMMING_UP):
         return ""
     chunks = line.split()
-    named = [n for n, chunk in enumerate(chunks) if chunk.lower().endswith(("error:", "exception:"))]
+    named = [
+        n for n, chunk in enumerate(chunks) if chunk.lower().endswith(("error:", "exception:"))
+    ]
     if named and "Assert" not in chunks[named[0]]:  # an assertion is only the same in the same test
         chunks = chunks[named[0] :]
     # Folders, line numbers, ports and addresses differ from one time to the next.

@@ -90,7 +90,10 @@ def _said(item: Json) -> str:
 
 def _show(item: Json, position: str) -> None:
     kind = f"suggested {item['kind']}" if item["suggested"] else item["kind"]
-    output.say(text.one_line(f"{position}{kind} {ids.short(item['id'])}, {output.age(item['time'])}"), "bold")
+    output.say(
+        text.one_line(f"{position}{kind} {ids.short(item['id'])}, {output.age(item['time'])}"),
+        "bold",
+    )
     output.say(f"  {_said(item)}")
     if item["stale"]:
         output.say(f"  May be stale: {item['stale']}", "yellow")

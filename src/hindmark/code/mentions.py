@@ -23,7 +23,7 @@ def anchors_in(root: str, text: str, checkout: Checkout | None = None) -> list[A
         named = {name: _file_named(checkout, name.partition("::")[0]) for name in file_names}
         paths = [path for path in dict.fromkeys(named.values()) if path]
         places = [_place_in(checkout, path, name) for name, path in named.items() if path]
-        identifiers = [name for name in identifiers if not named.get(name)][:names.MAX_NAMES]
+        identifiers = [name for name in identifiers if not named.get(name)][: names.MAX_NAMES]
         places += _definitions(checkout, identifiers, paths)
     except GitError:
         return []

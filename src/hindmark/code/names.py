@@ -41,5 +41,3 @@ def _tokens(text: str) -> Iterator[tuple[str, bool]]:
                 ("s)", "es)"), match.end()
             )  # "file(s)"
             yield match[0].rstrip("(.:-"), is_call
-
-

@@ -73,7 +73,9 @@ def of_files(workspace: Workspace, paths: dict[str, str], hearer: str) -> list[H
     found = [memory for memory in _live(workspace, unheard) if memory.kind in _AT_A_FILE]
     stale = checks.reasons(workspace, found)
     given: list[Hint] = []
-    for memory in sorted(found, key=lambda m: (m.id in stale, not m.pinned, _AT_A_FILE.index(m.kind))):
+    for memory in sorted(
+        found, key=lambda m: (m.id in stale, not m.pinned, _AT_A_FILE.index(m.kind))
+    ):
         path = paths[memory.id]
         name = text.clip(path.rpartition("/")[2], 40)
         label, item = f"{memory_lines.LABELS[memory.kind]}, on {name}", hearer + memory.id

@@ -15,24 +15,25 @@ PREPOSITIONS = _set(
     """for in into inside within on onto to with without using via through by as at from of across
     over behind during between per under when after before until"""
 )
-REFUSING = _set("not no never don dont avoid avoiding stop shouldn won than instead")
+_REFUSING = _set("not no never don dont avoid avoiding stop shouldn won than instead")
 # What follows one of these exists already, or is only talked about.
 _TENDING = _set(
-    """fix debug investigate explain describe document summarise summarize review audit read
+    """fix debug investigate explain describe document summarise summarize review audit
     show list find grep search look check rename remove delete drop uninstall revert undo clean rip
     replace upgrade bump update mention note remind tell profile measure count translate reword"""
 )
 _ASKING = _set("why which where when who did does was were is are has how what")
-_SUGGESTING = _set(
+SUGGESTING = _set(
     """let lets should shall could would d maybe perhaps try want need please propose suggest
-    thinking consider worth better easier simpler faster idea plan ll will going gonna time just
-    might option revisit reconsider tempted rather"""
+    think thinking leaning enough consider worth better easier simpler faster idea plan ll will going
+    gonna time just might option revisit reconsider tempted rather"""
 )
 _STATING = _set(
     """is are was were has had isn aren wasn doesn didn does keeps seems looks fails failed broke
     crashes crashed returns throws says said shows uses used got went takes tried rejected dropped
     decided"""
 )
+_SUBJECTS = _set("the our my this these it there")
 _OFFERS = (" what about ", " how about ", " what if ", " why not ", " why don t ", " why can t ")
 _RETURNING = _set("by using use via try")  # to what is proposed
 _LEADING = words.STOP_WORDS | _set("quickly first next finally actually hey hi")
@@ -41,6 +42,25 @@ _ADOPTING = _set(
     "use using try adopt install introduce bring pull switch go move migrate about add revisit give"
 )
 _PASSED_OVER = _set("the a an our to in with over back out for some")
+_SWAPPING = frozenset(
+    map(stem, "switch move migrate replace swap port convert change away".split())
+)
+# What holds a clause, and the word after which the clause turns to what it wants.
+_TURNS = frozenset(
+    (stem(holder), turn)
+    for holder, turns in {
+        "from": "to into",
+        "replace": "with",
+        "fix": "with",
+        "update": "to",
+        "upgrade": "to",
+        "bump": "to",
+        "translate": "to",
+        "remove": "favor favour",
+        "drop": "favor favour for",
+    }.items()
+    for turn in turns.split()
+)
 _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
 _SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
 _MAX_CHARACTERS = 8_000
@@ -57,6 +77,7 @@ class Word:
         self.preposition = ""
         self.is_adopted = False  # as in "let's use it"
         self.opens_clause = False
+        self.is_capitalised = False  # other than at the start
 
 
 def words_of(sentence: str) -> list[Word]:
@@ -67,6 +88,7 @@ def words_of(sentence: str) -> list[Word]:
         for part in parts:
             word = Word(part, {stem(whole) for whole in wholes})
             word.opens_clause, is_opening = is_opening or part in _JOINING, False
+            word.is_capitalised = bool(found) and chunk[0].isupper()
             if found and not word.opens_clause:
                 pair = {f"{found[-1].stem} {word.stem}", stem(found[-1].spelling + part)}
                 word.forms |= pair
@@ -101,47 +123,51 @@ def read(said: str, is_plan: bool) -> list[list[Word]]:
     return kept
 
 
+def _is_past(said: list[str], place: int) -> bool:
+    is_done = said[place].endswith("ed") and not said[place].endswith("eed")
+    return is_done and said[max(place - 1, 0)] in ("we", "i", "you", "they", "already", "ve")
+
+
 def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     """`before` held the end of the last clause, as this one's end is given."""
     said = [word.spelling for word in clause]
     spaced = f" {' '.join(said)} "
     is_offer = any(offer in spaced for offer in _OFFERS)
-    is_suggested = is_offer or not _SUGGESTING.isdisjoint(said) or " can " in spaced
+    is_suggested = is_offer or not SUGGESTING.isdisjoint(said) or " can " in spaced
     opening = next((word for word in said if word not in _JOINING), "")
-    verb = next((w for w in said if w not in _LEADING and w not in _SUGGESTING and w[1:]), "")
+    verb = next((w for w in said if w not in _LEADING and w not in SUGGESTING and w[1:]), "")
     is_question = opening in _ASKING and not (is_suggested and opening != "why") and not is_offer
-    stating = [n for n, word in enumerate(said) if word in _STATING]
+    stating = [n for n, word in enumerate(said) if word in _STATING or _is_past(said, n)]
     # "Add a cache that is shared" orders something, whatever it goes on to state.
-    is_aside = bool(stating) and not {"that", "which", "when", "if", "until"}.isdisjoint(said[1 : stating[0]])
-    is_report = bool(stating) and not (is_suggested or is_plan or is_aside)
+    is_aside = bool(stating) and not {"that", "which", "when", "if", "until"}.isdisjoint(
+        said[1 : stating[0]]
+    )
+    is_report = (bool(stating) or opening in _SUBJECTS) and not (
+        is_suggested or is_plan or is_aside
+    )
     if is_question or is_report or said[0] in ("because", "since"):
         held = "?"
     else:  # "remove Redis and Kafka"
-        held = before if said[0] in ("and", "or") and len(said) <= 3 and verb not in _ADOPTING else ""
+        held = (
+            before if said[0] in ("and", "or") and len(said) <= 3 and verb not in _ADOPTING else ""
+        )
     preposition, is_adopting = "", False
     for place, word in enumerate(clause):
         spelling = word.spelling
         if held not in ("?", "!") and (spelling in _RETURNING or (held, spelling) in _TURNS):
             held = ""
+        is_swap = not _SWAPPING.isdisjoint(
+            stem(before) for before in said[max(place - 8, 0) : place] if spelling in ("from", "to")
+        )
         is_excused = is_offer and "why" in said[max(place - 1, 0) : place]
-        if spelling in REFUSING and not is_excused and said[place:] != ["instead"] and held != "?":
+        if spelling in _REFUSING and not is_excused and said[place:] != ["instead"] and held != "?":
             held = "!" if spelling != "instead" or said[place + 1] == "of" else held
-        elif spelling in ("from", "without") and not held:
+        elif not held and (spelling == "without" or (spelling == "from" and is_swap)):
             held = "from"
         word.held_by, word.preposition, word.is_adopted = held, preposition, is_adopting
         if spelling == verb and spelling in _TENDING and not held:
             held = "" if said[place + 1 : place + 2] in (["in"], ["into"]) else word.stem
         preposition = spelling if spelling in PREPOSITIONS else preposition
         is_adopting = spelling in _ADOPTING or (is_adopting and spelling in _PASSED_OVER)
-        is_adopting |= spelling in ("to", "with") and not _SWAPPING.isdisjoint(said[:place])
+        is_adopting |= spelling in ("with", "via") or (spelling == "to" and is_swap)
     return held
-
-
-_SWAPPING = _set("switch move migrate replace swap port")
-_TURNS = frozenset(
-    [("from", "to"), ("from", "into"), ("replac", "with"), ("fix", "with"), ("updat", "to")]
-    + [(verb, "to") for verb in ("upgrad", "bump", "translat")]
-    + [(verb, "favour") for verb in ("drop", "remov")]
-    + [(verb, "favor") for verb in ("drop", "remov")]
-    + [("drop", "for")]
-)

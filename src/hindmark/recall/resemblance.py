@@ -52,7 +52,9 @@ def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Mem
     condition = f"id != ? AND +{memories.LIVE} AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
     values = memory.id, *(f"%{start}%" for start in starts), len(starts) * 0.4
     candidates = memories.visible(workspace, thread, condition, *values, limit=10 * _COMPARED)
-    scored = [(_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED]
+    scored = [
+        (_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED
+    ]
     scored.sort(key=lambda pair: -pair[0])
     return [other for likeness, other in scored[:_REPORTED] if likeness >= _ALIKE]
 

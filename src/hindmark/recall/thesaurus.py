@@ -17,7 +17,7 @@ downgrade, roll back, revert, older
 pin, lock, freeze, exact version
 rewrite, port, reimplement, rebuild, redo, convert, migrate, translate
 split, break up, break apart, break, carve, extract, separate, decompose, divide, pull out, spin out, own
-merge, combine, consolidate, unify, fold, join, collapse
+merge, combine, consolidate, unify, fold, join, collapse, squash
 store, storage, keep, save, persist, hold, stash, put
 cache, memoize, memoise, memoization, lru
 retry, rerun, re run, try again, resend, reattempt, again, resubmit, replay
@@ -54,7 +54,7 @@ async, asynchronous, asynchronously, asyncio, non blocking
 synchronous, synchronously, sync, inline, blocking
 automatic, automatically, auto, automate
 manual, manually, by hand
-custom, own, homegrown, home grown, hand rolled, hand roll, handwritten, hand written, in house, bespoke, ourselves, from scratch, homemade, diy
+custom, own, homegrown, home grown, hand rolled, handwritten, hand written, in house, bespoke, ourselves, scratch
 global, singleton, module level, process wide, app wide, shared
 all, every, whole, entire, everything, full, each
 per, each, every
@@ -68,7 +68,7 @@ ttl, expiry, expiration, lifetime, expire
 limit, cap, maximum, max, ceiling, threshold
 rate limit, throttle, ratelimit
 lock, mutex, semaphore
-database, db, sql, table
+database, db, sql
 postgres, postgresql, pg, psql, psycopg
 mongo, mongodb, mongoose, pymongo > document database, document store, document db, nosql
 dynamo, dynamodb, cassandra, couchdb > nosql
@@ -82,7 +82,7 @@ orm, object relational > sqlalchemy, prisma, sequelize, typeorm, hibernate, gorm
 kubernetes, k8s, kube, helm, eks, gke > orchestrator
 docker, container, containerize, containerise, dockerize, dockerfile
 serverless, lambda, cloud function, faas
-microservice, micro service, separate service, own service, independent service, smaller service, standalone service > services
+microservice, separate service, own service, independent service, smaller service, standalone service
 monolith, backend, app, application
 monorepo, mono repo, single repo, one repo, single repository, one repository, same repo
 repo, repository
@@ -200,5 +200,7 @@ def others(term: str) -> list[str]:
                 for part in line.partition(">")
             )
             for entry in same:
-                _known.setdefault(entry, []).extend(other for other in same + wider if other != entry)
+                _known.setdefault(entry, []).extend(
+                    other for other in same + wider if other != entry
+                )
     return list(dict.fromkeys(_known.get(term, ())))
