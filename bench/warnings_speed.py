@@ -45,7 +45,9 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
             name = str(uuid.uuid4())
             sample = harness.measure_hook(root, event, name, tool_use_id=name, **fields)
             harness.wait_for_catch_up(root / ".git" / "hindmark")
-            assert expected in sample.output if expected else "Dead end" not in sample.output, sample.output
+            assert expected in sample.output if expected else "Dead end" not in sample.output, (
+                sample.output
+            )
             return sample
 
         return run

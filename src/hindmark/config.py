@@ -61,6 +61,12 @@ SETTINGS = {
     "hints.memories": Setting(True, "Offer memories that bear on a prompt"),
     "hints.skills": Setting(True, "Offer skills that fit a prompt"),
     "hints.hygiene": Setting(True, "Add a line when a prompt leans on pressure"),
+    "hints.dead_ends": Setting(True, "Say when a prompt, plan or command proposes a rejection"),
+    "hints.files": Setting(
+        True, "Give a file's lessons, decisions and rejections at its first use"
+    ),
+    "hints.errors": Setting(True, "Say what followed when an earlier session met the same error"),
+    "code.anchors": Setting(True, "Tie memories to code, and mark those that may be stale"),
     "search.client_memory": Setting(True, "Search the files in the client's own memory folder"),
     "snapshots.enabled": Setting(True, "Snapshot the client's own memory folder when it changes"),
 }

@@ -6,7 +6,7 @@ from tests.support.world import HINDMARK, Repo
 
 
 def test_a_memory_is_stored_with_its_reason_files_and_origin(repo):
-    repo.write("src/tax.py")
+    repo.write("src/tax.py", "def total(): ...\n")
     options = ("--kind", "Decision", "--why", "banks do", "--about", "tax.py::total", "--pin")
     item = Repo(repo.path / "src").json("remember", "Round half to even", *options)
     assert item == repo.json("show", item["id"][:6]) == repo.json("list")["items"][0]

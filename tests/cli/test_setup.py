@@ -49,7 +49,7 @@ def test_setup_adds_hooks_server_permissions_and_skill_beside_what_is_there(repo
         assert now["hooks"][event][:-1] == before["hooks"].get(event, [])
     assert now["permissions"]["deny"] == before["permissions"]["deny"]
     allowed = [rule.removeprefix("mcp__hindmark__") for rule in now["permissions"]["allow"]]
-    assert allowed == ["remember", "recall", "brief", "threads", "projects"]
+    assert allowed == ["remember", "recall", "brief", "threads", "projects", "code"]
     server = json.loads(settings.with_name(".claude.json").read_text())["mcpServers"]["hindmark"]
     assert (server["command"], server["alwaysLoad"]) == (HINDMARK, True)
     assert "remember" in (settings.parent / "skills/hindmark/SKILL.md").read_text()

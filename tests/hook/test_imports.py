@@ -20,9 +20,11 @@ EVERY_HOOK = set(
     capture.drafts capture.record clients.activity clients.claude.hooks clients.claude.prompts
     clients.claude.tools git.process git.repository memory.meaning memory.sessions memory.steps
     git.branches memory.branches memory.threads memory.workspace store.database store.events
-    store.journal store.journal_schema
+    store.code_schema store.journal store.journal_schema
     store.project store.redaction store.secret_shapes store.secret_values store.spool""".split()
 )
+WARNINGS = {"actions.warn", "recall.cues"}
+MARKS = {"code.signatures", "memory.checks"}
 SHELL = {"capture.commands", "capture.shell", "capture.test_runs"}
 BRIEFING = set(
     """words actions.greet capture.summarise context.briefing context.budget context.memory_lines
@@ -37,16 +39,28 @@ HINTS = set(
 )
 
 CASES = {
-    "read": ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}, LIGHT),
+    "read": (
+        "PostToolUse",
+        {"tool_name": "Read", "tool_input": {"file_path": "a.py"}},
+        LIGHT | WARNINGS,
+    ),
     "command": (
         "PostToolUseFailure",
         {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "1 failed"},
-        LIGHT | PATTERNS | SHELL,
+        LIGHT | PATTERNS | SHELL | WARNINGS,
     ),
-    "prompt": ("UserPromptSubmit", {"prompt": "Renew the auth token"}, LIGHT | PATTERNS | HINTS),
-    "hint": ("UserPromptSubmit", {"prompt": "Did we do the refresh endpoint?"}, LIGHT | HINTS),
+    "prompt": (
+        "UserPromptSubmit",
+        {"prompt": "Renew the auth token"},
+        LIGHT | PATTERNS | HINTS | WARNINGS | MARKS,
+    ),
+    "hint": (
+        "UserPromptSubmit",
+        {"prompt": "Did we do the refresh endpoint?"},
+        LIGHT | HINTS | WARNINGS | MARKS,
+    ),
     "stop": ("Stop", {"last_assistant_message": "The token is renewed."}, LIGHT | PATTERNS),
-    "start": ("SessionStart", {"source": "startup"}, LIGHT | BRIEFING),
+    "start": ("SessionStart", {"source": "startup"}, LIGHT | BRIEFING | MARKS),
 }
 
 

@@ -10,7 +10,7 @@ from hindmark.actions import conversations, opening, remember
 from hindmark.capture import summarise
 from hindmark.context import briefing, trace
 from hindmark.errors import HindmarkError
-from hindmark.memory import changes, memories, sessions, steps, threads
+from hindmark.memory import changes, checking, checks, memories, sessions, steps, threads
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import memory_files, reach
@@ -39,6 +39,17 @@ def thread_named(workspace: Workspace, name: str | None) -> threads.Thread:
 
 
 def memory_item(workspace: Workspace, memory: Memory) -> Json:
+    return memory_items(workspace, [memory])[0]
+
+
+def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
+    """Each is checked against the worktree as it is now."""
+    found = checking.checked(workspace, found)
+    stale = checks.reasons(workspace, found)
+    return [_memory_item(workspace, memory, stale.get(memory.id)) for memory in found]
+
+
+def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Json:
     thread = threads.get(workspace.journal, memory.thread)
     return {
         "id": memory.id,
@@ -60,12 +71,17 @@ def memory_item(workspace: Workspace, memory: Memory) -> Json:
         "detail": memory.details.get("detail"),
         "about": memory.details.get("about", []),
         "replaced_by": memory.details.get("replaced_by"),
-        "stale": None,
+        "anchors": checking.places(workspace, memory),
+        "stale": stale,
     }
 
 
 def select_memories(
-    workspace: Workspace, kind: str | None, thread: str | None, everything: bool
+    workspace: Workspace,
+    kind: str | None,
+    thread: str | None,
+    everything: bool,
+    only_stale: bool = False,
 ) -> list[Memory]:
     """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
     condition, values = ("1" if everything else "status = 'live'"), []
@@ -76,14 +92,24 @@ def select_memories(
         found = memories.everywhere(workspace, condition, *values)
     else:
         found = memories.visible(workspace, thread_named(workspace, thread), condition, *values)
-    return sorted(found, key=lambda m: (m.status != "live", m.suggested, not m.pinned))
+    found = checking.checked(workspace, found)
+    stale = checks.reasons(workspace, found)
+    found = [memory for memory in found if memory.id in stale or not only_stale]
+    return sorted(
+        found, key=lambda m: (m.status != "live", m.suggested, not m.pinned, m.id in stale)
+    )
 
 
 def list_memories(
-    workspace: Workspace, kind: str | None, thread: str | None, everything: bool, limit: int | None
+    workspace: Workspace,
+    kind: str | None,
+    thread: str | None,
+    everything: bool,
+    limit: int | None,
+    only_stale: bool = False,
 ) -> Listing:
-    found = select_memories(workspace, kind, thread, everything)
-    items = [memory_item(workspace, memory) for memory in found[:limit]]
+    found = select_memories(workspace, kind, thread, everything, only_stale)
+    items = memory_items(workspace, found[:limit])
     return Listing(items, len(found) - len(items))
 
 
@@ -242,6 +268,7 @@ def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> b
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
     summarise.catch_up(workspace.journal)
+    checking.checked(workspace, memories.visible(workspace, thread, "status = 'live'"))
     depth = workspace.settings["briefing.depth"] if depth is None else depth
     is_here = thread.id == threads.current(workspace).id
     return briefing.compose(workspace, thread, depth, is_here=is_here)

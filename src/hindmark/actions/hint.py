@@ -5,7 +5,7 @@ from __future__ import annotations
 from hindmark import clock, text
 from hindmark.clients.claude import skills as claude_skills
 from hindmark.context import budget, told
-from hindmark.memory import threads
+from hindmark.memory import checks, threads
 from hindmark.recall import hygiene, memory_shelf, offers, queries, skills
 from hindmark.store import database
 from hindmark.store import index as indexes
@@ -34,12 +34,14 @@ class Choice:
         self.is_behind = False  # the index lacks something that catch-up can give it
 
 
-def add_to(reply: Reply, workspace: Workspace, prompt: str, launch_folder: str) -> None:
+def add_to(
+    reply: Reply, workspace: Workspace, prompt: str, launch_folder: str, spent: int = 0
+) -> None:
     """`prompt` is redacted. A failure here costs the hints alone, never the rest of the reply."""
     try:
         choice = choose(workspace, prompt, launch_folder)
         if choice.pressures or choice.sessions or choice.memories or choice.skills:
-            room = min(budget.PROMPT, budget.REPLY - text.units(reply.context))
+            room = min(budget.PROMPT - spent, budget.REPLY - text.units(reply.context))
             said = _give(workspace, choice, room)
             reply.context = "\n".join(filter(None, (reply.context, said)))
         if choice.is_behind and workspace.settings["background"]:
@@ -121,12 +123,13 @@ def _give(workspace: Workspace, choice: Choice, room: int) -> str:
         past.append(hints.of_session(*about, excerpt, offer.reason))
         if document.name == workspace.session:  # it has more than one thing to be reminded of
             past[-1].item += f":{offer.hit.passage}"
-    for offer in choice.memories:
+    stale = checks.reasons(workspace, [offer.memory for offer in choice.memories if offer.memory])
+    for offer in sorted(choice.memories, key=lambda offer: offer.hit.document.name in stale):
         document = offer.hit.document
         if memory := offer.memory:
             from hindmark.context import memory_lines
 
-            line = memory_lines.describe(memory, workspace.author)
+            line = memory_lines.describe(memory, workspace.author, stale.get(memory.id))
             kept.append(hints.Hint(memory.id, line, f"memory {memory.short_id}: {offer.reason}"))
         else:
             kept.append(hints.of_file(document.name, document.end, document.details, offer.reason))

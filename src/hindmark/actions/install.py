@@ -25,7 +25,7 @@ SCOPES = ("user", "project", "local")
 CLIENTS = (hooks.NAME,)
 
 # They touch nothing but Hindmark's own store, and all that they do there can be undone.
-HARMLESS_TOOLS = ("remember", "recall", "brief", "update", "threads", "projects")
+HARMLESS_TOOLS = ("remember", "recall", "brief", "update", "threads", "projects", "code")
 
 
 @dataclass(frozen=True)

@@ -43,12 +43,22 @@ def observe(activity: Activity) -> Reply:
             previous = _keep(workspace, activity, draft)
             is_stored = True
             reply = _answer(workspace, activity, previous)
+            spent = 0
+            if activity.kind in ("prompt", "tool"):
+                from hindmark.actions import warn
+
+                step = draft or drafts.of(activity, project)
+                spent = warn.add_to(reply, workspace, activity, step["data"] if step else {})
             if activity.kind == "prompt":
                 from hindmark.actions import hint
 
                 # What is matched is logged, so it is the redacted text that is matched.
                 prompt = draft["data"]["text"] if draft else drafts.prose(activity.text)
-                hint.add_to(reply, workspace, prompt, activity.launch_folder)
+                hint.add_to(reply, workspace, prompt, activity.launch_folder, spent)
+            if reply.context and activity.kind not in _LAUNCHING:
+                from hindmark.actions import warn
+
+                warn.launch_if_behind(workspace)
             return reply
     finally:
         if draft and not is_stored:

@@ -19,7 +19,7 @@ from hindmark.capture import summarise
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import shelving
+from hindmark.recall import cues, shelving
 from hindmark.store import erasure, ledger
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
@@ -144,6 +144,7 @@ def _from_journal(journal: Journal) -> None:
         journal.run("DELETE FROM sessions WHERE id IN purged")
         _from_injections(journal, erasure.names(journal))
         meaning.refresh(journal)
+        cues.sweep(journal)
     summarise.catch_up(journal)
 
 

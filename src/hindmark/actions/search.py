@@ -108,6 +108,7 @@ def _find(
                 item["excerpt"] = excerpts.of(index, hit, _EXCERPT, literal)
                 items.append(item)
     items = sorted(items, key=lambda item: bool(item.get("suggested")))[: request.limit]
+    items.sort(key=lambda item: (bool(item.get("suggested")), bool(item.get("stale"))))
     for item in (item for item in items if item["kind"] == "session"):
         item["text"] = _session_text(item)
     return browse.Listing(items, found.matches - len(items))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, words
-from hindmark.capture import findings, turns
+from hindmark.capture import findings, recoveries, turns
 from hindmark.capture.findings import Finding
 from hindmark.memory import history, meaning, memories, sessions, steps
 from hindmark.store import events
@@ -32,6 +32,7 @@ def catch_up(workspace: Workspace) -> None:
             for finding in [*found, *_repeated(workspace, session.id, own)]:
                 thread = thread_of.get(finding.source.id, finding.source.thread)
                 _store(workspace, session.id, thread, finding)
+            recoveries.note(workspace.journal, session.id, [s for turn in own for s in turn.steps])
             meaning.refresh(workspace.journal)
             sessions.update(workspace.journal, session.id, mined=session.changes)
 

@@ -12,6 +12,7 @@ from hindmark.actions import graph as graphs
 from hindmark.cli import output
 from hindmark.cli.graph import draw
 from hindmark.cli.output import AsJson, Cell
+from hindmark.memory import anchoring
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -64,6 +65,7 @@ def list_memories(
     kind: str | None = None,
     thread: Thread = None,
     all: bool = False,
+    stale: bool = False,
     limit: Limit = None,
     json: AsJson = False,
 ) -> None:
@@ -75,15 +77,18 @@ def list_memories(
         Only this kind.
     all
         Also other threads' memories, and those that are done, replaced or forgotten.
+    stale
+        Only those whose code has changed since.
     """
     listing = opening.use(
-        callers.of_command(), lambda w: browse.list_memories(w, kind, thread, all, limit)
+        callers.of_command(), lambda w: browse.list_memories(w, kind, thread, all, limit, stale)
     )
     if json:
         output.as_json(listing.as_json())
         return
     output.table([_memory_row(item) for item in listing.items])
-    _close(listing, "No memories here yet. Add one with `hindmark remember`.")
+    none = "No memories here yet. Add one with `hindmark remember`."
+    _close(listing, "No memory here is stale." if stale else none)
 
 
 def _memory_row(item: Json) -> list[Cell]:
@@ -92,6 +97,7 @@ def _memory_row(item: Json) -> list[Cell]:
         words = f"[{'x' if item['done'] else ' '}] {words}"
     marks = [mark for mark in ("pinned", "suggested") if item[mark]]
     marks += [item["status"]] if item["status"] != "live" else []
+    marks += [f"may be stale: {item['stale']}"] if item["stale"] else []
     is_faint = item["suggested"] or item["status"] != "live"
     return [
         (ids.short(item["id"]), "dim"),
@@ -189,7 +195,10 @@ def _show_record(item: Json) -> None:
     facts = {
         "Status": ", ".join(dict.fromkeys(filter(None, [item.get("status"), *marks]))),
         "Replaced by": item.get("replaced_by"),
-        "About": ", ".join(item.get("about", [])),
+        "May be stale": item.get("stale"),
+        "About": ", ".join(
+            map(_anchor, item.get("anchors", [])) if item.get("anchors") else item.get("about", [])
+        ),
         "Scope": item.get("scope"),
         "Thread": item["thread"],
         "Time": _when(item["time"]),
@@ -199,6 +208,11 @@ def _show_record(item: Json) -> None:
         "File": item.get("path"),
     }
     output.table([[(name, "dim"), value] for name, value in facts.items() if value])
+
+
+def _anchor(anchor: Json) -> str:
+    doubt = f" (unknown: {anchor['reason']})" if anchor["state"] == "unknown" else ""
+    return anchoring.label(anchor) + doubt
 
 
 def _show_session(item: Json) -> None:

@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import import_module
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
 from hindmark import paths, text, utf8
 from hindmark.errors import HindmarkError
@@ -26,13 +26,15 @@ _COMMANDS = {
     "Remember": {
         name: f"cli.remember:{name}"
         for name in "remember goal milestone trace done confirm forget restore pin unpin".split()
-    },
+    }
+    | {"review": "cli.review:review"},
     "Recall": {
         "brief": "cli.browse:brief",
         "list": "cli.browse:list_memories",
         "search": "cli.recall:search",
         "show": "cli.browse:show",
         "log": "cli.browse:log",
+        "related": "cli.related:related",
         "skills": "cli.recall:skills",
         "explain": "cli.recall:explain",
     },
@@ -85,6 +87,9 @@ def run(arguments: list[str]) -> int:
         status = build("".join(arguments[:1]))(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
         return int(status or 0)
+    except UnusedCliTokensError as error:
+        _report(str(error), "put quotes around a text that has spaces, or see --help")
+        return MISUSED
     except CycloptsError as error:
         _report(str(error), "add --help to see what is accepted")
         return MISUSED

@@ -71,6 +71,7 @@ def _show_hit(item: Json, names_project: bool) -> None:
         parts = {"Asked": item["asked"], "Ended": item["ended"]}
     else:
         parts = {"Says": text.clip(item["text"], 400), "Why": item["why"], "File": item.get("path")}
+        parts["May be stale"] = item.get("stale")
     shown = " ".join(" ".join(filter(None, parts.values())).split())
     if item["excerpt"].strip("….") not in shown:
         parts["Match"] = item["excerpt"]

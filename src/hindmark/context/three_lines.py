@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from hindmark import clock, text, words
-from hindmark.context import budget, news
+from hindmark.context import budget, memory_lines, news
 from hindmark.context.standing import FADES_AFTER
 from hindmark.git import facts
-from hindmark.memory import memories, threads
+from hindmark.memory import checks, memories, threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def compose(workspace: Workspace, thread: Thread, situation: Situation) -> Three
     if lead or goals or todos:
         phase = _phase(workspace, thread, goals, situation if lead else None)
         progress = lines[0] if lines else _progress(lead, phase)
-        lines = [phase, progress, _next(lead, todos)]
+        lines = [phase, progress, _next(lead, todos, checks.reasons(workspace, todos))]
     # One that had to be cut is given whole further down.
     return ThreeLines(lines, [m for m in goals + todos if len(m.text) <= 160 and not m.why])
 
@@ -172,8 +172,11 @@ def _red_run(run: Json) -> str:
     return f"`{command}` failed {clock.ago(run['time'])}" + (f" ({said})" if said else "")
 
 
-def _next(lead: Standing | None, todos: list[Memory]) -> Line:
-    parts = [f"{text.clip(todo.text, 160)} ({todo.short_id})" for todo in reversed(todos)]
+def _next(lead: Standing | None, todos: list[Memory], stale: dict[str, str]) -> Line:
+    parts = [
+        f"{text.clip(todo.text, 160)} ({todo.short_id}{memory_lines.mark(stale.get(todo.id), 60)})"
+        for todo in reversed(todos)
+    ]
     if lead:
         parts += next_steps(lead, [todo.text for todo in todos])
     if lead and not parts:

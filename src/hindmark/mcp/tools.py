@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
-from hindmark.actions import browse, commits, projects, remember, search, threads
+from hindmark.actions import browse, commits, projects, remember, review, search, threads
 from hindmark.context import budget, hints, memory_lines, project_lines, trace
 from hindmark.errors import HindmarkError
-from hindmark.memory import memories
+from hindmark.mcp import code
+from hindmark.memory import anchoring, checks, memories
 from hindmark.memory.changes import Statement
 from hindmark.memory.workspace import Workspace
 
@@ -84,7 +85,8 @@ def _remember(workspace: Workspace, given: Json) -> str:
     said = f"{'Remembered' if result.is_new else 'Already remembered'} as {memory.short_id}"
     said += f" ({memory.kind}, {memory.scope} scope)"
     said += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
-    return said + ("; a secret in it was redacted" if result.was_redacted else "")
+    said += "; a secret in it was redacted" if result.was_redacted else ""
+    return f"{said}\n{_framed(code.remarks(workspace, result))}".strip()
 
 
 def _recall(workspace: Workspace, given: Json) -> str:
@@ -92,13 +94,15 @@ def _recall(workspace: Workspace, given: Json) -> str:
     if given.get("id"):
         shown = commits.show(workspace, given["id"], workspace.settings["across_projects"])
         return _paged(_details(shown), page)
+    if given.get("review"):
+        return _paged(code.review_lines(workspace), page) or "Nothing needs a review."
     if given.keys() & {"query", "since", "until", "all_projects"} or given.get("kind") == "session":
         return _search(workspace, given, page)
     everything = given.get("all", False)
     found = browse.select_memories(workspace, given.get("kind"), given.get("thread"), everything)
-    lines = []
+    lines, stale = [], checks.reasons(workspace, found)
     for memory in found:
-        line = memory_lines.describe(memory, workspace.author)
+        line = memory_lines.describe(memory, workspace.author, stale.get(memory.id))
         item = browse.memory_item(workspace, memory) if everything else None
         lines.append(f"{line} [{item['status']}, on {item['thread']}]" if item else line)
     return _paged(lines, page) or "No memories match."
@@ -138,6 +142,7 @@ def _hit_line(item: Json) -> str:
         f"by {item.get('author') or item['origin']}",
     ]
     marks += ["unconfirmed"] * item["suggested"] + ["done"] * bool(item.get("done"))
+    marks += [f"may be stale: {item['stale']}"] if item.get("stale") else []
     said = item["text"] + (f", because {item['why']}" if item["why"] else "")
     said = said if len(said) <= 500 and not item.get("path") else item["excerpt"]
     return f"{memory_lines.LABELS.get(item['kind'], 'Note')}: {said} ({', '.join(filter(None, marks))})"
@@ -170,6 +175,8 @@ def _details(item: Json) -> list[str]:
             lines += [line for inner in value for line in _details(inner)]
         elif name == "notes":
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
+        elif name == "anchors":
+            lines += [f"anchor: {anchoring.label(a)} ({a['state']})" for a in value]
         elif value:
             lines.append(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
     width = budget.PAGE // 4  # a long text runs on over several lines, and so over pages
@@ -185,6 +192,10 @@ def _brief(workspace: Workspace, given: Json) -> str:
 
 
 def _update(workspace: Workspace, given: Json) -> str:
+    if (given["action"] == "edit") != ("text" in given):
+        raise HindmarkError("the action edit needs `text`, and no other takes it")
+    if given["action"] == "edit":
+        return f"{review.edit(workspace, given['id'], given['text']).memory.short_id}: edited"
     memory = remember.update(workspace, given["id"], given["action"])
     return f"{ids.short(memory.id)}: {remember.PAST_TENSE[given['action']].lower()}"
 
@@ -249,6 +260,7 @@ TOOLS = {
             "until": _TEXT,
             "all_projects": _FLAG,
             "all": _noted(_FLAG, "Also other threads', and closed ones"),
+            "review": _noted(_FLAG, "List stale, suggested and duplicate ones"),
             "page": _PAGE,
         },
         is_read_only=True,
@@ -262,8 +274,19 @@ TOOLS = {
     "update": Tool(
         "Change a memory. confirm: it still holds, or the suggestion is right. restore: undo.",
         _update,
-        {"id": _TEXT, "action": {"type": "string", "enum": list(remember.UPDATES)}},
+        {
+            "id": _TEXT,
+            "action": {"type": "string", "enum": [*remember.UPDATES, "edit"]},
+            "text": _TEXT,
+        },
         required=("id", "action"),
+    ),
+    "code": Tool(
+        "related: what a file uses, its users, tests and co-changed files, with their memories.",
+        lambda workspace, given: _framed(code.ACTIONS[given["action"]](workspace, given["path"])),
+        {"action": {"type": "string", "enum": list(code.ACTIONS)}, "path": _TEXT},
+        required=("action", "path"),
+        is_read_only=True,
     ),
     "threads": Tool(
         "List the lines of work, or explore an idea on a side thread: new, then merge or reject.",

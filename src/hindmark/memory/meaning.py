@@ -6,7 +6,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.store.journal import Journal
 
-_DERIVED_TABLES = ("memories", "threads", "relations", "views", "commits", "states", "instructions")
+_DERIVED_TABLES = (
+    "memories",
+    "threads",
+    "relations",
+    "views",
+    "commits",
+    "states",
+    "instructions",
+    "recoveries",
+)
 
 
 def refresh(journal: Journal) -> None:

@@ -102,6 +102,8 @@ def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]
         hit, thread = offer.hit, threads.current(workspace)
         if not hit.document.version:
             condition = f"id = ? AND +{memories.LIVE}"
+            if workspace.settings["hints.dead_ends"] and not (query.signal or query.tickets):
+                condition += " AND kind != 'rejection'"  # sharing its words is not proposing it
             seen = memories.visible(workspace, thread, condition, hit.document.name)
             offer.memory = next(iter(seen), None)
         if offer.memory or (hit.document.version and _sees_file(workspace, thread, hit.document)):

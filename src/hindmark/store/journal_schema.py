@@ -1,5 +1,7 @@
 """The journal's tables. Released migrations are never edited."""
 
+from hindmark.store import code_schema
+
 MIGRATIONS = (
     """
     CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -155,4 +157,5 @@ MIGRATIONS = (
         id TEXT PRIMARY KEY, session TEXT NOT NULL, folder TEXT NOT NULL, time INTEGER NOT NULL
     ) WITHOUT ROWID
     """,
+    code_schema.TABLES,
 )
