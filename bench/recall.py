@@ -129,19 +129,23 @@ def quality(data: Path, scratch: Path) -> None:
     )
     offered = (bool(choice.skills) for choice in choices(repo, typed))
     row("the same prompts that are offered a skill", statistics.mean(offered))
+    time_commands(repo, [query for query, _ in subjects], len(coding["sessions"]), 10)
 
 
 def hook(data: Path, scratch: Path, sessions: int, rounds: int) -> None:
     """All sessions are in one project, which is the worst case."""
-    coding, repo = (
-        corpus.load(data / "recall/coding-sessions.json.gz"),
-        corpus.repository(scratch / "big"),
-    )
+    coding = corpus.load(data / "recall/coding-sessions.json.gz")
+    repo = corpus.repository(scratch / "big")
     for number, session in zip(range(sessions), itertools.cycle(coding["sessions"])):
         start = datetime.now(UTC) - timedelta(hours=2 * (sessions - number))
         corpus.write_session(repo, str(uuid.uuid4()), start, session["turns"])
     install_skills(data)
     harness.run(repo, harness.HINDMARK, "index")
+    time_prompts(data, repo, sessions, rounds)
+
+
+def time_prompts(data: Path, repo: Path, sessions: int, rounds: int) -> None:
+    coding = corpus.load(data / "recall/coding-sessions.json.gz")
     subjects = [asked["query"] for asked in coding["queries"]]
     turns = [turn for session in coding["sessions"] for turn in session["turns"]]
     kinds = {
@@ -164,6 +168,18 @@ def hook(data: Path, scratch: Path, sessions: int, rounds: int) -> None:
     print(
         f"The prompt hook with {sessions:,} sessions. Target: 4.5, 7 at the 95th percentile, 40 MB\n"
     )
+    timings.report()
+    time_commands(repo, subjects, sessions, rounds // 4)
+
+
+def time_commands(repo: Path, subjects: list[str], sessions: int, rounds: int) -> None:
+    turn, timings = itertools.cycle(subjects), harness.Timings()
+    cases = {
+        "hindmark list": lambda: harness.measure(repo, [harness.HINDMARK, "list"]),
+        "hindmark search": lambda: harness.measure(repo, [harness.HINDMARK, "search", next(turn)]),
+    }
+    timings.take(repo, cases, rounds)
+    print(f"\nCommands with {sessions:,} sessions. Target: 12\n")
     timings.report()
 
 

@@ -16,7 +16,7 @@ STOP_WORDS = frozenset(
     yeah yep yes yet you your""".split()
 )
 
-# Words that any day of programming is full of. They help to rank, but are no sign of a subject.
+# Words that programming, or English, is full of. They help to rank, but are no sign of a subject.
 COMMONPLACE = frozenset(
     """actually add ahead app apply argument array bad best better big block branch break broken
     bug build call case change check class clean close code command comment commit continue copy
@@ -28,7 +28,23 @@ COMMONPLACE = frozenset(
     problem project pull push put quick read remove rename replace repo request result return
     revert run say see set short show simple small sort sound split start step stop string sure
     take tell test text time top try two type undo update use user value variable version wait
-    work write wrong""".split()
+    work write wrong
+
+    able accept across allow almost along answer anyway appear around ask assume attempt available
+    away base basically become begin behind believe bit bring care certain certainly clear come
+    common complete completely consider contain couple course cover currently day decide
+    definitely depend detail differ difference directly drop early easily enough ensure entire
+    entirely especially exactly exist expect extra fact fair far feel figure final finally follow
+    force forget forward fully general generally guess half happen hard hear high hmm hold hope
+    hour idea important include indeed individual inside kind large least less level likely lot
+    low matter mention middle mind minute miss moment month near nearly necessary never normal
+    note nothing notice often ones order original originally otherwise outside people perhaps
+    pick point possible possibly prefer pretty previous prevent probably produce proper properly
+    provide question quite rather ready real reason recent related rest second seem sense several
+    similar simply since single situation skip somehow someone sometimes soon sorry special
+    specific stay stuff suggest suppose switch talk though thought three today together totally
+    turn understand unless usage useful usually various week whatever whole within without wonder
+    word worse worst worth year""".split()
 )
 
 

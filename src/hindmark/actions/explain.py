@@ -58,9 +58,7 @@ def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json
         every = [skills.Skill(document, found) for document in documents]
         listed = sorted((skill for skill in every if not skill.problem), key=lambda s: s.name)
         if prompt is not None:
-            vocabulary = workspace.settings.table("vocabulary")
-            routed = skills.route(index, shelved, drafts.prose(prompt), vocabulary)
-            listed = routed if workspace.settings["hints.skills"] else []
+            listed = hint.route(index, workspace, shelved, drafts.prose(prompt))
         broken = found.unreadable | {skill.path: skill.problem for skill in every if skill.problem}
         return {
             "items": [_skill_item(skill) for skill in listed],

@@ -81,6 +81,17 @@ def skill_files(workspace: Workspace, launch_folder: str) -> skills.Found:
     return skills.Found(claude_skills.folders(project.root, project.main_folder, launch_folder))
 
 
+def route(
+    index: Index, workspace: Workspace, shelved: skills.Shelved, prompt: str
+) -> list[skills.Skill]:
+    if not (shelved.current and workspace.settings["hints.skills"]):
+        return []
+    from hindmark.recall import routing
+
+    vocabulary = workspace.settings.table("vocabulary")
+    return routing.route(index, shelved, prompt, vocabulary, workspace.project.id)
+
+
 def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, folder: str) -> None:
     settings, query = workspace.settings, queries.of_prompt(prompt, clock.now())
     known = told.items(workspace.journal, workspace.session)
@@ -91,7 +102,7 @@ def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, fo
         choice.sessions = [(offer, _excerpt(index, offer)) for offer in found]
     if settings["hints.skills"]:
         shelved = skills.Shelved(index, skill_files(workspace, folder))
-        choice.skills = skills.route(index, shelved, prompt, settings.table("vocabulary"))
+        choice.skills = route(index, workspace, shelved, prompt)
         choice.is_behind |= shelved.is_behind
     if settings["hints.memories"] and (query.has_subject or query.tickets):
         for place in workspace.with_user():

@@ -12,7 +12,7 @@ from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import dates, excerpts, queries, ranking, reach
+from hindmark.recall import candidates, dates, excerpts, finding, ranking, reach
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.store.index import MEMORIES, SESSIONS, Index
@@ -84,17 +84,7 @@ def _find(
     others = reach.others(index, workspace.project.id) if request.all_projects else []
     neighbours = {p: seen for p in others if (seen := reach.neighbour(index, p))}
     scope = _scope(workspace, index, request, list(neighbours), window)
-    said = text.storable(request.query).strip()
-    query, literal = queries.of_search(said, clock.now()), ""
-    if query.terms:
-        found = ranking.rank(index, scope, query, ranking.THOROUGH)
-    elif query.period or not said:
-        found = ranking.latest(index, scope, query.period, request.limit)
-    else:
-        found = ranking.Ranking([], 0)
-    if said and not found.hits:
-        literal = said.strip('"') or said
-        found = ranking.containing(index, scope, literal, request.limit)
+    found, literal = finding.find(index, scope, text.storable(request.query).strip(), request.limit)
     with ExitStack() as opened:
         places = {place.project.id: place for place in workspace.with_user()}
         items = []
@@ -127,7 +117,7 @@ def _scope(
     if kind or request.thread or request.since or request.until:
         thread = threads.find(workspace, request.thread).id if request.thread else ""
         dated = index.documents(
-            f"id IN ({indexes.listed(ranking.documents_in(index, shelves, *window))})"
+            f"id IN ({indexes.listed(candidates.documents_in(index, shelves, *window))})"
         )
         scope.only = {
             document.id

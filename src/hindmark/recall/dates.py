@@ -33,6 +33,16 @@ class Period:
         self.focus: int | None = None
         self.places = set(range(first, last + 1))  # of the words that said it
         self.is_past = is_past  # "yesterday" can only look back, while "on Friday" may not
+        self.lacks_year = False
+
+    def years_earlier(self, count: int) -> Period:
+        def shifted(moment: int) -> int:
+            year, month, day, hour, minute = _local(moment)[:5]
+            return _at(year - count, month, day, hour, minute)
+
+        earlier = Period(shifted(self.start), shifted(self.end), 0, 0, self.is_past)
+        earlier.focus, earlier.places = self.focus and shifted(self.focus), self.places
+        return earlier
 
     def holds(self, start: int, end: int) -> bool:
         return start < self.end and end >= self.start
@@ -163,13 +173,15 @@ def _calendar(words: list[str], place: int, now: int) -> Period | None:
     is_verb = word == "may" and first < place and before.isdecimal()  # "step 3 may fail"
     if not year and (is_verb or not day) and words[first - 1] not in (*_WITHIN, "on"):
         return None
-    last += bool(year)
+    last, lacks_year = last + bool(year), not year
     if not year:
         year = _local(now).tm_year
         is_this_month = before == "last" and month == _local(now).tm_mon
         year -= _at(year, month, day or 1) > now or is_this_month
     end = _at(year, month, day + 1) if day else _at(year, month + 1, 1)
-    return Period(_at(year, month, day or 1), end, first, last, before == "last")
+    period = Period(_at(year, month, day or 1), end, first, last, before == "last")
+    period.lacks_year = lacks_year and before != "this"
+    return period
 
 
 def _numeric(word: str, place: int) -> Period | None:
@@ -191,7 +203,7 @@ def _refined(period: Period, words: list[str], now: int) -> Period:
     """With a "since" before it, or a time of day near it."""
     first, last = min(period.places), max(period.places)
     if words[first - 1] == "since":
-        period.end = now
+        period.end, period.lacks_year = now, False
     elif period.end - period.start <= DAY + HOUR and period.focus is None:
         for place in (*range(last, last + 4), *range(max(first - 3, 0), first)):
             if found := _time_of_day(words[place], words[place + 1]):

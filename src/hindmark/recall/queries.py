@@ -38,6 +38,7 @@ class Query:
         self.extras: set[str] = set()  # the terms that only repeat others as one word
         self.pairs: list[tuple[str, str]] = []  # terms that stood next to each other
         self.needs: list[list[str]] = []  # a passage must hold one phrase from each list
+        self.quotes_in_passing = False  # a sentence that only mentions a title, say
         self.period: dates.Period | None = None
         self.signal = ""  # why a prompt is taken to look back
         self.tickets: dict[str, list[str]] = {}  # each one named, and its other spellings
@@ -103,6 +104,7 @@ def of_search(text: str, now: int) -> Query:
     quoted = [piece for piece in pieces[1:-1:2] if terms.phrase(piece)]
     chunks = " ".join(pieces[::2] + pieces[1::2][len(pieces[1:-1:2]) :]).split()
     query = _dated(chunks, now)
+    query.quotes_in_passing = bool(quoted) and len(query.terms) > 1
     query.add(" ".join(quoted).split())
     query.needs = [[terms.phrase(piece)] for piece in quoted]
     if not query.terms and not query.period:

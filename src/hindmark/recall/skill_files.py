@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 _WEIGHTS = {"name": 3, "tags": 2, "triggers": 2, "domain": 2, "description": 1, "when": 1}
 _FIELD_LIMIT = 2_000
 _BATCH = 500
+# What a skill says that it is not for must not draw prompts to it.
+_EXCLUSION = re.compile(
+    r"(?:^|(?<=[.;] ))(?i:do not|don't|never|not) (?i:use|for|trigger)\b.*?(?:\. (?=[A-Z])|$)"
+)
 
 
 def refresh(index: Index, found: skills.Found) -> None:
@@ -66,6 +70,7 @@ def _read(path: str) -> tuple[Json, str]:
         "triggers": said["triggers"].splitlines(),
         "for_people": "".join(texts(fields.get("disable_model_invocation"))).lower() == "true",
     }
+    said["description"] = _EXCLUSION.sub("", said["description"])
     return details, "\n".join(said[name] for name, times in _WEIGHTS.items() for _ in range(times))
 
 

@@ -1,4 +1,4 @@
-"""Finding skill files, and choosing the skills that fit a prompt."""
+"""Finding skill files, and what the index knows of them."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import os
 from stat import S_ISREG
 
 from hindmark import text
-from hindmark.recall import queries, ranking, terms
 from hindmark.store.index import SKILLS
 
 TYPE_CHECKING = False
@@ -15,11 +14,6 @@ if TYPE_CHECKING:
 
 FILE = "SKILL.md"
 MAX_SKILLS = 10_000
-OFFERED = 3
-IN_DOMAIN, OTHER_DOMAIN = 1.2, 0.4
-_NEEDED = 1.4  # evidence: more than any one word can give
-_NEEDED_COVERAGE = 0.15
-_RUNNER_UP = 0.6  # of the best skill's score
 _OWN = "hindmark"
 
 
@@ -95,69 +89,6 @@ class Skill:
         self.domain: str = details.get("domain", "")
         self.triggers: list[str] = details.get("triggers", [])
         self.is_for_model = not details.get("for_people") and self.own_name != _OWN
-        self.score = 0.0
+        self.score = 0.0  # for ranking
+        self.strength = 0.0  # for deciding whether to speak
         self.reason = ""
-
-
-def route(
-    index: Index, shelved: Shelved, prompt: str, vocabulary: dict[str, list[str]]
-) -> list[Skill]:
-    """The few that are worth offering, best first."""
-    if not shelved.current or _is_command(prompt):
-        return []
-    query, said = queries.plain(prompt), terms.indexed(queries.ends(prompt))
-    domains = [
-        _domain(name)
-        for name, listed in vocabulary.items()
-        if any(_is_said(words, said) for words in listed)
-    ]
-    fitting: dict[str, Skill] = {}
-    order = {path: place for place, path in enumerate(shelved.found.versions)}
-    hits = ranking.rank(index, ranking.Scope(shelved.shelves, shelved.current), query).hits
-    for hit in sorted(hits[:20], key=lambda hit: order[hit.document.name]):
-        skill = Skill(hit.document, shelved.found)
-        factor = _domain_factor(skill.domain, domains)
-        skill.score, skill.reason = hit.score * factor, _reason(skill, hit, query, said, factor)
-        if skill.reason and skill.is_for_model:
-            fitting.setdefault(skill.name, skill)  # the nearest of two with one name
-    best = sorted(fitting.values(), key=lambda skill: -skill.score)[:OFFERED]
-    return [skill for skill in best if skill.score >= best[0].score * _RUNNER_UP]
-
-
-def _is_command(prompt: str) -> bool:
-    """Whoever types `/review` has chosen already."""
-    first = "".join(prompt[:200].split()[:1])
-    return first.startswith("/") and "/" not in first[1:]
-
-
-def _is_said(words: str, said: str) -> bool:
-    return bool(phrase := terms.phrase(words)) and f" {phrase} " in said
-
-
-def _reason(skill: Skill, hit: ranking.Hit, query: queries.Query, said: str, factor: float) -> str:
-    """Why the skill fits, or nothing if it does not."""
-    note = {IN_DOMAIN: "; in the prompt's domain", OTHER_DOMAIN: "; in another domain"}.get(
-        factor, ""
-    )
-    if trigger := next((phrase for phrase in skill.triggers if _is_said(phrase, said)), None):
-        return f'has the trigger phrase "{trigger}"{note}'
-    name = queries.plain(skill.own_name)
-    is_named = name.has_subject and all(
-        t in query.terms for t in name.terms if t not in name.extras
-    )
-    evidence = (hit.evidence + is_named) * factor
-    if evidence < _NEEDED or (hit.coverage < _NEEDED_COVERAGE and evidence < 2 * _NEEDED):
-        return ""
-    return f"matches {query.words_for(hit.terms)}{note}"
-
-
-def _domain(name: str) -> str:
-    return name.lower().replace("-", "_").replace(" ", "_")
-
-
-def _domain_factor(domain: str, active: list[str]) -> float:
-    """A skill's domain may be a path, such as `backend/payments`."""
-    domain = _domain(domain)
-    if not active or domain in ("", "general"):
-        return 1
-    return IN_DOMAIN if any(f"/{name}/" in f"/{domain}/" for name in active) else OTHER_DOMAIN

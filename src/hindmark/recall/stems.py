@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 
 def _table(pairs: str) -> dict[str, str]:
     return {old: new for old, _, new in (pair.partition(">") for pair in pairs.split())}
@@ -23,6 +25,7 @@ _STEPS = (
 _SLAVIC_ENDINGS = "ами ями ого его ому ему ых их ов ев ам ям ах ях ом ем".split()
 
 
+@lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """`word` is in lower case, without accents."""
     if len(word) < 3 or not word.isalpha():
