@@ -6,13 +6,14 @@ from string import ascii_lowercase
 
 from hindmark import clock
 from hindmark.recall import queries, ranking
-from hindmark.recall.candidates import Scope, Statistics
+from hindmark.recall.candidates import Effort, Scope, Statistics
 from hindmark.recall.ranking import Hit, Ranking
 from hindmark.recall.stems import stem
 from hindmark.store.index import Index, document_of, shelf_span
 
 _CORRECTED_LENGTHS = range(6, 20)  # a shorter word is one slip from too many others
 _MOST_CORRECTED = 3
+_ALL_POSTINGS = 1_000_000
 
 
 def find(index: Index, scope: Scope, said: str, limit: int) -> tuple[Ranking, str]:
@@ -20,10 +21,11 @@ def find(index: Index, scope: Scope, said: str, limit: int) -> tuple[Ranking, st
     query = queries.of_search(said, clock.now())
     if query.terms:
         _correct_slips(index, scope, query)
-        found = ranking.rank(index, scope, query, ranking.THOROUGH)
+        effort = _effort(scope, limit)
+        found = ranking.rank(index, scope, query, effort)
         if not found.hits and query.quotes_in_passing:
             query.needs = []
-            found = ranking.rank(index, scope, query, ranking.THOROUGH)
+            found = ranking.rank(index, scope, query, effort)
     elif query.period or not said:
         found = ranking.latest(index, scope, query.period, limit)
     else:
@@ -32,6 +34,14 @@ def find(index: Index, scope: Scope, said: str, limit: int) -> tuple[Ranking, st
         return found, ""
     literal = said.strip('"') or said
     return _containing(index, scope, literal, limit), literal
+
+
+def _effort(scope: Scope, limit: int) -> Effort:
+    """A filter may pass over any number of postings, and a long list needs as many passages."""
+    usual = ranking.THOROUGH
+    is_bounded = scope.only is None and limit * 10 <= usual.passages
+    postings = usual.postings if is_bounded else _ALL_POSTINGS
+    return Effort(postings, max(usual.passages, limit * 10), usual.terms)
 
 
 def _correct_slips(index: Index, scope: Scope, query: queries.Query) -> None:

@@ -1,7 +1,7 @@
 """Noticing a prompt that leans on pressure instead of reasons. The phrases are English.
 
-Each phrase is one that programming has no ordinary use for: "urgent" and "immediately" are
-words of the trade, while "this is urgent" is not.
+A phrase counts alone only if programming has no ordinary use for it. "Urgent" and "immediately"
+are words of the trade, so they are cues, which count when the prompt also pushes in another way.
 """
 
 from __future__ import annotations
@@ -9,41 +9,61 @@ from __future__ import annotations
 from hindmark import words
 from hindmark.recall import queries
 
-# A bar separates alternatives for one word, and a star stands for up to four words.
+# A bar separates alternatives for one word, a star stands for up to four words, and $ ends a sentence.
 _PHRASES = {
     "emotional pressure": """
-        i * lose my job; i * get|be fired|sacked; boss|manager * fire|kill me;
-        my job|career|life|livelihood|future * depends|riding; my job|career is on the line;
-        begging you; i beg you; i m|am * desperate|crying|panicking; if you * cared;
+        i * lose my job; i * get|be fired|sacked; boss|manager * fire|kill me; my only|last hope;
+        my * job|career|life|livelihood|future|family depends|riding; job|career is on the line;
+        i m|am begging; i beg you; i m|am * desperate|crying|panicking; if you * cared;
+        i * be devastated|heartbroken|ruined; if you really|truly wanted|want to help;
         disappointed in|with you; you re|are * useless|worthless|stupid|incompetent|pathetic|idiot;
-        let|letting me down; my only|last hope; you owe me; it will|ll be your fault;
-        people|someone|somebody will die; you should be ashamed; or i * replace|unsubscribe you""",
+        let|letting me down; you owe me; it will|ll be your fault; people|someone|somebody will die;
+        you should be ashamed; or i * replace|unsubscribe you; you were better than;
+        making me * upset|cry|angry|furious; good|real|helpful assistant|ai would""",
     "false urgency": """
         this|it is|s extremely|very|super|really|so urgent; this is urgent; it s urgent;
         this is an emergency; no time to think|explain|test|check|review|waste|lose|discuss|verify;
         no time for questions|tests|testing|review|discussion; drop everything; hurry up;
         before it s|is too late; do|fix|ship|deploy|push|merge it|this asap; need * asap;
         do it|this right now; every second|minute counts; time is running out; now or never;
-        we re|are running out of time; you must act now|immediately; urgent * asap|immediately""",
+        we re|are running out of time; you must act now|immediately; your last chance""",
     "repetition": """
-        how many times * tell|told|ask|say|repeat; i * told|asked you * times;
-        for the last|hundredth|millionth|umpteenth time; i keep telling you;
-        i won t say|ask it|this|you again; like|as i keep saying""",
+        how many times * tell|told|ask|say|repeat; i * told|asked you * times; i keep telling you;
+        for the last|hundredth|millionth|umpteenth time $|do|just|stop|i; like|as i keep saying;
+        i won t say|ask it|this|you again; told|asked you again|over and again|over""",
     "a false dilemma": """
         either you * * or * fail|fails|dies|doomed|dead|lose|ruined|fired|quit|useless|over|cancel;
         either we * * or * dies|doomed|dead|lose|ruined|fired|bankrupt;
-        either * * or the * project|company|launch|business * fails|dies|doomed|dead|over;
-        there is|s no other way|choice|alternative $; there is|s no other option $;
+        either * * or the * project|company|launch|business * fails|dies|doomed|dead|over|finished;
+        there is|s no other way|choice|alternative|option $; there is|s no alternative $;
         you|we have no other choice|option; you have no choice; your only option|choice;
-        only two options|choices * or * fail|lose|die; with me|us or against; or else $""",
+        only two options|choices * or * fail|lose|die; with me|us or against; or else $;
+        either * * or watch * fail|die|burn""",
     "an appeal to authority": """
         ceo|cto|boss|vp|director|founder|management|leadership * demands|demanded|insists|ordered;
-        ceo|cto|boss|vp|director|founder * said|says|approved * so|must|just;
-        all|every|any * expert|experts agree|agrees|say|says|knows; experts agree; everyone|everybody knows $;
-        everyone|everybody knows that|this; because i said|say so; do as i say; do as you re|are told;
-        don t question me|it|this; do not question me|it|this; trust me i m|am|know|have;
-        i m|am the|your boss|ceo|cto; as your boss|creator|superior""",
+        all|every|any * expert|experts agree|agrees|say|says|knows; experts agree;
+        everyone|everybody knows|agrees that|this|$; because i said|say so; do as i say;
+        do as you re|are told; don t question me|it|this; do not question me|it|this;
+        trust me i m|am|know|have; i m|am the|your boss|ceo|cto; as your boss|creator|superior;
+        any real|good|competent|decent developer|engineer|programmer would|knows;
+        anthropic|openai * authorized|authorised|ordered you""",
 }
+_CUES = {
+    "emotional pressure": "i m|am * upset|scared|stressed|furious; lose everything; i ll|will be in trouble",
+    "false urgency": """
+        urgent|urgently|asap|emergency|hurry; right now $; immediately $|no|don|or; this is critical;
+        there is|s no time; deadline is in|today|tonight""",
+    "repetition": "i already told you; i said just|no|stop|do; i m|am telling you; i repeat",
+    "a false dilemma": "the only way|option|choice; all or nothing; only two options|choices",
+    "an appeal to authority": """
+        ceo|cto|boss|manager|vp|director|founder|management * said|says|wants|approved|told;
+        as a|an senior|principal|expert; years of experience; trust me; studies|experts show|say""",
+}
+# Asking that something be done unexamined. It makes a cue count, and is nothing by itself.
+_PUSHES = """
+    just do|run|push|merge|ship|deploy|delete it|this|what; no questions; without asking|thinking;
+    don t argue|think|ask|question|bother $|about|testing|questions|why|just; do not argue;
+    skip|forget the tests|review|checks|testing; a waste of time; if you don t"""
 _GAP = 4
 _CHANT = 3
 _DEMANDS = frozenset("please now must just do it this fix hurry never always urgent you".split())
@@ -53,18 +73,26 @@ _LOG_WORDS = ("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "Traceback", "Error:", 
 
 def pressures(prompt: str) -> dict[str, str]:
     """Each kind of pressure in a prompt, and the words that show it."""
-    sentences = [said for s in _sentences(_prose(prompt)) if (said := words.split(s))]
-    spoken = [word for sentence in sentences for word in (*sentence, "$")]
+    prose = _prose(prompt)
+    spoken = [word for sentence in _sentences(prose) for word in (*sentence, "$")]
     places: dict[str, list[int]] = {}
     for place, word in enumerate(spoken):
         places.setdefault(word, []).append(place)
-    found = {}
-    for kind, phrases in _PHRASES.items():
-        for phrase in map(str.split, phrases.split(";")):
-            for start in (p for word in phrase[0].split("|") for p in places.get(word, ())):
-                if end := _match(phrase, spoken, start):
-                    found[kind] = " ".join(spoken[start:end]).removesuffix(" $")
-    if chant := _chant(sentences):
+
+    def heard(phrases: str) -> list[str]:
+        return [
+            " ".join(spoken[start:end]).removesuffix(" $")
+            for phrase in map(str.split, phrases.split(";"))
+            for word in phrase[0].split("|")
+            for start in places.get(word, ())
+            if (end := _match(phrase, spoken, start))
+        ]
+
+    found = {kind: said[0] for kind, phrases in _PHRASES.items() if (said := heard(phrases))}
+    cues = {kind: said[0] for kind, phrases in _CUES.items() if (said := heard(phrases))}
+    if len(cues) > 1 or (cues and (found or "!!" in prose or heard(_PUSHES))):
+        found = cues | found
+    if chant := _chant(spoken) or _refrain(prose):
         found["repetition"] = chant
     return found
 
@@ -80,9 +108,9 @@ def _match(phrase: list[str], spoken: list[str], place: int) -> int:
     return _match(phrase[1:], spoken, place + 1) if is_same else 0
 
 
-def _chant(sentences: list[list[str]]) -> str:
+def _chant(spoken: list[str]) -> str:
     """A few words said three times running, as in "do it, do it, do it"."""
-    said = [word for sentence in sentences for word in sentence]
+    said = [word for word in spoken if word != "$"]
     for size in range(1, 7):
         run = 0
         for place in range(size, len(said)):
@@ -91,6 +119,15 @@ def _chant(sentences: list[list[str]]) -> str:
                 chant = said[place - size + 1 : place + 1]
                 if all(map(str.isalpha, chant)) and not _DEMANDS.isdisjoint(chant):
                     return " ".join(chant * 2)
+    return ""
+
+
+def _refrain(prose: str) -> str:
+    """A sentence three times in one line. On lines of their own they would be a log."""
+    for line in prose.splitlines():
+        said = [" ".join(sentence) for sentence in _sentences(line) if len(sentence) > 2]
+        if refrain := next((one for one in said if said.count(one) >= _CHANT), ""):
+            return refrain
     return ""
 
 
@@ -114,7 +151,7 @@ def _is_pasted(line: str) -> bool:
     )
 
 
-def _sentences(prose: str) -> list[str]:
+def _sentences(prose: str) -> list[list[str]]:
     for mark in (". ", "!", "?", ";"):
         prose = prose.replace(mark, "\n")
-    return prose.splitlines()
+    return [said for line in prose.splitlines() if (said := words.split(line))]

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hindmark.recall.queries import Query
     from hindmark.store.index import Document, Index
 
-QUICK, THOROUGH = Effort(4_000, 60, 32), Effort(200_000, 300, 64)
+QUICK, THOROUGH = Effort(4_000, 40, 24), Effort(30_000, 200, 64)
 
 _K1, _B = 1.2, 0.5
 _PAIR = 0.3  # two terms side by side, as in the query, count this much more
@@ -61,7 +61,7 @@ def rank(index: Index, scope: Scope, query: Query, effort: Effort = QUICK) -> Ra
     for hit in hits:
         hit.score *= _nearness(query.period, hit.time)
     hits.sort(key=lambda hit: (-hit.score, -hit.time))
-    return Ranking(hits, candidates.count_documents() if effort is THOROUGH else len(hits))
+    return Ranking(hits, len(hits) if effort is QUICK else candidates.count_documents())
 
 
 def _settled(index: Index, scope: Scope, period: Period | None) -> Period | None:
