@@ -10,15 +10,18 @@ MAX_CHARACTERS = 20_000
 
 _HEREDOC = Pattern(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_]\w{0,40})\1""")
 _TOKEN = Pattern(
-    r"""(?P<operator>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<redirect>(?:\d|&)?(?:>>?|<<?<?)(?:&\d|&-)?)"""
+    r"""(?P<operator>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<redirect>(?:\d|&)?(?:>[>|]?|<<?<?)(?:&\d|&-)?)"""
     r"""|(?P<comment>\#[^\n]*)|(?P<word>(?:[^\s'"\\|&;()<>]+|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)"""
 )
 _QUOTING = Pattern(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
 
-_PREFIXES = frozenset("sudo env time nice nohup command exec timeout xvfb-run then do ! {".split())
-_SHELLS = ("bash", "sh", "zsh")
-_READERS = frozenset("cat head tail less more bat nl wc".split())
-_SEARCHERS = frozenset("grep egrep fgrep rg ag ack".split())
+_PREFIXES = frozenset(
+    """sudo doas env time nice nohup command builtin exec timeout xvfb-run
+    if then elif else while until do ! {""".split()
+)
+SHELLS = ("bash", "sh", "zsh", "dash")
+READERS = frozenset("cat head tail less more bat nl wc".split())
+SEARCHERS = frozenset("grep egrep fgrep rg ag ack".split())
 _LOOKERS = frozenset("ls find fd tree stat file diff pwd which du".split())
 _FILTERS = frozenset("cd echo printf sort uniq cut tr xargs true column".split())
 _GIT_LOOKERS = frozenset("status log diff show blame grep ls-files rev-parse".split())
@@ -31,6 +34,7 @@ class Command:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.outputs: list[str] = []  # files that it is redirected to
+        self.inputs: list[str] = []
         self.folder = ""  # where an earlier `cd` put it
         self.followed_by = ""  # the operator after it
 
@@ -90,9 +94,9 @@ def without_echoed_files(line: str) -> str:
     return "".join(kept) + line[position:]
 
 
-def parse(line: str, depth: int = 0) -> list[Command]:
+def parse(line: str, depth: int = 0, limit: int = MAX_CHARACTERS) -> list[Command]:
     commands, redirect = [Command()], ""
-    for token in _TOKEN.finditer(line[:MAX_CHARACTERS].replace("\\\n", " ")):
+    for token in _TOKEN.finditer(line[:limit].replace("\\\n", " ")):
         if token["operator"]:
             commands[-1].followed_by = token["operator"]
             commands.append(Command())
@@ -104,7 +108,12 @@ def parse(line: str, depth: int = 0) -> list[Command]:
                 commands[-1].words.append(word)
             elif ">" in redirect and not word.startswith("/dev/"):
                 commands[-1].outputs.append(word)
+            elif redirect == "<":
+                commands[-1].inputs.append(word)
             redirect = ""
+    for command in commands:
+        if (command.outputs or command.inputs) and not command.words:
+            command.words = [":"]  # `> file` alone empties it
     return _resolve([command for command in commands if command.words], depth)
 
 
@@ -113,48 +122,57 @@ def _resolve(commands: list[Command], depth: int) -> list[Command]:
     resolved, folder = [], ""
     for command in commands:
         while len(command.words) > 1 and _is_prefix(command.words[0]):
-            del command.words[0]
+            del command.words[: 2 if command.words[0] == "-u" and command.words[2:] else 1]
         command.folder = folder
         if command.program == "cd" and len(command.words) == 2:
             folder = os.path.join(folder, command.words[1])
-        is_script = command.program in _SHELLS and command.words[1:2] in (["-c"], ["-lc"])
-        inner = (
-            parse(command.words[2], depth + 1)
-            if is_script and command.words[2:] and depth < 2
-            else []
-        )
+        script = _script(command)
+        inner = parse(script, depth + 1, len(script)) if script and depth < 2 else []
         for part in inner:
             part.folder = os.path.join(folder, part.folder)
         if inner:
             inner[-1].followed_by = command.followed_by
+            inner[-1].outputs += command.outputs
         resolved += inner or [command]
     return resolved
 
 
+def _script(command: Command) -> str:
+    """The command line that this command is given to run."""
+    if command.program == "eval":
+        return " ".join(command.words[1:])
+    if command.program in SHELLS:
+        for option, script in zip(command.words[1:], command.words[2:], strict=False):
+            if option.startswith("-") and option[1:].isalpha() and "c" in option:
+                return script
+    return ""
+
+
 def _is_prefix(word: str) -> bool:
     is_assignment = word.partition("=")[0].isidentifier() and "=" in word
-    return word in _PREFIXES or is_assignment or word.rstrip("sm").isdigit() or word.startswith("-")
+    is_known = os.path.basename(word) in _PREFIXES
+    return is_known or is_assignment or word.rstrip("sm").isdigit() or word.startswith("-")
 
 
-def _operands(command: Command, first_is_program: bool = False) -> list[str]:
+def operands(command: Command, first_is_program: bool = False) -> list[str]:
     """The words that are not options; for grep and sed, less the pattern or script."""
-    operands, skip = [], False
-    takes_values = command.program in ("head", "tail", *_SEARCHERS)
+    found, skip = [], False
+    takes_values = command.program in ("head", "tail", *SEARCHERS)
     for word in command.words[1:]:
         if skip:
             skip = False
         elif word.startswith("-"):
-            is_switch = word in ("-n", "-c") and command.program in _SEARCHERS
+            is_switch = word in ("-n", "-c") and command.program in SEARCHERS
             skip = word == "-e" or (takes_values and word in _VALUE_OPTIONS and not is_switch)
             first_is_program &= word != "-e"
         elif word:
-            operands.append(word)
-    return operands[1:] if first_is_program else operands
+            found.append(word)
+    return found[1:] if first_is_program else found
 
 
-def _edits_in_place(command: Command) -> bool:
+def edits_in_place(command: Command) -> bool:
     options = [word for word in command.words[1:] if word.startswith("-")]
-    return command.program in ("sed", "perl") and any(
+    return command.program in ("sed", "gsed", "perl", "yq") and any(
         option.startswith("--in-place") or (option[1:2] != "-" and "i" in option[:4])
         for option in options
     )
@@ -166,28 +184,28 @@ def _paths(command: Command, words: list[str]) -> list[str]:
 
 
 def files_read(command: Command) -> list[str]:
-    if command.program in _READERS:
-        return _paths(command, _operands(command))
-    if command.program in ("sed", "awk", "jq") and not _edits_in_place(command):
-        return _paths(command, _operands(command, first_is_program=True))
-    if command.program in _SEARCHERS:  # a folder that was searched has not been read
-        operands = _operands(command, first_is_program=True)
-        return _paths(command, [word for word in operands if os.path.splitext(word)[1]])
+    if command.program in READERS:
+        return _paths(command, operands(command))
+    if command.program in ("sed", "awk", "jq") and not edits_in_place(command):
+        return _paths(command, operands(command, first_is_program=True))
+    if command.program in SEARCHERS:  # a folder that was searched has not been read
+        searched = operands(command, first_is_program=True)
+        return _paths(command, [word for word in searched if os.path.splitext(word)[1]])
     return []
 
 
 def files_changed(command: Command) -> list[str]:
     """Existing files that the command changes in part."""
-    return _paths(command, _operands(command, True)) if _edits_in_place(command) else []
+    return _paths(command, operands(command, True)) if edits_in_place(command) else []
 
 
 def files_written(command: Command) -> list[str]:
     """Files that it writes whole, moves or removes, for which no reading is needed."""
     written = list(command.outputs)
     if command.program in ("tee", "touch", "rm", "mv"):
-        written += _operands(command)
+        written += operands(command)
     elif command.program == "cp":
-        written += _operands(command)[-1:]
+        written += operands(command)[-1:]
     elif command.git_arguments[:1] in (["rm"], ["mv"]):
         written += [word for word in command.git_arguments[1:] if not word.startswith("-")]
     return _paths(command, written)
@@ -195,9 +213,9 @@ def files_written(command: Command) -> list[str]:
 
 def only_looks(commands: list[Command]) -> bool:
     def looks(command: Command) -> bool:
-        if command.outputs or _edits_in_place(command) or {"-delete", "-exec"} & {*command.words}:
+        if command.outputs or edits_in_place(command) or {"-delete", "-exec"} & {*command.words}:
             return False
-        known = (*_READERS, *_SEARCHERS, *_LOOKERS, *_FILTERS, "sed", "awk", "jq")
+        known = (*READERS, *SEARCHERS, *_LOOKERS, *_FILTERS, "sed", "awk", "jq")
         return command.program in known or not _GIT_LOOKERS.isdisjoint(command.git_arguments[:1])
 
     return bool(commands) and all(map(looks, commands))

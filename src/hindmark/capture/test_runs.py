@@ -55,6 +55,30 @@ _GO_SUCCESS = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:ok {1,4}\t|PASS$|OK \(\d+ 
 _FAILED_NAME = Pattern(r"(?m)^(?:FAILED|FAIL:|ERROR) (\w[^\s(]{2,200})")
 _CRASH = Pattern(r"(?m)^(?:Traceback \(most|\w{0,40}Error\b|error(?:\[E\d+\])?:)")
 
+_NONE_RAN = Pattern(
+    r"(?m)^[= ]{0,200}(?:no tests ran|\d+ (?:skipped|deselected|warnings?)\b.* in \d)"  # pytest
+    r"|^Ran \d+ tests? in "  # unittest, whose skipped tests are counted apart
+    r"|No test(?:s| files) found|\bTests:? +(?:\d+ (?:skipped|todo)|0 total|no tests)"  # jest, vitest
+    r"|\[no test(?: files|s to run)\]|^\t\S+\t+coverage: 0\.0%|matched no packages"  # go
+    r"|^running 0 tests|^test result: ok\. 0 passed"  # cargo
+)
+_SOME_RAN = Pattern(
+    r"(?m)\b[1-9]\d* (?:x?passed|x?failed|passing|failing|errors?)\b|--- (?:PASS|FAIL)|^FAIL"
+    r"|^ok\s(?!.*\[no tests to run\])"
+)
+_UNITTEST_COUNTS = Pattern(r"(?m)^Ran (\d{1,9}) tests? in .*\s+(?:.*skipped=(\d{1,9}))?")
+
+
+def ran_nothing(output: str) -> bool:
+    """Whether the whole run had no test. One empty package among others does not count."""
+    if not _NONE_RAN.search(output) or _SOME_RAN.search(output):
+        return False
+    return all(int(run[1]) <= int(run[2] or 0) for run in _UNITTEST_COUNTS.finditer(output))
+
+
+def reports_failure(output: str) -> bool:
+    return not (_read(output) or {"passed": True})["passed"]
+
 
 def judge(commands: list[Command], output: str, failed: bool | None) -> Json | None:
     """The run's command and verdict. `failed` is the whole line's exit status, if known."""

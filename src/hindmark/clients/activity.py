@@ -20,6 +20,8 @@ if TYPE_CHECKING:
         "thought",
         "tool",  # a call that has ended
         "call",  # a call to Hindmark's own server that is about to be made
+        "intent",  # any other call that is about to be made, and can still be stopped
+        "batch",  # all the calls of one model turn have ended
         "subagent_start",
         "subagent_answer",
         "summary",  # of a compaction
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
     ]
     Action = Literal[
         "read", "search", "edit", "command", "tasks", "plan", "choice", "delegate", "own", "other"
+    ]
+    Ruling = Literal[
+        "deny",  # the call is not made, and the agent hears why
+        "confirm",  # the user decides; a client that cannot ask denies
+        "tell",  # the agent hears the reason with its calls' results
+        "resume",  # the agent hears the reason instead of stopping
     ]
 
 
@@ -66,14 +74,25 @@ class Activity:
         self.launch_folder = ""
         self.transcript: str | None = None
         self.process: int | None = None
+        self.batch_follows = False  # without it, each call is a batch of its own
+        self.is_attended = True  # a person is there, rather than a script
+        self.is_resumed = False  # a hook has already kept this turn from ending
         # Known to transcripts only.
         self.source: str | None = None  # the record's id, which a fork's copy shares
         self.branch: str | None = None
 
 
+class Verdict:
+    def __init__(self, guard: str, ruling: Ruling, reason: str) -> None:
+        self.guard = guard
+        self.ruling = ruling
+        self.reason = reason
+
+
 class Reply:
-    """What a hook says back: `context` to the model, `notice` to the user."""
+    """What a hook says back: `context` to the model, `notice` to the user, and a guard's verdict."""
 
     def __init__(self, context: str = "", notice: str = "") -> None:
         self.context = context
         self.notice = notice
+        self.verdict: Verdict | None = None

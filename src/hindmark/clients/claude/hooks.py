@@ -20,9 +20,10 @@ NAME = "claude"
 EVENTS: dict[str, tuple[Kind, str]] = {
     "SessionStart": ("start", "source"),
     "UserPromptSubmit": ("prompt", "prompt"),
-    "PreToolUse": ("call", ""),
+    "PreToolUse": ("intent", ""),
     "PostToolUse": ("tool", ""),
     "PostToolUseFailure": ("tool", ""),
+    "PostToolBatch": ("batch", ""),
     "Stop": ("answer", "last_assistant_message"),
     "SubagentStart": ("subagent_start", ""),
     "SubagentStop": ("subagent_answer", "last_assistant_message"),
@@ -51,15 +52,19 @@ def parse(payload: Json) -> Activity | None:
         raise ValueError(f"the {event} payload has no cwd")
     process = os.environ.get("CLAUDE_PID", "")
     activity.process = int(process) if process.isdecimal() else None
-    if kind in ("tool", "call"):
-        activity.tool = tools.describe(
-            as_text(payload.get("tool_use_id")),
-            as_text(payload.get("tool_name")),
-            as_object(payload.get("tool_input")),
-            payload.get("tool_response"),
-            as_text(payload.get("error")) if event == "PostToolUseFailure" else None,
-        )
+    activity.is_attended = _is_attended()
+    activity.is_resumed = bool(payload.get("stop_hook_active"))
+    call_id, name = as_text(payload.get("tool_use_id")), as_text(payload.get("tool_name"))
+    arguments = as_object(payload.get("tool_input"))
+    if kind == "intent":
+        activity.tool = tools.intended(call_id, name, arguments)
+        activity.kind = "call" if activity.tool.action == "own" else "intent"
+    elif kind == "tool":
+        error = as_text(payload.get("error")) if event == "PostToolUseFailure" else None
+        response = payload.get("tool_response")
+        activity.tool = tools.describe(call_id, name, arguments, response, error)
         activity.tool.finished &= not payload.get("is_interrupt")
+        activity.batch_follows = True
     elif kind == "prompt":
         activity.text = prompts.human_part(activity.text)
         activity.kind = "prompt" if activity.text else "nothing"
@@ -70,11 +75,29 @@ def parse(payload: Json) -> Activity | None:
     return activity
 
 
+def _is_attended() -> bool:
+    if said := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+        return said != "0"
+    # Older versions only say how they were started.
+    is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+    return not (is_scripted or os.environ.get("CI"))
+
+
 def render(activity: Activity, reply: Reply) -> str:
     output: Json = {}
-    if reply.context:
-        specific = {"hookEventName": activity.event, "additionalContext": reply.context}
-        output["hookSpecificOutput"] = specific
+    specific: Json = {}
+    context, verdict = reply.context, reply.verdict
+    if verdict and verdict.ruling == "tell":
+        context = f"{verdict.reason}\n{context}".rstrip()
+    elif verdict and verdict.ruling == "resume":
+        output |= {"decision": "block", "reason": verdict.reason}
+    elif verdict:
+        specific["permissionDecision"] = "ask" if verdict.ruling == "confirm" else "deny"
+        specific["permissionDecisionReason"] = verdict.reason
+    if context:
+        specific["additionalContext"] = context
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": activity.event} | specific
     if reply.notice:
         output["systemMessage"] = reply.notice
     return jsontext.dumps(output) if output else ""

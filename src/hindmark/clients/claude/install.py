@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import files
 from hindmark.clients.claude import hooks, locations
-from hindmark.clients.claude.tools import SERVER
+from hindmark.clients.claude.tools import SERVER, WATCHED
 from hindmark.clients.json_file import JsonFile
 from hindmark.jsontext import as_list, as_object, as_text
 
@@ -22,7 +22,11 @@ TITLE = "Claude Code"
 HOOK = "hindmark-hook"
 
 _TIMEOUT = 10
-_MATCHERS = {"PreToolUse": f"mcp__{SERVER}__.*"}
+# The tests guard may wait for another run and then make its own, each for up to 300 s.
+_LONGER_TIMEOUTS = {"PostToolBatch": 630}
+_MATCHERS = {"PreToolUse": WATCHED}
+# Some versions ignore `autoCompactEnabled` in a settings file.
+_NO_COMPACTION = ("env", "DISABLE_AUTO_COMPACT")
 _SKILL_MARK = b"Installed by `hindmark setup`"
 
 
@@ -85,12 +89,17 @@ def _remove_hooks(settings: JsonFile, event: str) -> None:
         settings.remove(path if is_alone else (*path, "hooks", index))
 
 
+def _group(event: str, command: str) -> Json:
+    hook = {"type": "command", "command": command, "timeout": _LONGER_TIMEOUTS.get(event, _TIMEOUT)}
+    matcher: Json = {"matcher": _MATCHERS[event]} if event in _MATCHERS else {}
+    return matcher | {"hooks": [hook]}
+
+
 def add_to_settings(settings: JsonFile, executable: str, allowed: Sequence[str]) -> None:
-    hook = {"type": "command", "command": hook_command(executable), "timeout": _TIMEOUT}
     if not any(_our_hooks(settings, event) for event in hooks.EVENTS):
         settings.receipt.setdefault("rules", [])  # any that are here already are the user's
     for event in hooks.EVENTS:
-        group = ({"matcher": _MATCHERS[event]} if event in _MATCHERS else {}) | {"hooks": [hook]}
+        group = _group(event, hook_command(executable))
         present = [settings.get("hooks", event, index) for index, _ in _our_hooks(settings, event)]
         if present != [group]:
             _remove_hooks(settings, event)
@@ -111,6 +120,25 @@ def remove_from_settings(settings: JsonFile) -> None:
     settings.remove_items(("permissions", "allow"), is_ours)
     for event in reversed(as_object(settings.get("hooks"))):
         _remove_hooks(settings, event)
+
+
+def stop_compaction(settings: JsonFile) -> None:
+    before = settings.get(*_NO_COMPACTION)
+    if str(before).lower() not in ("1", "true"):  # otherwise it is the user's own, and stays
+        settings.put(_NO_COMPACTION, "1")
+        settings.receipt["compaction"] = before
+
+
+def restore_compaction(settings: JsonFile) -> None:
+    if "compaction" not in settings.receipt:
+        return
+    before = settings.receipt.pop("compaction")
+    if settings.get(*_NO_COMPACTION) != "1":  # the user has changed it since
+        return
+    if before is None:
+        settings.remove(_NO_COMPACTION)
+    else:
+        settings.replace(_NO_COMPACTION, before)
 
 
 def add_server(servers: JsonFile, where: Target, executable: str) -> None:
@@ -138,6 +166,17 @@ def installed_hooks(where: Target) -> dict[str, str]:
         event: settings.get("hooks", event, group, "hooks", index, "command")
         for event in hooks.EVENTS
         for group, index in _our_hooks(settings, event)
+    }
+
+
+def current_hooks(where: Target) -> dict[str, str]:
+    """As `installed_hooks`, less those that would not be run for every call that they should."""
+    settings = JsonFile(where.settings, {})
+    return {
+        event: settings.get("hooks", event, group, "hooks", index, "command")
+        for event in hooks.EVENTS
+        for group, index in _our_hooks(settings, event)
+        if settings.get("hooks", event, group, "matcher") in (None, "", "*", _MATCHERS.get(event))
     }
 
 

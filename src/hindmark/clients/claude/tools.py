@@ -34,6 +34,13 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "Agent": ("delegate", "description"),
     "Task": ("delegate", "description"),
 }
+# The calls that are worth a hook before they are made, as a pattern for the client.
+WATCHED = "^({}|Grep|mcp__.*)$".format(
+    "|".join(name for name, (action, _) in _TOOLS.items() if action in ("read", "edit", "command"))
+)
+# Other servers' tools are known only by their words.
+_EDITING_VERBS = "write edit create move rename delete remove replace patch insert append".split()
+_PATH_NAMES = ("path", "paths", "file", "filename", "source", "destination")
 _STATUSES = {"in_progress": "doing", "completed": "done", "deleted": "dropped"}
 _DENIED = "The user doesn't want to proceed with this tool use"
 _REASON = "the user said:"
@@ -65,6 +72,27 @@ def describe(call_id: str, name: str, arguments: Json, response: object, error: 
     elif tool.action == "choice":
         tool.choices = _choices(arguments, result)
     return tool
+
+
+def intended(call_id: str, name: str, arguments: Json) -> Tool:
+    """A call that is yet to be made, with every file that it would show or change."""
+    tool = describe(call_id, name, arguments, None, None)
+    if name == "Grep":
+        tool.action, tool.paths = "read", _texts([arguments.get("path"), arguments.get("glob")])
+    elif tool.action == "other" and name.startswith("mcp__"):
+        verb = name.rpartition("__")[2].lower()
+        if any(editing in verb for editing in _EDITING_VERBS):
+            tool.action = "edit"
+        elif "read" in verb:
+            tool.action = "read"
+        for key, value in arguments.items():
+            if key.lower().endswith(_PATH_NAMES):
+                tool.paths += _texts([value, *as_list(value)])
+    return tool
+
+
+def _texts(values: list[object]) -> list[str]:
+    return [value for value in values if value and isinstance(value, str)]
 
 
 def _is_own(name: str) -> bool:
