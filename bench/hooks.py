@@ -1,4 +1,4 @@
-"""Time each hook as a whole process, against `python -c pass` in the same run."""
+"""Time each hook as a whole process, with every guard on, against `python -c pass` in the same run."""
 
 from __future__ import annotations
 
@@ -39,13 +39,38 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
     def bash(event: str, command: str, **fields: object) -> Sample:
         return hook(event, tool_name="Bash", tool_input={"command": command}, **fields)
 
+    def before(name: str, path: str, is_denied: bool = False) -> Sample:
+        sample = hook("PreToolUse", tool_name=name, tool_input={"file_path": str(root / path)})
+        assert ('"deny"' in sample.output) == is_denied
+        return sample
+
+    def batch_with_edits() -> Sample:
+        (root / "ran").unlink(missing_ok=True)
+        sample = hook("PostToolBatch")
+        assert (root / "ran").exists()
+        return sample
+
+    def stop() -> Sample:
+        (root / "PROGRESS.md").write_text(session[0] * rng.randint(1, 99))
+        sample = hook("Stop", last_assistant_message=f"Fixed the token {stores.phrase(rng, 200)}.")
+        assert not sample.output
+        return sample
+
     return {
         "session start": start,
         "prompt": lambda: hook(
             "UserPromptSubmit", prompt=f"Fix the token check in {stores.phrase(rng, 15)}"
         ),
+        "before a read": lambda: before("Read", stores.source_file(rng)),
         "read": lambda: file_tool("Read"),
+        "batch without edits": lambda: hook("PostToolBatch"),
+        "before an edit": lambda: before("Edit", stores.source_file(rng)),
+        "denied edit": lambda: before("Edit", ".env", is_denied=True),
         "edit": lambda: file_tool("Edit"),
+        "batch that runs a test command": batch_with_edits,
+        "before a command": lambda: bash(
+            "PreToolUse", "cd src && rm -f old.py && pytest -q | tail"
+        ),
         "shell search": lambda: bash(
             "PostToolUse", "grep -rn 'step_1' src | head", tool_response={"stdout": "a\n" * 10}
         ),
@@ -53,9 +78,7 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
             "PostToolUseFailure", "cd src && pytest -q", error=f"Exit code 1\n{_TEST_OUTPUT}"
         ),
         "subagent start": lambda: hook("SubagentStart", agent_id="a1", agent_type="Explore"),
-        "stop": lambda: hook(
-            "Stop", last_assistant_message=f"Fixed the token {stores.phrase(rng, 200)}."
-        ),
+        "stop": stop,
         "session end": lambda: hook("SessionEnd", reason="other"),
     }
 
@@ -75,6 +98,8 @@ def main() -> None:
                 root, "git", "commit", "--quiet", "--allow-empty", f"--message=Start {branch}"
             )
         stores.fill(root, branches, options.memories, options.steps)
+        harness.run(root, harness.HINDMARK, "guard", "on", "tests", "--command", ": > ran")
+        harness.run(root, harness.HINDMARK, "guard", "on", "state")
         timings = harness.Timings()
         timings.take(root, cases(root), options.rounds)
     print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}\n")

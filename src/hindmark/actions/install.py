@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
@@ -55,7 +55,9 @@ def check_clients(names: Sequence[str]) -> None:
         )
 
 
-def install(project: Project, scope: str, dry_run: bool = False) -> list[Change]:
+def install(
+    project: Project, scope: str, dry_run: bool = False, no_compact: bool = False
+) -> list[Change]:
     receipts = _Receipts()
     where = claude.target(scope, project.root, project.main_folder)
     # A project's files are shared with other machines, so they name commands, not paths.
@@ -66,6 +68,8 @@ def install(project: Project, scope: str, dry_run: bool = False) -> list[Change]
     skill = files.read(where.skill)
     writes_skill = skill is None or (claude.is_our_skill(skill) and skill != claude.skill_text())
     changes = _changes(where, settings.is_edited, servers.is_edited, writes_skill)
+    if no_compact:
+        changes += _compaction_change(settings, claude.stop_compaction)
     if changes and not dry_run:
         receipts.note(where)
         receipts.save()  # first, so that an install cut short can still be undone
@@ -92,6 +96,7 @@ def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
         for path in (where.settings, where.servers):
             opened[path] = opened.get(path) or receipts.open(path)
         settings, servers = opened[where.settings], opened[where.servers]
+        changes += _compaction_change(settings, claude.restore_compaction)
         before = settings.text, servers.text
         claude.remove_from_settings(settings)
         claude.remove_server(servers, where)
@@ -116,6 +121,13 @@ def _changes(where: claude.Target, settings: bool, servers: bool, skill: bool) -
         (skill, Change(where.skill, "the skill")),
     )
     return [change for applies, change in possible if applies]
+
+
+def _compaction_change(settings: JsonFile, edit: Callable[[JsonFile], None]) -> list[Change]:
+    before = settings.text
+    edit(settings)
+    change = Change(settings.path, "the switch that turns auto-compaction off")
+    return [change] if settings.text != before else []
 
 
 class _Receipts:

@@ -22,6 +22,7 @@ def setup(
     scope: Literal["user", "project", "local"] = "user",
     exclude: list[str] | None = None,
     across_projects: bool = False,
+    no_compact: bool = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> int:
@@ -37,10 +38,13 @@ def setup(
         A project, or a folder of projects, to leave alone now and later. May be repeated.
     across_projects
         Let recall in one project draw on the others.
+    no_compact
+        Turn the client's auto-compaction off, to work on one goal a session. Uninstall undoes it.
     """
     install.check_clients(client or [])
     here = projects.locate(callers.working_folder())
-    planned = install.install(here, scope, dry_run=True)  # fails before anything is asked
+    # This fails before anything is asked.
+    planned = install.install(here, scope, dry_run=True, no_compact=no_compact)
     known = catch_up.backlogs(here, remember=False)
     folders = [backlog.project.main_folder for backlog in known]
     left_out = [configure.exclusion(folder, folders) for folder in exclude or []]
@@ -62,7 +66,7 @@ def setup(
         configure.put(here, "user", "across_projects", True)
     if left_out:
         configure.exclude(here, left_out)
-    changes = install.install(here, scope)
+    changes = install.install(here, scope, no_compact=no_compact)
     stores = {backlog.project.store for backlog in found}
     wanted = [b for b in catch_up.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)

@@ -1,0 +1,117 @@
+"""Proving each guard through the installed hook, in a scratch project."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from hindmark import files
+from hindmark.actions import install
+from hindmark.actions.doctor import FAILED, OK, Check
+from hindmark.actions.scratch import Scratch, scratch
+from hindmark.clients.claude import install as claude
+from hindmark.errors import HindmarkError
+from hindmark.store.project import Project
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_SETUP = "run `hindmark setup`"
+_TEST = """import unittest, cart
+
+class Cart(unittest.TestCase):
+    def test_total(self):
+        self.assertEqual(cart.TOTAL, 3)
+"""
+
+
+def check(project: Project, names: list[str]) -> Iterator[Check]:
+    commands: dict[str, str] = {}
+    for where in install.targets(project):
+        commands |= claude.current_hooks(where)
+        if claude.hooks_are_disabled(where):
+            yield Check("hooks", FAILED, f"disableAllHooks is set in {where.settings}", "remove it")
+    for name in names:
+        probe, events = _PROBES[name]
+        if missing := [event for event in events if event not in commands]:
+            detail = f"{claude.TITLE} does not run the hook for {', '.join(missing)}"
+            yield Check(name, FAILED, detail, _SETUP)
+            continue
+        try:
+            for command in dict.fromkeys(commands[event] for event in events):
+                with scratch(command) as place:
+                    proof = probe(place)
+            yield Check(name, OK, proof)
+        except HindmarkError as error:
+            yield Check(name, FAILED, error.message, "`hindmark doctor` may say more")
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise HindmarkError(otherwise)
+
+
+def _said(reply: Json, field: str) -> str:
+    return str(reply.get("hookSpecificOutput", {}).get(field, ""))
+
+
+def _write(place: Scratch, name: str, content: str) -> None:
+    path = os.path.join(place.repository, name)
+    files.write(path, content.encode())
+    call = {"tool_name": "Write", "tool_input": {"file_path": path}}
+    place.hook("PostToolUse", tool_use_id=uuid.uuid4().hex, **call)
+
+
+def _secrets(place: Scratch) -> str:
+    def is_denied(tool: str, **arguments: str) -> bool:
+        reply = place.hook("PreToolUse", tool_name=tool, tool_input=arguments)
+        return _said(reply, "permissionDecision") == "deny"
+
+    _require(is_denied("Write", file_path=".env"), "a write to .env was let through")
+    _require(is_denied("Bash", command="rm .env"), "`rm .env` was let through")
+    _require(not is_denied("Write", file_path=".env.example"), ".env.example was denied")
+    return "denied a write to .env and `rm .env`, and let .env.example through"
+
+
+def _tests(place: Scratch) -> str:
+    def after_edit(content: str) -> str:
+        _write(place, "cart.py", content)
+        return _said(place.hook("PostToolBatch"), "additionalContext")
+
+    python = f'"{sys.executable}"' if os.name == "nt" else shlex.quote(sys.executable)
+    turn_on = (install.executable("hindmark"), "guard", "on", "tests")
+    place.run(*turn_on, f"--command={python} -m unittest")
+    _require("zero tests" in after_edit("TOTAL = 1"), "a run of zero tests was not reported")
+    _write(place, "test_cart.py", _TEST)
+    _require("test_total" in after_edit("TOTAL = 2"), "a failing test was not reported")
+    _require(not after_edit("TOTAL = 1 + 1"), "the same failure was reported twice")
+    return "reported a run of zero tests, then a failing test, and that only once"
+
+
+def _state(place: Scratch) -> str:
+    def is_asked(**fields: object) -> bool:
+        return place.hook("Stop", **fields).get("decision") == "block"
+
+    place.run(install.executable("hindmark"), "guard", "on", "state")
+    _write(place, "PROGRESS.md", "Nothing yet")
+    for attended in ("1", "0"):
+        place.environment["CLAUDE_CODE_SESSION_ATTENDED"] = attended
+        place.prompt("Add up the cart")
+        _write(place, "cart.py", f"TOTAL = {attended}")
+        if attended == "1":
+            _require(is_asked(), "a turn that left the state file alone was not asked")
+            _require(not is_asked(stop_hook_active=True), "a turn was asked twice")
+        else:
+            _require(not is_asked(), "an unattended run was asked")
+    return "asked once for PROGRESS.md, and not in an unattended run"
+
+
+_PROBES: dict[str, tuple[Callable[[Scratch], str], tuple[str, ...]]] = {
+    "secrets": (_secrets, ("PreToolUse",)),
+    "tests": (_tests, ("PostToolUse", "PostToolBatch")),
+    "state": (_state, ("PostToolUse", "Stop")),
+}

@@ -1,0 +1,56 @@
+"""The `secrets` guard. It needs no store, so that it works when they are broken."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import text
+from hindmark.clients.activity import Verdict
+from hindmark.guards.secret_files import Rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hindmark.clients.activity import Tool
+    from hindmark.config import Settings
+    from hindmark.guards.effects import Effect
+
+_DOING = {"read": "read", "write": "write", "remove": "move or delete"}
+
+
+def judge(tool: Tool, folder: str, root: str, settings: Settings) -> Verdict | None:
+    rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
+    for effect, path in effects_of(tool, folder):
+        if effect == "read" and not settings["guards.secrets.reads"]:
+            continue
+        secret = rules.removed_with(path) if effect == "remove" else rules.reached_through(path)
+        if secret:
+            return _denial(effect, rules.shown(secret), settings["guards.secrets.allow"])
+    return None
+
+
+def effects_of(tool: Tool, folder: str) -> Iterable[tuple[Effect, str]]:
+    if tool.action == "command":
+        from hindmark.guards import effects
+
+        return effects.of(effects.commands_of(tool.text), folder)
+    effect: Effect = "write" if tool.action == "edit" else "read"
+    return [(effect, os.path.join(folder, os.path.expanduser(path))) for path in tool.paths]
+
+
+def _denial(effect: Effect, name: str, allowed: list[str]) -> Verdict:
+    import shlex
+
+    from hindmark import jsontext
+
+    patterns = [*allowed, text.one_line(name)[-300:]]
+    is_plain = not any("," in pattern or pattern.startswith(("[", "-")) for pattern in patterns)
+    value = shlex.quote(",".join(patterns) if is_plain else jsontext.dumps(patterns))
+    return Verdict(
+        "secrets",
+        "deny",
+        f"Hindmark's secrets guard denied this: it would {_DOING[effect]} {patterns[-1]}, a secret"
+        " file. Do not try another way; tell the user what is needed. They can do it themselves,"
+        f" or allow it with `hindmark config set guards.secrets.allow {value} --scope local`.",
+    )

@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from tests.support.world import Repo
+
+
+def checked(repo):
+    result = repo.attempt("guard", "check", "--json")
+    return result.status, {i["name"]: i["status"] for i in json.loads(result.out)["items"]}
+
+
+def test_check_proves_each_guard_and_leaves_the_project_alone(repo):
+    repo.run("setup")
+    assert checked(repo) == (0, {"secrets": "ok", "tests": "ok", "state": "ok"})
+    assert repo.git("status", "--porcelain") == "" and repo.json("status")["sessions"] == 0
+
+
+def test_check_fails_where_the_client_would_not_run_a_working_hook(repo, home):
+    failing = (1, {"secrets": "failed", "tests": "failed", "state": "failed"})
+    assert checked(repo) == failing
+    repo.run("setup")
+    path = home / ".claude/settings.json"
+    installed = path.read_text()
+    path.write_text(installed.replace("|Write|", "|"))
+    assert repo.attempt("guard", "check", "secrets").status == 1
+    path.write_text(installed.replace("|| true", "> /dev/null"))
+    assert checked(repo) == failing
+
+
+def test_a_switch_is_for_this_clone_unless_told_otherwise(repo, tmp_path):
+    def on(place):
+        return [item["name"] for item in place.json("guard", "list")["items"] if item["enabled"]]
+
+    repo.run("guard", "off", "secrets")
+    repo.run("guard", "on", "state", "--scope", "user")
+    assert (on(repo), on(Repo.create(tmp_path / "other"))) == (["state"], ["secrets", "state"])
+    assert "stays off here" in repo.attempt("guard", "on", "secrets", "--scope", "user").err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["lint"], "secrets"),
+        (["state", "--command", "x"], "runs no command"),
+        (["tests", "--command", " "], "empty"),
+        (["tests", "--command", "x", "--scope", "user"], "one clone"),
+    ],
+)
+def test_misuse_is_named(repo, arguments, cause):
+    result = repo.attempt("guard", "on", *arguments)
+    assert result.status and cause in result.err and not repo.store.exists()
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["{}", '{"env": {}}', '{"env": {"A": "b"}}']
+    + [f'{{"env": {{"DISABLE_AUTO_COMPACT": "{value}"}}}}' for value in "01"],
+)
+def test_uninstall_undoes_no_compact_and_no_more(repo, home, content):
+    settings = Repo(home).write(".claude/settings.json", content)
+    repo.run("setup", "--no-compact", "--dry-run")
+    assert settings.read_text() == content
+    for options in ([], ["--no-compact"], ["--no-compact"], []):
+        repo.run("setup", *options)
+    assert json.loads(settings.read_text())["env"]["DISABLE_AUTO_COMPACT"] == "1"
+    repo.run("uninstall")
+    assert settings.read_text() == content

@@ -1,0 +1,242 @@
+import json
+import shlex
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hindmark import files
+from hindmark.clients.activity import Activity, Reply, Verdict
+from hindmark.clients.claude import hooks
+from tests.support.world import faults
+
+WORDS = r"""rm mv cp git find sed bash cd hindmark guard -t -c -i -u -C -- -name -delete clean .env
+    > < << | ; ( $( ` ' " '' \ {a,} [ * ~x /""".split()
+
+
+def ruling(repo, tool, session=None, **arguments):
+    session = session or repo.session()
+    session.send("PreToolUse", tool_name=tool, tool_input=arguments)
+    return session.reply.get("hookSpecificOutput", {}).get("permissionDecision")
+
+
+def write(repo, name, session=None):
+    return ruling(repo, "Write", session, file_path=str(repo.path / name))
+
+
+def misjudged(judge, lines, expected):
+    return [line for line in lines if judge(line) != expected]
+
+
+def commands(text):
+    return [line.strip().replace("⏎", "\n") for line in text.strip().splitlines()]
+
+
+@pytest.fixture
+def shop(repo, in_process):
+    for name in (".env", ".env.example", "config/server.key", "src/a.py", "build/deep/test.pem"):
+        repo.write(name)
+    repo.write("ca.pem", "-----BEGIN CERTIFICATE-----\n")
+    (repo.path / "notes.txt").symlink_to(".env")
+    return repo
+
+
+def test_files_are_known_by_name_in_any_case(shop):
+    secret = """.env .ENV .Env.Local .env. api/.env.production prod.env .envrc id_rsa .ssh/id_work
+        tls.pem config/master.key store.p12 .aws/credentials credentials.json secrets.yaml .npmrc
+        .netrc .pypirc .git-credentials .kube/config service-account-1.json src/../.env"""
+    harmless = """.env.example .ENV.SAMPLE .env.local.example example.env .env.template id_rsa.pub
+        public.pem jwt_public_key.pem ca.pem credentials.py credentials.ts secrets.py env.py
+        .env.d.ts environment.yml keyboard.js docs/credentials.md credentials/index.js config"""
+    assert misjudged(lambda name: write(shop, name), secret.split(), "deny") == []
+    assert misjudged(lambda name: write(shop, name), harmless.split(), None) == []
+
+
+def test_every_editing_tool_is_guarded(shop):
+    assert ruling(shop, "Edit", file_path=".env") == "deny"
+    assert ruling(shop, "MultiEdit", file_path="~/.netrc") == "deny"
+    assert ruling(shop, "NotebookEdit", notebook_path=".env") == "deny"
+    assert ruling(shop, "mcp__files__write_file", path=".env") == "deny"
+    assert ruling(shop, "mcp__files__move_file", source=".env", destination="a") == "deny"
+    assert ruling(shop, "mcp__files__write_file", path="a.py", content=".env") is None
+
+
+def test_links_are_followed_both_ways(shop, home):
+    (shop.path / "hop").symlink_to("notes.txt")
+    (shop.path / "dangling").symlink_to(".npmrc")
+    (shop.path / "cluster").symlink_to(home / ".kube")
+    (shop.path / ".env.local").symlink_to("config/local")
+    (shop.path / ".env.sample").symlink_to(".env")
+    (shop.path / "loop").symlink_to("loop")
+    names = "notes.txt hop dangling cluster/config .env.local config/local .env.sample".split()
+    assert misjudged(lambda name: write(shop, name), names, "deny") == []
+    assert write(shop, "loop") is None
+
+
+def test_evident_commands_are_denied(shop):
+    denied = r"""
+        echo A=1 > .env
+        echo A=1>>.ENV
+        > .env
+        date >| .env
+        cat <<EOF > .env.local⏎A=1⏎EOF
+        echo A=1 | sudo -u root tee -a .env
+        echo A=1 > notes.txt
+        cp .env.example .env
+        cp ../other/.npmrc .
+        cp -t src .env
+        mv .env /tmp/kept
+        mv .env{,.bak}
+        git mv .env old
+        git -C config rm server.key
+        git checkout -- .env
+        git clean -fdx
+        rm -f ".e"nv
+        /bin/rm .env*
+        rm config/*
+        rm -rf config
+        cd config && rm server.key
+        if true; then rm "$HOME/.netrc"; fi
+        rm "$DIR/.env"
+        sed -i '' 's/a/b/' .env
+        perl -pi -e 's/a/b/' .env
+        truncate -s 0 .env
+        dd if=/dev/zero of=.env
+        ln -sf a .env
+        openssl genrsa -out tls.key 2048
+        ssh-keygen -f id_ed25519
+        find . -name '*.pem' -delete
+        bash -ec 'rm .env'
+        sh -c 'echo A=1' > .env
+        eval "rm .env"
+        echo "$(rm .env)"
+        bash <<EOF⏎rm .env⏎EOF
+    """
+    lines = [*commands(denied), f"echo '{'a' * 50_000}' > .env"]
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, "deny") == []
+
+
+def test_everyday_commands_pass(shop):
+    (shop.path / "api/.env").mkdir(parents=True)
+    passing = r"""
+        cat .env
+        source .env && npm start
+        echo .env >> .gitignore
+        echo 'rm .env'
+        git commit -m 'Stop `rm .env` > .env'
+        git commit -m "$(cat <<'EOF'⏎rm .env⏎EOF⏎)"
+        cat <<EOF > setup.sh⏎cp .env.example .env⏎EOF
+        git rm --cached .env
+        git checkout credentials
+        git checkout -b fix/credentials
+        git clean -fd
+        git clean -ndx
+        cp .env .env.example
+        cp src/a.py .
+        mv src/a.py config
+        mv src credentials
+        find . -name '*.pyc' -delete
+        sed -i 's/x/.env/' src/a.py
+        rm -rf build api/.env
+        rm notes.txt .env.example
+        rm *
+        find . -name '*.pem'
+        ssh-keygen -y -f id_rsa
+        docker compose --env-file .env up > out.log 2>&1
+        hindmark guard list
+    """
+    (shop.path / "config/server.key").unlink()
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), commands(passing), None) == []
+
+
+@given(st.lists(st.sampled_from(WORDS), max_size=8))
+def test_no_command_line_makes_it_fail(shop, words):
+    assert ruling(shop, "Bash", command=" ".join(words)) in (None, "deny", "ask")
+
+
+def test_denying_reads_is_an_option(shop):
+    assert ruling(shop, "Read", file_path=".env") is None
+    shop.run("config", "set", "guards.secrets.reads", "true")
+    assert ruling(shop, "Read", file_path="notes.txt") == "deny"
+    assert ruling(shop, "Grep", pattern="KEY", path=".env") == "deny"
+    lines = ["cat .env", "grep KEY .env", "wc < .env", ". ./.env", "cp .env a"]
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, "deny") == []
+    lines = ["cat .env.example", "grep .env .gitignore", "ls -l .env"]
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, None) == []
+
+
+def test_the_denial_names_the_command_that_allows_that_file(shop):
+    names = [".env", "it's, odd/.npmrc", "config/server.key"]
+    for name in names:
+        session = shop.session()
+        assert write(shop, name, session) == "deny"
+        reason = session.reply["hookSpecificOutput"]["permissionDecisionReason"]
+        shop.run(*shlex.split(reason.split("`")[1])[1:])
+    assert [write(shop, name) for name in (*names, ".npmrc")] == [None, None, None, "deny"]
+
+
+def test_the_users_patterns_come_before_the_built_in_ones(shop):
+    shop.run("config", "set", "guards.secrets.deny", "local_*.py,vault/")
+    shop.run("config", "set", "guards.secrets.allow", "tests/fixtures/**")
+    assert write(shop, "app/Local_Settings.py") == write(shop, "vault/a/b") == "deny"
+    assert write(shop, "tests/fixtures/a/.env") is write(shop, "vault.py") is None
+
+
+def test_only_the_user_can_turn_it_off(shop):
+    shop.write(".hindmark.toml", "[guards.secrets]\nenabled = false\nallow = ['*']\n")
+    assert write(shop, ".env") == "deny"
+    lines = ["hindmark guard off secrets", "uvx hindmark config set guards.secrets.allow .env"]
+    lines += ["hindmark guard on tests --command x", "echo x >> .git/hindmark/config.toml"]
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, "ask") == []
+    assert write(shop, ".git/hindmark/config.toml") == "ask"
+    assert write(shop, ".env", shop.session(HINDMARK_ENABLED="0")) is None
+    shop.run("guard", "off", "secrets")
+    assert write(shop, ".env") is None
+
+
+@pytest.mark.parametrize("broken", ["journal", "locked", "store", "settings"])
+def test_it_works_when_the_stores_are_broken(repo, home, broken):
+    if broken == "store":
+        repo.store.write_text("in the way")
+    else:
+        repo.run("status")
+    if broken == "journal":
+        (repo.store / "journal.db").write_bytes(b"rubbish" * 1000)
+    elif broken == "settings":
+        files.write(str(home / ".config/hindmark/config.toml"), b"enabled = tru")
+    with files.Lock(str(repo.store / "journal.db.lock" if broken == "locked" else home / "x"), 1):
+        assert write(repo, ".env", repo.session(strict=False)) == "deny"
+    assert faults()
+
+
+def test_a_denial_is_explained(shop):
+    session = shop.session()
+    write(shop, ".env", session)
+    session.prompt("Go on")
+    assert [item["reason"] for item in shop.json("explain")["items"]] == ["secrets guard"]
+
+
+@pytest.mark.parametrize("kind", ["deny", "confirm", "tell"])
+def test_a_reply_carries_a_verdict_and_a_hint(kind):
+    reply = Reply("a hint")
+    reply.verdict = Verdict("some", kind, "a reason")
+    said = json.loads(hooks.render(Activity("tool", "claude", "s"), reply))["hookSpecificOutput"]
+    assert "a hint" in said["additionalContext"] and "a reason" in str(said)
+
+
+@pytest.mark.parametrize("event", ["PreToolUse", "PostToolBatch"])
+def test_a_call_that_passes_loads_no_store_and_no_patterns(repo, event):
+    payload = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.path)}
+    payload |= {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
+    code = "from hindmark.hook.main import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-c", code],
+        input=json.dumps(payload),
+        capture_output=True,
+        text=True,
+    )
+    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "hindmark.actions.respond" in modules
+    assert modules.isdisjoint({"re", "_sqlite3", "json", "typing", "subprocess"})
