@@ -69,6 +69,16 @@ SETTINGS = {
     "code.anchors": Setting(True, "Tie memories to code, and mark those that may be stale"),
     "search.client_memory": Setting(True, "Search the files in the client's own memory folder"),
     "snapshots.enabled": Setting(True, "Snapshot the client's own memory folder when it changes"),
+    "guards.secrets.enabled": Setting(True, "Deny changes to secret files", is_per_project=True),
+    "guards.secrets.reads": Setting(False, "Deny reading them too"),
+    "guards.secrets.deny": Setting([], "Patterns of more secret files"),
+    "guards.secrets.allow": Setting([], "Patterns of files that pass whatever their name"),
+    "guards.tests.enabled": Setting(False, "Run the tests after code edits", is_per_project=True),
+    "guards.tests.command": Setting("", "The test command; empty to detect", is_per_project=True),
+    "guards.tests.approved": Setting([], "Detected commands that may be run", is_per_project=True),
+    "guards.tests.packages": Setting(True, "Run them in the nearest package", is_per_project=True),
+    "guards.tests.seconds": Setting(60, "Their time limit, at most 300", is_per_project=True),
+    "guards.state.enabled": Setting(False, "Ask once for the state file", is_per_project=True),
 }
 # Tables whose keys the user chooses, such as `vocabulary.payments`.
 TABLES = {"vocabulary": Setting([], "Words that put a prompt in a skill domain", shared=True)}

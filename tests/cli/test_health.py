@@ -38,7 +38,8 @@ def test_every_hook_runs_from_a_path_with_spaces_and_quotes(odd_installation, ho
             ["sh", "-c", command], input=json.dumps(payload).encode(), capture_output=True
         )
         assert "café" in command and done.stderr == b""
-        assert repo.json("show", event)["id"] == event
+        if hooks.EVENTS[event][0] not in ("intent", "batch"):  # these open no store
+            assert repo.json("show", event)["id"] == event
     assert faults() == []
 
 

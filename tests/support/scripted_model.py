@@ -45,7 +45,7 @@ class Model:
 
 
 def events(model_name, blocks):
-    usage = {"input_tokens": 100, "output_tokens": 10}
+    usage = {"input_tokens": blocks[0].pop("input_tokens", 100), "output_tokens": 10}
     opening = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
     yield (
         "message_start",

@@ -27,13 +27,12 @@ def note(journal: Journal, session: str, reason: str, message: Message) -> None:
     if message.framed():
         with journal.transaction():
             mark(journal, session, message.told)
-            journal.run(
-                "INSERT INTO injections VALUES (?, ?, ?, ?)",
-                session,
-                clock.now(),
-                reason,
-                message.framed(),
-            )
+            log(journal, session, reason, message.framed())
+
+
+def log(journal: Journal, session: str, reason: str, said: str) -> None:
+    """Call inside a transaction."""
+    journal.run("INSERT INTO injections VALUES (?, ?, ?, ?)", session, clock.now(), reason, said)
 
 
 def reset(journal: Journal, session: str) -> None:

@@ -15,7 +15,7 @@ def main() -> None:
     during = "hook"
     try:
         from hindmark import jsontext, utf8
-        from hindmark.actions.observe import observe
+        from hindmark.actions.respond import respond
         from hindmark.clients.claude import hooks
 
         utf8.ensure()
@@ -25,7 +25,7 @@ def main() -> None:
             payload = jsontext.storable(payload)
         during = f"{jsontext.as_text(payload.get('hook_event_name'))} hook".strip()
         if activity := hooks.parse(payload):
-            sys.stdout.write(hooks.render(activity, observe(activity)))
+            sys.stdout.write(hooks.render(activity, respond(activity)))
             sys.stdout.flush()
     except BaseException as error:  # a session is never broken: `doctor` reports it instead
         from hindmark.store import faults
