@@ -1,0 +1,86 @@
+"""Auditing, updating and compressing a project's bank."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from hindmark.actions import bank_upkeep, browse
+from hindmark.bank import audit as auditing
+from hindmark.bank import editing, folding, layout, review
+from hindmark.errors import HindmarkError
+
+if TYPE_CHECKING:
+    from hindmark.bank.findings import Finding
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+
+def files_of(workspace: Workspace, rules_suffice: bool = False) -> dict[str, str]:
+    """Each file and its role. Raises if there is no bank to work on."""
+    require_enabled(workspace)
+    found = layout.find(workspace.project.root, workspace.settings, with_links=True)
+    if not (layout.is_bank(found) or (rules_suffice and found)):
+        raise HindmarkError(
+            f"{workspace.project.name} has no memory-bank/, PROGRESS.md or LESSONS.md",
+            "run `hindmark bank init`, or set bank.folder, bank.state or bank.lessons",
+        )
+    return found
+
+
+def require_enabled(workspace: Workspace) -> None:
+    if not workspace.settings["bank.enabled"]:
+        raise HindmarkError("the bank is turned off", "run `hindmark config set bank.enabled true`")
+
+
+def audit(workspace: Workspace) -> list[Finding]:
+    """By file and line. Empty for a project with no bank. Nothing in the worktree is changed."""
+    return auditing.findings(workspace) if workspace.settings["bank.enabled"] else []
+
+
+def material(workspace: Workspace) -> Json:
+    for path in files_of(workspace):
+        if layout.role_of(path, layout.folder(workspace.project.root, workspace.settings)):
+            editing.read(editing.inside(workspace.project.root, path))  # names what is unreadable
+    facts, new, finished = review.material(workspace)
+    written = facts.pop("written")
+    items = [browse.memory_item(workspace, m) | {"is_written": m.id in written} for m in new]
+    return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}
+
+
+def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
+    require_enabled(workspace)
+    diff, findings = review.verify(workspace)
+    if not diff:  # a bank that was deleted whole has a diff
+        files_of(workspace)
+    return diff, findings
+
+
+def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
+    plans = [
+        folding.compress(workspace, path, role, dry_run)
+        for path, role in files_of(workspace).items()
+        if role in layout.STATE
+    ]
+    if not dry_run:
+        bank_upkeep.write(workspace)
+    return [
+        {
+            "file": plan.path,
+            "entries": len(plan.folded),
+            "lines_before": len(editing.lines(plan.before)),
+            "lines_after": len(editing.lines(plan.after)),
+            "held_back": plan.held_back,
+            "digest": plan.digest,
+        }
+        for plan in plans
+    ]
+
+
+def folded(workspace: Workspace) -> browse.Listing:
+    items = [
+        {"id": event["subject"], "file": data["path"], "time": data["date"], "text": data["text"]}
+        for event in folding.stored(workspace.journal)
+        for data in [event["data"]]
+    ]
+    return browse.Listing(items)

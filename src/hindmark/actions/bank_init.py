@@ -1,0 +1,143 @@
+"""Laying down a bank. Nothing that is already there is overwritten."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from functools import partial
+
+from hindmark import paths, text
+from hindmark.actions import configure
+from hindmark.bank import editing, layout, survey, templates
+from hindmark.clients.claude import instructions
+from hindmark.errors import HindmarkError
+from hindmark.git import documents
+from hindmark.memory.workspace import Workspace
+
+_ATTRIBUTES = ".gitattributes"
+
+
+@dataclass
+class Result:
+    layout: str
+    created: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    questions: list[dict[str, str]] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)  # sections that belong in a file which was kept
+    lessons_file: str = ""
+    state_file: str = ""
+    merges_by_union: bool | None = None  # None outside git
+
+
+def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str) -> Result:
+    """`given` are documents, named from `folder`."""
+    project, settings = workspace.project, workspace.settings
+    root, home = project.root, layout.folder(project.root, settings)
+    found = layout.find(root, settings, with_links=True)
+    is_three = layout.is_bank(found) and not any(path.startswith(f"{home}/") for path in found)
+    result = Result(wanted or ("three" if is_three else "five"))
+    facts = survey.facts(root, dict(_document(workspace, name, folder) for name in given))
+    chosen = templates.FIVE if result.layout == "five" else templates.THREE
+    places = {t: _place(t, found, home if result.layout == "five" else "") for t in chosen}
+    rules = _rules_file(root)
+    for path in (*places.values(), rules):  # so that a refusal comes before any change
+        editing.read(editing.inside(root, path))
+    conventions = _conventions(workspace, result)
+    in_block: list[str] = []
+    for template, path in places.items():
+        path = rules if template.role == layout.RULES else path
+        if editing.create(editing.inside(root, path), template.text(facts)):
+            result.created.append(path)
+            result.questions += [{"file": path, "question": q} for q in template.questions(facts)]
+        elif template.role == layout.RULES:
+            named = tuple(name for name in template.sections if name in facts)
+            in_block = templates.sections(named, facts) if given else []
+        else:
+            result.kept.append(path)
+            result.unused += [path] if given and facts.keys() & set(template.sections) else []
+    stable = [path for t, path in places.items() if t.role not in (*layout.STATE, layout.RULES)]
+    result.state_file = next(path for t, path in places.items() if t.role in layout.STATE)
+    _add_block(workspace, result, rules, [*stable, conventions], in_block)
+    configure.put(project, "local", "bank.write_lessons", True)
+    result.lessons_file = layout.lessons_file(layout.find(root, settings)) or ""
+    if project.repository:
+        result.merges_by_union = documents.merges_by_union(root, result.lessons_file)
+    return result
+
+
+def _document(workspace: Workspace, name: str, folder: str) -> tuple[str, str]:
+    path = os.path.join(folder, os.path.expanduser(name))
+    if not os.path.exists(path):
+        raise HindmarkError(f"{name} does not exist", "--from takes a Markdown or text file")
+    named = workspace.project.relative(path, folder)
+    # The bank is committed, and where a document lies on this machine is nobody else's business.
+    return text.storable(os.path.basename(named) if os.path.isabs(named) else named), editing.read(
+        path
+    )
+
+
+def _place(template: templates.Template, found: dict[str, str], home: str) -> str:
+    """Where the project has that file already, under any spelling, or else where it goes."""
+    usual = f"{home}/{template.name}" if home else template.name
+    same = (path for path in found if layout.spelling(path) == layout.spelling(usual))
+    is_single = template.role in (layout.PROGRESS, layout.LESSONS)
+    alike = (path for path, role in found.items() if is_single and role == template.role)
+    return next(same, None) or next(alike, usual)
+
+
+def _rules_file(root: str) -> str:
+    shared = instructions.PROJECT_FILES[:2]
+    return next((p for p in shared if os.path.lexists(os.path.join(root, p))), shared[0])
+
+
+def _conventions(workspace: Workspace, result: Result) -> str:
+    """Make the shared file if it is missing, and give the path to import it by."""
+    root, named = workspace.project.root, workspace.settings["bank.conventions"]
+    default = os.path.join(os.path.dirname(paths.user_settings()), "conventions.md")
+    path = os.path.normpath(os.path.join(root, os.path.expanduser(named or default)))
+    is_inside = paths.is_within(path, root)
+    shown = os.path.relpath(path, root) if is_inside else paths.abbreviate(path)
+    if editing.create(editing.inside(root, shown) if is_inside else path, templates.CONVENTIONS):
+        result.created.append(shown)
+    return shown
+
+
+def _add_block(
+    workspace: Workspace, result: Result, rules: str, wanted: list[str], facts: list[str]
+) -> None:
+    root = workspace.project.root
+    path = editing.inside(root, rules)
+    existed = os.path.exists(path)
+    # A new CLAUDE.md would stop the client from loading AGENTS.md.
+    is_new = not existed or rules in result.created
+    if is_new and os.path.isfile(os.path.join(root, instructions.FALLBACK_FILE)):
+        wanted = [instructions.FALLBACK_FILE, *wanted]
+    present = {
+        i.target for i in instructions.Instructions(root).imports if i.source.endswith(rules)
+    }
+    beside = os.path.dirname(os.path.join(root, rules))
+    imported = [
+        name if name.startswith("~") or os.path.isabs(name) else os.path.relpath(full, beside)
+        for name in wanted
+        if (full := os.path.normpath(os.path.join(root, os.path.expanduser(name)))) not in present
+    ]
+    block = templates.block(imported, [result.state_file], facts)
+
+    def add(source: str) -> str:
+        return source if templates.BLOCK_START in source else editing.appended(source, block)
+
+    is_changed = editing.change(workspace.project, path, add)
+    if rules not in result.created:
+        (result.kept if not is_changed else result.changed if existed else result.created).append(
+            rules
+        )
+        result.unused += [rules] if facts and not is_changed else []
+
+
+def merge_by_union(workspace: Workspace, lessons_file: str) -> None:
+    """So that lessons which two branches appended both survive a merge."""
+    pattern = "".join(f"\\{c}" if c in "*?[\\" else c for c in lessons_file)
+    line = f"/{pattern.replace(' ', '[[:space:]]')} merge=union\n"
+    path = editing.inside(workspace.project.root, _ATTRIBUTES)
+    editing.change(workspace.project, path, partial(editing.appended, addition=line, gap=False))

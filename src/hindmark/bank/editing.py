@@ -1,0 +1,144 @@
+"""Reading and changing the user's own Markdown files, which someone else may be editing."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files
+from hindmark.bank import layout
+from hindmark.errors import HindmarkError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from hindmark.store.project import Project
+
+MAX_BYTES = 20_000_000
+_ATTEMPTS = 20
+_PATIENCE = 10
+
+
+def read(path: str) -> str:
+    return _decoded(path, _bytes(path))
+
+
+def _bytes(path: str) -> bytes:
+    if not os.path.exists(path):
+        return b""
+    if not os.path.isfile(path):
+        raise HindmarkError(f"{path} is not a file")
+    if os.path.getsize(path) > MAX_BYTES:
+        raise HindmarkError(f"{path} is over {MAX_BYTES // 10**6} MB", "split it")
+    return files.read(path) or b""
+
+
+def _decoded(path: str, data: bytes) -> str:
+    text = files.decode(data)
+    if "\0" in text:
+        raise HindmarkError(f"{path} is not text", "save it as UTF-8")
+    return text
+
+
+def lines(text: str) -> list[str]:
+    """Each with its own ending, numbered as an outline numbers them."""
+    return [line.decode() for line in text.encode().splitlines(keepends=True)]
+
+
+def in_style(addition: str, text: str) -> str:
+    """With the line ends that most of `text` has."""
+    pairs = text.count("\r\n")
+    counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
+    return addition.replace("\n", max(counts, key=counts.__getitem__))
+
+
+def appended(text: str, addition: str, gap: bool = True) -> str:
+    """`gap` asks for an empty line before the addition."""
+    tail = text[-4:].replace("\r\n", "\n").replace("\r", "\n")
+    missing = max(1 + gap - (len(tail) - len(tail.rstrip("\n"))), 0) if text else 0
+    return text + in_style("\n" * missing + addition, text)
+
+
+def inside(root: str, path: str) -> str:
+    """The file to write for a path in the project."""
+    if not layout.is_inside(root, path):
+        raise HindmarkError(
+            f"{path} leads out of the project, so it is left untouched",
+            "replace the link by a file",
+        )
+    return os.path.realpath(os.path.join(root, path))
+
+
+def create(path: str, text: str) -> bool:
+    """False, and nothing is written, if something is there already."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    try:
+        with open(path, "xb") as file:
+            file.write(text.encode())
+    except FileExistsError:
+        return False
+    return True
+
+
+def change(
+    project: Project, path: str, revise: Callable[[str], str], patience: float = _PATIENCE
+) -> bool:
+    """Revise a file, in its own encoding. If it changes meanwhile, `revise` is asked again."""
+    with files.Lock(project.file("bank.lock"), patience):
+        for _ in range(_ATTEMPTS):
+            old = _bytes(path)
+            new = _revised(path, old, revise)
+            if new == old:
+                return False
+            if os.path.exists(path) and not os.access(path, os.W_OK):
+                raise HindmarkError(f"{path} is read-only")
+            if new.startswith(old):
+                with open(path, "ab", buffering=0) as file:  # one write, which displaces nothing
+                    _write_all(file.fileno(), new[len(old) :])
+                return True
+            if _replace(path, old, new):
+                return True
+    raise HindmarkError(f"{path} keeps changing, so it is left untouched", "try again")
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    """A full disk must not leave half an entry."""
+    written = os.write(descriptor, data)
+    if written < len(data):
+        os.ftruncate(descriptor, os.fstat(descriptor).st_size - written)
+        raise HindmarkError("the disk is full")
+    os.fsync(descriptor)
+
+
+def _revised(path: str, old: bytes, revise: Callable[[str], str]) -> bytes:
+    encoding, text = files.Encoding(old), _decoded(path, old)
+    if encoding.encode(text) != old:
+        raise HindmarkError(f"{path} is not valid {encoding.name}", "save it as UTF-8")
+    # What a legacy encoding lacks becomes a character reference, which Markdown reads back.
+    return encoding.mark + revise(text).encode(encoding.name, "xmlcharrefreplace")
+
+
+def _replace(path: str, old: bytes, new: bytes) -> bool:
+    """False if the file is no longer `old`. Editors take no lock, so it is checked on both sides."""
+    staged, displaced = (f"{path}.{os.urandom(4).hex()}.tmp" for _ in range(2))
+    try:
+        files.write(staged, new, os.stat(path).st_mode & 0o777)
+        if files.read(path) != old:
+            return False
+        try:
+            os.link(path, displaced)
+        except OSError:  # a file system without hard links has only the check above
+            pass
+        os.replace(staged, path)
+        late = files.read(displaced)
+        if late is None or late == old:
+            return True
+        if late.startswith(old):
+            with open(path, "ab") as file:
+                file.write(late[len(old) :])
+            return True
+        os.replace(displaced, path)
+        return False
+    finally:
+        files.remove(staged)
+        files.remove(displaced)

@@ -1,0 +1,210 @@
+"""Folding a state file's old entries into a digest. Their full text is stored first."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import clock, files, ids, text
+from hindmark.bank import dates, editing, lessons, markdown, outline, state, topics
+from hindmark.bank.outline import HEADING, Block, Outline
+from hindmark.git import documents, worktree
+from hindmark.store import events, ledger, redaction
+
+if TYPE_CHECKING:
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.events import Event
+    from hindmark.store.journal import Journal
+    from hindmark.store.project import Project
+
+KIND, PREFIX = "bank.entry", "b-"
+AGE = clock.DAY
+
+_KEPT_TOPICS = (topics.LESSON, topics.REJECTION, topics.RULE)
+_OPEN_TOPICS = (topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
+_DAYS, _GISTS, _GIST_WIDTH = 7, 2, 70
+_PIECE = 100_000  # characters; an event has a size limit
+_INTRODUCTION = "Earlier entries, folded. `hindmark search --kind bank` finds their full text."
+_DIGEST_LINE = re.compile(r"[-*] (\d{4}-\d\d(?:-\d\d)?) \(([\d,]+) entr(?:y|ies)\): (.*)")
+
+
+@dataclass(frozen=True)
+class Old:
+    """An entry that is due to leave its file."""
+
+    start: int
+    lines: list[int]  # those that go; a heading stays with what is kept under it
+    moment: int
+    gist: str
+
+
+@dataclass
+class Plan:
+    path: str
+    before: str
+    after: str = ""
+    folded: list[tuple[int, str]] = field(default_factory=list)  # each entry's time and text
+    digest: list[str] = field(default_factory=list)
+    dropped: str = ""  # lines of the earlier digest that the new one sums up
+    held_back: list[int] = field(default_factory=list)  # first lines, from 1, of those with secrets
+
+
+def old_entries(project: Project, path: str, found: Outline, role: str) -> list[Old]:
+    """Dated entries and finished items that are over a day old, less what must never be folded."""
+    cutoff, newest = clock.now() - AGE, state.newest_entry(found)
+    kept = {n for e in lessons.entries(found, role) for n in range(e.line, e.stop)}
+    kept.update(found.digest)
+    for block in found.blocks:
+        is_current = block.own_topic in _OPEN_TOPICS and block.dated in (None, newest)
+        is_kept = block.own_topic in _KEPT_TOPICS and (block.label or not block.date)
+        if is_kept or block.is_ticked is False or (is_current and block.dated):
+            kept.update(range(block.line, block.stop))
+    undated: tuple[int, set[str]] | None = None
+    old: list[Old] = []
+    taken = 0
+    for block in found.blocks:
+        if block.line < taken or block.line in kept:
+            continue
+        if block.date and state.is_logged(block):
+            taken = block.stop
+            moment = block.date.moment
+            if any(
+                b.date and b.date.latest > cutoff for b in block.downwards() if b.line not in kept
+            ):
+                taken = block.end if block.date.latest <= cutoff else taken
+                continue
+        elif is_done(block):
+            undated = undated or _as_it_was(project, path, found, cutoff)
+            if found.lines[block.line].strip() not in undated[1]:
+                continue
+            moment, taken = undated[0], block.stop
+        else:
+            continue
+        span = range(block.line, block.stop)
+        stays = {b.line for b in block.downwards() if kept.intersection(range(b.line, b.stop))}
+        lines = [n for n in span if n not in kept and n not in stays]
+        if any(found.prose[n].strip() for n in lines):
+            lines = [n for n in lines if not stays or found.lines[n].strip()]
+            old.append(Old(block.line, lines, moment, state.gist(block, _GIST_WIDTH)))
+    return old
+
+
+def is_done(block: Block) -> bool:
+    if block.is_ticked is not None:
+        return block.is_ticked
+    is_statement = block.kind == outline.ITEM or bool(block.label and block.said)
+    return is_statement and block.kind != HEADING and block.topic == topics.DONE
+
+
+def _as_it_was(project: Project, path: str, found: Outline, cutoff: int) -> tuple[int, set[str]]:
+    """For items without a date: a moment before the cutoff, and the lines that the file had then."""
+    edited = state.edited_at(project, path)
+    if edited <= cutoff:
+        return edited, {line.strip() for line in found.lines}
+    commit = project.repository and documents.commit_before(project.root, cutoff // clock.SECOND)
+    content = commit and worktree.content_at(project.root, commit, path, editing.MAX_BYTES)
+    return cutoff, {line.strip() for line in files.decode(content or b"").splitlines()}
+
+
+def plan(project: Project, path: str, role: str, source: str) -> Plan:
+    result, found, rows = Plan(path, source, source), markdown.parse(source), editing.lines(source)
+    old = old_entries(project, path, found, role)
+    # Secrets are never stored, and a redacted copy would not be the original. So those stay.
+    clean = set(editing.lines(redaction.redact(source))) if old else set()
+    result.held_back = [e.lines[0] + 1 for e in old if not all(rows[n] in clean for n in e.lines)]
+    old = [entry for entry in old if entry.lines[0] + 1 not in result.held_back]
+    if not old:
+        return result
+    result.folded = [(e.moment, "\n".join(found.lines[n] for n in e.lines)) for e in old]
+    earlier = [found.lines[n] for n in found.digest][1:-1]
+    digest = result.digest = _digest(earlier, old)
+    result.dropped = "\n".join(line for line in earlier if line not in digest)
+    gone = {n for entry in old for n in entry.lines} | set(found.digest)
+    place = found.digest[0] if found.digest else old[0].start
+    block = "\n".join([outline.DIGEST_START, *digest, outline.DIGEST_END, ""])
+    kept: list[str] = []
+    for number, row in enumerate(rows):
+        if number == place:
+            kept.append(editing.in_style(block if number in gone else f"{block}\n", source))
+        if number - 1 in gone and not row.strip() and not "".join(kept[-1:]).strip():
+            gone.add(number)
+        elif number not in gone:
+            kept.append(row)
+    result.after = "".join(kept)
+    return result
+
+
+def _digest(earlier: list[str], old: list[Old]) -> list[str]:
+    """A line for each of the last few days, and one for each month before them."""
+    is_rising = old[0].moment <= old[-1].moment
+    periods = [
+        (dates.day_of(entry.moment), 1, [lessons.escaped(entry.gist.replace(";", ","))])
+        for entry in (old[::-1] if is_rising else old)
+    ]
+    matches = [(line, _DIGEST_LINE.fullmatch(line)) for line in earlier]
+    periods += [(m[1], int(m[2].replace(",", "")), m[3].split("; ")) for _, m in matches if m]
+    days = sorted({name for name, _, _ in periods if len(name) > 7})[-_DAYS:]
+    summed: dict[str, tuple[int, list[str]]] = {}
+    for name, count, gists in sorted(periods, key=lambda period: period[0], reverse=True):
+        name = name if name in days else name[:7]
+        so_far, said = summed.get(name, (0, []))
+        summed[name] = so_far + count, [*said, *gists][:_GISTS]
+    added = [line for line, m in matches if not m and line.strip() and line != _INTRODUCTION]
+    lines = [
+        f"- {name} ({text.count(count, 'entry', 'entries')}): {'; '.join(gists)}"
+        for name, (count, gists) in summed.items()
+    ]
+    return [_INTRODUCTION, "", *lines, *added]
+
+
+def compress(workspace: Workspace, path: str, role: str, dry_run: bool) -> Plan:
+    project = workspace.project
+    full = editing.inside(project.root, path)
+    if dry_run:
+        return plan(project, path, role, editing.read(full))
+    plans, edited = [], state.edited_at(project, path)
+    first = editing.read(full)
+
+    def fold(source: str) -> str:
+        plans.append(plan(project, path, role, source))
+        _store(workspace, plans[-1])
+        return plans[-1].after
+
+    if editing.change(project, full, fold) and (first, editing.read(full)) == (
+        plans[-1].before,
+        plans[-1].after,
+    ):
+        # Folding tells nothing new, so it must not make an old state look fresh.
+        os.utime(full, ns=(edited * 1000, edited * 1000))
+    return plans[-1]
+
+
+def _store(workspace: Workspace, planned: Plan) -> None:
+    journal = workspace.journal
+    dropped = [(clock.now(), redaction.redact(planned.dropped))] if planned.dropped else []
+    pieces = [
+        (moment, said[start : start + _PIECE])
+        for moment, said in planned.folded + dropped
+        for start in range(0, len(said), _PIECE)
+    ]
+    with journal.transaction():
+        for moment, said in pieces:
+            named = f"{planned.path} {dates.day_of(moment)} {said}"
+            subject = PREFIX + ids.digest(named, journal.secret)
+            if not journal.about(subject):
+                data = {"path": planned.path, "text": said, "date": clock.stamp(moment)}
+                event = workspace.event(KIND, subject, None, data)
+                event["session"] = None  # purging the session that folded it must not erase it
+                journal.add(event, events.TRACE)
+    if pieces:
+        ledger.seal(workspace.project, journal, (events.TRACE,))
+
+
+def stored(journal: Journal) -> list[Event]:
+    """Every folded entry, in the order in which they were folded."""
+    found = journal.select("subject GLOB ? AND kind = ? ORDER BY clock", f"{PREFIX}*", KIND)
+    return [
+        e for e in found if all(isinstance(e["data"].get(n), str) for n in ("path", "text", "date"))
+    ]

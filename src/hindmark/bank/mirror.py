@@ -1,0 +1,212 @@
+"""Making the bank's entries count as memories, without their ever being sealed or published.
+
+A memory has at most one event on the ref `bank`, which no ledger takes. For an entry that is only
+in a file, that event is the memory; for one whose id a file holds, it gives the file's wording.
+The files are the record, so these events alone are replaced rather than added to.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hindmark import clock, ids, jsontext, text
+from hindmark.bank import layout, loaded, prepared
+from hindmark.clients.claude import instructions
+from hindmark.errors import HindmarkError
+from hindmark.memory import changes, history, meaning, memories
+from hindmark.store import events, faults
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+_READ_UP_TO = "bank read up to"
+MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
+
+
+def refresh(workspace: Workspace) -> list[str]:
+    """Bring the journal up to date with this worktree's files. Gives the memories that are loaded."""
+    journal, view = workspace.journal, prepared.Prepared(workspace)
+    reading = prepared.stored("reading", workspace)
+    is_on = workspace.settings["bank.enabled"]
+    if is_on and not view.is_current:
+        reading = _read(workspace, view.files, reading)
+    elif not is_on and reading:
+        reading = {}
+    elif not reading or not _has_new_memories(workspace):
+        return view.loaded_memories
+    with journal.transaction():
+        journal.put(prepared.key("reading", workspace), jsontext.dumps(reading))
+        _reconcile(workspace)
+        summary = _summary(workspace, reading)
+        journal.put(prepared.key("summary", workspace), jsontext.dumps(summary))
+        journal.put(prepared.key(_READ_UP_TO, workspace), _newest(journal))
+    return list(summary.get("loaded_memories", []))
+
+
+def _newest(journal: Journal) -> int:
+    return int(journal.value("SELECT max(seq) FROM events") or 0)
+
+
+def _has_new_memories(workspace: Workspace) -> bool:
+    journal, name = workspace.journal, prepared.key(_READ_UP_TO, workspace)
+    done, newest = journal.get(name) or 0, _newest(journal)
+    if journal.value("SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT 1", done):
+        return True
+    if newest > done + 1_000:  # so that the same steps are not looked through again and again
+        journal.put(name, newest)
+    return False
+
+
+def _read(workspace: Workspace, found: dict[str, str], before: Json) -> Json:
+    root, read = workspace.project.root, {}
+    for path, role in found.items():
+        known = before.get("files", {}).get(path, {})
+        # Taken first, so that an edit during the reading is noticed next time.
+        facts = {"signature": layout.signature(root, path), "role": role}
+        facts["role"] = role if layout.is_bank(found) else ""
+        is_same = all(known.get(name) == value for name, value in facts.items())
+        read[path] = known if is_same else facts | _read_file(workspace, path, facts["role"])
+    client = instructions.Instructions(root)
+    names = [path for path in (*client.watched, *client.loaded) if path == text.storable(path)]
+    return {
+        "root": text.storable(root),
+        "files": read,
+        "watched": {path: layout.signature(root, path) for path in names},
+        "loaded": [path for path in client.loaded if path in names],
+        "statements": loaded.fingerprints(client.loaded),
+    }
+
+
+def _read_file(workspace: Workspace, path: str, role: str) -> Json:
+    if not role:
+        return {"entries": []}
+    from hindmark.bank import lessons, markdown, state
+
+    try:
+        found = markdown.read_redacted(workspace.project.root, path)
+        edited = state.edited_at(workspace.project, path)
+    except (OSError, HindmarkError) as error:  # `bank audit` names it too
+        faults.log(f"reading {path}", error)
+        found, edited = markdown.parse(""), 0
+    entries = [
+        {
+            "id": entry.memory_id,
+            "kind": entry.kind,
+            "text": text.clip(entry.text, changes.MAX_CHARACTERS),
+            "why": entry.why and text.clip(entry.why, changes.MAX_CHARACTERS),
+            "time": min(entry.time or edited, clock.now()),
+        }
+        for entry in lessons.entries(found, role)[-MAX_ENTRIES:]
+    ]
+    summary = state.summary(found) if role in layout.STATE else None
+    return {"entries": entries, "edited": edited, "summary": summary}
+
+
+def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
+    """The files of every worktree that still exists, the one edited last at the end."""
+    journal, found = workspace.journal, []
+    for name, value in journal.rows("SELECT * FROM meta WHERE key GLOB 'bank reading:*'"):
+        reading = jsontext.loads(value)
+        if name == prepared.key("reading", workspace) or os.path.isdir(reading.get("root", "")):
+            found += reading.get("files", {}).items()
+    return sorted(found, key=lambda pair: pair[1].get("edited", 0))
+
+
+def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
+    """A memory as its own events have it, or None if it has none."""
+    own = journal.select(
+        "subject = ? AND ref != ? AND kind LIKE 'memory%' ORDER BY clock, id",
+        memory_id,
+        events.BANK,
+    )
+    fields: Json = {}
+    for event in own:
+        fields |= event["data"]
+    return fields if any(event["kind"] == "memory" for event in own) else None
+
+
+def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:
+    """The entry's memory, and whether that is only a stored one which happens to say the same."""
+    if entry["id"]:
+        return entry["id"], False
+    mark = history.fingerprint(entry["text"])
+    own = memories.PREFIX + ids.digest(f"bank {entry['kind']} {mark}", workspace.journal.secret)
+    same = f"fingerprint = ? AND id != ? AND scope = 'project' AND +{memories.LIVE}"
+    for twin in memories.select(workspace.journal, same, mark, own):
+        if not twin.details.get("in_file_only"):
+            return twin.id, True
+    return own, False
+
+
+def _reconcile(workspace: Workspace) -> None:
+    journal = workspace.journal
+    wanted: dict[str, tuple[str, Json, int]] = {}
+    for path, file in _readings(workspace):
+        for entry in file["entries"]:
+            memory_id, is_twin = _identity(workspace, entry)
+            stored = _stored_wording(journal, memory_id)
+            said = {name: entry[name] for name in ("kind", "text", "why")}
+            if stored is None:
+                fields = {"scope": "project", "file": path, "in_file_only": True}
+                wanted[memory_id] = "memory", said | fields, entry["time"]
+            elif stored.get("kind") in ("lesson", "rejection"):
+                if not is_twin and _is_reworded(entry, stored):
+                    wanted[memory_id] = "memory.change", said | {"file": path}, 0
+                else:
+                    wanted.setdefault(memory_id, ("memory.change", {"file": path}, 0))
+    present = {e["subject"] or "": e for e in journal.select("ref = ? AND NOT sealed", events.BANK)}
+    for memory_id in present.keys() - wanted.keys():
+        wanted[memory_id] = "memory.change", {}, 0  # which tells the index that it has gone
+    for memory_id, (kind, fields, moment) in wanted.items():
+        old = present.get(memory_id)
+        if old and (old["kind"], old["data"]) == (kind, fields):
+            continue
+        journal.run("DELETE FROM events WHERE subject = ? AND ref = ?", memory_id, events.BANK)
+        journal.run("DELETE FROM memories WHERE id = ?", memory_id)
+        event = workspace.event(kind, memory_id, None, fields)
+        event["origin"], event["session"] = "imported", None
+        if moment:  # it sorts where it was written, not ahead of all that was remembered since
+            event["time"], event["clock"] = clock.stamp(moment), moment
+        journal.add(event, events.BANK)
+    meaning.refresh(journal)
+
+
+def _is_reworded(entry: Json, stored: Json) -> bool:
+    def plain(fields: Json, *names: str) -> str:
+        said = " Why: ".join(str(fields[name]) for name in names if fields.get(name))
+        return "".join(text.one_line(said).replace(". Why: ", " Why: ").split())
+
+    # A reason that was added since the entry was written is not an edit of the file.
+    is_same = plain(entry, "text", "why") in (plain(stored, "text", "why"), plain(stored, "text"))
+    return not is_same or entry["kind"] != stored["kind"]
+
+
+def _summary(workspace: Workspace, reading: Json) -> Json:
+    """What a session's start needs, and no more."""
+    if not reading:
+        return {}
+    root, mirrored, held, known = workspace.project.root, {}, {}, set()
+    for path, file in reading["files"].items():
+        named = [(_identity(workspace, entry), entry) for entry in file["entries"]]
+        if os.path.realpath(os.path.join(root, path)) in reading["loaded"]:
+            known |= {memory_id for (memory_id, _), _ in named}
+        if named:
+            held[path] = [own for (own, is_twin), e in named if is_twin or e["id"]]
+            mirrored[path] = [own for (own, is_twin), e in named if not (is_twin or e["id"])]
+    known |= loaded.memories_among(workspace, reading["statements"])
+    return {
+        "signatures": {path: file["signature"] for path, file in reading["files"].items()},
+        "watched": reading["watched"],
+        "loaded": reading["loaded"],
+        "loaded_memories": sorted(known),
+        "mirrored": mirrored,
+        "held": held,
+        "states": {
+            path: {"edited": file["edited"], "summary": file["summary"]}
+            for path, file in reading["files"].items()
+            if file.get("summary")
+        },
+    }

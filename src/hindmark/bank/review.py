@@ -1,0 +1,180 @@
+"""The material for updating a bank, and the check of that update afterwards."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hindmark import clock, files, jsontext, text
+from hindmark.bank import audit, editing, layout, markdown, prepared, repeats
+from hindmark.bank.findings import File, Finding, quoted, terms
+from hindmark.git import documents, worktree
+from hindmark.memory import memories, threads
+from hindmark.store import redaction
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+
+_PATCH = 16_000  # characters; a client cuts a command's output at 30,000
+_PATCH_OF_A_FILE = 4_000
+_MAX_PATCHED = 40
+_SECRET_FILE = re.compile(r"(?:^|/)\.(?:env|netrc|npmrc|pypirc|pgpass)[^/]*$|\.(?:pem|key)$")
+_SURVIVES = 0.6  # of a lesson's words, in one statement
+
+
+def material(workspace: Workspace) -> tuple[Json, list[Memory], list[Finding]]:
+    """What the code did since the bank last changed, what was learned, and what should leave."""
+    project = workspace.project
+    bank, _ = audit.read(project, workspace.settings)
+    own = [file.path for file in bank if file.role != layout.RULES]
+    last = documents.last_commit(project.root, own) if project.repository else None
+    if last:
+        base, since = last[0], last[1] * clock.SECOND
+    else:  # a bank that is not in git has only its files' times
+        since = max(os.stat(os.path.join(project.root, p)).st_mtime_ns // 1000 for p in own)
+        base = documents.commit_before(project.root, since // clock.SECOND) or ""
+    code = _code(project.root, base, own) if project.repository else {}
+    empty = {"commits": [], "files": [], "diff": "", "not_in_diff": []}
+    condition = f"{memories.LIVE} AND kind IN ('decision', 'rejection', 'lesson') AND time >= ?"
+    # Nothing says what a bank outside git has taken in, so it is offered all that it lacks.
+    found = memories.visible(
+        workspace, threads.current(workspace), condition, (last and since) or 0
+    )
+    statements = [terms(block.text) for file in bank for block in file.outline.blocks]
+    held = {entry.memory_id for file in bank for entry in file.entries}
+    new = [
+        memory
+        for memory in reversed(found)
+        if memory.scope != "user" and not memory.details.get("in_file_only")
+        if memory.id in held or not _is_among(terms(memory.text), statements, 1)
+    ]
+    done = [f for file in bank if file.role in layout.STATE for f in audit.finished(project, file)]
+    _keep_baseline(workspace, bank)
+    facts = {"bank": own, "since": clock.stamp(since), "commit": base or None}
+    return facts | empty | code | {"written": sorted(filter(None, held))}, new, done
+
+
+def _code(root: str, base: str, without: list[str]) -> Json:
+    against = base or documents.empty_tree(root)
+    changed = documents.changed(root, against, without)
+    listed = [
+        {"path": path, "added": int(added), "removed": int(removed)}
+        if added.isdecimal()
+        else {"path": path, "added": None, "removed": None}
+        for added, removed, path in changed
+    ]
+    listed += [
+        {"path": path, "is_new": True} for path in documents.untracked(root) if path not in without
+    ]
+    shown: dict[str, str] = {}
+    # The smallest first, so that one generated file cannot crowd out the rest.
+    sized = sorted((int(a) + int(r), path) for a, r, path in changed if a.isdecimal())
+    for _, path in sized[:_MAX_PATCHED]:
+        room = min(_PATCH_OF_A_FILE, _PATCH - sum(map(len, shown.values())))
+        if room > 200 and not _SECRET_FILE.search(path):
+            shown[path] = redaction.head(documents.patch(root, against, [path]), room).rstrip("\n")
+    return {
+        "commits": [
+            {"id": commit, "subject": redaction.redact(subject)}
+            for commit, subject in documents.commits(root, base or None, without)
+        ],
+        "files": listed,
+        "diff": "\n".join(patch for _, patch in sorted(shown.items())),
+        "not_in_diff": [file["path"] for file in listed if file["path"] not in shown],
+    }
+
+
+def _redacted(file: File) -> str:
+    return redaction.redact("\n".join(file.outline.lines))
+
+
+def _keep_baseline(workspace: Workspace, bank: list[File]) -> None:
+    """Git cannot say what an uncommitted file held before the update."""
+    baseline = {"commit": workspace.head.commit, "files": {f.path: _redacted(f) for f in bank}}
+    workspace.journal.put(prepared.key("baseline", workspace), jsontext.dumps(baseline))
+
+
+def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
+    """The bank's own diff, and what is wrong with it."""
+    project, head = workspace.project, workspace.head.commit
+    bank, found = audit.read(project, workspace.settings)
+    now = {file.path: _redacted(file) for file in bank}
+    baseline = prepared.stored("baseline", workspace)
+    seen = baseline["files"] if baseline and baseline["commit"] == head else {}
+    before = seen | _committed(workspace, head, [*now, *seen])
+    last = documents.last_commit(project.root, list(now)) if head else None
+    if before == now and last and last[0] == head and seen != now:  # it is committed already
+        before = _committed(workspace, f"{head}^", list(now))
+    diff = [
+        line
+        for path in sorted({*before, *now})
+        for line in difflib.unified_diff(
+            before[path].split("\n") if path in before else [],
+            now[path].split("\n") if path in now else [],
+            f"a/{path}",
+            f"b/{path}",
+            lineterm="",
+        )
+    ]
+    found += _lost(workspace, bank, [*before.items(), *seen.items()])
+    commits = documents.commits(project.root, None, []) if head else []
+    for file in bank:
+        old = set(before.get(file.path, "").split("\n"))
+        for block, (commit, subject) in repeats.retold(file, commits):
+            if redaction.redact(file.outline.lines[block.line]) not in old:
+                problem = f"retells commit {commit[:7]}, {quoted(subject)}"
+                remedy = "delete it, or say only what the commit cannot: why, and what follows"
+                found.append(Finding(file.path, block.line + 1, "retold", problem, remedy))
+    return "\n".join(diff), found
+
+
+def _committed(workspace: Workspace, commit: str | None, named: list[str]) -> dict[str, str]:
+    root = workspace.project.root
+    found: dict[str, str] = {}
+    if not (commit and workspace.project.repository):
+        return found
+    folder = layout.folder(root, workspace.settings)
+    deleted = [p for _, _, p in documents.changed(root, commit, []) if layout.role_of(p, folder)]
+    for path in {*named, *deleted}:
+        content = worktree.content_at(root, commit, path, editing.MAX_BYTES)
+        if content is not None:
+            found[path] = _redacted(File(path, "", markdown.parse(files.decode(content))))
+    return found
+
+
+def _is_among(own: frozenset[str], statements: list[frozenset[str]], share: float) -> bool:
+    return any(len(own & other) >= share * len(own) for other in statements)
+
+
+def _lost(
+    workspace: Workspace, bank: list[File], earlier: list[tuple[str, str]]
+) -> Iterator[Finding]:
+    """A lesson that was moved, reworded or forgotten on purpose is not lost."""
+    statements = [terms(block.text) for file in bank for block in file.outline.blocks]
+    statements += [terms(entry.wording) for file in bank for entry in file.entries]
+    held = {entry.memory_id for file in bank for entry in file.entries}
+    roles = {file.path: file.role for file in bank}
+    folder, reported = layout.folder(workspace.project.root, workspace.settings), set()
+    for path, source in dict.fromkeys(earlier):
+        role = roles.get(path) or layout.role_of(path, folder) or layout.STABLE
+        for entry in File(path, role, markdown.parse(source)).entries:
+            memory = entry.memory_id and memories.get(workspace.journal, entry.memory_id)
+            is_settled = entry.memory_id and (
+                entry.memory_id in held or (memory and memory.status != "live")
+            )
+            if (
+                is_settled
+                or entry.text in reported
+                or _is_among(terms(entry.text), statements, _SURVIVES)
+            ):
+                continue
+            reported.add(entry.text)
+            remedy = "put it back, unless it has stopped being true"
+            remedy += f"; then run `hindmark forget {memory.short_id}`" if memory else ""
+            problem = f'lost the {entry.kind} "{text.clip(entry.text, 200)}"'
+            yield Finding(path, entry.line + 1, "lost", problem, remedy)

@@ -1,0 +1,136 @@
+"""What a state file says about where the work stands."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import clock, files, words
+from hindmark import text as texts
+from hindmark.bank import dates, outline, topics
+from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
+from hindmark.git import documents
+from hindmark.store import redaction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.store.project import Project
+
+PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
+_KEPT, _WIDTH = 5, 200
+_SKIMMED = 12_000  # characters at each end of a long file
+_SKIMMED_BYTES = 2_000_000
+_NOTHING = frozenset(
+    """none nothing n a na no not yet currently known so far at the moment present right now for
+    tbd blockers open decisions questions keine aucun aucune ninguno ninguna nenhum нет 无 なし""".split()
+)
+
+
+def statements(found: Outline) -> dict[str, list[Block]]:
+    """The open statements of each part. Of a log, only the newest entry speaks for the present."""
+    newest = newest_entry(found)
+    parts: dict[str, list[Block]] = {part: [] for part in PARTS}
+    loose: list[Block] = []
+    for block in found.blocks:
+        topic, entry = block.topic, block.dated
+        is_history = entry and entry is not newest and is_logged(entry)
+        if is_history or not _is_statement(block) or any(b.is_ticked for b in block.upwards()):
+            continue
+        if topic in parts:
+            parts[topic].append(block)
+        elif topic is None and not entry:
+            loose.append(block)
+    tasks = [block for block in loose if block.is_ticked is False]
+    if parts[topics.FOCUS]:
+        parts[topics.NEXT] = parts[topics.NEXT] or tasks
+    elif tasks or not newest:  # under headings that are not known, the order is all there is
+        items = [block for block in loose if block.kind == ITEM]
+        parts[topics.FOCUS] = tasks or items or ([] if any(parts.values()) else loose)
+    return parts
+
+
+def is_logged(block: Block) -> bool:
+    """Whether a dated block tells of the past. A date on a blocker or a task does not make it so."""
+    topic = block.topic
+    return bool(block.date) and topic in (None, topics.DONE, topics.PHASE, topics.FOCUS)
+
+
+def newest_entry(found: Outline) -> Block | None:
+    entries = [(b.date.moment, b) for b in found.blocks if b.date and b.dated is b and is_logged(b)]
+    if len(entries) > 1 and entries[0][0] <= entries[-1][0]:
+        entries.reverse()  # the log grows at its end, so the last of a day is its newest
+    return max(entries, key=lambda pair: pair[0])[1] if entries else None
+
+
+def _is_statement(block: Block) -> bool:
+    parent = block.parent
+    if block.kind == CODE or set(words.split(block.said)) <= _NOTHING:
+        return False
+    if block.kind == HEADING:  # `## Phase 2: billing`, or one subheading for each item
+        is_named = bool(block.label and block.said)
+        return is_named or bool(not block.own_topic and _is_part(parent) and not block.date)
+    if block.label:
+        return True
+    if parent and not parent.date and _is_statement(parent):
+        return False  # a detail of it
+    if block.kind == ITEM or not parent:
+        return True
+    # A paragraph that introduces a list, or trails after one, says less than the list.
+    first = next((other for other in parent.children if other.kind == ITEM), None)
+    return not first or (block.line < first.line and not block.text.endswith(":"))
+
+
+def _is_part(block: Block | None) -> bool:
+    return bool(block and block.own_topic in PARTS and block.level > 1)
+
+
+def summary(found: Outline) -> Json:
+    """For each part its first few statements, and under `more` how many others there are."""
+    parts = statements(found)
+    phases = parts[topics.PHASE]
+    if phases:  # of several sprints or phases, the one that is still being worked on
+        sections = [block.parent for block in phases if not block.label]
+        parts[topics.PHASE] = [b for b in phases if b.label or b.parent is sections[-1]][:1]
+    said = {part: [_worded(block) for block in blocks[:_KEPT]] for part, blocks in parts.items()}
+    entry = newest_entry(found)
+    if not said[topics.FOCUS] and entry and entry.date:
+        said[topics.FOCUS] = [f"last entry, {dates.day_of(entry.date.moment)}: {gist(entry)}"]
+    elif not said[topics.FOCUS]:
+        folded = [found.lines[n][2:] for n in found.digest if found.lines[n].startswith("- ")]
+        said[topics.FOCUS] = [f"last folded, {line[: 2 * _WIDTH]}" for line in folded[:1]]
+    more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
+    return {part: listed for part, listed in said.items() if listed} | {"more": more}
+
+
+def gist(entry: Block, limit: int = _WIDTH) -> str:
+    """A heading that is only a date takes the first words under it."""
+    said = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
+    return outline.gist(next(filter(None, said), ""), limit)
+
+
+def _worded(block: Block) -> str:
+    is_numbered = block.label == topics.PHASE and block.text.partition(":")[0][-1:].isdecimal()
+    said = block.text if is_numbered else block.said
+    if said.endswith(":"):
+        said = f"{said} {', '.join(child.text for child in block.children)}"
+    return texts.clip(said, _WIDTH).rstrip(".")
+
+
+def edited_at(project: Project, path: str) -> int:
+    """A checkout touches a file without editing it, so a committed one is as old as its commit."""
+    touched = os.stat(os.path.join(project.root, path)).st_mtime_ns // 1000
+    committed = documents.unchanged_since(project.root, path) if project.repository else None
+    return min(touched, (committed + 1) * clock.SECOND) if committed else touched
+
+
+def skim(project: Project, path: str) -> Json:
+    """A summary at a hook's price, for a file that changed since catch-up read it."""
+    full = os.path.join(project.root, path)
+    data = files.read(full) if os.path.getsize(full) <= _SKIMMED_BYTES else b""
+    text = files.decode(data or b"")
+    if len(text) > 2 * _SKIMMED:  # a log grows at one end or the other
+        head, tail = redaction.head(text, _SKIMMED), redaction.tail(text, _SKIMMED)
+        text = "\n\n# …\n\n".join((head.rpartition("\n")[0], tail.partition("\n")[2]))
+    else:
+        text = redaction.redact(text)
+    return summary(Outline(text, outline.skim))

@@ -1,0 +1,165 @@
+"""What a repository and a few documents show, sorted into the sections of a new bank."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from hindmark import text, words
+from hindmark.bank import lessons, markdown, topics
+from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block
+from hindmark.code import sources
+from hindmark.code.checkout import Checkout
+from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.store import redaction
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+Facts = dict[str, list[str]]  # the Markdown lines of each section
+
+# The words of a document's heading that say which section it fills.
+_SECTIONS = {
+    "Out of scope": "non-goal|out of scope|not in scope",
+    "Requirements": "requirement|feature|scope|goal|objective|must have",
+    "Problem": "problem|why|motivation|background|vision",
+    "Users": "user|audience|persona|customer|experience|ux",
+    "Constraints": "constraint|limitation|assumption",
+    "Stack": "stack|technolog|dependenc|built with",
+    "Architecture": "architecture|design|component|how it works",
+}
+_LINES, _WIDTH = 12, 400
+_DEPENDENCIES = 12
+_SIMPLE = {  # a manifest, its language and the usual test command
+    "go.mod": ("Go", "go test ./..."),
+    "pom.xml": ("Java, with Maven", "mvn test"),
+    "build.gradle": ("Gradle", "gradle test"),
+    "build.gradle.kts": ("Gradle", "gradle test"),
+    "Gemfile": ("Ruby", ""),
+    "composer.json": ("PHP", ""),
+    "mix.exs": ("Elixir", "mix test"),
+    "requirements.txt": ("Python", ""),
+    "setup.py": ("Python", ""),
+}
+
+
+def facts(root: str, documents: dict[str, str]) -> Facts:
+    """`documents` gives the name and text of each that the user named."""
+    found: Facts = defaultdict(list)
+    checkout = Checkout(root)
+    tops = sorted(os.listdir(root))
+    for name, source in documents.items():
+        _take(found, source, keeps_all=True)
+        found["Sources"].append(f"- `{name}`")
+    for name in [name for name in tops if name.lower().partition(".")[0] == "readme"][:1]:
+        _take(found, sources.text_or_nothing(root, name), keeps_all=False)
+    for section, said in _manifests(root, tops):
+        if section != "Purpose" or not found[section]:
+            found[section].append(_safe(said))
+    folders = sorted({path.partition("/")[0] for path in checkout.paths if "/" in path})
+    shown = [f"`{name}/`" for name in folders if not name.startswith((".", "memory-bank"))]
+    found["Layout"] += [text.storable(text.some(shown, 15))] if shown else []
+    return {section: list(dict.fromkeys(lines)) for section, lines in found.items() if lines}
+
+
+def _safe(said: str) -> str:
+    """The client loads these files, so nothing in them may be a secret or become an import."""
+    return lessons.escaped(text.clip(redaction.redact(said), _WIDTH))
+
+
+def _take(found: Facts, source: str, keeps_all: bool) -> None:
+    """With `keeps_all`, what fits no section is kept too, under its own heading."""
+    taken: Facts = defaultdict(list)
+    for block in markdown.parse(redaction.redact(source)).blocks:
+        is_decoration = block.text.startswith(("[![", "![", "<")) or not words.split(block.text)
+        if block.kind in (HEADING, CODE) or is_decoration or block.level:
+            continue
+        section, heading = _section(block), block.parent.text if block.parent else ""
+        is_first = block.kind == TEXT and not taken and not section
+        if is_first and (keeps_all or not found["Purpose"]):
+            taken["Purpose"].append(_safe(block.text))
+        elif section or keeps_all:
+            is_top = not block.parent or block.parent.level < 2
+            said = block.text if section or is_top else f"{heading}: {block.text}"
+            is_item = block.kind == ITEM or not section
+            taken[section or "Notes"].append(f"{'- ' * is_item}{_safe(said)}")
+    for section, lines in taken.items():
+        more = len(lines) - _LINES
+        found[section] += lines[:_LINES] + [f"- … and {more} more in the source"] * (more > 0)
+
+
+def _section(block: Block) -> str | None:
+    for heading in (b for b in block.upwards() if b.kind == HEADING and b.level > 1):
+        for section, pattern in _SECTIONS.items():
+            if re.search(rf"(?i)\b(?:{pattern})", heading.text):
+                return section
+        if topics.named_by(heading.text) == topics.RULE:
+            return "Constraints"
+    return None
+
+
+def _manifests(root: str, tops: list[str]) -> Iterator[tuple[str, str]]:
+    def source(name: str) -> str:
+        return sources.text_or_nothing(root, name)
+
+    readers = {"pyproject.toml": _python, "package.json": _node, "Cargo.toml": _rust}
+    tests = []
+    for name in tops:
+        language, test = _SIMPLE.get(name, ("", ""))
+        needs: list[str] = []
+        if name in readers:
+            parsed: object = {}
+            with suppress(ValueError, RecursionError):  # a broken one still shows the language
+                parsed = (json if name.endswith(".json") else tomllib).loads(source(name))
+            language, test, purpose, needs = readers[name](as_object(parsed), tops)
+            yield from [("Purpose", purpose)] * bool(purpose)
+        elif name == "requirements.txt":
+            needs = re.findall(r"(?m)^[A-Za-z][\w.-]*", source(name))
+        if language:
+            listed = text.some([f"`{need}`" for need in needs], _DEPENDENCIES)
+            yield "Stack", f"- {language} (`{name}`)" + (f": {listed}" if listed else "")
+        tests += [test] * bool(test)
+    if re.search(r"(?m)^test *:", source("Makefile")):
+        tests = ["make test"]
+    elif not tests and {"pytest.ini", "conftest.py"} & set(tops):
+        tests = ["pytest"]
+    yield from (("Commands", f"- Test: `{test}`") for test in tests)
+
+
+def _python(manifest: Json, tops: list[str]) -> tuple[str, str, str, list[str]]:
+    poetry = as_object(as_object(manifest.get("tool")).get("poetry"))
+    project = as_object(manifest.get("project")) or poetry
+    listed = project.get("dependencies")
+    needs = [
+        re.split(r"[^\w.-]", as_text(need))[0] for need in as_list(listed) or as_object(listed)
+    ]
+    runner = "uv run " if "uv.lock" in tops else "poetry run " if poetry else ""
+    uses_pytest = "pytest" in str(manifest) or {"pytest.ini", "conftest.py", "tests"} & set(tops)
+    language = f"Python {as_text(project.get('requires-python'))}".strip()
+    return (
+        language,
+        f"{runner}pytest" if uses_pytest else "",
+        as_text(project.get("description")),
+        needs,
+    )
+
+
+def _node(manifest: Json, tops: list[str]) -> tuple[str, str, str, list[str]]:
+    locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"}
+    runner = next((name for lock, name in locks.items() if lock in tops), "npm")
+    script = as_text(as_object(manifest.get("scripts")).get("test"))
+    test = f"{runner} test" if script and "no test specified" not in script else ""
+    language = "TypeScript" if "tsconfig.json" in tops else "JavaScript"
+    needs = [*as_object(manifest.get("dependencies")), *as_object(manifest.get("devDependencies"))]
+    return language, test, as_text(manifest.get("description")), needs
+
+
+def _rust(manifest: Json, _: list[str]) -> tuple[str, str, str, list[str]]:
+    purpose = as_text(as_object(manifest.get("package")).get("description"))
+    return "Rust", "cargo test", purpose, list(as_object(manifest.get("dependencies")))
