@@ -11,7 +11,7 @@ from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import files, paths
-from hindmark.clients.claude import hooks
+from hindmark.clients.claude import bank_skills, hooks
 from hindmark.clients.claude import install as claude
 from hindmark.clients.json_file import JsonFile
 from hindmark.errors import HindmarkError
@@ -65,9 +65,14 @@ def install(
     settings, servers = receipts.open(where.settings), receipts.open(where.servers)
     claude.add_to_settings(settings, hook, HARMLESS_TOOLS)
     claude.add_server(servers, where, server)
-    skill = files.read(where.skill)
-    writes_skill = skill is None or (claude.is_our_skill(skill) and skill != claude.skill_text())
-    changes = _changes(where, settings.is_edited, servers.is_edited, writes_skill)
+    skills = {
+        path: wanted
+        for path, wanted in (
+            {where.skill: claude.skill_text()} | bank_skills.beside(where.skill)
+        ).items()
+        if (skill := files.read(path)) is None or (claude.is_our_skill(skill) and skill != wanted)
+    }
+    changes = _changes(where, settings.is_edited, servers.is_edited, bool(skills))
     if no_compact:
         changes += _compaction_change(settings, claude.stop_compaction)
     if changes and not dry_run:
@@ -75,8 +80,8 @@ def install(
         receipts.save()  # first, so that an install cut short can still be undone
         settings.save()
         servers.save()
-        if writes_skill:
-            files.rewrite(where.skill, claude.skill_text())
+        for path, wanted in skills.items():
+            files.rewrite(path, wanted)
     return changes
 
 
@@ -104,6 +109,9 @@ def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
             files.read(where.skill) or b""
         )
         skills |= {where.skill} if has_skill else set()
+        skills |= {
+            p for p in bank_skills.beside(where.skill) if claude.is_our_skill(files.read(p) or b"")
+        }
         changes += _changes(where, settings.text != before[0], servers.text != before[1], has_skill)
     if not dry_run:
         for file in opened.values():
