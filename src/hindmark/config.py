@@ -79,6 +79,23 @@ SETTINGS = {
     "guards.tests.packages": Setting(True, "Run them in the nearest package", is_per_project=True),
     "guards.tests.seconds": Setting(60, "Their time limit, at most 300", is_per_project=True),
     "guards.state.enabled": Setting(False, "Ask once for the state file", is_per_project=True),
+    "bank.enabled": Setting(True, "Read the project's memory files"),
+    "bank.folder": Setting("memory-bank", "The bank's folder", shared=True),
+    "bank.state": Setting("", "A state file with an unusual name", shared=True),
+    "bank.lessons": Setting("", "A lessons file with an unusual name", shared=True),
+    "bank.write_lessons": Setting(
+        False, "Append lessons and rejections to the lessons file", is_per_project=True
+    ),
+    "bank.auto_compress": Setting(False, "Let catch-up fold old state entries"),
+    "bank.log": Setting("", "A Markdown log for lessons, milestones and changes of state"),
+    "bank.conventions": Setting("", "The shared conventions file; empty for the default"),
+    "bank.active_lines": Setting(80, "Most lines in the active context", shared=True),
+    "bank.active_items": Setting(3, "Most items in focus there", shared=True),
+    "bank.progress_lines": Setting(200, "Most lines in a progress file", shared=True),
+    "bank.rules_lines": Setting(200, "Most lines in CLAUDE.md", shared=True),
+    "bank.file_lines": Setting(300, "Most lines in any other file of the bank", shared=True),
+    "bank.file_characters": Setting(40_000, "Most characters in any of them", shared=True),
+    "bank.commits_behind": Setting(10, "Most commits since the state file changed", shared=True),
 }
 # Tables whose keys the user chooses, such as `vocabulary.payments`.
 TABLES = {"vocabulary": Setting([], "Words that put a prompt in a skill domain", shared=True)}

@@ -94,7 +94,8 @@ def test_a_menu_is_no_outcome():
 
 
 def test_a_table_is_read_and_a_signpost_is_not():
-    answer = "Final summary of all the changes in this session:\n\n| File | Change |\n|---|---|\n| a.py | New cache |"
+    answer = "Final summary of all the changes in this session:\n\n"
+    answer += "| File | Change |\n|---|---|\n| a.py | New cache |"
     assert answers.outcome(answer).endswith("a.py: New cache")
     assert (
         answers.outcome("It is saved.\n\n## How to deploy it with a key\n```\nmake\n```")

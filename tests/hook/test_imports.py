@@ -29,7 +29,9 @@ SHELL = {"capture.commands", "capture.shell", "capture.test_runs"}
 BRIEFING = set(
     """words actions.greet capture.summarise context.briefing context.budget context.memory_lines
     context.standing context.three_lines context.told git.facts memory.memories
-    memory.states memory.relations memory.life.following context.news""".split()
+    memory.states memory.relations memory.life.following context.news
+    actions.bank_hooks bank.layout bank.prepared clients.claude.instructions
+    clients.claude.locations code.signatures context.state_file""".split()
 )
 HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget

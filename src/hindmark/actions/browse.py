@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import conversations, opening, remember
+from hindmark.actions import bank_shelf, conversations, opening, remember
 from hindmark.capture import summarise
 from hindmark.context import briefing, trace
 from hindmark.errors import HindmarkError
@@ -70,6 +70,7 @@ def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Jso
         "done": memory.is_done,
         "detail": memory.details.get("detail"),
         "about": memory.details.get("about", []),
+        "path": memory.details.get("file"),
         "replaced_by": memory.details.get("replaced_by"),
         "anchors": checking.places(workspace, memory),
         "stale": stale,
@@ -164,7 +165,7 @@ def document_item(place: Workspace | None, document: indexes.Document) -> Json:
     return item | {
         "why": None,
         "scope": scope,
-        "origin": "agent",
+        "origin": "imported" if document.kind == "bank" else "agent",
         "suggested": False,
         "stale": None,
     }
@@ -202,6 +203,7 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
 
     def look_up(index: indexes.Index) -> Json | None:
         memory_files.refresh(index, workspace)
+        bank_shelf.refresh(index, workspace)
         found = [
             (document, other)
             for document in index.documents(

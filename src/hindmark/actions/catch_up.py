@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hindmark import files
-from hindmark.actions import anchor, background, indexing, opening, purge, snapshots
+from hindmark.actions import anchor, background, bank_upkeep, indexing, opening, purge, snapshots
 from hindmark.capture import mining, summarise, transcripts
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning
@@ -155,6 +155,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             summarise.catch_up(workspace.journal)
             anchor.catch_up(workspace)
             report.problems += snapshots.catch_up(workspace)
+            report.problems += bank_upkeep.catch_up(workspace)
             for place in workspace.with_user():
                 report.sealed += ledger.seal(place.project, place.journal)
                 ledger.maintain(place.project)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hindmark import clock, paths, text
-from hindmark.actions import catch_up, install, opening, probes
+from hindmark.actions import bank_upkeep, catch_up, install, opening, probes
 from hindmark.clients.claude import hooks
 from hindmark.clients.claude import install as claude
 from hindmark.errors import HindmarkError
@@ -39,6 +39,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
         "journal": _journal,
         "ledger": _ledger,
         "archive": _archive,
+        "bank": _bank,
         "errors": _faults,
     }
     for name, examination in examinations.items():
@@ -131,6 +132,11 @@ def _archive(_: projects.Project) -> Iterator[Check]:
             skipped = opened.skipped_lines()
             known = text.count(len(opened.cursors()), "transcript")
         yield Check("archive", OK, f"{known} known, {text.count(skipped, 'bad line')} skipped")
+
+
+def _bank(project: projects.Project) -> Iterator[Check]:
+    for detail in bank_upkeep.half_finished(project):
+        yield Check("paired writes", WARNING, detail, _FIX)
 
 
 def _faults(_: projects.Project) -> Iterator[Check]:

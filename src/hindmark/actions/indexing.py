@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from hindmark import clock
-from hindmark.actions import conversations, hint, opening
+from hindmark.actions import bank_shelf, conversations, hint, opening
 from hindmark.capture import summarise
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import memory_files, memory_shelf, reach, shelving, skills
@@ -44,6 +44,7 @@ def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:
         memory_shelf.refresh(index, place)
     _refresh_sessions(index, archive, project.id, workspace.journal)
     memory_files.refresh(index, workspace)
+    bank_shelf.refresh(index, workspace)
     archive.register(project)
     _enlist(index, next(row for row in archive.projects() if row["id"] == project.id))
 

@@ -43,6 +43,10 @@ def observe(activity: Activity) -> Reply:
             previous = _keep(workspace, activity, draft)
             is_stored = True
             reply = _answer(workspace, activity, previous)
+            if settings["bank.enabled"] and (activity.kind == "start" or settings["bank.log"]):
+                from hindmark.actions import bank_hooks
+
+                bank_hooks.after(workspace, activity)
             spent = 0
             if activity.kind in ("prompt", "tool"):
                 from hindmark.actions import warn

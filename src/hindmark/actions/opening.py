@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from hindmark import files, paths
+from hindmark.actions import bank_upkeep
 from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.life import following
@@ -44,6 +45,7 @@ def workspace_of(
             workspace.restore()
         following.catch_up(workspace)
         record.take_from_spool(workspace)
+        bank_upkeep.read(workspace)
         yield workspace
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hindmark import clock, ids, text
+from hindmark.actions import bank_upkeep
+from hindmark.bank import pairs
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import anchoring, changes, checking, meaning, memories, steps, threads
@@ -49,6 +51,7 @@ class Remembered:
     was_redacted: bool
     similar: list[Memory]  # live ones that it might replace
     unanchored: list[str]  # why each name in `about` that was not found was not
+    unwritten: list[str]  # why the lessons file or the knowledge log does not have it yet
 
 
 def remember(
@@ -68,6 +71,7 @@ def remember(
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
+        pairs.owe(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
     said = f"{statement.text}{statement.why or ''}".count(redaction.MARK)
@@ -76,7 +80,8 @@ def remember(
         memory = confirm(workspace, memory)
     similar = resemblance.among_live(workspace, thread, memory) if is_new else []
     memory = _prepared(workspace, memory)
-    return Remembered(memory, is_new, replaced, kept > said, similar, unanchored)
+    unwritten = bank_upkeep.write(workspace)
+    return Remembered(memory, is_new, replaced, kept > said, similar, unanchored, unwritten)
 
 
 def _anchored(
@@ -135,7 +140,13 @@ def update(workspace: Workspace, prefix: str, action: str) -> Memory:
     memory = find(workspace, prefix)
     if action == "pin" and memory.suggested:
         memory = confirm(workspace, memory)
-    memory = UPDATES[action](workspace, memory)
+    if action == "confirm":  # it reads code, which is too slow to do under the write lock
+        memory = confirm(workspace, memory)
+    with workspace.journal.transaction():
+        if action != "confirm":
+            memory = UPDATES[action](workspace, memory)
+        pairs.owe(workspace, [] if action.endswith("pin") else [memory])
+    bank_upkeep.write(workspace)
     if action == "restore" and memory.kind == "goal" and memory.status == "live":
         thread = threads.get(workspace.journal, memory.thread)
         for rival in _earlier_goals(workspace, thread) if thread else ():

@@ -15,7 +15,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.recall import candidates, dates, excerpts, finding, ranking, reach
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
-from hindmark.store.index import MEMORIES, SESSIONS, Index
+from hindmark.store.index import BANK, MEMORIES, SESSIONS, Index
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -110,6 +110,7 @@ def _scope(
     projects = [place.project.id for place in workspace.with_user()] + others
     kind = (request.kind or "").lower()
     sorts = [SESSIONS, MEMORIES] if not kind else [SESSIONS if kind == "session" else MEMORIES]
+    sorts += [BANK] if kind in ("", BANK) else []
     shelves = [shelf for sort in sorts for shelf in index.shelves(sort, projects)]
     known = told.items(workspace.journal, workspace.session)
     hidden = reach.in_context(index, workspace.session, told.compacted_at(known))
@@ -122,7 +123,9 @@ def _scope(
         scope.only = {
             document.id
             for document in dated
-            if kind in ("", "memory", document.kind) and (not thread or thread in document.threads)
+            if kind in ("", "memory", document.kind)
+            or (kind == BANK and document.details.get("is_bank"))
+            if not thread or thread in document.threads
         }
     return scope
 
@@ -132,6 +135,8 @@ def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     if document.kind == "session" or document.version:
         return browse.document_item(place, document) | {"time": clock.stamp(hit.time)}
     memory = memories.get(place.journal, document.name) if place else None
+    if place and memory and memory.details.get("in_file_only"):
+        return browse.memory_item(place, memory) | {"kind": BANK}
     return browse.memory_item(place, memory) if place and memory else None
 
 

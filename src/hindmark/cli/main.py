@@ -45,7 +45,7 @@ _COMMANDS = {
         "gc": "cli.threads:gc",
     },
     "Share": {"purge": "cli.purge:purge", "snapshot": "cli.snapshots:app"},
-    "Project": {"guard": "cli.guard:app", "projects": "cli.projects:app"},
+    "Project": {"bank": "cli.bank:app", "guard": "cli.guard:app", "projects": "cli.projects:app"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
 

@@ -146,6 +146,8 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
         output.note("A secret in it was redacted.")
     for cause in result.unanchored:
         output.note(f"Not anchored yet: {cause}")
+    for problem in result.unwritten:
+        output.note(f"Stored, but not yet written everywhere: {problem}")
     if json:
         output.as_json(item)
         return

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hindmark import ids, text, words
-from hindmark.context import budget, memory_lines, news, standing, three_lines
+from hindmark.bank.prepared import Prepared
+from hindmark.context import budget, memory_lines, news, standing, state_file, three_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,10 +52,17 @@ def compose(
     situation = standing.survey(workspace, thread, own, is_here, without)
     lead = situation.lead.state if situation.lead else None
     lines = three_lines.compose(workspace, thread, situation)
+    bank = Prepared(workspace)
+    from_file = (
+        state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
+        if is_here
+        else []
+    )
     rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
-    skip, asked = set(told), news.unclear(workspace.journal) if is_here else []
+    skip, asked = set(told) | bank.unsaid, news.unclear(workspace.journal) if is_here else []
     _add_once(message, rendered, skip)
     if depth:
+        _add_once(message, from_file, skip)
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:
@@ -106,5 +114,12 @@ def _topic(lines: three_lines.ThreeLines, lead: State | None) -> list[str]:
 def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
     """Subagents get no session start, and need the rules rather than the state."""
     message = budget.Message(budget.SUBAGENT)
-    memory_lines.add(message, workspace, thread, ("rejection", "lesson"), skip=set(), topic=[])
+    memory_lines.add(
+        message,
+        workspace,
+        thread,
+        ("rejection", "lesson"),
+        skip=Prepared(workspace).unsaid,
+        topic=[],
+    )
     return message if message.told else budget.Message(0)

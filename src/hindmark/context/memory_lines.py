@@ -51,7 +51,9 @@ def describe(
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
     label = label or LABELS.get(memory.kind, "Note")
     about = [memory.short_id, clock.ago(memory.time)]
-    if memory.origin in ("agent", "imported"):
+    if memory.details.get("in_file_only"):
+        about.append(f"in {memory.details.get('file')}")
+    elif memory.origin in ("agent", "imported"):
         about.append("by the agent" if memory.origin == "agent" else "imported")
     if author and memory.author != author and memory.scope != "user":
         about.append(f"from {text.clip(memory.author.partition(' <')[0], 40)}")

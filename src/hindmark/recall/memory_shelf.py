@@ -51,7 +51,8 @@ def _shelve(index: Index, place: Workspace, changed: list[str]) -> None:
             if memory and memory.status in _SEARCHED:
                 passages = list(shelving.packed([(memory.time, words_of(memory))]))
                 threads = [memory.thread] if memory.thread else []
-                shelver.put(memory_id, memory.kind, passages, threads=threads)
+                details = {"is_bank": True} if memory.details.get("file") else None
+                shelver.put(memory_id, memory.kind, passages, threads=threads, details=details)
             elif memory_id:
                 shelver.remove(memory_id)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
-SESSIONS, MEMORIES, SKILLS = "sessions", "memories", "skills"
+SESSIONS, MEMORIES, SKILLS, BANK = "sessions", "memories", "skills", "bank"
 POSITION_BITS = 18
 _SHELF_BITS = 42
 

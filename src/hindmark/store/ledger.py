@@ -132,7 +132,7 @@ def mend(project: Project, journal: Journal) -> str | None:
 
 
 def unsealed(journal: Journal) -> int:
-    return int(journal.value("SELECT count(*) FROM events WHERE NOT sealed"))
+    return int(journal.value("SELECT count(*) FROM events WHERE NOT sealed AND ref != 'bank'"))
 
 
 def maintain(project: Project, is_due: bool = False) -> None:
