@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _KEPT, _WIDTH = 5, 200
-_SKIMMED = 12_000  # characters at each end of a long file
+_SKIMMED = 8_000  # bytes at each end of a long file
 _SKIMMED_BYTES = 2_000_000
 _NOTHING = frozenset(
     """none nothing n a na no not yet currently known so far at the moment present right now for
@@ -97,7 +97,7 @@ def summary(found: Outline) -> Json:
         said[topics.FOCUS] = [f"last entry, {dates.day_of(entry.date.moment)}: {gist(entry)}"]
     elif not said[topics.FOCUS]:
         folded = [found.lines[n][2:] for n in found.digest if found.lines[n].startswith("- ")]
-        said[topics.FOCUS] = [f"last folded, {line[: 2 * _WIDTH]}" for line in folded[:1]]
+        said[topics.FOCUS] = [f"last folded, {redaction.redact(line)[: 2 * _WIDTH]}" for line in folded[:1]]
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
     return {part: listed for part, listed in said.items() if listed} | {"more": more}
 
@@ -105,7 +105,7 @@ def summary(found: Outline) -> Json:
 def gist(entry: Block, limit: int = _WIDTH) -> str:
     """A heading that is only a date takes the first words under it."""
     said = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
-    return outline.gist(next(filter(None, said), ""), limit)
+    return outline.gist(redaction.redact(next(filter(None, said), "")), limit)
 
 
 def _worded(block: Block) -> str:
@@ -113,7 +113,7 @@ def _worded(block: Block) -> str:
     said = block.text if is_numbered else block.said
     if said.endswith(":"):
         said = f"{said} {', '.join(child.text for child in block.children)}"
-    return texts.clip(said, _WIDTH).rstrip(".")
+    return texts.clip(redaction.redact(said), _WIDTH).rstrip(".")
 
 
 def edited_at(project: Project, path: str) -> int:
@@ -126,11 +126,12 @@ def edited_at(project: Project, path: str) -> int:
 def skim(project: Project, path: str) -> Json:
     """A summary at a hook's price, for a file that changed since catch-up read it."""
     full = os.path.join(project.root, path)
-    data = files.read(full) if os.path.getsize(full) <= _SKIMMED_BYTES else b""
-    text = files.decode(data or b"")
-    if len(text) > 2 * _SKIMMED:  # a log grows at one end or the other
-        head, tail = redaction.head(text, _SKIMMED), redaction.tail(text, _SKIMMED)
-        text = "\n\n# …\n\n".join((head.rpartition("\n")[0], tail.partition("\n")[2]))
-    else:
-        text = redaction.redact(text)
-    return summary(Outline(text, outline.skim))
+    data = (files.read(full) if os.path.getsize(full) <= _SKIMMED_BYTES else None) or b""
+    # These secrets span lines. Any other is redacted where it is quoted, which costs far less.
+    has_block = b"PRIVATE KEY" in data or b"<private" in data.lower() or 0 in data[:8]
+    if has_block:
+        data = redaction.redact(files.decode(data)).encode()
+    if len(data) > 2 * _SKIMMED:  # a log grows at one end or the other
+        head, tail = data[:_SKIMMED].splitlines()[:-1], data[-_SKIMMED:].splitlines()[1:]
+        data = b"\n".join([*head, b"", b"# ...", b"", *tail])
+    return summary(Outline(files.decode(data), outline.skim))
