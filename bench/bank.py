@@ -34,7 +34,9 @@ def main() -> None:
         states = sorted([*root.glob("*/active*.md"), *root.glob("PROGRESS.md")], key=_size)
 
         def start(place: Path) -> Sample:
-            sample = harness.measure_hook(place, "SessionStart", str(uuid.uuid4()), source="startup")
+            sample = harness.measure_hook(
+                place, "SessionStart", str(uuid.uuid4()), source="startup"
+            )
             harness.wait_for_catch_up(place / ".git" / "hindmark")
             return sample
 

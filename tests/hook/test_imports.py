@@ -25,7 +25,7 @@ EVERY_HOOK = set(
 )
 WARNINGS = {"actions.warn", "recall.cues"}
 MARKS = {"code.signatures", "memory.checks"}
-SHELL = {"capture.commands", "capture.shell", "capture.test_runs"}
+SHELL = {"capture.commands", "shell", "capture.test_runs"}
 BRIEFING = set(
     """words actions.greet capture.summarise context.briefing context.budget context.memory_lines
     context.standing context.three_lines context.told git.facts memory.memories

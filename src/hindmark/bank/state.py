@@ -97,7 +97,9 @@ def summary(found: Outline) -> Json:
         said[topics.FOCUS] = [f"last entry, {dates.day_of(entry.date.moment)}: {gist(entry)}"]
     elif not said[topics.FOCUS]:
         folded = [found.lines[n][2:] for n in found.digest if found.lines[n].startswith("- ")]
-        said[topics.FOCUS] = [f"last folded, {redaction.redact(line)[: 2 * _WIDTH]}" for line in folded[:1]]
+        said[topics.FOCUS] = [
+            f"last folded, {redaction.redact(line)[: 2 * _WIDTH]}" for line in folded[:1]
+        ]
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
     return {part: listed for part, listed in said.items() if listed} | {"more": more}
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hindmark.capture import shell, test_runs
+from hindmark import shell
+from hindmark.capture import test_runs
 from hindmark.patterns import Pattern
 from hindmark.store import redaction
 

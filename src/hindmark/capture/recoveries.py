@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark import ids, text, words
-from hindmark.capture import shell
+from hindmark import ids, shell, text, words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from hindmark.patterns import Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.capture.shell import Command
     from hindmark.jsontext import Json
+    from hindmark.shell import Command
 
 _JUDGED_CHARACTERS = 60_000
 

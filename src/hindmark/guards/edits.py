@@ -51,7 +51,7 @@ def _changed(tool: Tool) -> list[str]:
         return tool.paths
     if tool.action != "command" or tool.denial is not None:
         return []
-    from hindmark.capture import shell
+    from hindmark import shell
 
     commands = shell.parse(shell.without_documents(tool.text)[0])
     done = commands[:-1] if tool.failed else commands  # in `edit && test`, the edit was made

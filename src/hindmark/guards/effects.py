@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark.capture import shell
+from hindmark import shell
 from hindmark.patterns import Pattern
 
 TYPE_CHECKING = False

@@ -6,8 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 
-from hindmark import files, jsontext, paths
-from hindmark.capture import shell
+from hindmark import files, jsontext, paths, shell
 from hindmark.jsontext import as_object, as_text
 
 _PYTHON = "python" if sys.platform == "win32" else "python3"

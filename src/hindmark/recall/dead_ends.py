@@ -59,7 +59,7 @@ def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str,
 
 
 def _commands(line: str) -> list[list[str]]:
-    from hindmark.capture import shell
+    from hindmark import shell
 
     doing = (command for command in shell.parse(line) if not shell.only_looks([command]))
     return [[c.program, *c.words[1:]] for c in doing if c.program not in _ONLY_SAYING]
