@@ -10,7 +10,7 @@ WRITER = """
 import os, sys
 from hindmark.cli import main
 os.environ["CLAUDE_CODE_SESSION_ID"] = session = sys.argv[1]
-sys.exit(max(main.run(["remember", f"{session} says {n}"]) for n in range(25)))
+sys.exit(max(main.run(["remember", f"{session} says {n}", "--json"]) for n in range(25)))
 """
 
 
@@ -65,7 +65,7 @@ def test_the_same_thing_said_at_once_is_stored_once(repo):
 def test_commands_that_meet_the_same_damage_at_once_all_succeed(repo):
     repo.remember("Said before")
     (repo.store / "journal.db").write_bytes(b"rubbish" * 1000)
-    racers = [start([HINDMARK, "remember", f"Note {n}"], repo) for n in range(4)]
+    racers = [start([HINDMARK, "remember", f"Note {n}", "--json"], repo) for n in range(4)]
     assert outcomes(racers) == {(b"", 0)}
     assert len(repo.texts()) == 5
     assert len(list(repo.store.glob("journal.db.damaged-*[0-9a-f]"))) == 1

@@ -37,6 +37,7 @@ def test_a_pasted_secret_reaches_no_store_log_or_briefing(repo, home):
     session.answer(f"{said}\nNext: set TOKEN={VALUE}")
     run_hook({"hook_event_name": f"TOKEN={VALUE}"})
     Transcript(repo.path).prompt(said).say(said).bash(PASTE, PASTE, 1).say(f"Done. {said}")
+    repo.write(f"TOKEN={VALUE}")
     repo.remember(said, "--why", said, "--about", f"TOKEN={VALUE}")
     repo.remember(said, "--scope", "user", "--kind", "lesson")
     repo.run("milestone", said, "--detail", said)

@@ -46,6 +46,21 @@ def test_only_an_approved_plan_counts(repo):
     ]
 
 
+def test_a_plan_that_chooses_nothing_is_traced_but_not_suggested(repo):
+    plan = "# Add an export button\n\nUsers ask for their orders as CSV."
+    Transcript(repo.path).prompt(f"Implement the following plan:\n{plan}")
+
+    assert suggestions(repo) == []
+    assert [step["kind"] for step in repo.json("log")["items"]].count("THINK") == 1
+
+
+def test_a_choice_of_how_much_to_do_now_is_not_suggested(repo):
+    session = Transcript(repo.path).prompt("Cache the product prices")
+    session.say("Two options:\n1. A quick fix for now\n2. A rewrite\n\nWhich?").prompt("1")
+
+    assert suggestions(repo) == []
+
+
 def test_a_denial_needs_a_reason(repo):
     session = Transcript(repo.path).prompt("Add VAT rounding")
     session.tool("Bash", {"command": "rm -r build"}, DENIED.partition(" To tell")[0], is_error=True)

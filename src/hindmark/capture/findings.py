@@ -29,6 +29,13 @@ _PUT_OFF = Pattern(
 _MENDING = Pattern(
     r"(?i)review\b|(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
 )
+_ADOPTING = Pattern(r"(?i)(?:[\w-]+: )?(?:adopt|drop|keep|migrate|store|switch|use)\b")
+# Between ways that have names in words. One name in the code for another is only an edit.
+_CONTRAST = Pattern(
+    r"(?i)\b(?:instead of|rather than|in favou?r of|because) \w"
+    r"|\b(?:from \w[^.]{0,60} to|replace \w[^.]{0,60} with) \w"
+)
+_HOW_MUCH_NOW = Pattern(r"(?i)\b(?:quick (?:fix|win)|for now|(?:phase|step) \d|effort)\b")
 _WHAT_NOW = Pattern(
     r"(?i)\b(?:you prefer|would you like|your preference|sounds? (?:good|right|best))"
 )
@@ -77,7 +84,11 @@ def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
         subject = f'Asked "{text.clip(choice.question, 160)}"' if is_telling else f'On "{about}"'
         finding = _decision(prompt, subject if is_telling or about else "Of the options", choice)
         # Choosing what the agent does next is not a decision about the project.
-        is_errand = choice.chosen.endswith("?") or _ERRAND.search(choice.question + choice.chosen)
+        is_errand = (
+            choice.chosen.endswith("?")
+            or _ERRAND.search(choice.question + choice.chosen)
+            or _HOW_MUCH_NOW.search(choice.chosen)
+        )
         yield replace(finding, kind=None) if is_errand or not (is_telling or about) else finding
     elif refusal := _REFUSAL.match(turn.prompt):
         said = requests.gist(turn.prompt[refusal.end() :].partition("\n")[0], 220)
@@ -102,9 +113,9 @@ def _in_step(step: Step, about: str) -> Iterator[Finding]:
     if plan := plan or (step.text if step.action == "plan" else ""):
         title, purpose = requests.plan_title(plan), requests.plan_decision(plan)
         words = f"Approved plan: {title}. {purpose}".strip().rstrip(".") + "."
-        # A plan to mend what a review or a test found decides nothing that will matter later.
-        is_choice = requests.is_deciding(title) and not title.lower().startswith("add")
-        is_lasting = (purpose or is_choice) and not _MENDING.match(title)
+        # What a plan built, the code shows. What lasts is a choice of one way over another.
+        is_choice = _CONTRAST.search(words) or (purpose and _ADOPTING.match(title))
+        is_lasting = is_choice and not _MENDING.match(title)
         yield Finding(step, "decision", words, "decision" if is_lasting else None)
         yield from _put_off_in_list(step, plan)
     elif step.action == "choice":

@@ -167,10 +167,6 @@ def plan_decision(plan: str) -> str:
     return text.clip(next(iter(aims + approach), ""), 320)
 
 
-def is_deciding(sentence: str) -> bool:
-    return bool(_DECIDING.match(sentence))
-
-
 def has_ask(prompt: str) -> bool:
     said = (s for line in markdown.lines(prompt) for s in markdown.sentences(line.text))
     return any(_WANTING.search(_FILLER.sub("", sentence)) for sentence in said)

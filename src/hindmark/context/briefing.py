@@ -94,7 +94,7 @@ def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None
 def _timeline(state: State) -> list[str]:
     lines = [f"In doubt: {text.clip(doubt, 280)}" for doubt in state["doubts"]]
     for label, exchanges in (
-        ("After that", state["between"]),
+        ("In between", state["between"]),
         ("Before that", state["earlier"][::-1]),
     ):
         for said in exchanges:

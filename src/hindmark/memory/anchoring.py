@@ -70,7 +70,8 @@ def joined(first: Iterable[Json], further: Iterable[Json]) -> list[Json]:
     for anchor in further:
         if anchor.get("symbol") or anchor.get("path") not in paths:
             kept.setdefault(label(anchor), anchor)
-    return list(kept.values())[: checks.MAX_ANCHORS]
+    # A name is stored as it is or not at all: redacted, it would name nothing.
+    return [a for name, a in kept.items() if redaction.redact(name) == name][: checks.MAX_ANCHORS]
 
 
 def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0) -> list[Json]:
