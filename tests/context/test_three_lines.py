@@ -35,6 +35,16 @@ def test_phase_takes_the_goal_then_the_plan_then_the_branch_then_the_prompt(repo
     assert repo.lines()["Phase"].startswith("Move auth to JWT (")
 
 
+def test_turns_between_the_request_and_the_last_one_are_not_told_as_the_latest(repo):
+    session = work(repo)
+    for chore, answer in (("run the tests", "Two tests fail."), ("push it", "Pushed the branch.")):
+        session.prompt(chore)
+        session.answer(answer)
+
+    lines = repo.lines()
+    assert "Pushed the branch" in lines["In progress"] and "Two tests fail" in lines["In between"]
+
+
 @pytest.mark.parametrize(
     "chore", ["fix the lint errors", "review the PR", "merge main", "push it", "do both please"]
 )

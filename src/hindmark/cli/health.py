@@ -23,8 +23,19 @@ def demo() -> None:
     output.say(briefing)
 
 
-def status(*, json: AsJson = False) -> None:
-    """Show this project's memory on one screen."""
+def status(*, line: bool = False, json: AsJson = False) -> None:
+    """Show this project's memory on one screen.
+
+    Parameters
+    ----------
+    line
+        On one line instead, for a client's status line or a shell's prompt.
+    """
+    if line and not json:
+        from hindmark.cli import status_line
+
+        status_line.show()
+        return
     from hindmark.actions import status as summary
 
     caller = callers.of_command()

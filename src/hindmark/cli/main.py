@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from importlib import import_module
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
-from hindmark import paths, text, utf8
+from hindmark import paths, text
+from hindmark.cli import pager
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
 
@@ -48,6 +50,11 @@ _COMMANDS = {
     "Project": {"bank": "cli.bank:app", "guard": "cli.guard:app", "projects": "cli.projects:app"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
+# These ask nothing and show no progress, so their output can wait for a pager.
+_PAGED = (
+    *"brief list search show log why related skills explain".split(),
+    *("thread list", "snapshot log", "snapshot diff", "config list", "bank audit", "bank update"),
+)
 
 
 def _version() -> str:
@@ -84,7 +91,9 @@ def build(wanted: str = "") -> App:
 
 def run(arguments: list[str]) -> int:
     try:
-        status = build("".join(arguments[:1]))(arguments, exit_on_error=False, print_error=False)
+        app = build("".join(arguments[:1]))
+        with pager.when_long() if _only_shows(arguments) else contextlib.nullcontext():
+            status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
         return int(status or 0)
     except UnusedCliTokensError as error:
@@ -112,12 +121,12 @@ def run(arguments: list[str]) -> int:
     return FAILED
 
 
+def _only_shows(arguments: list[str]) -> bool:
+    words = " ".join(arguments[:2])
+    return words in _PAGED or words.partition(" ")[0] in _PAGED
+
+
 def _report(message: str, hint: str) -> None:
     print(f"error: {text.one_line(message)}", file=sys.stderr)
     if hint:
         print(f"hint: {text.one_line(hint)}", file=sys.stderr)
-
-
-def main() -> None:
-    utf8.ensure()
-    sys.exit(run(sys.argv[1:]))

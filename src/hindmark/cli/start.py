@@ -1,9 +1,11 @@
-"""Where the `hindmark` executable starts: `hindmark claude` goes round the argument parser."""
+"""Where the `hindmark` executable starts. Two commands go round the argument parser."""
 
 from __future__ import annotations
 
+import gc
 import sys
 
+from hindmark import utf8
 from hindmark.errors import HindmarkError
 
 # As a shell would exit for the command that the wrapper stands in for.
@@ -11,11 +13,24 @@ _CANNOT_RUN, _INTERRUPTED = 127, 130
 
 
 def main() -> None:
-    if sys.argv[1:2] != ["claude"]:
-        from hindmark.cli import main as commands
-
-        commands.main()
+    gc.set_threshold(100_000)  # a command is mostly imports, which leave no garbage
+    if sys.argv[1:2] == ["claude"]:
+        _wrap()
         return
+    utf8.ensure()
+    if sys.argv[1:] == ["status", "--line"]:
+        from hindmark.cli import status_line
+
+        status_line.show()
+        return
+    from hindmark.cli import main as commands
+
+    status = commands.run(sys.argv[1:])
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
+
+
+def _wrap() -> None:
     from hindmark.cli import wrapper
 
     try:

@@ -1,0 +1,62 @@
+"""One line for a client's status line, which asks several times a second.
+
+Like a hook, it reads only what is prepared, and it creates no store.
+"""
+
+from __future__ import annotations
+
+from hindmark import clock, text
+from hindmark.memory import checks, memories, states, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.store import database, faults
+from hindmark.store import project as projects
+
+_PATIENCE = 0.2
+_STALE = (
+    f"{memories.LIVE} AND kind != 'goal' AND id IN"
+    f" (SELECT memory FROM checks WHERE root = ? AND state IN ({database.marks(checks.STALE)}))"
+)
+
+
+def compose(session: str, launch_folder: str, folder: str) -> str:
+    project = projects.of_session(launch_folder, folder)
+    settings = project.settings()
+    if not settings["enabled"]:
+        return "Hindmark is off"
+    parts = ["nothing recorded yet"]
+    if project.exists:
+        with Workspace(project, settings, patience=_PATIENCE) as workspace:
+            parts = _about(workspace, session)
+    if errors := len(faults.recent(since=clock.now() - clock.DAY)):
+        parts.append(f"{text.count(errors, 'error')}: run hindmark doctor")
+    return text.one_line(" · ".join(parts))
+
+
+def _about(workspace: Workspace, session: str) -> list[str]:
+    thread = threads.current(workspace)
+    root = text.storable(workspace.project.root)
+    kept = memories.count_visible(workspace, thread, memories.LIVE)
+    stale = memories.count_visible(workspace, thread, _STALE, root, *checks.STALE)
+    suggested = memories.count_visible(workspace, thread, "status = 'live' AND suggested = 1")
+    aim = text.clip(text.one_line(_aim(workspace, thread, session)), 50)
+    parts = [
+        ": ".join(filter(None, (text.clip(thread.name, 30), aim))),
+        text.count(kept, "memory", "memories"),
+        f"{stale:,} stale" if stale else "",
+        text.count(suggested, "suggestion") if suggested else "",
+    ]
+    return [part for part in parts if part]
+
+
+def _aim(workspace: Workspace, thread: threads.Thread, session: str) -> str:
+    """The stated goal, or what the session is about. On the trunk, another's does not count."""
+    journal = workspace.journal
+    state = states.get(journal, session, thread.id)
+    if not (state or (session and thread.is_trunk)):
+        state = next(iter(states.latest(journal, thread.id, 1, states.WORK)), None)
+    own = {None, session, *(state["sessions"] if state else ())}
+    condition = f"thread = ? AND {memories.LIVE} AND kind = 'goal'"
+    for goal in memories.select(journal, condition, thread.id, limit=20):
+        if goal.session in own or not thread.is_trunk:
+            return goal.text
+    return (state["plan"] or state["topic"]) if state else ""
