@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hindmark import clock
-from hindmark.bank import dates, layout, lessons, markdown, outline, state
+from hindmark.bank import dates, layout, lessons, markdown, outline, skim, state
 
 SAID = {
     "phase": ["Move to JWT"],
@@ -49,7 +49,7 @@ STATES = {
 }
 
 
-@pytest.mark.parametrize("spans", [markdown.spans, outline.skim], ids=["parsed", "skimmed"])
+@pytest.mark.parametrize("spans", [markdown.spans, skim.spans], ids=["parsed", "skimmed"])
 @pytest.mark.parametrize("source", STATES.values(), ids=STATES)
 def test_every_style_says_the_same(source, spans):
     assert state.summary(outline.Outline(source, spans)) == SAID
@@ -188,7 +188,7 @@ MARKDOWN = st.lists(
 
 @given(MARKDOWN)
 def test_any_text_has_blocks_within_its_lines(source):
-    for spans in (markdown.spans, outline.skim):
+    for spans in (markdown.spans, skim.spans):
         found = outline.Outline(source, spans)
         state.summary(found)
         for entry in lessons.entries(found, layout.LESSONS):

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from hindmark import clock, files, ids, paths, text
 from hindmark.bank import folding, layout, markdown, references, repeats, state, topics
 from hindmark.bank.findings import File, Finding, quoted
-from hindmark.bank.outline import HEADING, ID_MARK, TEXT, Block
+from hindmark.bank.outline import HEADING, TEXT, Block
+from hindmark.bank.prose import ID_MARK
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
 from hindmark.git import documents

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, text
-from hindmark.bank import dates, editing, lessons, markdown, outline, state, topics
+from hindmark.bank import dates, editing, lessons, markdown, outline, prose, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
 from hindmark.store import events, ledger, redaction
@@ -123,7 +123,7 @@ def plan(project: Project, path: str, role: str, source: str) -> Plan:
     result.dropped = "\n".join(line for line in earlier if line not in digest)
     gone = {n for entry in old for n in entry.lines} | set(found.digest)
     place = found.digest[0] if found.digest else old[0].start
-    block = "\n".join([outline.DIGEST_START, *digest, outline.DIGEST_END, ""])
+    block = "\n".join([prose.DIGEST_START, *digest, prose.DIGEST_END, ""])
     kept: list[str] = []
     for number, row in enumerate(rows):
         if number == place:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text as texts
-from hindmark.bank import dates, topics
+from hindmark.bank import dates, prose, topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,15 +12,10 @@ if TYPE_CHECKING:
     Span = tuple[str, int, int, int]  # a kind, a level, a first line and the line after the last
 
 HEADING, ITEM, TEXT, CODE = "heading", "item", "text", "code"
-DIGEST_START, DIGEST_END = "<!-- hindmark:digest -->", "<!-- /hindmark:digest -->"
-ID_MARK = "hindmark:m-"
 
 _AS_HEADING = 7  # the level of a line in bold, or of a label alone on its line
 _FEW = 3
-_FENCES = ("```", "~~~")
-_WRAPPERS = ("```markdown", "```md")
 _TICKS = {"[ ]": False, "☐": False, "⬜": False, "[x]": True, "[X]": True, "✅": True, "✓": True}
-_ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 
 
 class Block:
@@ -79,13 +74,12 @@ class Block:
 
 
 class Outline:
-    """`spans` finds the structure: `markdown.spans`, or `skim` where that costs too much."""
+    """`spans` finds the structure: `markdown.spans`, or `skim.spans` where that costs too much."""
 
     def __init__(self, text: str, spans: Callable[[list[str]], list[Span]]) -> None:
         self.lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-        self.digest = _digest(self.lines)
-        self._ids: dict[int, str] = {}
-        self.prose = self._prose()
+        self.digest = prose.digest_in(self.lines)
+        self.prose, self._ids = prose.cleaned(self.lines, self.digest)
         self.blocks = [block for span in spans(self.prose) for block in self._blocks(*span)]
         self._nest()
         self._date()
@@ -112,26 +106,6 @@ class Outline:
         titles = [b for b in self.blocks if b.kind == HEADING and b.level == 1]
         if len(titles) == 1 and titles[0].undated:
             titles[0].date = None
-
-    def _prose(self) -> list[str]:
-        """The lines, with front matter, comments and the digest blanked."""
-        rows = [line.replace("\xa0", " ").lstrip("\ufeff") for line in self.lines]
-        for number in (*_wrapping(rows), *_front_matter(rows), *self.digest):
-            rows[number] = ""
-        last_closing = max((n for n, row in enumerate(rows) if "-->" in row), default=-1)
-        is_fenced = is_comment = False
-        for number, row in enumerate(rows):
-            if not is_comment and row.lstrip().startswith(_FENCES) and row.count("```") < 2:
-                is_fenced = not is_fenced
-            elif not is_fenced:
-                if ID_MARK in row:
-                    named = row.partition(ID_MARK)[2].partition("-->")[0].strip()
-                    if len(named) == 20 and not named.strip("0123456789abcdef"):
-                        self._ids[number] = f"m-{named}"
-                if is_comment or ("<!--" in row and number <= last_closing):
-                    row, is_comment = _uncommented(row, is_comment)
-                rows[number] = _standard(row)
-        return rows
 
     def _blocks(self, kind: str, level: int, start: int, end: int) -> Iterator[Block]:
         """People start a new statement on a new line, where Markdown sees one paragraph."""
@@ -186,101 +160,10 @@ def _holds(outer: Block, block: Block) -> bool:
     return outer.kind == ITEM and block.level > outer.level
 
 
-def skim(rows: list[str]) -> list[Span]:
-    """The structure as a glance at each line gives it, for a hook that cannot load a parser."""
-    found: list[Span] = []
-    indents: list[int] = []
-    is_fenced = is_open = False
-    for number, row in enumerate(rows):
-        bare = row.strip().lstrip("> ")
-        indent = len(row.expandtabs(4)) - len(row.expandtabs(4).lstrip())
-        is_fence = bare.startswith(_FENCES)
-        is_fenced ^= is_fence
-        if is_fence or is_fenced or not bare.strip("-=*_|: "):
-            if is_open and found[-1][0] == TEXT and bare and not bare.strip("-="):
-                found[-1] = (HEADING, 1 if bare[0] == "=" else 2, found[-1][2], number + 1)
-            elif bare.startswith("|") and found and not is_fenced:
-                found.pop()  # a table's header
-            is_open = False
-            continue
-        is_item = bool(_marker(bare)) or bare.startswith("|")
-        if is_open and not is_item and not bare.lstrip("#").startswith(" "):
-            found[-1] = (*found[-1][:3], number + 1)
-            continue
-        indents = [outer for outer in indents if outer < indent]
-        level = len(bare) - len(bare.lstrip("#"))
-        is_open = not (level and bare[level : level + 1] == " ")
-        if is_open:
-            found.append((ITEM if is_item else TEXT, len(indents), number, number + 1))
-            indents += [indent] * is_item
-        else:
-            found.append((HEADING, level, number, number + 1))
-    return found
-
-
 def gist(text: str, limit: int) -> str:
     """The first sentence, cut to a length."""
     ends = [at for mark in (". ", "。", "! ") if (at := text.find(mark, 20, limit)) > 0]
     return text[: min(ends)] if ends else texts.clip(text, limit).rstrip(".")
-
-
-def _digest(lines: list[str]) -> range:
-    marks = [line.strip() for line in lines]
-    start = marks.index(DIGEST_START) if DIGEST_START in marks else len(marks)
-    is_closed = DIGEST_END in marks[start:]
-    return range(start, marks.index(DIGEST_END, start) + 1) if is_closed else range(0)
-
-
-def _wrapping(rows: list[str]) -> list[int]:
-    """Models often hand over a whole file inside a code fence, and people save it so."""
-    first = next((n for n, row in enumerate(rows) if row.strip()), 0)
-    if rows[first].strip().lower() not in _WRAPPERS:
-        return []
-    fences = [n for n, row in enumerate(rows) if row.lstrip().startswith("```")]
-    return [first] if len(fences) % 2 else [first, fences[-1]]
-
-
-def _front_matter(rows: list[str]) -> range:
-    first = next((n for n, row in enumerate(rows) if row.strip()), 0)
-    fence, following = rows[first].strip(), "".join(rows[first + 1 : first + 2])
-    if fence in ("---", "+++") and following[:1].isalpha() and {":", "="} & set(following):
-        for number in range(first + 1, len(rows)):
-            if rows[number].strip() in (fence, "..."):
-                return range(number + 1)
-    return range(0)
-
-
-def _uncommented(row: str, is_comment: bool) -> tuple[str, bool]:
-    kept: list[str] = []
-    position = ticks = 0
-    while (at := row.find("-->" if is_comment else "<!--", position)) >= 0:
-        if is_comment:
-            is_comment, position = False, at + 3
-        else:
-            ticks += row.count("`", position, at)
-            is_comment = ticks % 2 == 0
-            kept.append(row[position : at if is_comment else at + 4])
-            position = at + 4
-    return ("".join(kept) + ("" if is_comment else row[position:])).rstrip(), is_comment
-
-
-def _standard(row: str) -> str:
-    """Other spellings of headings and bullets, as Markdown has them."""
-    bare = row.lstrip()
-    if bare[:1] in ("•", "◦", "–", "・"):
-        return f"{row[: len(row) - len(bare)]}- {bare[1:].lstrip()}"
-    if row.startswith("#") and row.lstrip("#")[:1].isalpha():
-        return f"{row[: len(row) - len(row.lstrip('#'))]} {row.lstrip('#')}"
-    if row[:2].lower() == "<h" and row[2:3] in tuple("123456"):
-        return f"{'#' * int(row[2])} {row.partition('>')[2].rpartition('</')[0]}"
-    return row
-
-
-def _marker(bare: str) -> int:
-    """The length of a list item's bullet or number, or zero."""
-    first = bare.split(None, 1)[0] if bare else ""
-    is_number = first[:-1].isdecimal() and len(first) < 5 and first[-1] in ".)"
-    return len(first) if first in ("-", "*", "+") or is_number else 0
 
 
 def _is_title(row: str) -> bool:
@@ -295,24 +178,14 @@ def _bare(row: str, kind: str) -> str:
     """A line's words. Backticks stay, since they mark the names of files and symbols."""
     row = row.strip()
     if kind == CODE:
-        return "" if row.startswith(_FENCES) else row
+        return "" if row.startswith(prose.FENCES) else row
     row = row.lstrip("> ")
     if kind == HEADING:
         row = row.lstrip("#").removesuffix(" " + "#" * row.count("#", 6)) if row.strip("-=") else ""
     elif kind == ITEM and row.startswith("|"):
         row = " · ".join(filter(None, (cell.strip() for cell in row.split("|"))))
     elif kind == ITEM:
-        row = row[_marker(row) :]
+        row = row[prose.marker(row) :]
     parts = row.strip().split("`")
-    parts[::2] = [_unescaped(part.replace("**", "")) for part in parts[::2]]
+    parts[::2] = [prose.unescaped(part.replace("**", "")) for part in parts[::2]]
     return "`".join(parts)
-
-
-def _unescaped(text: str) -> str:
-    if "&#" in text:
-        import html
-
-        return html.unescape(text)
-    for entity, character in _ENTITIES:
-        text = text.replace(entity, character)
-    return text

@@ -96,4 +96,4 @@ class Prepared:
         from hindmark.bank import state
 
         edited = state.edited_at(self._project, path)
-        return {"edited": edited, "summary": edited >= since and state.skim(self._project, path)}
+        return {"edited": edited, "summary": edited >= since and state.skimmed(self._project, path)}

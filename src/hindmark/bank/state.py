@@ -6,7 +6,7 @@ import os
 
 from hindmark import clock, files, words
 from hindmark import text as texts
-from hindmark.bank import dates, outline, topics
+from hindmark.bank import dates, outline, skim, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
 from hindmark.store import redaction
@@ -125,7 +125,7 @@ def edited_at(project: Project, path: str) -> int:
     return min(touched, (committed + 1) * clock.SECOND) if committed else touched
 
 
-def skim(project: Project, path: str) -> Json:
+def skimmed(project: Project, path: str) -> Json:
     """A summary at a hook's price, for a file that changed since catch-up read it."""
     full = os.path.join(project.root, path)
     data = (files.read(full) if os.path.getsize(full) <= _SKIMMED_BYTES else None) or b""
@@ -136,4 +136,4 @@ def skim(project: Project, path: str) -> Json:
     if len(data) > 2 * _SKIMMED:  # a log grows at one end or the other
         head, tail = data[:_SKIMMED].splitlines()[:-1], data[-_SKIMMED:].splitlines()[1:]
         data = b"\n".join([*head, b"", b"# ...", b"", *tail])
-    return summary(Outline(files.decode(data), outline.skim))
+    return summary(Outline(files.decode(data), skim.spans))
