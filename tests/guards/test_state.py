@@ -72,3 +72,17 @@ def test_an_unattended_run_is_never_asked(session, variables):
     session.environment |= variables
     session.edit("vat.py")
     assert question(session) is None
+
+
+def test_the_state_files_are_the_banks(session, repo):
+    repo.write(".hindmark.toml", "[bank]\nstate = 'docs/STATUS.org'\n")
+    repo.write("docs/STATUS.org")
+    assert "but not docs/STATUS.org or PROGRESS.md" in repo.run("guard", "list")
+    session.prompt("Go on")
+    session.edit("vat.py")
+    assert "but not docs/STATUS.org." in question(session)
+    for name in ("docs/STATUS.org", "PROGRESS.md"):
+        session.prompt("Go on")
+        session.edit("vat.py")
+        session.edit(name)
+        assert question(session) is None

@@ -23,7 +23,7 @@ def after(activity: Activity, reply: Reply, project: Project, settings: Settings
     kind, runs_tests = activity.kind, settings["guards.tests.enabled"]
     keeps_state = settings["guards.state.enabled"] and activity.is_attended
     if kind == "tool":
-        _note_edits(activity, project, runs_tests, keeps_state)
+        _note_edits(activity, project, settings, keeps_state)
     if runs_tests and (kind == "batch" or (kind == "tool" and not activity.batch_follows)):
         _test(activity, reply, project, settings)
     elif kind == "start":  # after compaction, the same failures are news again
@@ -33,9 +33,9 @@ def after(activity: Activity, reply: Reply, project: Project, settings: Settings
         from hindmark.guards import state
 
         if kind == "prompt":
-            state.note_prompt(project, activity)
+            state.note_prompt(project, settings, activity)
         else:
-            reply.verdict = state.judge(project, activity)
+            reply.verdict = state.judge(project, settings, activity)
 
 
 def _untested(activity: Activity, project: Project) -> Notes:
@@ -46,19 +46,21 @@ def _told(activity: Activity, project: Project) -> Notes:
     return Notes(project, "told", activity.session, activity.agent)
 
 
-def _note_edits(activity: Activity, project: Project, runs_tests: bool, keeps_state: bool) -> None:
+def _note_edits(
+    activity: Activity, project: Project, settings: Settings, keeps_state: bool
+) -> None:
     if not activity.tool or activity.tool.action not in ("edit", "command"):
         return
     from hindmark.guards import edits
 
     made = edits.of(activity)
-    if runs_tests:
+    if settings["guards.tests.enabled"]:
         code = ({"root": edit.root, "path": edit.path} for edit in made if edit.is_code)
         _untested(activity, project).add(*code)
     if keeps_state and made:
         from hindmark.guards import state
 
-        state.note_edits(project, activity, made)
+        state.note_edits(project, settings, activity, made)
 
 
 def _test(activity: Activity, reply: Reply, project: Project, settings: Settings) -> None:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from hindmark import text
 from hindmark.actions import configure
 from hindmark.actions.respond import GUARDS
+from hindmark.bank import layout
 from hindmark.config import Settings
 from hindmark.errors import HindmarkError
 from hindmark.git import worktree
-from hindmark.guards import packages, state, tests
+from hindmark.guards import packages, tests
 from hindmark.store.project import Project
 
 _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv"}
@@ -30,7 +31,7 @@ def listing(project: Project) -> dict[str, Guard]:
     details = {
         "secrets": _about_secrets(settings),
         "tests": _about_tests(settings),
-        "state": _about_state(project),
+        "state": _about_state(project, settings),
     }
     guards = {}
     for name in GUARDS:
@@ -56,11 +57,11 @@ def _about_tests(settings: Settings) -> str:
     return f"runs {named} after code edits, for up to {tests.time_limit(settings)} s"
 
 
-def _about_state(project: Project) -> str:
-    path = state.state_file(project.root)
-    if path is None:
+def _about_state(project: Project, settings: Settings) -> str:
+    names = layout.state_files(project.root, settings)
+    if not names:
         return "asks for the state file to follow the code; this project has none yet"
-    return f"asks once when a turn changed code but not {os.path.relpath(path, project.root)}"
+    return f"asks once when a turn changed code but not {' or '.join(names)}"
 
 
 def turn_on(project: Project, name: str, scope: str, command: str | None) -> dict[str, list[str]]:

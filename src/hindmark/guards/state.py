@@ -5,63 +5,58 @@ from __future__ import annotations
 import os
 
 from hindmark import text
+from hindmark.bank import layout
 from hindmark.clients.activity import Verdict
 from hindmark.guards.notes import Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.clients.activity import Activity
+    from hindmark.config import Settings
     from hindmark.guards.edits import Edit
     from hindmark.store.project import Project
 
 
-def state_file(root: str) -> str | None:
-    """The file that says where the work stands, if the project has one."""
-    places = ((os.path.join(root, "memory-bank"), "activecontext.md"), (root, "progress.md"))
-    for folder, wanted in places:
-        for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            if name.lower().replace("-", "").replace("_", "") == wanted:
-                return os.path.join(folder, name)
-    return None
-
-
-def _version(path: str | None) -> list[int]:
-    status = os.stat(path) if path and os.path.exists(path) else None
-    return [status.st_mtime_ns, status.st_size] if status else []
+def _versions(root: str, names: list[str]) -> list[str]:
+    return [layout.signature(root, name) for name in names]
 
 
 def _notes(project: Project, activity: Activity) -> Notes:
     return Notes(project, "state", activity.session)
 
 
-def note_prompt(project: Project, activity: Activity) -> None:
-    """The file's version shows a change that no call names, such as a script's."""
-    if path := state_file(project.root):
-        note = {"turn": activity.turn, "root": project.root, "version": _version(path)}
+def note_prompt(project: Project, settings: Settings, activity: Activity) -> None:
+    """The files' versions show a change that no call names, such as a script's."""
+    root = project.root
+    if names := layout.state_files(root, settings):
+        note = {"turn": activity.turn, "root": root, "versions": _versions(root, names)}
         _notes(project, activity).add(note)
 
 
-def note_edits(project: Project, activity: Activity, edits: list[Edit]) -> None:
+def note_edits(project: Project, settings: Settings, activity: Activity, edits: list[Edit]) -> None:
     notes = _notes(project, activity)
-    for edit in edits:
-        path, note = state_file(edit.root), {"turn": activity.turn, "root": edit.root}
-        if path and edit.path == os.path.realpath(path):
-            notes.add(note | {"settled": True})
-        elif path and edit.is_code:
-            name = text.storable(os.path.relpath(edit.path, edit.root))
-            notes.add(note | {"code": name, "version": _version(path)})
+    for root in {edit.root for edit in edits}:
+        names, note = layout.state_files(root, settings), {"turn": activity.turn, "root": root}
+        real = {os.path.realpath(os.path.join(root, name)) for name in names}
+        for edit in (edit for edit in edits if names and edit.root == root):
+            if edit.path in real:
+                notes.add(note | {"settled": True})
+            elif edit.is_code:
+                name = text.storable(os.path.relpath(edit.path, root))
+                notes.add(note | {"code": name, "versions": _versions(root, names)})
 
 
-def judge(project: Project, activity: Activity) -> Verdict | None:
+def judge(project: Project, settings: Settings, activity: Activity) -> Verdict | None:
+    """A change of any state file will do, and the question names the first."""
     kept = _notes(project, activity)
     notes = [
         n for n in kept.take() if (n.get("turn"), n.get("root")) == (activity.turn, project.root)
     ]
     code = list(dict.fromkeys(note["code"] for note in notes if "code" in note))
-    path = state_file(project.root) if code else None
-    if not path or activity.is_resumed or any("settled" in note for note in notes):
+    names = layout.state_files(project.root, settings) if code else []
+    if not names or activity.is_resumed or any("settled" in note for note in notes):
         return None
-    if notes[0]["version"] != _version(path):
+    if notes[0]["versions"] != _versions(project.root, names):
         return None
     # For a client that does not say when a turn was resumed. If this fails, nothing is asked.
     kept.add({"turn": activity.turn, "root": project.root, "settled": True})
@@ -70,6 +65,6 @@ def judge(project: Project, activity: Activity) -> Verdict | None:
         "state",
         "resume",
         f"Hindmark's state guard: this turn changed {changed}, but not"
-        f" {os.path.relpath(path, project.root)}. If where the work stands has changed, update that"
+        f" {text.one_line(names[0])}. If where the work stands has changed, update that"
         " file briefly; if not, leave it. Then finish. You are asked only once.",
     )
