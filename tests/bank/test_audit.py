@@ -124,3 +124,16 @@ def test_verify_notices_a_deleted_file_and_works_outside_git(bank, tmp_path):
     folder.write("LESSONS.md", text_of(folder, "LESSONS.md").replace("Cron runs in UTC", "Other"))
     assert findings(folder, "update", "--verify") == [("lost", "LESSONS.md", 1)]
     assert findings(folder) == []
+
+
+def test_projects_audit_checks_each_projects_bank(bank, tmp_path):
+    zoo = Repo.create(tmp_path / "zoo")
+    path = zoo.write(ACTIVE, "## Focus\n- Feeding\n- [x] Fences\n")
+    for project in (bank, zoo):
+        project.run("index")
+
+    output = bank.attempt("projects", "audit", "--json")
+
+    (item,) = json.loads(output.out)["items"]
+    assert output.status == 1 and "Fences" in item["text"]
+    assert [item[k] for k in ("project", "kind", "path", "line")] == ["zoo", "bank", str(path), 3]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hindmark import ids, paths
-from hindmark.actions import opening, projects
+from hindmark.actions import bank, opening, projects
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults, ledger, whereabouts
 from hindmark.store.archive import Archive
@@ -68,6 +68,7 @@ def _of_existing(workspace: Workspace) -> list[Finding]:
         *_of_settings(workspace),
         *_of_worktrees(workspace),
         *_of_ledger(workspace),
+        *_of_bank(workspace),
     ]
 
 
@@ -90,3 +91,9 @@ def _of_worktrees(workspace: Workspace) -> Iterator[Finding]:
 def _of_ledger(workspace: Workspace) -> Iterator[Finding]:
     if not ledger.is_sound(workspace.project, workspace.journal):
         yield Finding("ledger", "the ledger is damaged", "run `hindmark doctor --fix` there")
+
+
+def _of_bank(workspace: Workspace) -> Iterator[Finding]:
+    for found in bank.audit(workspace):
+        path = os.path.join(workspace.project.root, found.file)
+        yield Finding("bank", found.problem, found.remedy, path, found.line)
