@@ -56,13 +56,13 @@ def compose(
     from_file = (
         state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
         if is_here
-        else []
+        else state_file.Overruled(lines, [])
     )
     rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
     skip, asked = set(told) | bank.unsaid, news.unclear(workspace.journal) if is_here else []
     _add_once(message, rendered, skip)
     if depth:
-        _add_once(message, from_file, skip)
+        _add_once(message, from_file.added, skip)
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:
@@ -77,10 +77,10 @@ def compose(
             thread,
             _KINDS[depth],
             skip=skip | set(message.told),
-            topic=_topic(lines, lead),
+            topic=_topic(lines, lead, from_file.focus),
             with_suggestions=depth > 1,
         )
-    return Briefing(message, lines.render(_NOTICE_ROOM), lead, asked)
+    return Briefing(message, from_file.for_person.render(_NOTICE_ROOM), lead, asked)
 
 
 def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None:
@@ -103,10 +103,12 @@ def _timeline(state: State) -> list[str]:
     return [budget.inert(line) for line in lines]
 
 
-def _topic(lines: three_lines.ThreeLines, lead: State | None) -> list[str]:
+def _topic(lines: three_lines.ThreeLines, lead: State | None, focus: str) -> list[str]:
     """The goal's words and the names of the files being edited."""
     phase = " ".join(lines.lines[0].parts) if len(lines.lines) > 1 else ""
-    named = [word for word in words.keywords(phase) if len(word) > 3 and word != "unknown"]
+    named = [
+        word for word in words.keywords(f"{phase} {focus}") if len(word) > 3 and word != "unknown"
+    ]
     files = [path.rpartition("/")[2].lower() for path in lead["edited"][:4]] if lead else []
     return named[:_TOPIC_WORDS] + [name for name in files if "." in name]
 
