@@ -130,7 +130,7 @@ def test_projects_audit_checks_each_projects_bank(bank, tmp_path):
     zoo = Repo.create(tmp_path / "zoo")
     path = zoo.write(ACTIVE, "## Focus\n- Feeding\n- [x] Fences\n")
     for project in (bank, zoo):
-        project.run("index")
+        project.run("brief")
 
     output = bank.attempt("projects", "audit", "--json")
 

@@ -94,3 +94,18 @@ def test_the_digest_stays_short_when_catch_up_folds_again_and_again(bank):
         "- 2020-02 (13 entries): Day 13; Day 12",
         "- 2020-01 (20 entries): Day 20; Day 19",
     ]
+
+
+def test_a_rule_or_a_lesson_inside_an_old_entry_stays(bank):
+    kept = [
+        "- Tuned the cache. Lesson: its keys need the tenant.",
+        "- Important: always run the migrations first.",
+        "- Never push to main",
+        "**Key lesson**: VAT is rounded by line.",
+    ]
+    lines = [f"## {day(5)}", "Fixed @mentions in the <nav> rule: they never fired.", "- Tax", *kept]
+    bank.write("PROGRESS.md", "\n".join(lines))
+    bank.run("bank", "compress")
+    digest, _, rest = text_of(bank, "PROGRESS.md").partition("<!-- /hindmark:digest -->\n\n")
+    assert rest.splitlines() == [lines[0], *kept]
+    assert "Fixed @mentions in the <nav> rule" in digest

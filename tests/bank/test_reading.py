@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from hindmark import clock
 from hindmark.bank import dates, layout, lessons, markdown, outline, skim, state
+from tests.support.bank import day
 
 SAID = {
     "phase": ["Move to JWT"],
@@ -92,6 +93,15 @@ def test_a_date_reads_the_same_however_it_is_spelled(spelled):
     entry = f"{spelled.strip()} - Did 3 things"
     date = dates.find(entry)
     assert (dates.day_of(date.moment), date.rest(entry)) == ("2020-03-24", "Did 3 things")
+
+
+@pytest.mark.parametrize("back", [-30, 3, 200])
+@pytest.mark.parametrize("spelling", ["%b %d:", "[%d %B]", "%A, %B %dth -"])
+def test_a_date_without_a_year_is_the_last_such_day_or_a_near_plan(back, spelling):
+    entry = f"{day(back, spelling)} Did it"
+    date = dates.find(entry)
+    assert (dates.day_of(date.moment), date.rest(entry)) == (day(back), "Did it")
+    assert not dates.find("May 3 workers share a queue?")
 
 
 def test_an_ambiguous_date_counts_as_the_later_unless_the_file_shows_its_order():

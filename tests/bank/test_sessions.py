@@ -178,3 +178,26 @@ def test_state_files_are_named_under_any_spelling(repo):
         "docs/STATUS.md",
         "Memory_Bank/progress.md",
     ]
+
+
+def test_a_person_sees_the_state_that_the_client_loads(repo):
+    repo.write("CLAUDE.md", "@PROGRESS.md\n")
+    repo.write("PROGRESS.md", ACTIVE)
+    assert "refunds" not in repo.run("brief")
+    assert "In progress: Café refunds" in repo.run("projects")
+
+
+def test_a_file_that_names_no_phase_says_its_focus_once(repo):
+    repo.write("PROGRESS.md", ACTIVE)
+    assert repo.run("brief").count("Café refunds") == 1
+    session = work(repo)
+    phase = repo.lines()["Phase"]
+    session.edit("PROGRESS.md", ACTIVE)
+    assert "login page" in phase and repo.lines()["Phase"] == phase
+
+
+def test_the_first_session_is_pointed_to_lessons_and_later_ones_get_the_newest(repo):
+    repo.write("LESSONS.md", f"- From the start\n- {day(9)}: Earlier\n- {day(3)}: Later\n- Last\n")
+    assert "LESSONS.md holds lessons" in repo.session().start()
+    assert repo.texts() == ["Last", "Later", "Earlier", "From the start"]
+    assert "Not included" not in repo.session().start()

@@ -80,7 +80,7 @@ def test_a_clone_reads_the_lesson_under_the_same_id(bank, tmp_path):
     bank.commit("Reject")
     bank.git("clone", "-q", ".", str(tmp_path / "clone"))
     item = Repo(tmp_path / "clone").json("show", memory_id)
-    assert (item["kind"], item["text"], item["why"]) == ("rejection", "GraphQL.", "too heavy")
+    assert (item["kind"], item["text"], item["why"]) == ("rejection", "GraphQL", "too heavy")
 
 
 def test_audit_reports_a_lesson_that_a_commit_removed(bank):

@@ -26,6 +26,7 @@ _LEADING = frozenset(
     sunday mon tue tues wed thu thur thurs fri sat sun""".split()
 )
 _LOOKED_AT = 60
+_PLANNED = 90 * clock.DAY
 
 
 class Date:
@@ -53,7 +54,22 @@ def find(text: str, is_heading: bool = False, order: str = "") -> Date | None:
             return _with_time(text, days, start, tokens[place + 2][2], tokens[place + 3 :])
         if not is_heading and word not in _LEADING:
             break
-    return None
+    return _without_year(text, [token for token in tokens if token[0] not in _LEADING])
+
+
+def _without_year(text: str, tokens: list[tuple[str, int, int]]) -> Date | None:
+    """`Dec 18: ...` is the last such day, unless the next is near enough to be a plan."""
+    day = next((int(w) for w, _, _ in tokens[:2] if w.isdecimal() and len(w) < 3), 0)
+    month = next((_MONTH[w] for w, _, _ in tokens[:2] if w in _MONTH), 0)
+    if not (month and 0 < day <= 31):
+        return None
+    start, end = tokens[0][1], tokens[1][2]
+    end += 2 * (text[end : end + 2] in ("st", "nd", "rd", "th"))
+    if text[end:].lstrip()[:1] not in ":-–—()]·|":  # `May 3 workers` is no date
+        return None
+    horizon = time.localtime((clock.now() + _PLANNED) // clock.SECOND)
+    year = horizon.tm_year - ((month, day) > (horizon.tm_mon, horizon.tm_mday))
+    return _with_time(text, [(year, month, day)], start, end, [])
 
 
 def order_in(texts: list[str]) -> str:

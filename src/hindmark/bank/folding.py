@@ -27,6 +27,8 @@ _OPEN_TOPICS = (topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _DAYS, _GISTS, _GIST_WIDTH = 7, 2, 70
 _PIECE = 100_000  # characters; an event has a size limit
 _INTRODUCTION = "Earlier entries, folded. `hindmark search --kind bank` finds their full text."
+_SENTENCE_END = re.compile(r"[.!?] +|[。！]")
+_COMMANDING = re.compile(r"(?i)(?:important: *)?(?:never|always|do not|don['’]t) ")
 _DIGEST_LINE = re.compile(r"[-*] (\d{4}-\d\d(?:-\d\d)?) \(([\d,]+) entr(?:y|ies)\): (.*)")
 
 
@@ -61,6 +63,8 @@ def old_entries(project: Project, path: str, found: Outline, role: str) -> list[
         is_kept = block.own_topic in _KEPT_TOPICS and (block.label or not block.date)
         if is_kept or block.is_ticked is False or (is_current and block.dated):
             kept.update(range(block.line, block.stop))
+        elif block.kind in (outline.ITEM, outline.TEXT) and _gives_a_rule(block.undated):
+            kept.update(range(block.line, block.end))
     undated: tuple[int, set[str]] | None = None
     old: list[Old] = []
     taken = 0
@@ -87,8 +91,24 @@ def old_entries(project: Project, path: str, found: Outline, role: str) -> list[
         lines = [n for n in span if n not in kept and n not in stays]
         if any(found.prose[n].strip() for n in lines):
             lines = [n for n in lines if not stays or found.lines[n].strip()]
-            old.append(Old(block.line, lines, moment, state.gist(block, _GIST_WIDTH)))
+            old.append(Old(block.line, lines, moment, _gist(found, block)))
     return old
+
+
+def _gist(found: Outline, entry: Block) -> str:
+    """Words that the file held just so are no less safe in its digest, and read better as they are."""
+    said = state.gist(entry, _GIST_WIDTH)
+    source = "\n".join(found.prose[entry.line : entry.stop]).replace("**", "")
+    is_as_it_was = said.rstrip("…") in source and "`" not in said and "<!--" not in said
+    return (said if is_as_it_was else lessons.escaped(said)).replace(";", ",")
+
+
+def _gives_a_rule(said: str) -> bool:
+    """A rule or a lesson may be one sentence of an entry, as in `Fixed it. Lesson: ...`."""
+    return any(
+        topics.labelled(sentence)[0] in _KEPT_TOPICS or _COMMANDING.match(sentence)
+        for sentence in _SENTENCE_END.split(said)
+    )
 
 
 def is_done(block: Block) -> bool:
@@ -140,8 +160,7 @@ def _digest(earlier: list[str], old: list[Old]) -> list[str]:
     """A line for each of the last few days, and one for each month before them."""
     is_rising = old[0].moment <= old[-1].moment
     periods = [
-        (dates.day_of(entry.moment), 1, [lessons.escaped(entry.gist.replace(";", ","))])
-        for entry in (old[::-1] if is_rising else old)
+        (dates.day_of(entry.moment), 1, [entry.gist]) for entry in (old[::-1] if is_rising else old)
     ]
     matches = [(line, _DIGEST_LINE.fullmatch(line)) for line in earlier]
     periods += [(m[1], int(m[2].replace(",", "")), m[3].split("; ")) for _, m in matches if m]

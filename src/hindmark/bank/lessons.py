@@ -116,7 +116,7 @@ def _with_marked(block: Block, kind: str) -> Iterator[Entry]:
         cut = re.compile(". ").search(said, len(opening)) if is_titled else _BECAUSE.search(said)
     what, why = (said[: cut.start()], said[cut.end() :]) if cut else (said, None)
     date = next((b.date for b in block.upwards() if b.date), None)
-    what = what.strip() if block.memory_id or not cut else what.rstrip(". ")
+    what = what.strip().removesuffix(".") if cut else what.strip()
     yield Entry(kind, what, why, block.line, stop, block.memory_id, date.moment if date else None)
     for other in marked:
         if not any(b in marked for b in other.upwards() if b is not other):

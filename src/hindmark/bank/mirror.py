@@ -91,18 +91,30 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
     except (OSError, HindmarkError) as error:  # `bank audit` names it too
         faults.log(f"reading {path}", error)
         found, edited = markdown.parse(""), 0
+    held = lessons.entries(found, role)[-MAX_ENTRIES:]
+    times = _times([entry.time for entry in held], edited)
     entries = [
         {
             "id": entry.memory_id,
             "kind": entry.kind,
             "text": text.clip(entry.text, changes.MAX_CHARACTERS),
             "why": entry.why and text.clip(entry.why, changes.MAX_CHARACTERS),
-            "time": min(entry.time or edited, clock.now()),
+            "time": min(moment, clock.now()),
         }
-        for entry in lessons.entries(found, role)[-MAX_ENTRIES:]
+        for entry, moment in zip(held, times, strict=True)
     ]
     summary = state.summary(found) if role in layout.STATE else None
     return {"entries": entries, "edited": edited, "summary": summary}
+
+
+def _times(dated: list[int | None], edited: int) -> list[int]:
+    """In a file that grows at its end, an undated entry is older than the dated one below it."""
+    known = [moment for moment in dated if moment]
+    is_rising, times, below = known == sorted(known), [], edited
+    for moment in reversed(dated):
+        times.append(moment or below)
+        below = moment - 1 if moment and is_rising else below
+    return times[::-1]
 
 
 def _readings(workspace: Workspace) -> list[tuple[str, Json]]:

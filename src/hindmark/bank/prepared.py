@@ -62,10 +62,16 @@ class Prepared:
         return found
 
     @property
-    def outdated(self) -> list[str]:
-        """Files whose lessons have to be read again, and that the client will not load."""
-        had_entries = [p for p in self._saved.get("mirrored", {}) if p in self.changed]
-        return [path for path in had_entries if path in self.files and not self.is_loaded(path)]
+    def unread(self) -> list[str]:
+        """A sentence for each file of lessons that neither catch-up nor the client has read."""
+        said = dict.fromkeys(
+            self._saved.get("mirrored", {}), "has changed since Hindmark last read it"
+        )
+        for path, role in self.files.items():
+            if role == layout.LESSONS and path not in self._saved.get("signatures", {}):
+                said[path] = "holds lessons that Hindmark has not read yet"
+        changed = (path for path in self.changed if path in said and path in self.files)
+        return [f"{path} {said[path]}" for path in changed if not self.is_loaded(path)]
 
     def is_loaded(self, path: str) -> bool:
         return os.path.realpath(os.path.join(self._project.root, path)) in self._loaded_files()

@@ -174,7 +174,7 @@ def _lost(
             ):
                 continue
             reported.add(entry.text)
-            remedy = "put it back, unless it has stopped being true"
-            remedy += f"; then run `hindmark forget {memory.short_id}`" if memory else ""
+            otherwise = f"run `hindmark forget {memory.short_id}`" if memory else "leave it out"
+            remedy = f"put it back; if it has stopped being true, {otherwise}"
             problem = f'lost the {entry.kind} "{text.clip(entry.text, 200)}"'
             yield Finding(path, entry.line + 1, "lost", problem, remedy)

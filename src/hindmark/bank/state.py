@@ -6,7 +6,7 @@ import os
 
 from hindmark import clock, files, words
 from hindmark import text as texts
-from hindmark.bank import dates, outline, skim, topics
+from hindmark.bank import dates, outline, prose, skim, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
 from hindmark.store import redaction
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hindmark.store.project import Project
 
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
-_KEPT, _WIDTH = 5, 200
+_FEW, _KEPT, _WIDTH = 3, 5, 200
 _SKIMMED = 8_000  # bytes at each end of a long file
 _SKIMMED_BYTES = 2_000_000
 _NOTHING = frozenset(
@@ -91,17 +91,29 @@ def summary(found: Outline) -> Json:
     if phases:  # of several sprints or phases, the one that is still being worked on
         sections = [block.parent for block in phases if not block.label]
         parts[topics.PHASE] = [b for b in phases if b.label or b.parent is sections[-1]][:1]
-    said = {part: [_worded(block) for block in blocks[:_KEPT]] for part, blocks in parts.items()}
+    said = {part: _first_few(blocks) for part, blocks in parts.items()}
     entry = newest_entry(found)
     if not said[topics.FOCUS] and entry and entry.date:
         said[topics.FOCUS] = [f"last entry, {dates.day_of(entry.date.moment)}: {gist(entry)}"]
     elif not said[topics.FOCUS]:
-        folded = [found.lines[n][2:] for n in found.digest if found.lines[n].startswith("- ")]
-        said[topics.FOCUS] = [
-            f"last folded, {redaction.redact(line)[: 2 * _WIDTH]}" for line in folded[:1]
-        ]
+        said[topics.FOCUS] = _last_folded(found)
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
     return {part: listed for part, listed in said.items() if listed} | {"more": more}
+
+
+def _first_few(blocks: list[Block]) -> list[str]:
+    """Of a long list, only the start of each statement."""
+    said = [_worded(block) for block in blocks[:_KEPT]]
+    return [outline.gist(one, _WIDTH // 2) for one in said] if len(blocks) > _FEW else said
+
+
+def _last_folded(found: Outline) -> list[str]:
+    for line in (found.lines[n] for n in found.digest if found.lines[n].startswith("- ")):
+        day, first = line[2:].partition(" ")[0], line.partition("): ")[2].partition("; ")[0]
+        return [
+            f"last entry, {day}: {texts.clip(redaction.redact(prose.unescaped(first)), _WIDTH)}"
+        ]
+    return []
 
 
 def gist(entry: Block, limit: int = _WIDTH) -> str:
