@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.bank import day, text_of
+from tests.support.bank import age, day, text_of
 from tests.support.world import Repo
 
 ACTIVE, PATTERNS = "memory-bank/active-context.md", "memory-bank/system-patterns.md"
@@ -87,6 +87,7 @@ def test_without_a_bank_the_error_says_what_to_do(repo, command):
 
 def test_update_gives_what_happened_since_the_bank_changed(bank):
     bank.commit("Add refunds", {"refund.py": "def refund(): ...\n", ".env": "A=hunter2\n"})
+    bank.commit("Configure", {"config/secrets.yaml": "a: hunter2\n"})
     bank.write("refund.py", f"def refund(): ...\nKEY = 'ghp_{'a1B2' * 9}'\n")
     bank.remember("Refund to the same card", "--kind", "decision")
     bank.remember("Store credit", "--kind", "rejection")
@@ -98,6 +99,19 @@ def test_update_gives_what_happened_since_the_bank_changed(bank):
         assert expected in shown
     assert f'{ACTIVE}:2: 1 done item lingers: "Refunds"' in shown
     assert not any(said in shown for said in ("Add the bank", "ghp_", "hunter2", "Seed the"))
+
+
+def test_an_appended_lesson_is_no_update_and_an_ignored_state_file_is(bank, monkeypatch):
+    def commits():
+        return [commit["subject"] for commit in bank.json("bank", "update")["commits"]]
+
+    bank.remember("Pin the image", "--kind", "lesson")
+    bank.commit("Add refunds", {"refund.py": "", ".gitignore": "memory-bank/\n"})
+    assert commits() == ["Add refunds"]
+    age(bank.write(ACTIVE, "## Focus\n- Refunds\n"), -1)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{day(-3)}T12:00:00")
+    bank.commit("Add payouts", {"payout.py": ""})
+    assert commits() == ["Add payouts"]
 
 
 def test_verify_flags_a_lost_lesson_and_a_retold_commit(bank):

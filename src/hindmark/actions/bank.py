@@ -9,6 +9,7 @@ from hindmark.actions import bank_upkeep, browse
 from hindmark.bank import audit as auditing
 from hindmark.bank import editing, folding, layout, review
 from hindmark.errors import HindmarkError
+from hindmark.guards.secret_files import Rules
 
 if TYPE_CHECKING:
     from hindmark.bank.findings import Finding
@@ -42,7 +43,9 @@ def material(workspace: Workspace) -> Json:
     for path in files_of(workspace):
         if layout.role_of(path, layout.folder(workspace.project.root, workspace.settings)):
             editing.read(editing.inside(workspace.project.root, path))  # names what is unreadable
-    facts, new, finished = review.material(workspace)
+    root, settings = workspace.project.root, workspace.settings
+    rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
+    facts, new, finished = review.material(workspace, rules.is_secret)
     written = facts.pop("written")
     items = [browse.memory_item(workspace, m) | {"is_written": m.id in written} for m in new]
     return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, jsontext, text
@@ -19,32 +18,29 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
+    from hindmark.store.project import Project
 
 _PATCH = 16_000  # characters; a client cuts a command's output at 30,000
 _PATCH_OF_A_FILE = 4_000
 _MAX_PATCHED = 40
-_SECRET_FILE = re.compile(r"(?:^|/)\.(?:env|netrc|npmrc|pypirc|pgpass)[^/]*$|\.(?:pem|key)$")
 _SURVIVES = 0.6  # of a lesson's words, in one statement
 
 
-def material(workspace: Workspace) -> tuple[Json, list[Memory], list[Finding]]:
+def material(
+    workspace: Workspace, is_secret: Callable[[str], bool]
+) -> tuple[Json, list[Memory], list[Finding]]:
     """What the code did since the bank last changed, what was learned, and what should leave."""
     project = workspace.project
     bank, _ = audit.read(project, workspace.settings)
     own = [file.path for file in bank if file.role != layout.RULES]
     last = documents.last_commit(project.root, own) if project.repository else None
-    if last:
-        base, since = last[0], last[1] * clock.SECOND
-    else:  # a bank that is not in git has only its files' times
-        since = max(os.stat(os.path.join(project.root, p)).st_mtime_ns // 1000 for p in own)
-        base = documents.commit_before(project.root, since // clock.SECOND) or ""
-    code = _code(project.root, base, own) if project.repository else {}
+    base, since = _last_update(project, bank)
+    code = _code(project.root, base, own, is_secret) if project.repository else {}
     empty = {"commits": [], "files": [], "diff": "", "not_in_diff": []}
     condition = f"{memories.LIVE} AND kind IN ('decision', 'rejection', 'lesson') AND time >= ?"
     # Nothing says what a bank outside git has taken in, so it is offered all that it lacks.
-    found = memories.visible(
-        workspace, threads.current(workspace), condition, (last and since) or 0
-    )
+    offered_from = min(last[1] * clock.SECOND, since) if last else 0
+    found = memories.visible(workspace, threads.current(workspace), condition, offered_from)
     statements = [terms(block.text) for file in bank for block in file.outline.blocks]
     held = {entry.memory_id for file in bank for entry in file.entries}
     new = [
@@ -59,7 +55,23 @@ def material(workspace: Workspace) -> tuple[Json, list[Memory], list[Finding]]:
     return facts | empty | code | {"written": sorted(filter(None, held))}, new, done
 
 
-def _code(root: str, base: str, without: list[str]) -> Json:
+def _last_update(project: Project, bank: list[File]) -> tuple[str, int]:
+    """The commit and the time. Lessons are appended as work goes on, which updates nothing else."""
+    own = [file.path for file in bank if file.role != layout.RULES]
+    appended_to = layout.lessons_file({file.path: file.role for file in bank})
+    root, paths = project.root, [path for path in own if path != appended_to] or own
+    outside_git = [
+        p for p in paths if not (project.repository and documents.last_commit(root, [p]))
+    ]
+    touched = max((os.stat(os.path.join(root, p)).st_mtime for p in outside_git), default=0)
+    last = documents.last_commit(root, paths) if project.repository else None
+    if last and last[1] >= int(touched):
+        return last[0], last[1] * clock.SECOND
+    before = documents.commit_before(root, int(touched)) if project.repository else None
+    return before or "", int(touched * clock.SECOND)
+
+
+def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], bool]) -> Json:
     against = base or documents.empty_tree(root)
     changed = documents.changed(root, against, without)
     listed = [
@@ -76,7 +88,7 @@ def _code(root: str, base: str, without: list[str]) -> Json:
     sized = sorted((int(a) + int(r), path) for a, r, path in changed if a.isdecimal())
     for _, path in sized[:_MAX_PATCHED]:
         room = min(_PATCH_OF_A_FILE, _PATCH - sum(map(len, shown.values())))
-        if room > 200 and not _SECRET_FILE.search(path):
+        if room > 200 and not is_secret(os.path.join(root, path)):
             shown[path] = redaction.head(documents.patch(root, against, [path]), room).rstrip("\n")
     return {
         "commits": [
