@@ -73,6 +73,8 @@ def test_forgetting_a_hand_written_lesson_hides_it_and_leaves_the_file(bank):
     bank.write("LESSONS.md", text_of(bank, "LESSONS.md") + "- Another\n")
     bank.run("index", "--rebuild")
     assert bank.texts() == ["Another"] and SEED in text_of(bank, "LESSONS.md")
+    reported = bank.attempt("bank", "audit").out
+    assert f"LESSONS.md:3: {item['id'][:8]} is forgotten, but still here" in reported
 
 
 def test_a_clone_reads_the_lesson_under_the_same_id(bank, tmp_path):
@@ -163,6 +165,16 @@ def test_lessons_milestones_and_state_reach_the_log_at_once(bank, tmp_path):
     assert "shop · main · Milestone: Refunds work" in written and "  + Next: payouts\n" in written
     bank.run("index")
     assert log.read_text() == written
+
+
+def test_an_item_that_moves_to_another_heading_is_a_change(bank, tmp_path):
+    log, session = tmp_path / "log.md", bank.session()
+    bank.run("config", "set", "bank.log", str(log))
+    session.edit("PROGRESS.md", "## Next\n- Payouts\n## Blockers\n")
+    session.edit("PROGRESS.md", "## Next\n## Blockers\n- Payouts\n")
+    assert log.read_text().endswith(
+        "  ```diff\n  @ ## Next\n  - - Payouts\n  @ ## Blockers\n  + - Payouts\n  ```\n"
+    )
 
 
 def test_catch_up_completes_a_half_finished_pair_and_doctor_reports_it(bank, tmp_path):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, paths, text
-from hindmark.bank import folding, layout, markdown, references, repeats, state, topics
+from hindmark.bank import folding, layout, markdown, mirror, references, repeats, state, topics
 from hindmark.bank.findings import File, Finding, quoted
 from hindmark.bank.outline import HEADING, TEXT, Block
 from hindmark.bank.prose import ID_MARK
@@ -188,7 +188,11 @@ def _broken_imports(root: str) -> Iterator[Finding]:
 def _out_of_step(workspace: Workspace, bank: list[File]) -> Iterator[Finding]:
     """Between the files and the memories whose ids they hold, or once held."""
     journal, project = workspace.journal, workspace.project
-    held = {e.memory_id: (file, e) for file in bank for e in file.entries if e.memory_id}
+    held = {
+        entry.memory_id or mirror.id_by_wording(journal, entry.kind, entry.text): (file, entry)
+        for file in bank
+        for entry in file.entries
+    }
     for memory_id, (file, entry) in held.items():
         memory = memories.get(journal, memory_id)
         if memory and memory.status != "live":

@@ -81,10 +81,23 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
 
 def _difference(before: list[str], now: list[str]) -> str:
     """As a fenced diff under a list item. Every line has a sign, so none can close the fence."""
-    old, new, shown = set(before), set(now), []
-    for sign, lines, other in (("-", before, new), ("+", now, old)):
-        own = [line for line in lines if line not in other]
-        shown += [f"{sign} {text.clip(line, _WIDTH)}" for line in own[:_SHOWN_LINES]]
+    old, new, shown = _placed(before), _placed(now), []
+    for sign, lines, other in (("-", old, set(new)), ("+", new, set(old))):
+        own, section = [pair for pair in lines if pair not in other], ""
+        for heading, line in own[:_SHOWN_LINES]:
+            if heading not in (section, line):
+                shown.append(f"@ {text.clip(heading, _WIDTH)}")
+            shown.append(f"{sign} {text.clip(line, _WIDTH)}")
+            section = heading
         if len(own) > _SHOWN_LINES:
             shown.append(f"{sign} … and {text.count(len(own) - _SHOWN_LINES, 'more line')}")
     return "".join(f"  {line}\n" for line in ("```diff", *shown, "```")) if shown else ""
+
+
+def _placed(lines: list[str]) -> list[tuple[str, str]]:
+    """Each line with its heading, since a task that moves under Blockers has changed."""
+    placed, heading = [], ""
+    for line in lines:
+        heading = line if line.startswith("#") else heading
+        placed.append((heading, line))
+    return placed

@@ -140,12 +140,17 @@ def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
     return fields if any(event["kind"] == "memory" for event in own) else None
 
 
+def id_by_wording(journal: Journal, kind: str, said: str) -> str:
+    """Of an entry that was written by hand."""
+    return memories.PREFIX + ids.digest(f"bank {kind} {history.fingerprint(said)}", journal.secret)
+
+
 def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:
     """The entry's memory, and whether that is only a stored one which happens to say the same."""
     if entry["id"]:
         return entry["id"], False
     mark = history.fingerprint(entry["text"])
-    own = memories.PREFIX + ids.digest(f"bank {entry['kind']} {mark}", workspace.journal.secret)
+    own = id_by_wording(workspace.journal, entry["kind"], entry["text"])
     same = f"fingerprint = ? AND id != ? AND scope = 'project' AND +{memories.LIVE}"
     for twin in memories.select(workspace.journal, same, mark, own):
         if not twin.details.get("in_file_only"):
