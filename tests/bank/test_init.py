@@ -97,3 +97,30 @@ def test_a_refusal_comes_before_any_change(repo, tmp_path):
     (repo.path / "memory-bank").symlink_to(tmp_path / "elsewhere")
     assert "leads out of the project" in repo.attempt("bank", "init").err
     assert not list((tmp_path / "elsewhere").iterdir()) and not (repo.path / "CLAUDE.md").exists()
+
+
+def test_a_second_run_asks_what_is_still_open_and_imports_only_new_files(repo):
+    repo.run("bank", "init", "--layout", "three")
+    rules = text_of(repo, "CLAUDE.md").replace("## Stack\n", "## Stack\nGo\n")
+    repo.write("CLAUDE.md", rules.replace("@LESSONS.md\n", ""))
+    asked = repo.run("bank", "init")
+    assert "What must it do?" in asked and "Which languages" not in asked
+
+    repo.run("bank", "init", "--layout", "five")
+    rules = text_of(repo, "CLAUDE.md")
+    assert "@memory-bank/system-patterns.md\n<!-- /hindmark:bank" in rules
+    assert "@LESSONS.md" not in rules
+
+
+@pytest.mark.parametrize(
+    ("names", "command"),
+    [
+        (["pyproject.toml"], ""),
+        (["pyproject.toml", "uv.lock", "tests/conftest.py"], "uv run python -m pytest"),
+        (["mix.exs"], "mix test"),
+    ],
+)
+def test_the_test_command_is_given_only_where_the_repository_shows_one(repo, names, command):
+    repo.commit("Code", dict.fromkeys(names, ""))
+    assert ("How are the tests run?" in repo.run("bank", "init")) == (not command)
+    assert (f"- Test: `{command}`" in text_of(repo, "memory-bank/tech-context.md")) == bool(command)

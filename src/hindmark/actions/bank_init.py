@@ -8,10 +8,11 @@ from functools import partial
 
 from hindmark import paths, text
 from hindmark.actions import configure
-from hindmark.bank import editing, layout, survey, templates
+from hindmark.bank import editing, layout, markdown, survey, templates
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
 from hindmark.git import documents
+from hindmark.guards import packages
 from hindmark.memory.workspace import Workspace
 
 _ATTRIBUTES = ".gitattributes"
@@ -37,7 +38,8 @@ def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str
     found = layout.find(root, settings, with_links=True)
     is_three = layout.is_bank(found) and not any(path.startswith(f"{home}/") for path in found)
     result = Result(wanted or ("three" if is_three else "five"))
-    facts = survey.facts(root, dict(_document(workspace, name, folder) for name in given))
+    texts = dict(_document(workspace, name, folder) for name in given)
+    facts = survey.facts(root, texts, [command for _, command in packages.commands_in(root, root)])
     chosen = templates.FIVE if result.layout == "five" else templates.THREE
     places = {t: _place(t, found, home if result.layout == "five" else "") for t in chosen}
     rules = _rules_file(root)
@@ -49,13 +51,14 @@ def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str
         path = rules if template.role == layout.RULES else path
         if editing.create(editing.inside(root, path), template.text(facts)):
             result.created.append(path)
-            result.questions += [{"file": path, "question": q} for q in template.questions(facts)]
         elif template.role == layout.RULES:
             named = tuple(name for name in template.sections if name in facts)
             in_block = templates.sections(named, facts) if given else []
         else:
             result.kept.append(path)
             result.unused += [path] if given and facts.keys() & set(template.sections) else []
+        asked = template.questions(markdown.read(root, path))
+        result.questions += [{"file": path, "question": question} for question in asked]
     stable = [path for t, path in places.items() if t.role not in (*layout.STATE, layout.RULES)]
     result.state_file = next(path for t, path in places.items() if t.role in layout.STATE)
     _add_block(workspace, result, rules, [*stable, conventions], in_block)
@@ -72,9 +75,8 @@ def _document(workspace: Workspace, name: str, folder: str) -> tuple[str, str]:
         raise HindmarkError(f"{name} does not exist", "--from takes a Markdown or text file")
     named = workspace.project.relative(path, folder)
     # The bank is committed, and where a document lies on this machine is nobody else's business.
-    return text.storable(os.path.basename(named) if os.path.isabs(named) else named), editing.read(
-        path
-    )
+    shown = os.path.basename(named) if os.path.isabs(named) else named
+    return text.storable(shown), editing.read(path)
 
 
 def _place(template: templates.Template, found: dict[str, str], home: str) -> str:
@@ -117,21 +119,25 @@ def _add_block(
         i.target for i in instructions.Instructions(root).imports if i.source.endswith(rules)
     }
     beside = os.path.dirname(os.path.join(root, rules))
-    imported = [
-        name if name.startswith("~") or os.path.isabs(name) else os.path.relpath(full, beside)
+    imported = {
+        name: name if name.startswith("~") or os.path.isabs(name) else os.path.relpath(full, beside)
         for name in wanted
         if (full := os.path.normpath(os.path.join(root, os.path.expanduser(name)))) not in present
-    ]
-    block = templates.block(imported, [result.state_file], facts)
+    }
+    block = templates.block(list(imported.values()), [result.state_file], facts)
+    # An import that the user took out of the block stays out, so it gains only new files.
+    new = (instructions.spelled(imported[name]) for name in result.created if name in imported)
+    late = "\n".join([*new, templates.BLOCK_END])
 
     def add(source: str) -> str:
-        return source if templates.BLOCK_START in source else editing.appended(source, block)
+        if templates.BLOCK_START not in source:
+            return editing.appended(source, block)
+        return source.replace(templates.BLOCK_END, editing.in_style(late, source), 1)
 
     is_changed = editing.change(workspace.project, path, add)
     if rules not in result.created:
-        (result.kept if not is_changed else result.changed if existed else result.created).append(
-            rules
-        )
+        outcome = result.kept if not is_changed else result.changed if existed else result.created
+        outcome.append(rules)
         result.unused += [rules] if facts and not is_changed else []
 
 

@@ -36,20 +36,26 @@ _SECTIONS = {
 }
 _LINES, _WIDTH = 12, 400
 _DEPENDENCIES = 12
-_SIMPLE = {  # a manifest, its language and the usual test command
-    "go.mod": ("Go", "go test ./..."),
-    "pom.xml": ("Java, with Maven", "mvn test"),
-    "build.gradle": ("Gradle", "gradle test"),
-    "build.gradle.kts": ("Gradle", "gradle test"),
-    "Gemfile": ("Ruby", ""),
-    "composer.json": ("PHP", ""),
-    "mix.exs": ("Elixir", "mix test"),
-    "requirements.txt": ("Python", ""),
-    "setup.py": ("Python", ""),
+_LANGUAGES = {
+    "go.mod": "Go",
+    "pom.xml": "Java, with Maven",
+    "build.gradle": "Gradle",
+    "build.gradle.kts": "Gradle",
+    "Gemfile": "Ruby",
+    "composer.json": "PHP",
+    "mix.exs": "Elixir",
+    "requirements.txt": "Python",
+    "setup.py": "Python",
+}
+# For builds that the `tests` guard does not detect.
+_OTHER_TESTS = {
+    "build.gradle": "gradle test",
+    "build.gradle.kts": "gradle test",
+    "mix.exs": "mix test",
 }
 
 
-def facts(root: str, documents: dict[str, str]) -> Facts:
+def facts(root: str, documents: dict[str, str], test_commands: list[str]) -> Facts:
     """`documents` gives the name and text of each that the user named."""
     found: Facts = defaultdict(list)
     checkout = Checkout(root)
@@ -62,6 +68,11 @@ def facts(root: str, documents: dict[str, str]) -> Facts:
     for section, said in _manifests(root, tops):
         if section != "Purpose" or not found[section]:
             found[section].append(_safe(said))
+    commands = test_commands or [_OTHER_TESTS[name] for name in tops if name in _OTHER_TESTS]
+    manifest = sources.text_or_nothing(root, "pyproject.toml")
+    if "pytest" not in manifest and not any("test" in path for path in checkout.paths):
+        commands = [command for command in commands if "pytest" not in command]  # only a guess
+    found["Commands"] += [f"- Test: `{command}`" for command in commands]
     folders = sorted({path.partition("/")[0] for path in checkout.paths if "/" in path})
     shown = [f"`{name}/`" for name in folders if not name.startswith((".", "memory-bank"))]
     found["Layout"] += [text.storable(text.some(shown, 15))] if shown else []
@@ -109,57 +120,39 @@ def _manifests(root: str, tops: list[str]) -> Iterator[tuple[str, str]]:
         return sources.text_or_nothing(root, name)
 
     readers = {"pyproject.toml": _python, "package.json": _node, "Cargo.toml": _rust}
-    tests = []
     for name in tops:
-        language, test = _SIMPLE.get(name, ("", ""))
+        language = _LANGUAGES.get(name, "")
         needs: list[str] = []
         if name in readers:
             parsed: object = {}
             with suppress(ValueError, RecursionError):  # a broken one still shows the language
                 parsed = (json if name.endswith(".json") else tomllib).loads(source(name))
-            language, test, purpose, needs = readers[name](as_object(parsed), tops)
+            language, purpose, needs = readers[name](as_object(parsed), tops)
             yield from [("Purpose", purpose)] * bool(purpose)
         elif name == "requirements.txt":
             needs = re.findall(r"(?m)^[A-Za-z][\w.-]*", source(name))
         if language:
             listed = text.some([f"`{need}`" for need in needs], _DEPENDENCIES)
             yield "Stack", f"- {language} (`{name}`)" + (f": {listed}" if listed else "")
-        tests += [test] * bool(test)
-    if re.search(r"(?m)^test *:", source("Makefile")):
-        tests = ["make test"]
-    elif not tests and {"pytest.ini", "conftest.py"} & set(tops):
-        tests = ["pytest"]
-    yield from (("Commands", f"- Test: `{test}`") for test in tests)
 
 
-def _python(manifest: Json, tops: list[str]) -> tuple[str, str, str, list[str]]:
+def _python(manifest: Json, _: list[str]) -> tuple[str, str, list[str]]:
     poetry = as_object(as_object(manifest.get("tool")).get("poetry"))
     project = as_object(manifest.get("project")) or poetry
     listed = project.get("dependencies")
     needs = [
         re.split(r"[^\w.-]", as_text(need))[0] for need in as_list(listed) or as_object(listed)
     ]
-    runner = "uv run " if "uv.lock" in tops else "poetry run " if poetry else ""
-    uses_pytest = "pytest" in str(manifest) or {"pytest.ini", "conftest.py", "tests"} & set(tops)
     language = f"Python {as_text(project.get('requires-python'))}".strip()
-    return (
-        language,
-        f"{runner}pytest" if uses_pytest else "",
-        as_text(project.get("description")),
-        needs,
-    )
+    return language, as_text(project.get("description")), needs
 
 
-def _node(manifest: Json, tops: list[str]) -> tuple[str, str, str, list[str]]:
-    locks = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun run"}
-    runner = next((name for lock, name in locks.items() if lock in tops), "npm")
-    script = as_text(as_object(manifest.get("scripts")).get("test"))
-    test = f"{runner} test" if script and "no test specified" not in script else ""
+def _node(manifest: Json, tops: list[str]) -> tuple[str, str, list[str]]:
     language = "TypeScript" if "tsconfig.json" in tops else "JavaScript"
     needs = [*as_object(manifest.get("dependencies")), *as_object(manifest.get("devDependencies"))]
-    return language, test, as_text(manifest.get("description")), needs
+    return language, as_text(manifest.get("description")), needs
 
 
-def _rust(manifest: Json, _: list[str]) -> tuple[str, str, str, list[str]]:
+def _rust(manifest: Json, _: list[str]) -> tuple[str, str, list[str]]:
     purpose = as_text(as_object(manifest.get("package")).get("description"))
-    return "Rust", "cargo test", purpose, list(as_object(manifest.get("dependencies")))
+    return "Rust", purpose, list(as_object(manifest.get("dependencies")))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hindmark.bank import layout, lessons
+from hindmark.bank.outline import HEADING, Outline
 from hindmark.bank.survey import Facts
 from hindmark.clients.claude import instructions
 
@@ -40,8 +41,10 @@ class Template:
         guidance = f"<!-- Holds: {self.holds}.\n     Not here: {self.never}. -->"
         return "\n\n".join([f"# {self.title}", guidance, *sections(self.sections, facts)]) + "\n"
 
-    def questions(self, facts: Facts) -> list[str]:
-        return [_QUESTIONS[name] for name in self.sections if name in _QUESTIONS.keys() - facts]
+    def questions(self, found: Outline) -> list[str]:
+        """One for each of its sections that is still empty in the file."""
+        empty = {b.text for b in found.blocks if b.kind == HEADING and not b.children}
+        return [_QUESTIONS[name] for name in self.sections if name in empty & _QUESTIONS.keys()]
 
 
 FIVE = (
