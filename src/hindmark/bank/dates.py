@@ -47,7 +47,10 @@ class Date:
 
 def find(text: str, is_heading: bool = False, order: str = "") -> Date | None:
     """In a heading it may stand anywhere. `order` is `dm` or `md`, where the file shows which."""
-    tokens = [t for t in _tokens(text[: 200 if is_heading else _LOOKED_AT]) if t[0] not in _JOINING]
+    opening = text[: 200 if is_heading else _LOOKED_AT]
+    if not any(map(str.isdecimal, opening)):
+        return None
+    tokens = [token for token in _tokens(opening) if token[0] not in _JOINING]
     for place, (word, start, _) in enumerate(tokens[:-2]):
         days = _days(text, tokens[place : place + 3], order)
         if days:
@@ -75,7 +78,7 @@ def _without_year(text: str, tokens: list[tuple[str, int, int]]) -> Date | None:
 def order_in(texts: list[str]) -> str:
     """Whether a file puts the day or the month first, if one of its dates gives that away."""
     orders = set()
-    for text in texts:
+    for text in (text for text in texts if any(map(str.isdecimal, text[:24]))):
         numbers = [word for word, _, _ in _tokens(text[:24]) if word.isdecimal()][:3]
         if len(numbers) == 3 and len(numbers[0]) < 3 and find(text, True):
             first, second = int(numbers[0]), int(numbers[1])

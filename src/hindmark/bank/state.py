@@ -20,6 +20,7 @@ PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTI
 _FEW, _KEPT, _WIDTH = 3, 5, 200
 _SKIMMED = 8_000  # bytes at each end of a long file
 _SKIMMED_BYTES = 2_000_000
+_NOTHING_WIDTH = 50
 _NOTHING = frozenset(
     """none nothing n a na no not yet currently known so far at the moment present right now for
     tbd blockers open decisions questions keine aucun aucune ninguno ninguna nenhum нет 无 なし""".split()
@@ -64,7 +65,7 @@ def newest_entry(found: Outline) -> Block | None:
 
 def _is_statement(block: Block) -> bool:
     parent = block.parent
-    if block.kind == CODE or set(words.split(block.said)) <= _NOTHING:
+    if block.kind == CODE or set(words.split(block.said[:_NOTHING_WIDTH])) <= _NOTHING:
         return False
     if block.kind == HEADING:  # `## Phase 2: billing`, or one subheading for each item
         is_named = bool(block.label and block.said)

@@ -53,6 +53,8 @@ _MAX_LABEL = 40
 
 def named_by(label: str) -> str | None:
     """Only if the label is nothing but a topic's name, numbers aside."""
+    if len(label) > 2 * _MAX_LABEL:  # a whole entry, which is slow to split
+        return None
     said = " ".join(word for word in words.split(label) if not word.isdecimal())
     topic = _TOPICS.get(said) or _TOPICS.get(said.removesuffix("s"))
     return topic or (within(said) if _is_unspaced(said) and len(said) < 8 else None)
