@@ -109,3 +109,12 @@ def test_a_rule_or_a_lesson_inside_an_old_entry_stays(bank):
     digest, _, rest = text_of(bank, "PROGRESS.md").partition("<!-- /hindmark:digest -->\n\n")
     assert rest.splitlines() == [lines[0], *kept]
     assert "Fixed @mentions in the <nav> rule" in digest
+
+
+def test_an_entry_that_stays_behind_does_not_become_the_last(bank):
+    entries = [f"[{day(9)}] Cached it. Lesson: key by tenant.", f"[{day(5)}] Shipped the exporter."]
+    bank.write("PROGRESS.md", "\n\n".join(entries))
+    before = bank.lines()["In progress"]
+    bank.run("bank", "compress")
+    assert [entry in text_of(bank, "PROGRESS.md") for entry in entries] == [True, False]
+    assert "Shipped the exporter" in before and bank.lines()["In progress"] == before

@@ -105,10 +105,9 @@ def _gist(found: Outline, entry: Block) -> str:
 
 def _gives_a_rule(said: str) -> bool:
     """A rule or a lesson may be one sentence of an entry, as in `Fixed it. Lesson: ...`."""
-    return any(
-        topics.labelled(sentence)[0] in _KEPT_TOPICS or _COMMANDING.match(sentence)
-        for sentence in _SENTENCE_END.split(said)
-    )
+    labels = (topics.labelled(sentence)[0] for sentence in _SENTENCE_END.split(said))
+    # Further on, a command is more often a quotation than a rule.
+    return bool(_COMMANDING.match(said)) or any(label in _KEPT_TOPICS for label in labels)
 
 
 def is_done(block: Block) -> bool:

@@ -93,11 +93,7 @@ def summary(found: Outline) -> Json:
         sections = [block.parent for block in phases if not block.label]
         parts[topics.PHASE] = [b for b in phases if b.label or b.parent is sections[-1]][:1]
     said = {part: _first_few(blocks) for part, blocks in parts.items()}
-    entry = newest_entry(found)
-    if not said[topics.FOCUS] and entry and entry.date:
-        said[topics.FOCUS] = [f"last entry, {dates.day_of(entry.date.moment)}: {gist(entry)}"]
-    elif not said[topics.FOCUS]:
-        said[topics.FOCUS] = _last_folded(found)
+    said[topics.FOCUS] = said[topics.FOCUS] or _last_entry(found)
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
     return {part: listed for part, listed in said.items() if listed} | {"more": more}
 
@@ -108,13 +104,14 @@ def _first_few(blocks: list[Block]) -> list[str]:
     return [outline.gist(one, _WIDTH // 2) for one in said] if len(blocks) > _FEW else said
 
 
-def _last_folded(found: Outline) -> list[str]:
-    for line in (found.lines[n] for n in found.digest if found.lines[n].startswith("- ")):
-        day, first = line[2:].partition(" ")[0], line.partition("): ")[2].partition("; ")[0]
-        return [
-            f"last entry, {day}: {texts.clip(redaction.redact(prose.unescaped(first)), _WIDTH)}"
-        ]
-    return []
+def _last_entry(found: Outline) -> list[str]:
+    """An entry that stayed behind for its lesson may be older than those in the digest."""
+    entry = newest_entry(found)
+    known = [(dates.day_of(entry.date.moment), gist(entry))] if entry and entry.date else []
+    for line in [found.lines[n] for n in found.digest if found.lines[n].startswith("- ")][:1]:
+        first = prose.unescaped(line.partition("): ")[2].partition("; ")[0])
+        known.append((line[2:].partition(" ")[0][:10], redaction.head(first, _WIDTH)))
+    return [f"last entry, {': '.join(max(known, key=lambda pair: pair[0]))}"] if known else []
 
 
 def gist(entry: Block, limit: int = _WIDTH) -> str:
