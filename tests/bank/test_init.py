@@ -124,3 +124,11 @@ def test_the_test_command_is_given_only_where_the_repository_shows_one(repo, nam
     repo.commit("Code", dict.fromkeys(names, ""))
     assert ("How are the tests run?" in repo.run("bank", "init")) == (not command)
     assert (f"- Test: `{command}`" in text_of(repo, "memory-bank/tech-context.md")) == bool(command)
+
+
+def test_a_machine_without_the_conventions_is_told_how_to_get_them(repo, home):
+    repo.run("bank", "init")
+    (home / ".config/hindmark/conventions.md").unlink()
+    assert "run `hindmark bank init`" in repo.attempt("bank", "audit").out
+    repo.run("bank", "init")
+    repo.run("bank", "audit")

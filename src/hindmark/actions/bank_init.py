@@ -96,8 +96,9 @@ def _rules_file(root: str) -> str:
 def _conventions(workspace: Workspace, result: Result) -> str:
     """Make the shared file if it is missing, and give the path to import it by."""
     root, named = workspace.project.root, workspace.settings["bank.conventions"]
-    default = os.path.join(os.path.dirname(paths.user_settings()), "conventions.md")
-    path = os.path.normpath(os.path.join(root, os.path.expanduser(named or default)))
+    path = os.path.normpath(
+        os.path.join(root, os.path.expanduser(named or layout.usual_conventions()))
+    )
     is_inside = paths.is_within(path, root)
     shown = os.path.relpath(path, root) if is_inside else paths.abbreviate(path)
     if editing.create(editing.inside(root, shown) if is_inside else path, templates.CONVENTIONS):

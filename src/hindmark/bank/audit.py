@@ -176,6 +176,8 @@ def _broken_imports(root: str) -> Iterator[Finding]:
         where = os.path.relpath(found.source, root).replace(os.sep, "/"), found.line, "import"
         if not os.path.exists(found.target):
             remedy = "correct the path, create the file, or delete the import"
+            if found.target == layout.usual_conventions():  # as in a teammate's fresh clone
+                remedy = "run `hindmark bank init`, which creates it on this machine"
             yield Finding(*where, f"imports {found.written}, which does not exist", remedy)
         elif (
             found.hops > instructions.MAX_HOPS

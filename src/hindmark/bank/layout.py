@@ -81,6 +81,11 @@ def lessons_file(found: dict[str, str]) -> str | None:
     return next((path for path, role in found.items() if role in (LESSONS, PATTERNS)), None)
 
 
+def usual_conventions() -> str:
+    """The one file that all of a user's projects import."""
+    return os.path.join(os.path.dirname(paths.user_settings()), "conventions.md")
+
+
 def is_inside(root: str, path: str) -> bool:
     """With every link followed. Git's own folder is outside."""
     real = os.path.realpath(os.path.join(root, path))
