@@ -197,7 +197,7 @@ def test_a_file_that_names_no_phase_says_its_focus_once(repo):
 
 
 def test_the_first_session_is_pointed_to_lessons_and_later_ones_get_the_newest(repo):
-    repo.write("LESSONS.md", f"- From the start\n- {day(9)}: Earlier\n- {day(3)}: Later\n- Last\n")
+    repo.write("LESSONS.md", f"- First\n- Second\n- {day(3)}: Earlier\n- {day(3)}: Later\n- Last\n")
     assert "LESSONS.md holds lessons" in repo.session().start()
-    assert repo.texts() == ["Last", "Later", "Earlier", "From the start"]
+    assert repo.texts() == ["Last", "Later", "Earlier", "Second", "First"]
     assert "Not included" not in repo.session().start()

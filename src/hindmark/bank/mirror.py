@@ -111,9 +111,9 @@ def _times(dated: list[int | None], edited: int) -> list[int]:
     """In a file that grows at its end, an undated entry is older than the dated one below it."""
     known = [moment for moment in dated if moment]
     is_rising, times, below = known == sorted(known), [], edited
-    for moment in reversed(dated):
-        times.append(moment or below)
-        below = moment - 1 if moment and is_rising else below
+    for place, moment in reversed([*enumerate(dated)]):
+        below = moment + place if moment and is_rising else below - 1  # so that no two are level
+        times.append(moment if moment and not is_rising else below)
     return times[::-1]
 
 
