@@ -91,7 +91,7 @@ def test_update_gives_what_happened_since_the_bank_changed(bank):
     bank.write("refund.py", f"def refund(): ...\nKEY = 'ghp_{'a1B2' * 9}'\n")
     bank.remember("Refund to the same card", "--kind", "decision")
     bank.remember("Store credit", "--kind", "rejection")
-    bank.write(ACTIVE, "## Focus\n- [x] Refunds\n")
+    age(bank.write(ACTIVE, "## Focus\n- [x] Refunds\n"), -0.01)
 
     shown = bank.run("bank", "update")
 

@@ -60,11 +60,10 @@ def _last_update(project: Project, bank: list[File]) -> tuple[str, int]:
     own = [file.path for file in bank if file.role != layout.RULES]
     appended_to = layout.lessons_file({file.path: file.role for file in bank})
     root, paths = project.root, [path for path in own if path != appended_to] or own
-    outside_git = [
-        p for p in paths if not (project.repository and documents.last_commit(root, [p]))
-    ]
-    touched = max((os.stat(os.path.join(root, p)).st_mtime for p in outside_git), default=0)
     last = documents.last_commit(root, paths) if project.repository else None
+    # A new file is an update in the making, but an ignored one will never have a commit.
+    outside_git = documents.ignored(root, paths) & set(paths) if last else set(paths)
+    touched = max((os.stat(os.path.join(root, p)).st_mtime for p in outside_git), default=0)
     if last and last[1] >= int(touched):
         return last[0], last[1] * clock.SECOND
     before = documents.commit_before(root, int(touched)) if project.repository else None
