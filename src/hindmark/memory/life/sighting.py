@@ -1,0 +1,91 @@
+"""What git's files say now: each branch's tip and log, and where each worktree has been."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import jsontext, text
+from hindmark.git import branches as refs
+from hindmark.git import reflog
+from hindmark.git.repository import HEADS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.git.reflog import Entry, Stay
+    from hindmark.git.repository import Repository
+    from hindmark.memory.workspace import Workspace
+
+_REFTABLE_LOGS = 30  # each costs a process
+
+
+class Sighting:
+    """`stays` and `heads` are by worktree. Stays begin where the last sighting left off."""
+
+    def __init__(self, workspace: Workspace, repository: Repository) -> None:
+        self.repository = repository
+        self._journal = journal = workspace.journal
+        self.is_first = journal.get("refs") is None
+        self.tips: dict[str, str | None] = {}
+        self._real_names: dict[str, str] = {}
+        for name, tip in refs.tips(repository).items():
+            self.tips[text.storable(name)], self._real_names[text.storable(name)] = tip, name
+        self.stays: dict[str, list[Stay]] = {}
+        self.heads: dict[str, str | None] = {}
+        for worktree in refs.worktrees(repository):
+            self._read_head(worktree)
+        self.all_stays = [stay for stays in self.stays.values() for stay in stays]
+        self._logs: dict[str, list[Entry]] = {}
+        # File times say nothing about git once the clone has been copied.
+        home = refs.stamp(workspace.project.file("secret"))
+        self.trusts_stamps = journal.get("home") == home
+        journal.put("home", home)
+
+    def _read_head(self, worktree: Repository) -> None:
+        name, head = text.storable(worktree.worktree_name), worktree.head()
+        was = jsontext.loads(self._journal.get(f"head:{name}") or "[null, null]")
+        entries = reflog.read(worktree, "HEAD", was[1])
+        stays = reflog.stays(entries, was[0] if was[1] else head.branch, head.branch)
+        for stay in stays:
+            stay.branch = stay.branch and text.storable(stay.branch)
+            stay.formerly = stay.formerly and text.storable(stay.formerly)
+        self.stays[name], self.heads[name] = stays, head.commit
+        if stays[-1].branch:
+            self.tips.setdefault(stays[-1].branch, None)  # a branch with no commit has no ref
+        read_to = [entries[-1].end, entries[-1].mark] if entries else was[1]
+        self._journal.put(f"head:{name}", jsontext.dumps([stays[-1].branch, read_to]))
+
+    def log(self, name: str) -> list[Entry]:
+        """A live branch's own entries. A copy's log starts with those of its original."""
+        if name not in self._logs:
+            is_costly = self.repository.uses_reftable and len(self._logs) >= _REFTABLE_LOGS
+            is_skipped = not self.tips.get(name) or (is_costly and self.is_first)
+            log = [] if is_skipped else reflog.read(self.repository, HEADS + self._real_names[name])
+            self._logs[name] = log[
+                max((i for i, e in enumerate(log) if e.moved("copied")), default=0) :
+            ]
+        return self._logs[name]
+
+    def stamps(self, name: str) -> str:
+        """Of a branch's ref and of its log."""
+        ref = HEADS + self._real_names.get(name, name)
+        paths = os.path.join(self.repository.common_dir, ref), reflog.file_of(self.repository, ref)
+        return " ".join(map(refs.stamp, paths))
+
+    def ended_stays(self, name: str) -> list[Stay]:
+        left = {stay.before for stay in self.all_stays}
+        return [stay for stay in self.all_stays if stay.branch == name and stay in left]
+
+    def stays_of(self, name: str, is_live: bool) -> list[Stay]:
+        """One name's stays belong to the branch that has it now, or to one that had it."""
+        log = self.log(name) if name in self.tips else []
+        logged = {entry.new for entry in log}
+        current = {stays[-1] for stays in self.stays.values()}
+
+        def is_of_live(stay: Stay) -> bool:
+            return name in self.tips and (
+                stay in current or not log or bool(log[0].old) or stay.end in logged
+            )
+
+        return [
+            stay for stay in self.all_stays if stay.branch == name and is_of_live(stay) == is_live
+        ]
