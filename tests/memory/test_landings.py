@@ -391,3 +391,14 @@ def test_a_fresh_branch_is_briefed_briefly_after_200_landings(repo):
     assert len(told) < 1_500
     assert "Decided on z" in told
     assert len(repo.texts()) == 198 * 3 + 2
+
+
+def test_a_name_reused_where_it_was_fast_forwarded_to_still_landed(repo):
+    feature(repo, "fix")
+    repo.git("switch", "main")
+    fast_forward(repo, "fix")
+    repo.git("branch", "-d", "fix")
+    repo.git("switch", "--create", "fix")
+    assert repo.texts() == ["Decided on fix"]
+    listed = [(item["name"], item["state"]) for item in repo.json("thread", "list")["items"]]
+    assert sorted(listed) == [("fix", "landed"), ("fix", "open"), ("main", "open")]

@@ -79,11 +79,15 @@ class Sighting:
         """One name's stays belong to the branch that has it now, or to one that had it."""
         log = self.log(name) if name in self.tips else []
         logged = {entry.new for entry in log}
+        moved_to = {e.new for e in log if e.old != e.new and e.created_from is None}
         current = {stays[-1] for stays in self.stays.values()}
 
         def is_of_live(stay: Stay) -> bool:
+            # After a fast-forward, the next branch of the name starts where the last one ended.
+            has_moved = stay.end != stay.start if stay.start else bool(stay.made)
+            is_logged = stay.end in (moved_to if has_moved else logged)
             return name in self.tips and (
-                stay in current or not log or bool(log[0].old) or stay.end in logged
+                stay in current or not log or bool(log[0].old) or is_logged
             )
 
         return [
