@@ -231,3 +231,24 @@ def test_packing_refs_and_expiring_reflogs_changes_nothing(repo):
     repo.git("gc", "--quiet", "--prune=now")
     assert sees(repo, "a")
     assert states(repo) == {"a": "open", "main": "open"}
+
+
+def test_a_head_that_was_detached_before_the_first_run_can_land(repo):
+    repo.git("switch", "--detach")
+    decide(repo, "While detached")
+    tip = work(repo, "loose")
+    repo.git("switch", "main")
+    assert repo.texts() == []
+    repo.git("merge", tip)
+    assert repo.texts() == ["While detached"]
+
+
+@pytest.mark.parametrize("commits", [0, 1])
+def test_naming_a_detached_head_without_leaving_it_keeps_its_memory_in_view(repo, commits):
+    decide(repo, "On main")
+    repo.git("switch", "--detach")
+    decide(repo, "While detached")
+    if commits:
+        work(repo, "loose")
+    repo.git("branch", "kept")
+    assert set(repo.texts()) == set(repo.texts("--thread", "kept")) == {"On main", "While detached"}

@@ -43,9 +43,10 @@ class _Binding:
                 buried.add(self._bury(branch))
         for name, branch in continued.items():
             self._move(branch, name)
-        episodes = detached.follow(self.workspace, seen.stays, seen.heads, self.now)
+        detached.advance(self.journal, seen, self.now)
         born = [self._bear(name) for name in stirred if name not in continued]
         born += self._bear_short_lived(buried)
+        episodes = detached.begin(self.journal, seen, self.now)
         trunks.bind(self.workspace, seen, self.now)
         if seen.is_first:
             from hindmark.memory.life import rematching

@@ -9,24 +9,25 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.git.reflog import Stay
     from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
+    from hindmark.memory.life.sighting import Sighting
     from hindmark.store.journal import Journal
 
 
-def follow(
-    workspace: Workspace, stays: dict[str, list[Stay]], heads: dict[str, str | None], now: int
-) -> list[tuple[Branch, str | None]]:
-    """Bring them up to date, and give each new one with the branch that it left."""
-    journal, born = workspace.journal, []
-    live = {b.worktree: b for b in branches.select(journal, "is_live AND worktree IS NOT NULL")}
-    for worktree, branch in live.items():
-        own = stays.get(worktree or "", [])
+def advance(journal: Journal, seen: Sighting, now: int) -> None:
+    """Bring the known ones up to date, and end those that their worktree has left."""
+    for branch in branches.select(journal, "is_live AND worktree IS NOT NULL"):
+        own = seen.stays.get(branch.worktree or "", [])
         left_at = next((i for i, stay in enumerate(own) if stay.before), len(own))
         is_left = not own or left_at < len(own) or own[-1].branch is not None
-        tip = own[left_at - 1].end if is_left and own else heads.get(worktree or "")
-        _advance(journal, branch, own[:left_at], tip or branch.tip, not is_left, now)
-    for worktree, own in stays.items():
-        tip, stay = heads[worktree], own[-1]
+        tip = own[left_at - 1].end if is_left and own else seen.heads.get(branch.worktree or "")
+        _move(journal, branch, own[:left_at], tip or branch.tip, not is_left, now)
+
+
+def begin(journal: Journal, seen: Sighting, now: int) -> list[tuple[Branch, str | None]]:
+    """Start one for each detached worktree with none, and give it with the branch that it left."""
+    born = []
+    for worktree, own in seen.stays.items():
+        tip, stay = seen.heads[worktree], own[-1]
         present = branches.detached_in(journal, worktree)
         if stay.branch is not None or not tip or (present and present.is_live):
             continue
@@ -39,14 +40,20 @@ def follow(
         else:
             name = f"{threads.DETACHED} at {start[:7]}"
             branch = branches.add(journal, name, now, worktree=worktree, start=start)
-            born.append(
-                (branch, stay.before.branch if stay.before and stay.before.end == start else None)
-            )
-        _advance(journal, branch, [stay], tip, True, now)
+            born.append((branch, _left(journal, stay, start, now)))
+        _move(journal, branch, [stay] if stay.before or seen.is_first else [], tip, True, now)
     return born
 
 
-def _advance(
+def _left(journal: Journal, stay: Stay, start: str, now: int) -> str | None:
+    if stay.before:
+        return stay.before.branch if stay.before.end == start else None
+    # With no checkout, `git branch x` has just adopted the thread that this worktree was on.
+    adopters = "is_live AND thread IS NOT NULL AND tip = ? AND moved_at = ?"
+    return next((branch.name for branch in branches.select(journal, adopters, start, now)), None)
+
+
+def _move(
     journal: Journal, branch: Branch, stays: list[Stay], tip: str | None, is_live: bool, now: int
 ) -> None:
     made = branch.made | {
