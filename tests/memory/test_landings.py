@@ -402,3 +402,24 @@ def test_a_name_reused_where_it_was_fast_forwarded_to_still_landed(repo):
     assert repo.texts() == ["Decided on fix"]
     listed = [(item["name"], item["state"]) for item in repo.json("thread", "list")["items"]]
     assert sorted(listed) == [("fix", "landed"), ("fix", "open"), ("main", "open")]
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "land"),
+    [("a", "develop", merge), ("a", "develop", squash), ("release/1", "main", merge)],
+)
+def test_deleting_a_branch_whose_merge_did_not_end_it_ends_it(repo, name, target, land):
+    repo.git("branch", "develop")
+    feature(repo, name)
+    repo.remember("Rotate the keys", "--kind", "todo")
+    repo.git("switch", target)
+    land(repo, name)
+    assert states(repo)[name] == "open"
+
+    repo.git("branch", "-D", name)
+
+    assert states(repo)[name] == "landed"
+    assert set(repo.texts()) == {f"Decided on {name}", "Rotate the keys"}
+    assert repo.run("log", "--graph").count("◉") == 1
+    repo.run("thread", "restore", name)
+    assert states(repo)[name] == "gone"

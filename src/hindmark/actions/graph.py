@@ -77,7 +77,9 @@ def _junctions(workspace: Workspace, shown: dict[str, Thread]) -> list[Json]:
                     thread.id, "fork", f"from {parent.name}", thread.id, start - 1, start, parent.id
                 )
             )
-    for landing in relations.select(journal, "kind = 'landing' AND retracted IS NULL"):
+    # A landing is stored again when its branch's deletion adds to it.
+    landings = reversed(relations.select(journal, "kind = 'landing' AND retracted IS NULL"))
+    for landing in {(r.source, r.target, r.commit or r.id): r for r in landings}.values():
         if landing.source in shown and landing.target in shown:
             said = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
             found.append(

@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
     from hindmark.store.journal import Journal
 
+_BY_A_PERSON = ("undone", "rejected")  # reasons for a retraction
+
 
 def has_landed(journal: Journal, thread: Thread) -> bool:
     """Whether a landing has ended it, and it has had no new commits since."""
     landing, branch = relations.ending(journal, thread.id), branches.of_thread(journal, thread.id)
     work = branch.work() if branch else {}
-    if landing is None or not work or work.get("spent"):
-        return landing is not None
+    return landing is not None and (not work or bool(work.get("spent")) or _holds(landing, work))
+
+
+def _holds(landing: Relation, work: Json) -> bool:
     details = landing.details
     return work["tip"] == details.get("tip") or set(work["own"]) <= set(details.get("commits", ()))
 
@@ -31,6 +35,8 @@ def restate(workspace: Workspace, thread: Thread) -> None:
     fields: Json = {"ended": is_deleted}
     if thread.is_trunk:
         return
+    if branch and is_deleted and thread.state != "rejected" and not has_landed(journal, thread):
+        _end_where_it_went(workspace, thread, branch.work())
     if has_landed(journal, thread):
         fields |= {"state": "landed", "unclear": None}
         if is_deleted and not thread.details.get("ended"):
@@ -38,6 +44,21 @@ def restate(workspace: Workspace, thread: Thread) -> None:
     elif thread.state != "rejected":
         fields["state"] = "gone" if is_deleted else "open"
     threads.change(workspace, thread, **fields)
+
+
+def _end_where_it_went(workspace: Workspace, thread: Thread, work: Json) -> None:
+    """Merging into a sibling, or merging a long-lived branch, ends nothing until it is deleted."""
+    landings = relations.select(workspace.journal, "source = ? AND kind = 'landing'", thread.id)
+    refused = {(r.target, r.commit) for r in landings if r.retracted in _BY_A_PERSON}
+    whole = [
+        landing
+        for landing in landings
+        if work and not landing.retracted and _holds(landing, work)
+        if (landing.target, landing.commit) not in refused
+    ]
+    above = threads.ancestors(thread)
+    if whole:
+        _end_with(workspace, max(whole, key=lambda r: (r.target in above, r.clock)))
 
 
 def doubt(workspace: Workspace, thread: Thread, landing: Json) -> None:
@@ -56,10 +77,14 @@ def _carry_late_memories(workspace: Workspace, thread: Thread) -> None:
     if landing and memories.count(
         workspace.journal, "thread = ? AND clock > ?", thread.id, landing.until
     ):
-        fields = landing.details | {"commit": landing.commit, "ends": True}
-        close_goals(
-            workspace, relations.add(workspace, "landing", thread.id, landing.target, **fields)
-        )
+        _end_with(workspace, landing)
+
+
+def _end_with(workspace: Workspace, landing: Relation) -> None:
+    """Store a landing again, as the end of its thread and with all that the thread has now."""
+    fields = landing.details | {"commit": landing.commit, "ends": True}
+    ending = relations.add(workspace, "landing", landing.source, landing.target, **fields)
+    close_goals(workspace, ending)
 
 
 def close_goals(workspace: Workspace, landing: Relation) -> None:
