@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.support.forge import decide, feature, sees, states, work
+from hindmark.memory import relations
+from tests.support.forge import Forge, decide, feature, sees, squash, states, work
 from tests.support.world import Repo, faults
 
 
@@ -252,3 +253,11 @@ def test_naming_a_detached_head_without_leaving_it_keeps_its_memory_in_view(repo
         work(repo, "loose")
     repo.git("branch", "kept")
     assert set(repo.texts()) == set(repo.texts("--thread", "kept")) == {"On main", "While detached"}
+
+
+def test_commits_on_the_trunk_store_no_relation(repo):
+    for name in "abc":
+        work(repo, name)
+        states(repo)
+    with repo.workspace() as workspace:
+        assert relations.select(workspace.journal, "1") == []

@@ -81,11 +81,14 @@ def inherit(
     floor = floor or [edge.commit for edge in edges if edge.commit]
     arrived = ancestry.between(repository, branch.tips, floor) if floor else []
     own = set(branch.work().get("own", ()))
-    for source in dict.fromkeys((thread.parent, threads.TRUNK)) if set(arrived) - own else ():
-        above = branches.of_thread(journal, source)
-        shared = ancestry.merge_base(repository, branch.tip, above.tips) if above else None
-        if above and shared in arrived and shared not in own:
-            _add(workspace, repository, thread, above, shared, branch.moved_at)
+    if thread.is_trunk or own.issuperset(arrived):
+        return arrived
+    for source in dict.fromkeys((thread.parent, threads.TRUNK)):
+        if above := branches.of_thread(journal, source):
+            bases = (ancestry.merge_base(repository, tip, above.tips) for tip in branch.tips)
+            for shared in dict.fromkeys(bases):
+                if shared in arrived and shared not in own:
+                    _add(workspace, repository, thread, above, shared, branch.moved_at)
     return arrived
 
 
