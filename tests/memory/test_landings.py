@@ -423,3 +423,36 @@ def test_deleting_a_branch_whose_merge_did_not_end_it_ends_it(repo, name, target
     assert repo.run("log", "--graph").count("◉") == 1
     repo.run("thread", "restore", name)
     assert states(repo)[name] == "gone"
+
+
+@pytest.mark.parametrize(
+    ("remote", "base", "is_local"),
+    [("origin", "develop", True), ("origin", "develop", False), ("github", "main", True)],
+)
+def test_people_who_fetch_and_never_pull_see_what_has_landed(repo, remote, base, is_local):
+    repo.git("switch", "--create", "develop")
+    work(repo, "earlier")
+    repo.git("switch", "main")
+    forge = Forge(repo)
+    if remote != "origin":
+        repo.git("remote", "rename", "origin", remote)
+    if not is_local:
+        repo.git("branch", "-D", base)
+    decide(repo, "Decided on main")
+    feature(repo, "a", base=f"{remote}/{base}")
+    repo.git("push", remote, "a")
+    forge.git("fetch")
+    forge.git("switch", base)
+    squash(forge, "origin/a")
+    forge.git("push", "origin", base)
+
+    repo.git("fetch", remote)
+    repo.git("switch", "--create", "b", f"{remote}/{base}")
+
+    assert sees(repo, "a")
+    assert sees(repo, "main") == (base == "main" or not is_local)  # develop may predate it
+    expected = {"main": "open", base: "open", "a": "landed", "b": "open"}
+    assert states(repo) == expected
+    repo.git("switch", base)
+    repo.git("merge", "--ff-only", f"{remote}/{base}")
+    assert (sees(repo, "a"), states(repo)) == (True, expected)

@@ -15,7 +15,7 @@ def signature(repository: Repository) -> str:
     """Changes whenever a branch or a HEAD does. Git writes refs by rename, which folders show."""
     common = repository.common_dir
     watched = [os.path.join(common, name) for name in ("packed-refs", "reftable")]
-    watched += [os.path.join(common, "refs", "remotes", remote) for remote in _REMOTES]
+    watched += sorted(entry.path for entry in _entries(os.path.join(common, "refs", "remotes")))
     for git_dir in _git_dirs(repository):
         watched += [os.path.join(git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable")]
     folders, inodes = [os.path.join(common, HEADS)], 0
@@ -80,15 +80,29 @@ def _listed(listing: bytes) -> dict[str, str]:
 
 
 def remote_tips(repository: Repository, branch: str) -> list[str]:
-    found = (repository.resolve(f"refs/remotes/{remote}/{branch}") for remote in _REMOTES)
+    """At the usual remotes and at the one that it tracks. Any other may be somebody's fork."""
+    remotes = dict.fromkeys([*_REMOTES, _tracked(repository).get(branch)])
+    found = (repository.resolve(f"refs/remotes/{name}/{branch}") for name in remotes if name)
     return [commit for commit in found if commit]
 
 
-def local_name(revision: str) -> str:
+def _tracked(repository: Repository) -> dict[str, str]:
+    """Each branch's remote, read from the settings as git itself writes them."""
+    settings = os.fsdecode(files.read(os.path.join(repository.common_dir, "config")) or b"")
+    found = {}
+    for section in settings.replace("\r\n", "\n").split('[branch "')[1:]:
+        branch, _, body = section.partition("\n[")[0].partition('"]')
+        if remote := body.partition("\tremote = ")[2].partition("\n")[0]:
+            found[branch] = remote
+    return found
+
+
+def local_name(repository: Repository, revision: str) -> str:
     """The branch that a name such as `origin/main` or `refs/heads/main` stands for."""
     revision = revision.removeprefix(HEADS).removeprefix("refs/").removeprefix("remotes/")
     remote, _, rest = revision.partition("/")
-    return rest if rest and remote in _REMOTES else revision.partition("~")[0].partition("^")[0]
+    is_remote = rest and (remote in _REMOTES or remote in _tracked(repository).values())
+    return (rest if is_remote else revision).partition("~")[0].partition("^")[0]
 
 
 def is_object_id(word: str) -> bool:

@@ -41,7 +41,7 @@ class Branch:
 
     @property
     def tips(self) -> list[str]:
-        """The trunk is also wherever its remote has got to."""
+        """The trunk and long-lived branches are also wherever their remotes have got to."""
         return [commit for commit in dict.fromkeys([self.tip, *self.remote_tips]) if commit]
 
     @property

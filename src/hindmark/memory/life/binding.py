@@ -34,6 +34,9 @@ class _Binding:
     def run(self) -> None:
         seen = self.seen
         known = {b.name: b for b in branches.select(self.journal, "is_live AND worktree IS NULL")}
+        for branch in trunks.long_lived(self.workspace):
+            if branch.name not in seen.tips and (tip := trunks.stand_in(seen, branch.name)):
+                seen.tips[branch.name] = tip
         stirred = self._stirred(known)
         continued = identity.continued(seen, stirred, known)
         kept = {branch.key for branch in continued.values()}
@@ -54,9 +57,17 @@ class _Binding:
             rematching.match_threads(self.workspace, seen)
         origins = [(branch, identity.cut_from(seen, branch, self.trunk.name)) for branch in born]
         for branch, origin in episodes + origins:
-            parent = branches.named(self.journal, origin) if origin else None
+            parent = self._named(origin) if origin else None
             if parent and parent.key != branch.key:
                 branches.update(self.journal, branch, origin=parent.key)
+        trunks.follow_remotes(self.workspace, seen, self.now)
+
+    def _named(self, name: str) -> Branch | None:
+        """People cut from origin/develop without ever having a develop of their own."""
+        known = branches.named(self.journal, name)
+        is_missing = trunks.is_long_lived(self.workspace, name) and not (known and known.is_live)
+        tip = trunks.stand_in(self.seen, name) if is_missing else None
+        return branches.add(self.journal, name, self.now, tip=tip, pending=WORK) if tip else known
 
     def _stirred(self, known: dict[str, Branch]) -> list[str]:
         """The names to which anything may have happened."""

@@ -67,7 +67,7 @@ def resumed(
     """The detached work that a new branch adopts, or its namesake's unlanded work, restored."""
     log = seen.log(name)
     created_from = log[0].created_from if log else None
-    if refs.local_name(created_from or "") in seen.tips.keys() - {name}:
+    if refs.local_name(seen.repository, created_from or "") in seen.tips.keys() - {name}:
         return None
     there = "NOT is_live AND thread IS NOT NULL AND tip = ? ORDER BY moved_at DESC"
     for earlier in branches.select(journal, there, start):
@@ -91,7 +91,8 @@ def cut_from(seen: Sighting, branch: Branch, trunk_name: str) -> str | None:
         return None
     named = (log[0].moved("copied") or (log[0].created_from,))[0] if log else "HEAD"
     if named != "HEAD":
-        return named and text.storable(named if named in seen.tips else refs.local_name(named))
+        is_local = not named or named in seen.tips
+        return named if is_local else text.storable(refs.local_name(seen.repository, named or ""))
     for stay in seen.stays_of(branch.name, branch.is_live):
         if stay.before and stay.start == stay.before.end == branch.start:
             return stay.before.branch

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hindmark import clock, jsontext
 from hindmark.git import ancestry, patches
 from hindmark.memory import branches, relations, threads
-from hindmark.memory.life import evidence, outcomes, parents
+from hindmark.memory.life import evidence, outcomes, parents, trunks
 from hindmark.memory.life.evidence import Sign
 
 TYPE_CHECKING = False
@@ -233,9 +233,7 @@ def _lasts(workspace: Workspace, source: Source) -> bool:
     """A branch such as develop is merged again and again, and is never finished."""
     gathered = relations.select(workspace.journal, "target = ? AND ends", source.branch.thread)
     is_hub = len({relation.source for relation in gathered}) > 2
-    return source.branch.is_live and (
-        is_hub or parents.is_long_lived(workspace, source.branch.name)
-    )
+    return source.branch.is_live and (is_hub or trunks.is_long_lived(workspace, source.branch.name))
 
 
 def _land_those_beneath(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hindmark.git import ancestry
 from hindmark.memory import branches, commits, memories, relations, threads
+from hindmark.memory.life import trunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +16,6 @@ if TYPE_CHECKING:
 _CANDIDATES = 8
 _NEAR = 2_000
 _RECENT_MEMORIES = 1_000
-
-
-def is_long_lived(workspace: Workspace, name: str) -> bool:
-    patterns = workspace.settings["long_lived"]
-    return any(name.startswith(p[:-1]) if p.endswith("*") else name == p for p in patterns)
 
 
 def choose(workspace: Workspace, repository: Repository, branch: Branch) -> Thread:
@@ -49,7 +45,7 @@ def _nearest(workspace: Workspace, repository: Repository, branch: Branch) -> li
         branches.named(journal, name)
         for name in ancestry.branches_within(repository, at, trunk.tips[0])
     ]
-    lasting = [b for b in branches.select(journal, "is_live") if is_long_lived(workspace, b.name)]
+    lasting = trunks.long_lived(workspace)
     # Two branches on one commit say nothing about which came first.
     candidates = [
         *owners,

@@ -58,7 +58,7 @@ class Sighting:
         """A live branch's own entries. A copy's log starts with those of its original."""
         if name not in self._logs:
             is_costly = self.repository.uses_reftable and len(self._logs) >= _REFTABLE_LOGS
-            is_skipped = not self.tips.get(name) or (is_costly and self.is_first)
+            is_skipped = name not in self._real_names or (is_costly and self.is_first)
             log = [] if is_skipped else reflog.read(self.repository, HEADS + self._real_names[name])
             self._logs[name] = log[
                 max((i for i, e in enumerate(log) if e.moved("copied")), default=0) :

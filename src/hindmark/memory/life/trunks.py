@@ -1,4 +1,7 @@
-"""Which branch is the trunk, and where its remote has got to."""
+"""The trunk, and long-lived branches such as develop: those that others are merged into.
+
+That mostly happens on a forge, so each is also wherever its remote has got to.
+"""
 
 from __future__ import annotations
 
@@ -15,7 +18,37 @@ if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
 
 
+def is_long_lived(workspace: Workspace, name: str) -> bool:
+    patterns = workspace.settings["long_lived"]
+    return any(name.startswith(p[:-1]) if p.endswith("*") else name == p for p in patterns)
+
+
+def long_lived(workspace: Workspace) -> list[Branch]:
+    """The live ones, other than the trunk."""
+    journal, live = workspace.journal, "is_live AND worktree IS NULL AND thread IS NOT ?"
+    names = journal.column(f"SELECT name FROM branches WHERE {live}", threads.TRUNK)
+    found = (branches.named(journal, name) for name in names if is_long_lived(workspace, name))
+    return [branch for branch in found if branch]
+
+
+def stand_in(seen: Sighting, name: str) -> str | None:
+    """A long-lived branch's tip at its remote, which serves where there is no local one."""
+    return next(iter(refs.remote_tips(seen.repository, name)), None)
+
+
+def follow_remotes(workspace: Workspace, seen: Sighting, now: int) -> None:
+    journal = workspace.journal
+    for branch in filter(
+        None, [branches.of_thread(journal, threads.TRUNK), *long_lived(workspace)]
+    ):
+        remote = refs.remote_tips(seen.repository, branch.name)
+        if remote != branch.remote_tips:
+            fields = {"remote_tips": " ".join(remote), "moved_at": now, "pending": WORK}
+            branches.update(journal, branch, **fields)
+
+
 def bind(workspace: Workspace, seen: Sighting, now: int) -> None:
+    """Settle which branch is the trunk."""
     journal, chosen = workspace.journal, workspace.settings["trunk"]
     trunk = threads.existing(journal, threads.TRUNK)
     name = text.storable(chosen) or trunk.name
@@ -25,16 +58,13 @@ def bind(workspace: Workspace, seen: Sighting, now: int) -> None:
         was_real = name == threads.NO_GIT or bool(bound and bound.examined)
         name = guess if was_real or guess in facts.USUAL_TRUNKS else name
     if bound is None or bound.name != name:
-        bound = _crown(workspace, seen, name, bound, now)
+        _crown(workspace, seen, name, bound, now)
     threads.change(workspace, trunk, name=name)
-    remote = refs.remote_tips(seen.repository, name)
-    if remote != bound.remote_tips:
-        branches.update(journal, bound, remote_tips=" ".join(remote), moved_at=now, pending=WORK)
 
 
 def _crown(
     workspace: Workspace, seen: Sighting, name: str, previous: Branch | None, now: int
-) -> Branch:
+) -> None:
     """Make a branch the trunk. What its own thread had stays visible there."""
     journal = workspace.journal
     live = branches.select(journal, "is_live AND name = ?", name)
@@ -47,4 +77,4 @@ def _crown(
     elif previous:
         journal.run("DELETE FROM branches WHERE key = ?", previous.key)
         branches.note_former_name(journal, heir, previous.name)
-    return branches.update(journal, heir, thread=threads.TRUNK, pending=WORK)
+    branches.update(journal, heir, thread=threads.TRUNK, pending=WORK)
