@@ -456,3 +456,30 @@ def test_people_who_fetch_and_never_pull_see_what_has_landed(repo, remote, base,
     repo.git("switch", base)
     repo.git("merge", "--ff-only", f"{remote}/{base}")
     assert (sees(repo, "a"), states(repo)) == (True, expected)
+
+
+@pytest.mark.parametrize(
+    ("land", "is_reset_first"), [(merge, True), (squash, True), (squash, False)]
+)
+def test_commits_moved_from_the_trunk_to_a_branch_land_as_its_own(repo, land, is_reset_first):
+    work(repo, "misplaced", 2)
+    repo.git("switch", "--create", "a")
+    if not is_reset_first:
+        decide(repo, "Decided on a")
+    repo.git("branch", "--force", "main", "main~2")
+    if is_reset_first:
+        decide(repo, "Decided on a")
+    repo.git("switch", "main")
+    land(repo, "a")
+    assert (sees(repo, "a"), states(repo)["a"]) == (True, "landed")
+
+
+def test_a_branch_left_behind_by_a_rebase_of_the_trunk_has_not_landed(repo):
+    forge = Forge(repo)
+    work(repo, "unpushed")
+    feature(repo, "a", commits=0)
+    work(forge, "theirs")
+    forge.git("push", "origin", "main")
+    repo.git("switch", "main")
+    repo.git("pull", "--rebase")
+    assert (sees(repo, "a"), states(repo)["a"]) == (False, "open")

@@ -39,6 +39,11 @@ class _Examination:
         self.put_off: set[int] = set()
 
     def run(self) -> None:
+        self._pass()
+        if self._pending(WORK):  # a reset of the trunk changes what others count as their own
+            self._pass()
+
+    def _pass(self) -> None:
         # Choosing a parent can give it a thread, which then needs a parent of its own.
         while orphans := [b for b in self._pending(WORK) if self._lacks_parent(b)]:
             self._each(orphans, self._adopt)
@@ -65,8 +70,11 @@ class _Examination:
             if time.monotonic() > self.deadline and not is_urgent:
                 self.put_off.add(listed.key)
                 continue
+            branch = branches.get(self.journal, listed.key)
+            if branch is None or branch.pending != listed.pending:
+                continue
             try:
-                step(branches.get(self.journal, listed.key) or listed)
+                step(branch)
             except GitError as error:
                 self.put_off.add(listed.key)
                 faults.log(f"examining {listed.name}", error)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.git import ancestry, patches
 from hindmark.memory import relations, threads
-from hindmark.memory.life import outcomes, parents
+from hindmark.memory.life import outcomes, parents, trunks, work
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ def after_rewrite(
     # In a shallow clone, a commit that is out of sight may still be in the history.
     if not lost or (ancestry.is_shallow(repository) and not _meets(repository, branch)):
         return thread, []
+    if trunks.is_one(workspace, branch):
+        work.outdate(workspace, branch, lost)
     displaced = []
     for relation in relations.into(workspace.journal, thread.id):
         if relation.commit in lost and relation.details.get("evidence") != "declared":

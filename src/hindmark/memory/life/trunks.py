@@ -23,6 +23,10 @@ def is_long_lived(workspace: Workspace, name: str) -> bool:
     return any(name.startswith(p[:-1]) if p.endswith("*") else name == p for p in patterns)
 
 
+def is_one(workspace: Workspace, branch: Branch) -> bool:
+    return branch.thread == threads.TRUNK or is_long_lived(workspace, branch.name)
+
+
 def long_lived(workspace: Workspace) -> list[Branch]:
     """The live ones, other than the trunk."""
     journal, live = workspace.journal, "is_live AND worktree IS NULL AND thread IS NOT ?"

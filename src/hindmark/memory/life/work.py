@@ -6,13 +6,16 @@ subjects  their subjects
 wholes    [tip, patch, result] for all of it as one diff, now and at earlier tips
 files, lines, size   what that diff touches: paths, a sample of its lines, and their number
 spent     true once the branch has dropped these commits and has no others
+outdated  true once its parent has dropped the commit that it was cut from
 maybe     the likeliest inexact sign that it has landed
 """
 
 from __future__ import annotations
 
+from hindmark import jsontext
 from hindmark.git import ancestry, patches
 from hindmark.memory import branches, commits, relations, threads
+from hindmark.memory.life import trunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -88,7 +91,8 @@ def _add_folded(
 
 def measure(workspace: Workspace, repository: Repository, branch: Branch, thread: Thread) -> Json:
     journal, previous = workspace.journal, branch.work()
-    if not branch.tip or previous.get("tip") == branch.tip:
+    is_outdated = previous.pop("outdated", False)
+    if not branch.tip or (previous.get("tip") == branch.tip and not is_outdated):
         return previous
     above = [
         b for source in threads.ancestors(thread) if (b := branches.of_thread(journal, source))
@@ -99,6 +103,7 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     floor = [tip for other in above for tip in other.tips] + forks + landed
     floor += [branch.start] if branch.origin else []
     own = _own(workspace, repository, branch, floor, landed)
+    own = own or ([] if ended else _taken_over(workspace, repository, branch, above))
     if not own:
         return previous and previous | {"tip": branch.tip, "spent": True}
     found = patches.commits(repository, own)
@@ -162,3 +167,27 @@ def _own(
     return own[:MAX_OWN] or (
         [branch.tip] if ahead and branch.tip and branch.tip not in ahead else []
     )
+
+
+def _taken_over(
+    workspace: Workspace, repository: Repository, branch: Branch, above: list[Branch]
+) -> list[str]:
+    """Commits made on the trunk by mistake, then kept with `git branch` and reset away there."""
+    journal, parent = workspace.journal, next(iter(above), None)
+    if not (parent and parent.tips and trunks.is_one(workspace, parent)):
+        return []
+    floor = [tip for other in above for tip in other.tips]
+    ahead = ancestry.between(repository, [branch.tip], floor, "--no-merges", limit=MAX_OWN)
+    owners = commits.owners(journal, ahead)
+    recent = commits.select(journal, "thread = ?", parent.thread, limit=MAX_OWN) if owners else []
+    rewritten = {old for record in recent for old in record.replaces}
+    return [c for c in ahead if owners.get(c) == parent.thread and c not in rewritten]
+
+
+def outdate(workspace: Workspace, parent: Branch, lost: set[str]) -> None:
+    """Have the branches measured again that were cut from commits that their parent has dropped."""
+    journal = workspace.journal
+    for child in branches.select(journal, "origin = ? AND thread IS NOT NULL", parent.key):
+        if child.start in lost and not relations.ending(journal, child.thread or ""):
+            stored = jsontext.dumps(child.work() | {"outdated": True}) if child.work() else None
+            branches.update(journal, child, work=stored, pending=branches.WORK)
