@@ -261,3 +261,32 @@ def test_commits_on_the_trunk_store_no_relation(repo):
         states(repo)
     with repo.workspace() as workspace:
         assert relations.select(workspace.journal, "1") == []
+
+
+@pytest.mark.parametrize("meanwhile", ["added to", "rebased", "replaced"])
+def test_a_deleted_branch_checked_out_from_its_remote_goes_on_if_the_work_is_the_same(
+    repo, meanwhile
+):
+    forge = Forge(repo)
+    feature(repo, "a")
+    forge.receive("a")
+    repo.git("switch", "main")
+    repo.git("branch", "-D", "a")
+    repo.run("gc")
+    work(forge, "other")
+    forge.git("switch", "--create", "a", "main" if meanwhile == "replaced" else "origin/a")
+    if meanwhile == "rebased":
+        forge.git("rebase", "main")
+    work(forge, "review")
+    forge.git("push", "--force", "origin", "a", "main")
+
+    repo.git("fetch")
+    repo.git("switch", "a")
+
+    is_same = meanwhile != "replaced"
+    assert set(repo.texts()) == ({"Goal of a", "Decided on a"} if is_same else set())
+    assert states(repo) == {"main": "open", "a": "open"}
+    repo.git("switch", "main")
+    repo.git("pull")
+    squash(repo, "a")
+    assert sees(repo, "a") == is_same

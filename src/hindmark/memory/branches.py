@@ -121,6 +121,16 @@ def advance(journal: Journal, branch: Branch, **fields: object) -> None:
             update(journal, branch, **fields)
 
 
+def succeed(journal: Journal, deleted: Branch, live: Branch) -> None:
+    """Make a deleted branch live again, in the place of one that has turned out to be it."""
+    fields = {name: getattr(live, name) for name in ("tip", "mark", "stamps", "moved_at")}
+    made = jsontext.dumps(deleted.made | live.made)
+    with journal.transaction():
+        journal.run("DELETE FROM branches WHERE key = ?", live.key)
+        journal.run("UPDATE branches SET origin = ? WHERE origin = ?", deleted.key, live.key)
+        update(journal, deleted, is_live=True, made=made, pending=WORK, **fields)
+
+
 def note_former_name(journal: Journal, branch: Branch, name: str) -> None:
     """Transcripts go on naming a branch as it was."""
     journal.run("INSERT OR REPLACE INTO former_names VALUES (?, ?)", name, branch.key)

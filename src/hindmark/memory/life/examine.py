@@ -8,7 +8,7 @@ from hindmark import files, jsontext
 from hindmark.git.process import GitError
 from hindmark.memory import branches, threads
 from hindmark.memory.branches import ARRIVALS, SETTLED, WORK
-from hindmark.memory.life import landings, parents, remains, retractions, work
+from hindmark.memory.life import landings, parents, remains, retractions, revival, work
 from hindmark.store import faults
 
 TYPE_CHECKING = False
@@ -84,6 +84,8 @@ class _Examination:
         return not (thread.parent or thread.is_trunk)
 
     def _adopt(self, branch: Branch) -> None:
+        if revival.revive(self.workspace, self.repository, branch):
+            return
         parent = parents.choose(self.workspace, self.repository, branch)
         threads.change(
             self.workspace, threads.existing(self.journal, branch.thread), parent=parent.id

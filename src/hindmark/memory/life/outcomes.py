@@ -61,6 +61,12 @@ def _end_where_it_went(workspace: Workspace, thread: Thread, work: Json) -> None
         _end_with(workspace, max(whole, key=lambda r: (r.target in above, r.clock)))
 
 
+def absorb(workspace: Workspace, thread: Thread, heir: str, evidence: str) -> None:
+    """Retire a thread that has turned out to be another one, which now sees what it held."""
+    relations.add(workspace, "link", thread.id, heir, evidence=evidence)
+    threads.change(workspace, thread, state="landed", hidden=True, ended=True)
+
+
 def doubt(workspace: Workspace, thread: Thread, landing: Json) -> None:
     """Note that it may have landed. The next briefing asks, and no later one."""
     if not thread.details.get("unclear"):

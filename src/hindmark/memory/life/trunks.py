@@ -8,7 +8,7 @@ from __future__ import annotations
 from hindmark import text
 from hindmark.git import branches as refs
 from hindmark.git import facts
-from hindmark.memory import branches, relations, threads
+from hindmark.memory import branches, threads
 from hindmark.memory.branches import WORK
 
 TYPE_CHECKING = False
@@ -74,8 +74,9 @@ def _crown(
     live = branches.select(journal, "is_live AND name = ?", name)
     heir = live[0] if live else branches.add(journal, name, now)
     if former := threads.get(journal, heir.thread):
-        relations.add(workspace, "link", former.id, threads.TRUNK, evidence="became the trunk")
-        threads.change(workspace, former, state="landed", hidden=True, ended=True)
+        from hindmark.memory.life import outcomes
+
+        outcomes.absorb(workspace, former, threads.TRUNK, "became the trunk")
     if previous and previous.name in seen.tips:
         branches.update(journal, previous, thread=None, remote_tips=None, examined=None)
     elif previous:
