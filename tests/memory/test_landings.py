@@ -470,6 +470,7 @@ def test_commits_moved_from_the_trunk_to_a_branch_land_as_its_own(repo, land, is
     if is_reset_first:
         decide(repo, "Decided on a")
     repo.git("switch", "main")
+    assert not sees(repo, "a")
     land(repo, "a")
     assert (sees(repo, "a"), states(repo)["a"]) == (True, "landed")
 

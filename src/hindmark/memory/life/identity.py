@@ -69,6 +69,10 @@ def resumed(
     created_from = log[0].created_from if log else None
     if refs.local_name(seen.repository, created_from or "") in seen.tips.keys() - {name}:
         return None
+    # After a fast-forward that is not yet examined, another branch's HEAD is at the old tip too.
+    is_from_branch = created_from == "HEAD" and not any(
+        stay.branch is None and stay.end == start for stay in seen.all_stays
+    )
     there = "NOT is_live AND thread IS NOT NULL AND tip = ? ORDER BY moved_at DESC"
     for earlier in branches.select(journal, there, start):
         has_commits = earlier.tip != earlier.start and (earlier.made or earlier.work())
@@ -76,7 +80,7 @@ def resumed(
         if earlier.worktree is not None and (was_just_left or has_commits):
             return earlier
         has_landed = relations.ending(journal, earlier.thread or "")
-        if earlier.name == name and has_commits and not has_landed:
+        if earlier.name == name and has_commits and not (has_landed or is_from_branch):
             return earlier
     for earlier in branches.select(journal, "is_live AND worktree IS NOT NULL AND tip = ?", start):
         if seen.heads.get(earlier.worktree or "") == start:
