@@ -484,3 +484,20 @@ def test_a_branch_left_behind_by_a_rebase_of_the_trunk_has_not_landed(repo):
     repo.git("switch", "main")
     repo.git("pull", "--rebase")
     assert (sees(repo, "a"), states(repo)["a"]) == (False, "open")
+
+
+@pytest.mark.parametrize("is_at_once", [True, False])
+def test_rebasing_a_whole_stack_leaks_nothing_down_it(repo, is_at_once):
+    feature(repo, "a")
+    feature(repo, "b")
+    repo.git("switch", "main")
+    work(repo, "meanwhile")
+    repo.git("switch", "b")
+    repo.git("rebase", *["--update-refs"] * is_at_once, "main")
+    assert sees(repo, "a")
+    repo.git("branch", "--force", "a", "b~2")
+    assert set(repo.texts("--thread", "a")) == {"Goal of a", "Decided on a"}
+    repo.git("switch", "main")
+    squash(repo, "b")
+    assert set(repo.texts()) == {"Decided on a", "Decided on b"}
+    assert states(repo) == {"main": "open", "a": "landed", "b": "landed"}

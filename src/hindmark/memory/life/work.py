@@ -34,10 +34,22 @@ _EARLIER_TIPS = 20
 def record_made(workspace: Workspace, repository: Repository, branch: Branch) -> None:
     """Record the commits that the reflogs say were written on a branch, those since rewritten too."""
     made = branch.made
-    unknown = [
-        commit for commit in made if commit not in commits.owners(workspace.journal, [*made])
-    ]
-    _record(workspace, repository, branch, patches.commits(repository, unknown), made)
+    recorded = commits.owners(workspace.journal, [*made])
+    new = patches.commits(repository, [commit for commit in made if commit not in recorded])
+    # Rebasing the top of a stack rewrites the commits of the branches under it, which stay theirs.
+    for lower in _stack_under(workspace, branch) if new else ():
+        records = commits.select(workspace.journal, "thread = ?", lower.thread, limit=MAX_OWN)
+        written = {record.authorship for record in records}
+        _record(workspace, repository, lower, [c for c in new if c.authorship in written], {})
+        new = [commit for commit in new if commit.authorship not in written]
+    _record(workspace, repository, branch, new, made)
+
+
+def _stack_under(workspace: Workspace, branch: Branch) -> list[Branch]:
+    journal = workspace.journal
+    above = threads.ancestors(threads.existing(journal, branch.thread))
+    found = (branches.of_thread(journal, thread) for thread in above)
+    return [b for b in found if b and b.is_live and not trunks.is_one(workspace, b)]
 
 
 def _record(
