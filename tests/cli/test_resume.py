@@ -56,6 +56,21 @@ def test_each_branch_has_its_latest_session_from_any_worktree(repo):
     ]
 
 
+@pytest.mark.parametrize("was_read", [True, False])
+def test_a_renamed_branch_keeps_its_session(repo, client, was_read):
+    repo.git("switch", "--create", "tax")
+    on_tax = worked(repo, "tax")
+    if was_read:
+        assert repo.json("resume")["id"] == on_tax.session
+    repo.git("branch", "--move", "vat")
+    repo.git("branch", "--move", "rounding")
+
+    assert received(repo, "claude", "-c") == ["--resume", on_tax.session]
+    assert [item["thread"] for item in repo.json("resume", "--list")["items"]] == ["rounding"]
+    repo.git("switch", "--create", "tax", "main")
+    assert "no session to resume on tax" in repo.attempt("resume").err
+
+
 def test_a_deleted_transcript_gives_way_to_the_one_before(repo):
     older, newer = worked(repo, days_ago=2), worked(repo)
     assert repo.json("resume")["id"] == newer.session

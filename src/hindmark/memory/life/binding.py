@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark import clock, jsontext
+from hindmark import clock, jsontext, text
 from hindmark.memory import branches, threads
 from hindmark.memory.branches import WORK
 from hindmark.memory.life import detached, identity, trunks
@@ -97,6 +97,7 @@ class _Binding:
         if branch.tip != self.seen.tips[name] or made:
             fields |= {"moved_at": self.now, "pending": WORK}
         moved = branches.update(self.journal, branch, **fields)
+        self._note_names(moved, log[read:])
         self._rename(branch, name)
         if branch.tip != moved.tip and stays:
             threads.made_for(self.workspace, moved)  # it may be carrying another thread's work
@@ -122,6 +123,12 @@ class _Binding:
             if thread := threads.get(self.journal, branch.thread):
                 threads.change(self.workspace, thread, name=name)
 
+    def _note_names(self, branch: Branch, entries: list[Entry]) -> None:
+        """It may have had names that were never seen here, but that a transcript uses."""
+        for entry in entries:
+            if renamed := entry.moved("renamed"):
+                branches.note_former_name(self.journal, branch, text.storable(renamed[0]))
+
     def _bear(self, name: str) -> Branch:
         seen = self.seen
         log, stays = seen.log(name), seen.stays_of(name, is_live=True)
@@ -131,6 +138,7 @@ class _Binding:
         fields = self._position(name) | {"made": _made(earlier, log, stays), "pending": WORK}
         if earlier is None:
             born = branches.add(self.journal, name, self.now, start=start, **fields)
+            self._note_names(born, log)
             if not seen.is_first and any(stay.end != start for stay in stays):
                 threads.made_for(self.workspace, born)
             return born
