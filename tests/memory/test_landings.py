@@ -104,9 +104,15 @@ def test_open_todos_carry_over_and_say_where_from(repo):
     squash(repo, "a")
     todos = repo.json("list", "--kind", "todo")["items"]
     assert [(todo["text"], todo["thread"]) for todo in todos] == [("Rotate the keys", "a")]
-    assert repo.lines()["Landed here lately"] == "a"
+    repo.remember("Noted on main")
+    lines = repo.lines()
+    assert lines["Landed here lately"] == "a"
+    assert lines["Todo"].endswith("just now, left open on a)")
+    assert lines["Decided"].endswith("just now, on a)")
+    assert lines["Note"].endswith("just now)")
     repo.git("switch", "--create", "b")
-    assert repo.texts() == ["Decided on a"]
+    assert repo.lines()["Note"].endswith("just now, on main)")
+    assert repo.texts() == ["Noted on main", "Decided on a"]
 
 
 def test_a_landed_branch_is_open_again_with_new_commits(repo):

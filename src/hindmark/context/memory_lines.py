@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.context import budget
-from hindmark.memory import checks, memories
+from hindmark.memory import checks, memories, threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +35,15 @@ _COUNT_ROOM = 70  # for the closing line that counts what was left out
 
 
 def describe(
-    memory: Memory, author: str = "", stale: str | None = None, limit: int = 0, label: str = ""
+    memory: Memory,
+    author: str = "",
+    stale: str | None = None,
+    limit: int = 0,
+    label: str = "",
+    *,
+    thread: Thread | None = None,
 ) -> str:
-    """`author` is the reader, whose own name is left out. `stale` is why it may be."""
+    """`author` and `thread` are the reader's, and so left out. `stale` is why it may be."""
     limit = limit or (700 if memory.pinned else 320)
     said = text.clip(budget.inert(memory.text), limit)
     if memory.why:
@@ -50,7 +56,7 @@ def describe(
     if not label and (memory.pinned or memory.suggested):
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
     label = label or LABELS.get(memory.kind, "Note")
-    about = [memory.short_id, clock.ago(memory.time)]
+    about = [memory.short_id, clock.ago(memory.time), *_inherited_from(memory, thread)]
     if memory.details.get("in_file_only"):
         about.append(f"in {memory.details.get('file')}")
     elif memory.origin in ("agent", "imported"):
@@ -58,6 +64,14 @@ def describe(
     if author and memory.author != author and memory.scope != "user":
         about.append(f"from {text.clip(memory.author.partition(' <')[0], 40)}")
     return budget.inert(f"{label}: {said} ({', '.join(about)}{mark(stale, limit)})")
+
+
+def _inherited_from(memory: Memory, reader: Thread | None) -> list[str]:
+    if reader is None or memory.scope != "branch" or memory.thread == reader.id:
+        return []
+    source = threads.get(reader.journal, memory.thread)
+    place = "left open on" if memory.kind == "todo" else "on"
+    return [f"{place} {text.clip(source.name, 40)}"] if source else []
 
 
 def mark(stale: str | None, limit: int = 160) -> str:
@@ -81,7 +95,7 @@ def add(
         new = [memory for memory in group if memory.id not in skip and memory.id not in chosen]
         stale |= checks.reasons(workspace, new)
         for memory in sorted(new, key=lambda memory: memory.id in stale):
-            line = describe(memory, workspace.author, stale.get(memory.id))
+            line = describe(memory, workspace.author, stale.get(memory.id), thread=thread)
             if len(line) <= room and message.spend(line, _COUNT_ROOM):
                 chosen[memory.id] = memory, line
                 room -= len(line)

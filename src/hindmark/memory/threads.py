@@ -68,6 +68,11 @@ def names(journal: Journal) -> dict[str | None, str]:
     return {row["id"]: row["name"] for row in journal.rows("SELECT id, name FROM threads")}
 
 
+def marked(name: str | None, state: str | None) -> str:
+    """A thread's name, with a warning where its work was dropped."""
+    return f"{name} ({state})" if state in ("gone", "rejected") else name or ""
+
+
 def ancestors(thread: Thread) -> list[str]:
     """Its parent, and so on, ending with the trunk."""
     found: list[str] = []
