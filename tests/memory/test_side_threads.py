@@ -151,3 +151,21 @@ def test_commits_on_a_side_thread_stay_with_the_branch(repo):
     repo.git("switch", "main")
     squash(repo, "a")
     assert (sees(repo, "a"), sees(repo, "cache")) == (True, False)
+
+
+def test_merging_twice_lands_once(repo):
+    explore(repo)
+    repo.run("thread", "merge")
+    assert repo.run("thread", "merge", "cache") == "cache has already landed in main.\n"
+    assert repo.run("log", "--graph").count("◉") == 1
+
+
+def test_a_forgotten_branch_is_listed_again_once_it_has_new_memories(repo):
+    feature(repo, "a")
+    repo.run("thread", "forget", "a")
+    repo.git("switch", "main")
+    assert "a" not in states(repo)
+    repo.git("switch", "a")
+    decide(repo, "Afterwards")
+    repo.git("switch", "main")
+    assert "a" in states(repo)

@@ -31,20 +31,21 @@ def item(thread: Thread, current: Thread) -> Json:
         threads.get(journal, thread.parent),
         landing and threads.get(journal, landing.target),
     )
+    held = memories.count(journal, f"thread = ? AND {memories.LIVE}", thread.id)
     return {
         "name": thread.name,
         "thread_id": thread.id,
         "type": thread.type,
         "state": thread.state,
         "current": thread.id == current.id,
-        "memories": memories.count(journal, f"thread = ? AND {memories.LIVE}", thread.id),
+        "memories": held,
         "time": clock.stamp(threads.last_active(journal, thread)),
         "parent": parent.name if parent else None,
         "parent_id": thread.parent,
         "landed_in": target.name if target else None,
         "evidence": landing.details.get("evidence") if landing else None,
         "unclear": thread.state == "gone" and bool(details.get("unclear")),
-        "hidden": bool(details.get("hidden") or details.get("forgotten")),
+        "hidden": bool(details.get("hidden") or (details.get("forgotten") and not held)),
     }
 
 
@@ -124,6 +125,8 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
     target = threads.find(workspace, into) if into else _still_open(workspace, likely)
     if target.id == source.id:
         raise HindmarkError(f"{source.name} cannot be merged into itself")
+    if _has_nothing_new(source, target):
+        return source, f"{source.name} has already landed in {target.name}."
     branch = branches.of_thread(journal, source.id)
     work = branch.work() if branch else {}
     with journal.transaction():
@@ -145,6 +148,16 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
         if was_here:
             _leave(workspace, source)
     return threads.existing(journal, source.id), f"{source.name} has landed in {target.name}."
+
+
+def _has_nothing_new(source: Thread, target: Thread) -> bool:
+    journal = source.journal
+    landing = relations.ending(journal, source.id)
+    if not (landing and source.state == "landed" and landing.target == target.id):
+        return False
+    has_gained = any(r.at > landing.through for r in relations.into(journal, source.id))
+    has_noted = memories.count(journal, "thread = ? AND clock > ?", source.id, landing.until)
+    return not (has_gained or has_noted)
 
 
 def _still_open(workspace: Workspace, thread_id: str | None) -> Thread:
