@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from hindmark import clock
 from hindmark.clients.claude import memory_folder
 from hindmark.store import snapshots, text_folder
 from tests.support.world import Repo, faults
@@ -112,6 +113,18 @@ def test_restore_first_snapshots_what_it_replaces(repo, memory):
     assert contents(memory) == before
     repo.run(*re.search("To undo: hindmark (.*)", said)[1].split())
     assert contents(memory) == after
+
+
+def test_restoring_a_revision_twice_within_its_second_does_not_undo_it(repo, memory, monkeypatch):
+    memory.write("MEMORY.md", "one\n")
+    take(repo)
+    repo.commit("Next")
+    made = int(repo.git("log", "-1", "--format=%ct")) * clock.SECOND
+    monkeypatch.setattr(clock, "now", lambda: made)
+    memory.write("MEMORY.md", "two\n")
+    for _ in range(2):
+        repo.run("snapshot", "restore", "HEAD")
+        assert contents(memory) == {"MEMORY.md": b"one\n"}
 
 
 def test_secrets_are_never_stored_and_restore_says_so(repo, memory):

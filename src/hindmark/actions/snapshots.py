@@ -199,9 +199,10 @@ def _as_of(root: str, known: list[Snapshot], commit: str, second: int) -> Snapsh
 
     By time and not by ancestry, because all branches share the one folder.
     """
+    # Or else restoring a revision a second time would undo the first.
+    known = [s for s in known if (s.commit, s.reason) != (commit, BEFORE_RESTORE)]
     for snapshot in known:
-        # Or else restoring a revision a second time would undo the first.
-        if snapshot.commit == commit and snapshot.reason != BEFORE_RESTORE:
+        if snapshot.commit == commit:
             return snapshot
     for snapshot in known:
         taken = snapshot.clock // clock.SECOND
