@@ -290,3 +290,11 @@ def test_a_deleted_branch_checked_out_from_its_remote_goes_on_if_the_work_is_the
     repo.git("pull")
     squash(repo, "a")
     assert sees(repo, "a") == is_same
+
+
+def test_what_a_gone_branch_held_is_marked_wherever_it_is_listed(repo):
+    feature(repo, "a")
+    repo.git("switch", "main")
+    repo.git("branch", "-D", "a")
+    assert "· a (gone)" in repo.run("search", "Decided")
+    assert repo.run("list", "--all").count("a (gone)") == 2

@@ -59,6 +59,7 @@ def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Jso
         "scope": memory.scope,
         "thread": thread.name if thread else None,
         "thread_id": memory.thread,
+        "thread_state": thread.state if thread else None,
         "time": clock.stamp(memory.time),
         "origin": memory.origin,
         "author": memory.author,
@@ -156,6 +157,7 @@ def document_item(place: Workspace | None, document: indexes.Document) -> Json:
         "kind": document.kind,
         "thread": thread.name if thread else details.get("branch"),
         "thread_id": thread_id,
+        "thread_state": thread.state if thread else None,
         "time": clock.stamp(document.end),
     }
     if document.kind == "session":

@@ -129,7 +129,7 @@ def _give(workspace: Workspace, choice: Choice, room: int) -> str:
             where = "this session, before it was compacted"
         elif not offer.project:
             thread = threads.get(workspace.journal, "".join(document.threads[-1:]))
-            where = f"on {thread.name}" if thread else ""
+            where = f"on {threads.marked(thread.name, thread.state)}" if thread else ""
         about = document.name, offer.hit.time, where, document.details
         past.append(hints.of_session(*about, excerpt, offer.reason))
         if document.name == workspace.session:  # it has more than one thing to be reminded of

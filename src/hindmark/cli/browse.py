@@ -12,7 +12,7 @@ from hindmark.actions import graph as graphs
 from hindmark.cli import output
 from hindmark.cli.graph import draw
 from hindmark.cli.output import AsJson, Cell
-from hindmark.memory import anchoring
+from hindmark.memory import anchoring, threads
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -99,13 +99,11 @@ def _memory_row(item: Json) -> list[Cell]:
     marks += [item["status"]] if item["status"] != "live" else []
     marks += [f"may be stale: {item['stale']}"] if item["stale"] else []
     is_faint = item["suggested"] or item["status"] != "live"
+    thread = threads.marked(text.clip(item["thread"] or "", 24), item["thread_state"])
     return [
         (ids.short(item["id"]), "dim"),
         (item["kind"], _KIND_STYLES.get(item["kind"], "")),
-        (
-            text.clip(item["thread"] or "", 24) if item["scope"] == "branch" else item["scope"],
-            "dim",
-        ),
+        (thread if item["scope"] == "branch" else item["scope"], "dim"),
         (output.age(item["time"]), "dim"),
         (
             "".join(f"({mark}) " for mark in marks) + text.clip(words, 400),

@@ -13,6 +13,7 @@ from hindmark.actions import search as searching
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
 from hindmark.context import hints
+from hindmark.memory import threads
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -64,7 +65,8 @@ def search(
 
 def _show_hit(item: Json, names_project: bool) -> None:
     kind = f"suggested {item['kind']}" if item.get("suggested") else item["kind"]
-    where = [item["project"] if names_project else None, item["thread"] or item.get("scope")]
+    thread = threads.marked(item["thread"], item["thread_state"])
+    where = [item["project"] if names_project else None, thread or item.get("scope")]
     facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
     output.say(text.one_line(" · ".join(filter(None, facts))), "bold")
     if item["kind"] == "session":

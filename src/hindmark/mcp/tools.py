@@ -13,6 +13,7 @@ from hindmark.errors import HindmarkError
 from hindmark.mcp import code
 from hindmark.memory import anchoring, checks, memories
 from hindmark.memory.changes import Statement
+from hindmark.memory.threads import marked
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -101,10 +102,12 @@ def _recall(workspace: Workspace, given: Json) -> str:
     everything = given.get("all", False)
     found = browse.select_memories(workspace, given.get("kind"), given.get("thread"), everything)
     lines, stale = [], checks.reasons(workspace, found)
+    reader = None if everything else browse.thread_named(workspace, given.get("thread"))
     for memory in found:
-        line = memory_lines.describe(memory, workspace.author, stale.get(memory.id))
+        line = memory_lines.describe(memory, workspace.author, stale.get(memory.id), thread=reader)
         item = browse.memory_item(workspace, memory) if everything else None
-        lines.append(f"{line} [{item['status']}, on {item['thread']}]" if item else line)
+        place = item and marked(item["thread"], item["thread_state"])
+        lines.append(f"{line} [{item['status']}, on {place}]" if item else line)
     return _paged(lines, page) or "No memories match."
 
 
@@ -129,7 +132,7 @@ def _search(workspace: Workspace, given: Json, page: int) -> str:
 
 def _hit_line(item: Json) -> str:
     places = (
-        item["thread"] and f"on {item['thread']}",
+        item["thread"] and f"on {marked(item['thread'], item['thread_state'])}",
         item["is_elsewhere"] and f"in the project {item['project']}",
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
