@@ -153,7 +153,9 @@ def test_a_plain_launch_loads_no_parser_or_store_and_adds_no_variable(repo, clie
     client.symlink_to(os.path.realpath(sys.executable))
     report = "import json, os; print(json.dumps(dict(os.environ)))"
     command = [sys.executable, "-X", "importtime", HINDMARK, "claude", "--", "-"]
-    done = subprocess.run(command, input=report, cwd=repo.path, capture_output=True, text=True)
+    # Given outright: readline sets LINES and COLUMNS behind the back of os.environ.
+    options = {"cwd": repo.path, "env": os.environ, "capture_output": True, "text": True}
+    done = subprocess.run(command, input=report, **options)
     assert json.loads(done.stdout) == dict(os.environ)
     assert "hindmark.cli.wrapper" in done.stderr
     assert not any(name in done.stderr for name in ("cyclopts", "sqlite", "hindmark.actions"))

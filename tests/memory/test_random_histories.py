@@ -18,6 +18,11 @@ class Line:
     parent: "Line | None" = None
     sees: set = field(default_factory=set)
     children: int = 0
+    is_shared: bool = False  # with a branch other than its parent, so never to be rewritten
+
+    @property
+    def is_private(self):
+        return not (self.children or self.is_shared)
 
     def take(self, other):
         self.sees |= other.sees
@@ -86,10 +91,25 @@ class World:
 
     def update(self):
         if self.here.parent:
-            may_rewrite = not self.here.children and self.random.random() < 0.5
+            may_rewrite = self.here.is_private and self.random.random() < 0.5
             way = ["rebase"] if may_rewrite else ["merge", "--no-edit"]
             self.git(*way, self.name_of(self.here.parent))
             self.here.take(self.here.parent)
+
+    def borrow(self):
+        """Merge any other branch: a sibling, a cousin, or one further up or down the stack."""
+        name = self.random.choice(list(self.lines))
+        if self.on not in (name, "main"):
+            self.git("merge", "--no-edit", name)
+            self.here.take(self.lines[name])
+            self.here.is_shared = self.lines[name].is_shared = True
+
+    def amend(self):
+        if self.here.parent and self.here.is_private:
+            self.commit()
+            self.repo.write(f"file_{self.count}.py", code(f"value{self.count}"))
+            self.git("add", ".")
+            self.git("commit", "--amend", "--no-edit")
 
     def leaf(self):
         leaves = [name for name, line in self.lines.items() if line.parent and not line.children]
@@ -97,10 +117,8 @@ class World:
 
     def land(self):
         if name := self.leaf():
-            line, way = (
-                self.lines[name],
-                self.random.choice(["--no-ff", "--ff", "--squash", "rebase"]),
-            )
+            line = self.lines[name]
+            way = self.random.choice(["--no-ff", "--ff", *["--squash", "rebase"] * line.is_private])
             if way == "rebase":
                 self.git("rebase", self.name_of(line.parent), name)
             self.switch(self.name_of(line.parent))
@@ -131,7 +149,7 @@ class World:
 def test_no_memory_is_lost_and_none_leaks(repo, seed):
     world = World(repo, seed)
     weights = {"cut": 4, "decide": 3, "commit": 2, "switch": 4, "update": 3, "land": 3}
-    weights |= {"rename": 2, "delete": 1, "pack": 1, "check": 2}
+    weights |= {"rename": 2, "delete": 1, "pack": 1, "check": 2, "borrow": 2, "amend": 1}
     for operation in world.random.choices(list(weights), list(weights.values()), k=40):
         getattr(world, operation)()
     for name in world.lines:
