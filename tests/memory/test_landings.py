@@ -507,3 +507,27 @@ def test_rebasing_a_whole_stack_leaks_nothing_down_it(repo, is_at_once):
     squash(repo, "b")
     assert set(repo.texts()) == {"Decided on a", "Decided on b"}
     assert states(repo) == {"main": "open", "a": "landed", "b": "landed"}
+
+
+def test_landings_several_deep_that_are_found_at_once_reach_a_branch_cut_after_them(repo):
+    for name in "abc":
+        feature(repo, name)
+    for name, target, land in [("c", "b", merge), ("b", "a", squash), ("a", "main", merge)]:
+        repo.git("switch", target)
+        land(repo, name)
+        repo.git("branch", "-D", name)
+    repo.git("switch", "--create", "next")
+    assert set(repo.texts()) == {f"Decided on {name}" for name in "abc"}
+
+
+def test_an_abandoned_branch_does_not_land_with_one_that_was_renamed_to_its_name(repo):
+    feature(repo, "a")
+    feature(repo, "second-try", base="main")
+    repo.git("switch", "main")
+    repo.git("branch", "-M", "second-try", "a")
+    repo.git("switch", "a")
+    work(repo, "more")
+    repo.git("switch", "main")
+    merge(repo, "a")
+    repo.git("branch", "-d", "a")
+    assert repo.texts() == ["Decided on second-try"]

@@ -40,6 +40,9 @@ class _Binding:
         stirred = self._stirred(known)
         continued = identity.continued(seen, stirred, known)
         kept = {branch.key for branch in continued.values()}
+        identity.reassign_stays(
+            seen, [b for b in known.values() if b.key not in kept and b.name not in seen.tips]
+        )
         buried = set(known)
         for name, branch in known.items():
             if branch.key not in kept and (name in stirred or name not in seen.tips):

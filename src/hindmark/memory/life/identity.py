@@ -61,6 +61,24 @@ def _is_same(seen: Sighting, branch: Branch) -> bool:
     return not (len(log) == 1 and seen.trusts_stamps and is_rewritten)
 
 
+def reassign_stays(seen: Sighting, deleted: list[Branch]) -> None:
+    """A branch renamed from elsewhere to a deleted one's name, then deleted too, leaves no log.
+
+    The sign is a checkout of that name which arrives where the other branch was left.
+    """
+    tips = {branch.name: branch.tip for branch in deleted}
+    really: dict[str, str] = {}
+    for stay in seen.all_stays:
+        name = really.get(stay.branch or "", stay.branch)
+        if name is None or name not in tips:
+            continue
+        others = [other for other, tip in tips.items() if tip == stay.start]
+        is_jump = stay.before and stay.before.end != stay.start and name not in others
+        if is_jump and len(others) == 1:
+            name = really[stay.branch or ""] = others[0]
+        stay.branch, tips[name] = name, stay.end or tips[name]
+
+
 def resumed(
     journal: Journal, seen: Sighting, name: str, start: str | None, now: int
 ) -> Branch | None:

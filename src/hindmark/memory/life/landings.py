@@ -215,7 +215,7 @@ def land(
         commit=sign.commit,
         until=until,
         through=through,
-        at=at,
+        at=at or parents.gained_at(workspace, repository, target, sign.commit),
         ends=ends,
         evidence=sign.evidence,
         tip=sign.tip,

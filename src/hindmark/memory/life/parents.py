@@ -83,8 +83,9 @@ def inherit(
         if above := branches.of_thread(journal, source):
             bases = (ancestry.merge_base(repository, tip, above.tips) for tip in branch.tips)
             for shared in dict.fromkeys(bases):
-                if shared in arrived and shared not in own:
-                    _add(workspace, repository, thread, above, shared, branch.moved_at)
+                if shared and shared in arrived and shared not in own:
+                    at = gained_at(workspace, repository, branch, shared)
+                    _add(workspace, repository, thread, above, shared, branch.moved_at, at)
     return arrived
 
 
@@ -140,6 +141,27 @@ def cut_off(
         r.at - 1 for r in relations.into(workspace.journal, source) if r.commit in beyond and r.at
     ]
     return min([moment, *later]), min(gained, default=None)
+
+
+def gained_at(
+    workspace: Workspace, repository: Repository, branch: Branch, commit: str
+) -> int | None:
+    """A relation's `at`, if it must be earlier than now.
+
+    Git's news is not read in order: what the branch passed on with this commit in it may have
+    been recorded first. Whatever it passed on without the commit must still not see the gain.
+    """
+    passed_on = "source = ? AND retracted IS NULL AND commit_id IS NOT NULL"
+    rows = workspace.journal.rows(
+        "SELECT through, coalesce(json_extract(details, '$.tip'), commit_id)"
+        f" FROM relations WHERE {passed_on}",
+        branch.thread,
+    )
+    if not rows:
+        return None
+    holders = {commit, *ancestry.between(repository, branch.tips, [commit], "--ancestry-path")}
+    floor = max((through for through, tip in rows if tip not in holders), default=0)
+    return min((through for through, _ in rows if through > floor), default=None)
 
 
 def disown(workspace: Workspace, repository: Repository, thread: Thread) -> Thread:
