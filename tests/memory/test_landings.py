@@ -531,3 +531,15 @@ def test_an_abandoned_branch_does_not_land_with_one_that_was_renamed_to_its_name
     merge(repo, "a")
     repo.git("branch", "-d", "a")
     assert repo.texts() == ["Decided on second-try"]
+
+
+def test_a_landing_in_a_branch_is_found_though_that_was_rebased_since(repo):
+    feature(repo, "a")
+    feature(repo, "b")
+    repo.git("switch", "main")
+    work(repo, "meanwhile")
+    repo.git("switch", "a")
+    merge(repo, "b")
+    repo.git("branch", "-d", "b")
+    repo.git("rebase", "main")
+    assert (sees(repo, "b"), states(repo)["b"]) == (True, "landed")

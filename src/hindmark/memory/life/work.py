@@ -38,11 +38,24 @@ def record_made(workspace: Workspace, repository: Repository, branch: Branch) ->
     new = patches.commits(repository, [commit for commit in made if commit not in recorded])
     # Rebasing the top of a stack rewrites the commits of the branches under it, which stay theirs.
     for lower in _stack_under(workspace, branch) if new else ():
-        records = commits.select(workspace.journal, "thread = ?", lower.thread, limit=MAX_OWN)
-        written = {record.authorship for record in records}
+        written = _had_from(workspace, repository, branch, lower, new)
         _record(workspace, repository, lower, [c for c in new if c.authorship in written], {})
         new = [commit for commit in new if commit.authorship not in written]
     _record(workspace, repository, branch, new, made)
+
+
+def _had_from(
+    workspace: Workspace, repository: Repository, branch: Branch, lower: Branch, new: list[Commit]
+) -> set[str | None]:
+    """The authorships that new commits share with those that the branch stood on.
+
+    The lower branch's other commits may be the copies, made when this one landed there.
+    """
+    wanted = {commit.authorship for commit in new}
+    records = commits.select(workspace.journal, "thread = ?", lower.thread, limit=MAX_OWN)
+    alike = {record.id: record.authorship for record in records if record.authorship in wanted}
+    never_had = ancestry.between(repository, alike, [branch.start, *(branch.examined or ())])
+    return {alike[commit] for commit in alike.keys() - never_had}
 
 
 def _stack_under(workspace: Workspace, branch: Branch) -> list[Branch]:
