@@ -106,3 +106,61 @@ def test_a_table_is_read_and_a_signpost_is_not():
 def test_an_answer_about_something_else_is_not_given_as_the_reply():
     said = answers.outcome("There are three commits on the branch.", ["config", "folder", "binary"])
     assert said == "the turn ended: There are three commits on the branch"
+
+
+def test_options_come_from_the_nearest_list():
+    answer = (
+        "There are two ways to test it:\n1. By hand\n2. With fixtures\n\nNeither is needed.\n\n"
+        "Should I:\n1. Delete the test\n2. Keep the test\n\nWhat's your preference?"
+    )
+    assert options.offered(answer) == {"1": "Delete the test", "2": "Keep the test"}
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It flows so:\n1. Parse\n2. Store\n\nA cleaner approach exists. Want me to use it?",
+        "It uses the cache, which works so:\n1. Parse\n2. Store\n\nShall I change it?",
+        "Findings:\n1. Slow\n2. Leaky\n\n## Fix\nPatch or rewrite.\n\nWhich do you prefer?",
+    ],
+)
+def test_an_explanation_is_not_a_menu(answer):
+    assert options.offered(answer) == {}
+
+
+@pytest.mark.parametrize(
+    ("answer", "question"),
+    [
+        (
+            "Would you like me to:\n1. Drop the cache\n2. Add an index\n\nThat would halve it.",
+            "Would you like me to: Drop the cache / Add an index",
+        ),
+        ("Shall I drop the cache?\n\nThat would halve it.", "Shall I drop the cache?"),
+        (
+            "T-11 can be closed. The real fix is T-12. Want me to close it?",
+            "T-11 can be closed. Want me to close it?",
+        ),
+        ("The logs are noisy. Shall I trim items?", "Shall I trim items?"),
+    ],
+)
+def test_a_question_keeps_what_it_is_about(answer, question):
+    assert answers.question(answer) == question
+
+
+def test_an_outcome_ends_on_the_answers_advice():
+    answer = "A test would call the hook twice. " + "It would then check more things. " * 9
+    assert answers.outcome(answer + "\n\nI'd skip the test.") == (
+        "A test would call the hook twice. I'd skip the test"
+    )
+
+
+def test_a_running_summary_gives_only_its_news():
+    old = "All tests pass.\n\nFixed the rounding of totals in the cart and at the checkout."
+    assert answers.outcome(f"{old}\n\nDropped the old flag.", previous=old) == (
+        "All tests pass. Dropped the old flag"
+    )
+
+
+def test_work_that_is_not_ready_is_not_handed_over():
+    assert answers.handover("Fixed. Ready to merge when you are.") == "Ready to merge when you are"
+    assert answers.handover("It is not ready to merge.") == ""

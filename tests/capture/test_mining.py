@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.transcript import Transcript
 
 DENIED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
@@ -148,3 +150,34 @@ def test_session_notes(repo):
         "doubts": ["I'm not sure whether refunds round the same way."],
     }
     assert "Edited without reading  blind.py" in repo.run("show", session.id)
+
+
+@pytest.mark.parametrize(
+    ("reason", "count"),
+    [("split this into a separate type", 0), ("never touch generated files by hand", 1)],
+)
+def test_a_denied_edit_is_suggested_only_with_a_rule(repo, reason, count):
+    edit = {"file_path": str(repo.path / "types.py"), "old_string": "a", "new_string": "b"}
+    session = Transcript(repo.path).prompt("Add VAT rounding")
+    session.tool("Edit", edit, DENIED + reason, is_error=True)
+
+    assert len(suggestions(repo)) == count
+    assert [step["kind"] for step in repo.json("log")["items"]].count("THINK") == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply"),
+    [
+        ("Two options:\n1. Restart it with `docker restart db`\n2. A new volume\n\nWhich?", "1"),
+        ("Shall I raise the pool size?", "no, keep the pool small for now"),
+        (
+            "It is the warning.",
+            "Implement the following plan:\n# Update the pool warning message\n"
+            "Replace the jargon with plain words.",
+        ),
+    ],
+)
+def test_what_holds_only_for_the_moment_is_not_suggested(repo, answer, reply):
+    Transcript(repo.path).prompt("Find why the database hangs").say(answer).prompt(reply)
+
+    assert suggestions(repo) == []

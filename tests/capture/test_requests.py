@@ -73,3 +73,9 @@ def test_a_gist_keeps_the_request_that_follows_a_paste():
     assert gist.startswith("The import job died:")
     assert gist.endswith("Can you skip empty rows?")
     assert len(gist) <= 200
+
+
+def test_a_gist_shortens_only_whole_paths():
+    assert requests.gist("Run /home/dev/app/x.sh as ${ROOT}/app/bin/x.sh") == (
+        "Run x.sh as ${ROOT}/app/bin/x.sh"
+    )

@@ -210,3 +210,49 @@ def test_at_most_three_other_sessions_are_named(repo):
 
     others = repo.lines()["Also unfinished"].splitlines()
     assert [line.split()[1] for line in others] == ["report1", "report2", "report3"]
+
+
+def test_ready_to_commit_lasts_only_until_the_next_turn_or_the_commit(repo):
+    session = work(repo, answer="Added the endpoint. Ready for you to commit.")
+    assert repo.lines()["Next"] == "Waiting on you: Ready for you to commit"
+    repo.commit("Add refresh")
+    assert repo.lines()["Next"] == "nothing was left open"
+
+    session = work(repo, "Cache the signing keys", "Cached them. Ready to merge.", "keys.py")
+    session.prompt("merge it")
+    session.answer("Merged.")
+    assert "Ready" not in repo.lines()["Next"]
+
+
+def test_a_go_ahead_that_got_no_answer_is_kept(repo):
+    session = Transcript(repo.path, days_ago=3).prompt("Add a refresh endpoint")
+    session.say("It needs a new table. Shall I create it?").prompt("yes, go ahead")
+    repo.run("index")
+
+    lines = repo.lines()
+    assert '"yes, go ahead" to "It needs a new table. Shall I create it?"' in lines["In progress"]
+    assert lines["Next"] == "the last request was left without an answer"
+
+
+def test_a_request_that_the_next_prompt_cut_off_is_told_once(repo):
+    session = (
+        Transcript(repo.path).prompt("Add a refresh endpoint").prompt("Add a refresh endpoint")
+    )
+    session.prompt("Cache the signing keys").say("Cached the keys.")
+    repo.run("index")
+
+    assert repo.lines()["Before that"] == '"Add a refresh endpoint"'
+
+
+def test_a_yes_or_no_question_is_given_no_options(repo):
+    work(repo, answer="It can fail in two ways:\n1. Expiry\n2. Replay\n\nShall I write tests?")
+
+    assert repo.lines()["Next"] == "Waiting on you: Shall I write tests?"
+
+
+def test_a_session_without_an_opening_prompt_is_known_by_its_first_answer(repo):
+    session = Transcript(repo.path).say("Moved the logs to one file.")
+    session.prompt("did we fix the stale comment?").say("Yes.")
+    repo.run("index")
+
+    assert "Moved the logs to one file" in repo.lines()["Phase"]

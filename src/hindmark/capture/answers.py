@@ -11,10 +11,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
 _CLOSING_LINES = 8
+_CLOSING_STATEMENTS = 4
+_SHORT = 40
 
 _PLEASANTRY = Pattern(
     r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
-    r"|all (?:done|set|clean)|clean|(?:great|good|fair) (?:question|point|catch|idea|call)|i see(?: the \w+)?"
+    r"|all (?:done|set|clean)|clean|i see(?: the \w+)?"
+    r"|(?:you raise an? )?(?:great|good|fair|excellent) (?:question|point|catch|idea|call|observation)"
     r"|you're (?:absolutely )?(?:right|correct|welcome))\W*$"
     r"|(?:here(?:'s| is| are)|let me|now i (?:have|see|understand)|no response requested)\b"
     r"|(?:\w+ )?(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
@@ -48,17 +51,25 @@ _REMAINING_SENTENCE = Pattern(
     r"|you(?:'ll| will| may| might| still)+ (?:also |still )?(?:need|want|have) to|tomorrow\b)"
     r"|\b(?:(?:i|we) still (?:need|have) to|still needs?\b|remains? to be|(?:is|are) still (?:to do|missing|open)"
     r"|left to do|(?:i|we) (?:haven't|have not|didn't|did not) (?:yet|get to|started)"
-    r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b"
-    r"|ready (?:to (?:commit|merge|push|ship)|to be (?:committed|merged)|for (?:you to|merge|merging))\b)"
+    r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b)"
 )
+_HANDOVER = Pattern(
+    r"(?i)(?<!not )(?<!n't )(?<!not yet )\bready (?:to (?:commit|merge|push|ship)|to be (?:committed|merged)"
+    r"|for (?:you to|merge|merging))\b"
+)
+_VERDICT = Pattern(
+    r"(?i)(?:(?:short answer|bottom line|in short|tl;dr|verdict|conclusion|(?:my )?recommendation): \S"
+    r"|i(?:'d| would)? (?:recommend|suggest|skip|lean|go with|keep|leave)\b|my recommendation is)"
+)
+_ASKS_LEAVE = Pattern(r"(?i)(?:(?:do you )?want me|would you like|shall (?:i|we)|should i)\b")
 _NOTHING = Pattern(r"(?i)(?:no|none|nothing)\b")
 _COURTESY = Pattern(
     r"(?i)anything else|what (?:else|next)|what would you like (?:me )?to (?:do|work on|tackle)"
     r"|how can i help|make sense\?|any (?:other )?questions"
 )
 _OFFER = Pattern(
-    r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we)?(?: to)?"
-    r" (?:go ahead and |stage and )?(commit|push)\b"
+    r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we| for you)?(?: to)?"
+    r" (?:go ahead and |stage and |be )?(?:commit(?:ted)?|push)\b"
 )
 _DOUBT_TRIGGERS = (
     "sure",
@@ -105,21 +116,35 @@ def _with_tables(answer: str) -> list[markdown.Line]:
     return kept
 
 
-def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240) -> str:
-    """The answer's first statements that say something, whole where they fit.
+def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous: str = "") -> str:
+    """The answer's first statements that say something, and the advice that it comes to.
 
-    An answer may sum up the whole session. `subject`, the request's words, finds its own part.
+    An answer may sum up the whole session. Its own part is found by `subject`, the request's
+    words, and by leaving out what the `previous` answer had said already.
     """
     statements = list(_statements(_with_tables(answer)))
+    # A short one, such as "All tests pass", is news each time.
+    repeated = {said for said in _statements(_with_tables(previous)) if len(said) > _SHORT}
+    statements = [said for said in statements if said not in repeated] or statements
     kept = _first(statements, limit)
     if _shared(" ".join(kept), subject) < 2 <= len(subject) // 3:
         best = max(statements, key=lambda statement: _shared(statement, subject), default="")
         if _shared(best, subject) >= 3:
             kept = _first(statements[statements.index(best) :], limit)
     said = text.clip(" ".join(kept).rstrip("."), limit)
+    verdict = text.clip(_verdict(statements), limit * 2 // 3)
+    if verdict[:_SHORT] not in said:
+        said = f"{text.clip(kept[0], limit - len(verdict) - 1)} {verdict}"
     # A long turn moves on, and its last message need not be about what was asked.
     is_elsewhere = said and len(subject) > 2 and not _shared(answer, subject)
     return f"the turn ended: {said}" if is_elsewhere else said
+
+
+def _verdict(statements: list[str]) -> str:
+    """The advice that an answer closes on. Of many, each is about one point and none sums up."""
+    advice = [said for said in statements if _VERDICT.match(said)]
+    is_closing = 0 < len(advice) <= 2 and advice[-1] in statements[-_CLOSING_STATEMENTS:]
+    return advice[-1].rstrip(".") if is_closing else ""
 
 
 def _shared(statement: str, subject: Sequence[str]) -> int:
@@ -146,12 +171,13 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
         for sentence in markdown.sentences(_SUMMARY_LABEL.sub("", line.text)):
             if _REMAINING_LABEL.match(sentence):
                 return
-            is_next = sentence.endswith("?") or _is_remaining(sentence) or _ABOUT_TO.match(sentence)
+            is_next = _is_remaining(sentence) or _ABOUT_TO.match(sentence)
             if removal := _REMOVED.search(sentence):  # without it, the list would read as added
                 sentence = f"{removal[1].capitalize()}:"
-            if sentence.endswith("?"):  # a list after it is a menu, not what was done
-                listed_until = markdown.list_end(found, index)
-            if is_next or _PLEASANTRY.match(sentence):
+            if sentence.endswith("?") or _ASKS_LEAVE.match(sentence):
+                listed_until = markdown.list_end(found, index)  # a menu, not what was done
+                continue
+            if is_next or _PLEASANTRY.match(sentence) or _HANDOVER.search(sentence):
                 continue
             is_label = line.role == "heading" or sentence.endswith(":")
             items = markdown.items_after(found, index) if is_label and line.role != "item" else []
@@ -198,25 +224,44 @@ def remaining(answer: str) -> list[str]:
 
 
 def question(answer: str) -> str:
-    """The question that the answer closes on."""
+    """The question that the answer closes on. One remark may follow a request for leave."""
     found = [line for line in _prose(answer) if line.role != "code"]
-    closing = len(found) - 1
-    while closing > 0 and found[closing].role == "item":
-        closing -= 1
-    if not found or (found[closing].role == "heading" and closing == len(found) - 1):
+    starts = [index for index, line in enumerate(found) if line.role != "item" or not index]
+    if not starts or (found[-1].role == "heading" and not _ASKS_LEAVE.match(found[-1].text)):
         return ""
-    line, items = found[closing], markdown.items_after(found, closing)
-    if items and (line.text.endswith("?") or items[-1].endswith("?")):
+    if asked := _question_at(found, starts[-1]):
+        return asked
+    is_remark = len(starts) > 1 and starts[-1] == len(found) - 1 and "?" not in found[-1].text
+    earlier = _question_at(found, starts[-2]) if is_remark else ""
+    return earlier if _ASKS_LEAVE.search(earlier) else ""
+
+
+def _question_at(found: list[markdown.Line], index: int) -> str:
+    line, items = found[index], markdown.items_after(found, index)
+    said = markdown.sentences(line.text)
+    lead = "".join(said[-1:])
+    if items and (lead.endswith("?") or items[-1].endswith("?") or _ASKS_LEAVE.match(lead)):
         return text.clip(f"{line.text} {' / '.join(text.clip(i, 90) for i in items)}", 300)
-    said = markdown.sentences(line.text) if not items else []
     asked = [i for i, s in enumerate(said) if s.endswith(("?", "？")) and not _COURTESY.search(s)]
-    if not asked or asked[-1] < len(said) - 3:
+    if items or not asked or asked[-1] < len(said) - 3:
         return ""
-    # "Shall I add it?" needs the sentence before it.
-    start = asked[0] - 1 if asked[0] and len(said[asked[0]]) < 60 else asked[0]
-    lead = [text.clip(sentence, 140) for sentence in said[start : asked[0]]]
-    lead = [sentence for sentence in lead if " it" in said[asked[0]] or " that" in said[asked[0]]]
-    return text.clip(" ".join([*lead, *said[asked[0] : asked[-1] + 1]]), 300)
+    context = _antecedent(said[asked[0]], said[: asked[0]])
+    return text.clip(" ".join([context, *said[asked[0] : asked[-1] + 1]]).strip(), 300)
+
+
+def _antecedent(asked: str, before: list[str]) -> str:
+    """What "Shall I close it?" is about: the last sentence that speaks of closing, or the last."""
+    if not before or len(asked) >= 60 or not {"it", "that"} & set(words.split(asked)):
+        return ""
+    stems = {word[:4] for word in words.keywords(asked) if len(word) > 3} - {"want", "like"}
+    on_topic = [s for s in before[-3:] if stems & {word[:4] for word in words.split(s)}]
+    return text.clip((on_topic or before)[-1], 140)
+
+
+def handover(answer: str) -> str:
+    """A closing "Ready to merge": it waits on the user as a question does, and lasts no longer."""
+    said = (s for line in _prose(answer)[-3:] for s in markdown.sentences(line.text))
+    return text.clip(next(filter(_HANDOVER.search, said), "").rstrip(".:!"), 200)
 
 
 def offer_in(asked: str) -> str:

@@ -29,6 +29,9 @@ _PUT_OFF = Pattern(
 _MENDING = Pattern(
     r"(?i)review\b|(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
 )
+_REWORDING = Pattern(
+    r"(?i)(?:update|improve|reword|clarify|fix)\b.{0,80}\b(?:messages?|wording|typos?|docs|readme)$"
+)
 _ADOPTING = Pattern(r"(?i)(?:[\w-]+: )?(?:adopt|drop|keep|migrate|store|switch|use)\b")
 # Between ways that have names in words. One name in the code for another is only an edit.
 _CONTRAST = Pattern(
@@ -41,6 +44,12 @@ _WHAT_NOW = Pattern(
 )
 _ERRAND = Pattern(
     r"(?i)\b(?:subagents?|this session|investigate|debugging|what next|start with|tackle)\b"
+)
+_RUNS_A_COMMAND = Pattern(
+    r"(?i)^(?:(?:re-?)?run|reset|restart|restore|retry|clear|kill)\b.{0,40}`\w+ [^`]+`"
+)
+_NOT_NOW = Pattern(
+    r"(?i)\b(?:for now|(?:not|just) now|yet|later|(?:let'?s|we'll|wait and) (?:see|wait))\b"
 )
 _STANDING = Pattern(
     r"(?i)(?:always|never|don'?t|do not|make sure|remember to|be sure|use|prefer|avoid|keep|stop"
@@ -78,15 +87,15 @@ def find(turns: list[Turn]) -> Iterator[Finding]:
 def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
     prompt = turn.steps[0]
     if choice := options.choice(turn.prompt, previous.answer):
-        is_telling = requests.substance(choice.question) >= 3 and not _WHAT_NOW.search(
-            choice.question
-        )
+        is_specific = requests.substance(choice.question) >= 3 or "`" in choice.question
+        is_telling = is_specific and not _WHAT_NOW.search(choice.question)
         subject = f'Asked "{text.clip(choice.question, 160)}"' if is_telling else f'On "{about}"'
         finding = _decision(prompt, subject if is_telling or about else "Of the options", choice)
         # Choosing what the agent does next is not a decision about the project.
         is_errand = (
             choice.chosen.endswith("?")
-            or _ERRAND.search(choice.question + choice.chosen)
+            or _ERRAND.search(f"{choice.question} {choice.chosen}")
+            or _RUNS_A_COMMAND.match(choice.chosen)
             or _HOW_MUCH_NOW.search(choice.chosen)
         )
         yield replace(finding, kind=None) if is_errand or not (is_telling or about) else finding
@@ -95,7 +104,8 @@ def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
         proposal = answers.question(previous.answer)
         is_offer = proposal and " or " not in proposal and not answers.offer_in(proposal)
         gives_reason = requests.classify(said) == requests.REQUEST and "is fine" not in said
-        if is_offer and gives_reason and requests.substance(proposal) >= 2:
+        is_final = gives_reason and not _NOT_NOW.search(said)
+        if is_offer and is_final and requests.substance(proposal) >= 2:
             why = f'the user said "{said}"'
             yield Finding(prompt, "rejection", f'The offer "{proposal}"', "rejection", why)
         elif requests.substance(said) >= 1:
@@ -115,7 +125,7 @@ def _in_step(step: Step, about: str) -> Iterator[Finding]:
         words = f"Approved plan: {title}. {purpose}".strip().rstrip(".") + "."
         # What a plan built, the code shows. What lasts is a choice of one way over another.
         is_choice = _CONTRAST.search(words) or (purpose and _ADOPTING.match(title))
-        is_lasting = is_choice and not _MENDING.match(title)
+        is_lasting = is_choice and not (_MENDING.match(title) or _REWORDING.match(title))
         yield Finding(step, "decision", words, "decision" if is_lasting else None)
         yield from _put_off_in_list(step, plan)
     elif step.action == "choice":
@@ -124,7 +134,11 @@ def _in_step(step: Step, about: str) -> Iterator[Finding]:
         denied = text.clip(as_text(step.data.get("denied")), 100)
         words = f'{denied}, while working on "{about}"' if about else denied
         why = f'the user said "{requests.gist(step.text, 220)}"'
-        yield Finding(step, "rejection", words, "rejection", why)
+        # A command shows what was refused. An edit is stored as only its file's name, so there
+        # the user's words must be a rule that stands alone.
+        is_clear = denied.startswith("`") or any(map(_STANDING.match, _sentences(step.text)))
+        is_lasting = is_clear and not _NOT_NOW.search(step.text)
+        yield Finding(step, "rejection", words, "rejection" if is_lasting else None, why)
     elif step.kind == "ANSWER":
         yield from _put_off_in_list(step, step.text)
     elif step.kind == "PROMPT":

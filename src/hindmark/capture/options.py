@@ -9,8 +9,11 @@ from hindmark.patterns import Pattern
 _NAMED = Pattern(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")
 _LETTERED = Pattern(r"\(?([A-F1-6])[.):]\s+(.+)")
 _ALTERNATIVES = Pattern(
-    r"(?i)\b(?:options?|approach(?:es)?|alternatives?|ways|prefer|which|either)\b"
+    r"(?i)\b(?:options?|approach(?:es)?|alternatives?|ways|prefer(?:ence)?|either)\b|^which\b"
+    r"|\bwhich\b[^.]*\?"
 )
+_MENU_LEAD = Pattern(r"(?i)(?:(?:do you )?want|would you like|shall|should) (?:me to|i|we):$")
+_LINES_AFTER_A_MENU = 6
 _PICK = Pattern(
     r"(?i:(?:(?:let'?s|i(?:'d| would)?|we|can (?:you|we)|think|it|to|do|go|with|for|use|try|like|prefer"
     r"|pick|take|choose|implement|should|please|just|the)\s+){0,7}(?:option\s+|approach\s+|#)?)"
@@ -56,7 +59,7 @@ def _framing(answer: str) -> str:
     """The most telling of the questions around the options."""
     prose = [line.text for line in markdown.lines(answer) if line.role in ("text", "heading")]
     asked = [s for line in prose for s in markdown.sentences(line) if s.endswith("?")]
-    return max(asked, key=requests.substance, default="")
+    return max(asked, key=requests.substance, default="").removeprefix("Question: ")
 
 
 def label(option: str) -> str:
@@ -75,26 +78,33 @@ def offered(answer: str) -> dict[str, str]:
             is_bare_name = len(option[2]) < 50 and after and not _NAMED.match(after)
             described = f"{option[2].rstrip(':')}: {after}" if is_bare_name else option[2]
             named[option[1]] = described.strip(": ")
-    lists = _lettered_lists(found)
-    return named if len(named) > 1 else lists[-1] if lists else {}
+    return named if len(named) > 1 else _last_list_if_menu(found)
 
 
-def _lettered_lists(found: list[markdown.Line]) -> list[dict[str, str]]:
-    lists: list[dict[str, str]] = []
-    current: dict[str, str] = {}
-    closes_on_choice = any(
-        _ALTERNATIVES.search(line.text) for line in found[-1:] if "?" in line.text
-    )
+def asks_to_choose(question: str) -> bool:
+    return " or " in question or bool(_ALTERNATIVES.search(question))
+
+
+def _last_list_if_menu(found: list[markdown.Line]) -> dict[str, str]:
+    """Only the last: a number, in the question or in the reply, refers to the nearest list."""
+    listed: dict[str, str] = {}
+    first = last = 0
     for index, line in enumerate(found):
         marker = line.marker if line.role == "item" and line.marker[0].isdigit() else ""
-        option = None if line.is_nested else _LETTERED.match(f"{marker} {line.text}".strip())
-        if not option:
-            continue
-        if option[1] in "1A":
-            current = {}
-            lead = " ".join(before.text for before in found[max(index - 1, 0) : index])
-            is_last = markdown.list_end(found, index) == len(found) and lead.endswith(":")
-            if closes_on_choice or is_last or _ALTERNATIVES.search(lead) or lead.endswith("?"):
-                lists.append(current)
-        current[option[1]] = option[2].replace(" | ", ": ").rstrip(".:")
-    return lists
+        if option := None if line.is_nested else _LETTERED.match(f"{marker} {line.text}".strip()):
+            if option[1] in "1A":
+                listed, first = {}, index
+            listed[option[1]], last = option[2].replace(" | ", ": ").rstrip(".:"), index
+    if not listed:
+        return {}
+    lead = "".join(markdown.sentences(found[first - 1].text)[-1:]) if first else ""
+    closing = [said for said in markdown.sentences(found[-1].text) if said.endswith("?")]
+    after = found[markdown.list_end(found, last) :]
+    is_introduced = lead.endswith("?") or _ALTERNATIVES.search(lead) or _MENU_LEAD.search(lead)
+    is_last = not after and lead.endswith(":")
+    is_asked_about = (
+        any(map(_ALTERNATIVES.search, closing))
+        and len(after) <= _LINES_AFTER_A_MENU
+        and all(line.role != "heading" for line in after)
+    )
+    return listed if is_introduced or is_last or is_asked_about else {}

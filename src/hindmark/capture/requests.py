@@ -58,7 +58,7 @@ _WANTING = Pattern(
     r"|^(?:add|fix|make|write|update|remove|change|implement|investigate|create|use|move)\b"
 )
 _NOISE = Pattern(r"(?i)^(?:(?:low|medium|high|critical) severity|\[(?:image|pasted text)[^\]]*\])$")
-_LONG_PATH = Pattern(r"(?<![\w:/.~-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
+_LONG_PATH = Pattern(r"(?<![\w:/.~})-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
 _GENERIC_HEADING = Pattern(
     r"(?i)(?:implementation )?(?:plan|context|summary|overview|goal|problem|background|objective)s?:?$"
 )

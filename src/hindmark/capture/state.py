@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _COURTESY = 120  # the longest answer that may be no more than "you're welcome"
 _EARLIER_TURNS = 4
+_SAME_OPENING = 30
 _MAX_RUNS = 8
 _MAX_FILES = 200
 
@@ -28,9 +29,11 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
     works = any(step.kind == "ACT" for step in steps)
     if not (turns[0].kind == BARE and works):
         before = None
-    exchanges, real = _exchanges(turns, before)
+    exchanges, ranks = _exchanges(turns, before)
+    real = max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
+    told = [i for i in range(len(exchanges) - 1) if _is_worth_telling(exchanges, i, ranks[i])]
     last = turns[-1]
-    asked = _question(last.answer) if last.is_answered else ""
+    asked = (_question(last.answer) or answers.handover(last.answer)) if last.is_answered else ""
     red, green = _test_runs(steps, before["red"] if before else [])
     edited = [path for step in reversed(steps) for path in turning.edits(step)]
     weights = [*map(_weight, turns), WORK if before else TALK if edited or red else IDLE]
@@ -44,8 +47,8 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "topic": topic.of(turns) or (before["topic"] if before else ""),
         "request": exchanges[real] if exchanges else None,
         "afterwards": exchanges[-1] if real < len(exchanges) - 1 else None,
-        "earlier": [e for e in exchanges[:real] if e["outcome"]][-_EARLIER_TURNS:],
-        "between": [e for e in exchanges[real + 1 : -1] if e["outcome"]][-_EARLIER_TURNS:],
+        "earlier": [exchanges[i] for i in told if i < real][-_EARLIER_TURNS:],
+        "between": [exchanges[i] for i in told if i > real][-_EARLIER_TURNS:],
         "ending": _ending(last),
         "red": red,
         "green": green,
@@ -60,6 +63,13 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
     }
 
 
+def _is_worth_telling(exchanges: list[Exchange], index: int, rank: int) -> bool:
+    """A request that the next prompt cut off still stands, unless that prompt sends it again."""
+    said, following = exchanges[index : index + 2]
+    is_sent_again = following["asked"].startswith(said["asked"][:_SAME_OPENING])
+    return bool(said["outcome"]) or (rank == WORK and not is_sent_again)
+
+
 def _weight(turn: Turn) -> int:
     if turn.kind == CHORE:
         return CHORES
@@ -72,19 +82,22 @@ def _weight(turn: Turn) -> int:
     return TALK if has_acted or answers.remaining(turn.answer) else IDLE
 
 
-def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange], int]:
-    """Each request with its outcome, and the index of the last real one."""
+def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange], list[int]]:
+    """Each request with its outcome, and how much each weighs."""
     exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
     ranks = [WORK] * len(exchanges)
     for previous, turn in zip([None, *turns], turns, strict=False):
         subject = requests.topic_words(turn.prompt)
-        outcome = answers.outcome(turn.answer, subject) if turn.is_answered else ""
+        known = previous.answer if previous else ""
+        outcome = answers.outcome(turn.answer, subject, previous=known) if turn.is_answered else ""
         if outcome and answers.about_to(turn.answer):
             outcome = f"so far: {outcome.removeprefix('the turn ended: ')}"
         chosen = options.choice(turn.prompt, previous.answer) if previous else None
         if exchanges and (chosen or turn.kind == BARE):
             acted = turn.has_edits or answers.sounds_done(turn.answer)
-            if not (chosen or acted or len(turn.own_steps) > 2 or len(turn.answer) > _COURTESY):
+            is_pending = turn is turns[-1] and not turn.answer
+            is_lengthy = len(turn.own_steps) > 2 or len(turn.answer) > _COURTESY
+            if not (chosen or acted or is_pending or is_lengthy):
                 continue
             # "Yes" or "do 2" means nothing alone, so it is given with the request that led to it.
             reply = _reply(turn, previous, chosen)
@@ -94,7 +107,7 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
         elif turn.prompt or outcome:
             exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
             ranks.append(_weight(turn))
-    return exchanges, max(range(len(ranks)), key=lambda i: (ranks[i], i), default=0)
+    return exchanges, ranks
 
 
 def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> str:
@@ -102,8 +115,8 @@ def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> 
     asked = answers.question(previous.answer) if previous and not chosen else ""
     if chosen:
         return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
-    said = f'"{requests.gist(turn.prompt, 60)}"' if turn.prompt else ""
-    return said and (f'then {said} to "{text.clip(asked, 110)}"' if asked else f"then {said}")
+    said = f'"{text.clip(text.one_line(turn.prompt), 60)}"' if turn.prompt else ""
+    return said and (f'then {said} to "{text.clip(asked, 130)}"' if asked else f"then {said}")
 
 
 def _plan(steps: list[Step]) -> str:
@@ -117,7 +130,9 @@ def _plan(steps: list[Step]) -> str:
 def _question(answer: str) -> str:
     """A question such as "Which way?" needs its options."""
     asked = answers.question(answer)
-    offered = options.offered(answer) if asked and " / " not in asked else {}
+    offered = (
+        options.offered(answer) if options.asks_to_choose(asked) and " / " not in asked else {}
+    )
     named = " / ".join(f"{key}: {options.label(option)}" for key, option in offered.items())
     return f"{asked} ({text.clip(named, 240)})" if named else asked
 

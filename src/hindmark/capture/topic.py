@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text, words
-from hindmark.capture import markdown, requests
+from hindmark.capture import answers, markdown, requests
 from hindmark.capture.requests import BARE, QUESTION, REQUEST
 from hindmark.patterns import Pattern
 
@@ -36,7 +36,11 @@ def of(turns: list[Turn]) -> str:
         turn for turn in piece[:start] if turn.answer and (turn.kind != BARE or not turn.prompt)
     ]
     if earlier and not earlier[0].prompt:
-        return f'no goal stated; one request was "{requests.gist(main.prompt)}"'
+        request = f'one request was "{requests.gist(main.prompt, 150)}"'
+        opening = answers.outcome(earlier[0].answer, limit=150)
+        return (
+            f"no goal stated; {f'the first answer said: {opening}; ' if opening else ''}{request}"
+        )
     first = earlier[0] if earlier else first
     if main is not first:
         opening, later = (requests.gist(turn.prompt, 150) for turn in (first, main))

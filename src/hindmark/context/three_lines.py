@@ -138,7 +138,16 @@ def _exchange_parts(said: Exchange | None) -> list[str]:
     if said is None:
         return []
     asked = f'"{said["asked"]}"' if said["asked"] else ""
-    return [part for part in (asked, said.get("reply"), said["outcome"]) if part]
+    reply = said.get("reply", "")
+    reply = reply if asked else reply.removeprefix("then ").removeprefix("then, ")
+    return [part for part in (asked, reply, said["outcome"]) if part]
+
+
+def brief_exchange(said: Exchange | None, room: int) -> str:
+    """Each part gets its share, so that a long request does not crowd out what came of it."""
+    parts = _exchange_parts(said and {**said, "asked": text.clip(said["asked"], 110)})
+    shares = share([len(part) for part in parts], room - 3 * (len(parts) - 1))
+    return " → ".join(map(text.clip, parts, shares))
 
 
 def _progress(lead: Standing | None, phase: Line) -> Line:
@@ -151,12 +160,12 @@ def _progress(lead: Standing | None, phase: Line) -> Line:
             said[1].removeprefix("then ").removeprefix("then, "),
             *said[2:],
         ]  # the line above has just given it
-    request, afterwards = " → ".join(said), exchange(state["afterwards"])
+    request, afterwards = " → ".join(said), brief_exchange(state["afterwards"], 360)
     parts = [f"nothing; finished: {request}" if lead.is_finished else request]
     parts += [_red_run(run) for run in lead.red[-2:]]
     if lead.uncommitted:
         parts.append(f"uncommitted: {text.some(lead.uncommitted, 5)}")
-    parts.append(afterwards and f"then {text.clip(afterwards, 260)}")
+    parts.append(afterwards and f"then {afterwards}")
     when = [clock.ago(state["time"]), "" if lead.is_running else _ENDINGS.get(state["ending"], "")]
     when.append("that session is still running" if lead.is_running else "")
     return Line("In progress", parts if any(parts) else ["unknown"], ", ".join(filter(None, when)))
@@ -182,6 +191,8 @@ def _next(lead: Standing | None, todos: list[Memory], stale: dict[str, str]) -> 
     if lead and not parts:
         if lead.is_finished:
             parts = ["nothing was left open"]
+        elif lead.state["ending"] == "cut" and not lead.is_running:
+            parts = ["the last request was left without an answer"]
         elif lead.state["ending"] == "done" and not lead.red:
             parts = ["none stated; the last answer reports its part done"]
     return Line("Next", parts or ["unknown"])
