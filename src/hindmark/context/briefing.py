@@ -8,7 +8,7 @@ from hindmark.context import budget, memory_lines, news, standing, state_file, t
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.memory.states import Exchange, State
+    from hindmark.memory.states import State
     from hindmark.memory.threads import Thread
     from hindmark.memory.workspace import Workspace
 
@@ -98,8 +98,7 @@ def _timeline(state: State) -> list[str]:
         ("Before that", state["earlier"][::-1]),
     ):
         for said in exchanges:
-            shorter: Exchange = {**said, "asked": text.clip(said["asked"], 110)}
-            lines.append(f"{label}: {text.clip(three_lines.exchange(shorter), 320)}")
+            lines.append(f"{label}: {three_lines.brief_exchange(said, 340)}")
     return [budget.inert(line) for line in lines]
 
 
