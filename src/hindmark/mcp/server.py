@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlparse
@@ -20,17 +22,18 @@ from mcp.shared.exceptions import MCPError
 from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.errors import HindmarkError
-from hindmark.mcp.tools import INSTRUCTIONS, TOOLS
+from hindmark.mcp.tools import TOOLS, Tool
 from hindmark.store import faults, redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
+Tools = Mapping[str, Tool]
 Context = ServerRequestContext[Any]
 _ROOTS_SECONDS = 3
 
 
-def describe_tools() -> list[types.Tool]:
+def describe_tools(tools: Tools = TOOLS) -> list[types.Tool]:
     return [
         types.Tool(
             name=name,
@@ -38,20 +41,20 @@ def describe_tools() -> list[types.Tool]:
             input_schema=tool.schema,
             annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
         )
-        for name, tool in TOOLS.items()
+        for name, tool in tools.items()
     ]
 
 
-async def _list_tools(_: Context, __: object) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=describe_tools())
+async def _list_tools(tools: Tools, _: Context, __: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=describe_tools(tools))
 
 
-async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(tools: Tools, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
     try:
-        given = _checked(call.name, call.arguments or {})
+        given = _checked(tools, call.name, call.arguments or {})
         caller = await _caller(context)
         said = await anyio.to_thread.run_sync(
-            opening.use, caller, lambda workspace: TOOLS[call.name].run(workspace, given)
+            opening.use, caller, lambda workspace: tools[call.name].run(workspace, given)
         )
         return types.CallToolResult(content=[types.TextContent(text=said)])
     except HindmarkError as error:
@@ -62,12 +65,12 @@ async def _call_tool(context: Context, call: types.CallToolRequestParams) -> typ
     return types.CallToolResult(content=[types.TextContent(text=problem)], is_error=True)
 
 
-def _checked(name: str, arguments: Json) -> Json:
-    if name not in TOOLS:
-        raise HindmarkError(f"there is no tool {name!r}", f"use one of: {', '.join(TOOLS)}")
+def _checked(tools: Tools, name: str, arguments: Json) -> Json:
+    if name not in tools:
+        raise HindmarkError(f"there is no tool {name!r}", f"use one of: {', '.join(tools)}")
     given = {key: value for key, value in arguments.items() if value is not None}
     try:
-        jsonschema.validate(given, TOOLS[name].schema)
+        jsonschema.validate(given, tools[name].schema)
     except jsonschema.ValidationError as error:
         where = ".".join(map(str, error.absolute_path)) or "arguments"
         raise HindmarkError(f"{where}: {text.clip(redaction.redact(error.message), 300)}") from None
@@ -95,17 +98,17 @@ async def _root(context: Context) -> str | None:
     return None
 
 
-async def _serve() -> None:
+async def _serve(tools: Tools, instructions: str | None) -> None:
     server: Server[Any] = Server(
         "hindmark",
         version=version("hindmark"),
-        instructions=INSTRUCTIONS,
-        on_list_tools=_list_tools,
-        on_call_tool=_call_tool,
+        instructions=instructions,
+        on_list_tools=partial(_list_tools, tools),
+        on_call_tool=partial(_call_tool, tools),
     )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
-def serve() -> None:
-    anyio.run(_serve)
+def serve(tools: Tools, instructions: str | None) -> None:
+    anyio.run(_serve, tools, instructions)

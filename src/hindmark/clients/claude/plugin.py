@@ -1,0 +1,78 @@
+"""The plugin beside `setup`. Claude Code would run both, so each part of the plugin gives way."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files, jsontext
+from hindmark.clients.claude import locations
+from hindmark.git import repository
+from hindmark.jsontext import as_list, as_object, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_NAME = "hindmark"
+_HOOK = "hindmark-hook"
+
+
+def setup_has_hook(event: str) -> bool:
+    """Whether the settings that this session has loaded run Hindmark's hook for the event."""
+    launched, main = _folders()
+    loaded = (
+        os.path.join(locations.config_folder(), "settings.json"),
+        os.path.join(launched, ".claude", "settings.json"),
+        os.path.join(launched, ".claude", "settings.local.json"),
+        os.path.join(main, ".claude", "settings.local.json"),  # from subfolders and worktrees too
+    )
+    programs = (
+        as_text(as_object(hook).get("command")).rpartition(" claude")[0].strip("'\"")
+        for path in dict.fromkeys(loaded)
+        for group in as_list(as_object(_read(path).get("hooks")).get(event))
+        for hook in as_list(as_object(group).get("hooks"))
+    )
+    return any(name.removesuffix(".exe").endswith(_HOOK) and _runs(name) for name in programs)
+
+
+def setup_has_server() -> bool:
+    folder, main = _folders()
+    state = _read(locations.state_file())
+    places = [state, as_object(as_object(state.get("projects")).get(main))]
+    while folder != os.path.dirname(folder):  # the client looks in every folder above
+        places.append(_read(os.path.join(folder, ".mcp.json")))
+        folder = os.path.dirname(folder)
+    entries = (as_object(as_object(place.get("mcpServers")).get(_NAME)) for place in places)
+    return any(_runs(as_text(entry.get("command"))) for entry in entries if entry)
+
+
+def bank_instructions() -> str:
+    """Stands in for the plugin's skills, which cannot give way and so are kept from the model."""
+    here = os.path.dirname(__file__)
+    return (
+        f'When the user says "initialise memory bank", follow {os.path.join(here, "bank-init.md")},'
+        f' and for "update memory bank", {os.path.join(here, "bank-update.md")}.'
+    )
+
+
+def _folders() -> tuple[str, str]:
+    """Where the client was launched, and that project's main worktree."""
+    launched = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    found = repository.discover(launched)
+    return launched, found.main_folder if found else launched
+
+
+def _runs(program: str) -> bool:
+    """False for what an installation that has since been removed left in the settings."""
+    if "'" in program or "$" in program or program.startswith("~"):  # only a shell could say
+        return True
+    folders = [""] if os.path.isabs(program) else os.get_exec_path()
+    return any(os.path.isfile(os.path.join(folder, program)) for folder in folders)
+
+
+def _read(path: str) -> Json:
+    """The client loads nothing from a broken file."""
+    try:
+        return as_object(jsontext.loads(files.decode(files.read(path) or b"{}")))
+    except (OSError, ValueError):
+        return {}
