@@ -6,7 +6,7 @@ import contextlib
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,14 +32,15 @@ _META = "_meta.json"
 _PLACEHOLDER = "_Add project-wide notes here._"
 
 
-def read(git_dir: str, line_of_commit: Callable[[str], Line]) -> Store:
-    return _Reading(git_dir, line_of_commit).everything()
+def read(git_dir: str, owners: Mapping[str, Line]) -> Store:
+    """`owners` has the branch of each commit that is on one."""
+    return _Reading(git_dir, owners).everything()
 
 
 class _Reading:
-    def __init__(self, git_dir: str, line_of_commit: Callable[[str], Line]) -> None:
+    def __init__(self, git_dir: str, owners: Mapping[str, Line]) -> None:
         self.git_dir = git_dir
-        self.line_of_commit = line_of_commit
+        self.owners = owners
         self.store = Store("h5i", paths.abbreviate(git_dir))
         self.contexts: dict[str, Context] = {}
         self.goals: dict[str, tuple[str, int]] = {}  # by git branch
@@ -118,6 +119,10 @@ class _Reading:
     def _line(self, context: str) -> Line:
         kind = "branch" if context in self.goals else "context"
         return TRUNK if context == _MAIN else Line(kind, context)
+
+    def _line_of(self, commit: str) -> Line:
+        """After a squash or a rebase, only its context snapshot says where a commit was made."""
+        return self.owners.get(commit) or self._line(self.commits.get(commit, (_MAIN,))[0])
 
     def _owners_first(self) -> list[Context]:
         """A merge copies its source's trace, so the branch that was merged has the first claim."""
@@ -229,7 +234,7 @@ class _Reading:
                 self.store.skipped["commit notes with no prompt or decision"] += bool(note)
                 continue
             moment = clock.parse(as_text(note.get("timestamp"))) or changed
-            line = self.line_of_commit(commit)
+            line = self._line_of(commit)
             if prompt:
                 self.store.requests.append(Request(line, moment, prompt, commit))
             for number, decision in enumerate(decisions):
@@ -242,7 +247,7 @@ class _Reading:
         moment = clock.parse(as_text(analysis.get("analyzed_at")))
         picked = [*as_list(chain.get("key_decisions")), *as_list(chain.get("rejected_approaches"))]
         if picked and moment and is_object_id(commit):
-            line = self.line_of_commit(commit)
+            line = self._line_of(commit)
             for number, said in enumerate(filter(None, map(as_text, picked))):
                 self.store.steps.append(Step(line, moment + number, "THINK", said, "", commit))
 

@@ -22,7 +22,7 @@ from mcp.shared.exceptions import MCPError
 from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.errors import HindmarkError
-from hindmark.mcp.tools import TOOLS, Tool
+from hindmark.mcp.tools import Tool
 from hindmark.store import faults, redaction
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ Context = ServerRequestContext[Any]
 _ROOTS_SECONDS = 3
 
 
-def describe_tools(tools: Tools = TOOLS) -> list[types.Tool]:
+def describe_tools(tools: Tools) -> list[types.Tool]:
     return [
         types.Tool(
             name=name,

@@ -1,0 +1,277 @@
+"""Importing another tool's store. Each record's id comes from its source, so a repeat adds nothing."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hindmark import clock, ids, text
+from hindmark.actions.moving.lines import Lines
+from hindmark.actions.moving.report import KNOWN, PURGED, Report
+from hindmark.clients.claude import launch, locations
+from hindmark.errors import HindmarkError
+from hindmark.foreign import branchwise, h5i, records
+from hindmark.foreign.records import Line
+from hindmark.git import objects, patches
+from hindmark.git import repository as repositories
+from hindmark.memory import changes, history, meaning, memories, steps
+from hindmark.memory.life import following
+from hindmark.memory.workspace import Workspace
+from hindmark.store import redaction, snapshots, text_folder
+from hindmark.store.archive import Archive
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+ORIGIN = "imported"
+_TEXT = changes.MAX_CHARACTERS - 100  # redacting again must not take it over the limit
+_SAID = ("text", "why", "detail")
+
+
+def from_h5i(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+    lines = Lines(workspace)
+    with _git_dir(path or workspace.project.root) as git_dir:
+        store = h5i.read(git_dir, lines.owners())
+    store.place = path or store.place
+    return _Adoption(workspace, lines, store, is_dry).run()
+
+
+def from_branchwise(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+    lines = Lines(workspace)
+    # branchwise itself pays no heed to CLAUDE_CONFIG_DIR.
+    homes = [os.path.expanduser("~/.claude"), locations.config_folder()]
+    folders = branchwise.find(workspace.project.repository, path, homes)
+    return _Adoption(workspace, lines, branchwise.read(folders, lines.refs), is_dry).run()
+
+
+@contextlib.contextmanager
+def _git_dir(path: str) -> Iterator[str]:
+    """Of a worktree, a bare repository or a bundle."""
+    path = os.path.realpath(path)
+    if os.path.isfile(path):
+        with tempfile.TemporaryDirectory(prefix="hindmark-") as folder:
+            objects.clone_bundle(path, folder)
+            yield folder
+    elif all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects")):
+        yield path
+    elif found := repositories.discover(path):
+        yield found.common_dir
+    else:
+        raise HindmarkError(f"{path} is not in a git repository, where h5i keeps its store")
+
+
+class _Adoption:
+    """Each record has a transaction of its own, so that hooks are never kept waiting."""
+
+    def __init__(
+        self, workspace: Workspace, lines: Lines, store: records.Store, is_dry: bool
+    ) -> None:
+        self.workspace = workspace
+        self.journal = workspace.journal
+        self.lines = lines
+        self.store = store
+        self.is_dry = is_dry
+        self.report = Report(store.tool, store.place, problems=store.problems)
+        self.report.skipped += store.skipped
+        self.seen: set[object] = set()
+
+    def run(self) -> Report:
+        store = self.store
+        for step in sorted(store.steps, key=lambda step: step.moment):
+            self._add_step(step)
+        self._add_requests()
+        self._add_sessions()
+        for memory in sorted(store.memories, key=lambda memory: memory.moment):
+            self._add_memory(memory)
+        for snapshot in store.snapshots:
+            self._add_snapshot(snapshot)
+        if not self.is_dry:
+            self.lines.land(store.merges)
+            with self.journal.transaction():
+                meaning.refresh(self.journal)
+            following.catch_up(self.workspace)
+        return self.report
+
+    def _admit(self, noun: str, is_known: bool, is_purged: bool, has_secret: bool = False) -> bool:
+        """Count a record, and say whether to store it."""
+        if is_purged or is_known:
+            self.report.skipped[PURGED if is_purged else KNOWN] += 1
+            return False
+        self.report.imported[noun] += 1
+        self.report.redacted += has_secret
+        return not self.is_dry
+
+    def _is_repeat(self, identity: object) -> bool:
+        is_repeat = identity in self.seen
+        self.seen.add(identity)
+        return is_repeat
+
+    def _add_memory(self, found: records.Memory) -> None:
+        given = [getattr(found, name) or "" for name in _SAID]
+        words, why, detail = (redaction.head(said.strip(), _TEXT) for said in given)
+        statement = changes.Statement(
+            words, found.kind, why, found.scope, detail=detail, planned=found.planned
+        )
+        try:
+            fields = changes.fields_of(statement)
+        except HindmarkError:
+            self.report.skipped["entries that are empty, or all secret"] += 1
+            return
+        # Not keyed with this clone's secret: a purge in any clone must stop every import of it.
+        memory_id = memories.PREFIX + ids.digest(f"{self.store.tool}:{found.key}")
+        # The twin is looked for in any case, so that a purged entry's repeat is not taken as new.
+        is_known = bool(memories.get(self.journal, memory_id)) | self._has_twin(found.line, fields)
+        has_secret = _has_lost_secret(given, [words, why, detail])
+        if not self._admit(found.kind, is_known, self.journal.is_purged(memory_id), has_secret):
+            return
+        with self.journal.transaction():
+            thread, moment = self.lines.thread(found.line), min(found.moment, clock.now())
+            event = self.workspace.event("memory", memory_id, thread.id, fields)
+            event.update({"commit": found.commit, "time": clock.stamp(moment), "clock": moment})
+            if found.kind == "milestone":
+                event["parents"] = steps.thread_head(self.journal, thread.id, moment)
+            self.workspace.store(event)
+            if found.kind == "goal":
+                self._keep_one_goal(thread.id)
+
+    def _has_twin(self, line: Line, fields: Json) -> bool:
+        """In any state: what the user has forgotten stays forgotten."""
+        place = self.lines.name(line) if fields["scope"] == "branch" else None
+        kind, fingerprint = fields["kind"], history.fingerprint(fields["text"])
+        twins = memories.select(
+            self.journal, "fingerprint = ? AND kind = ? AND NOT suggested", fingerprint, kind
+        )
+        thread = self.lines.existing(line) if twins else None
+        return self._is_repeat((place, kind, fingerprint)) or any(
+            twin.scope != "branch" or (thread and twin.thread == thread.id) for twin in twins
+        )
+
+    def _keep_one_goal(self, thread: str) -> None:
+        """The newest, but a goal that was set in Hindmark is never displaced."""
+        condition = f"thread = ? AND {memories.LIVE} AND kind = 'goal'"
+        goals = memories.select(self.journal, condition, thread)
+        kept = min(goals, key=lambda goal: goal.origin == ORIGIN)
+        for goal in goals:
+            if goal.origin == ORIGIN:
+                changes.replace(self.workspace, goal, kept)
+
+    def _session(self, key: str) -> str:
+        """Steps are searched, shown and purged by session, and h5i's have none."""
+        return f"{self.store.tool}-{ids.digest(key, self.journal.secret)}"
+
+    def _add_step(self, found: records.Step) -> None:
+        said = redaction.head(found.text, _TEXT)
+        day = f"{found.line}:{found.moment // clock.DAY}"
+        data = {"step": found.kind, "action": "trace", "text": said}
+        key, has_secret = f"{found.key}:{found.commit}:{data}", _has_lost_secret([found.text], [said])
+        self._put("step", key, found, self._session(day), [data], has_secret)
+
+    def _add_requests(self) -> None:
+        """A commit's prompt becomes the turn that made it, unless a transcript has told of that."""
+        repository, requests = self.workspace.project.repository, self.store.requests
+        wanted = [request.commit for request in requests]
+        known = patches.commits(repository, wanted) if repository and wanted else []
+        subjects = {commit.id: redaction.head(commit.subject, 200) for commit in known}
+        told = set(
+            self.journal.column(
+                "SELECT substr(json_extract(line, '$.data.committed.id'), 1, 7) FROM events"
+                " WHERE kind = 'step' AND instr(line, '\"committed\":')"
+            )
+        )
+        for found in requests:
+            if found.commit[:7] in told:
+                self.report.skipped[KNOWN] += 1
+                continue
+            prompt, subject = redaction.head(found.prompt, _TEXT), subjects.get(found.commit, "")
+            made = {"id": found.commit, "subject": subject}
+            turn: list[Json] = [
+                {"step": "PROMPT", "text": prompt},
+                {"step": "ACT", "action": "command", "text": "h5i commit", "committed": made},
+                {"step": "ANSWER", "text": f"Committed as {found.commit[:7]}. {subject}".strip()},
+            ]
+            has_secret = _has_lost_secret([found.prompt], [prompt])
+            self._put("prompt", found.commit, found, self._session(found.commit), turn, has_secret)
+
+    def _add_sessions(self) -> None:
+        """A step of the session on the branch's thread is all that `resume` needs."""
+        on_disk = launch.resumable() if self.store.sessions else set()
+        for found in self.store.sessions:
+            with Archive() as archive:
+                is_purged = archive.is_purged(found.id)
+            if is_purged or found.id not in on_disk:
+                self.report.skipped[PURGED if is_purged else "sessions that the client has deleted"] += 1
+                continue
+            data = {"step": "NOTE", "action": "trace", "text": "branchwise's session for this branch"}
+            self._put("session", f"{found.line}:{found.id}", found, found.id, [data])
+
+    def _put(
+        self,
+        noun: str,
+        key: str,
+        found: records.Step | records.Request | records.Session,
+        session: str,
+        turn: list[Json],
+        has_secret: bool = False,
+    ) -> None:
+        journal = self.journal
+        own = [steps.id_for(journal, f"{self.store.tool}:{key}:{n}") for n in range(len(turn))]
+        is_known = self._is_repeat(own[0]) or journal.has(own[0])
+        if self._admit(noun, is_known, journal.is_purged(*own, session), has_secret):
+            with journal.transaction():
+                for number, (step_id, data) in enumerate(zip(own, turn, strict=True)):
+                    steps.add(
+                        self.workspace,
+                        step_id,
+                        self.lines.thread(found.line).id,
+                        session,
+                        data,
+                        origin=ORIGIN,
+                        moment=found.moment + number,
+                        commit=found.commit if isinstance(found, records.Step) else None,
+                        is_live=False,
+                    )
+
+    def _add_snapshot(self, found: records.Snapshot) -> None:
+        project = self.workspace.project
+        snapshot_id = snapshots.PREFIX + ids.digest(f"{self.store.tool}:{found.key}")
+        texts, skipped = storable_files(found.texts)
+        has_secret = {path for path, content in texts.items() if content != found.texts[path]}
+        is_known = any(snapshot.id == snapshot_id for snapshot in snapshots.Shelf(project))
+        if self._admit("snapshot", is_known, self.journal.is_purged(snapshot_id), bool(has_secret)):
+            moment = min(found.moment, clock.now())
+            kept = {
+                path: snapshots.File(snapshots.content_name(project, said), path in has_secret, "utf-8")
+                for path, said in texts.items()
+            }
+            snapshot = snapshots.Snapshot(
+                id=snapshot_id,
+                time=clock.stamp(moment),
+                clock=moment,
+                commit=found.commit,
+                thread=None,
+                author=self.workspace.author,
+                reason=ORIGIN,
+                files=kept,
+                skipped=skipped,
+            )
+            snapshots.add(project, self.journal, snapshot, texts)
+
+
+def storable_files(given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """A snapshot's redacted texts, and why each other file is left out."""
+    texts, skipped = {}, {}
+    for path, content in sorted(given.items()):
+        if not text_folder.is_safe(path) or redaction.redact(path) != path:
+            skipped[text.one_line(redaction.redact(path))] = "its name cannot be stored"
+        elif len(content) > text_folder.MAX_FILE_BYTES:
+            skipped[path] = f"it is over {text_folder.MAX_FILE_BYTES // 1_000_000} MB"
+        else:
+            texts[path] = redaction.redact(content)
+    return texts, skipped
+
+
+def _has_lost_secret(before: list[str], after: list[str]) -> bool:
+    return "".join(after).count(redaction.MARK) > "".join(before).count(redaction.MARK)
