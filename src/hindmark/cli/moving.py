@@ -52,7 +52,9 @@ def import_from(
     if path is not None and not os.path.exists(path):
         raise HindmarkError(f"there is no file or folder {path}")
     importer, folder = _IMPORTERS[source.lower()], callers.working_folder()
-    report = opening.use(opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run))
+    report = opening.use(
+        opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run)
+    )
     if report.imported and not dry_run:  # so that the very next hook can offer it
         catch_up.in_foreground(catch_up.backlogs(projects.locate(folder))[0], lambda _: None)
     report.problems = [text.one_line(redaction.redact(p)) for p in dict.fromkeys(report.problems)]
@@ -68,7 +70,9 @@ def _describe(report: Report, is_dry: bool) -> None:
     verb = "Would import" if is_dry else "Imported"
     output.say(f"{verb} {counts or 'nothing new'} from {paths.abbreviate(report.place)}")
     if report.redacted:
-        output.say(f"Secrets were redacted in {text.count(report.redacted, 'record')}; the source still has them.")
+        output.say(
+            f"Secrets were redacted in {text.count(report.redacted, 'record')}; the source still has them."
+        )
     if report.skipped:
         output.say("Left out:")
         output.table([[f"{number:,}", what] for what, number in report.skipped.most_common()])
@@ -77,7 +81,9 @@ def _describe(report: Report, is_dry: bool) -> None:
     if report.problems:
         damaged = text.count(len(report.problems), "damaged part")
         output.note(f"error: {damaged} of the source could not be read; all the rest could")
-        output.note("hint: the source is untouched, and importing it again adds only what is missing")
+        output.note(
+            "hint: the source is untouched, and importing it again adds only what is missing"
+        )
 
 
 def export(
@@ -86,7 +92,9 @@ def export(
     *,
     format: Literal["markdown", "jsonl"] | None = None,
     all: bool = False,
-    trace: Annotated[bool | None, Parameter(name=("--trace", "--with-trace"), negative="--no-trace")] = None,
+    trace: Annotated[
+        bool | None, Parameter(name=("--trace", "--with-trace"), negative="--no-trace")
+    ] = None,
     with_user: bool = False,
     force: bool = False,
 ) -> None:

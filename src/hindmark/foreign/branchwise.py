@@ -19,7 +19,9 @@ from hindmark.jsontext import as_text
 DETACHED = "_detached"
 _KINDS = {"decision": "decision", "pattern": "lesson", "debug": "note", "context": "note"}
 _CATEGORY = re.compile(rf"\s*\[({'|'.join(_KINDS)})\]:?", re.IGNORECASE)
-_ENTRY = re.compile(r"^[-*+]\s+\\?\[(\d{4}-\d\d-\d\d)[ T\xa0](\d\d:\d\d)[^]\n]{0,14}\]", re.MULTILINE)
+_ENTRY = re.compile(
+    r"^[-*+]\s+\\?\[(\d{4}-\d\d-\d\d)[ T\xa0](\d\d:\d\d)[^]\n]{0,14}\]", re.MULTILINE
+)
 _SESSION_ID = re.compile(r"[a-zA-Z0-9][\w-]{7,63}", re.ASCII)
 
 
@@ -35,7 +37,9 @@ def find(repository: Repository | None, path: str | None, homes: list[str]) -> l
         return [path]
     roots = [os.path.join(home, "branch-memory") for home in ([path] if path else homes)]
     roots = list(dict.fromkeys(map(os.path.realpath, roots + ([path] if path else []))))
-    stores = [str(found.parent) for root in roots for found in sorted(Path(root).glob("*/branches"))]
+    stores = [
+        str(found.parent) for root in roots for found in sorted(Path(root).glob("*/branches"))
+    ]
     if not stores:
         raise HindmarkError(
             f"there is no branchwise store in {paths.abbreviate(path or roots[0])}",

@@ -61,11 +61,11 @@ class _Reading:
         self._add_entries()
         self._add_milestones()
         self._add_goals()
-        self._add_commits()
         for ref, add in ((_NOTES, self._add_notes), (_MEMORY, self._add_shared_snapshots)):
             if ref in refs:
                 with self._tolerating(ref):
                     add()
+        self._add_commits()
         for folder in sorted(local.glob("memory/*/")):
             found = (file for file in sorted(folder.iterdir()) if not file.is_symlink())
             texts = {file.name: self.store.read(str(file)) for file in found if file.is_file()}
@@ -218,8 +218,9 @@ class _Reading:
 
     def _add_commits(self) -> None:
         """A context snapshot ties the trace to a commit. The events' times give all else it holds."""
+        noted = {request.commit for request in self.store.requests}
         for commit, (context, moment) in self.commits.items():
-            if is_object_id(commit):
+            if is_object_id(commit) and commit not in noted:
                 said = f"committed {commit[:8]}"
                 self.store.steps.append(Step(self._line(context), moment, "ACT", said, "", commit))
 

@@ -104,7 +104,9 @@ def _trace(content: str) -> tuple[list[Entry], list[tuple[str, str]]]:
 
 def _nodes(store: Store, name: str, content: str) -> list[Entry]:
     nodes = map(as_object, as_list(store.object_in(content, f"dag.json of {name}").get("nodes")))
-    fields = ([as_text(node.get(key)) for key in ("timestamp", "kind", "content")] for node in nodes)
+    fields = (
+        [as_text(node.get(key)) for key in ("timestamp", "kind", "content")] for node in nodes
+    )
     return [
         Entry(time, kind, said.strip(), is_own=False)
         for time, kind, said in fields

@@ -37,7 +37,7 @@ class Memory:
     detail: str | None = None
     scope: str | None = None
     planned: bool = False
-    commit: str | None = None
+    commit: str | None = None  # that it is a note on
 
 
 @dataclass(frozen=True)

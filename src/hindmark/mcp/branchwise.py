@@ -86,14 +86,18 @@ def _list(workspace: Workspace, _: Json) -> str:
 
 def _forget(workspace: Workspace, given: Json) -> str:
     thread = _thread(workspace, given) if _name(given) else None
-    if not (thread and memories.count(workspace.journal, f"thread = ? AND {memories.LIVE}", thread.id)):
+    if not (
+        thread and memories.count(workspace.journal, f"thread = ? AND {memories.LIVE}", thread.id)
+    ):
         return budget.inert(f'Nothing is saved for "{_name(given)}".')
     return budget.inert(thread_actions.forget(workspace, thread.id)[1])
 
 
 def _collect(workspace: Workspace, _: Json) -> str:
     names = [thread.name for thread in thread_actions.collect(workspace, is_dry=False)]
-    said = f"Hid {text.some(names, 30)}. Nothing was deleted: `hindmark gc --undo` shows them again."
+    said = (
+        f"Hid {text.some(names, 30)}. Nothing was deleted: `hindmark gc --undo` shows them again."
+    )
     return budget.inert(said) if names else "No deleted branch has anything to clean up."
 
 

@@ -49,7 +49,9 @@ async def _list_tools(tools: Tools, _: Context, __: object) -> types.ListToolsRe
     return types.ListToolsResult(tools=describe_tools(tools))
 
 
-async def _call_tool(tools: Tools, context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    tools: Tools, context: Context, call: types.CallToolRequestParams
+) -> types.CallToolResult:
     try:
         given = _checked(tools, call.name, call.arguments or {})
         caller = await _caller(context)

@@ -8,9 +8,11 @@ import tempfile
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from hindmark import clock, ids, text
+from hindmark import clock, ids
+from hindmark.actions import catch_up
 from hindmark.actions.moving.lines import Lines
-from hindmark.actions.moving.report import KNOWN, PURGED, Report
+from hindmark.actions.moving.report import KNOWN, PURGED, Report, Tally
+from hindmark.actions.moving.snapshots import Shelver
 from hindmark.clients.claude import launch, locations
 from hindmark.errors import HindmarkError
 from hindmark.foreign import branchwise, h5i, records
@@ -20,7 +22,7 @@ from hindmark.git import repository as repositories
 from hindmark.memory import changes, history, meaning, memories, steps
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import redaction, snapshots, text_folder
+from hindmark.store import redaction, snapshots
 from hindmark.store.archive import Archive
 
 if TYPE_CHECKING:
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 ORIGIN = "imported"
 _TEXT = changes.MAX_CHARACTERS - 100  # redacting again must not take it over the limit
+_STEP_GAP = 1_000  # leaves room within a turn for the decisions made in it
 _SAID = ("text", "why", "detail")
 
 
@@ -36,6 +39,7 @@ def from_h5i(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
     with _git_dir(path or workspace.project.root) as git_dir:
         store = h5i.read(git_dir, lines.owners())
     store.place = path or store.place
+    catch_up.read_new(catch_up.backlogs(workspace.project)[0])  # they tell of commits better
     return _Adoption(workspace, lines, store, is_dry).run()
 
 
@@ -73,10 +77,10 @@ class _Adoption:
         self.journal = workspace.journal
         self.lines = lines
         self.store = store
-        self.is_dry = is_dry
-        self.report = Report(store.tool, store.place, problems=store.problems)
+        self.tally = Tally(store.tool, store.place, is_dry)
+        self.report = self.tally.report
+        self.report.problems += store.problems
         self.report.skipped += store.skipped
-        self.seen: set[object] = set()
 
     def run(self) -> Report:
         store = self.store
@@ -86,28 +90,13 @@ class _Adoption:
         self._add_sessions()
         for memory in sorted(store.memories, key=lambda memory: memory.moment):
             self._add_memory(memory)
-        for snapshot in store.snapshots:
-            self._add_snapshot(snapshot)
-        if not self.is_dry:
+        self._add_snapshots()
+        if not self.tally.is_dry:
             self.lines.land(store.merges)
             with self.journal.transaction():
                 meaning.refresh(self.journal)
             following.catch_up(self.workspace)
         return self.report
-
-    def _admit(self, noun: str, is_known: bool, is_purged: bool, has_secret: bool = False) -> bool:
-        """Count a record, and say whether to store it."""
-        if is_purged or is_known:
-            self.report.skipped[PURGED if is_purged else KNOWN] += 1
-            return False
-        self.report.imported[noun] += 1
-        self.report.redacted += has_secret
-        return not self.is_dry
-
-    def _is_repeat(self, identity: object) -> bool:
-        is_repeat = identity in self.seen
-        self.seen.add(identity)
-        return is_repeat
 
     def _add_memory(self, found: records.Memory) -> None:
         given = [getattr(found, name) or "" for name in _SAID]
@@ -123,14 +112,17 @@ class _Adoption:
         # Not keyed with this clone's secret: a purge in any clone must stop every import of it.
         memory_id = memories.PREFIX + ids.digest(f"{self.store.tool}:{found.key}")
         # The twin is looked for in any case, so that a purged entry's repeat is not taken as new.
-        is_known = bool(memories.get(self.journal, memory_id)) | self._has_twin(found.line, fields)
+        is_known = self._has_twin(found.line, fields) or bool(memories.get(self.journal, memory_id))
+        is_purged = self.journal.is_purged(memory_id)
         has_secret = _has_lost_secret(given, [words, why, detail])
-        if not self._admit(found.kind, is_known, self.journal.is_purged(memory_id), has_secret):
+        if not self.tally.admit(found.kind, is_known, is_purged, has_secret):
             return
         with self.journal.transaction():
             thread, moment = self.lines.thread(found.line), min(found.moment, clock.now())
             event = self.workspace.event("memory", memory_id, thread.id, fields)
-            event.update({"commit": found.commit, "time": clock.stamp(moment), "clock": moment})
+            event.update({"commit": None, "time": clock.stamp(moment), "clock": moment})
+            if found.commit:  # within the turn that made it, which is where `show` looks
+                event["session"] = self._session(found.commit)
             if found.kind == "milestone":
                 event["parents"] = steps.thread_head(self.journal, thread.id, moment)
             self.workspace.store(event)
@@ -145,7 +137,7 @@ class _Adoption:
             self.journal, "fingerprint = ? AND kind = ? AND NOT suggested", fingerprint, kind
         )
         thread = self.lines.existing(line) if twins else None
-        return self._is_repeat((place, kind, fingerprint)) or any(
+        return self.tally.is_repeat((place, kind, fingerprint)) or any(
             twin.scope != "branch" or (thread and twin.thread == thread.id) for twin in twins
         )
 
@@ -160,13 +152,16 @@ class _Adoption:
 
     def _session(self, key: str) -> str:
         """Steps are searched, shown and purged by session, and h5i's have none."""
-        return f"{self.store.tool}-{ids.digest(key, self.journal.secret)}"
+        return f"{ids.digest(key, self.journal.secret)}-{self.store.tool}"
 
     def _add_step(self, found: records.Step) -> None:
         said = redaction.head(found.text, _TEXT)
         day = f"{found.line}:{found.moment // clock.DAY}"
         data = {"step": found.kind, "action": "trace", "text": said}
-        key, has_secret = f"{found.key}:{found.commit}:{data}", _has_lost_secret([found.text], [said])
+        key, has_secret = (
+            f"{found.key}:{found.commit}:{data}",
+            _has_lost_secret([found.text], [said]),
+        )
         self._put("step", key, found, self._session(day), [data], has_secret)
 
     def _add_requests(self) -> None:
@@ -202,9 +197,15 @@ class _Adoption:
             with Archive() as archive:
                 is_purged = archive.is_purged(found.id)
             if is_purged or found.id not in on_disk:
-                self.report.skipped[PURGED if is_purged else "sessions that the client has deleted"] += 1
+                self.report.skipped[
+                    PURGED if is_purged else "sessions that the client has deleted"
+                ] += 1
                 continue
-            data = {"step": "NOTE", "action": "trace", "text": "branchwise's session for this branch"}
+            data = {
+                "step": "NOTE",
+                "action": "trace",
+                "text": "branchwise's session for this branch",
+            }
             self._put("session", f"{found.line}:{found.id}", found, found.id, [data])
 
     def _put(
@@ -218,8 +219,8 @@ class _Adoption:
     ) -> None:
         journal = self.journal
         own = [steps.id_for(journal, f"{self.store.tool}:{key}:{n}") for n in range(len(turn))]
-        is_known = self._is_repeat(own[0]) or journal.has(own[0])
-        if self._admit(noun, is_known, journal.is_purged(*own, session), has_secret):
+        is_known = self.tally.is_repeat(own[0]) or journal.has(own[0])
+        if self.tally.admit(noun, is_known, journal.is_purged(*own, session), has_secret):
             with journal.transaction():
                 for number, (step_id, data) in enumerate(zip(own, turn, strict=True)):
                     steps.add(
@@ -229,48 +230,27 @@ class _Adoption:
                         session,
                         data,
                         origin=ORIGIN,
-                        moment=found.moment + number,
+                        moment=found.moment + number * _STEP_GAP,
                         commit=found.commit if isinstance(found, records.Step) else None,
                         is_live=False,
                     )
 
-    def _add_snapshot(self, found: records.Snapshot) -> None:
-        project = self.workspace.project
-        snapshot_id = snapshots.PREFIX + ids.digest(f"{self.store.tool}:{found.key}")
-        texts, skipped = storable_files(found.texts)
-        has_secret = {path for path, content in texts.items() if content != found.texts[path]}
-        is_known = any(snapshot.id == snapshot_id for snapshot in snapshots.Shelf(project))
-        if self._admit("snapshot", is_known, self.journal.is_purged(snapshot_id), bool(has_secret)):
+    def _add_snapshots(self) -> None:
+        shelver = Shelver(self.workspace, self.tally)
+        for found in self.store.snapshots:
             moment = min(found.moment, clock.now())
-            kept = {
-                path: snapshots.File(snapshots.content_name(project, said), path in has_secret, "utf-8")
-                for path, said in texts.items()
-            }
             snapshot = snapshots.Snapshot(
-                id=snapshot_id,
+                id=snapshots.PREFIX + ids.digest(f"{self.store.tool}:{found.key}"),
                 time=clock.stamp(moment),
                 clock=moment,
                 commit=found.commit,
                 thread=None,
                 author=self.workspace.author,
                 reason=ORIGIN,
-                files=kept,
-                skipped=skipped,
+                files={},
+                skipped={},
             )
-            snapshots.add(project, self.journal, snapshot, texts)
-
-
-def storable_files(given: dict[str, str]) -> tuple[dict[str, str], dict[str, str]]:
-    """A snapshot's redacted texts, and why each other file is left out."""
-    texts, skipped = {}, {}
-    for path, content in sorted(given.items()):
-        if not text_folder.is_safe(path) or redaction.redact(path) != path:
-            skipped[text.one_line(redaction.redact(path))] = "its name cannot be stored"
-        elif len(content) > text_folder.MAX_FILE_BYTES:
-            skipped[path] = f"it is over {text_folder.MAX_FILE_BYTES // 1_000_000} MB"
-        else:
-            texts[path] = redaction.redact(content)
-    return texts, skipped
+            shelver.add(snapshot, found.texts)
 
 
 def _has_lost_secret(before: list[str], after: list[str]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from hindmark import text
+from hindmark import clock, ids, jsontext, text
 from hindmark.foreign.records import TRUNK, Line, Merge
 from hindmark.git import ancestry, objects
 from hindmark.memory import branches, relations, threads
@@ -84,7 +84,9 @@ class Lines:
             return thread
         kind = "detached" if line.type == "detached" else "side"
         with self.journal.transaction():
-            thread = threads.create(workspace, {"type": kind, "name": name, "parent": threads.TRUNK})
+            thread = threads.create(
+                workspace, {"type": kind, "name": name, "parent": threads.TRUNK}
+            )
             fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
             relations.add(workspace, "parent", threads.TRUNK, thread.id, **fields)
         return thread
@@ -96,7 +98,9 @@ class Lines:
             merge = declared.get(line)
             is_settled = (
                 thread.is_trunk
-                or branches.select(self.journal, "thread = ? AND (is_live OR tip NOTNULL)", thread.id)
+                or branches.select(
+                    self.journal, "thread = ? AND (is_live OR tip NOTNULL)", thread.id
+                )
                 or relations.select(self.journal, "source = ? AND ends", thread.id)
             )
             if is_settled or not (merge or thread.name in self.merged):
@@ -105,7 +109,50 @@ class Lines:
                 target = self.thread(merge.target if merge else TRUNK)
                 if target.id != thread.id:
                     at = merge.moment if merge else threads.last_active(self.journal, thread)
-                    fields = {"ends": True, "at": at, "evidence": "imported"}
-                    landing = relations.add(self.workspace, "landing", thread.id, target.id, **fields)
-                    outcomes.close_goals(self.workspace, landing)
-                    outcomes.restate(self.workspace, thread)
+                    self._land(thread, target, min(at, clock.now()))
+
+    def _land(self, source: Thread, target: Thread, moment: int) -> None:
+        """Dated when it happened, or the next briefing would announce it as news."""
+        workspace = self.workspace
+        event = workspace.event("landing", "r-" + ids.random_id(), target.id, {})
+        fields = {"source": source.id, "target": target.id, "ends": True, "evidence": "imported"}
+        event["data"] = fields | {"until": event["clock"], "through": moment, "at": moment}
+        event.update({"commit": None, "time": clock.stamp(moment), "clock": moment})
+        workspace.store(event)
+        outcomes.close_goals(
+            workspace, relations.select(self.journal, "id = ?", event["subject"])[0]
+        )
+        outcomes.restate(workspace, source)
+
+
+def bind_strangers(workspace: Workspace) -> None:
+    """Match the threads that came from another clone to this one's branches, by name."""
+    journal, repository = workspace.journal, workspace.project.repository
+    strangers = (
+        "type = 'branch' AND id NOT IN (SELECT thread FROM branches WHERE thread NOTNULL)"
+        " AND id NOT IN (SELECT source FROM relations WHERE kind = 'link') ORDER BY clock DESC"
+    )
+    refs = Lines(workspace).refs
+    for thread in threads.select(journal, strangers):
+        if not repository or thread.name not in refs or thread.details.get("ended"):
+            continue
+        with journal.transaction():
+            if live := branches.select(journal, "is_live AND name = ?", thread.name):
+                _join(workspace, thread, live[0])
+            elif tip := repository.resolve(refs[thread.name]):
+                # Checking out the remote's branch then takes this thread up again.
+                fields = {"thread": thread.id, "tip": tip, "made": jsontext.dumps({tip: None})}
+                branches.add(journal, thread.name, thread.clock, is_live=False, **fields)
+
+
+def _join(workspace: Workspace, stranger: Thread, branch: branches.Branch) -> None:
+    """Only a branch's own thread gives it a goal and a state, so an unused one makes way."""
+    journal, own = workspace.journal, threads.get(workspace.journal, branch.thread)
+    used = "SELECT 1 FROM events WHERE thread = ? AND kind IN ('memory', 'step')"
+    if own and (own.is_trunk or journal.value(used, own.id)):
+        relations.add(workspace, "link", stranger.id, own.id, evidence="imported")
+        return
+    if own:
+        relations.add(workspace, "link", own.id, stranger.id, evidence="imported")
+        threads.change(workspace, own, state="landed", hidden=True, ended=True)
+    branches.update(journal, branch, thread=stranger.id, pending=branches.WORK)

@@ -17,7 +17,9 @@ _CODE_OR_MARKUP = re.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|([\\`*\[\]<&~]|\b
 _BLOCK_MARK = re.compile(r"^(\d+(?=[.)])|(?=[-+#>=|:]))")
 
 
-def document(workspace: Workspace, everything: bool, with_trace: bool, with_user: bool) -> Iterator[str]:
+def document(
+    workspace: Workspace, everything: bool, with_trace: bool, with_user: bool
+) -> Iterator[str]:
     """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
     condition = ("1" if everything else memories.LIVE) + " AND scope != 'user'" * (not with_user)
     found = checking.checked(workspace, memories.everywhere(workspace, condition))[::-1]
@@ -75,7 +77,11 @@ def _memory(memory: Memory, stale: str | None) -> Iterator[str]:
     ]
     yield f"- {box}{_plain(memory.text)} *({_plain(', '.join(filter(None, marks)))})*"
     about = ", ".join(map(str, memory.details.get("about") or []))
-    for label, said in (("Why", memory.why), ("Detail", memory.details.get("detail")), ("About", about)):
+    for label, said in (
+        ("Why", memory.why),
+        ("Detail", memory.details.get("detail")),
+        ("About", about),
+    ):
         if said:
             yield f"  - {label}: {_plain(str(said))}"
 

@@ -17,3 +17,25 @@ class Report:
     skipped: Counter[str] = field(default_factory=Counter)  # by a description in the plural
     redacted: int = 0  # records that had a secret
     problems: list[str] = field(default_factory=list)  # the parts of the source that are damaged
+
+
+class Tally:
+    def __init__(self, source: str, place: str, is_dry: bool) -> None:
+        self.report = Report(source, place)
+        self.is_dry = is_dry
+        self._seen: set[object] = set()
+
+    def admit(self, noun: str, is_known: bool, is_purged: bool, has_secret: bool = False) -> bool:
+        """Count a record, and say whether to store it."""
+        if is_purged or is_known:
+            self.report.skipped[PURGED if is_purged else KNOWN] += 1
+            return False
+        self.report.imported[noun] += 1
+        self.report.redacted += has_secret
+        return not self.is_dry
+
+    def is_repeat(self, identity: object) -> bool:
+        """Within this import, which a dry run cannot ask the journal about."""
+        is_repeat = identity in self._seen
+        self._seen.add(identity)
+        return is_repeat

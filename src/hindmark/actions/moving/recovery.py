@@ -1,0 +1,208 @@
+"""Reading a JSON Lines export back. The file may be anyone's, so nothing in it is trusted."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from hindmark import clock, jsontext, text
+from hindmark.actions import catch_up
+from hindmark.actions.moving import backup, lines, shapes
+from hindmark.actions.moving.report import Tally
+from hindmark.actions.moving.snapshots import Shelver
+from hindmark.clients import lines as json_lines
+from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.memory import history, meaning, memories
+from hindmark.memory.life import following
+from hindmark.memory.workspace import Workspace
+from hindmark.store import events, redaction, snapshots
+from hindmark.store.archive import Archive, Message
+
+if TYPE_CHECKING:
+    from hindmark.actions.moving.report import Report
+    from hindmark.jsontext import Json
+    from hindmark.store.events import Event
+
+_MESSAGE = dict.fromkeys(("source!", "client!", "session!", "role!", "text!"), str) | {
+    "agent": str,
+    "branch": str,
+    "time!": int,
+}
+_HELD = "purge markers that would erase something here (only `hindmark purge` does that)"
+_MAX_DEPTH = 20
+
+
+def from_file(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+    if not (path and os.path.isfile(path)):
+        raise HindmarkError(f"{path} is not a file" if path else "name the file to import")
+    records = (record for record, _ in json_lines.records(path))
+    header = as_object(next(records, None))
+    if "hindmark" not in header:
+        raise HindmarkError(
+            f"{path} does not start as a JSON Lines export does",
+            "`hindmark export FILE.jsonl` writes one; Markdown cannot be read back",
+        )
+    if header["hindmark"] != backup.FORMAT:
+        raise HindmarkError(f"{path} is in a format that this version lacks", "upgrade Hindmark")
+    with Archive() as archive:
+        recovery = _Recovery(workspace, archive, Tally("jsonl", path, is_dry))
+        recovery.is_own = header.get("project_id") == workspace.project.id
+        problems, count, is_whole = recovery.tally.report.problems, 0, False
+        for number, record in enumerate(records, 2):
+            is_whole = "end" in as_object(record)
+            if record and (is_whole or "hindmark" in record):  # exports may be joined end to end
+                if is_whole and type(record["end"]) is int and record["end"] > count:
+                    problems.append(
+                        f"{path} has lost {text.count(record['end'] - count, 'record')}"
+                    )
+                count = 0
+                continue
+            count += 1
+            if not (record and recovery.add(record)):
+                problems.append(f"record {number:,} of {path} is damaged")
+        if not is_whole:
+            problems.append(f"{path} is cut short")
+        return recovery.finish()
+
+
+def _redacted(value: Any, depth: int = 0) -> Any:
+    if depth > _MAX_DEPTH:
+        raise ValueError("nested too deeply")
+    if isinstance(value, list):
+        return [_redacted(item, depth + 1) for item in value]
+    if isinstance(value, dict):
+        return {redaction.redact(key): _redacted(item, depth + 1) for key, item in value.items()}
+    return redaction.redact(value) if isinstance(value, str) else value
+
+
+class _Recovery:
+    def __init__(self, workspace: Workspace, archive: Archive, tally: Tally) -> None:
+        self.workspace = workspace
+        self.archive = archive
+        self.tally = tally
+        self.is_own = False  # whether this very clone wrote the file
+        self.shelver = Shelver(workspace, tally)
+        self.contents: Json = {}
+
+    @cached_property
+    def recorded_here(self) -> set[str]:
+        """A step's id is keyed to its clone, so these sessions' steps would be here twice."""
+        hooked = self.workspace.journal.column("SELECT id FROM sessions WHERE client NOTNULL")
+        cursors = catch_up.backlogs(self.workspace.project, remember=False)[0].cursors
+        return set() if self.is_own else {*hooked, *(cursor.session for cursor in cursors)}
+
+    def add(self, record: Json) -> bool:
+        """False if the record is damaged."""
+        try:
+            if "event" in record:
+                return self._add_event(as_text(record.get("ref")), record["event"])
+            if "snapshot" in record:
+                return self._add_snapshot(record["snapshot"], as_object(record.get("contents")))
+            if "message" in record:
+                return self._add_message(record["message"])
+        except ValueError:  # nested too deeply, or holding what JSON cannot spell
+            return False
+        self.tally.report.skipped["records of a kind that this version lacks"] += 1
+        return True
+
+    def _add_event(self, ref: str, given: object) -> bool:
+        clean = _redacted(given)
+        line = jsontext.dumps(clean)
+        event = events.decode(line) if len(line.encode()) <= events.MAX_BYTES else None
+        if not (
+            event and shapes.is_sound(event) and ref in (events.MEMORY, events.TRACE, backup.USER)
+        ):
+            return False
+        if ref == backup.USER and self.tally.is_dry and len(self.workspace.with_user()) == 1:
+            self.tally.admit(_noun(event), is_known=False, is_purged=False)
+            return True
+        place = self.workspace.user() if ref == backup.USER else self.workspace
+        journal, names = place.journal, (event["id"], event["subject"], event["session"])
+        is_known = journal.has(event["id"]) or self.tally.is_repeat(event["id"])
+        if event["kind"] == "purge" and not is_known and self._would_erase(event):
+            self.tally.report.skipped[_HELD] += 1
+            return True
+        is_purged = journal.is_purged(*names) or self.archive.is_purged(*names)
+        if self.tally.admit(
+            _noun(event), is_known or self._has_twin(event), is_purged, clean != given
+        ):
+            # Whatever the file says, these are never published unasked.
+            is_private = event["kind"] == "step" or bool(event["data"].get("suggested"))
+            with journal.transaction():
+                journal.add(
+                    event, events.TRACE if is_private or ref == events.TRACE else events.MEMORY
+                )
+                journal.put("clock", max(event["clock"], journal.get("clock") or 0))
+        return True
+
+    def _has_twin(self, event: Event) -> bool:
+        if event["kind"] == "memory" and event["data"].get("suggested"):
+            fingerprint = history.fingerprint(as_text(event["data"].get("text")))
+            return bool(memories.count(self.workspace.journal, "fingerprint = ?", fingerprint))
+        return event["kind"] == "step" and event["session"] in self.recorded_here
+
+    def _would_erase(self, marker: Event) -> bool:
+        held = (
+            "SELECT 1 FROM events WHERE id = ?1 OR subject = ?1 OR session = ?1"
+            " UNION SELECT 1 FROM segments WHERE path = ?1"
+        )
+        names = (as_text(name) for listed in marker["data"].values() for name in as_list(listed))
+        return any(
+            name in self.shelver.known
+            or self.archive.session_holding(name)
+            or self.archive.sources(name)
+            or any(place.journal.value(held, name) for place in self.workspace.with_user())
+            for name in names
+        )
+
+    def _add_snapshot(self, manifest: object, contents: Json) -> bool:
+        self.contents |= {name: said for name, said in contents.items() if isinstance(said, str)}
+        found = snapshots.decode(jsontext.dumps(manifest).encode())
+        if not (found and found.id.removeprefix(snapshots.PREFIX).isalnum() and found.id.isascii()):
+            return False
+        if found.clock > clock.now() + 365 * clock.DAY:
+            return False
+        texts = {
+            p: self.contents[f.content]
+            for p, f in found.files.items()
+            if f.content in self.contents
+        }
+        told = {
+            name: _redacted(getattr(found, name))
+            for name in ("commit", "thread", "author", "reason", "time", "skipped")
+        }
+        self.shelver.add(replace(found, **told), texts)
+        return True
+
+    def _add_message(self, given: Json) -> bool:
+        if not shapes.fits(given, _MESSAGE):
+            return False
+        fields = {key.rstrip("!"): given.get(key.rstrip("!")) for key in _MESSAGE}
+        clean = _redacted(fields)
+        message, archive = Message(project=self.workspace.project.id, **clean), self.archive
+        names = (message.source, message.session)
+        is_purged = archive.is_purged(*names) or self.workspace.journal.is_purged(*names)
+        is_known = bool(archive.session_holding(message.source))
+        if self.tally.admit("message", is_known, is_purged, clean != fields):
+            with archive.transaction():
+                archive.add(message)
+        return True
+
+    def finish(self) -> Report:
+        if not self.tally.is_dry:
+            for place in self.workspace.with_user():
+                with place.journal.transaction():
+                    meaning.refresh(place.journal)
+            lines.bind_strangers(self.workspace)
+            following.catch_up(self.workspace)
+        return self.tally.report
+
+
+def _noun(event: Event) -> str:
+    kind = as_text(event["data"].get("kind")) if event["kind"] == "memory" else ""
+    if kind in memories.KINDS and events.is_understood(event):
+        return kind
+    return event["kind"] if event["kind"] in ("step", "thread") else "other event"
