@@ -46,7 +46,12 @@ _COMMANDS = {
         "claude": "cli.wrapper:claude",  # for the help; cli/start.py runs it unparsed
         "gc": "cli.threads:gc",
     },
-    "Share": {"purge": "cli.purge:purge", "snapshot": "cli.snapshots:app"},
+    "Share": {
+        "purge": "cli.purge:purge",
+        "snapshot": "cli.snapshots:app",
+        "import": "cli.moving:import_from",
+        "export": "cli.moving:export",
+    },
     "Project": {"bank": "cli.bank:app", "guard": "cli.guard:app", "projects": "cli.projects:app"},
     "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }

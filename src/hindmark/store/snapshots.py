@@ -65,7 +65,7 @@ class Shelf:
     def __iter__(self) -> Iterator[Snapshot]:
         """Newest first, less any that this version cannot read."""
         stored = trees.read(self._folder, [self._objects[path] for path in self._manifests])
-        return (snapshot for data in stored if (snapshot := _decode(data or b"")))
+        return (snapshot for data in stored if (snapshot := decode(data or b"")))
 
     def latest(self) -> Snapshot | None:
         return next(iter(self), None)
@@ -107,7 +107,7 @@ def _file(entry: Json) -> File:
     return File(content, bool(entry.get("redacted")), encoding)
 
 
-def _decode(data: bytes) -> Snapshot | None:
+def decode(data: bytes) -> Snapshot | None:
     try:
         fields = as_object(json.loads(data))
         json.dumps(fields, ensure_ascii=False).encode()  # JSON can spell half a character
