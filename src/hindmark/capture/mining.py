@@ -62,6 +62,10 @@ def _store(workspace: Workspace, session: str, thread: str | None, finding: Find
     kind = "THINK" if finding.action in ("decision", "rejection") else "NOTE"
     data = {"step": kind, "action": finding.action, "text": said, "mined": source.id}
     moment, commit = source.event["clock"] + 1, source.event["commit"]
+    # A session from another clone comes with what was mined there, under that clone's ids.
+    twins = workspace.journal.select("session = ? AND clock = ?", session, moment)
+    if any(twin["data"] == data for twin in twins):
+        return
     is_new = steps.add(
         workspace,
         step_id,
