@@ -24,6 +24,11 @@ def main() -> None:
         if "\\u" in given:
             payload = jsontext.storable(payload)
         during = f"{jsontext.as_text(payload.get('hook_event_name'))} hook".strip()
+        if "--plugin" in sys.argv:
+            from hindmark.clients.claude import plugin
+
+            if plugin.setup_has_hook(jsontext.as_text(payload.get("hook_event_name"))):
+                return
         if activity := hooks.parse(payload):
             sys.stdout.write(hooks.render(activity, respond(activity)))
             sys.stdout.flush()
