@@ -14,10 +14,13 @@ from hindmark.actions.install import HARMLESS_TOOLS
 from tests.support.world import HINDMARK, Repo, faults
 
 
-def converse(repo, conversation, environment=None, **options):
+def converse(repo, conversation, environment=None, arguments=(), **options):
     async def run():
         server = StdioServerParameters(
-            command=HINDMARK, args=["mcp"], cwd=repo.path, env=os.environ | (environment or {})
+            command=HINDMARK,
+            args=["mcp", *arguments],
+            cwd=repo.path,
+            env=os.environ | (environment or {}),
         )
         async with Client(server, read_timeout_seconds=60, **options) as client:
 
