@@ -104,7 +104,7 @@ class Store:
             self.problems.append(f"{name} is missing from git's objects")
         elif len(data) > MAX_FILE_BYTES:
             self.problems.append(f"{name} is over {MAX_FILE_BYTES // 1_000_000} MB")
-        elif "\0" in decoded or (data.strip() and not decoded and 0 in data):
+        elif "\0" in decoded or (0 in data and not _is_wide_text(decoded)):
             self.problems.append(f"{name} is not text")
         else:
             return decoded.replace("\r\n", "\n").replace("\r", "\n")
@@ -126,3 +126,8 @@ class Store:
         if not isinstance(value, dict):
             self.problems.append(f"{name} is not a JSON object")
         return jsontext.as_object(value)
+
+
+def _is_wide_text(decoded: str) -> bool:
+    """Nearly any bytes decode as UTF-16, but only text has line feeds or is all ASCII."""
+    return "\n" in decoded or (decoded != "" and decoded.isascii())

@@ -16,14 +16,16 @@ def mcp(
         Offer branchwise's five tools instead, for the prompts and skills that name them.
     """
     from hindmark.clients.claude import plugin as claude_plugin
-    from hindmark.mcp import branchwise as branchwise_tools
-    from hindmark.mcp import server, tools
+    from hindmark.mcp import server
 
     if branchwise:
-        server.serve(branchwise_tools.TOOLS, branchwise_tools.INSTRUCTIONS)
-    elif not plugin:
-        server.serve(tools.TOOLS, tools.INSTRUCTIONS)
-    elif claude_plugin.setup_has_server():
+        from hindmark.mcp import branchwise as theirs
+
+        server.serve(theirs.TOOLS, theirs.INSTRUCTIONS)
+    elif plugin and claude_plugin.setup_has_server():
         server.serve({}, None)  # one that exited would be shown as failed
     else:
-        server.serve(tools.TOOLS, f"{tools.INSTRUCTIONS}\n\n{claude_plugin.bank_instructions()}")
+        from hindmark.mcp import tools
+
+        more = f"\n\n{claude_plugin.bank_instructions()}" if plugin else ""
+        server.serve(tools.TOOLS, tools.INSTRUCTIONS + more)

@@ -22,13 +22,14 @@ from mcp.shared.exceptions import MCPError
 from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.errors import HindmarkError
-from hindmark.mcp.tools import Tool
 from hindmark.store import faults, redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
+    from hindmark.mcp.tools import Tool
 
-Tools = Mapping[str, Tool]
+    Tools = Mapping[str, Tool]
+
 Context = ServerRequestContext[Any]
 _ROOTS_SECONDS = 3
 

@@ -19,6 +19,7 @@ from hindmark.foreign import branchwise, h5i, records
 from hindmark.foreign.records import Line
 from hindmark.git import objects, patches
 from hindmark.git import repository as repositories
+from hindmark.git.process import GitError
 from hindmark.memory import changes, history, meaning, memories, steps
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
@@ -57,7 +58,11 @@ def _git_dir(path: str) -> Iterator[str]:
     path = os.path.realpath(path)
     if os.path.isfile(path):
         with tempfile.TemporaryDirectory(prefix="hindmark-") as folder:
-            objects.clone_bundle(path, folder)
+            try:
+                objects.clone_bundle(path, folder)
+            except GitError as error:
+                problem = f"{path} is neither a git bundle nor a repository"
+                raise HindmarkError(problem, error.message.partition(": ")[2]) from None
             yield folder
     elif all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects")):
         yield path
