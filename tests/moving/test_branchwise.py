@@ -115,7 +115,7 @@ def test_another_repositorys_store_is_taken_only_by_its_path(repo, store, tmp_pa
 
 def test_what_is_damaged_is_named_and_the_rest_comes_over(repo, store):
     store.write("_meta.json", "{")
-    store.write("branches/main.md", b"- [2025-13-45 10:15] Badly dated\n\0\0\0\0")
+    store.write("branches/main.md", b"\x1b[32m- [2025-13-45 10:15] Badly\0\0 dated\n\0\0")
     store.write("branches/noise.md", b"\x89PNG\0\0\1\2")
     store.write(".sessions/main", "../../etc")
 

@@ -45,6 +45,7 @@ class _Reading:
         self.contexts: dict[str, Context] = {}
         self.goals: dict[str, tuple[str, int]] = {}  # by git branch
         self.roadmap = ""
+        self.first_commit = ""  # of `main`, which tells this store from another project's
         self.commits: dict[str, tuple[str, int]] = {}  # the context and time of each one's snapshot
 
     def everything(self) -> Store:
@@ -96,6 +97,8 @@ class _Reading:
         name, changed = ref.removeprefix(_CONTEXTS), self._changed(ref)
         is_main = name == _MAIN or (ref in _OLD_LAYOUT and _MAIN not in self.contexts)
         texts = self._texts(ref, lambda path: is_main or path.endswith(_OWN_FILES))
+        if is_main:
+            self.first_commit = objects.log(self.git_dir, ref)[-1][0]
         folders = {name: ""}
         if ref in _OLD_LAYOUT:
             found = {os.path.dirname(path) for path in texts if path.startswith("branches/")}
@@ -148,7 +151,7 @@ class _Reading:
             elif h5i_wording.is_empty_step(entry.text):
                 self.store.skipped["steps that only name a file or the next call"] += 1
             else:
-                place = f"{context.name}:{entry.time}"
+                place = f"{self.first_commit}:{context.name}:{entry.time}"
                 within_second[place] += 1
                 self._add_entry(self._line(context.name), entry, place, within_second[place])
             seen.add(entry.identity)

@@ -103,15 +103,14 @@ def _trace(content: str) -> tuple[list[Entry], list[tuple[str, str]]]:
 
 
 def _nodes(store: Store, name: str, content: str) -> list[Entry]:
-    nodes = map(as_object, as_list(store.object_in(content, f"dag.json of {name}").get("nodes")))
-    fields = (
-        [as_text(node.get(key)) for key in ("timestamp", "kind", "content")] for node in nodes
-    )
-    return [
-        Entry(time, kind, said.strip(), is_own=False)
-        for time, kind, said in fields
-        if kind in _KINDS and re.fullmatch(_TIME, time)
-    ]
+    entries, dag = [], store.object_in(content, f"dag.json of {name}")
+    for node in map(as_object, as_list(dag.get("nodes"))):
+        time, kind, said = (as_text(node.get(key)) for key in ("timestamp", "kind", "content"))
+        if kind in _KINDS and re.fullmatch(_TIME, time):
+            entries.append(Entry(time, kind, said.strip(), is_own=False))
+        elif kind != "MERGE":  # commit.md tells of those
+            store.skipped["steps with no known kind or time"] += 1
+    return entries
 
 
 def _joined(traced: list[Entry], nodes: list[Entry]) -> list[Entry]:

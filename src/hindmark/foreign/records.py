@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import files, jsontext
+from hindmark.store import redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -99,15 +101,15 @@ class Store:
 
     def text_of(self, data: bytes | None, name: str) -> str:
         """A file's text, however it was saved. One that is damaged is reported, and reads as empty."""
-        decoded = files.decode(data or b"").rstrip("\0")  # a crash can leave zeros at the end
+        decoded = redaction.without_colour(files.decode(data or b""))
         if data is None:
             self.problems.append(f"{name} is missing from git's objects")
         elif len(data) > MAX_FILE_BYTES:
             self.problems.append(f"{name} is over {MAX_FILE_BYTES // 1_000_000} MB")
-        elif "\0" in decoded or (0 in data and not _is_wide_text(decoded)):
+        elif 0 in data and not _is_text(decoded):
             self.problems.append(f"{name} is not text")
         else:
-            return decoded.replace("\r\n", "\n").replace("\r", "\n")
+            return decoded.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
         return ""
 
     def read(self, path: str) -> str:
@@ -128,6 +130,8 @@ class Store:
         return jsontext.as_object(value)
 
 
-def _is_wide_text(decoded: str) -> bool:
-    """Nearly any bytes decode as UTF-16, but only text has line feeds or is all ASCII."""
-    return "\n" in decoded or (decoded != "" and decoded.isascii())
+def _is_text(decoded: str) -> bool:
+    """Zero bytes may be UTF-16, a hole that a crash left among the lines, or not text at all."""
+    rest = decoded.replace("\0", "")
+    has_lines = "\n" in rest or "\r" in rest or (rest != "" and rest.isascii())
+    return has_lines and not re.search("[\x01-\x08]", rest)

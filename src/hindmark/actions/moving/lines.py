@@ -134,7 +134,8 @@ def bind_strangers(workspace: Workspace) -> None:
     )
     refs = Lines(workspace).refs
     for thread in threads.select(journal, strangers):
-        if not repository or thread.name not in refs or thread.details.get("ended"):
+        is_ours = not (thread.details.get("ended") or thread.details.get("pulled"))
+        if not (repository and is_ours and thread.name in refs):
             continue
         with journal.transaction():
             if live := branches.select(journal, "is_live AND name = ?", thread.name):

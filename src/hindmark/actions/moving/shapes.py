@@ -50,6 +50,8 @@ def is_sound(event: Event) -> bool:
     """An event from the far future would outrank every later change, a `forget` included."""
     latest = max(event["clock"], clock.parse(event["time"]) or 0)
     shape = _SHAPES.get(event["kind"], {}) if events.is_understood(event) else {}
+    if shape and event["kind"] == "memory" and not event["data"].get("text"):
+        return False
     return latest < clock.now() + 365 * clock.DAY and fits(event["data"], shape)
 
 
