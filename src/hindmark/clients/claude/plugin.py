@@ -46,6 +46,21 @@ def setup_has_server() -> bool:
     return any(_runs(as_text(entry.get("command"))) for entry in entries if entry)
 
 
+def installed(root: str, main_folder: str) -> tuple[dict[str, str], Json]:
+    """The enabled plugin's command for each event, and its server, as the client would run them."""
+    import shlex
+
+    from hindmark.clients.claude import skills
+
+    found = (path for path, name in skills.folders(root, main_folder, root) if name == _NAME)
+    folder = os.path.dirname(next(found, ""))
+    if not folder:
+        return {}, {}
+    events = as_object(_read(os.path.join(folder, "hooks", "hooks.json")).get("hooks"))
+    hook, serve = (os.path.join(folder, "scripts", name) for name in ("hook", "serve"))
+    return dict.fromkeys(events, shlex.join(["sh", hook])), {"command": "sh", "args": [serve]}
+
+
 def bank_instructions() -> str:
     """Stands in for the plugin's skills, which cannot give way and so are kept from the model."""
     here = os.path.dirname(__file__)
