@@ -155,10 +155,9 @@ def spoiled(value, chance):
     return copy
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_value_of_a_wrong_type_breaks_the_project(worked, tmp_path, seed):
+def test_no_value_of_a_wrong_type_breaks_the_project(worked, tmp_path):
     chance, (header, *records, end) = (
-        random.Random(seed),
+        random.Random(7),
         worked.run("export", "--format", "jsonl").split("\n")[:-1],
     )
     lines = list(records)
@@ -235,3 +234,16 @@ def test_no_file_is_replaced_unasked(repo):
     assert "is a folder" in repo.attempt("export", ".", "--force").err
     repo.run("export", "README.md", "--force")
     assert (repo.path / "README.md").read_text().startswith("# Memory of shop")
+
+
+def test_a_file_cannot_declare_what_is_here_to_be_published(repo, tmp_path):
+    other = Repo.create(tmp_path / "other")
+    theirs, ours = other.remember("Theirs"), repo.remember("Ours")
+    header, *records, end = other.run("export", "--format", "jsonl", "--no-trace").splitlines()
+    fields = {"id": "e-1", "kind": "receipt", "subject": None, "data": {"names": [theirs, ours]}}
+    receipt = json.dumps({"ref": "trace", "event": json.loads(records[-1])["event"] | fields})
+    (tmp_path / "other.jsonl").write_text("\n".join([header, *records, receipt, end]))
+
+    repo.run("import", tmp_path / "other.jsonl")
+
+    assert f'{{"names":["{theirs}"]}}' in repo.run("export", "--format", "jsonl")

@@ -8,8 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from hindmark.actions import purge
-
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
 
@@ -101,5 +99,5 @@ def stored_bytes(repo):
 
 
 def purge_memory(repo, memory_id):
-    with repo.workspace() as workspace:
-        purge.mark(workspace, {"subjects": [memory_id]})
+    with repo.workspace() as workspace, workspace.journal.transaction():
+        workspace.store(workspace.event("purge", None, None, {"subjects": [memory_id]}))

@@ -86,6 +86,7 @@ class _Recovery:
         self.is_own = False  # whether this very clone wrote the file
         self.shelver = Shelver(workspace, tally)
         self.contents: Json = {}
+        self.brought: set[str | None] = set()  # the events and subjects that were not here before
 
     @cached_property
     def recorded_here(self) -> set[str]:
@@ -131,6 +132,12 @@ class _Recovery:
         ):
             # Whatever the file says, these are never published unasked.
             is_private = event["kind"] == "step" or bool(event["data"].get("suggested"))
+            if event["kind"] == "receipt":  # the file cannot declare what is here to be published
+                listed = map(as_text, as_list(event["data"].get("names")))
+                event["data"] = {"names": [name for name in listed if name in self.brought]}
+            self.brought.add(event["id"])
+            if not journal.value("SELECT 1 FROM events WHERE subject = ?", event["subject"]):
+                self.brought.add(event["subject"])
             with journal.transaction():
                 journal.add(
                     event, events.TRACE if is_private or ref == events.TRACE else events.MEMORY

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock
+from hindmark.jsontext import as_list
 from hindmark.store import events
 
 if TYPE_CHECKING:
@@ -15,7 +16,8 @@ def _all(names: str, shape: object) -> dict[str, object]:
     return dict.fromkeys(names.split(), shape)
 
 
-# A list stands for any number of its one item. A key may be absent or null, unless it ends in `!`.
+# A list stands for any number of its one item, and a tuple for a row.
+# A key may be absent or null, unless it ends in `!`.
 _MEMORY = _all("kind text why scope detail file commit replaced_by", str) | {
     "about": [str],
     "anchors": [{"path!": str} | _all("symbol fingerprint commit", str)],
@@ -38,11 +40,16 @@ _COMMIT = (
     | _all("second! written!", int)
     | _all("files replaces", [str])
 )
+_WORK = (
+    {"tip!": str, "patches!": [(object, str, str)], "wholes!": [(str, object, str)]}
+    | _all("own! files! lines!", [str])
+    | _all("size! since!", int)
+)
 _SHAPES: dict[str, object] = (
     _all("memory memory.change", _MEMORY)
     | _all("thread thread.change", _THREAD)
     | _all("parent landing link", _RELATION)
-    | {"step": _STEP, "commit": _COMMIT}
+    | {"step": _STEP, "commit": _COMMIT, "work": _WORK, "handoff": {"lines!": [(str, str)]}}
 )
 
 
@@ -58,6 +65,9 @@ def is_sound(event: Event) -> bool:
 def fits(value: object, shape: object) -> bool:
     if isinstance(shape, list):
         return isinstance(value, list) and all(fits(item, shape[0]) for item in value)
+    if isinstance(shape, tuple):
+        is_as_long = isinstance(value, list) and len(value) == len(shape)
+        return is_as_long and all(map(fits, as_list(value), shape))
     if isinstance(shape, dict):
         return isinstance(value, dict) and all(
             fits(found, inner)
@@ -67,4 +77,4 @@ def fits(value: object, shape: object) -> bool:
         )
     if shape is int:
         return type(value) is int and 0 <= value < events.MAX_CLOCK
-    return type(value) is shape
+    return shape in (object, type(value))
