@@ -1,5 +1,6 @@
 """The plugin in the real Claude Code, alone and beside what set-up installs."""
 
+import json
 import re
 import subprocess
 
@@ -80,9 +81,20 @@ def test_a_subfolder_gets_each_part_once_whichever_files_the_client_loads_there(
     repo.remember("Round half to even", "--kind", "lesson")
     folder = Repo(repo.write("shop/cart.py").parent)
 
-    run = Claude(claude_executable).run(
-        folder, "/hindmark:hindmark-bank-update", [say("Done.")], f"--plugin-dir={PLUGIN}"
+    turns = [call("Write", file_path=str(folder.path / ".env"), content="A=1"), say("Done.")]
+    options = (
+        f"--plugin-dir={PLUGIN}",
+        "--output-format=stream-json",
+        "--verbose",
+        "--include-hook-events",
     )
+
+    run = Claude(claude_executable).run(folder, "/hindmark:hindmark-bank-update", turns, *options)
 
     assert offered(run)[:3] == (1, ["mcp__hindmark__remember"], 1)
     assert "Run `hindmark bank update`" in run.context()
+    # Nothing is told or stored twice in any case, but every hook that acts gives a guard's verdict.
+    replies = [
+        e for e in map(json.loads, run.out.splitlines()) if e.get("subtype") == "hook_response"
+    ]
+    assert sum("permissionDecisionReason" in reply["stdout"] for reply in replies) == 1

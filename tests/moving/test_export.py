@@ -24,7 +24,8 @@ def worked(repo):
     repo.commit("Add rates", {"rates.py": "DE = 19\n"})
     session = Transcript(repo.path, branch="feat/vat").prompt("Add VAT to the invoice totals")
     session.edit("cart.py").bash("pytest", "FAILED test_vat.py::test_rate\n1 failed in 0.1s", 1)
-    session.say("I chose a table over a flat rate because rates differ.\n\nNext: reduced rates.")
+    session.say("Two options:\n1. A table of rates\n2. A flat rate\n\nWhich?").prompt("1")
+    session.say("Added the table.\n\nNext: reduced rates.")
     Repo(memory_folder.of(str(repo.path), str(repo.path))).write("MEMORY.md", "Likes tabs\n")
     repo.run("index")
     return repo
@@ -54,6 +55,7 @@ def test_an_export_is_read_back_whole_on_another_machine(worked, tmp_path, monke
     assert clone.json("import", file) == planned | {"dry_run": False}
 
     assert view(clone) == before
+    assert "mined" in {step["origin"] for step in before[1] if step["kind"] == "THINK"}
     assert clone.json("search", "invoice")["items"][0]["kind"] == "session"
     assert clone.json("import", "jsonl", file)["imported"] == {}
     again = set(clone.run("export", "--format", "jsonl", "--with-user").split("\n"))
