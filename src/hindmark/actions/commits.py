@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -83,9 +84,11 @@ def as_it_stood(
     found = provenance.of(workspace, commit)
     thread = threads.find(workspace, thread_name) if thread_name else _thread_of(workspace, found)
     moment = _moment(workspace, found, thread)
+    settings = copy.deepcopy(workspace.settings)
+    settings.put("code.anchors", False, "default")  # today's code says nothing of the past
     with (
         tempfile.TemporaryDirectory(prefix="hindmark-") as folder,
-        Workspace(Project(folder, folder), workspace.settings) as past,
+        Workspace(Project(folder, folder), settings) as past,
     ):
         past.stand_in_for(workspace)
         _copy(workspace, past, found, thread, moment)
