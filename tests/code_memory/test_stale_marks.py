@@ -74,6 +74,15 @@ def test_a_change_is_marked_wherever_the_memory_is_shown(shop, lesson, rewrite):
         assert CHANGED in shop.run(*arguments)
 
 
+def test_the_past_gets_no_marks_from_the_code_of_today(shop, lesson, rewrite):
+    then = shop.commit("Note the rounding")
+    rewrite("amount, 2", "amount, 3")
+    shop.commit("Round finer")
+    assert CHANGED in shop.run("brief")
+    past = shop.run("brief", "--at", then)
+    assert "Banks want" in past and "stale" not in past
+
+
 def test_a_todo_is_marked_in_the_three_lines_and_a_goal_never_is(shop, rewrite):
     shop.run("goal", "Rework round_half")
     shop.run("milestone", "Wrote round_half")

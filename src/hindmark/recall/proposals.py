@@ -63,6 +63,7 @@ _TURNS = frozenset(
 )
 _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
 _SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
+_PARTICLES, _PARTICLE_REACH = _set("out off up apart back"), 6
 _MAX_CHARACTERS = 8_000
 
 
@@ -94,8 +95,18 @@ def words_of(sentence: str) -> list[Word]:
                 word.forms |= pair
                 found[-1].forms |= pair
             found.append(word)
+            if part in _PARTICLES:
+                _join_to_its_verb(found)
         is_opening |= chunk[-1] in ",:—–" or chunk in ("-", "--")
     return found
+
+
+def _join_to_its_verb(found: list[Word]) -> None:
+    """The last word is a particle, as in "pull the links out"."""
+    for word in reversed(found[-_PARTICLE_REACH:-1]):
+        word.forms.add(f"{word.stem} {found[-1].stem}")
+        if word.opens_clause:
+            break
 
 
 def sentences(said: str) -> list[str]:

@@ -28,7 +28,7 @@ generate, autogenerate, codegen, derive, scaffold
 validate, validation, verify, verification, check
 encrypt, encryption, cipher
 compress, gzip, zip, brotli
-parse, parser, extract, scrape
+parse, parser, extract, scrape, pull out
 scrape, crawl, scraper
 send, dispatch, deliver, push, emit, fire
 fetch, load, retrieve, download, pull, get
