@@ -41,12 +41,12 @@ def item(workspace: Workspace, found: Provenance) -> Json:
         "time": clock.stamp(found.second * clock.SECOND),
         "files": found.files,
         "made_from": [written.id for written in found.originals if written.id != found.id],
-        "sessions": [_session_item(workspace, *pair) for pair in found.turns.items()],
+        "sessions": [session_item(workspace, *pair) for pair in found.turns.items()],
         "memories": [browse.memory_item(workspace, memory) for memory in found.memories],
     }
 
 
-def _session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> Json:
+def session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> Json:
     return {
         "id": session,
         "turns": [

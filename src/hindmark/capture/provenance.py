@@ -75,12 +75,29 @@ def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provena
     else:
         path = None  # it had another name on the way
     behind = [step for written in originals for step in _steps(journal, repository, written, path)]
-    behind.sort(key=lambda step: step.event["clock"])
-    for session in filter(None, dict.fromkeys(step.event["session"] for step in behind)):
-        whole = turns.split(steps.of_session(journal, session))
-        found.turns[session] = _with_requests(whole, {step.id for step in behind})
+    found.turns = _turns_of(journal, behind)
     found.memories = _memories(journal, originals, found.turns)
     return found
+
+
+def of_uncommitted(workspace: Workspace, path: str) -> dict[str, list[turns.Turn]]:
+    """By session, the turns that have edited a file since its last commit."""
+    journal, repository, now = workspace.journal, workspace.project.repository, clock.now()
+    if repository is None:
+        edits = (s for s in steps.changing_between(journal, 0, now) if path in turns.edits(s))
+        return _turns_of(journal, list(edits))
+    heads = [*filter(None, [workspace.head.commit])]
+    pending = Written("", threads.current(workspace).id, heads, [path], now // clock.SECOND, now)
+    return _turns_of(journal, _steps(journal, repository, pending, path))
+
+
+def _turns_of(journal: Journal, behind: list[Step]) -> dict[str, list[turns.Turn]]:
+    in_order = (step.event["session"] for step in sorted(behind, key=lambda s: s.event["clock"]))
+    wanted = {step.id for step in behind}
+    return {
+        session: _with_requests(turns.split(steps.of_session(journal, session)), wanted)
+        for session in filter(None, dict.fromkeys(in_order))
+    }
 
 
 def _as_written(
