@@ -18,7 +18,7 @@ def test_a_line_is_traced_across_renames_and_reindenting(repo, root, cart):
     answer = authorship.of(root, "café.py:6")
     time = int(repo.git("log", "-1", "--format=%at", fix))
     assert answer.commits == [
-        (fix, "Use max", "Tester <tester@example.com>", time, "café.py", 1, False)
+        (fix, "Use max", "Tester <tester@example.com>", time, "café.py", 1, 6, False)
     ]
     assert answer.symbols == ["Cart", "Cart.total"]
     assert summary(root, "café.py") == (

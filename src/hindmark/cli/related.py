@@ -33,7 +33,7 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
     rows: list[list[Cell]] = []
     for item in itself + found["items"]:
         rows.append([(item["path"], "bold"), item["reason"]])
-        rows += [["", (_line(memory), "yellow")] for memory in item["memories"]]
+        rows += [["", (memory_line(memory), "yellow")] for memory in item["memories"]]
     output.table(rows)
     if found["omitted"]:
         output.note(f"{found['omitted']:,} more; raise --limit to see them")
@@ -41,7 +41,10 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
         output.note(f"No import or shared commit relates another file to {found['path']}")
 
 
-def _line(memory: Json) -> str:
+def memory_line(memory: Json) -> str:
     kind = f"suggested {memory['kind']}" if memory["suggested"] else memory["kind"]
+    kind = kind if memory["status"] == "live" else f"{memory['status']} {kind}"
+    said = text.clip(memory["text"], 200)
+    said = f"{said.rstrip('.')}, because {text.clip(memory['why'], 200)}" if memory["why"] else said
     about = f"{ids.short(memory['id'])}, {output.age(memory['time'])}"
-    return f"{kind}: {text.clip(memory['text'], 200)} ({about}{memory_lines.mark(memory['stale'])})"
+    return f"{kind}: {said} ({about}{memory_lines.mark(memory['stale'])})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from hindmark import text
@@ -10,6 +11,8 @@ from hindmark.code.checkout import Checkout
 from hindmark.errors import HindmarkError
 from hindmark.git import blame, worktree
 from hindmark.git.process import GitError
+
+_WITH_LINE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", re.DOTALL)  # compilers add a column
 
 
 class Authorship(NamedTuple):
@@ -38,10 +41,27 @@ def of(root: str, named: str) -> Authorship:
         return answer._replace(remark=error.message)
 
 
+def before_squash(root: str, squash: blame.Commit, tip: str) -> blame.Commit | None:
+    """The commit that wrote a squash's line, on the branch that ended at `tip`, if git has it."""
+    checkout = Checkout(root)
+    try:
+        after, before = (checkout.outline_at(commit, squash.path) for commit in (squash.id, tip))
+        if after is None or before is None:
+            return None
+        wanted = "".join(after.text.split("\n")[squash.line - 1 : squash.line])
+        places = [n for n, line in enumerate(before.text.split("\n"), 1) if line == wanted]
+        nearest = min(places, key=lambda place: abs(place - squash.line), default=None)
+        found = blame.commits(checkout.root, squash.path, nearest, tip)[0] if nearest else []
+    except GitError:
+        return None
+    return next(iter(found), None)
+
+
 def _place(checkout: Checkout, named: str) -> tuple[str, int | None]:
-    given, _, number = named.rpartition(":")
-    if not (given and number.isdecimal() and len(number) < 10) or checkout.has(named):
+    located = _WITH_LINE.fullmatch(named)
+    if not located or checkout.has(named):
         return anchors.project_path(checkout, named), None
+    given, number = located.groups()
     if int(number) == 0:
         raise HindmarkError(f"{given} has no line 0", "lines are counted from 1")
     return anchors.project_path(checkout, given), int(number)

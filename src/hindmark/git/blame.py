@@ -15,6 +15,7 @@ class Commit(NamedTuple):
     time: int  # seconds since 1970
     path: str  # the file's, in that commit
     lines: int  # how many of the lines asked about
+    line: int  # where one of them stood in that commit
     is_cut_off: bool  # where a shallow clone ends: the lines may be older
 
 
@@ -52,13 +53,21 @@ def commits(
     return sorted((c for c in found if c.id.strip("0")), key=lambda c: -c.time), uncommitted
 
 
+def body(root: str, commit: str) -> str:
+    """Its message, less the subject and trailers."""
+    shape = ("--no-show-signature", "--encoding=UTF-8", "--format=%b%x00%(trailers)")
+    said = process.run(root, "log", "-1", *shape, commit, "--").decode(errors="replace")
+    message, _, trailers = said.partition("\0")
+    return message.strip().removesuffix(trailers.strip()).strip()
+
+
 def _entries(output: bytes) -> dict[str, dict[str, str]]:
     entries: dict[str, dict[str, str]] = {}
     entry = None
     for line in output.decode(errors="replace").split("\n")[:-1]:
         key, _, value = line.partition(" ")
         if entry is None:
-            entry = entries.setdefault(key, {"lines": "0"})
+            entry = entries.setdefault(key, {"lines": "0", "line": value.split()[0]})
             entry["lines"] = str(int(entry["lines"]) + int(value.split()[2]))
         else:
             entry[key] = value
@@ -74,6 +83,7 @@ def _commit(id: str, entry: dict[str, str], is_shallow: bool) -> Commit:
         time=int(entry.get("author-time", 0)),
         path=_unquoted(entry["filename"]),
         lines=int(entry["lines"]),
+        line=int(entry["line"]),
         is_cut_off=is_shallow and "boundary" in entry,
     )
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hindmark import ids
-from hindmark.actions import browse, related, remember, review
+from hindmark import clock, ids, text
+from hindmark.actions import browse, related, remember, review, why
 from hindmark.context import memory_lines
 from hindmark.memory.workspace import Workspace
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 _FILES, _MEMORIES_A_FILE = 25, 5
+_COMMITS, _MEMORIES, _TURNS, _SAID = 5, 10, 3, 400
 
 
 def _line(workspace: Workspace, item: Json) -> str:
@@ -35,7 +36,25 @@ def _related(workspace: Workspace, path: str) -> list[str]:
     return lines or [f"No import, shared commit or memory is known for {found['path']}"]
 
 
-ACTIONS: dict[str, Callable[[Workspace, str], list[str]]] = {"related": _related}
+def _why(workspace: Workspace, place: str) -> list[str]:
+    found = why.why(workspace, place, workspace.project.root, _COMMITS, _MEMORIES)
+    lines = [why.heading(found), *found["remarks"]]
+    for item in found["items"]:
+        status = "" if item["status"] == "live" else f", since {item['status']}"
+        lines.append(f"{_line(workspace, item)} [{item['reason']}{status}]")
+    if found["omitted"]:
+        lines.append(f"{found['omitted']:,} more: see `hindmark why`.")
+    for change in found["changes"]:
+        lines.append(why.title(change, clock.ago(clock.parse(change["time"]) or 0)))
+        said, left_out = why.story(change, _TURNS)
+        lines += [f"- {label}: {text.clip(words, _SAID)}" for label, words in said]
+        lines += [f"- {text.count(left_out, 'earlier turn')} left out"] if left_out else []
+    if older := found["changes_omitted"]:
+        lines.append(f"{text.count(older, 'older commit')} left out: ask about one line.")
+    return lines
+
+
+ACTIONS: dict[str, Callable[[Workspace, str], list[str]]] = {"why": _why, "related": _related}
 
 
 def review_lines(workspace: Workspace) -> list[str]:

@@ -1,0 +1,63 @@
+"""The `why` command."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from hindmark import text
+from hindmark.actions import callers, opening
+from hindmark.actions import why as actions
+from hindmark.cli import output
+from hindmark.cli.browse import Limit
+from hindmark.cli.output import AsJson
+from hindmark.cli.related import memory_line
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_COMMITS, _MEMORIES, _TURNS, _SAID = 5, 20, 4, 500
+
+
+def why(
+    place: Annotated[str, Parameter(name="PATH[:LINE]")],
+    /,
+    *,
+    limit: Limit = None,
+    json: AsJson = False,
+) -> None:
+    """Show the commits, prompts, reasoning and memories behind a file or a line.
+
+    Parameters
+    ----------
+    place
+        A file of the project, and perhaps a line of it.
+    """
+    caller, most = callers.of_command(), (limit or _COMMITS, limit or _MEMORIES)
+    found = opening.use(caller, lambda w: actions.why(w, place, caller.folder, *most))
+    if json:
+        output.as_json(found)
+        return
+    output.say(text.one_line(actions.heading(found)), "bold")
+    for remark in found["remarks"]:
+        output.say(text.one_line(remark))
+    if found["items"]:
+        output.say()
+        output.table([[(item["reason"], "dim"), memory_line(item)] for item in found["items"]])
+    for change in found["changes"]:
+        _show(change)
+    left_out = [
+        found["changes_omitted"] and text.count(found["changes_omitted"], "older commit"),
+        found["omitted"] and text.count(found["omitted"], "more memory", "more memories"),
+    ]
+    if any(left_out):
+        output.note(f"{' and '.join(filter(None, left_out))}; raise --limit to see them")
+
+
+def _show(change: Json) -> None:
+    output.say("\n" + text.one_line(actions.title(change, output.age(change["time"]))), "bold")
+    said, left_out = actions.story(change, _TURNS)
+    output.table([[(label.ljust(9), "dim"), text.clip(words, _SAID)] for label, words in said])
+    if left_out:
+        output.say(f"{text.count(left_out, 'earlier turn')}; --json has them all", "dim")
