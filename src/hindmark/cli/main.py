@@ -36,6 +36,7 @@ _COMMANDS = {
         "search": "cli.recall:search",
         "show": "cli.browse:show",
         "log": "cli.browse:log",
+        "why": "cli.why:why",
         "related": "cli.related:related",
         "skills": "cli.recall:skills",
         "explain": "cli.recall:explain",

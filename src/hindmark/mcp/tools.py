@@ -285,7 +285,8 @@ TOOLS = {
         required=("id", "action"),
     ),
     "code": Tool(
-        "related: what a file uses, its users, tests and co-changed files, with their memories.",
+        "why: the commits, prompts, reasoning and memories behind path or path:line."
+        " related: what a file uses, its users, tests and co-changed files, with their memories.",
         lambda workspace, given: _framed(code.ACTIONS[given["action"]](workspace, given["path"])),
         {"action": {"type": "string", "enum": list(code.ACTIONS)}, "path": _TEXT},
         required=("action", "path"),
