@@ -104,6 +104,24 @@ def test_prompts_that_propose_a_rejection_raise_it_and_others_do_not(rejections)
     assert "Rejected: Redis" in asked and "Dead end" not in asked
 
 
+@pytest.mark.parametrize(
+    ("rejected", "proposal", "near_miss"),
+    [
+        ("The team decided not to adopt Kubernetes", "Deploy on k8s?", "Ask the team to deploy"),
+        ("Global lock in Orders.reserve", "Add a global lock", "Add logging to Orders.reserve"),
+        ("Do not switch from requests to httpx", "Migrate to httpx", "Log the requests"),
+        ("jQuery", "Pull in jquery for this", "Add a query for the invoices"),
+        ("Git submodules for the protos", "Make protos a submodule", "Put the protos in git"),
+        ("Committing the vendor directory", "Check in vendor/", "Commit and push"),
+        ("Rewrite in Go (too few know it)", "Let's port it to Go", "Go and rewrite the README"),
+    ],
+)
+def test_what_was_rejected_is_told_from_the_words_around_it(repo, rejected, proposal, near_miss):
+    reject(repo, rejected)
+    assert "Dead end" in repo.session().prompt(proposal)
+    assert "Dead end" not in repo.session().prompt(near_miss)
+
+
 def test_commands_that_propose_a_rejection_raise_it_and_others_do_not(rejections):
     raising = {
         "npm install biscuit-auth": "biscuit tokens",

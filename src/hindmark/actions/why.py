@@ -113,7 +113,7 @@ def _ranked(place: Authorship, on_file: list[Json], changes: list[Json]) -> list
 
 def heading(found: Json) -> str:
     line = f":{found['line']}" if found["line"] else ""
-    return found["path"] + line + (f", in {found['symbol']}" if found["symbol"] else "")
+    return f"{found['path']}{line}" + (f", in {found['symbol']}" if found["symbol"] else "")
 
 
 def title(change: Json, age: str) -> str:

@@ -1,34 +1,51 @@
-"""How fully a sentence echoes a rejected idea: its means, its setting, and nothing in their place."""
+"""Whether a sentence echoes a rejected idea: its means, its setting, and nothing in their place."""
 
 from __future__ import annotations
 
 from hindmark import words
 from hindmark.recall import proposals
+from hindmark.recall.proposals import DEFINITE
+from hindmark.recall.stems import stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.recall.ideas import Concept, Idea, Phrase
+    from collections.abc import Callable, Iterator
+
+    from hindmark.recall.ideas import Idea
+    from hindmark.recall.phrases import Concept, Phrase
     from hindmark.recall.proposals import Word
 
-# Of an idea's weight. A name says much by itself; everyday words only say something together.
-_ENOUGH_NAMED, _ENOUGH = 0.65, 0.78
-_RIVAL = 0.25  # off that, for each place in which the sentence says something else
-_REACH = 12  # words on either side of the means
+_REACH = 14  # words on either side of the means
+_LONG = 60  # words
 _NEARBY = 2  # sentences
-_PRONOUNS = frozenset("it them this that those these there".split())
-_ALIKE = {
-    "into": "in",
-    "inside": "in",
-    "within": "in",
-    "onto": "on",
-    "using": "with",
-    "via": "with",
-}
+_SLIGHT = 0.2  # as in `phrases`, which the hook is spared from importing
+_CLIPPED = 5  # letters, from which the start of a word stands for it: proto, config
+_PRONOUNS = frozenset("it them this that those these there one".split())
+_ALIKE = {"into": "in", "inside": "in", "within": "in", "onto": "on", "using": "with"}
 _PACKAGING = frozenset("library package crate gem framework toolkit lib sdk js rs py".split())
+_MACHINERY = frozenset(
+    "layer loop logic step mechanism helper decorator wrapper middleware".split()
+)
+_ADVERBS = frozenset("instead directly everywhere first later today please too".split())
+# What a sentence has where the idea has a phrase.
+_SAME, _OTHER, _NOTHING = "same", "other", "nothing"
 
 
 def _has(word: Word, concept: Concept) -> bool:
-    return not word.forms.isdisjoint(concept["forms"])
+    if not word.forms.isdisjoint(concept["forms"]):
+        return True
+    own = concept["forms"][0]
+    if own[:_CLIPPED] != word.stem[:_CLIPPED] or concept["is_name"] or " " in own:
+        return False
+    return own.startswith(word.stem) or word.stem.startswith(own)
+
+
+def _is_exactly(word: Word, concept: Concept) -> bool:
+    return not word.forms.isdisjoint(concept["forms"][: concept["exact"]])
+
+
+def _is_literally(word: Word, concept: Concept) -> bool:
+    return concept["forms"][0] in word.forms or stem(concept["spelling"]) in word.forms
 
 
 def _in(word: Word, phrase: Phrase) -> bool:
@@ -38,22 +55,51 @@ def _in(word: Word, phrase: Phrase) -> bool:
 def _is_telling(word: Word) -> bool:
     plain = (word.spelling, word.spelling.removesuffix("s"))
     is_filler = word.spelling in _PACKAGING or word.spelling in proposals.SUGGESTING
+    is_filler |= word.stem in proposals.SWAPPING
     return word.is_content and not is_filler and words.COMMONPLACE.isdisjoint(plain)
 
 
+def _is_everyday(word: Word) -> bool:
+    return word.spelling in words.COMMONPLACE or word.spelling in words.STOP_WORDS
+
+
+def _essence(phrase: Phrase) -> list[Concept]:
+    """Its telling words, or all of them if it has none."""
+    telling = [concept for concept in phrase["concepts"] if concept["weight"] >= 1]
+    return telling or [c for c in phrase["concepts"] if c["weight"] > _SLIGHT] or phrase["concepts"]
+
+
 def strongest(idea: Idea, sentences: list[list[Word]], is_package: bool) -> tuple[float, str]:
-    """By how much the best sentence is enough, and in which words. Negative if none is."""
-    forms = {form for concept in idea["phrases"][0]["concepts"] for form in concept["forms"]}
-    best = -1.0, ""
+    """How much of the idea the best proposal has, from 0 to 1, and in which words. Or -1."""
+    phrases, verb = idea["phrases"], idea["verb"]
+    readings = [idea]
+    if verb:
+        reordered = [phrases[verb], *phrases[verb + 1 :], *phrases[:verb]]
+        readings.append({**idea, "phrases": reordered, "tool": ""})
+    found = (e for reading in readings for e in _echoes(reading, sentences, is_package))
+    return max(((e.share(), e.spelled) for e in found if e.proposes(is_package)), default=(-1, ""))
+
+
+def _echoes(idea: Idea, sentences: list[list[Word]], is_package: bool) -> Iterator[_Echo]:
+    concepts = idea["phrases"][0]["concepts"]
+    forms = {form for concept in concepts for form in concept["forms"]}
+    # A plan or a pasted log has some other word for everything, sooner or later.
+    is_long = sum(map(len, sentences)) > _LONG
+    reach, nearby = (_REACH // 2, 0) if is_long or is_package else (_REACH, _NEARBY)
     for number, sentence in enumerate(sentences):
         for place, word in enumerate(sentence):
-            if not word.forms.isdisjoint(forms) and _is_proposed(word, idea):
-                near = sentence[max(place - _REACH, 0) : place + _REACH + 1]
-                around = sentences[max(number - _NEARBY, 0) : number + _NEARBY]
-                others = [w for other in around if other is not sentence for w in other]
-                echo = _Echo(idea, near, [] if is_package else others[-4 * _REACH :])
-                best = max(best, (echo.margin(is_package), echo.spelled))
-    return best
+            if word.forms.isdisjoint(forms) or not _is_proposed(word, idea):
+                continue
+            is_literal = any(_is_literally(word, concept) for concept in concepts)
+            is_alone = word.stem in forms  # rather than one of a pair
+            if is_alone and not is_literal and (word.spelling.endswith("ed") or word.is_in_name):
+                continue
+            near = sentence[max(place - reach, 0) : place + reach + 1]
+            around = sentences[max(number - nearby, 0) : number + nearby]
+            others = [w for other in around if other is not sentence for w in other]
+            echo = _Echo(idea, word, near, others)
+            if not is_long or echo.share(_is_literally) >= 0.5:
+                yield echo
 
 
 def _is_proposed(word: Word, idea: Idea) -> bool:
@@ -63,105 +109,189 @@ def _is_proposed(word: Word, idea: Idea) -> bool:
 class _Echo:
     """`said` is the words around one mention of the means, and `others` the sentences beside it."""
 
-    def __init__(self, idea: Idea, said: list[Word], others: list[Word]) -> None:
-        self.idea, self.said, self.others = idea, said, others
-        self.means, *self.setting = idea["phrases"]
-        proposed = [word for word in said if _is_proposed(word, idea)]
-        self.naming = [word for word in proposed if _in(word, self.means)]
-        shared = [word for word in said if any(_in(word, phrase) for phrase in idea["phrases"])]
+    def __init__(self, idea: Idea, mention: Word, said: list[Word], others: list[Word]) -> None:
+        self.idea, self.mention, self.said = idea, mention, said
+        self.means, *self.setting = phrases = idea["phrases"]
+        self.clause = [word for word in said if word.clause == mention.clause]
+        self.naming = [w for w in self.clause if _is_proposed(w, idea) and _in(w, self.means)]
+        shared = [word for word in said if any(_in(word, phrase) for phrase in phrases)]
         self.spelled = " ".join(dict.fromkeys(w.spelling for w in shared if w.is_content))
         self.foreign = [
             word
-            for word in proposed
+            for word in self.clause
             if word not in shared and _is_telling(word) and word.stem not in idea["reason"]
         ]
-
-    def margin(self, is_package: bool) -> float:
-        phrases, is_named = self.idea["phrases"], self.means["is_named"]
         # "Sessions get lost. Let's keep them in Redis."
-        looks_back = is_named or any(word.spelling in _PRONOUNS for word in self.said)
-        rest = [word for word in self.said if word not in self.naming] + self.others * looks_back
-        shares = [_share(self.means, self.naming), *(_share(p, rest) for p in self.setting)]
-        rivals = [self._has_rival(p, share) for p, share in zip(phrases, shares, strict=True)]
-        # Part of a setting is enough to point at it.
-        counted = [shares[0], *(share**0.5 for share in shares[1:])]
-        weights = [phrase["weight"] for phrase in phrases]
-        score = sum(c * w for c, w in zip(counted, weights, strict=True)) / sum(weights)
-        lacks_name = not is_named and any(
-            concept["is_name"] and not any(_has(word, concept) for word in rest)
-            for phrase in self.setting[:1]
-            for concept in phrase["concepts"]
-        )
-        if shares[0] <= 0.5 - is_named / 100 or lacks_name or not self._stands_alone():
-            score = 0
-        margin = score - _RIVAL * sum(rivals) - (_ENOUGH_NAMED if is_named else _ENOUGH)
-        is_for_other = any(rivals[1:]) or any(w.preposition for w in self.foreign)
-        if self._is_adopted(is_package) and (self.idea["is_general"] or not is_for_other):
-            return max(margin, 0)
-        return margin
+        looks_back = self.means["is_named"] or any(w.spelling in _PRONOUNS for w in self.clause)
+        # No word counts twice, unless it is the very one that the rejection has.
+        own = {concept["forms"][0] for phrase in self.setting for concept in phrase["concepts"]}
+        self.context = [
+            word
+            for word in said + others * looks_back
+            if not _in(word, self.means) or not own.isdisjoint(word.forms)
+        ]
+
+    def share(self, has: Callable[[Word, Concept], bool] = _has) -> float:
+        """How much of the idea is there, by weight."""
+        concepts = [concept for phrase in self.idea["phrases"] for concept in phrase["concepts"]]
+        heard = self.naming + self.context
+        found = sum(c["weight"] for c in concepts if any(has(word, c) for word in heard))
+        return found / sum(concept["weight"] for concept in concepts)
+
+    def proposes(self, is_package: bool) -> bool:
+        answers = [self._answer(phrase) for phrase in self.setting]
+        if self._takes_up_the_tool(is_package, answers):
+            return True
+        if is_package or not self._has_means():
+            return False
+        if not self.setting:
+            return self._stands_alone()
+        paired = list(zip(self.setting, answers, strict=True))
+        needed = [answer for phrase, answer in paired if phrase["is_needed"]]
+        if needed and needed != [_SAME] and not (needed == [_NOTHING] and self._acts_on_setting()):
+            return False
+        if self._is_loose() and not self._has_exact_setting() and len(self.naming) < 2:
+            return False
+        if self.means["is_named"]:
+            return _SAME in ([answer for p, answer in paired if not p["is_verb"]] or answers)
+        is_enough = self.share() >= 0.5 if _SAME in answers else self._names_a_technique()
+        return is_enough and _OTHER not in answers
+
+    def _is_loose(self) -> bool:
+        return not all(any(_is_exactly(w, c) for w in self.naming) for c in _essence(self.means))
+
+    def _has_exact_setting(self) -> bool:
+        """Two guesses make no match."""
+        concepts = [concept for phrase in self.setting for concept in _essence(phrase)]
+        return any(_is_exactly(word, concept) for word in self.context for concept in concepts)
+
+    def _names_a_technique(self) -> bool:
+        """A term of two words, such as "optimistic locking", needs no setting."""
+        essence = _essence(self.means)
+        is_term = len(essence) > 1 or " " in essence[0]["forms"][0]
+        is_spelled_out = len(self.naming) > 1 or not self.mention.spelling.isalpha()
+        return is_term and is_spelled_out and essence[0]["weight"] >= 1
+
+    def _acts_on_setting(self) -> bool:
+        """As "poll the orders" does, of "polling the server for orders"."""
+        after = self.clause[self.clause.index(self.mention) + 1 :]
+        target = next((word for word in after if word.is_content), None)
+        is_direct = target is not None and target.preposition == self.mention.preposition
+        has_it = target is not None and any(_in(target, p) for p in self.setting[1:])
+        return self.means["is_verb"] and is_direct and has_it
 
     def _beside(self, word: Word, step: int) -> Word | None:
-        place = self.said.index(word) + step
-        is_inside = 0 <= place < len(self.said)
-        return (
-            self.said[place]
-            if is_inside and not self.said[max(place, place - step)].opens_clause
-            else None
-        )
+        place = self.said.index(word) + step if word in self.said else -1
+        is_inside = 0 <= place < len(self.said) and self.said[place].clause == word.clause
+        return self.said[place] if is_inside else None
+
+    def _spelling_beside(self, word: Word, step: int) -> str:
+        beside = self._beside(word, step)
+        return beside.spelling if beside else ""
+
+    def _has_means(self) -> bool:
+        said = [any(_has(word, c) for word in self.naming) for c in _essence(self.means)]
+        # "Blue-green" is whole without "deploys".
+        is_shortened = len(said) > 2 and all(said[:-1]) and self.share(_is_literally) > 0.5
+        if not (all(said) or is_shortened):
+            return False
+        # "The queue" is the one that the project has, not the broker that was rejected.
+        if (
+            self._is_loose()
+            and len(self.naming) < 2
+            and self.mention.article in DEFINITE
+            and not self.means["is_verb"]
+        ):
+            return self.mention.preposition in ("in", "into", "as")
+        # In "a vendor field", and "the log viewer", the action's word only describes a thing.
+        is_thing = self._spelling_beside(self.mention, -1) in ("a", "an", *DEFINITE)
+        if self.means["is_verb"] and is_thing:
+            is_there = self.mention.article in DEFINITE and not self.mention.preposition
+            return not (is_there or self._goes_on(self.mention, but=_MACHINERY))
+        # "Copy the helper" has nothing to do with COPY.
+        is_everyday = _is_everyday(self.mention) and not self._is_loose()
+        return self.mention.is_capitalised or not (self.means["is_named"] and is_everyday)
 
     def _stands_alone(self) -> bool:
         """An idea of one word is not proposed by every use of that word."""
-        if self.setting or sum(c["weight"] >= 1 for c in self.means["concepts"]) > 1:
-            return True
-        return any(
-            word.is_capitalised or (word.is_adopted and self._beside(word, 1) not in self.foreign)
-            for word in self.naming
-        )
+        if len(_essence(self.means)) > 1 or len(self.naming) > 1:
+            return self.share() >= 0.65
+        return self.mention.is_adopted and self._beside(self.mention, 1) not in self.foreign
 
-    def _has_rival(self, phrase: Phrase, share: float) -> bool:
-        """Whether something else stands where the idea has this phrase, or a part of it."""
-        if not share and phrase["is_verb"]:
-            return next((word for word in self.said if word.is_content), None) in self.foreign
-        if not share:
-            slot = _ALIKE.get(phrase["preposition"], phrase["preposition"])
-            return any(_ALIKE.get(w.preposition, w.preposition) == slot for w in self.foreign)
-        concepts = phrase["concepts"]
-        found = [[word for word in self.said if _has(word, concept)] for concept in concepts]
-        lacking = {
-            n for n, concept in enumerate(concepts) if concept["weight"] >= 1 and not found[n]
-        }
-        return any(
-            self._beside(word, step) in self.foreign
+    def _answer(self, phrase: Phrase) -> str:
+        """Whether the sentence has this phrase, something else in its place, or nothing."""
+        context, concepts = self.context, phrase["concepts"]
+        if phrase["preposition"] == "from":  # the way back is another idea
+            context = [word for word in context if word.preposition not in ("to", "into")]
+        if phrase["is_verb"]:
+            context = [word for word in context if word in self.clause]
+        found = [[word for word in context if _has(word, concept)] for concept in concepts]
+        essence = _essence(phrase)
+        if phrase["is_needed"]:  # "the request id" has a word of "request bodies", but is no body
+            essence = [c for c in concepts if c["weight"] > _SLIGHT][-1:] or essence
+            if not any(found[concepts.index(c)] for c in essence) and essence[0]["weight"] < 1:
+                essence = _essence(phrase)[-1:]
+        if not any(matches for c, matches in zip(concepts, found, strict=True) if c in essence):
+            slots = {_ALIKE.get(phrase["preposition"], phrase["preposition"])}
+            slots |= {"for"} if phrase is self.setting[0] else set()
+            taken = {_ALIKE.get(word.preposition, word.preposition) for word in self.foreign}
+            return _OTHER if phrase["preposition"] and slots & taken else _NOTHING
+        lacking = {n for n, c in enumerate(concepts) if not found[n] and c["weight"] > _SLIGHT}
+        has_rival = any(
+            all(self._is_rival(self._beside(word, step)) for word in matches)
             for place, matches in enumerate(found)
-            for step in (-1, 1)
-            if place + step in lacking
+            for step in ((-1, 1) if phrase["is_needed"] else (-1,))
+            if matches and place + step in lacking
+        )
+        # "The check" may be "TLS verification", or any other.
+        is_vague = lacking and not any(
+            _is_telling(word) or _is_literally(word, concept)
+            for concept, matches in zip(concepts, found, strict=True)
             for word in matches
         )
+        return _OTHER if has_rival else _NOTHING if is_vague else _SAME
 
-    def _is_adopted(self, is_package: bool) -> bool:
-        """Whether it takes up the rejected tool by its name, as in "let's try Redis"."""
-        concepts = self.means["concepts"]
-        names = [concept for concept in concepts if concept["is_name"]] or concepts[:1]
-        own = [[word for word in self.naming if _has(word, name)] for name in names]
-        is_rare = len(concepts) == 1 or names[0]["weight"] > 1
-        is_distinct = self.means["is_named"] or (
-            is_rare and self.means["preposition"] in ("", "to")
-        )
-        if self.means["is_verb"] or not (all(own) and is_distinct and names[0]["weight"] >= 1):
+    def _is_rival(self, word: Word | None) -> bool:
+        if word is None or word.opens_clause or word.spelling in _ADVERBS:
+            return False
+        return word in self.foreign
+
+    def _goes_on(self, word: Word, but: frozenset[str] = _PACKAGING) -> bool:
+        """Whether it only describes the word after it, which is none of the idea's."""
+        after = self._beside(word, 1)
+        is_filler = self._spelling_beside(word, 1) in (*but, *_ADVERBS)
+        is_own = after and any(_in(after, phrase) for phrase in self.idea["phrases"])
+        return bool(after and after.is_content and not is_filler and not is_own)
+
+    def _takes_up_the_tool(self, is_package: bool, answers: list[str]) -> bool:
+        """Whether it adopts the rejected tool by its name, as in "let's try Redis"."""
+        names = [concept for concept in self.means["concepts"] if concept["is_name"]]
+        names = names or _essence(self.means)[:1]
+        own = [[word for word in self.naming if _is_exactly(word, name)] for name in names]
+        if not (self.idea["tool"] and all(own)):
+            return False
+        if _is_everyday(self.mention) and not (is_package or own[0][0].is_adopted):
             return False
         if is_package:  # its name often says more than the tool's: biscuit-auth
             return self.said[0] in own[0] or len(self.foreign) < 2
-        after = self._beside(max((w for matches in own for w in matches), key=self.said.index), 1)
-        goes_on = after and after.is_content and after not in self.naming
-        is_whole = not (after and goes_on) or after.spelling in (*_PACKAGING, "instead")
-        return is_whole and any(word.is_adopted for word in self.naming)
-
-
-def _share(phrase: Phrase, said: list[Word]) -> float:
-    concepts = phrase["concepts"]
-    if phrase["preposition"] == "from":  # the way back is another idea
-        said = [word for word in said if word.preposition not in ("to", "into")]
-    weights = [concept["weight"] for concept in concepts]
-    found = [c["weight"] for c in concepts if any(_has(word, c) for word in said)]
-    is_only_common = max(found, default=0) < min(max(weights), 1)
-    return 0 if is_only_common else sum(found) / sum(weights)
+        first, last = own[0][0], own[-1][-1]
+        purposes = [w for w in self.foreign if w.preposition == "for" and w is not first]
+        is_for_other = bool(purposes) and _SAME not in answers and bool(self.setting)
+        if self.idea["tool"] == "general":
+            is_for_other = _OTHER in answers or any(w.preposition for w in self.foreign)
+            is_for_other |= bool(self.foreign) and bool(first.preposition)
+        if is_for_other and not self.idea["is_general"]:
+            return False
+        before = self._beside(first, -1)
+        if before and before.is_capitalised and before in self.foreign:  # Sarah Jenkins
+            return False
+        if not self.means["is_named"] or self.idea["tool"] == "general":
+            return first.is_adopted and not self._goes_on(last)
+        # "The Redis client" is there already, and "a moment" is no name.
+        article = self._spelling_beside(first, -1)
+        if article in DEFINITE:
+            return first.is_capitalised and first.is_adopted
+        if article in ("a", "an"):
+            return first.is_capitalised or (bool(first.preposition) and self._goes_on(last))
+        is_spelled_so = first.is_capitalised and last.is_capitalised
+        return first.is_adopted or is_spelled_so or bool(first.preposition)

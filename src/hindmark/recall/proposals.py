@@ -13,7 +13,7 @@ def _set(listed: str) -> frozenset[str]:
 
 PREPOSITIONS = _set(
     """for in into inside within on onto to with without using via through by as at from of across
-    over behind during between per under when after before until"""
+    over behind around against during between per under when after before until"""
 )
 _REFUSING = _set("not no never don dont avoid avoiding stop shouldn won than instead")
 # What follows one of these exists already, or is only talked about.
@@ -26,25 +26,28 @@ _ASKING = _set("why which where when who did does was were is are has how what")
 SUGGESTING = _set(
     """let lets should shall could would d maybe perhaps try want need please propose suggest
     think thinking leaning enough consider worth better easier simpler faster idea plan ll will going
-    gonna time just might option revisit reconsider tempted rather"""
+    gonna time just might option revisit reconsider tempted rather
+    quicker cheaper cleaner quickest easiest simplest"""
 )
 _STATING = _set(
     """is are was were has had isn aren wasn doesn didn does keeps seems looks fails failed broke
     crashes crashed returns throws says said shows uses used got went takes tried rejected dropped
     decided"""
 )
+DEFINITE = _set("the our my your its this that these those")
+_ARTICLES = DEFINITE | _set("a an")
 _SUBJECTS = _set("the our my this these it there")
 _OFFERS = (" what about ", " how about ", " what if ", " why not ", " why don t ", " why can t ")
+_LEAVE = (" can ", " is fine ", " is ok ", " are fine ", " s fine ", " is to ", " seems like ")
 _RETURNING = _set("by using use via try")  # to what is proposed
 _LEADING = words.STOP_WORDS | _set("quickly first next finally actually hey hi")
 _JOINING = _set("and but then so because since or")
 _ADOPTING = _set(
     "use using try adopt install introduce bring pull switch go move migrate about add revisit give"
+    " set stand spin enable integrate grab"
 )
-_PASSED_OVER = _set("the a an our to in with over back out for some")
-_SWAPPING = frozenset(
-    map(stem, "switch move migrate replace swap port convert change away".split())
-)
+_PASSED_OVER = _set("the a an our to in with over back out up on for some")
+SWAPPING = frozenset(map(stem, "switch move migrate replace swap port convert change away".split()))
 # What holds a clause, and the word after which the clause turns to what it wants.
 _TURNS = frozenset(
     (stem(holder), turn)
@@ -63,21 +66,27 @@ _TURNS = frozenset(
 )
 _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
 _SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
-_PARTICLES, _PARTICLE_REACH = _set("out off up apart back"), 6
+_PARTICLES, _PARTICLE_REACH = _set("out off up apart back again into"), 6
 _MAX_CHARACTERS = 8_000
 
 
 class Word:
-    def __init__(self, spelling: str, forms: set[str]) -> None:
+    def __init__(self, spelling: str, wholes: set[str]) -> None:
         self.spelling = spelling
         self.stem = stem(spelling)
-        self.forms = forms | {self.stem}  # with the wholes and pairs that it is part of
+        self.wholes = wholes  # the names that it is part of
+        self.forms = wholes | {self.stem}  # with those, and the pairs that it is part of
         self.is_content = spelling not in words.STOP_WORDS and spelling not in PREPOSITIONS
         self.is_content &= len(spelling) > 1 and not spelling.isdigit()
         self.held_by = ""  # what keeps it from being proposed: a verb's stem, or a mark
         self.preposition = ""
+        self.article = ""  # of the noun phrase that it is in
+        self.is_code = False  # part of a path, or of a name that only a program would have
+        self.is_in_name = False
+        self.continues_name = False  # as the second part of localStorage does
         self.is_adopted = False  # as in "let's use it"
         self.opens_clause = False
+        self.clause = 0  # which of its sentence's
         self.is_capitalised = False  # other than at the start
 
 
@@ -86,9 +95,15 @@ def words_of(sentence: str) -> list[Word]:
     is_opening = True
     for chunk in sentence.split():
         parts, wholes = terms.spellings(chunk)
-        for part in parts:
+        bare = chunk.strip("`'\",.;:?!")
+        is_code = not set("_/(").isdisjoint(bare[1:]) or ("." in bare[:-3] or bare.endswith(".py"))
+        for number, part in enumerate(parts):
             word = Word(part, {stem(whole) for whole in wholes})
+            word.is_code = is_code
+            word.is_in_name = bool(wholes and parts[1:]) and set("-/=").isdisjoint(chunk)
+            word.continues_name = word.is_in_name and number > 0
             word.opens_clause, is_opening = is_opening or part in _JOINING, False
+            word.clause = found[-1].clause + word.opens_clause if found else 0
             word.is_capitalised = bool(found) and chunk[0].isupper()
             if found and not word.opens_clause:
                 pair = {f"{found[-1].stem} {word.stem}", stem(found[-1].spelling + part)}
@@ -144,7 +159,7 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     said = [word.spelling for word in clause]
     spaced = f" {' '.join(said)} "
     is_offer = any(offer in spaced for offer in _OFFERS)
-    is_suggested = is_offer or not SUGGESTING.isdisjoint(said) or " can " in spaced
+    is_suggested = is_offer or not SUGGESTING.isdisjoint(said) or any(o in spaced for o in _LEAVE)
     opening = next((word for word in said if word not in _JOINING), "")
     verb = next((w for w in said if w not in _LEADING and w not in SUGGESTING and w[1:]), "")
     is_question = opening in _ASKING and not (is_suggested and opening != "why") and not is_offer
@@ -162,12 +177,12 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
         held = (
             before if said[0] in ("and", "or") and len(said) <= 3 and verb not in _ADOPTING else ""
         )
-    preposition, is_adopting = "", False
+    preposition, article, is_adopting = "", "", False
     for place, word in enumerate(clause):
         spelling = word.spelling
         if held not in ("?", "!") and (spelling in _RETURNING or (held, spelling) in _TURNS):
             held = ""
-        is_swap = not _SWAPPING.isdisjoint(
+        is_swap = not SWAPPING.isdisjoint(
             stem(before) for before in said[max(place - 8, 0) : place] if spelling in ("from", "to")
         )
         is_excused = is_offer and "why" in said[max(place - 1, 0) : place]
@@ -177,7 +192,11 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
             held = "from"
         word.held_by, word.preposition, word.is_adopted = held, preposition, is_adopting
         if spelling == verb and spelling in _TENDING and not held:
-            held = "" if said[place + 1 : place + 2] in (["in"], ["into"]) else word.stem
+            after = "".join(said[place + 1 : place + 2])
+            is_feature = spelling in ("show", "list") and after not in ("me", "us", "all")
+            held = "" if is_feature or after in ("in", "into") else word.stem
+        word.article = article
+        article = spelling if spelling in _ARTICLES else article if word.is_content else ""
         preposition = spelling if spelling in PREPOSITIONS else preposition
         is_adopting = spelling in _ADOPTING or (is_adopting and spelling in _PASSED_OVER)
         is_adopting |= spelling in ("with", "via") or (spelling == "to" and is_swap)
