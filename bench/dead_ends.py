@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import json
 import random
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+import corpus
 import harness
 
 from hindmark.actions import opening
@@ -62,11 +62,13 @@ def told(root: Path, prompt: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("--unrelated", type=Path, help="a JSON list of prompts that propose none")
+    parser.add_argument("--sessions", type=Path, help="real sessions, as bench/recall.py reads them")
     parser.add_argument("--mistakes", action="store_true", help="print each one")
     options = parser.parse_args()
     cases = list(pairs(options.pairs))
-    unrelated = json.loads(options.unrelated.read_text()) if options.unrelated else []
+    sessions = corpus.load(options.sessions)["sessions"] if options.sessions else []
+    turns = (turn for session in sessions for turn in session["turns"])
+    unrelated = list(dict.fromkeys(said for role, said in turns if role == "user"))
     counts: dict[str, list[tuple[bool, bool]]] = {"Re-proposals": [], "Near misses": []}
     with harness.scratch_home() as root:
         harness.run(root, "git", "init", "--quiet")
@@ -82,7 +84,7 @@ def main() -> None:
             for memory, (_, _, prompts) in zip(stored, cases, strict=False)
             for proposes, prompt in prompts
         ]
-        for group, memory, prompt in asked + [("Unrelated", None, p) for p in unrelated]:
+        for group, memory, prompt in asked + [("Real prompts", None, p) for p in unrelated]:
             said = told(root, prompt)
             raised = [line for line in said.splitlines() if line.startswith("Dead end")]
             # A re-proposal has to raise its own rejection. Anything else must raise none at all.
