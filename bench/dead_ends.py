@@ -62,7 +62,9 @@ def told(root: Path, prompt: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairs", type=Path)
-    parser.add_argument("--sessions", type=Path, help="real sessions, as bench/recall.py reads them")
+    parser.add_argument(
+        "--sessions", type=Path, help="real sessions, as bench/recall.py reads them"
+    )
     parser.add_argument("--mistakes", action="store_true", help="print each one")
     options = parser.parse_args()
     cases = list(pairs(options.pairs))

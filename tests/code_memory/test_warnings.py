@@ -155,6 +155,15 @@ def test_a_plan_or_a_task_list_raises_what_it_proposes_but_not_what_it_declines(
     assert "biscuit tokens" in rejections.session().tool("TodoWrite", {"todos": todos})
 
 
+def test_rejections_that_another_version_prepared_are_prepared_again(repo):
+    reject(repo, "Redis for session storage")
+    with repo.workspace() as workspace:
+        workspace.journal.run("UPDATE dead_ends SET idea = '{}'")
+        workspace.journal.put("dead ends prepared by", "0")
+    repo.run("index")
+    assert "Dead end" in repo.session().prompt("Keep the sessions in Redis")
+
+
 def test_a_forgotten_or_unconfirmed_rejection_is_no_dead_end(repo):
     repo.run("forget", reject(repo, "Redis for session storage"))
     earlier = repo.session()

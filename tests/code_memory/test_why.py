@@ -56,6 +56,16 @@ def test_a_line_leads_to_its_commit_session_reasoning_and_memories_after_a_renam
     assert (limited["omitted"], limited["changes_omitted"]) == (2, 1)
 
 
+def test_a_symbol_or_a_range_leads_to_what_is_behind_those_lines_alone(shop):
+    shop.remember("Carts are immutable", "--about", "src/cart.py")
+    work(shop, "Round halves to even", EVEN, "Round to even")
+    work(shop, "Sum exactly", EVEN.replace("sum(", "fsum("), "Sum exactly")
+    assert shop.json("why", "src/tax.py::round_half") == shop.json("why", "src/tax.py:5-6")
+    found = shop.json("why", "src/tax.py:5-6")
+    assert (prompts(found), found["items"]) == (["Round halves to even"], [])
+    assert shop.run("why", "src/tax.py:2-5").startswith("src/tax.py:2-5, in total, round_half\n")
+
+
 def test_a_squashed_line_leads_to_the_one_turn_that_wrote_it(shop):
     shop.git("switch", "--quiet", "--create", "rounding")
     decision = shop.remember("Follow the bank", "--kind", "decision")
@@ -115,6 +125,7 @@ def test_odd_files_get_an_honest_answer(shop):
     }.items():
         said = shop.run("why", place)
         assert remark in said and NOTHING in said, said
+    assert "is binary, so what it uses is unknown" in shop.attempt("related", "logo.png").err
 
 
 @pytest.mark.parametrize(
@@ -123,6 +134,7 @@ def test_odd_files_get_an_honest_answer(shop):
         ("src/tx.py:2", "did you mean src/tax.py?"),
         ("src/tax.py:99", "it has 6 lines"),
         ("src/tax.py:two", "did you mean src/tax.py?"),
+        ("src/tax.py::totl", "did you mean total?"),
         ("src", "is a folder"),
         ("../outside.py", "is not a file of the project"),
     ],

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
 
+# Raise it with any change to the thesaurus, or to how a rejection is read.
+_PREPARED, _PREPARATION = "dead ends prepared by", "1"
 _TURN_FILES = 4
 _WITHOUT_ANCHORS = (
     "status = 'live' AND scope != 'user' AND json_extract(details, '$.anchors') IS NULL AND NOT"
@@ -36,10 +39,18 @@ def catch_up(workspace: Workspace) -> None:
         for worktree in worktrees.values():
             checking.refresh(journal, worktree, live)
     for place in workspace.with_user():
+        _prepare_again_if_outdated(place.journal)
         while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
             pass
         with place.journal.transaction():
             cues.sweep(place.journal)
+
+
+def _prepare_again_if_outdated(journal: Journal) -> None:
+    if journal.get(_PREPARED) != _PREPARATION:
+        with journal.transaction():
+            journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")
+            journal.put(_PREPARED, _PREPARATION)
 
 
 def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:

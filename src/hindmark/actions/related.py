@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.actions import anchor, browse
-from hindmark.code import anchors, neighbours
+from hindmark.code import anchors, neighbours, sources
+from hindmark.code.checkout import Checkout
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
 from hindmark.recall import cues
@@ -40,7 +41,16 @@ def related(workspace: Workspace, named: str, folder: str, limit: int | None) ->
         for other in found[:limit]
     ]
     listing = browse.Listing(items, len(found) - len(items))
-    return listing.as_json() | {"path": path, "memories": memories_on(workspace, path)}
+    own = {"path": text.storable(path), "memories": memories_on(workspace, path)}
+    return listing.as_json() | own | {"remarks": _remarks(project.root, path)}
+
+
+def _remarks(root: str, path: str) -> list[str]:
+    try:
+        is_broken = Checkout(root).outline(path).is_broken
+    except sources.Unreadable as error:
+        return [text.storable(f"{path} {error.reason}, so what it uses is unknown")]
+    return [text.storable(f"{path} does not parse, so it may use more")] if is_broken else []
 
 
 def memories_on(workspace: Workspace, path: str) -> list[Json]:

@@ -43,8 +43,8 @@ def why(workspace: Workspace, named: str, folder: str, most_commits: int, most: 
         "items": items[:most],
         "omitted": len(items[most:]),
         "path": text.storable(place.path),
-        "line": place.line,
-        "symbol": next(reversed(place.symbols), None),
+        "lines": list(place.span) if place.span else None,
+        "symbols": place.symbols,
         "changes": changes,
         "changes_omitted": older,
         "remarks": remarks,
@@ -66,7 +66,7 @@ def _committed(workspace: Workspace, place: Authorship, commit: blame.Commit) ->
     root = workspace.project.root
     found = provenance.of(workspace, commit.id, commit.path)
     squashed = [written for written in found.originals if written.id != commit.id]
-    if place.line and len(squashed) > 1:
+    if place.span and commit.lines == 1 and len(squashed) > 1:
         source = authorship.before_squash(root, commit, squashed[-1].id)
         if source and source.id in (written.id for written in squashed):
             own = provenance.of(workspace, source.id, source.path)
@@ -97,11 +97,12 @@ def _ranked(place: Authorship, on_file: list[Json], changes: list[Json]) -> list
                     offer(item, 3, f"about {at['path']}/")
             elif not at["symbol"]:
                 offer(item, 1, "about this file")
-            elif not place.line or at["symbol"] in place.symbols:
+            elif not place.span or at["symbol"] in place.symbols:
                 offer(item, 0, f"about {at['symbol']}")
     for change in changes:
         for item in change["memories"]:
-            offer(item, 2, f"written with {change['id'][:7]}")
+            if not item["anchors"]:  # otherwise those say what it is about
+                offer(item, 2, f"written with {change['id'][:7]}")
         change["memories"] = [item["id"] for item in change["memories"]]
 
     def order(entry: tuple[int, Json]) -> tuple[bool, bool, bool, int]:
@@ -112,8 +113,11 @@ def _ranked(place: Authorship, on_file: list[Json], changes: list[Json]) -> list
 
 
 def heading(found: Json) -> str:
-    line = f":{found['line']}" if found["line"] else ""
-    return f"{found['path']}{line}" + (f", in {found['symbol']}" if found["symbol"] else "")
+    lines = "-".join(map(str, dict.fromkeys(found["lines"] or ())))
+    names = found["symbols"]
+    innermost = [name for name in names if not any(n.startswith(name + ".") for n in names)]
+    place = f"{found['path']}:{lines}" if lines else str(found["path"])
+    return f"{place}, in {text.some(innermost, 3)}" if innermost else place
 
 
 def title(change: Json, age: str) -> str:

@@ -35,6 +35,8 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
         rows.append([(item["path"], "bold"), item["reason"]])
         rows += [["", (memory_line(memory), "yellow")] for memory in item["memories"]]
     output.table(rows)
+    for remark in found["remarks"]:
+        output.note(text.one_line(remark))
     if found["omitted"]:
         output.note(f"{found['omitted']:,} more; raise --limit to see them")
     elif not found["items"]:

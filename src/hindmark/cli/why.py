@@ -32,7 +32,7 @@ def why(
     Parameters
     ----------
     place
-        A file of the project, and perhaps a line of it.
+        A file of the project, and perhaps a line of it. PATH:10-20 and PATH::SYMBOL work too.
     """
     caller, most = callers.of_command(), (limit or _COMMITS, limit or _MEMORIES)
     found = opening.use(caller, lambda w: actions.why(w, place, caller.folder, *most))

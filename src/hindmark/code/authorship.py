@@ -8,27 +8,29 @@ from typing import NamedTuple
 from hindmark import text
 from hindmark.code import anchors, moves, sources
 from hindmark.code.checkout import Checkout
+from hindmark.code.outlines import Outline
 from hindmark.errors import HindmarkError
 from hindmark.git import blame, worktree
 from hindmark.git.process import GitError
 
-_WITH_LINE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", re.DOTALL)  # compilers add a column
+# A line or a range. Compilers add a column, and grep a colon.
+_WITH_LINES = re.compile(r"(.+?):([0-9]{1,9})(?:-([0-9]{1,9})|:[0-9]+)?:?", re.DOTALL)
 
 
 class Authorship(NamedTuple):
     path: str
-    line: int | None
-    symbols: list[str]  # the qualified names around the line, outermost first
+    span: tuple[int, int] | None  # the first and last line asked about
+    symbols: list[str]  # the qualified names of those that reach into it, outermost first
     commits: list[blame.Commit]  # newest first
     uncommitted: int  # lines
     remark: str  # what a person should know about this answer, if anything
 
 
 def of(root: str, named: str) -> Authorship:
-    """For `PATH[:LINE]`, across renames, committed or not, and ignoring whitespace."""
+    """For `PATH[:LINE[-LINE]]` or `PATH::SYMBOL`, across renames, committed or not, and ignoring whitespace."""
     checkout = Checkout(root)
-    path, line = _place(checkout, named)
-    answer = Authorship(path, line, [], [], 0, "")
+    path, span = _place(checkout, named)
+    answer = Authorship(path, span, [], [], 0, "")
     try:
         try:
             data = sources.read(checkout.root, path)
@@ -51,42 +53,59 @@ def before_squash(root: str, squash: blame.Commit, tip: str) -> blame.Commit | N
         wanted = "".join(after.text.split("\n")[squash.line - 1 : squash.line])
         places = [n for n, line in enumerate(before.text.split("\n"), 1) if line == wanted]
         nearest = min(places, key=lambda place: abs(place - squash.line), default=None)
-        found = blame.commits(checkout.root, squash.path, nearest, tip)[0] if nearest else []
+        if nearest is None:
+            return None
+        found, _ = blame.commits(checkout.root, squash.path, (nearest, nearest), tip)
     except GitError:
         return None
     return next(iter(found), None)
 
 
-def _place(checkout: Checkout, named: str) -> tuple[str, int | None]:
-    located = _WITH_LINE.fullmatch(named)
-    if not located or checkout.has(named):
+def _place(checkout: Checkout, named: str) -> tuple[str, tuple[int, int] | None]:
+    located = _WITH_LINES.fullmatch(named)
+    if checkout.has(named) or not (located or "::" in named):
         return anchors.project_path(checkout, named), None
-    given, number = located.groups()
-    if int(number) == 0:
+    if not located:
+        anchor = anchors.make(checkout.root, named)
+        outline = checkout.readable(anchor["path"])
+        symbol = outline.symbols.get(anchor["symbol"] or "") if outline else None
+        return anchor["path"], (symbol.ranges[0][0], symbol.ranges[-1][1]) if symbol else None
+    given, first, last = located[1], int(located[2]), int(located[3] or located[2])
+    if min(first, last) == 0:
         raise HindmarkError(f"{given} has no line 0", "lines are counted from 1")
-    return anchors.project_path(checkout, given), int(number)
+    return anchors.project_path(checkout, given), (min(first, last), max(first, last))
+
+
+def _placed_in(outline: Outline, answer: Authorship, length: int) -> Authorship:
+    if answer.span is None:
+        return answer
+    first, last = answer.span
+    if last > length:
+        has = text.count(length, "line")
+        raise HindmarkError(f"{answer.path} has no line {last}", f"it has {has}")
+    return answer._replace(symbols=[symbol.name for symbol in outline.at_line(first, last)])
 
 
 def _of_existing(checkout: Checkout, answer: Authorship, data: bytes) -> Authorship:
-    path, line = answer.path, answer.line
+    path, span = answer.path, answer.span
     outline = checkout.outline(path)
     length = data.count(b"\n") + (not data.endswith(b"\n") and bool(data))
-    if line and line > length:
-        raise HindmarkError(f"{path} has no line {line}", f"it has {text.count(length, 'line')}")
-    answer = answer._replace(symbols=[s.name for s in outline.at_line(line)] if line else [])
+    answer = _placed_in(outline, answer, length)
     if checkout.repository is None:
         return answer._replace(remark=f"{path} is not in a git repository")
     committed = checkout.paths_at(checkout.commit) or frozenset()
     if path in committed:
-        commits, uncommitted = blame.commits(checkout.root, path, line)
+        commits, uncommitted = blame.commits(checkout.root, path, span)
+    elif checkout.is_private(path):
+        return answer._replace(remark=f"{path} is ignored by git, or belongs to a submodule")
     elif former := moves.former_path(checkout, outline):
-        commits, uncommitted = blame.commits(checkout.root, former, line, contents=data)
+        commits, uncommitted = blame.commits(checkout.root, former, span, contents=data)
     else:
-        return answer._replace(
-            uncommitted=1 if line else length, remark=f"{path} is not committed yet"
-        )
+        asked = span[1] - span[0] + 1 if span else length
+        return answer._replace(uncommitted=asked, remark=f"{path} is not committed yet")
     if uncommitted:
-        lines = f"line {line}" if line else text.count(uncommitted, "line")
+        is_one = span and span[0] == span[1]
+        lines = f"line {span[0]}" if span and is_one else text.count(uncommitted, "line")
         remark = f"{lines} of {path} {'is' if uncommitted == 1 else 'are'} not committed yet"
     elif any(commit.is_cut_off for commit in commits):
         remark = "this clone is shallow, so some lines may be older than they seem"
@@ -100,7 +119,9 @@ def _of_deleted(checkout: Checkout, answer: Authorship) -> Authorship:
     if revision and path not in (checkout.paths_at(revision) or ()):
         removal = worktree.last_removal(checkout.root, path)
         revision = f"{removal}^" if removal else None
-    if revision is None or checkout.outline_at(revision, path) is None:
+    outline = checkout.outline_at(revision, path) if revision else None
+    if outline is None:
         return answer._replace(remark=f"{path} does not exist")
-    commits, _ = blame.commits(checkout.root, path, answer.line, revision)
+    answer = _placed_in(outline, answer, len(outline.text.removesuffix("\n").split("\n")))
+    commits, _ = blame.commits(checkout.root, path, answer.span, revision)
     return answer._replace(commits=commits, remark=f"{path} is gone; this is how it last stood")

@@ -52,9 +52,12 @@ class Outline:
             return [self.symbols[name]]
         return [symbol for symbol in self.symbols.values() if symbol.name.endswith("." + name)]
 
-    def at_line(self, line: int) -> list[Symbol]:
-        """The symbols around a line, outermost first."""
-        return [s for s in self.symbols.values() if any(a <= line <= b for a, b in s.ranges)]
+    def at_line(self, line: int, last: int = 0) -> list[Symbol]:
+        """The symbols around a line, or any from there to the `last`, outermost first."""
+        end = last or line
+        return [
+            s for s in self.symbols.values() if any(a <= end and line <= b for a, b in s.ranges)
+        ]
 
     def text_of(self, name: str | None) -> str | None:
         if name is None:

@@ -22,7 +22,7 @@ class Commit(NamedTuple):
 def commits(
     root: str,
     path: str,
-    line: int | None,
+    span: tuple[int, int] | None,
     revision: str | None = None,
     contents: bytes | None = None,
 ) -> tuple[list[Commit], int]:
@@ -31,7 +31,7 @@ def commits(
     Blames the worktree's file, or that of a revision, or `contents` as an edit of HEAD's.
     """
     arguments = ["--incremental", "-w", "-M", "--no-textconv", "--encoding=UTF-8"]
-    arguments += ["-L", f"{line},{line}"] if line else []
+    arguments += ["-L", f"{span[0]},{span[1]}"] if span else []
     arguments += [revision] if revision else ["--contents", "-"] if contents is not None else []
     options = ("-c", "blame.showRoot=false", "-c", "core.quotePath=true")
     try:

@@ -33,7 +33,8 @@ def _related(workspace: Workspace, path: str) -> list[str]:
             lines.append(f"- and {len(rest)} more")
     if found["omitted"]:
         lines.append(f"{found['omitted']:,} more: see `hindmark related`.")
-    return lines or [f"No import, shared commit or memory is known for {found['path']}"]
+    lines = lines or [f"No import, shared commit or memory is known for {found['path']}"]
+    return [*found["remarks"], *lines]
 
 
 def _why(workspace: Workspace, place: str) -> list[str]:
