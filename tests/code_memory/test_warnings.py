@@ -110,6 +110,12 @@ def test_prompts_that_propose_a_rejection_raise_it_and_others_do_not(rejections)
         ("The team decided not to adopt Kubernetes", "Deploy on k8s?", "Ask the team to deploy"),
         ("Global lock in Orders.reserve", "Add a global lock", "Add logging to Orders.reserve"),
         ("Do not switch from requests to httpx", "Migrate to httpx", "Log the requests"),
+        (
+            "Generating the schema from the models",
+            "Generate the schema",
+            "Generate a report from the schema",
+        ),
+        ("Replacing Express with Fastify", "Fastify is quick, move to it", "Fastify is quick"),
         ("jQuery", "Pull in jquery for this", "Add a query for the invoices"),
         ("Git submodules for the protos", "Make protos a submodule", "Put the protos in git"),
         ("Committing the vendor directory", "Check in vendor/", "Commit and push"),

@@ -172,12 +172,19 @@ class _Echo:
         is_spelled_out = len(self.naming) > 1 or not self.mention.spelling.isalpha()
         return is_term and is_spelled_out and essence[0]["weight"] >= 1
 
+    def _names_its_object(self) -> bool:
+        """Whether it is a verb that says itself what it acts on, unlike "cache them"."""
+        after = self.clause[self.clause.index(self.mention) + 1 :]
+        is_direct = bool(after) and (after[0].is_content or after[0].spelling in ("a", "an"))
+        return self.means["is_verb"] and is_direct and not self.mention.article
+
     def _acts_on_setting(self) -> bool:
         """As "poll the orders" does, of "polling the server for orders"."""
         after = self.clause[self.clause.index(self.mention) + 1 :]
         target = next((word for word in after if word.is_content), None)
         is_direct = target is not None and target.preposition == self.mention.preposition
-        has_it = target is not None and any(_in(target, p) for p in self.setting[1:])
+        purposes = [phrase for phrase in self.setting if phrase["preposition"] == "for"]
+        has_it = target is not None and any(_in(target, phrase) for phrase in purposes)
         return self.means["is_verb"] and is_direct and has_it
 
     def _beside(self, word: Word, step: int) -> Word | None:
@@ -204,7 +211,7 @@ class _Echo:
         ):
             return self.mention.preposition in ("in", "into", "as")
         # In "a vendor field", and "the log viewer", the action's word only describes a thing.
-        is_thing = self._spelling_beside(self.mention, -1) in ("a", "an", *DEFINITE)
+        is_thing = self._spelling_beside(self.mention, -1) in ("a", "an", *DEFINITE - {"that"})
         if self.means["is_verb"] and is_thing:
             is_there = self.mention.article in DEFINITE and not self.mention.preposition
             return not (is_there or self._goes_on(self.mention, but=_MACHINERY))
@@ -214,6 +221,11 @@ class _Echo:
 
     def _stands_alone(self) -> bool:
         """An idea of one word is not proposed by every use of that word."""
+        if _essence(self.means)[0]["weight"] < 1:  # everyday words, as in "default exports"
+            return any(
+                self._beside(word, 1) in self.naming and _has(word, self.means["concepts"][0])
+                for word in self.naming
+            )
         if len(_essence(self.means)) > 1 or len(self.naming) > 1:
             return self.share() >= 0.65
         return self.mention.is_adopted and self._beside(self.mention, 1) not in self.foreign
@@ -223,8 +235,10 @@ class _Echo:
         context, concepts = self.context, phrase["concepts"]
         if phrase["preposition"] == "from":  # the way back is another idea
             context = [word for word in context if word.preposition not in ("to", "into")]
-        if phrase["is_verb"]:
+        if phrase["is_verb"] or (phrase["is_needed"] and self._names_its_object()):
             context = [word for word in context if word in self.clause]
+        if phrase["is_needed"] and any(p["preposition"] == "from" for p in self.setting):
+            context = [word for word in context if word.preposition != "from"]
         found = [[word for word in context if _has(word, concept)] for concept in concepts]
         essence = _essence(phrase)
         if phrase["is_needed"]:  # "the request id" has a word of "request bodies", but is no body
@@ -292,6 +306,7 @@ class _Echo:
         if article in DEFINITE:
             return first.is_capitalised and first.is_adopted
         if article in ("a", "an"):
-            return first.is_capitalised or (bool(first.preposition) and self._goes_on(last))
+            is_made = first.preposition or self.clause[0].spelling in ("write", "create")
+            return first.is_capitalised or (bool(is_made) and self._goes_on(last))
         is_spelled_so = first.is_capitalised and last.is_capitalised
         return first.is_adopted or is_spelled_so or bool(first.preposition)

@@ -77,13 +77,15 @@ def of(text: str, why: str) -> Idea:
         phrase["is_named"] = all(concept["is_name"] for concept in phrase["concepts"])
     verbs = [form for p in phrases for c in p["concepts"][:1] for form in c["forms"]]
     phrases.sort(key=lambda phrase: phrase is not means)
+    tool = _tool(means) if means else ""
+    is_for_one_thing = any(p["is_needed"] for p in phrases) and phrases[0]["preposition"] == "in"
     return {
         "phrases": phrases,
         "verb": _telling_verb(phrases),
         "verbs": verbs,
         "reason": reason,
         "is_general": not _FLAWS.isdisjoint(reason),
-        "tool": _tool(means) if means else "",
+        "tool": "general" if tool and is_for_one_thing else tool,
         "literal": _literal(subject),
     }
 

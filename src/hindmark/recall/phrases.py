@@ -59,7 +59,7 @@ PLATFORMS = stems(
 # Words that people leave out when they say the same thing again.
 _INCIDENTAL = stems(
     """old existing legacy full whole entire failed failing automatically automatic nightly uploaded
-    public internal shared big large heavy slow dedicated external managed hosted"""
+    public internal shared big large heavy slow dedicated external managed hosted generic simple"""
 )
 _CONTAINERS = stems("table file directory folder size instance state code networking block")
 _EVERYDAY_ACRONYMS = stems("api ui ci db id url http json html css sql cli pr os io csv pdf")

@@ -101,7 +101,7 @@ def words_of(sentence: str) -> list[Word]:
             word = Word(part, {stem(whole) for whole in wholes})
             word.is_code = is_code
             word.is_in_name = bool(wholes and parts[1:]) and set("-/=").isdisjoint(chunk)
-            word.continues_name = word.is_in_name and number > 0
+            word.continues_name = word.is_in_name and number > 0 and "." not in bare[:-3]
             word.opens_clause, is_opening = is_opening or part in _JOINING, False
             word.clause = found[-1].clause + word.opens_clause if found else 0
             word.is_capitalised = bool(found) and chunk[0].isupper()
@@ -141,12 +141,23 @@ def read(said: str, is_plan: bool) -> list[list[Word]]:
         # What is pasted into a prompt is somebody else's words.
         if not (is_declined or (not is_plan and (is_fenced or line.startswith(">")))):
             kept += [found for sentence in sentences(line) if (found := words_of(sentence))]
+    previous: list[Word] = []
     for sentence in kept:
         starts = [place for place, word in enumerate(sentence) if word.opens_clause]
         held = ""
         for start, end in zip(starts, [*starts[1:], len(sentence)], strict=True):
             held = _mark(sentence[start:end], is_plan, held)
+            _adopt_what_it_stands_for(sentence[start:end], previous)
+            previous = sentence[start:end]
     return kept
+
+
+def _adopt_what_it_stands_for(clause: list[Word], previous: list[Word]) -> None:
+    """As in "Vite is faster, let's move to it"."""
+    last = clause[-1]
+    is_taken_up = last.spelling == "it" and last.is_adopted and not last.held_by
+    if is_taken_up and previous and previous[0].held_by == "?":
+        previous[0].held_by, previous[0].is_adopted = "", True
 
 
 def _is_past(said: list[str], place: int) -> bool:
@@ -181,6 +192,8 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     for place, word in enumerate(clause):
         spelling = word.spelling
         if held not in ("?", "!") and (spelling in _RETURNING or (held, spelling) in _TURNS):
+            held = ""
+        elif spelling == "by" and verb in ("avoid", "stop") and held == "!":
             held = ""
         is_swap = not SWAPPING.isdisjoint(
             stem(before) for before in said[max(place - 8, 0) : place] if spelling in ("from", "to")
