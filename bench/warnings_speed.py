@@ -71,6 +71,9 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
         "session start": hook("SessionStart", "Decided", source="startup"),
         "prompt, no dead end": hook("UserPromptSubmit", "", prompt=ordinary),
         "prompt, a dead end": hook("UserPromptSubmit", "Dead end", prompt="Keep sessions in Redis"),
+        "prompt, 8,000 characters of near misses": hook(
+            "UserPromptSubmit", "", prompt=f"{ordinary}.\n" * 100
+        ),
         "read, no memories": read("README.md", ""),
         "read, with memories": read("src/module_7.py", "on module_7.py"),
         "command, no dead end": bash("pytest -q", ""),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hindmark.store.journal import Journal
 
 _CANDIDATES = 200
+_MENTIONS = 300  # weighed in all, which bounds the time for a long plan
 _INSTALLING = frozenset("install i add get require".split())
 _INSTALLERS = frozenset(
     """npm pnpm yarn bun deno pip pip3 pipx uv poetry pdm pipenv conda mamba python python3 cargo go
@@ -34,15 +35,20 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
         sentences = proposals.read(step.get("text") or "\n".join(tasks), "action" in step)
     forms = {form for sentence in sentences for word in sentence for form in word.forms}
     forms.update(word.lstrip("-") for command in commands for word in command)
-    found = []
+    found, possible = [], []
     for memory_id, idea in _candidates(journals, forms) if forms else ():
         if idea["literal"] and any(set(idea["literal"]) <= set(c) for c in commands):
             found.append((1.0, memory_id, " ".join(idea["literal"])))
-        elif idea["phrases"]:
-            from hindmark.recall import echoes
+        else:
+            possible.append((memory_id, idea))
+    if possible:
+        from hindmark.recall import echoes
 
-            margin, shared = echoes.strongest(idea, sentences, is_package=bool(commands))
-            found += [(margin, memory_id, shared)] if margin >= 0 else []
+        possible = [pair for pair in possible if echoes.is_possible(pair[1], forms)]
+        for memory_id, idea in possible:
+            most = max(_MENTIONS // len(possible), 2)
+            share, shared = echoes.strongest(idea, sentences, bool(commands), most)
+            found += [(share, memory_id, shared)] if share >= 0 else []
     return {memory_id: shared for _, memory_id, shared in sorted(found, reverse=True)}
 
 

@@ -49,7 +49,10 @@ def _is_literally(word: Word, concept: Concept) -> bool:
 
 
 def _in(word: Word, phrase: Phrase) -> bool:
-    return any(_has(word, concept) for concept in phrase["concepts"])
+    for concept in phrase["concepts"]:  # noqa: SIM110 (a generator doubles the hook's time here)
+        if _has(word, concept):
+            return True
+    return False
 
 
 def _is_telling(word: Word) -> bool:
@@ -69,18 +72,35 @@ def _essence(phrase: Phrase) -> list[Concept]:
     return telling or [c for c in phrase["concepts"] if c["weight"] > _SLIGHT] or phrase["concepts"]
 
 
-def strongest(idea: Idea, sentences: list[list[Word]], is_package: bool) -> tuple[float, str]:
-    """How much of the idea the best proposal has, from 0 to 1, and in which words. Or -1."""
+def is_possible(idea: Idea, forms: set[str]) -> bool:
+    """A quick look, which spares most: whether a text of these forms has what the idea acts on."""
+    phrases = idea["phrases"]
+    if idea["tool"] or not any(phrase["is_needed"] for phrase in phrases):
+        return bool(phrases)
+    wanted = [c for p in phrases if p["is_needed"] for c in _essence(p)[-1:] + p["concepts"][-1:]]
+    wanted += [c for p in phrases if p["preposition"] == "for" for c in p["concepts"]]
+    return any(not forms.isdisjoint(concept["forms"]) for concept in wanted)
+
+
+def strongest(
+    idea: Idea, sentences: list[list[Word]], is_package: bool, most: int
+) -> tuple[float, str]:
+    """How much of the idea the best proposal has, from 0 to 1, and in which words. Or -1.
+
+    Only the first `most` mentions of its means are weighed.
+    """
     phrases, verb = idea["phrases"], idea["verb"]
     readings = [idea]
     if verb:
         reordered = [phrases[verb], *phrases[verb + 1 :], *phrases[:verb]]
         readings.append({**idea, "phrases": reordered, "tool": ""})
-    found = (e for reading in readings for e in _echoes(reading, sentences, is_package))
+    found = (e for reading in readings for e in _echoes(reading, sentences, is_package, most))
     return max(((e.share(), e.spelled) for e in found if e.proposes(is_package)), default=(-1, ""))
 
 
-def _echoes(idea: Idea, sentences: list[list[Word]], is_package: bool) -> Iterator[_Echo]:
+def _echoes(
+    idea: Idea, sentences: list[list[Word]], is_package: bool, most: int
+) -> Iterator[_Echo]:
     concepts = idea["phrases"][0]["concepts"]
     forms = {form for concept in concepts for form in concept["forms"]}
     # A plan or a pasted log has some other word for everything, sooner or later.
@@ -100,6 +120,8 @@ def _echoes(idea: Idea, sentences: list[list[Word]], is_package: bool) -> Iterat
             echo = _Echo(idea, word, near, others)
             if not is_long or echo.share(_is_literally) >= 0.5:
                 yield echo
+            if (most := most - 1) == 0:
+                return
 
 
 def _is_proposed(word: Word, idea: Idea) -> bool:
@@ -114,7 +136,9 @@ class _Echo:
         self.means, *self.setting = phrases = idea["phrases"]
         self.clause = [word for word in said if word.clause == mention.clause]
         self.naming = [w for w in self.clause if _is_proposed(w, idea) and _in(w, self.means)]
-        shared = [word for word in said if any(_in(word, phrase) for phrase in phrases)]
+        concepts = [concept for phrase in phrases for concept in phrase["concepts"]]
+        whole: Phrase = {**self.means, "concepts": concepts}
+        shared = [word for word in said if _in(word, whole)]
         self.spelled = " ".join(dict.fromkeys(w.spelling for w in shared if w.is_content))
         self.foreign = [
             word
