@@ -191,9 +191,9 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     preposition, article, is_adopting = "", "", False
     for place, word in enumerate(clause):
         spelling = word.spelling
-        if held not in ("?", "!") and (spelling in _RETURNING or (held, spelling) in _TURNS):
-            held = ""
-        elif spelling == "by" and verb in ("avoid", "stop") and held == "!":
+        is_turn = spelling in _RETURNING or (held, spelling) in _TURNS
+        is_remedy = spelling == "by" and verb in ("avoid", "stop") and held == "!"
+        if is_remedy or (is_turn and held not in ("?", "!")):
             held = ""
         is_swap = not SWAPPING.isdisjoint(
             stem(before) for before in said[max(place - 8, 0) : place] if spelling in ("from", "to")
