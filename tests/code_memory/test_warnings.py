@@ -116,6 +116,8 @@ def test_prompts_that_propose_a_rejection_raise_it_and_others_do_not(rejections)
             "Generate a report from the schema",
         ),
         ("Replacing Express with Fastify", "Fastify is quick, move to it", "Fastify is quick"),
+        ("Squash merging", "Squash on merge", "Merge main and resolve the conflicts"),
+        ("Showing ads to free users", "Show free users ads", "Show a button to free users"),
         ("jQuery", "Pull in jquery for this", "Add a query for the invoices"),
         ("Git submodules for the protos", "Make protos a submodule", "Put the protos in git"),
         ("Committing the vendor directory", "Check in vendor/", "Commit and push"),

@@ -27,6 +27,7 @@ _MACHINERY = frozenset(
     "layer loop logic step mechanism helper decorator wrapper middleware".split()
 )
 _ADVERBS = frozenset("instead directly everywhere first later today please too".split())
+_BENEFITS = frozenset("speed performance simplicity safety free good real example".split())
 # What a sentence has where the idea has a phrase.
 _SAME, _OTHER, _NOTHING = "same", "other", "nothing"
 
@@ -194,7 +195,8 @@ class _Echo:
         essence = _essence(self.means)
         is_term = len(essence) > 1 or " " in essence[0]["forms"][0]
         is_spelled_out = len(self.naming) > 1 or not self.mention.spelling.isalpha()
-        return is_term and is_spelled_out and essence[0]["weight"] >= 1
+        is_new = self.mention.article not in DEFINITE
+        return is_term and is_spelled_out and is_new and essence[0]["weight"] >= 1
 
     def _names_its_object(self) -> bool:
         """Whether it is a verb that says itself what it acts on, unlike "cache them"."""
@@ -251,6 +253,10 @@ class _Echo:
                 for word in self.naming
             )
         if len(_essence(self.means)) > 1 or len(self.naming) > 1:
+            # "Merge" can stand for either word of "squash merging", but not for both.
+            is_one_word = len({word.stem for word in self.naming}) == 1
+            if is_one_word and self.mention.stem not in self.means["concepts"][0]["joined"]:
+                return False
             return self.share() >= 0.65
         return self.mention.is_adopted and self._beside(self.mention, 1) not in self.foreign
 
@@ -313,10 +319,15 @@ class _Echo:
         if is_package:  # its name often says more than the tool's: biscuit-auth
             return self.said[0] in own[0] or len(self.foreign) < 2
         first, last = own[0][0], own[-1][-1]
-        purposes = [w for w in self.foreign if w.preposition == "for" and w is not first]
+        purposes = [
+            word
+            for word in self.clause
+            if word.preposition == "for" and word.is_content and word.spelling not in _BENEFITS
+            if not any(_in(word, phrase) for phrase in self.idea["phrases"])
+        ]
         is_for_other = bool(purposes) and _SAME not in answers and bool(self.setting)
         if self.idea["tool"] == "general":
-            is_for_other = _OTHER in answers or any(w.preposition for w in self.foreign)
+            is_for_other |= _OTHER in answers or any(w.preposition for w in self.foreign)
             is_for_other |= bool(self.foreign) and bool(first.preposition)
         if is_for_other and not self.idea["is_general"]:
             return False

@@ -15,11 +15,11 @@ from hindmark.recall.phrases import (
     PLAIN,
     PLATFORMS,
     SLIGHT,
+    join,
     new_phrase,
     phrases_of,
     stems,
 )
-from hindmark.recall.stems import stem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ _ALL_PURPOSE = stems(
     """redis sqlite elasticsearch s3 lambda localstorage uuid sms email yaml xml toml jwt bash excel
     slack gpu cdn llm md5 base64 nginx pandas"""
 )
+_PLACES = ("in", "into", "as", "on", "to")
 _INSTRUMENTS = ("with", "using", "via", "into", "through")
 _MEANS = frozenset("to with using via in into as by through on onto inside".split())
 _FLAWS = stems(
@@ -58,15 +59,13 @@ def of(text: str, why: str) -> Idea:
     subject, rest = _subject(text)
     reason = [word.stem for word in proposals.words_of(f"{rest} {why}"[:600]) if word.is_content]
     phrases = phrases_of(subject)
-    if subject.lower().startswith("making ") and len(phrases) == 1 and phrases[0]["concepts"][1:]:
-        phrases.append(new_phrase("as", [phrases[0]["concepts"].pop()]))  # making emails unique
+    if subject.lower().startswith("making ") and phrases and phrases[0]["concepts"][1:]:
+        phrases.insert(1, new_phrase("as", [phrases[0]["concepts"].pop()]))  # making emails unique
     means = _means(phrases, subject)
     for phrase in phrases:  # SSR for server-side rendering
         initials = "".join(concept["initials"] for concept in phrase["concepts"])
         if len(initials) > 2 and initials not in words.STOP_WORDS | words.COMMONPLACE:
-            for concept in phrase["concepts"]:
-                concept["forms"].insert(1, stem(initials))
-                concept["exact"] += 1
+            join(phrase["concepts"], initials)
     acted_on = next((phrase for phrase in phrases if not phrase["is_verb"]), None)
     acted_on = next((p for p in phrases[1:2] if not p["preposition"]), acted_on)
     if acted_on and acted_on is not means and not acted_on["preposition"]:
@@ -92,8 +91,11 @@ def of(text: str, why: str) -> Idea:
 
 def _telling_verb(phrases: list[Phrase]) -> int:
     """Who caches the results is half way to "caching them in Redis". Not so who parses HTML."""
+    is_placed = (
+        any(phrase["is_needed"] for phrase in phrases) and phrases[0]["preposition"] in _PLACES
+    )
     for place, phrase in enumerate(phrases):
-        if place and phrase["is_verb"] and phrases[0]["preposition"] in ("in", "into", "as", "on"):
+        if place and phrase["is_verb"] and is_placed:
             return 0 if phrase["concepts"][0]["forms"][0] in NEUTRAL else place
     return 0
 
@@ -126,7 +128,8 @@ def cues(idea: Idea) -> dict[str, float]:
     """A proposal has at least one of these."""
     found = {word.lstrip("-"): PLAIN for word in idea["literal"]}
     leading = [phrase for n, phrase in enumerate(idea["phrases"]) if n in (0, idea["verb"])]
-    for concept in (c for phrase in leading for c in phrase["concepts"]):
+    for phrase in leading:  # the first of its weightiest words, which no proposal leaves out
+        concept = max(phrase["concepts"], key=lambda concept: min(concept["weight"], PLAIN))
         found |= dict.fromkeys(concept["forms"], concept["weight"])
     return found
 
@@ -135,7 +138,7 @@ def _subject(text: str) -> tuple[str, str]:
     """What was rejected, and the rest, which says why or what was kept."""
     first, *later = proposals.sentences(text[:1_000]) or [""]
     label, colon, after = first.partition(": ")
-    if colon and all(stem(w) in FRAMING or w in ("dead", "end", "no") for w in words.split(label)):
+    if colon and all(w in FRAMING or w in ("dead", "end", "no") for w in words.split(label)):
         first = after
     first = _without_lead_in(first)
     lowered = "".join(c.lower()[0] for c in first).replace("’", "'")
@@ -148,7 +151,7 @@ def _without_lead_in(sentence: str) -> str:
     """Less such a start as "The team decided not to" or "It is not worth"."""
     chunks, start = sentence.split(), 0
     for place, chunk in enumerate(chunk.lower() for chunk in chunks[:-1]):
-        if stem(chunk) in FRAMING or chunk in ("not", "no", "worth"):
+        if chunk in FRAMING or chunk in ("not", "no", "worth"):
             start = place + 1
         elif start == place and start and chunk in ("to", "of"):
             start += 1

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     class Concept(TypedDict):
         forms: list[str]  # its own first
         spelling: str
+        joined: list[str]  # single words for it together with its neighbours: datepicker, SSR
         exact: int  # how many of them mean the same; the rest only may
         weight: float
         is_name: bool
@@ -37,9 +38,11 @@ def stems(listed: str) -> frozenset[str]:
 # A word that the thesaurus does not know is taken to be rarer than one that it does.
 _NAME, _RARE, PLAIN, _COMMON, SLIGHT = 2.0, 1.3, 1.0, 0.4, 0.2
 _MAX_WORDS = 16
-FRAMING = stems(
-    """reject rejection tried try considered evaluated decided against abandoned ruled avoid dont
-    never use adopt introduce add adding approach idea option proposal based style install bring instead"""
+# By spelling: their stems are also those of "ads" and "optional".
+FRAMING = frozenset(
+    """reject rejected rejection tried try trying consider considered evaluated decided against abandoned
+    ruled avoid dont never use used using adopt adopting introduce introducing add adding approach idea
+    option proposal based style install installing bring bringing instead""".split()
 )
 # Verbs that only carry their object.
 LIGHT = stems(
@@ -82,7 +85,7 @@ def phrases_of(subject: str) -> list[Phrase]:
         parts = [word, *takewhile(lambda part: part.continues_name, found[place + 1 :])]
         is_name = any(part.spelling in names for part in parts)
         is_said = word.is_content or pair or is_name or word.spelling == "own"
-        if not is_said or word.stem in FRAMING or count >= _MAX_WORDS:
+        if not is_said or word.spelling in FRAMING or count >= _MAX_WORDS:
             continue
         is_verb = not (phrases or has_verb or is_name) and _is_verb(found, place)
         is_verb &= not pair or not word.spelling.endswith("ed")  # a stored procedure
@@ -104,13 +107,20 @@ def _weigh_together(concepts: list[Concept]) -> None:
     for place, (concept, following) in enumerate(pairwise(concepts)):
         # "Git submodules" and "a database trigger" only say where the thing lives.
         has_more = any(later["weight"] >= PLAIN for later in concepts[place + 1 :])
-        if concept["forms"][0] in PLATFORMS and has_more and not following["is_name"]:
+        is_title = concept["is_name"] and following["is_name"]  # React Query
+        if concept["forms"][0] in PLATFORMS and has_more and not is_title:
             concept["weight"], concept["is_name"] = SLIGHT, False
         elif following["forms"][0] in _CONTAINERS and following is concepts[-1]:
             following["weight"] = SLIGHT
-        for one in (concept, following):  # datepicker
-            one["forms"].insert(1, stem(concept["spelling"] + following["spelling"]))
-            one["exact"] += 1
+        join([concept, following], concept["spelling"] + following["spelling"])
+
+
+def join(concepts: list[Concept], word: str) -> None:
+    """Let one word stand for all of these."""
+    for concept in concepts:
+        concept["forms"].insert(1, stem(word))
+        concept["joined"].append(stem(word))
+        concept["exact"] += 1
 
 
 def new_phrase(preposition: str, concepts: list[Concept], is_verb: bool = False) -> Phrase:
@@ -180,6 +190,7 @@ def _concept(parts: list[Word], pair: str, is_name: bool, is_verb: bool) -> Conc
     return {
         "forms": list(dict.fromkeys(forms)),
         "spelling": "".join(spellings),
+        "joined": [],
         "exact": len(set(exact)),
         "weight": weight,
         "is_name": is_name,
