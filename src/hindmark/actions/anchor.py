@@ -35,9 +35,8 @@ def catch_up(workspace: Workspace) -> None:
             workspace, memories.select(journal, "id IN (SELECT memory FROM unsettled)")
         )
         _find_anchors(workspace, worktrees)
-        live = memories.select(journal, "status = 'live'")
         for worktree in worktrees.values():
-            checking.refresh(journal, worktree, live)
+            checking.catch_up(journal, worktree)
     for place in workspace.with_user():
         _prepare_again_if_outdated(place.journal)
         while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
@@ -64,7 +63,7 @@ def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
             if other and (other.root, other.store) == (root, workspace.project.store):
                 found[other.worktree] = other
             else:
-                journal.run("DELETE FROM checks WHERE root = ?", root)
+                checking.drop_worktree(journal, root)
     return found | {workspace.project.worktree: workspace.project}
 
 

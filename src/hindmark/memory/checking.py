@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from hindmark import text
+from hindmark import jsontext, text
 from hindmark.code import signatures
 from hindmark.jsontext import as_text
 from hindmark.memory import anchoring, checks
+from hindmark.memory.memories import select
 
 if TYPE_CHECKING:
     import sqlite3
@@ -44,8 +46,10 @@ def refresh(
     anchored = checks.anchors_of(journal, [m for m in memories if m.status == "live"])
     known = _last(journal, root, list(anchored))
 
+    signature_of = cache(partial(signatures.signature, root))
+
     def holds(row: sqlite3.Row | None) -> bool:
-        if row is None or row["signature"] != signatures.signature(root, row["path"]):
+        if row is None or row["signature"] != signature_of(row["path"]):
             return False
         is_lost = row["state"] == "gone" or (row["state"] == "unknown" and not row["digest"])
         return not is_lost or (row["head"] == head and not looks_again)
@@ -70,6 +74,38 @@ def refresh(
         rows.append((memory_id, checks.key(anchor), text.storable(root), state, reason, *seen))
     with journal.transaction():
         journal.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def catch_up(journal: Journal, project: Project) -> None:
+    """Check what is new or touched since the last time, without reading the other memories."""
+    root = text.storable(project.root)
+    newest, done = journal.value("SELECT max(seq) FROM events") or 0, journal.get(_cursor(root))
+    due = journal.column(
+        "SELECT subject FROM events WHERE seq > ?1 AND kind IN ('memory', 'memory.change')"
+        " UNION SELECT memory FROM found_anchors AS f WHERE anchors != '[]'"
+        "  AND NOT EXISTS (SELECT 1 FROM checks WHERE memory = f.memory AND +root = ?2)"
+        " UNION SELECT memory FROM checks WHERE +root = ?2 AND state IN ('gone', 'unknown')"
+        "  AND head IS NOT ?3",
+        *(done or 0, root, project.head().commit),
+    )
+    seen = "FROM checks WHERE root = ?"
+    for path, signature in journal.rows(f"SELECT DISTINCT path, signature {seen}", root):
+        if signature != signatures.signature(project.root, path):
+            due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
+    among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
+    refresh(journal, project, select(journal, among, jsontext.dumps(due)))
+    if newest != done:
+        journal.put(_cursor(root), newest)
+
+
+def drop_worktree(journal: Journal, root: str) -> None:
+    """Call inside a transaction."""
+    journal.run("DELETE FROM checks WHERE root = ?", root)
+    journal.run("DELETE FROM meta WHERE key = ?", _cursor(root))
+
+
+def _cursor(root: str) -> str:
+    return f"checked in:{root}"
 
 
 def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str, str], sqlite3.Row]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from hindmark.code.resolvers.layout import Layout, folder_of, join
 
-_MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
+_MODULE = re.compile(r'(?m)^[ \t]*module\s+"?([^\s"]+)')
 
 
 class Resolver:
