@@ -26,7 +26,8 @@ from hindmark.actions import hint, opening, search
 from hindmark.capture import drafts
 from hindmark.clients.claude import prompts
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import hygiene, queries, ranking
+from hindmark.recall import hygiene, ranking
+from hindmark.recall.prompts import read as read_prompt
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 
@@ -50,7 +51,7 @@ def by_hook(workspace: Workspace, query: str) -> list[str]:
     """The hook's bounded ranking, before it decides whether to speak."""
     with indexes.Index() as index:
         scope = ranking.Scope(index.shelves(indexes.SESSIONS, [workspace.project.id]))
-        hits = ranking.rank(index, scope, queries.of_prompt(query, clock.now())).hits
+        hits = ranking.rank(index, scope, read_prompt(query, clock.now())).hits
     return [hit.document.name for hit in hits]
 
 

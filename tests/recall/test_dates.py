@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hindmark import clock
-from hindmark.recall import queries
+from hindmark.recall import prompts
 
 BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
 
 
 def asked(prompt, now="2026-07-15 10:00"):
     """The default is a Wednesday."""
-    return queries.of_prompt(prompt, int(datetime.fromisoformat(now).timestamp()) * clock.SECOND)
+    return prompts.read(prompt, int(datetime.fromisoformat(now).timestamp()) * clock.SECOND)
 
 
 def days(period):
@@ -111,7 +111,9 @@ def test_these_look_back(prompt):
         "the filter should default to last month",
         "Fix this:\n```\n2026-07-01 12:00:03 ERROR connection was refused\n```",
         "Fix this:\n2026-07-01 12:00:03 ERROR connection was refused",
-        "did we break anything?",
+        "thanks, that's all for today",
+        "see you on Monday",
+        "use the 3rd column",
         "remind me to update the changelog",
     ],
 )

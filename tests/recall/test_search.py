@@ -76,7 +76,7 @@ def test_a_file_of_the_clients_memory_is_a_note_of_the_thread_that_wrote_it(repo
     repo.git("checkout", "-q", "main")
     assert repo.session().prompt(prompt) == ""
     note.unlink()
-    assert found(repo, "prefetch") == []
+    assert found(repo, "prefetch", "--kind", "note") == []
 
 
 def test_filters_for_kind_thread_and_date(shop):

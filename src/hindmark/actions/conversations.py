@@ -9,6 +9,7 @@ from hindmark import text
 from hindmark.capture import answers, requests
 from hindmark.context import trace
 from hindmark.memory import states, steps
+from hindmark.recall import prompts
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
 
@@ -32,6 +33,7 @@ class Conversation:
     entries: list[Entry]
     threads: list[str]  # the latest last
     branch: str | None
+    has_edits: bool
 
 
 def read(journal: Journal | None, archive: Archive, session: str) -> Conversation:
@@ -49,7 +51,9 @@ def read(journal: Journal | None, archive: Archive, session: str) -> Conversatio
             entries.append(Entry(step.time, "action", said))
     threads = dict.fromkeys(step.thread for step in reversed(own) if step.thread)
     branch = next((message.branch for message in reversed(messages) if message.branch), None)
-    return Conversation(sorted(entries, key=lambda entry: entry.time), list(threads)[::-1], branch)
+    has_edits = any(step.paths("edited") or step.paths("created") for step in own)
+    entries.sort(key=lambda entry: entry.time)
+    return Conversation(entries, list(threads)[::-1], branch, has_edits)
 
 
 def _opening(said: str) -> str:
@@ -70,14 +74,10 @@ def _action(step: steps.Step) -> str:
 
 def account(journal: Journal | None, session: str, conversation: Conversation) -> Json:
     """What was asked, and how it ended."""
-    prompts = (entry.text for entry in conversation.entries if entry.role == "user")
-    first = next(prompts, "")
-    real = (
-        p
-        for p in (first, *prompts)
-        if requests.classify(p) in (requests.REQUEST, requests.QUESTION)
-    )
-    opening = next(real, first)
+    asked = [entry for entry in conversation.entries if entry.role == "user"]
+    kinds = requests.REQUEST, requests.QUESTION
+    real = (entry.text for entry in asked if requests.classify(entry.text) in kinds)
+    opening = next(real, asked[0].text if asked else "")
     state = next(iter(states.of_session(journal, session)), None) if journal else None
     warnings, ended = _ending(state) if state else ("", "")
     if not ended:
@@ -87,7 +87,12 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
         "asked": requests.gist(opening) if opening else "",
         "ended": f"[{warnings}] " * bool(warnings) + (ended or "no answer was recorded"),
         "branch": conversation.branch,
+        "only_recalls": bool(asked) and not conversation.has_edits and all(map(_recalls, asked)),
     }
+
+
+def _recalls(prompt: Entry) -> bool:
+    return "?" in prompt.text and bool(prompts.read(prompt.text, prompt.time).signal)
 
 
 def _ending(state: states.State) -> tuple[str, str]:

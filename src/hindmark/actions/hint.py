@@ -6,7 +6,7 @@ from hindmark import clock, text
 from hindmark.clients.claude import skills as claude_skills
 from hindmark.context import budget, told
 from hindmark.memory import checks, threads
-from hindmark.recall import hygiene, memory_shelf, offers, queries, skills
+from hindmark.recall import hygiene, memory_shelf, offers, prompts, skills
 from hindmark.store import database
 from hindmark.store import index as indexes
 
@@ -63,7 +63,7 @@ def choose(workspace: Workspace, prompt: str, launch_folder: str) -> Choice:
         try:
             with indexes.Index(_PATIENCE) as index:
                 _look_up(choice, index, workspace, prompt, launch_folder)
-        except (database.Error, TimeoutError) as error:
+        except (database.Error, indexes.Unusable, TimeoutError) as error:
             if indexes.is_broken(error):
                 indexes.discard(_PATIENCE)
             elif not _is_busy(error):
@@ -93,7 +93,7 @@ def route(
 
 
 def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, folder: str) -> None:
-    settings, query = workspace.settings, queries.of_prompt(prompt, clock.now())
+    settings, query = workspace.settings, prompts.read(prompt, clock.now())
     known = told.items(workspace.journal, workspace.session)
     if settings["hints.sessions"]:
         found, choice.more_sessions = offers.sessions(

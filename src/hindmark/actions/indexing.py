@@ -12,8 +12,9 @@ from hindmark.capture import summarise
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import memory_files, memory_shelf, reach, shelving, skills
 from hindmark.store.archive import Archive
-from hindmark.store.index import SESSIONS, Index
+from hindmark.store.index import SESSIONS, Index, using
 from hindmark.store.journal import Journal
+from hindmark.store.project import Project
 
 _BATCH_PASSAGES = 2_000  # keeps each hold on the index short
 _PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
@@ -45,6 +46,17 @@ def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:
     _refresh_sessions(index, archive, project.id, workspace.journal)
     memory_files.refresh(index, workspace)
     bank_shelf.refresh(index, workspace)
+    _register(project, archive, index)
+
+
+def note_privacy(project: Project) -> None:
+    """Kept outside the project at once, since its settings go with it if it is moved or deleted."""
+    if project.exists:
+        with Archive() as archive:
+            using(lambda index: _register(project, archive, index))
+
+
+def _register(project: Project, archive: Archive, index: Index) -> None:
     archive.register(project)
     _enlist(index, next(row for row in archive.projects() if row["id"] == project.id))
 

@@ -12,7 +12,7 @@ from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import candidates, dates, excerpts, finding, ranking, reach
+from hindmark.recall import dates, excerpts, finding, ranking, reach
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.store.index import BANK, MEMORIES, SESSIONS, Index
@@ -117,12 +117,9 @@ def _scope(
     scope = ranking.Scope(shelves, hidden=hidden)
     if kind or request.thread or request.since or request.until:
         thread = threads.find(workspace, request.thread).id if request.thread else ""
-        dated = index.documents(
-            f"id IN ({indexes.listed(candidates.documents_in(index, shelves, *window))})"
-        )
         scope.only = {
             document.id
-            for document in dated
+            for document in scope.keep_within(index, *window)
             if kind in ("", "memory", document.kind)
             or (kind == BANK and document.details.get("is_bank"))
             if not thread or thread in document.threads

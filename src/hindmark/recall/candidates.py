@@ -13,7 +13,7 @@ from hindmark.store.index import POSITION_BITS, document_of, listed, shelf_span
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.recall.queries import Query
-    from hindmark.store.index import Index
+    from hindmark.store.index import Document, Index
 
 _SMALL_SHELF = 50  # on a smaller one, a word's frequency says little
 _PASSAGES_EACH = 3
@@ -38,10 +38,22 @@ class Scope:
         self.shelves = shelves
         self.only = only
         self.hidden = hidden
+        self.window = 0, 2**62
+        self._outside: set[int] = set()
+
+    def keep_within(self, index: Index, start: int, end: int) -> list[Document]:
+        """Admit only what was said in this time, and give the documents that have any of it."""
+        self.window = start, end
+        dated = index.documents(f"id IN ({listed(documents_in(index, self.shelves, start, end))})")
+        outside = "SELECT id FROM passages WHERE id BETWEEN ? AND ? AND (time < ? OR time >= ?)"
+        for document in dated:
+            if document.start < start or document.end >= end:
+                self._outside.update(index.column(outside, *document.span, start, end))
+        return dated
 
     def admits(self, passage: int) -> bool:
         is_listed = self.only is None or document_of(passage) in self.only
-        return is_listed and passage not in self.hidden
+        return is_listed and passage not in self.hidden and passage not in self._outside
 
 
 class Statistics:

@@ -7,6 +7,7 @@ import time
 from hindmark.clock import DAY, HOUR, MINUTE, SECOND
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_SHORT_DAYS = {name[:3]: n for n, name in enumerate(_WEEKDAYS)} | {"tues": 1, "thur": 3, "thurs": 3}
 _MONTH_NAMES = """january february march april may june july august september october november
     december""".split()
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES, 1) for size in (3, 9)} | {
@@ -21,6 +22,7 @@ _UNITS |= {"month": 30 * DAY, "year": 365 * DAY}
 _TIMES_OF_DAY = {"morning": 9, "noon": 12, "lunch": 12, "afternoon": 15, "evening": 20, "night": 22}
 _LAST = ("last", "previous", "past")
 _WITHIN = ("in", "during", "since", "from", "of", "early", "late", "mid", "this", *_LAST)
+_UP_TO = ("to", "and", "or", "through", "-")
 _AHEAD = ("next", "every", "each", "by", "until", "coming")
 
 
@@ -60,14 +62,35 @@ def find(words: list[str], now: int) -> Period | None:
     """The first time that the words name."""
     padded = [*words, "", "", "", ""]  # so that looking to either side needs no bounds
     try:
-        for place in range(len(words)):
-            for read in (_relative, _counted, _weekday, _calendar):
-                period = read(padded, place, now)
-                if period and padded[min(period.places) - 1] not in _AHEAD:
-                    return _refined(period, padded, now)
+        if period := _first(padded, range(len(words)), now):
+            return _refined(_extended(period, padded, now), padded, now)
     except (OverflowError, ValueError, OSError):  # a year that this system cannot count
         pass
     return None
+
+
+def _first(words: list[str], places: range, now: int) -> Period | None:
+    for place in places:
+        for read in (_relative, _counted, _weekday, _calendar, _ordinal):
+            period = read(words, place, now)
+            if period and words[min(period.places) - 1] not in _AHEAD:
+                return period
+    return None
+
+
+def _extended(period: Period, words: list[str], now: int) -> Period:
+    """With its other end, as in "from Monday to Wednesday", or its day: "last week on Tuesday"."""
+    last = max(period.places)
+    link, following = words[last + 1 : last + 3]
+    if words[last] == "week" and (day := following if link == "on" else link) in _WEEKDAYS:
+        start, end = _days(period.start, _local(period.start).tm_wday - _WEEKDAYS.index(day))
+        return Period(start, end, min(period.places), last + 1 + (link == "on"), period.is_past)
+    if link in _UP_TO and (other := _first(words, range(last + 2, last + 4), now)):
+        if words[last] in _WEEKDAYS and period.start > other.start:  # "Friday to Monday"
+            period.start = _days(period.start, 7)[0]
+        period.start, period.end = min(period.start, other.start), max(period.end, other.end)
+        period.places |= set(range(last, max(other.places) + 1))
+    return period
 
 
 def _at(year: int, month: int, day: int, hour: int = 0, minute: int = 0) -> int:
@@ -102,6 +125,8 @@ def _relative(words: list[str], place: int, now: int) -> Period | None:
         return Period(*_days(now, 1 + is_earlier), place - 2 * is_earlier, place, True)
     if word == "today" or (before == "this" and word in _TIMES_OF_DAY):
         return Period(*_days(now, 0), place, place)
+    if word == "weekend" and before == "the":
+        return Period(*_days(now, _local(now).tm_wday + 2, 2), place - 1, place)
     if before not in ("this", *_LAST):
         return None
     is_last = before != "this"
@@ -143,12 +168,14 @@ def _counted(words: list[str], place: int, now: int) -> Period | None:
 
 
 def _weekday(words: list[str], place: int, now: int) -> Period | None:
-    if words[place] not in _WEEKDAYS:
+    # Sat, sun and wed are words too, so a short name needs "last" or "on".
+    is_short = words[place - 1] in ("on", *_LAST) and words[place] in _SHORT_DAYS
+    if not (is_short or words[place] in _WEEKDAYS):
         return None
     after = words[place + 1 : place + 3]
     if any(word in _MONTHS for word in after) and any(map(_day_number, after)):
         return None  # the date that follows says more
-    back = _local(now).tm_wday - _WEEKDAYS.index(words[place])
+    back = _local(now).tm_wday - _SHORT_DAYS[words[place][:3]]
     if after == ["last", "week"]:
         return Period(*_days(now, back + 7), place, place + 2, True)
     is_last = words[place - 1] in _LAST
@@ -182,6 +209,18 @@ def _calendar(words: list[str], place: int, now: int) -> Period | None:
     period = Period(_at(year, month, day or 1), end, first, last, before == "last")
     period.lacks_year = lacks_year and before != "this"
     return period
+
+
+def _ordinal(words: list[str], place: int, now: int) -> Period | None:
+    """ "On the 3rd", but not "on the 3rd line"."""
+    day = 0 if words[place].isdecimal() else _day_number(words[place])
+    is_alone = words[place + 1] in ("", "at", "about", "with", "and", "to", "we", "i", "when")
+    if not (day and is_alone and words[place - 1] == "the" and words[place - 2] in ("on", "since")):
+        return None
+    year, month = _local(now)[:2]
+    starts = (_at(year, month - back, day) for back in range(3))
+    start = next(start for start in starts if start <= now and _local(start).tm_mday == day)
+    return Period(*_days(start, 0), place - 1, place)
 
 
 def _numeric(word: str, place: int) -> Period | None:

@@ -7,7 +7,7 @@ are words of the trade, so they are cues, which count when the prompt also pushe
 from __future__ import annotations
 
 from hindmark import words
-from hindmark.recall import queries
+from hindmark.recall import prompts
 
 # A bar separates alternatives for one word, a star stands for up to four words, and $ ends a sentence.
 _PHRASES = {
@@ -67,8 +67,6 @@ _PUSHES = """
 _GAP = 4
 _CHANT = 3
 _DEMANDS = frozenset("please now must just do it this fix hurry never always urgent you".split())
-_LOG_OPENINGS = ("    ", "\t", ">", "$ ", "#", "//", "[", "{", "+", "|", "<")
-_LOG_WORDS = ("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "Traceback", "Error:", "Exception")
 
 
 def pressures(prompt: str) -> dict[str, str]:
@@ -133,25 +131,11 @@ def _refrain(prose: str) -> str:
 
 def _prose(prompt: str) -> str:
     """Less code, logs and quotations, which are not the person's own words."""
-    unfenced = queries.ends("\n".join(prompt.split("```")[::2]))
-    own = "\n".join(line for line in unfenced.splitlines() if not _is_pasted(line))
+    own = prompts.own_words(prompt)
     for mark in '`"':
         own = ". ".join(own.replace("“", '"').replace("”", '"').split(mark)[::2])
     return own
 
 
-def _is_pasted(line: str) -> bool:
-    is_code = line.rstrip().endswith((";", "{", "}", ");")) or " = " in line
-    is_stamped = line[:4].isdigit() or line[2:3] == ":" == line[5:6]
-    return (
-        is_code
-        or is_stamped
-        or line.startswith(_LOG_OPENINGS)
-        or any(w in line for w in _LOG_WORDS)
-    )
-
-
 def _sentences(prose: str) -> list[list[str]]:
-    for mark in (". ", "!", "?", ";"):
-        prose = prose.replace(mark, "\n")
-    return [said for line in prose.splitlines() if (said := words.split(line))]
+    return [said for sentence in prompts.sentences(prose) if (said := words.split(sentence))]

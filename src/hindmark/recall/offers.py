@@ -58,20 +58,30 @@ def sessions(
         if named := _labelled(index, here, _naming_tickets(index, scope, query)):
             return named[:_OFFERED], 0
     scope, asked = wide if query.signal else near, f'looks back ("{query.signal}")'
-    if query.signal and not (query.has_subject or query.tickets or len(query.terms) > 1):
-        # With no date either, "where were we" is about this project.
+    if not query.signal:
+        hits = [
+            h for h in ranking.rank(index, near, query).hits[:1] if _passes(h, _UNASKED_SESSION)
+        ]
+        return [Offer(hit, f"strongly matches {query.words_for(hit.terms)}") for hit in hits], 0
+    hits = _asked_for(index, scope, query) if query.has_subject or len(query.terms) > 1 else []
+    on_the_date = [hit for hit in hits if period and period.holds(hit.time, hit.time)]
+    # With no date either, "where were we" is about this project, and "did we break it" about none.
+    is_open = not query.has_subject if period else not query.terms and query.signal != "we did"
+    if is_open and not (on_the_date or query.tickets):
         listed = ranking.latest(index, scope if period else near, period, _LISTED if period else 2)
         offers = _labelled(index, here, [Offer(hit, asked) for hit in listed.hits])
         return offers, listed.matches - len(listed.hits) if period else 0
-    hits = ranking.rank(index, scope, query).hits
-    if query.signal:
-        hits = [h for h in hits if _passes(h, _ASKED_FOR) or h.coverage > 0.99]
-        hits = [h for h in hits if period and period.holds(h.time, h.time)] or hits
-    else:
-        hits = [hit for hit in hits[:1] if _passes(hit, _UNASKED_SESSION)]
-    lead = f"{asked} and " if query.signal else "strongly "
-    offers = [Offer(hit, f"{lead}matches {query.words_for(hit.terms)}") for hit in hits[:_LISTED]]
+    offers = [
+        Offer(hit, f"{asked} and matches {query.words_for(hit.terms)}")
+        for hit in (on_the_date or hits)[:_LISTED]
+    ]
     return _leading(_labelled(index, here, offers)), 0
+
+
+def _asked_for(index: Index, scope: ranking.Scope, query: Query) -> list[Hit]:
+    ranked = ranking.rank(index, scope, query).hits
+    hits = [hit for hit in ranked if _passes(hit, _ASKED_FOR) or hit.coverage > 0.99]
+    return hits if hits or not query.narrower else _asked_for(index, scope, query.narrower)
 
 
 def _naming_tickets(index: Index, scope: ranking.Scope, query: Query) -> list[Offer]:
@@ -91,11 +101,13 @@ def _labelled(index: Index, here: str, offers: list[Offer]) -> list[Offer]:
 def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]) -> list[Offer]:
     """Confirmed memories that this thread sees, less those that the session already knows."""
     shelves = index.shelves(MEMORIES, [place.project.id for place in workspace.with_user()])
-    scope, bar = ranking.Scope(shelves), _ASKED_FOR if query.signal else _UNASKED_MEMORY
+    scope = ranking.Scope(shelves)
+    if query.signal:
+        hits = _asked_for(index, scope, query)
+    else:
+        hits = [h for h in ranking.rank(index, scope, query).hits if _passes(h, _UNASKED_MEMORY)]
     found = _naming_tickets(index, scope, query) or [
-        Offer(hit, f"matches {query.words_for(hit.terms)}")
-        for hit in ranking.rank(index, scope, query).hits
-        if _passes(hit, bar)
+        Offer(hit, f"matches {query.words_for(hit.terms)}") for hit in hits
     ]
     offers = []
     for offer in found:

@@ -1,4 +1,4 @@
-"""What a search or a prompt asks for. Nothing in it is syntax, but for a search's quotes."""
+"""What is asked for, as terms and a date. Nothing is syntax, but for a search's quotes."""
 
 from __future__ import annotations
 
@@ -8,28 +8,26 @@ from hindmark.recall.stems import stem
 
 # A long prompt is read at its ends: what is pasted goes in the middle.
 _HEAD, _TAIL = 1_400, 600
-_MAX_TICKETS = 5
 
 _LOOKING_BACK = tuple(
     f" {cue.strip()} "
     for cue in """do you remember, you recall, remember when, remember how, remember what,
-    remember why, remind me, did we, had we, have we ever, have we already, have we seen, have we
+    remember why, remind me how, remind me what, remind me why, remind me where, remind me
+    which, remind me about, remind me of, did we, had we, have we ever, have we already, have we seen, have we
     done, have we tried, were we, was i, did i, didn t we, haven t we, we discussed, we talked,
     we decided, we agreed, we tried, we did, we fixed, we solved, we worked, we were, we had,
     we left, i left off, last time, last session, previous session, earlier session, other session,
     past session, previous conversation, last conversation, earlier conversation, the other day,
-    a while ago, a while back, back when, seen this before""".replace("\n    ", " ").split(",")
+    a while ago, a while back, back when, seen this before, you remember, did you do, have we been,
+    have i been, you helped me""".replace("\n    ", " ").split(",")
 )
-_PAST_TENSE = frozenset("did was were had happened earlier done worked went said made".split())
 # Words that a question about the past is put in, which are not what it is about.
 _ABOUT_ASKING = frozenset(
     """remember recall remind discuss discussed talk talked decide decided agree agreed happen
     happened work worked working session sessions conversation earlier previous previously past
     ago last time left leave day seen recap summarise summarize summary tell show list since around
-    pick continue accomplish accomplished""".split()
+    pick continue resume accomplish accomplished overview""".split()
 )
-_NUMBERED = ("pr", "mr", "pull", "request", "issue", "issues", "ticket", "bug")
-_STANDARDS = frozenset("UTF SHA ISO AES RSA GPT UTC GMT CRC HTTP TLS BSD GPL IEEE BASE".split())
 
 
 class Query:
@@ -40,6 +38,8 @@ class Query:
         self.needs: list[list[str]] = []  # a passage must hold one phrase from each list
         self.quotes_in_passing = False  # a sentence that only mentions a title, say
         self.period: dates.Period | None = None
+        self.ignored = words.STOP_WORDS
+        self.narrower: Query | None = None  # the part that looks back, for when the whole fails
         self.signal = ""  # why a prompt is taken to look back
         self.tickets: dict[str, list[str]] = {}  # each one named, and its other spellings
 
@@ -61,10 +61,15 @@ class Query:
                     self.terms[stem(extra)] = extra
                     self.extras.add(stem(extra))
 
+    def copy(self) -> Query:
+        twin = Query()
+        vars(twin).update(vars(self))
+        twin.terms, twin.extras, twin.pairs = dict(self.terms), set(self.extras), list(self.pairs)
+        return twin
+
     def for_tickets(self) -> Query:
         """The same, but only what names one of the tickets will do."""
-        narrowed = Query()
-        vars(narrowed).update(vars(self))
+        narrowed = self.copy()
         narrowed.needs = [[phrase for phrases in self.tickets.values() for phrase in phrases]]
         return narrowed
 
@@ -103,7 +108,7 @@ def of_search(text: str, now: int) -> Query:
     pieces = text.split('"')
     quoted = [piece for piece in pieces[1:-1:2] if terms.phrase(piece)]
     chunks = " ".join(pieces[::2] + pieces[1::2][len(pieces[1:-1:2]) :]).split()
-    query = _dated(chunks, now)
+    query = dated(chunks, now)
     query.quotes_in_passing = bool(quoted) and len(query.terms) > 1
     query.add(" ".join(quoted).split())
     query.needs = [[terms.phrase(piece)] for piece in quoted]
@@ -118,53 +123,16 @@ def of_search(text: str, now: int) -> Query:
     return query
 
 
-def of_prompt(text: str, now: int) -> Query:
-    chunks = ends(text).split()
-    query = _dated(chunks, now)
-    said = words.split(" ".join(chunks))
-    is_past = not _PAST_TENSE.isdisjoint(said) or _has_past_verb(said)
-    if query.period and (query.period.is_past or is_past or query.signal or not query.terms):
-        query.signal = " ".join(chunks[place] for place in sorted(query.period.places))
-    elif query.period:  # "run it on Fridays at 9" is about no session
-        query = plain(text)
-    query.tickets = dict(_tickets(chunks)[:_MAX_TICKETS])
-    query.signal = query.signal.strip(".,;:!?")
-    return query
-
-
-def _has_past_verb(said: list[str]) -> bool:
-    pairs = zip(said, said[1:], strict=False)
-    return any(
-        who in ("we", "i", "you") and verb.endswith("ed") and verb != "need" for who, verb in pairs
-    )
-
-
-def _dated(chunks: list[str], now: int) -> Query:
+def dated(chunks: list[str], now: int) -> Query:
+    """The date and any words that ask for the past are set apart from the subject."""
     query, text = Query(), " ".join(chunks)
-    query.period = dates.find(dates.words_of(text), now)
+    spelled = dates.words_of(text)
+    query.period = dates.find(spelled, now)
     spaced = f" {' '.join(words.split(text))} "
     query.signal = next((cue.strip() for cue in _LOOKING_BACK if cue in spaced), "")
+    if query.signal or query.period:
+        query.ignored |= _ABOUT_ASKING
     places = query.period.places if query.period else ()
-    kept = ["the" if place in places else chunk for place, chunk in enumerate(chunks)]
-    is_asking = query.signal or query.period
-    query.add(kept, words.STOP_WORDS | _ABOUT_ASKING if is_asking else words.STOP_WORDS)
+    query.add(["the" if n in places else chunk for n, chunk in enumerate(chunks)], query.ignored)
+    query.ignored |= {part for place in places for part in words.split(spelled[place])}
     return query
-
-
-def _tickets(chunks: list[str]) -> list[tuple[str, list[str]]]:
-    """Each ticket or pull request that is named, and the phrases that would name it too."""
-    found, before = {}, ""
-    for piece in " ".join(chunks).replace("/", " ").split():
-        name = piece.strip(".,;:!?()[]\"'`*").removesuffix("'s")
-        key, _, number = name.partition("-")
-        if key.isupper() and key.isalnum() and key[0].isalpha() and number.isdecimal():
-            if len(key) > 1 and key not in _STANDARDS:
-                found[name] = [f"{key}{number}".lower()]
-        elif (number := name.removeprefix("#")).isdecimal() and number.isascii():
-            # "Fix #2" and "issue 2" are more often items in a list.
-            is_long = len(number) > 1 and (name[0] == "#" or before in _NUMBERED)
-            if is_long or before in ("pr", "mr", "pull"):
-                phrases = [f"{stem(noun)} {number}" for noun in _NUMBERED]
-                found["#" + number] = phrases + ["#" + number] * (len(number) > 1)
-        before = name.lower()
-    return list(found.items())

@@ -30,6 +30,7 @@ _NEXT_BEST = 0.15
 _WHOLE = 0.5
 _ON_THE_DATE = 4
 _COMMONPLACE = 0.25  # of a telling word, as evidence of a shared subject
+_RETELLING = 0.3  # a session that only asked about another has the question's very words
 _YEARS_BACK = 5
 
 
@@ -60,6 +61,7 @@ def rank(index: Index, scope: Scope, query: Query, effort: Effort = QUICK) -> Ra
     _add_whole_scores(index, scope, hits, candidates.postings)
     for hit in hits:
         hit.score *= _nearness(query.period, hit.time)
+        hit.score *= _RETELLING if hit.document.details.get("only_recalls") else 1
     hits.sort(key=lambda hit: (-hit.score, -hit.time))
     return Ranking(hits, len(hits) if effort is QUICK else candidates.count_documents())
 
@@ -166,7 +168,8 @@ def _add_whole_scores(
 def latest(index: Index, scope: Scope, period: Period | None, limit: int) -> Ranking:
     """With no words to go by: the newest documents, or those of a period."""
     period = _settled(index, scope, period)
-    start, end = (period.start, period.end) if period else (0, 2**62)
+    start, end = (period.start, period.end) if period else scope.window
+    start, end = max(start, scope.window[0]), min(end, scope.window[1])
     focus = period.focus if period else None
     order = f"max(start - {focus}, {focus} - end, 0)" if focus else "end DESC"
     numbers = index.column(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from stat import S_ISREG
+from stat import S_ISDIR, S_ISREG
 
 from hindmark import text
 from hindmark.store.index import SKILLS
@@ -32,12 +32,22 @@ class Found:
     def _look_in(self, folder: str, plugin: str, depth: int) -> None:
         """A fixed depth is what makes a loop of symlinks harmless."""
         try:
-            names = sorted(os.listdir(folder))[:MAX_SKILLS]
+            status = os.stat(folder)
+            if not S_ISDIR(status.st_mode):
+                return
+            if status.st_ino and (status.st_dev, status.st_ino) in self._seen:
+                return
+            self._seen.add((status.st_dev, status.st_ino))
+            names = sorted(os.listdir(folder))
         except (OSError, ValueError):
+            self._note_dead_link(folder)
             return
-        for name in names:
+        for number, name in enumerate(names):
             path = f"{folder}{os.sep}{name}"
-            if name[0] == "." or len(self.versions) >= MAX_SKILLS:
+            if max(number, len(self.versions)) >= MAX_SKILLS:
+                self.unreadable[folder] = f"only the first {MAX_SKILLS:,} skills are read"
+                return
+            if name[0] == ".":
                 continue
             if name.endswith((".yaml", ".yml")):
                 if depth and not plugin:
@@ -45,10 +55,15 @@ class Found:
             elif not self._take(f"{path}{os.sep}{FILE}", plugin) and depth:
                 self._look_in(path, plugin, depth - 1)
 
+    def _note_dead_link(self, path: str) -> None:
+        if os.path.islink(path) and not os.path.exists(path):
+            self.unreadable[path] = "it links to nothing"
+
     def _take(self, path: str, plugin: str) -> bool:
         try:
             status = os.stat(path)
         except (FileNotFoundError, NotADirectoryError, ValueError):
+            self._note_dead_link(path)
             return False
         except OSError as error:
             self.unreadable[path] = error.strerror or "unreadable"

@@ -9,6 +9,7 @@ elsewhere may be in every session of one project.
 from __future__ import annotations
 
 from hindmark import files, jsontext, paths
+from hindmark.errors import HindmarkError
 from hindmark.store import database
 
 TYPE_CHECKING = False
@@ -66,6 +67,13 @@ _SCHEMA = """
 """
 
 
+_REMEDY = "run `hindmark index --rebuild`"
+
+
+class Unusable(HindmarkError):
+    """Damage that SQLite does not see, or another version's index."""
+
+
 class Document:
     def __init__(self, row: sqlite3.Row) -> None:
         self.id: int = row["id"]
@@ -82,7 +90,10 @@ class Document:
 
     @property
     def details(self) -> Json:
-        return jsontext.as_object(jsontext.loads(self._details))
+        try:
+            return jsontext.as_object(jsontext.loads(self._details))
+        except ValueError as error:  # SQLite has no checksums, so it missed this
+            raise Unusable(f"{path()} is damaged", _REMEDY) from error
 
     @property
     def span(self) -> tuple[int, int]:
@@ -111,6 +122,11 @@ def path() -> str:
 class Index(database.Database):
     def __init__(self, patience: float = database.PATIENT) -> None:
         super().__init__(path(), (_SCHEMA,), patience)
+
+    def _migrate(self, migrations: Sequence[str]) -> None:
+        if self.value("PRAGMA user_version") > len(migrations):
+            raise Unusable(f"{self.path} was made by another version", _REMEDY)
+        super()._migrate(migrations)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
@@ -160,6 +176,8 @@ class Index(database.Database):
 
 def is_broken(error: BaseException) -> bool:
     """Damaged, or not an index that this version made. A busy one is not broken."""
+    if isinstance(error, Unusable):
+        return True
     is_misshapen = str(error).startswith(("no such table", "no such column", "vtable constructor"))
     return database.file_of(error) == path() and (database.is_damage(error) or is_misshapen)
 
@@ -176,7 +194,7 @@ def using(action: Callable[[Index], Result]) -> Result:
     try:
         with Index() as index:
             return action(index)
-    except database.Error as error:
+    except (database.Error, Unusable) as error:
         if not is_broken(error):
             raise
     discard()
