@@ -37,7 +37,7 @@ HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget
     context.hints context.memory_lines context.told memory.memories memory.relations recall.dates recall.excerpts
     recall.hygiene recall.memory_shelf recall.offers recall.queries recall.ranking recall.reach
-    recall.candidates recall.skills recall.stems recall.terms store.index""".split()
+    recall.candidates recall.prompts recall.skills recall.stems recall.terms store.index""".split()
 )
 
 CASES = {

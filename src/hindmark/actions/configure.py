@@ -53,6 +53,10 @@ def put(project: Project, scope: str, key: str, given: object) -> str:
     except UnicodeEncodeError:  # a legacy encoding cannot hold the new value
         content = storable(text).encode()
     files.rewrite(path, content)
+    if key == "private":
+        from hindmark.actions import indexing
+
+        indexing.note_privacy(project)
     return path
 
 
