@@ -113,6 +113,9 @@ def test_these_look_back(prompt):
         "Fix this:\n2026-07-01 12:00:03 ERROR connection was refused",
         "thanks, that's all for today",
         "see you on Monday",
+        "it says 2026-01-22-0bdbfa06 was not found",
+        "Date:   Wed Feb 11 15:52:29 2026 +0100\nthat was the wrong author",
+        "The hook was slow. Keep the pattern that it has today.",
         "use the 3rd column",
         "remind me to update the changelog",
     ],
@@ -127,6 +130,8 @@ def test_these_do_not(prompt):
         ("Pick up BILL-412, please", ["BILL-412"]),
         ("review PR 7 and issue #318", ["#7", "#318"]),
         ("https://example.com/acme/shop/pull/318", ["#318"]),
+        ("does PR#68 fix this?", ["#68"]),
+        ("make it #000000", []),
         ("use UTF-8 and SHA-256, then fix #2", []),
     ],
 )

@@ -130,7 +130,9 @@ def _give(workspace: Workspace, choice: Choice, room: int) -> str:
         elif not offer.project:
             thread = threads.get(workspace.journal, "".join(document.threads[-1:]))
             where = f"on {threads.marked(thread.name, thread.state)}" if thread else ""
-        about = document.name, offer.hit.time, where, document.details
+        # How a running session ends is still in front of it.
+        details = document.details | ({"ended": ""} if document.name == workspace.session else {})
+        about = document.name, offer.hit.time, where, details
         past.append(hints.of_session(*about, excerpt, offer.reason))
         if document.name == workspace.session:  # it has more than one thing to be reminded of
             past[-1].item += f":{offer.hit.passage}"

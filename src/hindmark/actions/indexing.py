@@ -9,6 +9,7 @@ from itertools import groupby
 from hindmark import clock
 from hindmark.actions import bank_shelf, conversations, hint, opening
 from hindmark.capture import summarise
+from hindmark.context import told
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import memory_files, memory_shelf, reach, shelving, skills
 from hindmark.store.archive import Archive
@@ -114,7 +115,8 @@ def _shelve(
     if archive.is_purged(session) or (elsewhere and not conversation.threads):
         return 0
     shelving.remove_everywhere(shelver.index, session, but_on=shelver.shelf)
-    passages = list(_passages(conversation.entries))
+    compacted_at = told.compacted_at(told.items(journal, session)) if journal else 0
+    passages = list(_passages(conversation.entries, compacted_at))
     if passages:
         details = conversations.account(journal, session, conversation)
         end = conversation.entries[-1].time
@@ -124,11 +126,13 @@ def _shelve(
     return len(passages)
 
 
-def _passages(entries: list[conversations.Entry]) -> Iterator[tuple[int, str]]:
+def _passages(entries: list[conversations.Entry], compacted_at: int) -> Iterator[tuple[int, str]]:
     """What was said stays together, apart from the files and commands of the same sitting."""
     sitting, numbered = 0, []
     for before, entry in zip(entries[:1] + entries, entries, strict=False):
-        sitting += entry.time - before.time > _PAUSE or entry.role == "summary"
+        # What compaction dropped may be recalled, and what came after it may not.
+        is_compacted = entry.role == "summary" or before.time < compacted_at <= entry.time
+        sitting += entry.time - before.time > _PAUSE or is_compacted
         numbered.append((sitting, entry))
     for _, group in groupby(numbered, key=lambda pair: pair[0]):
         own = [entry for _, entry in group]

@@ -83,12 +83,13 @@ def idf(holding: int, among: float) -> float:
 
 
 class Candidates:
-    def __init__(self, index: Index, scope: Scope, query: Query, effort: Effort) -> None:
-        self.statistics = Statistics(index, scope.shelves, list(query.terms), effort.terms)
-        self.postings = _postings(index, self.statistics, effort)
+    def __init__(
+        self, index: Index, scope: Scope, query: Query, statistics: Statistics, effort: Effort
+    ) -> None:
+        self.postings = _postings(index, statistics, effort)
         rough: dict[int, float] = {}
         for term, passages in self.postings.items():
-            weight = self.statistics.weights[term]
+            weight = statistics.weights[term]
             for passage in passages:
                 rough[passage] = rough.get(passage, 0) + weight
         if query.needs:
@@ -98,6 +99,14 @@ class Candidates:
             rough = {p: n * _IN_PERIOD if document_of(p) in dated else n for p, n in rough.items()}
         self.passages = _best(rough, scope, effort.passages)
         self._rough, self._scope = rough, scope
+
+    def lacking_at_most(self, spare: float, values: dict[str, float]) -> list[int]:
+        """The passages, less those whose missing terms are worth more than `spare`."""
+        lacking = dict.fromkeys(self.passages, 0.0)
+        for term, passages in self.postings.items():
+            for passage in lacking.keys() - passages:
+                lacking[passage] += values[term]
+        return [passage for passage, value in lacking.items() if value <= spare + 1e-9]
 
     def count_documents(self) -> int:
         return len({p >> POSITION_BITS for p in self._rough if self._scope.admits(p)})

@@ -226,7 +226,8 @@ def _ordinal(words: list[str], place: int, now: int) -> Period | None:
 def _numeric(word: str, place: int) -> Period | None:
     """Year first only: 01/02/2026 means two different days."""
     year, month, day, *_ = [*word.partition("t")[0].replace("/", "-").split("-"), "", ""]
-    if not (_number(year, 1970, 2999) and _number(month, 1, 12)):
+    is_an_id = len(word.partition("t")[0]) > len("2026-01-31")
+    if is_an_id or not (_number(year, 1970, 2999) and _number(month, 1, 12)):
         return None
     if not day:
         return Period(

@@ -31,8 +31,12 @@ class Offer:
         self.memory: Memory | None = None  # none for a session or a file
 
 
-def _passes(hit: Hit, bar: tuple[float, float]) -> bool:
+def _passes(hit: Hit, bar: ranking.Bar) -> bool:
     return hit.evidence >= bar[0] and hit.coverage >= bar[1]
+
+
+def _reaching(index: Index, scope: ranking.Scope, query: Query, bar: ranking.Bar) -> list[Hit]:
+    return [hit for hit in ranking.rank(index, scope, query, bar=bar).hits if _passes(hit, bar)]
 
 
 def _leading(offers: list[Offer]) -> list[Offer]:
@@ -59,9 +63,7 @@ def sessions(
             return named[:_OFFERED], 0
     scope, asked = wide if query.signal else near, f'looks back ("{query.signal}")'
     if not query.signal:
-        hits = [
-            h for h in ranking.rank(index, near, query).hits[:1] if _passes(h, _UNASKED_SESSION)
-        ]
+        hits = _reaching(index, near, query, _UNASKED_SESSION)[:1]
         return [Offer(hit, f"strongly matches {query.words_for(hit.terms)}") for hit in hits], 0
     hits = _asked_for(index, scope, query) if query.has_subject or len(query.terms) > 1 else []
     on_the_date = [hit for hit in hits if period and period.holds(hit.time, hit.time)]
@@ -102,10 +104,11 @@ def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]
     """Confirmed memories that this thread sees, less those that the session already knows."""
     shelves = index.shelves(MEMORIES, [place.project.id for place in workspace.with_user()])
     scope = ranking.Scope(shelves)
-    if query.signal:
-        hits = _asked_for(index, scope, query)
-    else:
-        hits = [h for h in ranking.rank(index, scope, query).hits if _passes(h, _UNASKED_MEMORY)]
+    hits = (
+        _asked_for(index, scope, query)
+        if query.signal
+        else _reaching(index, scope, query, _UNASKED_MEMORY)
+    )
     found = _naming_tickets(index, scope, query) or [
         Offer(hit, f"matches {query.words_for(hit.terms)}") for hit in hits
     ]

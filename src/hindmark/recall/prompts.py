@@ -55,7 +55,8 @@ def sentences(prose: str) -> list[str]:
 
 def _is_pasted(line: str) -> bool:
     is_code = line.rstrip().endswith((";", "{", "}")) or " = " in line
-    is_stamped = line[:4].isdigit() or line[2:3] == ":" == line[5:6]
+    has_seconds = any(len(part) == 2 and part.isdigit() for part in line.split(":")[1:-1])
+    is_stamped = has_seconds or (line[:4].isdigit() and line[10:11] == "T")
     is_log = line.startswith(_LOG_OPENINGS) or any(word in line for word in _LOG_WORDS)
     return is_code or is_stamped or is_log
 
@@ -63,7 +64,7 @@ def _is_pasted(line: str) -> bool:
 def _asked(own: str, now: int) -> Query:
     chunks = own.split()
     query = queries.dated(chunks, now)
-    if query.period and not _looks_back(query, query.period, dates.words_of(own)):
+    if query.period and not _looks_back(query, query.period, own):
         return queries.plain(own)
     if query.period:
         named = " ".join(chunks[place] for place in sorted(query.period.places))
@@ -71,11 +72,15 @@ def _asked(own: str, now: int) -> Query:
     return query
 
 
-def _looks_back(query: Query, period: dates.Period, said: list[str]) -> bool:
+def _looks_back(query: Query, period: dates.Period, own: str) -> bool:
     """Whether a date is when some work was done, and not a deadline or a value in the program."""
-    first = min(period.places)
+    first, said = min(period.places), []
+    for said in map(dates.words_of, sentences(own)):  # only the date's own sentence has a say
+        if first < len(said):
+            break
+        first -= len(said)
     before = next((word for word in reversed(said[:first]) if word != "the"), "")
-    is_all = len(period.places) + 1 >= len(said)
+    is_all = len(period.places) + 1 >= len(own.split())
     is_recap = not _RECAPS.isdisjoint(said) and not query.has_subject
     if query.signal or is_all or is_recap or _is_past_tense(said):
         return True
@@ -107,7 +112,7 @@ def _narrowed(query: Query, own: str) -> Query | None:
 def _tickets(chunks: list[str]) -> list[tuple[str, list[str]]]:
     """Each ticket or pull request that is named, and the phrases that would name it too."""
     found, before = {}, ""
-    for piece in " ".join(chunks).replace("/", " ").split():
+    for piece in " ".join(chunks).replace("/", " ").replace("#", " #").split():
         name = piece.strip(".,;:!?()[]\"'`*").removesuffix("'s")
         key, _, number = name.partition("-")
         if key.isupper() and key.isalnum() and key[0].isalpha() and number.isdecimal():
@@ -116,7 +121,7 @@ def _tickets(chunks: list[str]) -> list[tuple[str, list[str]]]:
         elif (number := name.removeprefix("#")).isdecimal() and number.isascii():
             # "Fix #2" and "issue 2" are more often items in a list.
             is_long = len(number) > 1 and (name[0] == "#" or before in _NUMBERED)
-            if is_long or before in ("pr", "mr", "pull"):
+            if number[0] != "0" and (is_long or before in ("pr", "mr", "pull")):
                 phrases = [f"{stem(noun)} {number}" for noun in _NUMBERED]
                 found["#" + number] = phrases + ["#" + number] * (len(number) > 1)
         before = name.lower()

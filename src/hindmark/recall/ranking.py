@@ -10,20 +10,21 @@ from collections import Counter
 
 from hindmark.clock import DAY, HOUR
 from hindmark.recall import terms as terming
-from hindmark.recall.candidates import Candidates, Effort, documents_in, idf
+from hindmark.recall.candidates import Candidates, Effort, Statistics, documents_in, idf
 from hindmark.recall.candidates import Scope as Scope
 from hindmark.store.index import POSITION_BITS, document_of, listed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.recall.candidates import Statistics
     from hindmark.recall.dates import Period
     from hindmark.recall.queries import Query
     from hindmark.store.index import Document, Index
 
+Bar = tuple[float, float]
 QUICK, THOROUGH = Effort(4_000, 40, 24), Effort(30_000, 200, 64)
 
-_K1, _B = 1.2, 0.5
+_K1 = 1.2
+_B, _B_WHOLE = 0.25, 0.5  # passages are cut to about one size, so their length says little
 _PAIR = 0.3  # two terms side by side, as in the query, count this much more
 _CLOSE, _CLOSE_WITHIN = 0.5, 12  # and so do terms within about a sentence of each other
 _NEXT_BEST = 0.15
@@ -54,10 +55,20 @@ class Ranking:
         self.matches = matches  # how many documents match; a quick ranking counts only its hits
 
 
-def rank(index: Index, scope: Scope, query: Query, effort: Effort = QUICK) -> Ranking:
+def rank(
+    index: Index, scope: Scope, query: Query, effort: Effort = QUICK, bar: Bar = (0, 0)
+) -> Ranking:
+    """`bar` only saves work: what cannot reach that evidence and coverage is not scored."""
     query.period = _settled(index, scope, query.period)
-    candidates = Candidates(index, scope, query, effort)
-    hits = _best_passages(index, candidates.passages, query, candidates.statistics)
+    statistics = Statistics(index, scope.shelves, list(query.terms), effort.terms)
+    evidence = {term: rarity * worth(query, term) for term, rarity in statistics.rarity.items()}
+    needed = max(bar[0], bar[1] * sum(evidence.values()))
+    spare = sum(evidence[term] for term in statistics.counts) - needed
+    if needed and spare < 0:  # most prompts end here, with no postings read
+        return Ranking([], 0)
+    candidates = Candidates(index, scope, query, statistics, effort)
+    chosen = candidates.lacking_at_most(spare, evidence) if needed else candidates.passages
+    hits = _best_passages(index, chosen, query, statistics, evidence)
     _add_whole_scores(index, scope, hits, candidates.postings)
     for hit in hits:
         hit.score *= _nearness(query.period, hit.time)
@@ -75,15 +86,19 @@ def _settled(index: Index, scope: Scope, period: Period | None) -> Period | None
     return period
 
 
-def saturations(held: str, statistics: Statistics) -> dict[str, float]:
+def saturations(
+    held: str, statistics: Statistics, k1: float = _K1, b: float = _B
+) -> dict[str, float]:
     """BM25's factor for each term in a passage, rarest first: 1 for once in a usual length."""
-    damping = _K1 * (1 - _B + _B * held.count(" ") / (statistics.length or 1))
+    damping = k1 * (1 - b + b * held.count(" ") / (statistics.length or 1))
     counts = [(term, held.count(f" {term} ")) for term in statistics.weights]
-    return {term: count * (_K1 + 1) / (count + damping) for term, count in counts if count}
+    return {term: count * (k1 + 1) / (count + damping) for term, count in counts if count}
 
 
 def worth(query: Query, term: str, commonplace: float = _COMMONPLACE) -> float:
     """How far sharing a term, if it is rare, shows a shared subject."""
+    if len(term) < 3 and term.isdigit():  # the items of a list, mostly
+        return 0
     if not query.is_telling(term):
         return commonplace
     # Pairs of characters overlap, and an extra repeats its parts.
@@ -91,7 +106,11 @@ def worth(query: Query, term: str, commonplace: float = _COMMONPLACE) -> float:
 
 
 def _best_passages(
-    index: Index, chosen: list[int], query: Query, statistics: Statistics
+    index: Index,
+    chosen: list[int],
+    query: Query,
+    statistics: Statistics,
+    evidence: dict[str, float],
 ) -> list[Hit]:
     documents = {d.id: d for d in index.documents(f"id IN ({listed(map(document_of, chosen))})")}
     weights = statistics.weights
@@ -114,7 +133,6 @@ def _best_passages(
         hit.score += sum([weight for pair, weight in pairs if pair in held])
         hit.score += _CLOSE * _closest(held, {term: weights[term] for term in shared})
         scored.setdefault(hit.document.id, []).append(hit)
-    evidence = {term: rarity * worth(query, term) for term, rarity in statistics.rarity.items()}
     total, found = sum(evidence.values()) or 1, []
     for own in scored.values():
         best, *rest = sorted(own, key=lambda hit: -hit.score * _nearness(query.period, hit.time))
@@ -161,7 +179,7 @@ def _add_whole_scores(
         weight = _WHOLE * idf(len(counts), among)
         for key in by_key.keys() & counts.keys():
             hit, count = by_key[key], counts[key]
-            damping = _K1 * (1 - _B + _B * hit.document.passages / (usual or 1))
+            damping = _K1 * (1 - _B_WHOLE + _B_WHOLE * hit.document.passages / (usual or 1))
             hit.score += weight * count * (_K1 + 1) / (count + damping)
 
 

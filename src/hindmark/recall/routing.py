@@ -22,7 +22,9 @@ IN_DOMAIN, OTHER_DOMAIN = 1.2, 0.4
 _EFFORT = Effort(4_000, 40, 100)
 _CONSIDERED = 12
 _NAMED = 0.5  # saying the whole of a skill's name adds this share
-_NEEDED = 2  # about two rare words of a description, or one that is a skill's whole name
+_K1, _B = 0.8, 0.5  # a description that repeats a word is little more about it
+_USUAL_TERMS = 20  # a longer prompt shares words with some skill by chance, so it needs more
+_NEEDED = 1.6  # about two rare words of a description, or one that is a skill's whole name
 _RUNNER_UP = 1 / 3  # of the best skill's score, and of the strength that it needed
 _ORDINARY = 0.5  # what a word counts for if it is commonplace, anywhere or in this project
 _FAMILIAR, _FAMILIAR_AT_LEAST = 0.03, 20  # the share and number of the project's passages
@@ -43,12 +45,13 @@ def route(
         term: rarity * (_ORDINARY if term in familiar else ranking.worth(query, term, _ORDINARY))
         for term, rarity in statistics.rarity.items()
     }
+    chance = max(len(query.terms) / _USUAL_TERMS, 1) ** 0.5
     fitting: dict[str, Skill] = {}
     for skill, shared in matches:
         factor = _domain_factor(skill.domain, domains)
-        boost = factor * (1 + _NAMED * _share_said(skill.own_name, query))
+        boost = factor * (1 + _NAMED * _share_said(skill.name_terms, query))
         skill.score = boost * sum(statistics.weights[t] * n for t, n in shared.items())
-        skill.strength = boost * sum(evidence[t] * n for t, n in shared.items())
+        skill.strength = boost * sum(evidence[t] * n for t, n in shared.items()) / chance
         skill.reason = f"matches {query.words_for(list(shared))}"
         if trigger := _first_said(skill.triggers, said):
             skill.strength = max(skill.strength, _NEEDED)
@@ -65,10 +68,15 @@ def _matches(
     index: Index, shelved: Shelved, query: Query
 ) -> tuple[Statistics, list[tuple[Skill, dict[str, float]]]]:
     """The likeliest skills with the terms that they share. Of two namesakes, the nearest is first."""
-    candidates = Candidates(index, Scope(shelved.shelves, shelved.current), query, _EFFORT)
-    statistics = candidates.statistics
+    statistics = Statistics(index, shelved.shelves, list(query.terms), _EFFORT.terms)
+    candidates = Candidates(
+        index, Scope(shelved.shelves, shelved.current), query, statistics, _EFFORT
+    )
     rows = index.rows(f"SELECT id, terms FROM passages WHERE id IN ({listed(candidates.passages)})")
-    shared = {document_of(passage): ranking.saturations(held, statistics) for passage, held in rows}
+    shared = {
+        document_of(passage): ranking.saturations(held, statistics, _K1, _B)
+        for passage, held in rows
+    }
     likeliest = sorted(
         shared, key=lambda id_: -sum(statistics.weights[t] * n for t, n in shared[id_].items())
     )
@@ -85,10 +93,8 @@ def _familiar(index: Index, project: str, wanted: list[str]) -> set[str]:
     return {term for term, count in statistics.counts.items() if count >= often}
 
 
-def _share_said(name: str, query: Query) -> float:
-    own = queries.plain(name)
-    parts = own.terms.keys() - own.extras
-    return len(parts & query.terms.keys()) / (len(parts) or 1)
+def _share_said(name_terms: list[str], query: Query) -> float:
+    return len(query.terms.keys() & name_terms) / (len(name_terms) or 1)
 
 
 def _is_command(prompt: str) -> bool:

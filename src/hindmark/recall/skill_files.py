@@ -6,7 +6,7 @@ import os
 import re
 from typing import TYPE_CHECKING
 
-from hindmark.recall import front_matter, skills
+from hindmark.recall import front_matter, queries, skills
 from hindmark.recall.front_matter import texts
 from hindmark.recall.shelving import Shelver
 from hindmark.store import redaction
@@ -63,7 +63,9 @@ def _read(path: str) -> tuple[Json, str]:
     if not parts["description"]:
         return {"problem": "it has no description" if source.strip() else "it is empty"}, ""
     said = {name: redaction.head("\n".join(part), _FIELD_LIMIT) for name, part in parts.items()}
+    named = queries.plain(said["name"])
     details = {
+        "name_terms": sorted(named.terms.keys() - named.extras),
         "name": said["name"][:100],
         "description": said["description"],
         "domain": said["domain"],

@@ -100,6 +100,7 @@ class Skill:
         self.problem: str = details.get("problem", "")
         self.own_name: str = details.get("name", "")
         self.name = f"{plugin}:{self.own_name}" if plugin else self.own_name
+        self.name_terms: list[str] = details.get("name_terms", [])
         self.description: str = details.get("description", "")
         self.domain: str = details.get("domain", "")
         self.triggers: list[str] = details.get("triggers", [])

@@ -22,6 +22,19 @@ _STEPS = (
     (_table("icate>ic ative alize>al iciti>ic ical>ic ful ness"), 1),
     (_table("al ance ence er ic able ible ant ement ment ent ion ou ism ate iti ous ive ize"), 2),
 )
+# No ending gives these away, and the past is what questions here are about.
+_IRREGULAR = _table(
+    """began>begin begun>begin bought>buy broke>break broken>break brought>bring built>build
+    came>come caught>catch children>child chose>choose chosen>choose drawn>draw drew>draw
+    drove>drive ate>eat fell>fall felt>feel flew>fly forgot>forget forgotten>forget found>find
+    froze>freeze frozen>freeze gave>give given>give grew>grow grown>grow heard>hear held>hold
+    hid>hide hidden>hide hung>hang indices>index kept>keep knew>know led>lead lost>lose made>make
+    meant>mean met>meet overridden>override overrode>override overwritten>overwrite
+    overwrote>overwrite paid>pay ran>run rebuilt>rebuild rewritten>rewrite rewrote>rewrite said>say
+    saw>see seen>see sent>send shown>show sold>sell spent>spend spoke>speak taken>take
+    taught>teach threw>throw thrown>throw told>tell took>take understood>understand
+    written>write wrote>write"""
+)
 _SLAVIC_ENDINGS = "ами ями ого его ому ему ых их ов ев ам ям ах ях ом ем".split()
 
 
@@ -32,7 +45,7 @@ def stem(word: str) -> str:
         return word
     if not word.isascii():
         return _without_case_ending(word) if "а" <= word[-1] <= "я" else word
-    word = _without_inflection(word)
+    word = _without_inflection(_IRREGULAR.get(word, word))
     for endings, syllables in _STEPS:
         for start in range(max(len(word) - 7, 1), len(word) - 1):
             root, ending = word[:start], word[start:]
