@@ -97,11 +97,15 @@ def _refresh_sessions(
         changed += filter(None, journal.column(query, done or 0))
         summarise.catch_up(journal)
     shelf, waiting = index.shelf(SESSIONS, project), list(dict.fromkeys(changed))[::-1]
+    added = 0
     while waiting:
         with shelving.Shelver(index, shelf) as shelver:
             size = 0
             while waiting and size < _BATCH_PASSAGES:
                 size += _shelve(shelver, archive, journal, waiting.pop())
+        added += size
+    if added > _BATCH_PASSAGES:
+        index.tidy_after(added)
     if cursor != before:
         index.move_cursor(name, cursor)
 

@@ -169,6 +169,12 @@ class Index(database.Database):
             "SELECT id, name, version FROM documents WHERE shelf = ? AND version != ''", shelf
         )
 
+    def tidy_after(self, added: int) -> None:
+        """A lookup visits every segment, and a large batch leaves many. Merging rewrites them all."""
+        if added * 5 > self.value("SELECT total(passages) FROM shelves"):
+            with self.transaction():
+                self.run("INSERT INTO postings (postings) VALUES ('optimize')")
+
     def texts(self, document: Document) -> list[str]:
         query = "SELECT text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
         return self.column(query, *document.span)
