@@ -29,6 +29,8 @@ def test_everyday_prompts_add_nothing(shop):
         "commit and push",
         "add a token to the fixture",
         "did we break anything?",
+        "why did we do that?",
+        "we did it!",
         "do you remember how we set up Kafka?",
     ):
         assert shop.session().prompt(prompt) == "", prompt
@@ -83,6 +85,17 @@ def test_a_busy_day_is_cut_to_the_budget_and_the_rest_counted(repo):
     hint = repo.session().prompt("What did we do 2 days ago?")
     assert text.units(hint) <= budget.PROMPT
     assert f"\n{12 - len(offered(hint))} more: " in hint
+
+
+def test_a_long_session_is_listed_by_what_it_did_on_that_day(repo):
+    session = Transcript(repo.path, "long", days_ago=9).prompt("Tune the quokka").say("Tuned.")
+    for subject in ("wombat", "numbat"):
+        session.time += timedelta(days=3)
+        session.prompt(f"Now feed the {subject}").say(f"The {subject} is fed.")
+    repo.run("index")
+
+    assert 'on this: "Now feed the wombat' in repo.session().prompt("What did we do 6 days ago?")
+    assert repo.session().prompt("What did we do 5 days ago?") == ""
 
 
 def test_where_were_we_gives_the_latest_work(shop):

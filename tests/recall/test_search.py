@@ -119,6 +119,11 @@ def test_a_bad_filter_is_an_error_that_names_it(repo, option, value):
     assert output.status and value in output.err
 
 
+def test_dates_in_the_wrong_order_are_an_error(repo):
+    output = repo.attempt("search", "token", "--since", "yesterday", "--until", "7d")
+    assert output.status and "'yesterday' is after '7d'" in output.err
+
+
 def test_other_projects_are_searched_only_on_request(shop, other):
     Transcript(other.path, "there").prompt("Rotate the forklift token").say("Rotated.")
 
@@ -176,6 +181,7 @@ SPELLINGS = {
     "Lower max_retry_count": ["max_retry_count", "retry", "maxRetryCount", "retries"],
     "See lib/oauth/pkce.go:42": ["lib/oauth/pkce.go", "pkce.go", "oauth", "(pkce.go:42)"],
     "Closes PROJ-1234 and #987": ["PROJ-1234", "proj-1234", "#987"],
+    "The deploy broke, so we rewrote it": ["break", "rewrite"],
     "Port it to C++ and C#": ["c++", "C#"],
     "Pass --force-with-lease": ["--force-with-lease"],
     "The café's résumé in Zürich": ["cafe", "RÉSUMÉ", "zurich", "cafe\u0301"],

@@ -49,7 +49,7 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
 
 def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json:
     """What the prompt hook would offer, or with no prompt every skill; and the broken files."""
-    found = hint.skill_files(workspace, folder)
+    found = hint.skill_files(workspace.project, folder)
 
     def look_up(index: indexes.Index) -> Json:
         indexing.refresh_skills(index, found)

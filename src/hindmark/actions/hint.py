@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hindmark.clients.activity import Reply
     from hindmark.memory.workspace import Workspace
     from hindmark.store.index import Index
+    from hindmark.store.project import Project
 
 LAUNCH_FOLDER = "launch folder"  # tells catch-up of a subfolder, which may have its own skills
 _PATIENCE = 0.02  # readers never wait for a writer, so this is only ever spent on a write
@@ -76,8 +77,7 @@ def _is_busy(error: BaseException) -> bool:
     return isinstance(error, TimeoutError) or "BUSY" in getattr(error, "sqlite_errorname", "")
 
 
-def skill_files(workspace: Workspace, launch_folder: str) -> skills.Found:
-    project = workspace.project
+def skill_files(project: Project, launch_folder: str) -> skills.Found:
     return skills.Found(claude_skills.folders(project.root, project.main_folder, launch_folder))
 
 
@@ -101,7 +101,7 @@ def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, fo
         )
         choice.sessions = [(offer, _excerpt(index, offer)) for offer in found]
     if settings["hints.skills"]:
-        shelved = skills.Shelved(index, skill_files(workspace, folder))
+        shelved = skills.Shelved(index, skill_files(workspace.project, folder))
         choice.skills = route(index, workspace, shelved, prompt)
         choice.is_behind |= shelved.is_behind
     if settings["hints.memories"] and (query.has_subject or query.tickets):
@@ -116,7 +116,7 @@ def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, fo
 def _excerpt(index: Index, offer: offers.Offer) -> str:
     from hindmark.recall import excerpts
 
-    return excerpts.of(index, offer.hit, _EXCERPT) if offer.hit.terms else ""
+    return excerpts.of(index, offer.hit, _EXCERPT)
 
 
 def _give(workspace: Workspace, choice: Choice, room: int) -> str:

@@ -25,11 +25,19 @@ def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
     """All that this project's hints draw on."""
     if workspace.settings["hints.skills"]:
         folder = workspace.journal.get(hint.LAUNCH_FOLDER) or workspace.project.root
-        refresh_skills(index, hint.skill_files(workspace, folder))
+        refresh_skills(index, hint.skill_files(workspace.project, folder))
     refresh(workspace, archive, index)
     if workspace.settings["across_projects"]:  # each keeps itself up to date once it is there
         known = set(index.column("SELECT id FROM projects"))
         refresh_others(archive, index, but=known)
+
+
+def read_skills(project: Project, folder: str) -> None:
+    """For a project that has no stores yet, and so no catch-up: its first prompt can be routed."""
+    settings = project.settings()
+    found = hint.skill_files(project, folder)
+    if found.versions and settings["enabled"] and settings["hints.skills"]:
+        using(lambda index: refresh_skills(index, found))
 
 
 def refresh_skills(index: Index, found: skills.Found) -> None:

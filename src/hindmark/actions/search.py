@@ -40,6 +40,8 @@ def search(workspace: Workspace, request: Request) -> browse.Listing:
     if request.kind and request.kind.lower() not in KINDS:
         raise HindmarkError(f"there is no kind {request.kind!r}", f"use one of: {', '.join(KINDS)}")
     window = _moments(request.since)[0], _moments(request.until)[1]
+    if window[0] >= window[1]:
+        raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
     for backlog in catch_up.backlogs(workspace.project)[: None if request.all_projects else 1]:
         try:
             catch_up.read_new(backlog)

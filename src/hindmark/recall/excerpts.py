@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text
+from hindmark.clock import HOUR
 from hindmark.recall import terms
 
 TYPE_CHECKING = False
@@ -15,6 +16,9 @@ _LEAD_IN = 4  # words
 
 def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
     """The stretch with the most of the rarest terms, or the one around some literal text."""
+    is_opening = hit.document.kind == "session" and hit.time - hit.document.start < HOUR
+    if is_opening and not (hit.terms or literal):  # what was asked says it already
+        return ""
     said = text.one_line(index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or "")
     if len(said) <= limit:
         return said
@@ -37,7 +41,7 @@ def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
         key=lambda place: sum(map(weights.__getitem__, set().union(*held[place : place + width]))),
         default=0,
     )
-    start = max(best - min(_LEAD_IN, width - 1), 0)
+    start = max(min(best - min(_LEAD_IN, width - 1), len(chunks) - width), 0)
     position = 0
     for chunk in chunks[:start]:
         position = said.find(chunk, position) + len(chunk)

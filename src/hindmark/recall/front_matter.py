@@ -29,7 +29,7 @@ def read(path: str) -> str:
     with open(path, "rb") as file:
         data = file.read(MAX_CHARACTERS * 4)
     if len(data) == MAX_CHARACTERS * 4:  # half a character would pass for another encoding
-        data = data[: data.rfind(b"\n")] if b"\0" not in data else data
+        data = data if b"\0" in data else data[: max(data.rfind(b"\n"), data.rfind(b" "))]
     text = files.decode(data)[:MAX_CHARACTERS]
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 

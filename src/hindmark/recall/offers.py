@@ -67,9 +67,8 @@ def sessions(
         return [Offer(hit, f"strongly matches {query.words_for(hit.terms)}") for hit in hits], 0
     hits = _asked_for(index, scope, query) if query.has_subject or len(query.terms) > 1 else []
     on_the_date = [hit for hit in hits if period and period.holds(hit.time, hit.time)]
-    # With no date either, "where were we" is about this project, and "did we break it" about none.
-    is_open = not query.has_subject if period else not query.terms and query.signal != "we did"
-    if is_open and not (on_the_date or query.tickets):
+    if query.is_open and not on_the_date:
+        # With no date either, "where were we" is about this project.
         listed = ranking.latest(index, scope if period else near, period, _LISTED if period else 2)
         offers = _labelled(index, here, [Offer(hit, asked) for hit in listed.hits])
         return offers, listed.matches - len(listed.hits) if period else 0

@@ -19,6 +19,7 @@ _ORDERS = frozenset(
     move release remove return run schedule select send set ship sort update use write""".split()
 )
 _PLANS = frozenset("will ll should must shall going tomorrow".split())
+_POINTERS = frozenset("it that this these those them why how".split())
 _BEFORE_A_VALUE = ("than", "to", "for", "of", "before", "after")  # "a chart of last week's sales"
 
 _NUMBERED = ("pr", "mr", "pull", "request", "issue", "issues", "ticket", "bug")
@@ -38,6 +39,7 @@ def read(prompt: str, now: int) -> Query:
             query.narrower = query.copy()
         query.add(chunks, query.ignored)
     query.tickets = dict(_tickets(chunks)[:_MAX_TICKETS])
+    query.is_open = bool(query.signal) and not query.tickets and _is_open(query, own)
     return query
 
 
@@ -95,6 +97,13 @@ def _is_past_tense(said: list[str]) -> bool:
         who in ("we", "i", "you", "get", "got") and verb.endswith(("ed", "done")) and verb != "need"
         for who, verb in zip(said, said[1:], strict=False)
     )
+
+
+def _is_open(query: Query, own: str) -> bool:
+    """ "Where were we?" is. "Why did we do that?" is about the conversation at hand."""
+    if query.period:
+        return not query.has_subject
+    return not query.terms and _POINTERS.isdisjoint(words.split(own))
 
 
 def _narrowed(query: Query, own: str) -> Query | None:

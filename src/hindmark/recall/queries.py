@@ -40,6 +40,7 @@ class Query:
         self.period: dates.Period | None = None
         self.ignored = words.STOP_WORDS
         self.narrower: Query | None = None  # the part that looks back, for when the whole fails
+        self.is_open = False  # it asks what was done, and not about anything in particular
         self.signal = ""  # why a prompt is taken to look back
         self.tickets: dict[str, list[str]] = {}  # each one named, and its other spellings
 
