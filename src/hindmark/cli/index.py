@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from hindmark import text
-from hindmark.actions import callers, catch_up
+from hindmark.actions import callers, catch_up, indexing
 from hindmark.cli import output
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
@@ -25,6 +25,7 @@ def index(*, rebuild: bool = False) -> int:
     if rebuild:
         indexes.discard()
     wanted = [backlog for backlog in catch_up.backlogs(current) if backlog.is_wanted]
+    indexing.read_skills(current, callers.working_folder())
     return 0 if read_with_progress(wanted, rebuild) else 1
 
 
