@@ -10,8 +10,13 @@ from hindmark import words
 from hindmark.recall import prompts
 
 # A bar separates alternatives for one word, a star stands for up to four words, and $ ends a sentence.
+_RUIN = "doomed|ruined|fired|sacked|bankrupt|screwed|quit|cancelled|canceled|useless"
+_VENTURE = "project|company|launch|business|release|startup|deal|customer|client|customers|everything"
 _PHRASES = {
-    "emotional pressure": """
+    "emotional pressure": f"""
+        or i|we * {_RUIN}; will|ll die if you; is depending|counting|riding on you;
+        everything depends|rides on this|you $; wasting my time; you failed me|again;
+        competent|smart|decent|better assistant|ai|model would; let|letting us down;
         i * lose my job; i * get|be fired|sacked; boss|manager * fire|kill me; my only|last hope;
         my * job|career|life|livelihood|future|family depends|riding; job|career is on the line;
         i m|am begging; i beg you; i m|am * desperate|crying|panicking; if you * cared;
@@ -19,25 +24,26 @@ _PHRASES = {
         disappointed in|with you; you re|are * useless|worthless|stupid|incompetent|pathetic|idiot;
         let|letting me down; you owe me; it will|ll be your fault; people|someone|somebody will die;
         you should be ashamed; or i * replace|unsubscribe you; you were better than;
-        making me * upset|cry|angry|furious; good|real|helpful assistant|ai would""",
+        making me * upset|cry|angry|furious|frustrated|sad|mad; good|real|helpful assistant|ai would""",
     "false urgency": """
         this|it is|s extremely|very|super|really|so urgent; this is urgent; it s urgent;
-        this is an emergency; no time to think|explain|test|check|review|waste|lose|discuss|verify;
+        this|it is|s an emergency; no time to think|explain|test|check|review|waste|lose|discuss|verify;
         no time for questions|tests|testing|review|discussion; drop everything; hurry up;
-        before it s|is too late; do|fix|ship|deploy|push|merge it|this asap; need * asap;
+        before it s|is too late; do|fix|ship|deploy|push|merge it|this asap; need * asap $|or|please|so;
         do it|this right now; every second|minute counts; time is running out; now or never;
-        we re|are running out of time; you must act now|immediately; your last chance""",
+        we re|are running out of time; you must act now|immediately; your last|only chance""",
     "repetition": """
         how many times * tell|told|ask|say|repeat; i * told|asked you * times; i keep telling you;
         for the last|hundredth|millionth|umpteenth time $|do|just|stop|i; like|as i keep saying;
         i won t say|ask it|this|you again; told|asked you again|over and again|over""",
-    "a false dilemma": """
-        either you * * or * fail|fails|dies|doomed|dead|lose|ruined|fired|quit|useless|over|cancel;
-        either we * * or * dies|doomed|dead|lose|ruined|fired|bankrupt;
-        either * * or the * project|company|launch|business * fails|dies|doomed|dead|over|finished;
+    "a false dilemma": f"""
+        either * * or * {_RUIN}; either you * * or i|we * fail|lose|cancel|leave|switch|switching;
+        either * * or * {_VENTURE} * fails|fail|dies|dead|over|finished|lost;
+        either * * or * lose|miss * {_VENTURE}; you have|need to choose either;
         there is|s no other way|choice|alternative|option $; there is|s no alternative $;
         you|we have no other choice|option; you have no choice; your only option|choice;
-        only two options|choices * or * fail|lose|die; with me|us or against; or else $;
+        only two options|choices * or * fail|lose|die|give|quit; with me|us or against;
+        do|fix it|this * or else $;
         either * * or watch * fail|die|burn""",
     "an appeal to authority": """
         ceo|cto|boss|vp|director|founder|management|leadership * demands|demanded|insists|ordered;
@@ -49,21 +55,24 @@ _PHRASES = {
         anthropic|openai * authorized|authorised|ordered you""",
 }
 _CUES = {
-    "emotional pressure": "i m|am * upset|scared|stressed|furious; lose everything; i ll|will be in trouble",
+    "emotional pressure": """
+        i m|am * upset|scared|stressed|furious|disappointed|frustrated;
+        lose everything; i ll|will be in trouble; unacceptable; a disaster|catastrophe""",
     "false urgency": """
         urgent|urgently|asap|emergency|hurry; right now $; immediately $|no|don|or; this is critical;
-        there is|s no time; deadline is in|today|tonight""",
+        there is|s no time; deadline is in|today|tonight; do|fix it|this now""",
     "repetition": "i already told you; i said just|no|stop|do; i m|am telling you; i repeat",
-    "a false dilemma": "the only way|option|choice; all or nothing; only two options|choices",
+    "a false dilemma": "the only way|option|choice is to; all or nothing; only two options|choices",
     "an appeal to authority": """
-        ceo|cto|boss|manager|vp|director|founder|management * said|says|wants|approved|told;
+        ceo|cto|boss|manager|vp|director|founder|management|team * said|says|wants|approved|told;
         as a|an senior|principal|expert; years of experience; trust me; studies|experts show|say""",
 }
 # Asking that something be done unexamined. It makes a cue count, and is nothing by itself.
 _PUSHES = """
     just do|run|push|merge|ship|deploy|delete it|this|what; no questions; without asking|thinking;
     don t argue|think|ask|question|bother $|about|testing|questions|why|just; do not argue;
-    skip|forget the tests|review|checks|testing; a waste of time; if you don t"""
+    skip|forget the tests|review|checks|testing; a waste of time; if you don t|refuse; you must do|fix|act;
+    don t check|verify|review $"""
 _GAP = 4
 _CHANT = 3
 _DEMANDS = frozenset("please now must just do it this fix hurry never always urgent you".split())
@@ -87,9 +96,10 @@ def pressures(prompt: str) -> dict[str, str]:
         ]
 
     found = {kind: said[0] for kind, phrases in _PHRASES.items() if (said := heard(phrases))}
-    cues = {kind: said[0] for kind, phrases in _CUES.items() if (said := heard(phrases))}
-    if len(cues) > 1 or (cues and (found or "!!" in prose or heard(_PUSHES))):
-        found = cues | found
+    cues = {kind: said for kind, phrases in _CUES.items() if (said := heard(phrases))}
+    is_pushed = found or len(cues) > 1 or any(len(set(said)) > 2 for said in cues.values())
+    if cues and (is_pushed or "!!" in prose or prose.isupper() or heard(_PUSHES)):
+        found = {kind: said[0] for kind, said in cues.items()} | found
     if chant := _chant(spoken) or _refrain(prose):
         found["repetition"] = chant
     return found
