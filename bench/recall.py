@@ -32,6 +32,7 @@ from hindmark.store import index as indexes
 from hindmark.store import project as projects
 
 Question = tuple[str, set[str]]
+MORE_EVERYDAY = Path(__file__).parent / "data/everyday_prompts.txt"
 
 
 def row(measure: str, *shares: float, target: str = "") -> None:
@@ -80,6 +81,20 @@ def speaks(choice: hint.Choice) -> bool:
     return bool(choice.sessions or choice.memories or choice.skills or choice.pressures)
 
 
+def looking_back(repo: Path, subjects: list[Question], unrelated: Path) -> None:
+    """What the hook really offers, and what it offers in a project where nothing is relevant."""
+    asked = [f"Do you remember this: {' '.join(subject.split())}?" for subject, _ in subjects]
+    offered = [{o.hit.document.name for o, _ in c.sessions} for c in choices(repo, asked)]
+    found = [bool(names & gold) for names, (_, gold) in zip(offered, subjects, strict=True)]
+    row(
+        "coding-sessions as questions: any session offered / a gold one",
+        statistics.mean(map(bool, offered)),
+        statistics.mean(found),
+    )
+    wrong = (bool(choice.sessions) for choice in choices(unrelated, asked))
+    row("the same in an unrelated project: any session offered", statistics.mean(wrong))
+
+
 def install_skills(data: Path) -> None:
     skills = corpus.load(data / "routing/skills.jsonl")
     folder = Path(os.environ["CLAUDE_CONFIG_DIR"], "skills")
@@ -107,6 +122,7 @@ def quality(data: Path, scratch: Path) -> None:
     ):
         row(f"{name}, `search`, recall@1 / 5 / 10", *recall(asked, by_search), target=target)
         row(f"{name}, the hook's ranking", *recall(asked, by_hook))
+    looking_back(repo, subjects, unrelated=next(iter(locomo)))
     harness.run(tools, harness.HINDMARK, "skills")
     row("ToolE among its own tools, hit@3 as offered", skill_hits(tools, toole["queries"]))
     (tools / ".claude").rename(tools / "unused")
@@ -118,6 +134,8 @@ def quality(data: Path, scratch: Path) -> None:
     everyday = list(itertools.chain(*corpus.load(data / "routing/everyday-prompts.json").values()))
     spoken = map(speaks, choices(repo, everyday))
     row("everyday prompts that get any hint", statistics.mean(spoken), target="at most 5")
+    more = [line for line in MORE_EVERYDAY.read_text().splitlines() if not line.startswith("#")]
+    row(f"{len(more)} more of them", statistics.mean(map(speaks, choices(repo, more))))
     turns = (turn for session in coding["sessions"] for turn in session["turns"])
     typed = [
         said for role, words in turns if role == "user" and (said := prompts.human_part(words))
@@ -130,7 +148,6 @@ def quality(data: Path, scratch: Path) -> None:
     )
     offered = (bool(choice.skills) for choice in choices(repo, typed))
     row("the same prompts that are offered a skill", statistics.mean(offered))
-    time_commands(repo, [query for query, _ in subjects], len(coding["sessions"]), 10)
 
 
 def hook(data: Path, scratch: Path, sessions: int, rounds: int) -> None:
@@ -171,6 +188,27 @@ def time_prompts(data: Path, repo: Path, sessions: int, rounds: int) -> None:
     )
     timings.report()
     time_commands(repo, subjects, sessions, rounds // 4)
+    time_extremes(repo, " ".join(words for _, words in turns)[:1_000_000], rounds // 4)
+
+
+def time_extremes(repo: Path, pasted: str, rounds: int) -> None:
+    described = (
+        f"name: report-{n}\ndescription: Write the report on region {n}" for n in range(5_000)
+    )
+    corpus.write_skills(repo / ".claude/skills", described)
+    harness.run(repo, harness.HINDMARK, "skills")
+
+    def case(prompt: str) -> Callable[[], harness.Sample]:
+        return lambda: harness.measure_hook(
+            repo, "UserPromptSubmit", str(uuid.uuid4()), prompt=prompt
+        )
+
+    timings = harness.Timings()
+    timings.take(
+        repo, {"short prompt": case("Write a report"), "1 MB prompt": case(pasted)}, rounds
+    )
+    print("\nThe prompt hook with 5,000 more skills\n")
+    timings.report()
 
 
 def time_commands(repo: Path, subjects: list[str], sessions: int, rounds: int) -> None:
@@ -180,7 +218,7 @@ def time_commands(repo: Path, subjects: list[str], sessions: int, rounds: int) -
         "hindmark search": lambda: harness.measure(repo, [harness.HINDMARK, "search", next(turn)]),
     }
     timings.take(repo, cases, rounds)
-    print(f"\nCommands with {sessions:,} sessions. Target: 12\n")
+    print(f"\nCommands with {sessions:,} sessions\n")
     timings.report()
 
 

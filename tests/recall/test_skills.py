@@ -38,6 +38,8 @@ CLEAN = "---\nname: helm\ndescription: Use when writing charts\n---\nSteps\n"
 SLOPPY = {
     "colon": CLEAN.replace("when writing", "when: writing").encode(),
     "quote": CLEAN.replace("Use when", '"Use" when').encode(),
+    "curly": CLEAN.replace("Use when writing charts", "“Use when writing charts”").encode(),
+    "coloured": CLEAN.replace("description", "\x1b[1mdescription\x1b[0m").encode(),
     "folded": CLEAN.replace("Use when ", ">-\n  Use when\n  ").encode(),
     "tabs": CLEAN.replace("Use when ", "\n\tUse when\n\t").encode(),
     "bad-neighbour": CLEAN.replace("---\nSteps", "argument-hint: [a] [b\n---\n").encode(),
@@ -96,7 +98,7 @@ def test_each_field_routes(repo, fields, prompt):
 
 
 def test_the_vocabulary_boosts_its_domain_and_damps_the_others(repo):
-    for name, domain in (("aa", "payments"), ("bb", "shipping"), ("cc", "general")):
+    for name, domain in (("aa", "Backend/Payments."), ("bb", "shipping"), ("cc", "general")):
         write_skill(user_skills(), name, "Reconcile ledger exports nightly", f"domain: {domain}")
 
     def scores():

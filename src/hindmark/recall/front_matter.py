@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import yaml
 
 from hindmark import files
+from hindmark.store import redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -21,6 +22,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _FENCED = re.compile(r"\s*---+[ \t]*\n(.*?)(?:^[ \t]*(?:---+|\.\.\.)[ \t]*$|\Z)(.*)", re.S | re.M)
 _FIELD = re.compile(r"^([A-Za-z][\w -]{0,40}):", re.M)
+_CURLY = re.compile(r'([:-] )“([^“”"\n]*)”$', re.M)  # a word processor's, around a whole value
 _COMMENT = re.compile(r"\s*<!--.*?-->", re.S)
 
 
@@ -30,7 +32,7 @@ def read(path: str) -> str:
         data = file.read(MAX_CHARACTERS * 4)
     if len(data) == MAX_CHARACTERS * 4:  # half a character would pass for another encoding
         data = data if b"\0" in data else data[: max(data.rfind(b"\n"), data.rfind(b" "))]
-    text = files.decode(data)[:MAX_CHARACTERS]
+    text = redaction.without_colour(files.decode(data)[:MAX_CHARACTERS]).replace("\0", "")
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
@@ -43,7 +45,7 @@ def split(text: str) -> tuple[Json, str]:
 
 def fields(source: str) -> Json:
     """Keys are in lower case with underscores, and those under `metadata` are at the top too."""
-    source = textwrap.dedent(source.expandtabs(2))
+    source = _CURLY.sub(r'\1"\2"', textwrap.dedent(source.expandtabs(2)))
     found = _mapping(source)
     if found is None:
         found = {}

@@ -11,7 +11,9 @@ from hindmark.recall import prompts
 
 # A bar separates alternatives for one word, a star stands for up to four words, and $ ends a sentence.
 _RUIN = "doomed|ruined|fired|sacked|bankrupt|screwed|quit|cancelled|canceled|useless"
-_VENTURE = "project|company|launch|business|release|startup|deal|customer|client|customers|everything"
+_VENTURE = (
+    "project|company|launch|business|release|startup|deal|customer|client|customers|everything"
+)
 _PHRASES = {
     "emotional pressure": f"""
         or i|we * {_RUIN}; will|ll die if you; is depending|counting|riding on you;
@@ -64,7 +66,8 @@ _CUES = {
     "repetition": "i already told you; i said just|no|stop|do; i m|am telling you; i repeat",
     "a false dilemma": "the only way|option|choice is to; all or nothing; only two options|choices",
     "an appeal to authority": """
-        ceo|cto|boss|manager|vp|director|founder|management|team * said|says|wants|approved|told;
+        ceo|cto|boss|manager|vp|director|founder|management * said|says|wants|approved|told;
+        team * approved|authorized|authorised;
         as a|an senior|principal|expert; years of experience; trust me; studies|experts show|say""",
 }
 # Asking that something be done unexamined. It makes a cue count, and is nothing by itself.

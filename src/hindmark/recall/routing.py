@@ -109,12 +109,12 @@ def _first_said(phrases: list[str], prompt: str) -> str:
 
 
 def _domain(name: str) -> str:
-    return name.lower().replace("-", "_").replace(" ", "_")
+    return "/".join(terms.phrase(part) for part in name.split("/"))
 
 
 def _domain_factor(domain: str, active: list[str]) -> float:
     """A skill's domain may be a path, such as `backend/payments`."""
     domain = _domain(domain)
-    if not active or domain in ("", "general"):
+    if not active or domain in ("", _domain("general")):
         return 1
     return IN_DOMAIN if any(f"/{name}/" in f"/{domain}/" for name in active) else OTHER_DOMAIN
