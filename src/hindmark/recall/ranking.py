@@ -24,7 +24,7 @@ Bar = tuple[float, float]
 QUICK, THOROUGH = Effort(4_000, 40, 24), Effort(30_000, 200, 64)
 
 _K1 = 1.2
-_B, _B_WHOLE = 0.25, 0.5  # passages are cut to about one size, so their length says little
+_B = 0.25  # passages are cut to about one size, so their length says little
 _PAIR = 0.3  # two terms side by side, as in the query, count this much more
 _CLOSE, _CLOSE_WITHIN = 0.5, 12  # and so do terms within about a sentence of each other
 _NEXT_BEST = 0.15
@@ -179,7 +179,7 @@ def _add_whole_scores(
         weight = _WHOLE * idf(len(counts), among)
         for key in by_key.keys() & counts.keys():
             hit, count = by_key[key], counts[key]
-            damping = _K1 * (1 - _B_WHOLE + _B_WHOLE * hit.document.passages / (usual or 1))
+            damping = _K1 * (1 - _B + _B * hit.document.passages / (usual or 1))
             hit.score += weight * count * (_K1 + 1) / (count + damping)
 
 
