@@ -48,9 +48,19 @@ COMMONPLACE = frozenset(
 )
 
 
+class _Spaces(dict[int, int]):
+    """A table for `str.translate` that learns each character once."""
+
+    def __missing__(self, code: int) -> int:
+        return self.setdefault(code, code if chr(code).isalnum() else ord(" "))
+
+
+_SPACES = _Spaces()
+
+
 def split(text: str) -> list[str]:
     """Lower-case runs of letters and digits."""
-    return "".join(c if c.isalnum() else " " for c in text.casefold()).split()
+    return text.casefold().translate(_SPACES).split()
 
 
 def keywords(text: str) -> list[str]:
