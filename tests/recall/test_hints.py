@@ -46,6 +46,11 @@ def test_the_date_chooses_between_sessions_on_one_subject(shop):
         assert offered(hint) == [session]
 
 
+def test_a_question_about_the_past_is_heard_among_other_words(shop):
+    aside = "Marketing wants gradients, carousels, parallax, confetti and mascots on the homepage."
+    assert offered(shop.session().prompt(f"{aside} How did we fix the JWT race?")) == ["token"]
+
+
 def test_a_misremembered_date_still_finds_the_subject(shop):
     assert offered(shop.session().prompt("What did we do about the JWT yesterday?")) == ["token"]
 

@@ -92,6 +92,7 @@ def test_filters_for_kind_thread_and_date(shop):
     assert filtered("--kind", "lesson") == filtered("--thread", "feat/mail") == {lesson}
     assert filtered("--kind", "decision") == set()
     assert filtered("--since", week_ago) == filtered("--since", "7d") == {"newsletter", lesson}
+    assert filtered("--since", f"{week_ago} 14:00") == {"newsletter", lesson}
     assert filtered("--until", week_ago) == {"token"}
     assert shop.json("search", "token newsletter", "--limit", "1")["omitted"] == 2
     said = call_tool(shop, "recall", query="token newsletter", kind="session", since="7d")
@@ -179,7 +180,7 @@ def test_a_purged_session_does_not_come_back(shop):
 SPELLINGS = {
     "Call getUserProfile first": ["getUserProfile", "user profile", "get_user_profile", "profile"],
     "Lower max_retry_count": ["max_retry_count", "retry", "maxRetryCount", "retries"],
-    "See lib/oauth/pkce.go:42": ["lib/oauth/pkce.go", "pkce.go", "oauth", "(pkce.go:42)"],
+    "See lib/oauth/pkce.go:42": ["lib/oauth/pkce.go", "pkce.go", "oauth", "oaut", "(pkce.go:42)"],
     "Closes PROJ-1234 and #987": ["PROJ-1234", "proj-1234", "#987"],
     "The deploy broke, so we rewrote it": ["break", "rewrite"],
     "Port it to C++ and C#": ["c++", "C#"],

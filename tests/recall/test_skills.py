@@ -143,6 +143,15 @@ def test_a_new_changed_or_deleted_skill_is_noticed_at_the_next_prompt(repo, monk
     assert routed("Tune the Postgres vacuum") == []
 
 
+def test_a_long_prompt_needs_more_than_a_chance_word_or_its_list_numbers(repo):
+    write_skill(user_skills(), "ops", "Hetzner buckets, in steps 1, 2, 3 and 4")
+    padding = " ".join(f"module{number}" for number in range(100))
+
+    assert names(repo, "Count the Hetzner buckets") == ["ops"]
+    assert names(repo, f"Count the Hetzner buckets in {padding}") == []
+    assert names(repo, "1. yes 2. no 3. later 4. never") == []
+
+
 def test_a_skill_is_not_offered_where_it_cannot_or_need_not_be_used(repo, other):
     write_skill(other.path / ".claude/skills", "theirs", HELM)
     write_skill(user_skills(), "manual", HELM, "disable-model-invocation: true")
