@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 OFFERED = 3
 IN_DOMAIN, OTHER_DOMAIN = 1.2, 0.4
-_EFFORT = Effort(4_000, 40, 100)
+_EFFORT = Effort(1_000, 30, 100)
 _CONSIDERED = 12
 _NAMED = 0.5  # saying the whole of a skill's name adds this share
 _K1, _B = 0.8, 0.5  # a description that repeats a word is little more about it
