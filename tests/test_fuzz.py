@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hindmark import clock, shell
 from hindmark.capture import answers, options, requests, test_runs
 from hindmark.memory import meaning
-from hindmark.recall import dates, hygiene, queries
+from hindmark.recall import dates, hygiene, prompts, queries
 from hindmark.store import events, redaction
 from tests.support.world import ROOT
 
@@ -37,7 +37,7 @@ def read_command(line):
 
 PARSERS = {
     "search": lambda text: queries.of_search(text, NOW),
-    "prompt": lambda text: (queries.of_prompt(text, NOW), hygiene.pressures(text)),
+    "prompt": lambda text: (prompts.read(text, NOW), hygiene.pressures(text)),
     "redaction": lambda text: redaction.ends(text, 8_000),
     "command": lambda text: (read_command(text), shell.without_echoed_files(text)),
     "test output": lambda text: test_runs.judge(shell.parse("pytest"), text, None),
