@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from hindmark.store.index import Index
 from tests.support.recall import skills_in, user_skills, write_skill
 
 HELM = "Write a Helm chart for Kubernetes"
@@ -141,6 +142,9 @@ def test_a_new_changed_or_deleted_skill_is_noticed_at_the_next_prompt(repo, monk
     assert [routed(HELM), routed("Tune the Postgres vacuum")] == [[], ["ops"]]
     shutil.rmtree(path.parent)
     assert routed("Tune the Postgres vacuum") == []
+    repo.run("index")
+    with Index() as index:
+        assert index.documents("kind = 'skill'") == []
 
 
 def test_a_long_prompt_needs_more_than_a_chance_word_or_its_list_numbers(repo):

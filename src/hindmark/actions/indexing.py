@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
 
-from hindmark import clock
+from hindmark import clock, paths
 from hindmark.actions import bank_shelf, conversations, hint, opening
 from hindmark.capture import summarise
 from hindmark.context import told
@@ -32,19 +33,24 @@ def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
         refresh_others(archive, index, but=known)
 
 
-def read_skills(project: Project, folder: str) -> None:
-    """For a project that has no stores yet, and so no catch-up: its first prompt can be routed."""
-    settings = project.settings()
-    found = hint.skill_files(project, folder)
+def read_skills(project: Project) -> None:
+    """The user's, so that the first prompt in a project with no stores, and no catch-up, routes.
+
+    The project's own wait for its first session: it may be one that was forgotten.
+    """
+    settings, found = project.settings(), hint.skill_files(project, project.root)
+    own = os.path.join(project.root, ".claude")
+    found.versions = {p: v for p, v in found.versions.items() if not paths.is_within(p, own)}
     if found.versions and settings["enabled"] and settings["hints.skills"]:
         using(lambda index: refresh_skills(index, found))
 
 
 def refresh_skills(index: Index, found: skills.Found) -> None:
-    if skills.Shelved(index, found).is_behind:
+    shelved = skills.Shelved(index, found)
+    if shelved.is_behind or shelved.gone():
         from hindmark.recall import skill_files
 
-        skill_files.refresh(index, found)
+        skill_files.refresh(index, shelved)
 
 
 def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:

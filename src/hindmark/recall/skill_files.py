@@ -24,11 +24,10 @@ _EXCLUSION = re.compile(
 )
 
 
-def refresh(index: Index, found: skills.Found) -> None:
+def refresh(index: Index, shelved: skills.Shelved) -> None:
     """One shelf serves all projects, since most skills are the user's."""
-    shelf = index.shelf(SKILLS, "")
-    stored = {path: version for _, path, version in index.files_on(shelf)}
-    gone = [path for path in stored.keys() - found.versions.keys() if not os.path.exists(path)]
+    shelf, found, gone = index.shelf(SKILLS, ""), shelved.found, shelved.gone()
+    stored = {path: version for _, path, version in shelved.stored}
     changed = [path for path, version in found.versions.items() if stored.get(path) != version]
     if gone:
         with Shelver(index, shelf) as shelver:

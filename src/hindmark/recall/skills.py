@@ -84,9 +84,14 @@ class Shelved:
     def __init__(self, index: Index, found: Found) -> None:
         self.found = found
         self.shelves = index.shelves(SKILLS, [""])
-        stored = index.files_on(self.shelves[0]) if self.shelves else []
+        self.stored = stored = index.files_on(self.shelves[0]) if self.shelves else []
         versions = found.versions
         self.current = {number for number, path, version in stored if versions.get(path) == version}
+
+    def gone(self) -> list[str]:
+        """Those that were deleted. The rest that were not found are other projects'."""
+        others = (path for _, path, _ in self.stored if path not in self.found.versions)
+        return [path for path in others if not os.path.exists(path)]
 
     @property
     def is_behind(self) -> bool:
