@@ -25,7 +25,7 @@ def index(*, rebuild: bool = False) -> int:
     if rebuild:
         indexes.discard()
     wanted = [backlog for backlog in catch_up.backlogs(current) if backlog.is_wanted]
-    indexing.read_skills(current, callers.working_folder())
+    indexing.read_skills(current)
     return 0 if read_with_progress(wanted, rebuild) else 1
 
 
