@@ -6,9 +6,7 @@ import sys
 
 from hindmark import text
 from hindmark.actions import callers, catch_up, indexing
-from hindmark.cli import output
-from hindmark.errors import HindmarkError
-from hindmark.store import database, faults
+from hindmark.cli import output, workers
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 
@@ -30,22 +28,15 @@ def index(*, rebuild: bool = False) -> int:
 
 
 def read_with_progress(backlogs: list[catch_up.Backlog], rebuild: bool = False) -> bool:
-    """Catch up on each project. One that fails does not hold up the others."""
+    """Catch up on each project, and say whether all went well."""
     from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
     total = catch_up.Report()
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
     is_silent = not sys.stderr.isatty()
     with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:
-        task = bar.add_task("", total=sum(backlog.size for backlog in backlogs))
-        for backlog in backlogs:
-            bar.update(task, description=f"Reading {text.one_line(backlog.project.name)}")
-            try:
-                report = catch_up.in_foreground(backlog, lambda n: bar.advance(task, n), rebuild)
-            except (HindmarkError, OSError, database.Error) as error:
-                report = catch_up.Report(
-                    problems=[f"{backlog.project.name}: {faults.describe(error)}"]
-                )
+        task = bar.add_task("Reading sessions", total=sum(backlog.size for backlog in backlogs))
+        for report in workers.reports(backlogs, lambda size: bar.advance(task, size), rebuild):
             total.add(report)
     for problem in total.problems:
         output.note(f"error: {problem}")
