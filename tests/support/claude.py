@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tests.support import scripted_model
 from tests.support.clients import SYSTEM_PATH, UNSHARE
-from tests.support.scripted_model import MAIN, text_of
+from tests.support.scripted_model import MAIN, messages_of, text_of
 
 
 def say(text):
@@ -35,11 +35,37 @@ class Run:
     def context(self, index=0, lane=MAIN):
         """All the text in one request to the model."""
         body = self.body(index, lane)
-        return text_of([body.get("system"), body["messages"]])
+        return text_of([body.get("system"), messages_of(body)])
 
     def told(self, index=0, lane=MAIN):
         """What Hindmark put in that request."""
-        return re.findall(r"<hindmark note=.*?</hindmark>", self.context(index, lane), re.DOTALL)
+        # Gemini CLI escapes the angle brackets in what a hook says.
+        context = self.context(index, lane).replace("&lt;", "<").replace("&gt;", ">")
+        return re.findall(r"<hindmark note=.*?</hindmark>", context, re.DOTALL)
+
+
+def play(repo, command, stdin, lanes, status, variables):
+    """Run any client to its end, in a network namespace that holds only the scripted model."""
+    temporary = Path(os.environ["HOME"], "tmp")
+    temporary.mkdir(exist_ok=True)
+    job = {
+        "command": command,
+        "stdin": stdin,
+        "folder": str(repo.path),
+        "environment": os.environ | {"TMPDIR": str(temporary)} | variables,
+        "lanes": lanes,
+    }
+    done = subprocess.run(
+        [*UNSHARE, sys.executable, "-I", scripted_model.__file__],
+        input=json.dumps(job),
+        env={"PATH": SYSTEM_PATH},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert done.returncode == 0, done.stderr
+    run = Run(**json.loads(done.stdout))
+    assert (run.status, run.unplayed) == (status, 0), run.out + run.err
+    return run
 
 
 class Claude:
@@ -50,24 +76,6 @@ class Claude:
         self, repo, prompt, turns, *options, subagents=None, command=None, status=0, **variables
     ):
         """One `claude -p`. MCP tools are left to the permissions that set-up gave them."""
-        temporary = Path(os.environ["HOME"], "tmp")
-        temporary.mkdir(exist_ok=True)
         allowed = "--allowedTools=Bash,Read,Edit,Write,Agent,EnterWorktree,TaskCreate,TaskUpdate"
-        job = {
-            "command": [*(command or [self.executable]), "-p", allowed, *options],
-            "stdin": prompt,
-            "folder": str(repo.path),
-            "environment": os.environ | {"TMPDIR": str(temporary)} | variables,
-            "lanes": {MAIN: turns} | (subagents or {}),
-        }
-        done = subprocess.run(
-            [*UNSHARE, sys.executable, "-I", scripted_model.__file__],
-            input=json.dumps(job),
-            env={"PATH": SYSTEM_PATH},
-            capture_output=True,
-            encoding="utf-8",
-        )
-        assert done.returncode == 0, done.stderr
-        run = Run(**json.loads(done.stdout))
-        assert (run.status, run.unplayed) == (status, 0), run.out + run.err
-        return run
+        words = [*(command or [self.executable]), "-p", allowed, *options]
+        return play(repo, words, prompt, {MAIN: turns} | (subagents or {}), status, variables)

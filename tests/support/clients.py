@@ -10,6 +10,8 @@ from hindmark import files
 from tests.support.world import OUTER_ENVIRONMENT, ROOT
 
 CLAUDE = "@anthropic-ai/claude-code@2.1.358"
+CODEX = "@openai/codex@0.177.3"
+GEMINI = "@google/gemini-cli@0.72.0"
 UNSHARE = ["unshare", "-n"] if hasattr(os, "geteuid") and os.geteuid() == 0 else ["unshare", "-rn"]
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -49,6 +51,16 @@ def claude():
     require_network_namespaces()
     binaries = from_npm(CLAUDE).glob("@anthropic-ai/claude-code-*/claude")
     return str(min(binaries, key=lambda path: "musl" in path.parent.name))
+
+
+def codex():
+    require_network_namespaces()
+    return str(next(from_npm(CODEX).glob("@openai/codex-*/vendor/*/bin/codex")))
+
+
+def gemini():
+    require_network_namespaces()
+    return str(from_npm(GEMINI) / ".bin" / "gemini")
 
 
 def git_with_reftable():

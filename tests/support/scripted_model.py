@@ -1,4 +1,4 @@
-"""A Messages API on loopback that plays a script, and the real client run against it.
+"""The three vendors' model APIs on loopback, playing a script, and a real client run against them.
 
 Run as a program inside an empty network namespace: a job on stdin, its result on stdout.
 """
@@ -12,15 +12,21 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 MAIN, HOUSEKEEPING = "main", "housekeeping"
+PORT = 8080  # always free in a new namespace, so a client's settings can name it beforehand
 _COMPACTING = "create a detailed summary of the conversation"
+_HOLDING_TEXT = ("text", "content", "parts", "output", "error", "functionResponse", "response")
 
 
 def text_of(value):
     if isinstance(value, list):
         return "\n".join(map(text_of, value))
     if isinstance(value, dict):
-        return text_of(value.get("text") or value.get("content") or "")
+        return text_of([value[key] for key in _HOLDING_TEXT if value.get(key)])
     return value or ""
+
+
+def messages_of(request):
+    return request.get("messages") or request.get("input") or request["contents"]
 
 
 class Model:
@@ -32,7 +38,7 @@ class Model:
         self.lock = threading.Lock()
 
     def turn_for(self, request):
-        asked = [text_of(message) for message in request["messages"] if message["role"] == "user"]
+        asked = [text_of(m) for m in messages_of(request) if m.get("role") == "user"]
         lane = next((key for key in self.lanes if key != MAIN and key in asked[0]), MAIN)
         if not request.get("tools") or _COMPACTING in asked[-1]:
             lane = HOUSEKEEPING
@@ -44,12 +50,12 @@ class Model:
             return turns.pop(0) if turns else [{"type": "text", "text": "The script has ended."}]
 
 
-def events(model_name, blocks):
+def anthropic_events(request, blocks):
     usage = {"input_tokens": blocks[0].pop("input_tokens", 100), "output_tokens": 10}
     opening = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant"}
     yield (
         "message_start",
-        {"message": opening | {"model": model_name, "content": [], "usage": usage}},
+        {"message": opening | {"model": request["model"], "content": [], "usage": usage}},
     )
     for index, block in enumerate(blocks):
         if block["type"] == "tool_use":
@@ -65,6 +71,44 @@ def events(model_name, blocks):
     yield "message_stop", {}
 
 
+def openai_events(_, blocks):
+    response = {"id": f"resp_{uuid.uuid4().hex}"}
+    yield "response.created", {"response": response}
+    for block in blocks:
+        item = {"call_id": f"call_{uuid.uuid4().hex[:24]}", "name": block.get("name")}
+        if block["type"] == "text":
+            content = [{"type": "output_text", "text": block["text"]}]
+            item = {"type": "message", "role": "assistant", "content": content}
+        elif block["name"] == "apply_patch":
+            item |= {"type": "custom_tool_call", "input": block["input"]["patch"]}
+        else:
+            namespace, _, name = block["name"].rpartition("__")
+            item |= {"type": "function_call", "name": name, "namespace": namespace or None}
+            item["arguments"] = json.dumps(block["input"])
+        yield "response.output_item.done", {"item": item}
+    usage = {"input_tokens": blocks[0].get("input_tokens", 100), "output_tokens": 10}
+    usage["total_tokens"] = sum(usage.values())
+    yield "response.completed", {"response": response | {"usage": usage}}
+
+
+def google_events(_, blocks):
+    parts = [
+        {"text": block["text"]}
+        if block["type"] == "text"
+        else {"functionCall": {"name": block["name"], "args": block["input"]}}
+        for block in blocks
+    ]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    yield None, {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 100}}
+
+
+_APIS = {
+    "/v1/messages": anthropic_events,
+    "/v1/responses": openai_events,
+    ":streamGenerateContent": google_events,
+}
+
+
 def serve(model):
     """Start serving, and give the address."""
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
@@ -74,21 +118,22 @@ def serve(model):
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if self.path.split("?")[0] != "/v1/messages":
+            path = self.path.split("?")[0]
+            events = next((api for ending, api in _APIS.items() if path.endswith(ending)), None)
+            if not events:
                 self.send_error(404)
                 return
             self.send_response(200)
             self.send_header("Content-Type", "text/event-stream")
             self.end_headers()
-            for name, data in events(request["model"], model.turn_for(request)):
-                self.wfile.write(
-                    f"event: {name}\ndata: {json.dumps({'type': name} | data)}\n\n".encode()
-                )
+            for name, data in events(request, model.turn_for(request)):
+                label, typed = (f"event: {name}\n", {"type": name}) if name else ("", {})
+                self.wfile.write(f"{label}data: {json.dumps(typed | data)}\n\n".encode())
 
         def log_message(self, *_):
             pass
 
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server = ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return f"http://127.0.0.1:{server.server_port}"
 
@@ -96,9 +141,12 @@ def serve(model):
 def main():
     job = json.load(sys.stdin)
     model = Model(job["lanes"])
+    address = serve(model)
     environment = job["environment"] | {
-        "ANTHROPIC_BASE_URL": serve(model),
+        "ANTHROPIC_BASE_URL": address,
         "ANTHROPIC_API_KEY": "scripted",
+        "GOOGLE_GEMINI_BASE_URL": address,
+        "GEMINI_API_KEY": "scripted",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     }
     done = subprocess.run(
