@@ -64,7 +64,7 @@ def play(repo, command, stdin, lanes, status, variables):
     )
     assert done.returncode == 0, done.stderr
     run = Run(**json.loads(done.stdout))
-    assert (run.status, run.unplayed) == (status, 0), run.out + run.err
+    assert (run.status, run.unplayed) == (status, 0), run.out + run.err + done.stderr
     return run
 
 

@@ -39,7 +39,8 @@ class Model:
 
     def turn_for(self, request):
         asked = [text_of(m) for m in messages_of(request) if m.get("role") == "user"]
-        lane = next((key for key in self.lanes if key != MAIN and key in asked[0]), MAIN)
+        opening = next((a for a in asked if not a.startswith("<environment_context>")), "")
+        lane = next((key for key in self.lanes if key != MAIN and key in opening), MAIN)
         if not request.get("tools") or _COMPACTING in asked[-1]:
             lane = HOUSEKEEPING
         with self.lock:
