@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark.actions.opening import Caller
-from hindmark.clients.claude import hooks as claude
+from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 from hindmark.memory import sessions
 from hindmark.store import database
@@ -28,13 +28,16 @@ def working_folder() -> str:
 
 def of_command() -> Caller:
     """A command run in an agent's shell is the agent's."""
-    session = claude.current_session()
-    return Caller(working_folder(), "agent" if session else "person", session)
+    for client in adapters.HOOKED:
+        if (session := adapters.hooks(client).shell_session()) is not None:
+            return Caller(working_folder(), "agent", session or None)
+    return Caller(working_folder(), "person")
 
 
-def of_hooked_call(meta: Json) -> Caller | None:
+def of_hooked_call(call: Json) -> Caller | None:
     """A server's own folder and session id go stale, but the hook before each call has both."""
-    launch_folder, call_id = claude.launch_folder() or working_folder(), claude.call_id(meta)
+    ids = (adapters.hooks(client).call_id(call) for client in adapters.HOOKED)
+    launch_folder, call_id = _server_folder(), next(filter(None, ids), None)
     launched = projects.locate(launch_folder)
     if not (call_id and launched.exists):
         return None
@@ -50,4 +53,9 @@ def of_hooked_call(meta: Json) -> Caller | None:
 
 def of_unhooked_call(root: str | None) -> Caller:
     """`root` is the folder that the client names, if it names one."""
-    return Caller(root or claude.launch_folder() or working_folder(), "agent")
+    return Caller(root or _server_folder(), "agent")
+
+
+def _server_folder() -> str:
+    named = (adapters.hooks(client).server_folder() for client in adapters.HOOKED)
+    return next(filter(None, named), None) or working_folder()

@@ -9,8 +9,8 @@ from functools import partial
 
 from hindmark import clock, paths, text
 from hindmark.actions import bank_upkeep, catch_up, install, opening, probes
-from hindmark.clients.claude import hooks
-from hindmark.clients.claude import install as claude
+from hindmark.clients import adapters
+from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
 from hindmark.git import process
 from hindmark.memory import sessions
@@ -35,7 +35,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
     examinations: dict[str, Callable[[projects.Project], Iterator[Check]]] = {
         "git": _git,
         "settings": _settings,
-        "client": _client,
+        "client": _clients,
         "journal": _journal,
         "ledger": _ledger,
         "archive": _archive,
@@ -66,29 +66,48 @@ def _settings(project: projects.Project) -> Iterator[Check]:
         yield Check("settings", OK, "readable")
 
 
-def _client(project: projects.Project) -> Iterator[Check]:
-    commands: dict[str, str] = {}
-    server: dict[str, object] = {}
-    for where in install.targets(project):
-        commands |= claude.installed_hooks(where)
-        server = claude.installed_server(where) or server
-        if claude.hooks_are_disabled(where):
-            yield Check("hooks", FAILED, f"disableAllHooks is set in {where.settings}", "remove it")
-    if missing := [event for event in hooks.EVENTS if event not in commands]:
-        events = f" for {', '.join(missing)}" if commands else ""
-        yield Check("hooks", FAILED, f"not installed in {claude.TITLE}{events}", _SETUP)
-    for command in dict.fromkeys(commands.values()):
+def _clients(project: projects.Project) -> Iterator[Check]:
+    """A client that is left out is worth a warning only, once another is set up."""
+    set_up = install.set_up_in(project)
+    for client in dict.fromkeys([*set_up, *install.present()]) or [adapters.DEFAULT]:
         try:
-            probes.hook(command)
+            found = install.installed(project, client)
+        except HindmarkError as error:
+            yield Check("client", FAILED, error.message, error.hint)
+            continue
+        if set_up and client not in set_up:
+            detail = f"{install.title(client)} is on this machine, but not set up"
+            yield Check("client", WARNING, detail, f"run `hindmark setup --client {client}`")
+            continue
+        if client in adapters.HOOKED:
+            yield from _hooks(client, found)
+        yield _server(client, found)
+
+
+def _hooks(client: str, found: Installed) -> Iterator[Check]:
+    title = install.title(client)
+    for detail, hint in found.obstacles:
+        yield Check("hooks", FAILED, detail, hint)
+    if missing := [event for event in adapters.hooks(client).EVENTS if event not in found.hooks]:
+        events = f" for {', '.join(missing)}" if found.hooks else ""
+        yield Check("hooks", FAILED, f"not installed in {title}{events}", _SETUP)
+    for command in dict.fromkeys(found.hooks.values()):
+        try:
+            probes.hook(client, command)
             yield Check("hooks", OK, f"recorded a prompt and briefed the next session: {command}")
         except HindmarkError as error:
-            yield Check("hooks", FAILED, error.message, _SETUP)
+            yield Check("hooks", FAILED, f"{title}: {error.message}", _SETUP)
+
+
+def _server(client: str, found: Installed) -> Check:
+    title = install.title(client)
+    if not found.server:
+        return Check("server", FAILED, f"not registered in {title}", _SETUP)
     try:
-        if not server:
-            raise HindmarkError(f"not registered in {claude.TITLE}")
-        yield Check("server", OK, f"offered {probes.server(server)} tools and stored a memory")
+        tools = probes.server(found.server)
     except HindmarkError as error:
-        yield Check("server", FAILED, error.message, _SETUP)
+        return Check("server", FAILED, f"{title}: {error.message}", _SETUP)
+    return Check("server", OK, f"{title}: offered {tools} tools and stored a memory")
 
 
 def _is_sound(opened: database.Database) -> bool:
@@ -157,15 +176,8 @@ def _faults(_: projects.Project) -> Iterator[Check]:
 
 def fix(project: projects.Project) -> Iterator[str]:
     """Mend what can be, and say what was done. Hooks that were never installed stay so."""
-    for scope, where in zip(install.SCOPES, install.targets(project), strict=True):
-        is_users_file = scope != "user" and where.settings == install.targets(project)[0].settings
-        try:
-            is_ours = claude.installed_hooks(where) and not is_users_file
-            changes = install.install(project, scope) if is_ours else []
-        except HindmarkError:  # the examination that follows names it; the stores come first
-            continue
-        for change in changes:
-            yield f"restored {change.what} in {paths.abbreviate(change.path)}"
+    for client in adapters.NAMES:
+        yield from _mend_client(project, client)
     for place in (project, projects.of_user()):
         if place.exists:
             yield from _mend(partial(journal.Journal, place))
@@ -176,6 +188,23 @@ def fix(project: projects.Project) -> Iterator[str]:
         report = catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
         yield f"caught up: {text.count(report.sealed, 'event')} sealed"
     faults.clear()
+
+
+def _mend_client(project: projects.Project, client: str) -> Iterator[str]:
+    scopes = install.targets(project, client)
+    for scope, where in scopes.items():
+        # In the home folder, the project's files are the user's.
+        users = {scopes["user"].settings, scopes["user"].servers} - {""}
+        if scope != "user" and (where.settings or where.servers) in users:
+            continue
+        try:
+            found = adapters.install(client).installed(where)
+            is_ours = found.hooks if client in adapters.HOOKED else found.server
+            changes = install.install(project, [client], scope) if is_ours else []
+        except HindmarkError:  # the examination that follows names it; the stores come first
+            continue
+        for change in changes:
+            yield f"restored {change.what} in {paths.abbreviate(change.path)}"
 
 
 def _mend_ledger(place: projects.Project) -> Iterator[str]:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from hindmark import files, paths
-from hindmark.clients.claude import bank_skills, hooks
-from hindmark.clients.claude import install as claude
-from hindmark.clients.json_file import JsonFile
+from hindmark.clients import adapters
+from hindmark.clients.edits import Change as Change
+from hindmark.clients.edits import Edits, Installed, Programs, Target
+from hindmark.clients.hook_table import HOOK
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_object
 from hindmark.store.project import Project
@@ -22,16 +24,9 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 SCOPES = ("user", "project", "local")
-CLIENTS = (hooks.NAME,)
 
 # They touch nothing but Hindmark's own store, and all that they do there can be undone.
 HARMLESS_TOOLS = ("remember", "recall", "brief", "update", "threads", "projects", "code")
-
-
-@dataclass(frozen=True)
-class Change:
-    path: str
-    what: str
 
 
 def executable(name: str) -> str:
@@ -44,98 +39,99 @@ def executable(name: str) -> str:
     raise HindmarkError(f"cannot find the {name} executable", "install Hindmark again")
 
 
-def check_clients(names: Sequence[str]) -> None:
-    for name in names:
-        if name.lower() not in (*CLIENTS, "claude-code"):
-            raise HindmarkError(f"unknown client {name!r}", f"use one of: {', '.join(CLIENTS)}")
-    if not names and not claude.is_present():
+def title(client: str) -> str:
+    return adapters.install(client).TITLE
+
+
+def named(name: str, known: Sequence[str] = adapters.NAMES) -> str:
+    client = name.lower().removesuffix("-code").removesuffix("-cli")
+    if client not in known:
+        raise HindmarkError(f"unknown client {name!r}", f"use one of: {', '.join(known)}")
+    return client
+
+
+def present() -> list[str]:
+    return [client for client in adapters.NAMES if adapters.install(client).is_present()]
+
+
+def targets(project: Project, client: str, scopes: Sequence[str] = SCOPES) -> dict[str, Target]:
+    """Those of the scopes that the client has, as seen from this project."""
+    adapter = adapters.install(client)
+    found = {scope: adapter.target(scope, project.root, project.main_folder) for scope in scopes}
+    return {scope: where for scope, where in found.items() if where}
+
+
+def chosen(project: Project, names: Sequence[str], scope: str) -> list[str]:
+    """The clients that were named, or else those on this machine that have the scope."""
+    clients = list(dict.fromkeys(map(named, names))) or present()
+    if not clients:
+        titles = ", ".join(map(title, adapters.NAMES))
         raise HindmarkError(
-            f"found no {claude.TITLE} on this machine",
-            "install it first, set CLAUDE_CONFIG_DIR, or pass --client claude",
+            f"found no {titles} on this machine", "install one first, or name it with --client"
         )
+    lacking = [client for client in clients if not targets(project, client, [scope])]
+    if lacking and (names or lacking == clients):
+        raise HindmarkError(f"{title(lacking[0])} has no {scope} scope", "use user or project")
+    return [client for client in clients if client not in lacking]
+
+
+def installed(project: Project, client: str) -> Installed:
+    """What all the scopes come to, here."""
+    found = Installed()
+    for where in dict.fromkeys(targets(project, client).values()):
+        own = adapters.install(client).installed(where)
+        found.hooks |= own.hooks
+        found.narrowed += own.narrowed
+        found.server = own.server or found.server
+        found.obstacles += own.obstacles
+    return found
+
+
+def set_up_in(project: Project) -> dict[str, Installed]:
+    """The clients that have Hindmark. One whose files are broken runs nothing; `doctor` says so."""
+    found = {}
+    for client in adapters.NAMES:
+        with contextlib.suppress(HindmarkError):
+            found[client] = installed(project, client)
+    return {client: own for client, own in found.items() if own.hooks or own.server}
 
 
 def install(
-    project: Project, scope: str, dry_run: bool = False, no_compact: bool = False
+    project: Project,
+    clients: Sequence[str],
+    scope: str,
+    dry_run: bool = False,
+    no_compact: bool = False,
 ) -> list[Change]:
     receipts = _Receipts()
-    where = claude.target(scope, project.root, project.main_folder)
+    edits = Edits(receipts.files)
     # A project's files are shared with other machines, so they name commands, not paths.
-    hook, server = (n if scope == "project" else executable(n) for n in (claude.HOOK, "hindmark"))
-    settings, servers = receipts.open(where.settings), receipts.open(where.servers)
-    claude.add_to_settings(settings, hook, HARMLESS_TOOLS)
-    claude.add_server(servers, where, server)
-    skills = {
-        path: wanted
-        for path, wanted in (
-            {where.skill: claude.skill_text()} | bank_skills.beside(where.skill)
-        ).items()
-        if (skill := files.read(path)) is None or (claude.is_our_skill(skill) and skill != wanted)
-    }
-    changes = _changes(where, settings.is_edited, servers.is_edited, bool(skills))
-    if no_compact:
-        changes += _compaction_change(settings, claude.stop_compaction)
-    if changes and not dry_run:
+    hook, server = (n if scope == "project" else executable(n) for n in (HOOK, "hindmark"))
+    for client in clients:
+        where = targets(project, client)[scope]
+        adapters.install(client).add(
+            edits, where, Programs(hook, server, HARMLESS_TOOLS, no_compact)
+        )
         receipts.note(where)
+    if edits.changes and not dry_run:
         receipts.save()  # first, so that an install cut short can still be undone
-        settings.save()
-        servers.save()
-        for path, wanted in skills.items():
-            files.rewrite(path, wanted)
-    return changes
-
-
-def targets(project: Project) -> list[claude.Target]:
-    """Every scope as seen from this project."""
-    return [claude.target(scope, project.root, project.main_folder) for scope in SCOPES]
+        edits.save()
+    return edits.changes
 
 
 def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
     """From wherever set-up was run, and from here in case its receipts are lost."""
-    receipts, changes, skills = _Receipts(), [], set()
-    opened: dict[str, JsonFile] = {}
+    receipts = _Receipts()
+    edits = Edits(receipts.files)
     # A project's committed files may be a teammate's doing, so only a lost receipt reaches them.
     scopes = [scope for scope in SCOPES if scope != "project" or not receipts.targets]
-    here = [claude.target(scope, project.root, project.main_folder) for scope in scopes]
+    here = [where for c in adapters.NAMES for where in targets(project, c, scopes).values()]
     for where in dict.fromkeys([*reversed(receipts.targets), *here]):
-        for path in (where.settings, where.servers):
-            opened[path] = opened.get(path) or receipts.open(path)
-        settings, servers = opened[where.settings], opened[where.servers]
-        changes += _compaction_change(settings, claude.restore_compaction)
-        before = settings.text, servers.text
-        claude.remove_from_settings(settings)
-        claude.remove_server(servers, where)
-        has_skill = where.skill not in skills and claude.is_our_skill(
-            files.read(where.skill) or b""
-        )
-        skills |= {where.skill} if has_skill else set()
-        skills |= {
-            p for p in bank_skills.beside(where.skill) if claude.is_our_skill(files.read(p) or b"")
-        }
-        changes += _changes(where, settings.text != before[0], servers.text != before[1], has_skill)
+        adapters.install(where.client).remove(edits, where)
     if not dry_run:
-        for file in opened.values():
-            file.save()
-        for skill in skills:
-            files.remove(skill)
-        receipts.discard([os.path.dirname(skill) for skill in skills])
-    return changes
-
-
-def _changes(where: claude.Target, settings: bool, servers: bool, skill: bool) -> list[Change]:
-    possible = (
-        (settings, Change(where.settings, "hooks and tool permissions")),
-        (servers, Change(where.servers, "the MCP server")),
-        (skill, Change(where.skill, "the skill")),
-    )
-    return [change for applies, change in possible if applies]
-
-
-def _compaction_change(settings: JsonFile, edit: Callable[[JsonFile], None]) -> list[Change]:
-    before = settings.text
-    edit(settings)
-    change = Change(settings.path, "the switch that turns auto-compaction off")
-    return [change] if settings.text != before else []
+        edits.save()
+        receipts.discard([os.path.dirname(skill) for skill in edits.skills])
+    return edits.changes
 
 
 class _Receipts:
@@ -147,26 +143,25 @@ class _Receipts:
             saved = as_object(json.loads(files.read(self._path) or b"{}"))
         except ValueError:  # without it, uninstall still works, but may drop an empty section
             saved = {}
-        self._files: Json = saved.get("files", {})
+        self.files: Json = saved.get("files", {})
         self._folders: list[str] = saved.get("folders", [])
         self.targets = [
-            claude.Target(settings, servers, tuple(key), skill)
-            for settings, servers, key, skill in saved.get("targets", [])
+            Target(client, settings, servers, tuple(key), skill)
+            for client, settings, servers, key, skill in saved.get("targets", [])
         ]
 
-    def open(self, path: str) -> JsonFile:
-        return JsonFile(path, self._files.setdefault(path, {}))
-
-    def note(self, where: claude.Target) -> None:
+    def note(self, where: Target) -> None:
         self.targets = list(dict.fromkeys([*self.targets, where]))
-        for folder in map(os.path.dirname, (where.settings, where.servers, where.skill)):
+        for folder in map(
+            os.path.dirname, filter(None, (where.settings, where.servers, where.skill))
+        ):
             while not os.path.exists(folder):
                 self._folders.append(folder)
                 folder = os.path.dirname(folder)
 
     def save(self) -> None:
         targets = [astuple(target) for target in self.targets]
-        saved = {"files": self._files, "folders": self._folders, "targets": targets}
+        saved = {"files": self.files, "folders": self._folders, "targets": targets}
         files.write(self._path, json.dumps(saved, indent=1).encode())
 
     def discard(self, also: list[str]) -> None:

@@ -9,6 +9,7 @@ import uuid
 from typing import TYPE_CHECKING
 
 from hindmark.actions.scratch import TIMEOUT, scratch
+from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_list, as_object
 
@@ -16,11 +17,17 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 
-def hook(command: str) -> None:
+def event_for(client: str, kind: str) -> str:
+    events = adapters.hooks(client).EVENTS
+    return next((event for event, meaning in events.items() if meaning[0] == kind), "")
+
+
+def hook(client: str, command: str) -> None:
     """Raises unless what one session says reaches the next. Exit status 0 would prove nothing."""
     marker = f"probe{uuid.uuid4().hex[:8]}"
+    event = event_for(client, "prompt")
     with scratch(command) as place:
-        place.prompt(f"Rename the checkout module to {marker} throughout the shop")
+        place.hook(event, prompt=f"Rename the checkout module to {marker} throughout the shop")
         if marker not in place.new_session():
             raise HindmarkError("the hook ran, but a prompt did not reach the next briefing")
 

@@ -1,4 +1,4 @@
-"""Which of the client's sessions each thread would go on with."""
+"""Which of the clients' sessions each thread would go on with."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import contextlib
 import os
 import time
 
-from hindmark import clock, files, ids
+from hindmark import clock, files, ids, paths
 from hindmark.actions import background, catch_up, opening
 from hindmark.capture import summarise, transcripts
-from hindmark.clients.claude import hooks, launch
+from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 from hindmark.memory import states, threads
 from hindmark.store import faults
@@ -18,6 +18,8 @@ from hindmark.store.archive import Archive, Cursor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
 
@@ -26,7 +28,7 @@ _WRAPPER_SECONDS = 1.0
 _COMMAND_SECONDS = 20.0
 
 
-def for_wrapper(folder: str) -> str | None:
+def for_wrapper(client: str, folder: str) -> str | None:
     """The id of the session that `--continue` should mean here."""
     project = projects.locate(folder)
     if not (project.repository and project.settings()["enabled"]):
@@ -35,31 +37,34 @@ def for_wrapper(folder: str) -> str | None:
     def attempt() -> Json | None:
         with opening.workspace_of(project) as workspace:
             _bring_up_to_date(workspace, _WRAPPER_SECONDS)
-            return _latest(workspace, _thread_here(workspace), launch.resumable())
+            return _latest(workspace, _thread_here(workspace), _resumable([client], project.root))
 
     found = opening.mending(attempt)
     return found["id"] if found else None
 
 
-def latest(workspace: Workspace) -> Json:
+def latest(workspace: Workspace, client: str | None = None) -> Json:
     _bring_up_to_date(workspace, _COMMAND_SECONDS)
     thread = _thread_here(workspace)
-    if found := _latest(workspace, thread, launch.resumable()):
+    on_disk = _resumable([client] if client else adapters.HOOKED, workspace.project.root)
+    if found := _latest(workspace, thread, on_disk):
         return found
     raise HindmarkError(
-        f"there is no session to resume on {thread.name}",
-        "start one with `claude`; `hindmark resume --list` shows other branches'",
+        f"there is no {client + ' ' if client else ''}session to resume on {thread.name}",
+        f"start {f'`{client}`' if client else 'a client'}, and it is told where the work stands;"
+        " `hindmark resume --list` shows other branches' sessions",
     )
 
 
-def listing(workspace: Workspace) -> list[Json]:
+def listing(workspace: Workspace, client: str | None = None) -> list[Json]:
     """Each thread that has a session to resume: the current one, then the latest first."""
     _bring_up_to_date(workspace, _COMMAND_SECONDS)
-    current, on_disk = _thread_here(workspace), launch.resumable()
+    current, clients = _thread_here(workspace), [client] if client else adapters.HOOKED
+    here, anywhere = _resumable(clients, workspace.project.root), _resumable(clients, None)
     items = [
         found | {"current": thread.id == current.id}
         for thread in threads.everything(workspace.journal)
-        if (found := _latest(workspace, thread, on_disk))
+        if (found := _latest(workspace, thread, here if thread.id == current.id else anywhere))
     ]
     return sorted(items, key=lambda item: (item["current"], item["time"]), reverse=True)
 
@@ -69,6 +74,16 @@ def clear(workspace: Workspace) -> str:
     thread = _thread_here(workspace)
     files.write(_clearing_file(workspace, thread), str(clock.now()).encode())
     return thread.name
+
+
+def _resumable(clients: Sequence[str], root: str | None) -> dict[str, str]:
+    """Each session and its client. One that is bound to a folder outside `root` would work there."""
+    return {
+        session: client
+        for client in clients
+        for session, folder in adapters.launch(client).resumable().items()
+        if not (root and folder) or paths.is_within(os.path.realpath(folder), root)
+    }
 
 
 def _thread_here(workspace: Workspace) -> threads.Thread:
@@ -81,7 +96,7 @@ def _clearing_file(workspace: Workspace, thread: threads.Thread) -> str:
     return os.path.join(workspace.project.file("resume-cleared"), ids.digest(thread.id))
 
 
-def _latest(workspace: Workspace, thread: threads.Thread, on_disk: set[str]) -> Json | None:
+def _latest(workspace: Workspace, thread: threads.Thread, on_disk: dict[str, str]) -> Json | None:
     cleared = files.read(_clearing_file(workspace, thread)) or b""
     since = int(cleared) if cleared.isdigit() else 0
     usable = [
@@ -95,7 +110,7 @@ def _latest(workspace: Workspace, thread: threads.Thread, on_disk: set[str]) -> 
     state = next((state for state in usable if state["weight"] > states.IDLE), usable[0])
     return {
         "id": state["sessions"][0],
-        "client": hooks.NAME,
+        "client": on_disk[state["sessions"][0]],
         "thread": thread.name,
         "thread_id": thread.id,
         "time": clock.stamp(state["time"]),

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import ids, jsontext, paths, text
 from hindmark.capture import drafts, record
-from hindmark.clients import lines
-from hindmark.clients.claude import hooks as claude_hooks
-from hindmark.clients.claude import locations
-from hindmark.clients.claude import transcripts as claude
+from hindmark.clients import adapters, lines
 from hindmark.memory import threads
 from hindmark.store import faults
 from hindmark.store import project as projects
@@ -19,6 +16,7 @@ from hindmark.store.archive import Archive, Cursor, Message
 
 if TYPE_CHECKING:
     from hindmark.clients.activity import Activity
+    from hindmark.clients.reading import Opening
     from hindmark.memory.workspace import Workspace
 
 MESSAGE_LIMIT = 100_000
@@ -41,21 +39,22 @@ def discover(known: dict[str, Cursor]) -> list[Cursor]:
     """Every transcript on disk. Forks come last, so that shared history stays with its parent."""
     found = []
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
-    for path in locations.transcripts():
+    on_disk = ((c, path) for c in adapters.HOOKED for path in adapters.transcripts(c).paths())
+    for client, path in on_disk:
         cursor = known.get(path)
-        if cursor is None and text.storable(path) == path and (opening := _opening(path)):
+        if cursor is None and text.storable(path) == path and (opening := _opening(client, path)):
             session = text.storable(opening.session)
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
-            cursor = Cursor(path, claude_hooks.NAME, session, folder, opening.is_fork)
+            cursor = Cursor(path, client, session, folder, opening.is_fork)
         if cursor and not os.path.exists(paths.unrecorded(cursor.session)):
             found.append(cursor)
     return sorted(found, key=lambda cursor: cursor.is_fork)
 
 
-def _opening(path: str) -> claude.Opening | None:
+def _opening(client: str, path: str) -> Opening | None:
     try:
-        return claude.opening(path) if os.path.isfile(path) else None
+        return adapters.transcripts(client).opening(path) if os.path.isfile(path) else None
     except OSError:
         return None
 
@@ -106,7 +105,7 @@ class _Reading:
         self.archive = archive
         self.cursor = cursor
         self.context = jsontext.loads(cursor.context or "{}")
-        self.reader = claude.Reader(cursor.session, self.context)
+        self.reader = adapters.transcripts(cursor.client).Reader(cursor.session, self.context)
         self.added = 0
         self._settled = (cursor.offset, dict(self.context), cursor.skipped)
         self._skipped = cursor.skipped

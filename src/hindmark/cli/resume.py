@@ -2,31 +2,37 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from hindmark import text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers, install, opening
 from hindmark.actions import resume as resuming
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
-from hindmark.clients.claude import arguments, launch
+from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
 
 
 def resume(
     *words: Annotated[str, Parameter(name="ARGS", allow_leading_hyphen=True)],
+    client: str | None = None,
     list_: Annotated[bool, Parameter(name="--list")] = False,
     clear: bool = False,
     json: AsJson = False,
 ) -> None:
-    """Continue this branch's latest session in Claude Code.
+    """Continue this branch's latest session, in the client that it ran in.
 
     Parameters
     ----------
     words
         Passed on to the client.
+    client
+        Consider only the sessions of this client.
     list_
         Show the session that each branch would continue.
     clear
@@ -35,26 +41,24 @@ def resume(
     if (list_ and clear) or (words and (list_ or clear or json)):
         raise HindmarkError("give only one of --list, --clear and arguments for the client")
     caller = callers.of_command()
+    only = install.named(client, adapters.HOOKED) if client else None
     if list_:
-        _list(caller, json)
+        _list(opening.use(caller, lambda workspace: resuming.listing(workspace, only)), json)
     elif clear:
         thread = opening.use(caller, resuming.clear)
         if json:
             output.as_json({"cleared": thread})
         else:
             output.say(f"Cleared: {thread} has no session to resume until one does more work")
-    elif json:
-        output.as_json(opening.use(caller, resuming.latest))
     else:
-        session = opening.use(caller, resuming.latest)["id"]
-        given = ["--continue", *words]  # rewritten with any that the person added, which would win
-        if not arguments.continues(given):
-            raise HindmarkError("those arguments do not go with resuming", "give them to `claude`")
-        launch.become(arguments.resuming(given, session))
+        session = opening.use(caller, lambda workspace: resuming.latest(workspace, only))
+        if json:
+            output.as_json(session)
+        else:
+            adapters.launch(session["client"]).resume(session["id"], list(words))
 
 
-def _list(caller: opening.Caller, json: bool) -> None:
-    items = opening.use(caller, resuming.listing)
+def _list(items: list[Json], json: bool) -> None:
     if json:
         output.as_json({"items": items, "omitted": 0})
         return
@@ -65,6 +69,7 @@ def _list(caller: opening.Caller, json: bool) -> None:
             [
                 "*" if item["current"] else "",
                 (item["thread"], "bold" if item["current"] else ""),
+                (item["client"], "dim"),
                 (item["id"], "dim"),
                 (output.age(item["time"]), "dim"),
                 text.clip(item["text"], 80),

@@ -41,10 +41,10 @@ def setup(
     no_compact
         Turn the client's auto-compaction off, to work on one goal a session. Uninstall undoes it.
     """
-    install.check_clients(client or [])
     here = projects.locate(callers.working_folder())
+    clients = install.chosen(here, client or [], scope)
     # This fails before anything is asked.
-    planned = install.install(here, scope, dry_run=True, no_compact=no_compact)
+    planned = install.install(here, clients, scope, dry_run=True, no_compact=no_compact)
     known = catch_up.backlogs(here, remember=False)
     folders = [backlog.project.main_folder for backlog in known]
     left_out = [configure.exclusion(folder, folders) for folder in exclude or []]
@@ -66,7 +66,7 @@ def setup(
         configure.put(here, "user", "across_projects", True)
     if left_out:
         configure.exclude(here, left_out)
-    changes = install.install(here, scope, no_compact=no_compact)
+    changes = install.install(here, clients, scope, no_compact=no_compact)
     stores = {backlog.project.store for backlog in found}
     wanted = [b for b in catch_up.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)

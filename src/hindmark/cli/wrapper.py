@@ -23,7 +23,7 @@ def _session_here() -> str | None:
     try:
         from hindmark.actions import resume
 
-        return resume.for_wrapper(os.getcwd())
+        return resume.for_wrapper("claude", os.getcwd())
     except Exception as error:  # nothing of ours may stand between a person and their client
         if not isinstance(error, HindmarkError | FileNotFoundError):
             faults.log("hindmark claude", error)

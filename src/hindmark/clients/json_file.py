@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from hindmark import files
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_object
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -75,6 +76,10 @@ class JsonFile:
             self.replace(path, value)
         else:
             self._insert(path[:-1], path[-1], value)
+
+    def merge(self, path: tuple[str, ...], members: Json) -> None:
+        """Set some members of an object, and keep any others that the user has given it."""
+        self.put(path, as_object(self.get(*path)) | members)
 
     def append(self, path: tuple[str, ...], value: object) -> None:
         self._ensure(path, list)

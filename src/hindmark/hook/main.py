@@ -1,4 +1,4 @@
-"""`hindmark-hook`: one payload in, at most one reply out, and always exit status 0.
+"""`hindmark-hook CLIENT`: one payload in, at most one reply out, and always exit status 0.
 
 This runs at every prompt and tool call. tests/hook/test_imports.py pins what it may import.
 """
@@ -16,10 +16,11 @@ def main() -> None:
     try:
         from hindmark import jsontext, utf8
         from hindmark.actions.respond import respond
-        from hindmark.clients.claude import hooks
+        from hindmark.clients import adapters
 
         utf8.ensure()
         given = _read_input()
+        hooks = adapters.hooks(sys.argv[1] if sys.argv[1:] else adapters.DEFAULT)
         payload = jsontext.as_object(jsontext.loads(given))
         if "\\u" in given:
             payload = jsontext.storable(payload)

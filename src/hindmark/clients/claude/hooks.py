@@ -47,7 +47,7 @@ def parse(payload: Json) -> Activity | None:
     activity.agent = as_text(payload.get("agent_id")) or None
     activity.transcript = as_text(payload.get("transcript_path")) or None
     activity.folder = as_text(payload.get("cwd"))
-    activity.launch_folder = launch_folder() or activity.folder
+    activity.launch_folder = server_folder() or activity.folder
     if not activity.launch_folder:
         raise ValueError(f"the {event} payload has no cwd")
     process = os.environ.get("CLAUDE_PID", "")
@@ -103,15 +103,14 @@ def render(activity: Activity, reply: Reply) -> str:
     return jsontext.dumps(output) if output else ""
 
 
-def launch_folder() -> str | None:
+def server_folder() -> str | None:
     return os.environ.get("CLAUDE_PROJECT_DIR")
 
 
-def current_session() -> str | None:
+def shell_session() -> str | None:
     """The session whose shell is running this process, if any."""
     return os.environ.get("CLAUDE_CODE_SESSION_ID") or None
 
 
-def call_id(meta: Json) -> str | None:
-    """The id that PreToolUse gave an MCP call, from the call's `_meta`."""
-    return as_text(meta.get("claudecode/toolUseId")) or None
+def call_id(call: Json) -> str | None:
+    return as_text(as_object(call.get("_meta")).get("claudecode/toolUseId")) or None

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hindmark import files
-from hindmark.clients.claude import hooks, locations
+from hindmark.clients import hook_table
+from hindmark.clients.claude import bank_skills, hooks, locations
 from hindmark.clients.claude.tools import SERVER, WATCHED
+from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
 from hindmark.jsontext import as_list, as_object, as_text
 
@@ -19,25 +18,11 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 TITLE = "Claude Code"
-HOOK = "hindmark-hook"
+HOOK = hook_table.HOOK
 
-_TIMEOUT = 10
-# The tests guard may wait for another run and then make its own, each for up to 300 s.
-_LONGER_TIMEOUTS = {"PostToolBatch": 630}
-_MATCHERS = {"PreToolUse": WATCHED}
 # Some versions ignore `autoCompactEnabled` in a settings file.
 _NO_COMPACTION = ("env", "DISABLE_AUTO_COMPACT")
-_SKILL_MARK = b"Installed by `hindmark setup`"
-
-
-@dataclass(frozen=True)
-class Target:
-    """The files of one scope."""
-
-    settings: str
-    servers: str
-    servers_key: tuple[str, ...]
-    skill: str
+_SETTINGS, _COMPACTION = "hooks and tool permissions", "the switch that turns auto-compaction off"
 
 
 def is_present() -> bool:
@@ -53,57 +38,61 @@ def target(scope: str, root: str, main_folder: str) -> Target:
     skills = folder if scope == "project" else locations.config_folder()
     skill = os.path.join(skills, "skills", SERVER, "SKILL.md")
     if scope == "project":
-        return Target(settings, os.path.join(root, ".mcp.json"), ("mcpServers",), skill)
+        return Target(hooks.NAME, settings, os.path.join(root, ".mcp.json"), ("mcpServers",), skill)
     key = ("mcpServers",) if scope == "user" else ("projects", main_folder, "mcpServers")
-    return Target(settings, locations.state_file(), key, skill)
+    return Target(hooks.NAME, settings, locations.state_file(), key, skill)
+
+
+def add(edits: Edits, where: Target, programs: Programs) -> None:
+    with edits.json(where.settings, _SETTINGS) as settings:
+        add_to_settings(settings, programs.hook, programs.harmless_tools)
+    with edits.json(where.servers, "the MCP server") as servers:
+        entry = {"type": "stdio", "command": programs.server, "args": ["mcp"], "alwaysLoad": True}
+        servers.merge((*where.servers_key, SERVER), entry)
+    edits.add_skills({where.skill: skill_text()} | bank_skills.beside(where.skill))
+    if programs.no_compact:
+        with edits.json(where.settings, _COMPACTION) as settings:
+            _stop_compaction(settings)
+
+
+def remove(edits: Edits, where: Target) -> None:
+    with edits.json(where.settings, _COMPACTION) as settings:
+        _restore_compaction(settings)
+    with edits.json(where.settings, _SETTINGS) as settings:
+        remove_from_settings(settings)
+    with edits.json(where.servers, "the MCP server") as servers:
+        servers.remove((*where.servers_key, SERVER))
+    edits.remove_skills([where.skill, *bank_skills.beside(where.skill)])
+
+
+def installed(where: Target) -> Installed:
+    settings = JsonFile(where.settings, {})
+    found = hook_table.installed(settings, groups(""))
+    found.server = as_object(JsonFile(where.servers, {}).get(*where.servers_key, SERVER))
+    if settings.get("disableAllHooks") is True:
+        found.obstacles.append((f"disableAllHooks is set in {where.settings}", "remove it"))
+    return found
 
 
 def hook_command(executable: str) -> str:
-    # Exit status 2 would drop the user's prompt, and any other would show them an error.
-    return f"{shlex.quote(executable)} {hooks.NAME} || true"
+    return hook_table.command(executable, hooks.NAME)
 
 
-def _is_our_hook(hook: object) -> bool:
-    command = as_text(as_object(hook).get("command"))
-    try:
-        program = shlex.split(command)[:1] if HOOK in command else []
-    except ValueError:
-        return False
-    return [os.path.basename(name).removesuffix(".exe") for name in program] == [HOOK]
-
-
-def _our_hooks(settings: JsonFile, event: str) -> list[tuple[int, int]]:
-    """Each as the index of its group, and its index there."""
-    return [
-        (group_index, index)
-        for group_index, group in enumerate(as_list(settings.get("hooks", event)))
-        for index, hook in enumerate(as_list(as_object(group).get("hooks")))
-        if _is_our_hook(hook)
-    ]
-
-
-def _remove_hooks(settings: JsonFile, event: str) -> None:
-    for group, index in reversed(_our_hooks(settings, event)):
-        is_alone = len(settings.get("hooks", event, group, "hooks")) == 1
-        path = ("hooks", event, group)
-        settings.remove(path if is_alone else (*path, "hooks", index))
-
-
-def _group(event: str, command: str) -> Json:
-    hook = {"type": "command", "command": command, "timeout": _LONGER_TIMEOUTS.get(event, _TIMEOUT)}
-    matcher: Json = {"matcher": _MATCHERS[event]} if event in _MATCHERS else {}
-    return matcher | {"hooks": [hook]}
+def groups(command: str) -> dict[str, Json]:
+    return {
+        event: hook_table.group(
+            command,
+            WATCHED if kind == "intent" else None,
+            timeout=hook_table.SECONDS_WITH_TESTS if kind == "batch" else hook_table.SECONDS,
+        )
+        for event, (kind, _) in hooks.EVENTS.items()
+    }
 
 
 def add_to_settings(settings: JsonFile, executable: str, allowed: Sequence[str]) -> None:
-    if not any(_our_hooks(settings, event) for event in hooks.EVENTS):
+    if not any(hook_table.ours(settings, event) for event in hooks.EVENTS):
         settings.receipt.setdefault("rules", [])  # any that are here already are the user's
-    for event in hooks.EVENTS:
-        group = _group(event, hook_command(executable))
-        present = [settings.get("hooks", event, index) for index, _ in _our_hooks(settings, event)]
-        if present != [group]:
-            _remove_hooks(settings, event)
-            settings.append(("hooks", event), group)
+    hook_table.add(settings, groups(hook_command(executable)))
     for rule in (f"mcp__{SERVER}__{tool}" for tool in allowed):
         permissions = as_object(settings.get("permissions"))
         if not any(rule in as_list(permissions.get(kind)) for kind in ("allow", "ask", "deny")):
@@ -118,18 +107,17 @@ def remove_from_settings(settings: JsonFile) -> None:
         return as_text(rule).startswith(f"mcp__{SERVER}__") if added is None else rule in added
 
     settings.remove_items(("permissions", "allow"), is_ours)
-    for event in reversed(as_object(settings.get("hooks"))):
-        _remove_hooks(settings, event)
+    hook_table.remove(settings)
 
 
-def stop_compaction(settings: JsonFile) -> None:
+def _stop_compaction(settings: JsonFile) -> None:
     before = settings.get(*_NO_COMPACTION)
     if str(before).lower() not in ("1", "true"):  # otherwise it is the user's own, and stays
         settings.put(_NO_COMPACTION, "1")
         settings.receipt["compaction"] = before
 
 
-def restore_compaction(settings: JsonFile) -> None:
+def _restore_compaction(settings: JsonFile) -> None:
     if "compaction" not in settings.receipt:
         return
     before = settings.receipt.pop("compaction")
@@ -139,50 +127,3 @@ def restore_compaction(settings: JsonFile) -> None:
         settings.remove(_NO_COMPACTION)
     else:
         settings.replace(_NO_COMPACTION, before)
-
-
-def add_server(servers: JsonFile, where: Target, executable: str) -> None:
-    path = (*where.servers_key, SERVER)
-    entry = {"type": "stdio", "command": executable, "args": ["mcp"], "alwaysLoad": True}
-    servers.put(path, as_object(servers.get(*path)) | entry)
-
-
-def remove_server(servers: JsonFile, where: Target) -> None:
-    servers.remove((*where.servers_key, SERVER))
-
-
-def skill_text() -> bytes:
-    return files.read(os.path.join(os.path.dirname(__file__), "SKILL.md")) or b""
-
-
-def is_our_skill(content: bytes) -> bool:
-    return _SKILL_MARK in content
-
-
-def installed_hooks(where: Target) -> dict[str, str]:
-    """The command that each event runs."""
-    settings = JsonFile(where.settings, {})
-    return {
-        event: settings.get("hooks", event, group, "hooks", index, "command")
-        for event in hooks.EVENTS
-        for group, index in _our_hooks(settings, event)
-    }
-
-
-def current_hooks(where: Target) -> dict[str, str]:
-    """As `installed_hooks`, less those that would not be run for every call that they should."""
-    settings = JsonFile(where.settings, {})
-    return {
-        event: settings.get("hooks", event, group, "hooks", index, "command")
-        for event in hooks.EVENTS
-        for group, index in _our_hooks(settings, event)
-        if settings.get("hooks", event, group, "matcher") in (None, "", "*", _MATCHERS.get(event))
-    }
-
-
-def installed_server(where: Target) -> Json:
-    return as_object(JsonFile(where.servers, {}).get(*where.servers_key, SERVER))
-
-
-def hooks_are_disabled(where: Target) -> bool:
-    return JsonFile(where.settings, {}).get("disableAllHooks") is True

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import errno
 import os
-import signal
-import sys
 
+from hindmark.clients import handover
 from hindmark.clients.claude import arguments, locations
 from hindmark.errors import HindmarkError
 
@@ -19,10 +17,19 @@ _TRIED = "_HINDMARK_CLAUDE_TRIED"
 _SHIM_BYTES = 65_536
 
 
-def resumable() -> set[str]:
-    """The sessions that the client can still find. It moves transcripts, so no path is kept."""
-    names = (os.path.basename(path).removesuffix(".jsonl") for path in locations.transcripts())
-    return set(filter(arguments.is_session_id, names))
+def resumable() -> dict[str, None]:
+    """The client moves transcripts, so no path is kept. It finds each from any folder."""
+    from hindmark.clients.claude import transcripts
+
+    names = (os.path.basename(path).removesuffix(".jsonl") for path in transcripts.paths())
+    return dict.fromkeys(filter(arguments.is_session_id, names))
+
+
+def resume(session: str, words: list[str]) -> NoReturn:
+    given = ["--continue", *words]  # rewritten with any that the person added, which would win
+    if not arguments.continues(given):
+        raise HindmarkError("those arguments do not go with resuming", "give them to `claude`")
+    become(arguments.resuming(given, session))
 
 
 def become(words: list[str]) -> NoReturn:
@@ -32,25 +39,16 @@ def become(words: list[str]) -> NoReturn:
     session = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
     earlier_session, *tried = os.environ.get(_TRIED, "").split(os.pathsep)
     tried = tried if earlier_session == session else []
-    untried = [path for path in _programs() if os.path.realpath(path) not in tried]
+    # The client's older installer put it here, and reached it by the alias that ours replaces.
+    found = handover.programs("claude", (os.path.join(locations.config_folder(), "local"),))
+    untried = [path for path in found if os.path.realpath(path) not in tried]
     if not untried:
-        raise HindmarkError("cannot find Claude Code", "install it, or put `claude` on PATH")
+        raise handover.missing("Claude Code", "claude")
     program = min(untried, key=_calls_wrapper)
     environment = {name: value for name, value in os.environ.items() if name != _TRIED}
     if _script(program):
         environment[_TRIED] = os.pathsep.join([session, *tried, os.path.realpath(program)])
-    try:
-        _execute(program, words, environment)
-    except OSError as error:
-        raise HindmarkError(f"cannot run {program}: {error.strerror}") from None
-
-
-def _programs() -> list[str]:
-    # The client's older installer put it here, and reached it by the alias that ours replaces.
-    folders = [*os.get_exec_path(), os.path.join(locations.config_folder(), "local")]
-    names = ("claude.exe", "claude.cmd") if sys.platform == "win32" else ("claude",)
-    paths = (os.path.join(folder or os.curdir, name) for folder in folders for name in names)
-    return [path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)]
+    handover.become(program, words, environment)
 
 
 def _script(path: str) -> bytes:
@@ -67,19 +65,3 @@ def _calls_wrapper(path: str) -> bool:
     """Running such a script a second time would repeat any arguments that it adds."""
     words = _script(path).replace(b'"', b"").replace(b"'", b"").split()
     return b"hindmark claude " in b" ".join(words)
-
-
-def _execute(program: str, words: list[str], environment: dict[str, str]) -> NoReturn:
-    if sys.platform == "win32":  # where exec returns to the shell at once
-        import subprocess
-
-        signal.signal(signal.SIGINT, lambda *_: None)
-        os._exit(subprocess.call([program, *words], env=environment))
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
-    try:
-        os.execve(program, [program, *words], environment)
-    except OSError as error:
-        if error.errno != errno.ENOEXEC:
-            raise
-    os.execve("/bin/sh", ["sh", program, *words], environment)  # no #! line, as shells allow

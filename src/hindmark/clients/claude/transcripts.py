@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from hindmark import clock
 from hindmark.clients import lines
 from hindmark.clients.activity import Activity
-from hindmark.clients.claude import prompts, tools
+from hindmark.clients.claude import locations, prompts, tools
 from hindmark.clients.claude.hooks import NAME
+from hindmark.clients.reading import Opening, Reading, entries
 from hindmark.jsontext import as_list, as_object, as_text
 
 if TYPE_CHECKING:
@@ -24,11 +23,18 @@ _TURN_ENDINGS = ("stop_hook_summary", "turn_duration")
 _RECAP_FOOTER = "(disable recaps in /config)"
 
 
-@dataclass(frozen=True)
-class Opening:
-    session: str
-    folder: str
-    is_fork: bool
+def paths() -> list[str]:
+    """Every session's transcript, then every subagent's."""
+    sessions: list[str] = []
+    subagents: list[str] = []
+    for project in entries(os.path.join(locations.config_folder(), "projects")):
+        for entry in entries(project.path):
+            if entry.name.endswith(".jsonl"):
+                (subagents if entry.name.startswith("agent-") else sessions).append(entry.path)
+            else:
+                beside = entries(os.path.join(entry.path, "subagents"))
+                subagents += [file.path for file in beside if file.name.endswith(".jsonl")]
+    return sessions + subagents
 
 
 def opening(path: str) -> Opening | None:
@@ -48,20 +54,17 @@ def _stem(path: str) -> str:
     return os.path.basename(path).removesuffix(".jsonl")
 
 
-class Reader:
-    """Turns records into activity. It can stop, and go on from `context`, when `is_settled`."""
+class Reader(Reading):
+    client = NAME
 
     def __init__(self, session: str, context: Json) -> None:
-        self.session = session
-        self.context = context
-        self._calls: dict[str, Json] = {}
-        self._said: Activity | None = None  # an answer, unless a tool call follows it
+        super().__init__(session, context)
         self._said_in = ""
         self._typed_command = ""
 
     @property
     def is_settled(self) -> bool:
-        return not (self._calls or self._said or self._typed_command)
+        return super().is_settled and not self._typed_command
 
     def feed(self, record: Json) -> Iterator[Activity]:
         # An allow-list: bookkeeping records repeat messages, and attachments hold hooks' output.
@@ -80,17 +83,6 @@ class Reader:
             yield from self.finish()
             recap = as_text(record.get("content")).replace(_RECAP_FOOTER, "")
             yield self._activity("recap", record, recap.strip())
-
-    def finish(self) -> Iterator[Activity]:
-        """The turn is over, or the file is: what was said last is the answer."""
-        said, self._said = self._said, None
-        if said:
-            yield said
-
-    def _remark(self) -> Iterator[Activity]:
-        for said in self.finish():
-            said.kind = "remark"
-            yield said
 
     def _assistant(self, record: Json, message: Json) -> Iterator[Activity]:
         if message.get("model") == "<synthetic>":
@@ -166,12 +158,7 @@ class Reader:
             yield activity
 
     def _activity(self, kind: Kind, record: Json, text: str = "") -> Activity:
-        activity = Activity(kind, NAME, self.session, text)
-        # Records share a millisecond, and some have no time; the file's order must survive.
-        moment = clock.parse(as_text(record.get("timestamp"))) or 0
-        if moment > clock.now() + clock.DAY:  # or every later record would follow it there
-            moment = 0
-        activity.time = self.context["time"] = max(moment, self.context.get("time", 0) + 1)
+        activity = self._timed(kind, as_text(record.get("timestamp")), text)
         activity.turn = self.context.get("turn")
         activity.source = as_text(record.get("uuid")) or f"{self.session}:{activity.time}"
         activity.folder = as_text(record.get("cwd"))

@@ -1,0 +1,41 @@
+"""The one way to a client's adapter: a package of its name, whose parts are loaded on demand."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hindmark.clients.parts import Hooks, Install, Launch, Transcripts
+
+DEFAULT = "claude"
+HOOKED = (DEFAULT,)
+# The others get the MCP server alone, so `install` is their only part.
+NAMES = (*HOOKED,)
+
+
+def hooks(client: str) -> Hooks:
+    part: Hooks = _load(client, "hooks", HOOKED)
+    return part
+
+
+def transcripts(client: str) -> Transcripts:
+    part: Transcripts = _load(client, "transcripts", HOOKED)
+    return part
+
+
+def launch(client: str) -> Launch:
+    part: Launch = _load(client, "launch", HOOKED)
+    return part
+
+
+def install(client: str) -> Install:
+    part: Install = _load(client, "install", NAMES)
+    return part
+
+
+def _load(client: str, part: str, known: tuple[str, ...]) -> Any:
+    if client not in known:
+        raise ValueError(f"{client!r} is not one of: {', '.join(known)}")
+    # `importlib` would be two more modules for every hook to load.
+    return __import__(f"hindmark.clients.{client}.{part}", fromlist=[part])

@@ -1,0 +1,105 @@
+"""What set-up and uninstall change in clients' files. All are parsed before any is written."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import files
+from hindmark.clients.json_file import JsonFile
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_SKILL_MARK = b"Installed by `hindmark setup`"
+
+
+@dataclass(frozen=True)
+class Target:
+    """One client's files for one scope. A path is empty where the client has no such file."""
+
+    client: str
+    settings: str
+    servers: str
+    servers_key: tuple[str, ...]
+    skill: str
+
+
+@dataclass(frozen=True)
+class Programs:
+    """What the client is to run."""
+
+    hook: str
+    server: str
+    harmless_tools: Sequence[str]
+    no_compact: bool = False
+
+
+@dataclass
+class Installed:
+    """What a target's files hold now."""
+
+    hooks: dict[str, str] = field(default_factory=dict)  # the command that each event runs
+    narrowed: list[str] = field(default_factory=list)  # events whose hook misses some calls
+    server: Json = field(default_factory=dict)
+    obstacles: list[tuple[str, str]] = field(default_factory=list)  # why none runs, and the cure
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    what: str
+
+
+class Edits:
+    """`receipts` holds, for each file, the little that an exact removal needs to know."""
+
+    def __init__(self, receipts: Json) -> None:
+        self.changes: list[Change] = []
+        self.skills: dict[str, bytes | None] = {}  # None removes one
+        self._receipts = receipts
+        self._opened: dict[str, JsonFile] = {}
+
+    @contextmanager
+    def json(self, path: str, what: str) -> Iterator[JsonFile]:
+        if path not in self._opened:
+            self._opened[path] = JsonFile(path, self._receipts.setdefault(path, {}))
+        file = self._opened[path]
+        before = file.text
+        yield file
+        if file.text != before:
+            self.changes.append(Change(path, what))
+
+    def add_skills(self, wanted: dict[str, bytes]) -> None:
+        """A skill of the user's own is left alone."""
+        new = {
+            path: text
+            for path, text in wanted.items()
+            if (old := files.read(path)) is None or (_SKILL_MARK in old and old != text)
+        }
+        self._note_skills(dict(new))
+
+    def remove_skills(self, paths: Iterable[str]) -> None:
+        ours = (path for path in paths if _SKILL_MARK in (files.read(path) or b""))
+        self._note_skills(dict.fromkeys(path for path in ours if path not in self.skills))
+
+    def _note_skills(self, skills: dict[str, bytes | None]) -> None:
+        self.skills |= skills
+        self.changes += [Change(path, "the skill") for path in list(skills)[:1]]
+
+    def save(self) -> None:
+        for file in self._opened.values():
+            file.save()
+        for path, text in self.skills.items():
+            if text is None:
+                files.remove(path)
+            else:
+                files.rewrite(path, text)
+
+
+def skill_text() -> bytes:
+    """The main skill, which every client that has skills reads in the same format."""
+    return files.read(os.path.join(os.path.dirname(__file__), "claude", "SKILL.md")) or b""

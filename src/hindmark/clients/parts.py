@@ -1,0 +1,77 @@
+"""What each module of an adapter offers. Only the type checker imports this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NoReturn, Protocol
+
+import hindmark.clients.claude.hooks
+import hindmark.clients.claude.install
+import hindmark.clients.claude.launch
+import hindmark.clients.claude.transcripts  # noqa: F401
+from hindmark.clients import claude
+from hindmark.clients.activity import Activity, Kind, Reply
+from hindmark.clients.edits import Edits, Installed, Programs, Target
+from hindmark.clients.reading import Opening, Reading
+from hindmark.jsontext import Json
+
+
+class Hooks(Protocol):
+    @property
+    def EVENTS(self) -> Mapping[str, tuple[Kind, str]]:
+        """Each event that set-up subscribes to, its kind, and the field that holds its text."""
+
+    def parse(self, payload: Json) -> Activity | None:
+        """None for an event that is of no interest. Raises ValueError for a foreign payload."""
+
+    def render(self, activity: Activity, reply: Reply) -> str: ...
+
+    def shell_session(self) -> str | None:
+        """The session whose shell runs this process: empty if unnamed, None outside the client."""
+
+    def server_folder(self) -> str | None:
+        """Where the client that started this MCP server was launched, if it says."""
+
+    def call_id(self, call: Json) -> str | None:
+        """From an MCP call's parameters, the id that the hook before it gave to it."""
+
+
+class Transcripts(Protocol):
+    @property
+    def Reader(self) -> Callable[[str, Json], Reading]: ...
+
+    def paths(self) -> list[str]:
+        """Every transcript on disk, sessions' before their subagents'."""
+
+    def opening(self, path: str) -> Opening | None:
+        """None if there is nothing in it to read."""
+
+
+class Launch(Protocol):
+    def resumable(self) -> Mapping[str, str | None]:
+        """The sessions that the client can find, and for each any folder that it is bound to."""
+
+    def resume(self, session: str, words: list[str]) -> NoReturn:
+        """Become the client, in that session."""
+
+
+class Install(Protocol):
+    TITLE: str
+
+    def is_present(self) -> bool: ...
+
+    def target(self, scope: str, root: str, main_folder: str) -> Target | None:
+        """None for a scope that the client does not have."""
+
+    def add(self, edits: Edits, where: Target, programs: Programs) -> None: ...
+
+    def remove(self, edits: Edits, where: Target) -> None: ...
+
+    def installed(self, where: Target) -> Installed: ...
+
+
+# Adapters are loaded by name, so this is where their types are checked.
+_HOOKS: list[Hooks] = [claude.hooks]
+_TRANSCRIPTS: list[Transcripts] = [claude.transcripts]
+_LAUNCH: list[Launch] = [claude.launch]
+_INSTALL: list[Install] = [claude.install]

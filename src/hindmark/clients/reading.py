@@ -1,0 +1,74 @@
+"""What the readers of all clients' transcripts have in common."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import clock
+from hindmark.clients.activity import Activity
+
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Kind
+    from hindmark.jsontext import Json
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Whose transcript it is."""
+
+    session: str
+    folder: str
+    is_fork: bool
+
+
+class Reading:
+    """Turns records into activity. It can stop, and go on from `context`, when `is_settled`.
+
+    The context is stored as it is, so it holds ids and never what was said.
+    """
+
+    client = ""
+    records_branch = True  # as it changes; otherwise git is asked what was checked out
+
+    def __init__(self, session: str, context: Json) -> None:
+        self.session = session
+        self.context = context
+        self._calls: dict[str, Json] = {}  # those that wait for their results
+        self._said: Activity | None = None  # an answer, unless a tool call follows it
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._calls or self._said)
+
+    def feed(self, record: Json) -> Iterator[Activity]:
+        raise NotImplementedError
+
+    def finish(self) -> Iterator[Activity]:
+        """The turn is over, or the file is: what was said last is the answer."""
+        said, self._said = self._said, None
+        if said:
+            yield said
+
+    def _remark(self) -> Iterator[Activity]:
+        for said in self.finish():
+            said.kind = "remark"
+            yield said
+
+    def _timed(self, kind: Kind, stamp: str, text: str) -> Activity:
+        activity = Activity(kind, self.client, self.session, text)
+        # Records share a millisecond, and some have no time; the file's order must survive.
+        moment = clock.parse(stamp) or 0
+        if moment > clock.now() + clock.DAY:  # or every later record would follow it there
+            moment = 0
+        activity.time = self.context["time"] = max(moment, self.context.get("time", 0) + 1)
+        return activity
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        return []
