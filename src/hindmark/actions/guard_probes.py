@@ -30,11 +30,10 @@ class Cart(unittest.TestCase):
 
 
 def check(project: Project, names: list[str]) -> Iterator[Check]:
-    commands: dict[str, str] = {}
-    for where in install.targets(project):
-        commands |= claude.current_hooks(where)
-        if claude.hooks_are_disabled(where):
-            yield Check("hooks", FAILED, f"disableAllHooks is set in {where.settings}", "remove it")
+    found = install.installed(project, "claude")
+    commands = {event: line for event, line in found.hooks.items() if event not in found.narrowed}
+    for detail, hint in found.obstacles:
+        yield Check("hooks", FAILED, detail, hint)
     for name in names:
         probe, events = _PROBES[name]
         if missing := [event for event in events if event not in commands]:

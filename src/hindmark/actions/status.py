@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock
 from hindmark.actions import browse, install
-from hindmark.clients.claude import install as claude
-from hindmark.errors import HindmarkError
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
@@ -46,7 +44,4 @@ def of(workspace: Workspace) -> Json:
 
 
 def installed_clients(project: Project) -> list[str]:
-    try:
-        return [claude.TITLE] if any(map(claude.installed_hooks, install.targets(project))) else []
-    except HindmarkError:  # settings that cannot be parsed run no hooks; `doctor` names the file
-        return []
+    return [install.title(client) for client in install.set_up_in(project)]

@@ -81,8 +81,7 @@ def _checked(tools: Tools, name: str, arguments: Json) -> Json:
 
 
 async def _caller(context: Context) -> opening.Caller:
-    meta = dict((context.params or {}).get("_meta") or {})
-    hooked = await anyio.to_thread.run_sync(callers.of_hooked_call, meta)
+    hooked = await anyio.to_thread.run_sync(callers.of_hooked_call, dict(context.params or {}))
     return hooked or callers.of_unhooked_call(await _root(context))
 
 
