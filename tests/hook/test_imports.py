@@ -17,7 +17,7 @@ PATTERNS = {"re", "_sre", "copyreg", "enum"}
 
 EVERY_HOOK = set(
     """clock config errors files ids jsontext paths patterns text utf8 hook.main actions.observe
-    actions.respond capture.drafts capture.record clients.activity clients.adapters
+    actions.respond capture.drafts capture.record clients.activity clients.adapters clients.payloads
     clients.claude.hooks clients.claude.prompts
     clients.claude.tools git.process git.repository memory.meaning memory.sessions memory.steps
     git.branches memory.branches memory.threads memory.workspace store.database store.events

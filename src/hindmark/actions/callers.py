@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark.actions.opening import Caller
-from hindmark.clients import adapters
+from hindmark.clients import adapters, any_client
 from hindmark.errors import HindmarkError
 from hindmark.memory import sessions
 from hindmark.store import database
@@ -58,4 +58,7 @@ def of_unhooked_call(root: str | None) -> Caller:
 
 def _server_folder() -> str:
     named = (adapters.hooks(client).server_folder() for client in adapters.HOOKED)
-    return next(filter(None, named), None) or working_folder()
+    chosen = any_client.server_folder()
+    if chosen and not os.path.isdir(chosen):
+        raise HindmarkError(f"{any_client.FOLDER} names {chosen}, which is not a folder")
+    return chosen or next(filter(None, named), None) or working_folder()

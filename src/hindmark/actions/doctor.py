@@ -200,7 +200,7 @@ def _mend_client(project: projects.Project, client: str) -> Iterator[str]:
         try:
             found = adapters.install(client).installed(where)
             is_ours = found.hooks if client in adapters.HOOKED else found.server
-            changes = install.install(project, [client], scope) if is_ours else []
+            changes = install.install(project, [client], scope).changes if is_ours else []
         except HindmarkError:  # the examination that follows names it; the stores come first
             continue
         for change in changes:

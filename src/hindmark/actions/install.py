@@ -12,7 +12,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from hindmark import files, paths
-from hindmark.clients import adapters
+from hindmark.clients import adapters, any_client
 from hindmark.clients.edits import Change as Change
 from hindmark.clients.edits import Edits, Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
@@ -63,13 +63,15 @@ def targets(project: Project, client: str, scopes: Sequence[str] = SCOPES) -> di
 
 def chosen(project: Project, names: Sequence[str], scope: str) -> list[str]:
     """The clients that were named, or else those on this machine that have the scope."""
-    clients = list(dict.fromkeys(map(named, names))) or present()
+    known = (*adapters.NAMES, any_client.NAME)
+    clients = list(dict.fromkeys(named(name, known) for name in names)) or present()
     if not clients:
-        titles = ", ".join(map(title, adapters.NAMES))
+        *others, last = map(title, adapters.NAMES)
         raise HindmarkError(
-            f"found no {titles} on this machine", "install one first, or name it with --client"
+            f"found no {', '.join(others)} or {last} on this machine",
+            f"name one with --client, or get the entry for any MCP client with --client {known[-1]}",
         )
-    lacking = [client for client in clients if not targets(project, client, [scope])]
+    lacking = [c for c in clients if c != any_client.NAME and not targets(project, c, [scope])]
     if lacking and (names or lacking == clients):
         raise HindmarkError(f"{title(lacking[0])} has no {scope} scope", "use user or project")
     return [client for client in clients if client not in lacking]
@@ -102,12 +104,16 @@ def install(
     scope: str,
     dry_run: bool = False,
     no_compact: bool = False,
-) -> list[Change]:
+) -> Edits:
     receipts = _Receipts()
     edits = Edits(receipts.files)
     # A project's files are shared with other machines, so they name commands, not paths.
     hook, server = (n if scope == "project" else executable(n) for n in (HOOK, "hindmark"))
     for client in clients:
+        if client == any_client.NAME:
+            entry = json.dumps(any_client.settings(server), indent=2)
+            edits.advice.append(f"Add this to your client's MCP settings:\n{entry}")
+            continue
         where = targets(project, client)[scope]
         adapters.install(client).add(
             edits, where, Programs(hook, server, HARMLESS_TOOLS, no_compact)
@@ -116,7 +122,7 @@ def install(
     if edits.changes and not dry_run:
         receipts.save()  # first, so that an install cut short can still be undone
         edits.save()
-    return edits.changes
+    return edits
 
 
 def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
@@ -126,12 +132,20 @@ def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
     # A project's committed files may be a teammate's doing, so only a lost receipt reaches them.
     scopes = [scope for scope in SCOPES if scope != "project" or not receipts.targets]
     here = [where for c in adapters.NAMES for where in targets(project, c, scopes).values()]
+    # A broken file of a client that was never set up is no reason to stop.
+    used = {where.client for where in receipts.targets} or {adapters.DEFAULT}
+    here = [where for where in here if where.client in used or _mentions_us(where)]
     for where in dict.fromkeys([*reversed(receipts.targets), *here]):
         adapters.install(where.client).remove(edits, where)
     if not dry_run:
         edits.save()
         receipts.discard([os.path.dirname(skill) for skill in edits.skills])
     return edits.changes
+
+
+def _mentions_us(where: Target) -> bool:
+    present = filter(os.path.isfile, (where.settings, where.servers))
+    return any("hindmark" in files.decode(files.read(path) or b"") for path in present)
 
 
 class _Receipts:

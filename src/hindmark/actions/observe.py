@@ -96,7 +96,8 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
             journal,
             activity.session,
             client=activity.client,
-            transcript=activity.transcript and text.storable(activity.transcript),
+            transcript=text.storable(activity.transcript or "")
+            or (session.transcript if session else None),
             process=activity.process,
             worktree=text.storable(workspace.project.worktree),
             thread=now_on,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from hindmark import ids, jsontext, paths, text
 from hindmark.capture import drafts, record
 from hindmark.clients import adapters, lines
+from hindmark.git.checkouts import Checkouts
 from hindmark.memory import threads
 from hindmark.store import faults
 from hindmark.store import project as projects
@@ -112,6 +113,7 @@ class _Reading:
         self._drafts: list[drafts.Draft] = []
         self._messages: list[Message] = []
         self._worktrees: dict[str, projects.Project] = {}
+        self._checkouts: dict[str, Checkouts] = {}
 
     @property
     def waiting(self) -> int:
@@ -156,6 +158,12 @@ class _Reading:
                 continue  # a fork's copy of its parent's history
             if self.archive.is_purged(source) or self.workspace.journal.is_purged(source):
                 continue
+            if not os.path.isabs(activity.folder):
+                activity.folder = os.path.normpath(
+                    os.path.join(self.cursor.folder, activity.folder)
+                )
+            if not self.reader.records_branch:
+                activity.branch = self._checked_out(activity) or activity.branch
             activity.branch = self._branch(activity)
             if draft := drafts.of(activity, self._worktree(activity.folder)):
                 self._drafts.append(draft)
@@ -172,6 +180,15 @@ class _Reading:
         if "branch" in self.context or recorded == "HEAD":
             return self.context.get("branch")  # type: ignore[no-any-return]
         return threads.trunk(self.workspace).name  # early clients recorded none
+
+    def _checked_out(self, activity: Activity) -> str | None:
+        there = self._worktree(activity.folder)
+        # A worktree that has been removed took its log with it.
+        if not (there.repository and os.path.isdir(self.cursor.folder)):
+            return None
+        if there.root not in self._checkouts:
+            self._checkouts[there.root] = Checkouts(there.repository)
+        return self._checkouts[there.root].branch_at(activity.time)
 
     def _worktree(self, folder: str) -> projects.Project:
         if folder not in self._worktrees:

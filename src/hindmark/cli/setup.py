@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -31,7 +32,8 @@ def setup(
     Parameters
     ----------
     client
-        The client to set up, if it is not detected: claude.
+        claude, codex, gemini or cursor; by default, all that are found. `other` prints the entry
+        for any MCP client. May be repeated.
     scope
         For all your projects, for this project and everyone who clones it, or for this clone.
     exclude
@@ -39,7 +41,7 @@ def setup(
     across_projects
         Let recall in one project draw on the others.
     no_compact
-        Turn the client's auto-compaction off, to work on one goal a session. Uninstall undoes it.
+        Turn Claude Code's auto-compaction off, to work on one goal a session. Uninstall undoes it.
     """
     here = projects.locate(callers.working_folder())
     clients = install.chosen(here, client or [], scope)
@@ -55,7 +57,7 @@ def setup(
     ]
     _list_projects(found)
     if dry_run:
-        _list_changes("Would add", planned)
+        _list_changes("Would add", planned.changes, advice=planned.advice)
         return 0
     if found and output.can_ask(yes):
         left_out += [found[place].project.main_folder for place in _ask_which(len(found))]
@@ -66,11 +68,11 @@ def setup(
         configure.put(here, "user", "across_projects", True)
     if left_out:
         configure.exclude(here, left_out)
-    changes = install.install(here, clients, scope, no_compact=no_compact)
+    done = install.install(here, clients, scope, no_compact=no_compact)
     stores = {backlog.project.store for backlog in found}
     wanted = [b for b in catch_up.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)
-    _list_changes("Added", changes)
+    _list_changes("Added", done.changes, advice=done.advice)
     if left_out:
         output.say(
             f"Left out {text.count(len(left_out), 'folder')}: see `hindmark config get excluded`"
@@ -103,10 +105,14 @@ def _ask_which(count: int) -> list[int]:
         output.note(f"Give numbers from 1 to {count}, separated by spaces.")
 
 
-def _list_changes(verb: str, changes: list[install.Change], preposition: str = "to") -> None:
+def _list_changes(
+    verb: str, changes: list[install.Change], preposition: str = "to", advice: Sequence[str] = ()
+) -> None:
     for change in changes:
         output.say(f"{verb} {change.what} {preposition} {paths.abbreviate(change.path)}")
-    if not changes:
+    for step in advice:
+        output.say(step, "bold")
+    if not (changes or advice):
         output.say("The client's settings need no change.")
 
 

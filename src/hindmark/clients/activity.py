@@ -51,6 +51,7 @@ class Tool:
         self.failed = False
         self.finished = True  # false for a command left in the background or cut short
         self.by_user = False  # typed by the user; its exit status is not reported
+        self.has_status = True  # false where the client did not say whether a command failed
         self.created = False
         self.denial: str | None = None  # the user's reason, which may be empty
         self.tasks: list[Json] = []  # {id, text, status}; either of the last two may be missing
@@ -66,6 +67,7 @@ class Activity:
         self.text = text
         self.tool: Tool | None = None
         self.turn: str | None = None
+        self.place: str | None = None  # where turns have no ids: tells the same words apart
         self.agent: str | None = None  # a subagent's id
         self.folder = ""
         self.time = 0

@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from hindmark.clients.parts import Hooks, Install, Launch, Transcripts
 
 DEFAULT = "claude"
-HOOKED = (DEFAULT,)
+HOOKED = (DEFAULT, "codex", "gemini")
 # The others get the MCP server alone, so `install` is their only part.
-NAMES = (*HOOKED,)
+NAMES = (*HOOKED, "cursor")
 
 
 def hooks(client: str) -> Hooks:

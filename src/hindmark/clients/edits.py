@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from hindmark import files
 from hindmark.clients.json_file import JsonFile
+from hindmark.clients.settings_file import SettingsFile
+from hindmark.clients.toml_file import TomlFile
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
+File = TypeVar("File", bound=SettingsFile)
 _SKILL_MARK = b"Installed by `hindmark setup`"
 
 
@@ -60,14 +64,23 @@ class Edits:
     def __init__(self, receipts: Json) -> None:
         self.changes: list[Change] = []
         self.skills: dict[str, bytes | None] = {}  # None removes one
+        self.advice: list[str] = []  # what is left for the user to do
         self._receipts = receipts
-        self._opened: dict[str, JsonFile] = {}
+        self._opened: dict[str, SettingsFile] = {}
+
+    def json(
+        self, path: str, what: str, allows_comments: bool = False
+    ) -> AbstractContextManager[JsonFile]:
+        return self._editing(path, what, partial(JsonFile, allows_comments=allows_comments))
+
+    def toml(self, path: str, what: str) -> AbstractContextManager[TomlFile]:
+        return self._editing(path, what, TomlFile)
 
     @contextmanager
-    def json(self, path: str, what: str) -> Iterator[JsonFile]:
+    def _editing(self, path: str, what: str, read: Callable[[str, Json], File]) -> Iterator[File]:
         if path not in self._opened:
-            self._opened[path] = JsonFile(path, self._receipts.setdefault(path, {}))
-        file = self._opened[path]
+            self._opened[path] = read(path, self._receipts.setdefault(path, {}))
+        file = cast("File", self._opened[path])
         before = file.text
         yield file
         if file.text != before:

@@ -25,6 +25,19 @@ def missing(title: str, name: str) -> HindmarkError:
     return HindmarkError(f"cannot find {title}", f"install it, or put `{name}` on PATH")
 
 
+def is_uuid(word: str) -> bool:
+    """Such an id can be taken for nothing else, such as an option."""
+    lengths = [len(part) for part in word.split("-")]
+    return lengths == [8, 4, 4, 4, 12] and not word.lower().strip("0123456789abcdef-")
+
+
+def to(title: str, name: str, words: list[str]) -> NoReturn:
+    found = programs(name)
+    if not found:
+        raise missing(title, name)
+    become(found[0], words, dict(os.environ))
+
+
 def become(program: str, words: list[str], environment: dict[str, str]) -> NoReturn:
     try:
         _execute(program, words, environment)

@@ -7,13 +7,13 @@ credentials that such files hold. Instead, a removal is the exact inverse of an 
 from __future__ import annotations
 
 import json
-import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from hindmark import files
-from hindmark.errors import HindmarkError
+from hindmark.clients.settings_file import SettingsFile
 from hindmark.jsontext import as_object
 
 if TYPE_CHECKING:
@@ -21,6 +21,15 @@ if TYPE_CHECKING:
 
 Path = tuple[str | int, ...]
 _SPACE = " \t\r\n"
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+
+
+@lru_cache(maxsize=1)
+def _without_comments(text: str) -> str:
+    """With spaces in their place, so that positions stay the same."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: found[0] if found[0][0] == '"' else re.sub(r"[^\r\n]", " ", found[0]), text
+    )
 
 
 @dataclass(frozen=True)
@@ -31,37 +40,22 @@ class _Member:
     end: int
 
 
-class JsonFile:
-    """`receipt` holds the little that an exact removal needs to know; the caller keeps it."""
-
-    def __init__(self, path: str, receipt: Json) -> None:
-        self.path = path
-        self.receipt = receipt
+class JsonFile(SettingsFile):
+    def __init__(self, path: str, receipt: Json, allows_comments: bool = False) -> None:
+        super().__init__(path, receipt, "{}\n")
         try:
-            self._original = files.read(path)
-        except OSError as error:
-            raise HindmarkError(f"cannot read {path}: {error.strerror}") from None
-        self._encoding = files.Encoding(self._original or b"")
-        self.text = self._encoding.decode(self._original or b"")
-        if self._encoding.encode(self.text) != (self._original or b""):
-            raise self._refusal(f"it is not valid {self._encoding.name.upper()}")
-        if not self.text.strip():
-            receipt["blank"] = None if self._original is None else self.text
-            self.text = "{}\n"
-        try:
-            root = json.loads(self.text)
+            root = json.loads(self._plain if allows_comments else self.text)
         except (ValueError, RecursionError) as error:
             raise self._refusal(f"it is not valid JSON ({error})") from None
         if not isinstance(root, dict):
             raise self._refusal("it does not hold a JSON object")
-        self._unedited = self.text
 
     @property
-    def is_edited(self) -> bool:
-        return self.text != self._unedited
+    def _plain(self) -> str:
+        return _without_comments(self.text)
 
     def get(self, *path: str | int) -> Any:
-        value = json.loads(self.text)
+        value = json.loads(self._plain)
         for key in path:
             if isinstance(key, int) and isinstance(value, list):
                 value = value[key]
@@ -89,7 +83,7 @@ class JsonFile:
         member = self._find(path)
         if member and self.get(*path) != value:
             rendered = self._render(value, self._indent_at(member.start))
-            self.text = self.text[: member.value_start] + rendered + self.text[member.end :]
+            self._splice(member.value_start, member.end, rendered)
 
     def remove(self, path: Path) -> None:
         """Take a member out, and with it any container that was only there to hold it."""
@@ -98,17 +92,21 @@ class JsonFile:
         start, end = self._span(path[:-1])
         members = self._members(start)
         index = max(i for i, member in enumerate(members) if member.key == path[-1])
+        member = members[index]
         if index:
-            cut = members[index - 1].end, members[index].end
+            after = members[index - 1].end
+            self._splice(after, member.end, self._comments(after, member.start))
         elif len(members) > 1:
-            cut = members[0].start, members[1].start
+            self._splice(
+                member.start, members[1].start, self._comments(member.end, members[1].start)
+            )
+        elif self._comments(start + 1, member.start) or self._comments(member.end, end - 1):
+            self._splice(start + 1, member.end, self._comments(start + 1, member.start))
         else:
             inside = self.receipt.get("empty", {}).pop(json.dumps(path[:-1]), None)
             if inside is None and path[:-1]:
                 return self.remove(path[:-1])
-            self.text = self.text[: start + 1] + (inside or "") + self.text[end - 1 :]
-            return None
-        self.text = self.text[: cut[0]] + self.text[cut[1] :]
+            self._splice(start + 1, end - 1, inside or "")
         return None
 
     def remove_items(self, path: Path, is_ours: Callable[[Any], bool]) -> None:
@@ -117,24 +115,15 @@ class JsonFile:
             if is_ours(items[index]):
                 self.remove((*path, index))
 
-    def save(self) -> None:
-        if not self.is_edited:
-            return
-        if files.read(self.path) != self._original:
-            raise HindmarkError(f"{self.path} has just been changed by something else", "try again")
-        text = self.text
-        if "blank" in self.receipt and not self.get():
-            text = self.receipt.pop("blank")
-        try:
-            if text is None:
-                files.remove(os.path.realpath(self.path))
-            else:
-                files.rewrite(self.path, self._encoding.encode(text))
-        except OSError as error:
-            raise HindmarkError(f"cannot write {self.path}: {error.strerror}") from None
+    def _splice(self, start: int, end: int, text: str) -> None:
+        self.text = self.text[:start] + text + self.text[end:]
 
-    def _refusal(self, cause: str) -> HindmarkError:
-        return HindmarkError(f"{self.path} is left untouched: {cause}", "correct it and try again")
+    def _comments(self, start: int, end: int) -> str:
+        """A gap between members less its comma, if it holds a comment: those are the user's."""
+        gap, plain = self.text[start:end], self._plain[start:end]
+        return (
+            "".join(c for c, p in zip(gap, plain, strict=True) if p != ",") if gap != plain else ""
+        )
 
     def _ensure(self, path: tuple[str, ...], kind: type) -> None:
         if not path:
@@ -152,23 +141,21 @@ class JsonFile:
         members = self._members(start)
         label = "" if key is None else f"{json.dumps(key)}: "
         if members:
-            gap = self.text[start + 1 : members[0].start]
-            indent = gap.rpartition("\n")[2] if "\n" in gap else None
+            gap = self._plain[start + 1 : members[0].start]
+            indent = self._indent_at(members[0].start) if "\n" in gap else None
+            if self._comments(start + 1, members[0].start):
+                gap = " " if indent is None else self._newline + indent
             addition = f",{gap}{label}{self._render(value, indent)}"
-            self.text = self.text[: members[-1].end] + addition + self.text[members[-1].end :]
-        else:
+            self._splice(members[-1].end, members[-1].end, addition)
+            return
+        outer = self._indent_at(start)
+        inner = outer + self._step
+        addition = f"{self._newline}{inner}{label}{self._render(value, inner)}"
+        closing = self._comments(start + 1, end - 1)
+        if not closing:
             inside = self.text[start + 1 : end - 1]
             self.receipt.setdefault("empty", {}).setdefault(json.dumps(container), inside)
-            outer = self._indent_at(start)
-            inner = outer + self._step
-            addition = (
-                f"{self._newline}{inner}{label}{self._render(value, inner)}{self._newline}{outer}"
-            )
-            self.text = self.text[: start + 1] + addition + self.text[end - 1 :]
-
-    @property
-    def _newline(self) -> str:
-        return "\r\n" if "\r\n" in self.text else "\n"
+        self._splice(start + 1, end - 1, addition + (closing or self._newline + outer))
 
     @property
     def _step(self) -> str:
@@ -185,7 +172,7 @@ class JsonFile:
         return rendered.replace("\n", self._newline + (indent or ""))
 
     def _skip(self, position: int) -> int:
-        while self.text[position] in _SPACE:
+        while self._plain[position] in _SPACE:
             position += 1
         return position
 
@@ -193,7 +180,7 @@ class JsonFile:
         member = self._find(path)
         if member:
             return member.value_start, member.end
-        return self._skip(0), len(self.text.rstrip(_SPACE))
+        return self._skip(0), len(self._plain.rstrip(_SPACE))
 
     def _find(self, path: Path) -> _Member | None:
         member, start = None, self._skip(0)
@@ -207,17 +194,17 @@ class JsonFile:
 
     def _members(self, start: int) -> list[_Member]:
         members: list[_Member] = []
-        if self.text[start] not in "{[":
+        if self._plain[start] not in "{[":
             return members
         decode, position = json.JSONDecoder().raw_decode, self._skip(start + 1)
-        while self.text[position] not in "}]":
+        while self._plain[position] not in "}]":
             key, value_start = len(members), position
-            if self.text[start] == "{":
-                key, after_key = decode(self.text, position)
+            if self._plain[start] == "{":
+                key, after_key = decode(self._plain, position)
                 value_start = self._skip(self._skip(after_key) + 1)
-            end = decode(self.text, value_start)[1]
+            end = decode(self._plain, value_start)[1]
             members.append(_Member(key, position, value_start, end))
             position = self._skip(end)
-            if self.text[position] == ",":
+            if self._plain[position] == ",":
                 position = self._skip(position + 1)
         return members

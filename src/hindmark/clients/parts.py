@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NoReturn, Protocol
 
-import hindmark.clients.claude.hooks
-import hindmark.clients.claude.install
-import hindmark.clients.claude.launch
-import hindmark.clients.claude.transcripts  # noqa: F401
-from hindmark.clients import claude
 from hindmark.clients.activity import Activity, Kind, Reply
+from hindmark.clients.claude import hooks as claude_hooks
+from hindmark.clients.claude import install as claude_install
+from hindmark.clients.claude import launch as claude_launch
+from hindmark.clients.claude import transcripts as claude_transcripts
+from hindmark.clients.codex import hooks as codex_hooks
+from hindmark.clients.codex import install as codex_install
+from hindmark.clients.codex import launch as codex_launch
+from hindmark.clients.codex import transcripts as codex_transcripts
+from hindmark.clients.cursor import install as cursor_install
 from hindmark.clients.edits import Edits, Installed, Programs, Target
+from hindmark.clients.gemini import hooks as gemini_hooks
+from hindmark.clients.gemini import install as gemini_install
+from hindmark.clients.gemini import launch as gemini_launch
+from hindmark.clients.gemini import transcripts as gemini_transcripts
 from hindmark.clients.reading import Opening, Reading
 from hindmark.jsontext import Json
 
@@ -71,7 +79,7 @@ class Install(Protocol):
 
 
 # Adapters are loaded by name, so this is where their types are checked.
-_HOOKS: list[Hooks] = [claude.hooks]
-_TRANSCRIPTS: list[Transcripts] = [claude.transcripts]
-_LAUNCH: list[Launch] = [claude.launch]
-_INSTALL: list[Install] = [claude.install]
+_HOOKS: list[Hooks] = [claude_hooks, codex_hooks, gemini_hooks]
+_TRANSCRIPTS: list[Transcripts] = [claude_transcripts, codex_transcripts, gemini_transcripts]
+_LAUNCH: list[Launch] = [claude_launch, codex_launch, gemini_launch]
+_INSTALL: list[Install] = [claude_install, codex_install, gemini_install, cursor_install]

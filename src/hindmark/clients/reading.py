@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock
 from hindmark.clients.activity import Activity
+from hindmark.jsontext import as_list, as_object, as_text
 
 if TYPE_CHECKING:
     from hindmark.clients.activity import Kind
@@ -72,3 +73,9 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
         return sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError:
         return []
+
+
+def text_of(content: object) -> str:
+    """A message's text, whether it is a string or a list of parts."""
+    parts = (as_text(as_object(part).get("text")) for part in as_list(content))
+    return as_text(content) or "\n".join(filter(None, parts))

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock, jsontext
-from hindmark.clients.activity import Activity
+from hindmark.clients import payloads
 from hindmark.clients.claude import prompts, tools
 from hindmark.jsontext import as_object, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Kind, Reply
+    from hindmark.clients.activity import Activity, Kind, Reply
     from hindmark.jsontext import Json
 
 NAME = "claude"
@@ -34,26 +33,16 @@ EVENTS: dict[str, tuple[Kind, str]] = {
 
 def parse(payload: Json) -> Activity | None:
     """None for an event that is of no interest. Raises ValueError for a foreign payload."""
-    event, session = as_text(payload.get("hook_event_name")), as_text(payload.get("session_id"))
-    if not event or not session or len(session) > 200 or not session.isprintable():
-        raise ValueError("not a Claude Code hook payload: it lacks hook_event_name or session_id")
-    if event not in EVENTS:
+    if "cursor_version" in payload:  # Cursor can run the hooks in Claude Code's settings
         return None
-    kind, field = EVENTS[event]
-    activity = Activity(kind, NAME, session, as_text(payload.get(field)))
-    activity.event = event
-    activity.time = clock.now()
+    activity = payloads.opened(payload, NAME, EVENTS, server_folder())
+    if activity is None:
+        return None
+    kind, event = activity.kind, activity.event
     activity.turn = as_text(payload.get("prompt_id")) or None
-    activity.agent = as_text(payload.get("agent_id")) or None
-    activity.transcript = as_text(payload.get("transcript_path")) or None
-    activity.folder = as_text(payload.get("cwd"))
-    activity.launch_folder = server_folder() or activity.folder
-    if not activity.launch_folder:
-        raise ValueError(f"the {event} payload has no cwd")
     process = os.environ.get("CLAUDE_PID", "")
     activity.process = int(process) if process.isdecimal() else None
     activity.is_attended = _is_attended()
-    activity.is_resumed = bool(payload.get("stop_hook_active"))
     call_id, name = as_text(payload.get("tool_use_id")), as_text(payload.get("tool_name"))
     arguments = as_object(payload.get("tool_input"))
     if kind == "intent":
@@ -84,23 +73,7 @@ def _is_attended() -> bool:
 
 
 def render(activity: Activity, reply: Reply) -> str:
-    output: Json = {}
-    specific: Json = {}
-    context, verdict = reply.context, reply.verdict
-    if verdict and verdict.ruling == "tell":
-        context = f"{verdict.reason}\n{context}".rstrip()
-    elif verdict and verdict.ruling == "resume":
-        output |= {"decision": "block", "reason": verdict.reason}
-    elif verdict:
-        specific["permissionDecision"] = "ask" if verdict.ruling == "confirm" else "deny"
-        specific["permissionDecisionReason"] = verdict.reason
-    if context:
-        specific["additionalContext"] = context
-    if specific:
-        output["hookSpecificOutput"] = {"hookEventName": activity.event} | specific
-    if reply.notice:
-        output["systemMessage"] = reply.notice
-    return jsontext.dumps(output) if output else ""
+    return payloads.rendered(activity, reply, can_ask=True)
 
 
 def server_folder() -> str | None:

@@ -7,11 +7,12 @@ import shutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from hindmark.clients import hook_table
+from hindmark.clients import any_client, hook_table
 from hindmark.clients.claude import bank_skills, hooks, locations
-from hindmark.clients.claude.tools import SERVER, WATCHED
+from hindmark.clients.claude.tools import WATCHED
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
+from hindmark.clients.payloads import SERVER
 from hindmark.jsontext import as_list, as_object, as_text
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def add(edits: Edits, where: Target, programs: Programs) -> None:
     with edits.json(where.settings, _SETTINGS) as settings:
         add_to_settings(settings, programs.hook, programs.harmless_tools)
     with edits.json(where.servers, "the MCP server") as servers:
-        entry = {"type": "stdio", "command": programs.server, "args": ["mcp"], "alwaysLoad": True}
+        entry = any_client.entry(programs.server) | {"alwaysLoad": True}
         servers.merge((*where.servers_key, SERVER), entry)
     edits.add_skills({where.skill: skill_text()} | bank_skills.beside(where.skill))
     if programs.no_compact:

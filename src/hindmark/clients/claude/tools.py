@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hindmark.clients import payloads
 from hindmark.clients.activity import Tool
 from hindmark.jsontext import as_list, as_object, as_text
 
@@ -9,8 +10,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.clients.activity import Action
     from hindmark.jsontext import Json
-
-SERVER = "hindmark"
 
 # Each tool's action, and the argument that says what it was about.
 _TOOLS: dict[str, tuple[Action, str]] = {
@@ -38,17 +37,13 @@ _TOOLS: dict[str, tuple[Action, str]] = {
 WATCHED = "^({}|Grep|mcp__.*)$".format(
     "|".join(name for name, (action, _) in _TOOLS.items() if action in ("read", "edit", "command"))
 )
-# Other servers' tools are known only by their words.
-_EDITING_VERBS = "write edit create move rename delete remove replace patch insert append".split()
-_PATH_NAMES = ("path", "paths", "file", "filename", "source", "destination")
-_STATUSES = {"in_progress": "doing", "completed": "done", "deleted": "dropped"}
 _DENIED = "The user doesn't want to proceed with this tool use"
 _REASON = "the user said:"
 
 
 def describe(call_id: str, name: str, arguments: Json, response: object, error: str | None) -> Tool:
     tool, result = Tool(call_id, name), as_object(response)
-    tool.action, subject = _TOOLS.get(name, ("own" if _is_own(name) else "other", ""))
+    tool.action, subject = _TOOLS.get(name, ("own" if payloads.is_own(name) else "other", ""))
     about = as_text(arguments.get(subject))
     if tool.action in ("read", "edit"):
         tool.paths = [about] if about else []
@@ -68,7 +63,8 @@ def describe(call_id: str, name: str, arguments: Json, response: object, error: 
         tool.text = as_text(result.get("plan")) or tool.text
     elif tool.action == "tasks":
         tool.replaces_tasks = name == "TodoWrite"
-        tool.tasks = _todos(arguments) if tool.replaces_tasks else _task(arguments, result)
+        todos = payloads.task_list(arguments.get("todos"), "content")
+        tool.tasks = todos if tool.replaces_tasks else _task(arguments, result)
     elif tool.action == "choice":
         tool.choices = _choices(arguments, result)
     return tool
@@ -78,36 +74,10 @@ def intended(call_id: str, name: str, arguments: Json) -> Tool:
     """A call that is yet to be made, with every file that it would show or change."""
     tool = describe(call_id, name, arguments, None, None)
     if name == "Grep":
-        tool.action, tool.paths = "read", _texts([arguments.get("path"), arguments.get("glob")])
-    elif tool.action == "other" and name.startswith("mcp__"):
-        verb = name.rpartition("__")[2].lower()
-        if any(editing in verb for editing in _EDITING_VERBS):
-            tool.action = "edit"
-        elif "read" in verb:
-            tool.action = "read"
-        for key, value in arguments.items():
-            if key.lower().endswith(_PATH_NAMES):
-                tool.paths += _texts([value, *as_list(value)])
+        tool.action = "read"
+        tool.paths = payloads.texts(arguments.get("path"), arguments.get("glob"))
+    payloads.guess_effect(tool, arguments)
     return tool
-
-
-def _texts(values: list[object]) -> list[str]:
-    return [value for value in values if value and isinstance(value, str)]
-
-
-def _is_own(name: str) -> bool:
-    return name.startswith("mcp__") and f"_{SERVER}__" in name
-
-
-def _todos(arguments: Json) -> list[Json]:
-    return [
-        {
-            "id": str(number),
-            "text": as_text(todo.get("content")),
-            "status": _STATUSES.get(as_text(todo.get("status")), "open"),
-        }
-        for number, todo in enumerate(map(as_object, as_list(arguments.get("todos"))))
-    ]
 
 
 def _task(arguments: Json, result: Json) -> list[Json]:
@@ -116,19 +86,14 @@ def _task(arguments: Json, result: Json) -> list[Json]:
     if subject := as_text(arguments.get("subject")):
         task["text"] = subject
     if created or "status" in arguments:
-        task["status"] = _STATUSES.get(as_text(arguments.get("status")), "open")
+        task["status"] = payloads.task_status(arguments)
     return [task] if task["id"] else []
 
 
 def _choices(arguments: Json, result: Json) -> list[Json]:
     answers = as_object(result.get("answers") or arguments.get("answers"))
-    choices = []
-    for asked in map(as_object, as_list(arguments.get("questions"))):
-        question = as_text(asked.get("question"))
-        options = [
-            [as_text(option.get("label")), as_text(option.get("description"))]
-            for option in map(as_object, as_list(asked.get("options")))
-        ]
-        if answer := as_text(answers.get(question)):
-            choices.append({"question": question, "answer": answer, "options": options})
-    return choices
+    return [
+        payloads.choice(asked, answer)
+        for asked in map(as_object, as_list(arguments.get("questions")))
+        if (answer := as_text(answers.get(as_text(asked.get("question")))))
+    ]

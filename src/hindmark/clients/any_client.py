@@ -1,0 +1,28 @@
+"""An MCP client that has no adapter."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark.clients.payloads import SERVER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+NAME = "other"
+FOLDER = "HINDMARK_FOLDER"  # names the project, for a client that starts its servers elsewhere
+
+
+def entry(executable: str) -> Json:
+    return {"type": "stdio", "command": executable, "args": ["mcp"]}
+
+
+def settings(executable: str) -> Json:
+    return {"mcpServers": {SERVER: entry(executable)}}
+
+
+def server_folder() -> str | None:
+    """None for a placeholder that the client has not filled in."""
+    named = os.environ.get(FOLDER, "")
+    return os.path.abspath(os.path.expanduser(named)) if named and "${" not in named else None

@@ -1,0 +1,26 @@
+"""Handing this process over to Gemini CLI."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import NoReturn
+
+from hindmark.clients import handover
+from hindmark.clients.gemini import locations, transcripts
+
+
+def resumable() -> dict[str, str]:
+    """The client finds a session only from the folder that it was launched in."""
+    found = {}
+    for path in (path for folder in locations.chat_folders() for path in locations.chats(folder)):
+        with contextlib.suppress(OSError):
+            opening = transcripts.opening(path) if os.path.isfile(path) else None
+            if opening and handover.is_uuid(opening.session) and os.path.isdir(opening.folder):
+                found[opening.session] = opening.folder
+    return found
+
+
+def resume(session: str, words: list[str]) -> NoReturn:
+    os.chdir(resumable().get(session, os.curdir))
+    handover.to("Gemini CLI", "gemini", ["--resume", session, *words])

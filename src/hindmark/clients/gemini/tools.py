@@ -1,0 +1,108 @@
+"""Gemini CLI's tool calls."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import text
+from hindmark.clients import payloads
+from hindmark.clients.activity import Tool
+from hindmark.jsontext import as_list, as_object, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Action
+    from hindmark.jsontext import Json
+
+# Each tool's action, and the argument that says what it was about.
+_TOOLS: dict[str, tuple[Action, str]] = {
+    "read_file": ("read", "file_path"),
+    "read_many_files": ("read", "include"),
+    "write_file": ("edit", "file_path"),
+    "replace": ("edit", "file_path"),
+    "run_shell_command": ("command", "command"),
+    "grep_search": ("search", "pattern"),
+    "glob": ("search", "pattern"),
+    "google_web_search": ("search", "query"),
+    "web_fetch": ("search", "prompt"),
+    "write_todos": ("tasks", ""),
+    "ask_user": ("choice", ""),
+    "invoke_agent": ("delegate", "prompt"),
+}
+WATCHED = "^({}|grep_search|mcp_.*)$".format(
+    "|".join(name for name, (action, _) in _TOOLS.items() if action in ("read", "edit", "command"))
+)
+_TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ")
+
+
+def subject(name: str, arguments: Json) -> list[str]:
+    return payloads.texts(arguments.get(_TOOLS[name][1])) if name in _TOOLS else []
+
+
+def folder_of(name: str, arguments: Json, otherwise: str) -> str:
+    named = as_text(arguments.get("dir_path")) if name == "run_shell_command" else ""
+    return os.path.join(otherwise, named) if named else otherwise
+
+
+def intended(call_id: str, name: str, arguments: Json, server: str = "") -> Tool:
+    """A call that is yet to be made, with every file that it would show or change."""
+    tool = _named(call_id, name, arguments, server)
+    if name == "grep_search":
+        tool.action = "read"
+        tool.paths = payloads.texts(arguments.get("dir_path"), arguments.get("include_pattern"))
+    payloads.guess_effect(tool, arguments)
+    return tool
+
+
+def ended(
+    call_id: str, name: str, arguments: Json, shown: str, error: str, server: str = ""
+) -> Tool:
+    """`shown` is the result as the model got it."""
+    tool = _named(call_id, name, arguments, server)
+    shown = text.without_element(shown, "hook_context").strip()
+    shown = shown.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+    if error:
+        tool.failed, tool.output = True, error
+        tool.denial = "" if "User denied execution" in error[:100] else None
+    elif tool.action == "command":
+        _judge(tool, shown)
+    elif tool.action == "edit":
+        tool.created = shown.startswith(("Successfully created", "Created new file"))
+    elif tool.action == "read":
+        tool.paths = [path for path in tool.paths if "*" not in path]
+    elif tool.action == "tasks":
+        tool.replaces_tasks = True
+        tool.tasks = payloads.task_list(arguments.get("todos"), "description")
+    elif tool.action == "choice":
+        answers = as_object(payloads.object_in(shown).get("answers"))
+        tool.choices = [
+            payloads.choice(as_object(asked), answer)
+            for number, asked in enumerate(as_list(arguments.get("questions")))
+            if (answer := as_text(answers.get(str(number))))
+        ]
+    return tool
+
+
+def _named(call_id: str, name: str, arguments: Json, server: str) -> Tool:
+    tool = Tool(call_id, name)
+    if name.startswith("mcp_"):
+        server = server if name.startswith(f"mcp_{server}_") else name.split("_")[1]
+        tool.name = f"mcp__{server}__{name[len(f'mcp_{server}_') :]}"
+    tool.action = _TOOLS.get(name, ("own" if payloads.is_own(tool.name) else "other",))[0]
+    if tool.action in ("read", "edit"):
+        tool.paths = subject(name, arguments)
+    else:
+        tool.text = "".join(subject(name, arguments))
+    return tool
+
+
+def _judge(tool: Tool, shown: str) -> None:
+    """A command that fails is a call that succeeds, with its status in the last lines."""
+    tool.finished = shown.startswith("Output: ")  # not so in the background, or when cancelled
+    output = shown.removeprefix("Output: ")
+    for trailer in _TRAILERS:  # each at most once and in this order: the output may imitate them
+        before, _, last = output.rpartition("\n")
+        if last.startswith(trailer):
+            tool.failed |= trailer in _TRAILERS[2:] and last != "Exit Code: 0"
+            output = before
+    tool.output = "" if output == "(empty)" else output

@@ -1,0 +1,123 @@
+"""Gemini CLI's transcripts: a header, then messages, each written again whenever it changes."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hindmark.clients import lines
+from hindmark.clients.activity import Activity
+from hindmark.clients.gemini import locations, prompts, tools
+from hindmark.clients.gemini.hooks import NAME, is_reply
+from hindmark.clients.reading import Opening, Reading, entries, text_of
+from hindmark.jsontext import as_list, as_object, as_text
+
+if TYPE_CHECKING:
+    from hindmark.clients.activity import Kind
+    from hindmark.jsontext import Json
+
+_ENDED = ("success", "error", "cancelled")
+
+
+def paths() -> list[str]:
+    """A subagent's is in a folder that is named after its session."""
+    own = locations.chat_folders()
+    theirs = [entry.path for folder in own for entry in entries(folder) if entry.is_dir()]
+    return [path for folder in own + theirs for path in locations.chats(folder)]
+
+
+def opening(path: str) -> Opening | None:
+    header = next((record for record, _ in lines.records(path) if record), {})
+    session, folder = as_text(header.get("sessionId")), os.path.dirname(path)
+    if header.get("kind") == "subagent":
+        folder, session = os.path.split(folder)
+    launch_folder = locations.launch_folder(folder)
+    return Opening(session, launch_folder, False) if session and launch_folder else None
+
+
+class Reader(Reading):
+    client = NAME
+    records_branch = False
+
+    def feed(self, record: Json) -> Iterator[Activity]:
+        kind = record.get("type")
+        if record.get("kind") == "subagent":
+            self.context["agent"] = as_text(record.get("sessionId"))
+        elif is_reply(record):
+            self.context["is_copying"] = False
+            yield from self._reply(record)
+        elif kind == "user" and not self.context.get("is_copying"):
+            yield from self._user(record)
+        elif kind == "info" and record.get("content") == "Request cancelled.":
+            yield from self._remark()
+            yield self._activity("interrupt", record)
+        elif kind is None:  # an edit of the history, such as ends a compression
+            self.context["is_copying"] = False
+
+    def _user(self, record: Json) -> Iterator[Activity]:
+        said = "".join(text_of([part]) for part in as_list(record.get("content")))
+        said = (said or as_text(record.get("content"))).strip()
+        has_results = any(
+            "functionResponse" in as_object(p) for p in as_list(record.get("content"))
+        )
+        if has_results or not said or "agent" in self.context:
+            return
+        yield from self.finish()
+        if "<state_snapshot>" in said and "</state_snapshot>" in said[-200:]:
+            self.context["is_copying"] = True  # the messages that are kept follow under new ids
+            summary = said.rpartition("<state_snapshot>")[2].partition("</state_snapshot>")[0]
+            yield self._activity("summary", record, summary.strip())
+        elif said.startswith(prompts.SHELL_ESCAPE):
+            yield self._shell_escape(record, said)
+        elif typed := prompts.human_part(said):
+            yield self._activity("prompt", record, typed)
+
+    def _shell_escape(self, record: Json, said: str) -> Activity:
+        """A command that the user ran with `!`. No hook fires for it."""
+        command, _, rest = said.partition("```sh\n")[2].partition("\n```")
+        output = rest.partition("```\n")[2].rpartition("\n```")[0]
+        activity = self._activity("tool", record)
+        arguments = {"command": command}
+        tool = tools.ended(
+            activity.source or "", "run_shell_command", arguments, f"Output: {output}", ""
+        )
+        tool.by_user, activity.tool = True, tool
+        return activity
+
+    def _reply(self, record: Json) -> Iterator[Activity]:
+        if record.get("id") != self.context.get("reply"):
+            yield from self._remark()
+            self.context |= {"reply": as_text(record.get("id")), "ended": []}
+            thoughts = map(as_object, as_list(record.get("thoughts")))
+            if thought := "\n".join(as_text(t.get("description")) for t in thoughts).strip():
+                yield self._activity("thought", record, thought)
+            if words := text_of(record.get("content")).strip():
+                kind: Kind = "subagent_answer" if "agent" in self.context else "answer"
+                self._said = self._activity(kind, record, words)
+        for call in map(as_object, as_list(record.get("toolCalls"))):
+            yield from self._remark()
+            if call.get("status") in _ENDED and call.get("id") not in self.context["ended"]:
+                self.context["ended"] = [*self.context["ended"], call.get("id")]
+                yield self._call(call)
+
+    def _call(self, call: Json) -> Activity:
+        name, arguments = as_text(call.get("name")), as_object(call.get("args"))
+        parts = (as_object(part).get("functionResponse") for part in as_list(call.get("result")))
+        response = as_object(as_object(next(filter(None, parts), None)).get("response"))
+        shown, error = as_text(response.get("output")), as_text(response.get("error"))
+        if call["status"] != "success":
+            error = error or str(call["status"])
+        activity = self._activity("tool", call)
+        activity.tool = tools.ended(activity.source or "", name, arguments, shown, error)
+        activity.tool.finished &= call["status"] != "cancelled"
+        activity.folder = tools.folder_of(name, arguments, "")
+        return activity
+
+    def _activity(self, kind: Kind, record: Json, text: str = "") -> Activity:
+        activity = self._timed(kind, as_text(record.get("timestamp")), text)
+        activity.agent, activity.place = self.context.get("agent"), self.context.get("reply")
+        # Ids are unique within a transcript only.
+        own_id = as_text(record.get("id")) or activity.time
+        activity.source = f"{activity.agent or self.session}:{own_id}"
+        return activity

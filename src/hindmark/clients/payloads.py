@@ -1,0 +1,128 @@
+"""What the clients' hooks have in common: the envelope, the reply, and other servers' tools."""
+
+from __future__ import annotations
+
+from hindmark import clock, jsontext
+from hindmark.clients.activity import Activity
+from hindmark.jsontext import as_list, as_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from hindmark.clients.activity import Kind, Reply, Tool
+    from hindmark.jsontext import Json
+
+SERVER = "hindmark"
+
+_EDITING_VERBS = "write edit create move rename delete remove replace patch insert append".split()
+_PATH_NAMES = ("path", "paths", "file", "filename", "source", "destination")
+_CANNOT_ASK = "Ask them to do it themselves."
+
+
+def opened(
+    payload: Json, client: str, events: Mapping[str, tuple[Kind, str]], launch_folder: str | None
+) -> Activity | None:
+    event, session = as_text(payload.get("hook_event_name")), as_text(payload.get("session_id"))
+    if not event or not session or len(session) > 200 or not session.isprintable():
+        raise ValueError(f"not a {client} hook payload: it lacks hook_event_name or session_id")
+    if event not in events:
+        return None
+    kind, field = events[event]
+    activity = Activity(kind, client, session, as_text(payload.get(field)))
+    activity.event = event
+    activity.time = clock.now()
+    activity.agent = as_text(payload.get("agent_id")) or None
+    activity.transcript = as_text(payload.get("transcript_path")) or None
+    activity.is_resumed = bool(payload.get("stop_hook_active"))
+    activity.folder = as_text(payload.get("cwd"))
+    activity.launch_folder = launch_folder or activity.folder
+    if not activity.launch_folder:
+        raise ValueError(f"the {event} payload has no cwd")
+    return activity
+
+
+def rendered(
+    activity: Activity, reply: Reply, denial: str = "permission", can_ask: bool = False
+) -> str:
+    """`denial` says where the client looks for one: as a `permission`, or as the `decision`."""
+    output: Json = {}
+    specific: Json = {}
+    context, verdict = reply.context, reply.verdict
+    if verdict and verdict.ruling == "tell":
+        context = f"{verdict.reason}\n{context}".rstrip()
+    elif verdict:
+        asks, reason = verdict.ruling == "confirm", verdict.reason
+        if asks and not can_ask:
+            asks, reason = False, f"{reason} {_CANNOT_ASK}"
+        if verdict.ruling == "resume" or denial == "decision":
+            output |= {"decision": "block", "reason": reason}
+        else:
+            specific["permissionDecision"] = "ask" if asks else "deny"
+            specific["permissionDecisionReason"] = reason
+    if context:
+        specific["additionalContext"] = context
+    if specific:
+        output["hookSpecificOutput"] = {"hookEventName": activity.event} | specific
+    if reply.notice:
+        output["systemMessage"] = reply.notice
+    return jsontext.dumps(output) if output else ""
+
+
+def is_own(name: str) -> bool:
+    """Every adapter spells a server's tool `mcp__SERVER__TOOL`."""
+    return name.startswith("mcp__") and f"_{SERVER}__" in name
+
+
+def guess_effect(tool: Tool, arguments: Json) -> None:
+    """Another server's tool is known only by its words."""
+    if tool.action != "other" or not tool.name.startswith("mcp__"):
+        return
+    verb = tool.name.rpartition("__")[2].lower()
+    if any(editing in verb for editing in _EDITING_VERBS):
+        tool.action = "edit"
+    elif "read" in verb:
+        tool.action = "read"
+    for key, value in arguments.items():
+        if key.lower().endswith(_PATH_NAMES):
+            tool.paths += texts(value)
+
+
+def texts(*values: object) -> list[str]:
+    """The strings among the values, and in those that are lists."""
+    found = [item for value in values for item in (value, *as_list(value))]
+    return [item for item in found if item and isinstance(item, str)]
+
+
+def task_list(items: object, field: str) -> list[Json]:
+    return [
+        {"id": str(number), "text": as_text(item.get(field)), "status": task_status(item)}
+        for number, item in enumerate(map(jsontext.as_object, as_list(items)))
+    ]
+
+
+def task_status(item: Json) -> str:
+    known = {
+        "in_progress": "doing",
+        "completed": "done",
+        "deleted": "dropped",
+        "cancelled": "dropped",
+    }
+    return known.get(as_text(item.get("status")), "open")
+
+
+def choice(asked: Json, answer: str) -> Json:
+    options = [
+        [as_text(option.get("label")), as_text(option.get("description"))]
+        for option in map(jsontext.as_object, as_list(asked.get("options")))
+    ]
+    return {"question": as_text(asked.get("question")), "answer": answer, "options": options}
+
+
+def object_in(text: object) -> Json:
+    """Arguments and results often come as JSON inside a string."""
+    try:
+        value = jsontext.loads(text) if isinstance(text, str) and text.lstrip()[:1] == "{" else None
+    except ValueError:
+        return {}
+    return jsontext.as_object(jsontext.storable(value) if "\\u" in as_text(text) else value)

@@ -1,0 +1,55 @@
+"""One of a client's settings files, edited as text so that no other byte of it changes."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hindmark import files
+from hindmark.errors import HindmarkError
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+class SettingsFile:
+    """`receipt` holds the little that an exact removal needs to know; the caller keeps it."""
+
+    def __init__(self, path: str, receipt: Json, empty: str) -> None:
+        self.path = path
+        self.receipt = receipt
+        try:
+            self._original = files.read(path)
+        except OSError as error:
+            raise HindmarkError(f"cannot read {path}: {error.strerror}") from None
+        self._encoding = files.Encoding(self._original or b"")
+        self.text = self._encoding.decode(self._original or b"")
+        if self._encoding.encode(self.text) != (self._original or b""):
+            raise self._refusal(f"it is not valid {self._encoding.name.upper()}")
+        if not self.text.strip():
+            receipt["blank"] = None if self._original is None else self.text
+            self.text = empty
+        self._unedited, self._empty = self.text, empty
+
+    def save(self) -> None:
+        if self.text == self._unedited:
+            return
+        if files.read(self.path) != self._original:
+            raise HindmarkError(f"{self.path} has just been changed by something else", "try again")
+        text = self.text
+        if "blank" in self.receipt and "".join(text.split()) == self._empty.strip():
+            text = self.receipt.pop("blank")
+        try:
+            if text is None:
+                files.remove(os.path.realpath(self.path))
+            else:
+                files.rewrite(self.path, self._encoding.encode(text))
+        except OSError as error:
+            raise HindmarkError(f"cannot write {self.path}: {error.strerror}") from None
+
+    def _refusal(self, cause: str) -> HindmarkError:
+        return HindmarkError(f"{self.path} is left untouched: {cause}", "correct it and try again")
+
+    @property
+    def _newline(self) -> str:
+        return "\r\n" if "\r\n" in self.text else "\n"

@@ -1,0 +1,93 @@
+"""Adding one table to a client's TOML file and taking it out again."""
+
+from __future__ import annotations
+
+import json
+import tomllib
+from typing import TYPE_CHECKING, Any
+
+from hindmark.clients.settings_file import SettingsFile
+from hindmark.jsontext import as_object
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+class TomlFile(SettingsFile):
+    """A table that is appended as text comes out as text. Otherwise `tomlkit` keeps the layout."""
+
+    def __init__(self, path: str, receipt: Json) -> None:
+        super().__init__(path, receipt, "")
+        try:
+            tomllib.loads(self.text)
+        except (ValueError, RecursionError) as error:
+            raise self._refusal(f"it is not valid TOML ({error})") from None
+
+    def table(self, *path: str) -> Json:
+        found = tomllib.loads(self.text)
+        for key in path:
+            found = as_object(found.get(key))
+        return found
+
+    def add(self, parent: str, name: str, fixed: Json, defaults: Json) -> None:
+        """`defaults`, whose keys may be dotted, go in a new table only: later they are the user's."""
+        tables = self.table().get(parent, {})
+        if not isinstance(tables, dict) or not isinstance(tables.get(name, {}), dict):
+            raise self._refusal(f"{parent}.{name} cannot be a table")
+        if name in tables:
+            if any(tables[name].get(key) != value for key, value in fixed.items()):
+                self._update(parent, name, fixed)
+            return
+        lines = [f"{key} = {_spelled(value)}" for key, value in (fixed | defaults).items()]
+        opening = [] if not self.text else [""] if self.text.endswith("\n") else ["", ""]
+        block = self._newline.join([*opening, f"[{parent}.{name}]", *lines, ""])
+        if _parsed(self.text + block) is None:  # the parent is an inline table, which is closed
+            self._update(parent, name, tomllib.loads(block)[parent][name])
+        else:
+            self.text += block
+            self.receipt["added"] = block
+
+    def remove(self, parent: str, name: str) -> None:
+        if name not in self.table(parent):
+            return
+        wanted = self.table()
+        del wanted[parent][name]
+        shorter = self.text.replace(self.receipt.pop("added", ""), "", 1)
+        if {parent: {}} | (_parsed(shorter) or {}) != wanted:
+            document = self._document()
+            del document[parent][name]
+            shorter = document.as_string()
+        self.text = shorter
+
+    def _update(self, parent: str, name: str, values: Json) -> None:
+        document = self._document()
+        tables = document[parent]
+        if name in tables:
+            block = self.receipt.get("added", "")
+            for key, value in values.items():
+                old = f"{key} = {_spelled(self.table(parent, name).get(key))}"
+                block = block.replace(old, f"{key} = {_spelled(value)}", 1)
+                tables[name][key] = value
+            self.receipt["added"] = block
+        else:
+            tables[name] = values
+        if _parsed(document.as_string()) is None:
+            raise self._refusal(f"{parent}.{name} cannot be added to it")
+        self.text = document.as_string()
+
+    def _document(self) -> Any:
+        import tomlkit
+
+        return tomlkit.parse(self.text)
+
+
+def _spelled(value: object) -> str:
+    """TOML spells strings, and lists of them, as JSON does."""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _parsed(text: str) -> Json | None:
+    try:
+        return tomllib.loads(text)
+    except ValueError:
+        return None
