@@ -31,7 +31,8 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     if not tool.failed:
         data["read"] = [path for c in commands for path in shell.files_read(c)][:_MAX_PATHS]
     if tool.finished and not looks:
-        data["tests"] = test_runs.judge(commands, output, None if tool.by_user else tool.failed)
+        failed = tool.failed if tool.has_status and not tool.by_user else None
+        data["tests"] = test_runs.judge(commands, output, failed)
     # In `edit && test`, the line fails but the edit was made.
     done = commands if not tool.failed else commands[:-1] if data.get("tests") else []
     data["edited"] = [path for c in done for path in shell.files_changed(c)][:_MAX_PATHS]

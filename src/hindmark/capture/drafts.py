@@ -93,7 +93,9 @@ def _keys(activity: Activity, words: str) -> list[str]:
     said = "".join(words.split())
     if activity.kind == "summary":
         return [f"summary:{activity.session}:{said[:200]}"]
-    scopes = [activity.agent] if activity.agent else [activity.turn, activity.session]
+    scopes = (
+        [activity.agent] if activity.agent else [activity.turn or activity.place, activity.session]
+    )
     return [f"{activity.kind}:{scope}:{said}" for scope in scopes if scope]
 
 
