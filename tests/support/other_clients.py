@@ -2,12 +2,14 @@
 
 import json
 import os
+import shlex
 import subprocess
 from pathlib import Path
 
 from tests.support import clients
 from tests.support.claude import play
 from tests.support.scripted_model import MAIN, PORT
+from tests.support.world import BIN
 
 _CODEX_CONFIG = f"""model = "gpt-5.5"
 model_provider = "scripted"
@@ -41,13 +43,17 @@ class Codex:
         self.folder = Path(os.environ["HOME"], "codex-home")
         self.folder.mkdir()
         (self.folder / "config.toml").write_text(_CODEX_CONFIG)
+        # Its shell is a login shell, which starts with the system's PATH.
+        Path(os.environ["HOME"], ".profile").write_text(f"PATH={shlex.quote(str(BIN))}:$PATH\n")
         monkeypatch.setenv("CODEX_HOME", str(self.folder))
         monkeypatch.setenv("PATH", os.path.dirname(self.executable), prepend=os.pathsep)
 
     def approve_hooks(self, repo):
         """What a user does with `/hooks`, for the hooks in this temporary home."""
         with open(self.folder / "config.toml", "a") as config:
-            for hook in self.hooks(repo)["hooks"]:
+            listed = self.hooks(repo)
+            assert listed["warnings"] == listed["errors"] == []
+            for hook in listed["hooks"]:
                 key, digest = json.dumps(hook["key"]), json.dumps(hook["currentHash"])
                 config.write(f"\n[hooks.state.{key}]\ntrusted_hash = {digest}\n")
 
@@ -70,10 +76,10 @@ class Codex:
             server.kill()
         return answer["result"]["data"][0]
 
-    def run(self, repo, prompt, turns, *options, subagents=None):
+    def run(self, repo, prompt, turns, *options, subagents=None, command=None):
         """One `codex exec`."""
-        command = [self.executable, "exec", *options, prompt]
-        return play(repo, command, "", {MAIN: turns} | (subagents or {}), 0, {})
+        words = [*(command or [self.executable]), "exec", *options, prompt]
+        return play(repo, words, "", {MAIN: turns} | (subagents or {}), 0, {})
 
 
 class Gemini:

@@ -93,6 +93,7 @@ def openai_events(_, blocks):
 
 
 def google_events(_, blocks):
+    usage = {"promptTokenCount": blocks[0].get("input_tokens", 100)}
     parts = [
         {"text": block["text"]}
         if block["type"] == "text"
@@ -100,7 +101,7 @@ def google_events(_, blocks):
         for block in blocks
     ]
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
-    yield None, {"candidates": [candidate], "usageMetadata": {"promptTokenCount": 100}}
+    yield None, {"candidates": [candidate], "usageMetadata": usage}
 
 
 _APIS = {
