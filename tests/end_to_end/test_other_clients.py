@@ -80,7 +80,9 @@ def test_work_begun_in_claude_code_goes_on_in_codex_and_then_in_gemini(
         call("mcp__hindmark__remember", **biscuit),
         say("Expired tokens are rejected now.\n\nNext: rotate the signing keys."),
     ]
-    (briefing,) = codex.run(repo, "Reject expired tokens in the refresh endpoint", continued).told()
+    waiting = "--config=mcp_servers.hindmark.required=true"  # a script is quicker than any model
+    run = codex.run(repo, "Reject expired tokens in the refresh endpoint", continued, waiting)
+    (briefing,) = run.told()
     lines = labelled(briefing)
     assert lines["Phase"] == "Move auth from sessions to JWT (feat/jwt)"
     assert "(1 failed: test_expiry)" in lines["In progress"]
@@ -168,7 +170,7 @@ def test_gemini_is_guarded_hinted_and_resumed(gemini, repo):
     repo.run("guard", "on", "state")
     repo.run("guard", "on", "tests", f"--command={RUN_TESTS}")
     turns = [
-        call("write_file", file_path=".env", content="KEY=1"),
+        call("write_file", file_path="id_rsa", content="KEY"),  # it refuses .env by itself
         call("run_shell_command", command="hindmark guard off secrets"),
         call("run_shell_command", command="cat tax.py", dir_path="src"),
         call("write_file", file_path="test_refresh.py", content=TEST),
@@ -178,7 +180,7 @@ def test_gemini_is_guarded_hinted_and_resumed(gemini, repo):
     run = gemini.run(repo, "Let's switch to biscuit tokens, see @README.md", turns)
 
     assert "the library is unmaintained" in run.context(0)
-    assert "secrets guard denied" in run.context(1) and not (repo.path / ".env").exists()
+    assert "secrets guard denied" in run.context(1) and not (repo.path / "id_rsa").exists()
     assert "for the user to decide" in run.context(2)
     assert repo.json("config", "get", "guards.secrets.enabled")["value"] is True
     assert "whole percent" in run.context(3) and "whole percent" not in run.context(2)
