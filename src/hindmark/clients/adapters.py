@@ -34,6 +34,11 @@ def install(client: str) -> Install:
     return part
 
 
+def loads_claude_files(client: str | None) -> bool:
+    """Whether a session has CLAUDE.md and its imports without being told. Unknown counts as yes."""
+    return client in (None, DEFAULT)
+
+
 def _load(client: str, part: str, known: tuple[str, ...]) -> Any:
     if client not in known:
         raise ValueError(f"{client!r} is not one of: {', '.join(known)}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import NoReturn, Protocol
 
-from hindmark.clients.activity import Activity, Kind, Reply
+from hindmark.clients.activity import Action, Activity, Kind, Reply
 from hindmark.clients.claude import hooks as claude_hooks
 from hindmark.clients.claude import install as claude_install
 from hindmark.clients.claude import launch as claude_launch
@@ -33,6 +33,9 @@ class Hooks(Protocol):
         """None for an event that is of no interest. Raises ValueError for a foreign payload."""
 
     def render(self, activity: Activity, reply: Reply) -> str: ...
+
+    def sample(self, action: Action, subject: str) -> Json:
+        """The fields of a payload about the `edit` of a file or a `command`, for `guard check`."""
 
     def shell_session(self) -> str | None:
         """The session whose shell runs this process: empty if unnamed, None outside the client."""

@@ -10,7 +10,7 @@ from hindmark.jsontext import as_object, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Kind, Reply
+    from hindmark.clients.activity import Action, Activity, Kind, Reply
     from hindmark.jsontext import Json
 
 NAME = "claude"
@@ -74,6 +74,11 @@ def _is_attended() -> bool:
 
 def render(activity: Activity, reply: Reply) -> str:
     return payloads.rendered(activity, reply, can_ask=True)
+
+
+def sample(action: Action, subject: str) -> Json:
+    name, key = ("Write", "file_path") if action == "edit" else ("Bash", "command")
+    return {"tool_name": name, "tool_input": {key: subject}}
 
 
 def server_folder() -> str | None:

@@ -10,7 +10,7 @@ from hindmark.jsontext import as_object, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Kind, Reply
+    from hindmark.clients.activity import Action, Activity, Kind, Reply
     from hindmark.jsontext import Json
 
 NAME = "codex"
@@ -108,6 +108,13 @@ def _is_attended(transcript: str | None) -> bool:
 def render(activity: Activity, reply: Reply) -> str:
     """The client takes "ask" for a broken hook, and makes the call."""
     return payloads.rendered(activity, reply)
+
+
+def sample(action: Action, subject: str) -> Json:
+    name, command = (
+        ("apply_patch", tools.ADDING + subject) if action == "edit" else ("Bash", subject)
+    )
+    return {"tool_name": name, "tool_input": {"command": command}}
 
 
 def shell_session() -> str | None:

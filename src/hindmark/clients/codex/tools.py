@@ -26,8 +26,8 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "spawn_agent": ("delegate", "message"),
 }
 WATCHED = "^(Bash|apply_patch|view_image|mcp__.*)$"
-_ADDING = "*** Add File: "
-_HEADERS = (_ADDING, "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+ADDING = "*** Add File: "
+_HEADERS = (ADDING, "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def describe(call_id: str, name: str, arguments: Json, response: object = None) -> Tool:
@@ -41,7 +41,7 @@ def describe(call_id: str, name: str, arguments: Json, response: object = None) 
         lines = [line.strip() for line in as_text(about).split("\n") if "*** " in line]
         headers = [line for line in lines if line.startswith(_HEADERS)]
         tool.paths = [header.partition(": ")[2].strip() for header in headers]
-        tool.created = all(header.startswith(_ADDING) for header in headers)
+        tool.created = all(header.startswith(ADDING) for header in headers)
     elif tool.action == "read":
         tool.paths = payloads.texts(about)
     elif tool.action == "tasks":

@@ -15,7 +15,7 @@ from hindmark.jsontext import as_list, as_object, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Kind, Reply
+    from hindmark.clients.activity import Action, Activity, Kind, Reply
     from hindmark.jsontext import Json
 
 NAME = "gemini"
@@ -42,17 +42,22 @@ def parse(payload: Json) -> Activity | None:
     elif activity.kind == "prompt":
         activity.text = prompts.human_part(activity.text)
         activity.kind = "prompt" if activity.text else "nothing"
-        activity.place = as_text(_last_reply(activity).get("id")) or None
+        if os.path.isfile(activity.transcript or ""):
+            activity.place = place(activity.session, _last_reply(activity).get("id"))
     elif activity.kind == "answer":
         # The payload runs together all that was said in the turn.
         reply = _last_reply(activity)
         if (last := as_text(reply.get("content")).strip()) and activity.text.rstrip().endswith(
             last
         ):
-            activity.text, activity.place = last, as_text(reply.get("id")) or None
+            activity.text, activity.place = last, place(activity.session, reply.get("id"))
         elif activity.text == "[no response text]":
             activity.text = ""
     return activity
+
+
+def place(session: str, last_reply: object) -> str:
+    return f"{session}:{as_text(last_reply) or 'first'}"
 
 
 def is_reply(record: Json) -> bool:
@@ -127,6 +132,13 @@ def _signature(tool: str, arguments: Json) -> str:
 def render(activity: Activity, reply: Reply) -> str:
     """Told to ask, `gemini -p` waits for ever."""
     return payloads.rendered(activity, reply, denial="decision")
+
+
+def sample(action: Action, subject: str) -> Json:
+    name, key = (
+        ("write_file", "file_path") if action == "edit" else ("run_shell_command", "command")
+    )
+    return {"tool_name": name, "tool_input": {key: subject}}
 
 
 def shell_session() -> str | None:

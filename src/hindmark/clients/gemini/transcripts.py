@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from hindmark.clients import lines
 from hindmark.clients.activity import Activity
 from hindmark.clients.gemini import locations, prompts, tools
-from hindmark.clients.gemini.hooks import NAME, is_reply
+from hindmark.clients.gemini.hooks import NAME, is_reply, place
 from hindmark.clients.reading import Opening, Reading, entries, text_of
 from hindmark.jsontext import as_list, as_object, as_text
 
@@ -116,7 +116,8 @@ class Reader(Reading):
 
     def _activity(self, kind: Kind, record: Json, text: str = "") -> Activity:
         activity = self._timed(kind, as_text(record.get("timestamp")), text)
-        activity.agent, activity.place = self.context.get("agent"), self.context.get("reply")
+        activity.agent = self.context.get("agent")
+        activity.place = place(self.session, self.context.get("reply"))
         # Ids are unique within a transcript only.
         own_id = as_text(record.get("id")) or activity.time
         activity.source = f"{activity.agent or self.session}:{own_id}"
