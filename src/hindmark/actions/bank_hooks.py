@@ -30,7 +30,7 @@ def after(workspace: Workspace, activity: Activity) -> None:
 def _note_loaded(workspace: Workspace, session: str) -> None:
     """What the client loads counts as told, so that no hint of any kind repeats it."""
     journal, bank = workspace.journal, prepared.Prepared(workspace)
-    if bank.loaded_memories or not bank.is_current:
+    if bank.is_for_claude and (bank.loaded_memories or not bank.is_current):
         with journal.transaction():
             if bank.is_current:
                 told.mark(journal, session, bank.loaded_memories)

@@ -6,7 +6,9 @@ import os
 
 from hindmark import jsontext, text
 from hindmark.bank import layout
+from hindmark.clients import adapters
 from hindmark.clients.claude import instructions
+from hindmark.memory import sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,6 +46,10 @@ class Prepared:
         ]
         self.is_current = self._is_loaded_known and not self.changed
         self.loaded_memories: list[str] = self._saved.get("loaded_memories", [])
+        session = sessions.get(workspace.journal, workspace.session)
+        self.is_for_claude = adapters.loads_claude_files(session.client if session else None)
+        if not self.is_for_claude:  # it may hear a thing twice, but misses nothing
+            self._loaded, self.loaded_memories = [], []
 
     @property
     def unsaid(self) -> set[str]:
