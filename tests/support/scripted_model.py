@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 MAIN, HOUSEKEEPING = "main", "housekeeping"
 PORT = 8080  # always free in a new namespace, so a client's settings can name it beforehand
 _COMPACTING = "create a detailed summary of the conversation"
+_SNAPSHOT = [{"type": "text", "text": "<state_snapshot>A scripted summary.</state_snapshot>"}]
 _HOLDING_TEXT = ("text", "content", "parts", "output", "error", "functionResponse", "response")
 
 
@@ -121,6 +122,11 @@ def serve(model):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             path = self.path.split("?")[0]
+            if path.endswith(":generateContent"):  # unstreamed, as when Gemini CLI compresses
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(json.dumps(next(google_events(request, _SNAPSHOT))[1]).encode())
+                return
             events = next((api for ending, api in _APIS.items() if path.endswith(ending)), None)
             if not events:
                 self.send_error(404)
