@@ -74,3 +74,22 @@ def test_a_file_that_changed_since_it_was_read_is_not_overwritten(tmp_path):
     with pytest.raises(HindmarkError, match="changed by something else"):
         file.save()
     assert path.read_text() == '{"theirs": 1}'
+
+
+@given(data=st.data(), document=documents)
+def test_comments_stay_where_a_client_allows_them(tmp_path, data, document):
+    gaps = st.sampled_from(["", "\n", ' // a, "b\n', "/* }, */"])
+    tokens = json.JSONEncoder().iterencode(document)
+    original = "".join(token + data.draw(gaps) if token in "{}]," else token for token in tokens)
+    path, receipt = tmp_path / "settings.json", {}
+    path.write_text(original)
+
+    for change in (lambda f: f.append(("hooks", "Stop"), 1), lambda f: f.put(("new", "a"), 2)):
+        file = JsonFile(str(path), receipt, allows_comments=True)
+        change(file)
+        file.save()
+    file = JsonFile(str(path), receipt, allows_comments=True)
+    assert (file.get("hooks", "Stop")[-1], file.get("new")) == (1, {"a": 2})
+    file.remove(("new", "a"))
+    file.remove_items(("hooks", "Stop"), lambda item: item == 1)
+    assert file.text == original

@@ -15,6 +15,7 @@ class Refresh(unittest.TestCase):
         self.assertTrue(refresh.CHECKS_EXPIRY)
 """
 RUN_TESTS = "python -B -m unittest"
+NEARLY_FULL = {"input_tokens": 900_000}
 WAIT = "until hindmark log | grep -q 'It is a [s]hop'; do sleep 0.2; done"
 
 
@@ -46,7 +47,9 @@ def patch(header, *lines):
 
 
 def trace(repo):
-    return [(step["kind"], step["text"]) for step in repo.json("log")["items"][::-1]]
+    """Less summaries, which only transcripts hold."""
+    steps = [(step["kind"], step["text"]) for step in repo.json("log")["items"][::-1]]
+    return [step for step in steps if "A scripted summary" not in step[1]]
 
 
 def assert_transcripts_tell_the_same(repo):
@@ -188,13 +191,17 @@ def test_gemini_is_guarded_hinted_and_resumed(gemini, repo):
     assert "but not PROGRESS.md" in run.context(5)
 
     turns = [
-        call("invoke_agent", agent_name="generalist", prompt="Survey the code"),
+        [call("invoke_agent", agent_name="generalist", prompt="Survey the code")[0] | NEARLY_FULL],
         call("read_file", file_path="README.md"),
         call("complete_task", result={"response": "It is a shop."}),
+        call("run_shell_command", command="cat src/tax.py"),
         say("Done."),
     ]
     again = "Let's switch to biscuit tokens, see @README.md"
     run = gemini.run(Repo(repo.path / "src"), again, turns, command=[HINDMARK, "resume"])
     assert "Nothing to add." in run.context(0)
+    # Once it has compressed its history, the briefing and the hints are new again.
+    assert "A scripted summary." in run.context(-2) and "whole percent" not in run.context(-2)
+    assert "Phase: " in "".join(run.told(-1)[-2:]) and "whole percent" in run.told(-1)[-1]
     assert [text for kind, text in trace(repo) if kind == "PROMPT"] == [again, again]
     assert_transcripts_tell_the_same(repo)

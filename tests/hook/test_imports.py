@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from hindmark.clients import adapters
+
 # Built in, tiny, or imported by SQLite's own module.
 LIGHT = set(
     """__future__ _blake2 _json _sqlite3 fcntl select unicodedata functools _functools types
@@ -101,3 +103,23 @@ def test_a_hook_imports_only_what_is_listed(repo, event, fields, allowed):
     names = {short_name(module) for module in modules - imported("pass")} - {None}
     assert "store.journal" in names
     assert names - EVERY_HOOK - allowed == set()
+
+
+@pytest.mark.parametrize(("client", "event"), [("codex", "PostToolUse"), ("gemini", "AfterTool")])
+def test_another_clients_hook_loads_its_own_adapter_and_no_more(repo, client, event):
+    repo.session().edit("refresh.py")
+    payload = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.path)}
+    payload |= adapters.hooks(client).sample("edit", "refresh.py")
+    code = f"import sys; sys.argv[1:] = [{client!r}]; from hindmark.hook.main import main; main()"
+
+    names = {
+        short_name(module) for module in imported(code, json.dumps(payload)) - imported("pass")
+    }
+
+    own = {
+        f"clients.{name}"
+        for name in ("tail", f"{client}.hooks", f"{client}.tools", f"{client}.prompts")
+    }
+    shared = {name for name in EVERY_HOOK if "claude" not in name} | CASES["read"][2]
+    assert "store.journal" in names
+    assert names - shared - own == {None}

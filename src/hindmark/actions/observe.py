@@ -6,7 +6,7 @@ import os
 
 from hindmark import files, paths, text
 from hindmark.capture import drafts, record
-from hindmark.clients.activity import Reply
+from hindmark.clients.activity import Activity, Reply
 from hindmark.memory import sessions, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import project as projects
@@ -14,7 +14,6 @@ from hindmark.store import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
     from hindmark.config import Settings
 
 # How long a session may be kept waiting for a busy journal, or for one that is being rebuilt.
@@ -115,10 +114,14 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
 
 
 def _answer(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
-    if (activity.kind, activity.text) == ("start", "compact"):
+    if activity.compacted_at or (activity.kind, activity.text) == ("start", "compact"):
         from hindmark.context import told
 
-        told.reset(workspace.journal, activity.session)  # for hints, even with briefings off
+        last = told.compacted_at(told.items(workspace.journal, activity.session))
+        if activity.compacted_at > last:  # the client has no event for it, so this one stands in
+            activity = Activity("start", activity.client, activity.session, "compact")
+        if activity.kind == "start":
+            told.reset(workspace.journal, activity.session)  # for hints, even with briefings off
     is_wanted = activity.kind in ("start", "subagent_start") or previous_thread
     if not (is_wanted and workspace.settings["briefing.enabled"]):
         return Reply()

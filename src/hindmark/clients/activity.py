@@ -79,6 +79,7 @@ class Activity:
         self.batch_follows = False  # without it, each call is a batch of its own
         self.is_attended = True  # a person is there, rather than a script
         self.is_resumed = False  # a hook has already kept this turn from ending
+        self.compacted_at = 0  # where no event tells of it: when the context was last cut down
         # Known to transcripts only.
         self.source: str | None = None  # the record's id, which a fork's copy shares
         self.branch: str | None = None

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import ids, jsontext
+from hindmark import clock, ids, jsontext
 from hindmark.clients import payloads, tail
 from hindmark.clients.gemini import prompts, tools
 from hindmark.jsontext import as_list, as_object, as_text
@@ -53,6 +53,8 @@ def parse(payload: Json) -> Activity | None:
             activity.text, activity.place = last, place(activity.session, reply.get("id"))
         elif activity.text == "[no response text]":
             activity.text = ""
+    if activity.kind in ("prompt", "tool") and not activity.agent:
+        activity.compacted_at = _compressed_at(activity)
     return activity
 
 
@@ -67,6 +69,19 @@ def is_reply(record: Json) -> bool:
 
 def _last_reply(activity: Activity) -> Json:
     return next(filter(is_reply, tail.records(activity.transcript, '"gemini"')), {})
+
+
+def _compressed_at(activity: Activity) -> int:
+    """A compression that no hook has seen yet is at most one reply back."""
+    replies = set()
+    for record in tail.records(activity.transcript, '"timestamp":'):
+        if is_reply(record):
+            replies.add(as_text(record.get("id")))
+        elif prompts.summary_of(prompts.said_in(record)):
+            return min(clock.parse(as_text(record.get("timestamp"))) or 0, clock.now())
+        if len(replies) > 1:
+            break
+    return 0
 
 
 def _add_tool(activity: Activity, payload: Json) -> None:

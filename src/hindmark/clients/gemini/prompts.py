@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from hindmark.jsontext import as_list, as_object, as_text
 from hindmark.text import without_element
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
 
 SHELL_ESCAPE = "I ran the following shell command:"
 _MACHINE_OPENINGS = (
@@ -12,6 +17,22 @@ _MACHINE_OPENINGS = (
     "Hindmark's state guard:",  # a hook's reason to go on comes back as a prompt
 )
 _FILES = "--- Content from referenced files ---"
+
+
+def said_in(record: Json) -> str:
+    """The text of a message in the user's name, unless it carries tools' results."""
+    parts = [as_object(part) for part in as_list(record.get("content"))]
+    if record.get("type") != "user" or any("functionResponse" in part for part in parts):
+        return ""
+    return (
+        as_text(record.get("content")) or "".join(as_text(p.get("text")) for p in parts)
+    ).strip()
+
+
+def summary_of(said: str) -> str:
+    """Empty unless it is a compression's. The model's notes to itself may come first."""
+    body, closing, after = said.rpartition("<state_snapshot>")[2].partition("</state_snapshot>")
+    return body.strip() if closing and not after.strip("`\n ") else ""
 
 
 def human_part(text: str) -> str:

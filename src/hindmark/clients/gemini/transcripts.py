@@ -56,18 +56,13 @@ class Reader(Reading):
             self.context["is_copying"] = False
 
     def _user(self, record: Json) -> Iterator[Activity]:
-        said = "".join(text_of([part]) for part in as_list(record.get("content")))
-        said = (said or as_text(record.get("content"))).strip()
-        has_results = any(
-            "functionResponse" in as_object(p) for p in as_list(record.get("content"))
-        )
-        if has_results or not said or "agent" in self.context:
+        said = prompts.said_in(record)
+        if not said or "agent" in self.context:
             return
         yield from self.finish()
-        if "<state_snapshot>" in said and "</state_snapshot>" in said[-200:]:
+        if summary := prompts.summary_of(said):
             self.context["is_copying"] = True  # the messages that are kept follow under new ids
-            summary = said.rpartition("<state_snapshot>")[2].partition("</state_snapshot>")[0]
-            yield self._activity("summary", record, summary.strip())
+            yield self._activity("summary", record, summary)
         elif said.startswith(prompts.SHELL_ESCAPE):
             yield self._shell_escape(record, said)
         elif typed := prompts.human_part(said):
