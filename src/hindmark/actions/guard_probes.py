@@ -106,7 +106,7 @@ def _state(place: Scratch, client: str) -> str:
         return place.hook(event_for(client, "answer"), **fields).get("decision") == "block"
 
     place.run(install.executable("hindmark"), "guard", "on", "state")
-    _write(place, client, "PROGRESS.md", "Nothing yet")
+    files.write(os.path.join(place.repository, "PROGRESS.md"), b"Nothing yet")
     for attended in ("1", "0"):
         place.environment["CI"] = "" if attended == "1" else "1"
         place.hook(event_for(client, "prompt"), prompt="Add up the cart")
