@@ -52,12 +52,14 @@ class TomlFile(SettingsFile):
             return
         wanted = self.table()
         del wanted[parent][name]
-        shorter = self.text.replace(self.receipt.pop("added", ""), "", 1)
-        if {parent: {}} | (_parsed(shorter) or {}) != wanted:
-            document = self._document()
-            del document[parent][name]
-            shorter = document.as_string()
-        self.text = shorter
+        as_added = self.text.replace(self.receipt.pop("added", ""), "", 1)
+        for shorter in (as_added, _without_table(self.text, f"{parent}.{name}")):
+            if {parent: {}} | (_parsed(shorter) or {}) == wanted:
+                self.text = shorter
+                return
+        document = self._document()
+        del document[parent][name]
+        self.text = document.as_string()
 
     def _update(self, parent: str, name: str, values: Json) -> None:
         document = self._document()
@@ -79,6 +81,17 @@ class TomlFile(SettingsFile):
         import tomlkit
 
         return tomlkit.parse(self.text)
+
+
+def _without_table(text: str, name: str) -> str:
+    """Less a table and those under it. `tomlkit` would take the next table's comments along."""
+    kept, is_inside = [], False
+    for line in text.splitlines(keepends=True):
+        if line.startswith("["):
+            is_inside = line.startswith((f"[{name}]", f"[{name}."))
+        if not is_inside or line.lstrip().startswith("#"):
+            kept.append(line)
+    return "".join(kept)
 
 
 def _spelled(value: object) -> str:
