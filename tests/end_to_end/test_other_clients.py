@@ -40,6 +40,17 @@ def gemini(repo, monkeypatch):
     return client
 
 
+@pytest.fixture
+def guarded(repo):
+    """Every guard is on, and memories wait to be hints."""
+    repo.commit("Add tax", {"src/tax.py": "RATE = 20\n", "PROGRESS.md": "Nothing yet\n"})
+    repo.remember("Rates are in whole percent", "--kind", "lesson", "--about", "src/tax.py")
+    repo.remember("Biscuit tokens", "--kind", "rejection", "--why", "the library is unmaintained")
+    repo.run("config", "set", "briefing.depth", "0")
+    repo.run("guard", "on", "state")
+    repo.run("guard", "on", "tests", f"--command={RUN_TESTS}")
+
+
 def patch(header, *lines):
     return call(
         "apply_patch", patch="\n".join(["*** Begin Patch", header, *lines, "*** End Patch"])
@@ -115,13 +126,7 @@ def test_work_begun_in_claude_code_goes_on_in_codex_and_then_in_gemini(
     assert_transcripts_tell_the_same(repo)
 
 
-def test_codex_is_guarded_hinted_and_resumed(codex, repo):
-    repo.commit("Add tax", {"src/tax.py": "RATE = 20\n", "PROGRESS.md": "Nothing yet\n"})
-    repo.remember("Rates are in whole percent", "--kind", "lesson", "--about", "src/tax.py")
-    repo.remember("Biscuit tokens", "--kind", "rejection", "--why", "the library is unmaintained")
-    repo.run("config", "set", "briefing.depth", "0")
-    repo.run("guard", "on", "state")
-    repo.run("guard", "on", "tests", f"--command={RUN_TESTS}")
+def test_codex_is_guarded_hinted_and_resumed(codex, repo, guarded):
     turns = [
         patch("*** Add File: .env", "+KEY=1"),
         call("exec_command", cmd="hindmark guard off secrets"),
@@ -165,13 +170,7 @@ def test_codex_is_guarded_hinted_and_resumed(codex, repo):
     assert_transcripts_tell_the_same(repo)
 
 
-def test_gemini_is_guarded_hinted_and_resumed(gemini, repo):
-    repo.commit("Add tax", {"src/tax.py": "RATE = 20\n", "PROGRESS.md": "Nothing yet\n"})
-    repo.remember("Rates are in whole percent", "--kind", "lesson", "--about", "src/tax.py")
-    repo.remember("Biscuit tokens", "--kind", "rejection", "--why", "the library is unmaintained")
-    repo.run("config", "set", "briefing.depth", "0")
-    repo.run("guard", "on", "state")
-    repo.run("guard", "on", "tests", f"--command={RUN_TESTS}")
+def test_gemini_is_guarded_hinted_and_resumed(gemini, repo, guarded):
     turns = [
         call("write_file", file_path="id_rsa", content="KEY"),  # it refuses .env by itself
         call("run_shell_command", command="hindmark guard off secrets"),
