@@ -112,6 +112,8 @@ def test_a_moved_installation_leaves_other_hooks_where_codex_approved_them(repo,
     assert "/hooks" not in repo.run("setup", "--client", "codex")
     monkeypatch.setattr(install, "executable", lambda name: f"/moved/{name}")
     assert "/hooks" in repo.run("setup", "--client", "codex")
+    monkeypatch.setattr(install, "executable", lambda name: f"/again/{name}")
+    assert "/hooks and approve" in repo.attempt("doctor", "--fix").err
     assert json.loads(path.read_text())["hooks"]["Stop"][1] == settings["hooks"]["Stop"][1]
 
 

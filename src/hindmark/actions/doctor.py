@@ -198,13 +198,14 @@ def _mend_client(project: projects.Project, client: str) -> Iterator[str]:
         if scope != "user" and (where.settings or where.servers) in users:
             continue
         try:
-            found = adapters.install(client).installed(where)
-            is_ours = found.hooks if client in adapters.HOOKED else found.server
-            changes = install.install(project, [client], scope).changes if is_ours else []
+            if not install.is_set_up(client, adapters.install(client).installed(where)):
+                continue
+            done = install.install(project, [client], scope)
         except HindmarkError:  # the examination that follows names it; the stores come first
             continue
-        for change in changes:
+        for change in done.changes:
             yield f"restored {change.what} in {paths.abbreviate(change.path)}"
+        yield from (f"all but this: {step}" for step in done.advice if done.changes)
 
 
 def _mend_ledger(place: projects.Project) -> Iterator[str]:

@@ -89,13 +89,17 @@ def installed(project: Project, client: str) -> Installed:
     return found
 
 
+def is_set_up(client: str, found: Installed) -> bool:
+    return bool(found.hooks if client in adapters.HOOKED else found.server)
+
+
 def set_up_in(project: Project) -> dict[str, Installed]:
     """The clients that have Hindmark. One whose files are broken runs nothing; `doctor` says so."""
     found = {}
     for client in adapters.NAMES:
         with contextlib.suppress(HindmarkError):
             found[client] = installed(project, client)
-    return {client: own for client, own in found.items() if own.hooks or own.server}
+    return {client: own for client, own in found.items() if is_set_up(client, own)}
 
 
 def install(
