@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import files, paths
 from hindmark.clients import adapters, any_client
+from hindmark.clients.claude import plugin
 from hindmark.clients.edits import Change as Change
 from hindmark.clients.edits import Edits, Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
@@ -80,6 +81,8 @@ def chosen(project: Project, names: Sequence[str], scope: str) -> list[str]:
 def installed(project: Project, client: str) -> Installed:
     """What all the scopes come to, here."""
     found = Installed()
+    if client == adapters.DEFAULT:  # its plugin stands in for whatever set-up has not added
+        found.hooks, found.server = plugin.installed(project.root, project.main_folder)
     for where in dict.fromkeys(targets(project, client).values()):
         own = adapters.install(client).installed(where)
         found.hooks |= own.hooks
