@@ -11,7 +11,7 @@ from hindmark.clients import adapters
 
 # Built in, tiny, or imported by SQLite's own module.
 LIGHT = set(
-    """__future__ _blake2 _json _sqlite3 fcntl select unicodedata functools _functools types
+    """__future__ gc _blake2 _json _sqlite3 fcntl select unicodedata functools _functools types
     collections _collections itertools keyword operator _operator reprlib""".split()
 )
 # These cost half of Python's start-up, so only hooks that match patterns may load them.

@@ -5,6 +5,7 @@ This runs at every prompt and tool call. tests/hook/test_imports.py pins what it
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -12,6 +13,7 @@ _MAX_PAYLOAD = 64 * 1024 * 1024
 
 
 def main() -> None:
+    gc.disable()  # the process ends before its garbage matters
     during = "hook"
     try:
         from hindmark import jsontext, utf8
