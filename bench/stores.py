@@ -45,9 +45,15 @@ def repository(folder: Path) -> Path:
     return root
 
 
-def fill(root: Path, branches: list[str], memory_count: int, step_count: int) -> None:
+def fill(
+    root: Path,
+    branches: list[str],
+    memory_count: int,
+    step_count: int,
+    session_steps: int = STEPS_PER_SESSION,
+) -> None:
     """Sessions and memories, spread evenly over the branches."""
-    rng, count = random.Random(1), step_count // STEPS_PER_SESSION
+    rng, count = random.Random(1), step_count // session_steps
     folder = Path(os.environ["CLAUDE_CONFIG_DIR"], "projects", "project")
     folder.mkdir(parents=True, exist_ok=True)
     for number in range(count):
@@ -59,7 +65,7 @@ def fill(root: Path, branches: list[str], memory_count: int, step_count: int) ->
         }
         start = clock.now() - (count - number) * clock.HOUR
         with (folder / f"{session}.jsonl").open("w") as file:
-            for index, record in enumerate(_records(rng, root)):
+            for index, record in enumerate(_records(rng, root, session_steps)):
                 stamp = {
                     "uuid": f"{session}-{index}",
                     "timestamp": clock.stamp(start + index * clock.SECOND),
@@ -78,11 +84,11 @@ def fill(root: Path, branches: list[str], memory_count: int, step_count: int) ->
     run(root, HINDMARK, "index")
 
 
-def _records(rng: random.Random, root: Path) -> Iterator[dict[str, object]]:
+def _records(rng: random.Random, root: Path, step_count: int) -> Iterator[dict[str, object]]:
     def message(role: str, content: object) -> dict[str, object]:
         return {"type": role, "message": {"role": role, "content": content}}
 
-    for _ in range(STEPS_PER_SESSION // _STEPS_PER_TURN):
+    for _ in range(step_count // _STEPS_PER_TURN):
         yield message("user", f"Change {phrase(rng, 15)}")
         for index in range(_STEPS_PER_TURN - 2):
             name = "Bash" if index == _STEPS_PER_TURN - 3 else rng.choice(["Read", "Read", "Edit"])
