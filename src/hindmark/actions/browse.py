@@ -272,7 +272,7 @@ def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> b
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
     summarise.catch_up(workspace.journal)
-    checking.checked(workspace, memories.visible(workspace, thread, "status = 'live'"))
+    checking.checked(workspace, checking.suspects(workspace))
     depth = workspace.settings["briefing.depth"] if depth is None else depth
     is_here = thread.id == threads.current(workspace).id
     return briefing.compose(workspace, thread, depth, is_here=is_here)

@@ -1,0 +1,48 @@
+"""What a thread's memories need a judgement for, found without reading them all."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import clock, jsontext
+from hindmark.actions import twins
+from hindmark.jsontext import as_text
+from hindmark.memory import checking, memories
+
+if TYPE_CHECKING:
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+ORDER = ("stale", "duplicate", "suggested")  # in which they are asked about
+
+
+@dataclass(frozen=True)
+class Due:
+    memory: Memory
+    concerns: list[str]
+    resembles: Memory | None  # an older one
+
+
+def of(workspace: Workspace, thread: Thread) -> list[Due]:
+    stale, alike = checking.reasons(workspace, checking.suspects(workspace)), twins.pairs(workspace)
+    named = jsontext.dumps([*stale, *(memory_id for pair in alike for memory_id in pair)])
+    condition = "status = 'live' AND (suggested OR id IN (SELECT value FROM json_each(?)))"
+    seen = {memory.id: memory for memory in memories.visible(workspace, thread, condition, named)}
+    older = {
+        new: seen[old]
+        for new, old in reversed(alike)
+        if new in seen and old in seen and not _were_kept(seen[new], seen[old])
+    }
+    due = []
+    for memory in seen.values():
+        has = (memory.id in stale, memory.id in older, memory.suggested)
+        if concerns := [concern for concern, applies in zip(ORDER, has, strict=True) if applies]:
+            due.append(Due(memory, concerns, older.get(memory.id)))
+    return sorted(due, key=lambda one: (one.memory.suggested, ORDER.index(one.concerns[0])))
+
+
+def _were_kept(new: Memory, old: Memory) -> bool:
+    """Confirming the newer of two says that both are wanted."""
+    return (clock.parse(as_text(new.details.get("confirmed"))) or 0) > old.time

@@ -1,0 +1,82 @@
+"""What has happened to a memory, and to the code that it is about."""
+
+from __future__ import annotations
+
+import difflib
+from typing import TYPE_CHECKING
+
+from hindmark.actions import remember
+from hindmark.jsontext import as_text
+from hindmark.memory import anchoring, changes, checks
+from hindmark.store import redaction
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+# What it is called when a field is set, and when it is cleared.
+_SWITCHES = {
+    "forgotten": ("forgotten", "restored"),
+    "replaced_by": ("replaced", "restored"),
+    "pinned": ("pinned", "unpinned"),
+    "done": ("marked done", "reopened"),
+    "suggested": ("made a suggestion again", "confirmed"),
+    "confirmed": ("confirmed", "unconfirmed"),
+}
+
+
+def of(workspace: Workspace, memory_id: str) -> list[Json]:
+    """Newest first. Each says `what` happened, and what a rewording replaced: `text` and `why`."""
+    memory = remember.find(workspace, memory_id)
+    fields: Json = {}
+    entries = []
+    for event in changes.home_of(workspace, memory.scope).journal.about(memory.id):
+        if event["kind"] not in ("memory", "memory.change"):
+            continue
+        data = event["data"]
+        changed = {k: v for k, v in data.items() if (v or None) != (fields.get(k) or None)}
+        first = "suggested" if data.get("suggested") else "remembered"
+        if what := _described(changed) if fields else [first]:
+            entry: Json = {"what": what, "replaced_by": as_text(changed.get("replaced_by"))}
+            entry |= {
+                name: name in changed and as_text(fields.get(name)) for name in ("text", "why")
+            }
+            entry |= {"time": event["time"], "origin": event["origin"], "author": event["author"]}
+            entries.append(entry | {"session": event["session"]})
+        fields |= data
+    return entries[::-1]
+
+
+def _described(changed: Json) -> list[str]:
+    said = ["reworded"] if changed.keys() & {"text", "why", "detail"} else []
+    said += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
+    said += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
+    said += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
+    return list(dict.fromkeys(said)) or ["anchored again"] * ("anchors" in changed)
+
+
+def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list[Json]:
+    """For each anchor that has changed or gone, the `lines` of a diff from its `commit` to now."""
+    from hindmark.code import anchors, staleness
+    from hindmark.git.process import GitError
+
+    root, memory = workspace.project.root, remember.find(workspace, memory_id)
+    found = []
+    for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
+        verdict = staleness.check(root, anchor)
+        if verdict.state not in checks.STALE:
+            continue
+        try:
+            then = anchors.text_at(root, anchor)
+            now = anchors.text_now(root, anchor | {"path": verdict.path})
+        except GitError:
+            continue
+        # A file that may hold secrets has no text now, and its old text is not shown either.
+        if now is None and verdict.state == "gone" and anchor.get("symbol"):
+            now = ""
+        if then is not None and now is not None:
+            old, new = (redaction.redact(version).splitlines() for version in (then, now))
+            lines = list(difflib.unified_diff(old, new, n=context, lineterm=""))[2:]
+            item = {"label": anchoring.label(anchor), "commit": anchor["commit"], "lines": lines}
+            found.append(item | {"state": verdict.state})
+    return found

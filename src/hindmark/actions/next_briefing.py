@@ -1,0 +1,42 @@
+"""The briefing that the next session on a thread will get, in whichever worktree has the thread."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.actions import browse, opening, projects
+from hindmark.context import budget
+from hindmark.memory import threads
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+
+def of(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
+    """`size` and `limit` are in UTF-16 units. Without a depth, that of the worktree's settings."""
+    if threads.current(workspace).id != thread.id:
+        for place in filter(None, projects.worktrees_of(workspace.project).values()):
+            may_have_it = thread.type in ("side", "detached") or place.head().branch == thread.name
+            if may_have_it and place.settings()["enabled"]:
+                with opening.workspace_of(place) as there:
+                    if threads.current(there).id == thread.id:
+                        return _composed(there, thread, depth)
+    return _composed(workspace, thread, depth)
+
+
+def _composed(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
+    usual = workspace.settings["briefing.depth"]
+    depth = usual if depth is None else depth
+    said = browse.brief(workspace, depth, thread.id).message.framed()
+    return {
+        "text": said,
+        "depth": depth,
+        "usual_depth": usual,
+        "size": text.units(said),
+        "limit": budget.BRIEFING[depth],
+        "enabled": workspace.settings["briefing.enabled"],
+        "checked_out": threads.current(workspace).id == thread.id,
+    }
