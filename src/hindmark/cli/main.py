@@ -54,7 +54,7 @@ _COMMANDS = {
         "export": "cli.moving:export",
     },
     "Project": {"bank": "cli.bank:app", "guard": "cli.guard:app", "projects": "cli.projects:app"},
-    "Serve": {"mcp": "mcp.command:mcp", "index": "cli.index:index"},
+    "Serve": {"ui": "web.command:ui", "mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
 # These ask nothing and show no progress, so their output can wait for a pager.
 _PAGED = (
