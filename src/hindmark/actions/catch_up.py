@@ -7,7 +7,16 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hindmark import files
-from hindmark.actions import anchor, background, bank_upkeep, indexing, opening, purge, snapshots
+from hindmark.actions import (
+    anchor,
+    background,
+    bank_upkeep,
+    indexing,
+    opening,
+    purge,
+    snapshots,
+    twins,
+)
 from hindmark.capture import mining, summarise, transcripts
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning
@@ -154,6 +163,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             mining.catch_up(workspace)
             summarise.catch_up(workspace.journal)
             anchor.catch_up(workspace)
+            twins.pairs(workspace)  # so that a review finds them ready
             report.problems += snapshots.catch_up(workspace)
             report.problems += bank_upkeep.catch_up(workspace)
             for place in workspace.with_user():

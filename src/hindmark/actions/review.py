@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import difflib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hindmark import clock, ids, text
-from hindmark.actions import browse, remember
+from hindmark import ids, text
+from hindmark.actions import browse, concerns, memory_history, remember
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import as_text
-from hindmark.memory import anchoring, changes, checking, checks, memories, threads
+from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
-from hindmark.recall import resemblance
-from hindmark.store import redaction
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
 
-_CONCERNS = ("stale", "duplicate", "suggested")  # in the order in which they are asked about
 _DIFF_LINES = 24
 _UNDONE = ("anchors", "confirmed", "forgotten", "replaced_by")
 
@@ -35,50 +30,21 @@ class Outcome:
 
 def queue(workspace: Workspace, limit: int | None = None) -> browse.Listing:
     """Memory items, each with its `concerns`, and the older memory that it `resembles` or None."""
-    live = memories.visible(workspace, threads.current(workspace), "status = 'live'")
-    stale = checking.reasons(workspace, live)
-    twins = {new.id: old for new, old in resemblance.pairs(live) if not _were_kept(new, old)}
-
-    def concerns(memory: Memory) -> list[str]:
-        has = (memory.id in stale, memory.id in twins, memory.suggested)
-        return [concern for concern, applies in zip(_CONCERNS, has, strict=True) if applies]
-
-    due = [memory for memory in live if concerns(memory)]
-    due.sort(key=lambda memory: (memory.suggested, _CONCERNS.index(concerns(memory)[0])))
-    items = browse.memory_items(workspace, due[:limit])
-    for memory, item in zip(due, items, strict=False):
-        twin = twins.get(memory.id)
-        item["concerns"] = concerns(memory)
-        item["resembles"] = browse.memory_item(workspace, twin) if twin else None
+    due = concerns.of(workspace, threads.current(workspace))
+    items = browse.memory_items(workspace, [one.memory for one in due[:limit]])
+    for one, item in zip(due, items, strict=False):
+        item["concerns"] = one.concerns
+        item["resembles"] = one.resembles and browse.memory_item(workspace, one.resembles)
     return browse.Listing(items, len(due) - len(items))
-
-
-def _were_kept(new: Memory, old: Memory) -> bool:
-    """Confirming the newer of two says that both are wanted."""
-    return (clock.parse(as_text(new.details.get("confirmed"))) or 0) > old.time
 
 
 def changes_since(workspace: Workspace, memory_id: str) -> list[str]:
     """The start of a diff of the code that made it stale, from the commit that it was anchored at."""
-    from hindmark.code import anchors, staleness
-    from hindmark.git.process import GitError
-
-    root, memory = workspace.project.root, remember.find(workspace, memory_id)
     lines: list[str] = []
-    for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
-        verdict = staleness.check(root, anchor)
-        if verdict.state != "changed":
-            continue
-        try:
-            then = anchors.text_at(root, anchor)
-            now = anchors.text_now(root, anchor | {"path": verdict.path})
-        except GitError:
-            continue
-        if then is not None and now is not None:
-            old, new = (redaction.redact(version).splitlines() for version in (then, now))
-            lines.append(f"{anchoring.label(anchor)}, since commit {anchor['commit'][:7]}:")
-            diff = list(difflib.unified_diff(old, new, n=1, lineterm=""))[3:]
-            lines += ["…" if line.startswith("@@") else text.clip(line, 160) for line in diff]
+    for diff in memory_history.code_changes(workspace, memory_id, context=1):
+        if diff["state"] == "changed":
+            lines.append(f"{diff['label']}, since commit {diff['commit'][:7]}:")
+            lines += ["…" if x.startswith("@@") else text.clip(x, 160) for x in diff["lines"][1:]]
     left_out = len(lines) - _DIFF_LINES
     return lines[:_DIFF_LINES] + ([text.count(left_out, "more line")] if left_out > 0 else [])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Collection, Iterator, Mapping
-from itertools import islice
+from itertools import dropwhile, islice
 
 from hindmark import clock, files, ids, text
 from hindmark.clients.claude import memory_folder
@@ -138,6 +138,21 @@ def diff(workspace: Workspace, old: str | None, new: str | None) -> Json:
     shelf = Shelf(workspace.project)
     first = find(workspace, shelf, old) if old is not None else shelf.latest()
     second = find(workspace, shelf, new) if new is not None else None
+    return _between(workspace, shelf, first, second)
+
+
+def show(workspace: Workspace, name: str) -> Json:
+    """A snapshot, with as its `diff` what changed since the one before it."""
+    shelf = Shelf(workspace.project)
+    snapshot = find(workspace, shelf, name)
+    before = next(islice(dropwhile(lambda other: other.id != snapshot.id, shelf), 1, None), None)
+    described = item(snapshot, threads.names(workspace.journal))
+    return described | {"diff": _between(workspace, shelf, before, snapshot)}
+
+
+def _between(
+    workspace: Workspace, shelf: Shelf, first: Snapshot | None, second: Snapshot | None
+) -> Json:
     before = shelf.texts(first) if first else {}
     if second:
         after, skipped = shelf.texts(second), second.skipped

@@ -22,6 +22,25 @@ if TYPE_CHECKING:
     from hindmark.store.project import Project
 
 
+def suspects(workspace: Workspace) -> list[Memory]:
+    """The live memories that may be stale. The others were fresh, and their files are untouched."""
+    journal, root = workspace.journal, workspace.project.root
+    here = text.storable(root)
+    seen = journal.rows("SELECT DISTINCT path, signature FROM checks WHERE +root = ?", here)
+    touched = [path for path, last in seen if last != signatures.signature(root, path)]
+    fresh = (
+        "SELECT count(*) FROM checks WHERE memory = id AND +root = ? AND state = 'fresh'"
+        " AND +path NOT IN (SELECT value FROM json_each(?))"
+    )
+    anchors = (
+        "coalesce(json_array_length(details, '$.anchors'),"
+        " (SELECT json_array_length(anchors) FROM found_anchors WHERE memory = id))"
+    )
+    # Until a changed memory is cued again, it still has the checks of its former anchors.
+    condition = f"id IN uncued OR id IN (SELECT memory FROM unsettled) OR ({fresh}) != {anchors}"
+    return select(journal, f"+status = 'live' AND ({condition})", here, jsontext.dumps(touched))
+
+
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
     """Why each may be stale, exactly as the worktree is now."""
     return checks.reasons(workspace, checked(workspace, memories))

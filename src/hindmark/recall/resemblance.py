@@ -42,16 +42,26 @@ def _likeness(one: dict[str, float], other: dict[str, float]) -> float:
 
 
 def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Memory]:
-    """The most alike first."""
+    """The most alike first, of those that the thread sees, suggestions aside."""
+    seen, values = memories.seen_from(thread)
+    return _among(workspace, memory, f"+{memories.LIVE} AND {seen}", *values)
+
+
+def among_all(workspace: Workspace, memory: Memory) -> list[Memory]:
+    """The same, on any thread and with suggestions."""
+    return _among(workspace, memory, "+status = 'live'")
+
+
+def _among(workspace: Workspace, memory: Memory, which: str, *more: object) -> list[Memory]:
     own = _weights(memory.text)
     if len(own) < 2 or memory.kind in _UNCOMPARED:
         return []
     # Stemming every memory would be slow, and a stem starts as its word does.
     starts = [term[:-1] if term[3:] else term for term in own if term.isascii()][:_WORDS]
     found = " + ".join(["(text LIKE ?)"] * len(starts)) or "0"
-    condition = f"id != ? AND +{memories.LIVE} AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
-    values = memory.id, *(f"%{start}%" for start in starts), len(starts) * 0.4
-    candidates = memories.visible(workspace, thread, condition, *values, limit=10 * _COMPARED)
+    condition = f"{which} AND id != ? AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
+    values = *more, memory.id, *(f"%{start}%" for start in starts), len(starts) * 0.4
+    candidates = memories.everywhere(workspace, condition, *values, limit=10 * _COMPARED)
     scored = [
         (_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED
     ]
@@ -60,7 +70,7 @@ def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Mem
 
 
 def pairs(newest_first: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
-    """Each memory that resembles an older one, with the one that it resembles most."""
+    """Each memory that resembles an older one, with each of those, the most alike first."""
     compared = [memory for memory in reversed(newest_first) if memory.kind not in _UNCOMPARED]
     weights = [_weights(memory.text) for memory in compared]
     holders: dict[str, list[int]] = {}
@@ -68,9 +78,8 @@ def pairs(newest_first: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
     for place, own in enumerate(weights):
         shared = Counter(other for term in own for other in holders.get(term, [])[-_COMPARED:])
         scored = [(_likeness(own, weights[other]), other) for other, _ in shared.most_common(10)]
-        likeness, best = max(scored, default=(0, 0))
-        if likeness >= _ALIKE:
-            found.append((compared[place], compared[best]))
+        alike = [other for likeness, other in sorted(scored)[-_REPORTED:] if likeness >= _ALIKE]
+        found += [(compared[place], compared[other]) for other in alike]
         for term in own:
             holders.setdefault(term, []).append(place)
     return found[::-1]
