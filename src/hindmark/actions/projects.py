@@ -73,9 +73,9 @@ def find(caller: opening.Caller, name: str) -> Known:
     return matches[0]
 
 
-def listing(caller: opening.Caller) -> list[Json]:
+def listing(caller: opening.Caller, reads_transcripts: bool = True) -> list[Json]:
     """The caller's project, then the latest first."""
-    return _described(seen_by(caller), projects.locate(caller.folder))
+    return _described(seen_by(caller), projects.locate(caller.folder), reads_transcripts)
 
 
 def for_agent(workspace: Workspace) -> list[Json]:
@@ -86,8 +86,9 @@ def for_agent(workspace: Workspace) -> list[Json]:
     return _described([known for known in seen if is_allowed or _is_at(known, here)], here)
 
 
-def _described(seen: list[Known], here: Project) -> list[Json]:
-    backlogs = {backlog.project.store: backlog for backlog in catch_up.backlogs(here)}
+def _described(seen: list[Known], here: Project, reads_transcripts: bool = True) -> list[Json]:
+    unread = catch_up.backlogs(here) if reads_transcripts else []
+    backlogs = {backlog.project.store: backlog for backlog in unread}
     items = []
     for known in seen:
         item: Json = {

@@ -34,6 +34,7 @@ class Request:
     until: str | None = None
     all_projects: bool = False
     limit: int = 10
+    reads_transcripts: bool = True  # or leaves that to catch-up
 
 
 def search(workspace: Workspace, request: Request) -> browse.Listing:
@@ -42,7 +43,8 @@ def search(workspace: Workspace, request: Request) -> browse.Listing:
     window = _moments(request.since)[0], _moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
-    for backlog in catch_up.backlogs(workspace.project)[: None if request.all_projects else 1]:
+    backlogs = catch_up.backlogs(workspace.project) if request.reads_transcripts else []
+    for backlog in backlogs[: None if request.all_projects else 1]:
         try:
             catch_up.read_new(backlog)
         except HindmarkError:  # another project's broken settings; it is left out below too
