@@ -1,0 +1,48 @@
+"""A project's sessions: a page of them, and one in full with what it was told."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark.actions import browse, explain, indexing, search
+from hindmark.memory import sessions, threads
+from hindmark.store import index as indexes
+from hindmark.store.archive import Archive
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+
+def select(workspace: Workspace, words: str, thread: str, skip: int, limit: int) -> browse.Listing:
+    """The best matches, each with an `excerpt`; or without words, the latest."""
+    if not words.strip():
+        return indexes.using(lambda index: _latest(workspace, index, thread, skip, limit))
+    request = search.Request(words, "session", thread, limit=skip + limit, reads_transcripts=False)
+    found = search.search(workspace, request)
+    return browse.Listing(found.items[skip:], found.omitted + len(found.items[:skip]))
+
+
+def _latest(
+    workspace: Workspace, index: indexes.Index, thread: str, skip: int, limit: int
+) -> browse.Listing:
+    with Archive() as archive:
+        indexing.refresh(workspace, archive, index)
+    condition = "shelf = ? AND instr(threads, ?)"
+    shelf = index.shelf(indexes.SESSIONS, workspace.project.id)
+    values = shelf, thread and threads.find(workspace, thread).id
+    total = index.value(f"SELECT count(*) FROM documents WHERE {condition}", *values)
+    page = index.documents(f"{condition} ORDER BY end DESC LIMIT ? OFFSET ?", *values, limit, skip)
+    return browse.Listing([browse.document_item(workspace, one) for one in page], total - len(page))
+
+
+def show(workspace: Workspace, prefix: str) -> Json:
+    """As `browse.show` gives it, with what it was `told` and whether it is `running`."""
+    item = browse.show(workspace, prefix)
+    if item["kind"] != "session":
+        raise browse.UnknownId(f"no session has the id {prefix!r}")
+    known = sessions.get(workspace.journal, item["id"])
+    return item | {
+        "told": explain.injections(workspace, item["id"])["items"] if known else [],
+        "running": bool(known and known.is_running),
+    }

@@ -1,0 +1,118 @@
+"""Templates, and the filters with which they show stored text. All of it is escaped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+import jinja2
+from markupsafe import Markup, escape
+
+from hindmark import clock, ids, paths, text
+from hindmark.memory import memories
+from hindmark.recall import queries, terms
+
+Marker = Callable[[str], Markup]
+
+_WORD = re.compile(r"(\w+(?:[+#]+(?!\w))?)")
+_QUOTED = re.compile(r"`([^`\n]+)`")
+# Fenced code, tables and inline code, which only line up in a fixed width.
+_CODE = re.compile(r"(^```.*?^```|^\|[^\n]*\|$|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
+_HEADING = re.compile(r"^(#{1,6} [^\n]+|\*\*[^\n*]+\*\*:?)$", re.MULTILINE)
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+
+
+def marker(search: str) -> Marker:
+    """Escapes a text, and marks the words by which the search would find it."""
+    wanted = set(queries.of_search(search, clock.now()).terms) if search.strip() else set()
+    literal = search.strip().strip('"')
+    if not literal:
+        return escape
+    as_typed = re.compile(f"({re.escape(literal)})", re.IGNORECASE)
+
+    def mark(said: str) -> Markup:
+        words = _WORD.split(said)
+        found = [
+            n % 2 == 1 and not wanted.isdisjoint(terms.indexed(word).split())
+            for n, word in enumerate(words)
+        ]
+        # A script without spaces makes a whole clause one word, so what was typed is more exact.
+        if not any(found) or (terms.is_unspaced(literal[0]) and literal in said):
+            words = as_typed.split(said)
+            found = [n % 2 == 1 for n in range(len(words))]
+        tag = Markup("<mark>{}</mark>")
+        return Markup().join(tag.format(w) if f else w for w, f in zip(words, found, strict=True))
+
+    return mark
+
+
+def _prose(said: str, mark: Marker = escape) -> Markup:
+    """Every character as it was written: code and headings only get another typeface."""
+
+    def with_headings(part: str) -> Markup:
+        return _wrapping(_HEADING.split(part), "<b>{}</b>", mark, mark)
+
+    return _wrapping(_CODE.split(said), "<code>{}</code>", mark, with_headings)
+
+
+def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
+    return Markup().join(
+        Markup(tag).format(inside(part)) if n % 2 else outside(part) for n, part in enumerate(parts)
+    )
+
+
+def _sentence(message: str) -> Markup:
+    """One of the core's own messages, which are written for a terminal."""
+    opening = message[:1] if message.startswith(("m-", "/", "~")) else message[:1].upper()
+    return _wrapping(_QUOTED.split(opening + message[1:]), "<code>{}</code>", escape, escape)
+
+
+def _when(stamp: str | None) -> Markup:
+    moment = clock.parse(stamp or "")
+    if moment is None:
+        return Markup()
+    tag = Markup('<time datetime="{}" title="{}">{}</time>')
+    return tag.format(stamp, clock.local(moment), clock.ago(moment))
+
+
+def _numbered(lines: list[str]) -> Iterator[tuple[str, int | str, str]]:
+    """A unified diff's hunks as each line's kind, number and text."""
+    old = new = 0
+    for place, line in enumerate(lines):
+        if hunk := _HUNK.match(line):
+            old, new = map(int, hunk.groups())
+            if place:
+                yield "gap", "", "⋯"
+        elif line.startswith("\\"):
+            yield "gap", "", line[2:]
+        else:
+            kind = {"+": "added", "-": "removed"}.get(line[:1], "same")
+            yield kind, old if kind == "removed" else new, line[1:]
+            old, new = old + (kind != "added"), new + (kind != "removed")
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("hindmark.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals |= {"KINDS": memories.KINDS, "SCOPES": memories.SCOPES}
+_templates.filters |= {
+    "clip": text.clip,
+    "count": text.count,
+    "folder": paths.abbreviate,
+    "number": "{:,}".format,
+    "numbered": _numbered,
+    "prose": _prose,
+    "sentence": _sentence,
+    "short": ids.short,
+    "when": _when,
+}
+
+
+def render(template: str, **shown: object) -> str:
+    """Escaping leaves the characters that hide or reorder text, so those are taken out here."""
+    return text.visible(text.storable(_templates.get_template(f"{template}.html").render(shown)))

@@ -1,0 +1,83 @@
+"""Listening on loopback, and opening the browser."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping
+
+import uvicorn
+
+from hindmark.actions import callers, catch_up, demo, opening
+from hindmark.errors import HindmarkError
+from hindmark.store import project as projects
+from hindmark.web import app
+from hindmark.web.gate import HOST, Gate
+from hindmark.web.visit import Site
+
+_SECONDS_TO_FINISH = 3
+
+
+def serve(port: int, opens: bool, is_demo: bool) -> None:
+    own_environment = dict(os.environ)
+    # Uvicorn raises the signal again once it has stopped, and the demo has a folder to delete.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as held:
+        listener = held.enter_context(_listen(port))
+        folder = held.enter_context(demo.shop()) if is_demo else callers.working_folder()
+        start = _first_view(folder)
+        gate = Gate(listener.getsockname()[1])
+        config = uvicorn.Config(
+            gate.around(app.build(Site(folder, gate.root))),
+            http="h11",
+            ws="none",
+            lifespan="off",
+            log_level="error",
+            access_log=False,  # it would hold the token
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        print(gate.address(start), flush=True)
+        print("Keep this address to yourself. Ctrl-C stops the page.", file=sys.stderr)
+        if opens:
+            _open(gate.address_for_one_use(start), own_environment)
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise HindmarkError(f"cannot serve on port {port}: {cause}", "leave out --port") from None
+    # Or each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _first_view(folder: str) -> str:
+    """This folder's project if it has one, with its new transcripts read; or else all projects."""
+    project = projects.locate(folder)
+    if not project.settings()["enabled"]:
+        return "/"
+    opening.mending(lambda: catch_up.read_new(catch_up.backlogs(project)[0]))
+    return f"/{project.id}" if project.exists else "/"
+
+
+def _open(address: str, environment: Mapping[str, str]) -> None:
+    """In a process of its own: some browsers print, and some keep their caller waiting."""
+    script = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(
+        [sys.executable, "-I", "-c", script, address],
+        env={name: value for name, value in environment.items() if name != "TERM"},  # no lynx
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,  # so that Ctrl-C spares the browser
+    )

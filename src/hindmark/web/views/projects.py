@@ -1,0 +1,66 @@
+"""All projects, and one project's threads beside the next briefing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from hindmark.actions import browse, concerns, graph, next_briefing, opening, projects
+from hindmark.actions import threads as thread_actions
+from hindmark.context import budget
+from hindmark.memory import threads
+from hindmark.store import faults
+from hindmark.web import lanes
+
+if TYPE_CHECKING:
+    from starlette.responses import Response
+
+    from hindmark.memory.workspace import Workspace
+    from hindmark.web.visit import Visit
+
+_ROWS, _MOST_ROWS = 60, 3_000
+_SPARSE = 10  # rows; with fewer, the prompts are most of the story
+
+
+def listing(visit: Visit) -> Response:
+    items = projects.listing(opening.Caller(visit.site.folder), reads_transcripts=False)
+    for item in items:
+        item["concerns"] = {}
+        if item["worktrees"]:
+            folder = visit.site.folder if item["current"] else item["worktrees"][0]["folder"]
+            try:
+                item["concerns"] = opening.use(opening.Caller(folder), _concerns)
+            except projects.UNREADABLE as error:
+                item["problem"] = faults.describe(error)
+    return visit.page(None, "projects", items=items)
+
+
+def _concerns(workspace: Workspace) -> Counter[str]:
+    return Counter(due.concerns[0] for due in concerns.of(workspace, threads.current(workspace)))
+
+
+def overview(visit: Visit, workspace: Workspace) -> Response:
+    thread = browse.thread_named(workspace, visit.query.get("thread"))
+    only = thread.id if visit.query.get("only") else None
+    limit = min(visit.number("rows", _ROWS), _MOST_ROWS)
+    with_prompts = visit.query.get("prompts") == "1"
+    rows = graph.rows(workspace, only, limit, with_prompts)
+    happened = sum(row["kind"] != "fork" for row in rows.items) + rows.omitted
+    if "prompts" not in visit.query and happened < _SPARSE:
+        with_prompts, rows = True, graph.rows(workspace, only, limit)
+    depth = visit.number("depth", -1)
+    listed = thread_actions.listing(workspace).items
+    chosen = thread_actions.item(thread, threads.current(workspace))
+    return visit.page(
+        workspace,
+        "overview",
+        threads=listed if chosen in listed else [chosen, *listed],
+        chosen=chosen,
+        describe=thread_actions.describe,
+        hues=lanes.hues([one.id for one in threads.everything(workspace.journal)]),
+        width=lanes.draw(rows.items),
+        rows=rows.items,
+        more_rows=limit * 3 if rows.omitted and limit < _MOST_ROWS else None,
+        with_prompts=with_prompts,
+        briefing=next_briefing.of(workspace, thread, depth if depth in budget.BRIEFING else None),
+    )

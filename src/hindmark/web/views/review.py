@@ -1,0 +1,72 @@
+"""Judging what needs it, one thing at a time, and undoing any change."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.actions import browse, concerns, memory_history, review, revise
+from hindmark.errors import HindmarkError
+from hindmark.memory import threads
+from hindmark.web.visit import redirect
+
+if TYPE_CHECKING:
+    from starlette.responses import Response
+
+    from hindmark.memory.workspace import Workspace
+    from hindmark.web.visit import Visit
+
+_LISTED = 12
+
+
+def queue(visit: Visit, workspace: Workspace) -> Response:
+    """`at` is a place in the queue, so that after a verdict the same address shows the next."""
+    thread = browse.thread_named(workspace, visit.query.get("thread"))
+    due = concerns.of(workspace, thread)
+    at = max(min(visit.number("at", 0), len(due) - 1), 0)
+    first = max(min(at - _LISTED // 3, len(due) - _LISTED), 0)
+    shown: dict[str, object] = {"memory": None}
+    if due:
+        memory, older = browse.memory_item(workspace, due[at].memory), due[at].resembles
+        shown = {
+            "memory": memory,
+            "older": older and browse.memory_item(workspace, older),
+            "diffs": memory_history.code_changes(workspace, memory["id"])
+            if memory["stale"]
+            else [],
+        }
+    if thread.id == threads.current(workspace).id:
+        shown["waiting"] = len(due)
+    return visit.page(
+        workspace,
+        "review",
+        200,
+        thread=thread,
+        threads=threads.everything(workspace.journal),
+        at=at,
+        total=len(due),
+        nearby=list(enumerate(due[first : first + _LISTED], first)),
+        **shown,
+    )
+
+
+def prefer(visit: Visit, workspace: Workspace) -> Response:
+    back = visit.back(visit.url("review"))
+
+    def action() -> str:
+        kept = review.prefer(workspace, visit.named["memory"], visit.form.get("over", "")).memory
+        return f"Kept only: {text.clip(text.one_line(kept.text), 60)}"
+
+    visit.change(workspace, action, back)
+    return redirect(back)
+
+
+def undo(visit: Visit, workspace: Workspace) -> Response:
+    """The form names its change, so that sending it twice cannot undo two."""
+    change = next((one for one in visit.changes if one.id == visit.form.get("change")), None)
+    if change is None:
+        raise HindmarkError("that has been undone already")
+    visit.changes.remove(change)  # even if it fails, or a purged memory would block all before it
+    revise.undo(workspace, change.before)
+    visit.site.notices[visit.project] = f"Undone. {change.said}"
+    return redirect(change.seen_at)

@@ -1,0 +1,76 @@
+"""Searching sessions, and reading one."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark.actions import browse, catalogue, past_sessions
+from hindmark.errors import HindmarkError
+from hindmark.memory import threads
+from hindmark.web import rendering
+from hindmark.web.visit import redirect
+
+if TYPE_CHECKING:
+    from starlette.responses import Response
+
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+    from hindmark.web.visit import Visit
+
+_PAGE, _TURNS, _MEMORIES = 25, 30, 8
+
+
+def listing(visit: Visit, workspace: Workspace) -> Response:
+    words, thread = visit.query.get("q", ""), visit.query.get("thread", "")
+    skip = visit.number("skip", 0)
+    return visit.page(
+        workspace,
+        "sessions",
+        found=past_sessions.select(workspace, words, thread, skip, _PAGE),
+        words=words,
+        thread=thread,
+        threads=threads.everything(workspace.journal),
+        skip=skip,
+        page=_PAGE,
+        mark=rendering.marker(words),
+    )
+
+
+def detail(visit: Visit, workspace: Workspace) -> Response:
+    """It opens at the turn that a search found, or that was under way `at` a time."""
+    session = past_sessions.show(workspace, visit.named["session"])
+    turns, words = session["turns"], visit.query.get("q", "")
+    mark, focus = rendering.marker(words), None
+    if "skip" not in visit.query and words.strip():
+        focus = max(range(len(turns)), key=lambda n: _matches(turns[n], mark), default=None)
+    elif "skip" not in visit.query and "at" in visit.query:
+        # The hook and the transcript time a prompt a little apart, so whole seconds are compared.
+        begun = sum(turn["time"][:19] <= visit.query["at"][:19] for turn in turns)
+        focus = max(begun - 1, 0)
+    skip = visit.number("skip", (focus or 0) // _TURNS * _TURNS)
+    made = catalogue.Filter(state="all", session=session["id"])
+    return visit.page(
+        workspace,
+        "session",
+        session=session,
+        turns=list(enumerate(turns))[skip : skip + _TURNS],
+        focus=focus,
+        skip=skip,
+        page=_TURNS,
+        mark=mark,
+        made=catalogue.select(workspace, made, 0, _MEMORIES)[0],
+    )
+
+
+def _matches(turn: Json, mark: rendering.Marker) -> int:
+    """How many different words of the turn are marked."""
+    said = [turn["prompt"], turn["answer"], *(entry["text"] for entry in turn["between"])]
+    marked = str(mark(" ".join(dict.fromkeys(" ".join(said).split())))).split("<mark>")[1:]
+    return len({part.partition("<")[0].lower() for part in marked})
+
+
+def of_step(visit: Visit, workspace: Workspace) -> Response:
+    step = browse.show(workspace, visit.named["step"])
+    if not step.get("session"):
+        raise HindmarkError("this step was added outside any session")
+    return redirect(visit.url("sessions", step["session"], at=step["time"]))

@@ -1,0 +1,102 @@
+"""What the page keeps while it runs, and what a view is given to answer one request."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlencode
+
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from hindmark import ids
+from hindmark.actions import concerns, revise
+from hindmark.memory import threads
+from hindmark.web import rendering
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Change:
+    said: str
+    before: dict[str, Json]  # as `revise.undo` takes it
+    seen_at: str  # the view in which to show that it is undone
+    id: str = field(default_factory=ids.random_id)
+
+
+@dataclass
+class Site:
+    folder: str  # where it was launched
+    root: str  # the path under which every view lies
+    writing: threading.Lock = field(default_factory=threading.Lock)
+    # Each of these is by project.
+    folders: dict[str, str] = field(default_factory=dict)
+    changes: dict[str, list[Change]] = field(default_factory=dict)
+    notices: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Visit:
+    site: Site
+    path: str
+    named: Mapping[str, str]  # by the path
+    query: dict[str, str]
+    form: dict[str, str]
+
+    @property
+    def project(self) -> str:
+        return self.named.get("project", "")
+
+    @property
+    def changes(self) -> list[Change]:
+        """Those that can be undone, the latest last."""
+        return self.site.changes.setdefault(self.project, [])
+
+    def number(self, name: str, default: int) -> int:
+        given = self.query.get(name, "")
+        return int(given) if given.isdecimal() and len(given) < 8 else default
+
+    def url(self, *parts: str, **query: object) -> str:
+        """Of a view of this project."""
+        path = "/".join(quote(part, safe="") for part in (self.project, *parts))
+        return _with_query(f"{self.site.root}/{path}", query)
+
+    def here(self, **changed: object) -> str:
+        """This view's address, with some of its query changed. None takes a name out."""
+        return _with_query(quote(self.path), {**self.query, **changed})
+
+    def back(self, otherwise: str) -> str:
+        """The view that a form was reached from, which is never another site's."""
+        given = self.form.get("back") or self.query.get("back", "")
+        return given if given.startswith(f"{self.site.root}/") else otherwise
+
+    def page(
+        self, workspace: Workspace | None, template: str, status: int = 200, **shown: object
+    ) -> Response:
+        if workspace:
+            current = threads.current(workspace)
+            shown |= {"project": workspace.project.name, "current": current}
+            if "waiting" not in shown:
+                shown["waiting"] = len(concerns.of(workspace, current))
+        notice = self.site.notices.pop(self.project, "")
+        return HTMLResponse(rendering.render(template, visit=self, notice=notice, **shown), status)
+
+    def change(self, workspace: Workspace, action: Callable[[], str], seen_at: str) -> None:
+        """Run an action that says what it did. The next page repeats that, and offers to undo it."""
+        said, before = revise.undoably(workspace, action)
+        if before:
+            self.changes.append(Change(said, before, seen_at))
+        self.site.notices[self.project] = said if before else "Nothing has changed"
+
+
+def redirect(address: str) -> Response:
+    return RedirectResponse(address, 303)
+
+
+def _with_query(path: str, query: Mapping[str, object]) -> str:
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return f"{path}?{given}" if given else path
