@@ -34,16 +34,17 @@ class Request:
     until: str | None = None
     all_projects: bool = False
     limit: int = 10
-    reads_transcripts: bool = True  # or leaves that to catch-up
 
 
-def search(workspace: Workspace, request: Request) -> browse.Listing:
+def search(
+    workspace: Workspace, request: Request, reads_transcripts: bool = True
+) -> browse.Listing:
     if request.kind and request.kind.lower() not in KINDS:
         raise HindmarkError(f"there is no kind {request.kind!r}", f"use one of: {', '.join(KINDS)}")
     window = _moments(request.since)[0], _moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
-    backlogs = catch_up.backlogs(workspace.project) if request.reads_transcripts else []
+    backlogs = catch_up.backlogs(workspace.project) if reads_transcripts else []
     for backlog in backlogs[: None if request.all_projects else 1]:
         try:
             catch_up.read_new(backlog)
