@@ -62,7 +62,8 @@ def select(
     ]
     if words and not found:
         kinds = {row[-3]: row[-2] for row in rows}
-        ranked = search.search(workspace, search.Request(wanted.words, "memory", limit=_RANKED))
+        request = search.Request(wanted.words, "memory", limit=_RANKED)
+        ranked = search.search(workspace, request, reads_transcripts=False)
         found = [(item["id"], kinds[item["id"]]) for item in ranked.items if item["id"] in kinds]
     ids = [memory_id for memory_id, kind in found if wanted.kind in ("", kind)]
     shown = ids[skip : skip + limit]

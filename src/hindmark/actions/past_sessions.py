@@ -18,8 +18,8 @@ def select(workspace: Workspace, words: str, thread: str, skip: int, limit: int)
     """The best matches, each with an `excerpt`; or without words, the latest."""
     if not words.strip():
         return indexes.using(lambda index: _latest(workspace, index, thread, skip, limit))
-    request = search.Request(words, "session", thread, limit=skip + limit, reads_transcripts=False)
-    found = search.search(workspace, request)
+    request = search.Request(words, "session", thread, limit=skip + limit)
+    found = search.search(workspace, request, reads_transcripts=False)
     return browse.Listing(found.items[skip:], found.omitted + len(found.items[:skip]))
 
 
