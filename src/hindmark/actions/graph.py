@@ -117,7 +117,8 @@ def _happenings(
                 _row(record.id, "commit", record.subject, record.thread, _order(record), made)
             )
     for thread in shown if with_prompts else ():
-        for step in steps.spoken(journal, thread, limit + 1):
+        beyond = sorted((row["clock"] for row in found), reverse=True)[limit:]
+        for step in steps.spoken(journal, thread, limit + 1, since=beyond[0] if beyond else 0):
             found.append(
                 _row(
                     step.id, step.kind, trace.describe(step), thread, step.event["clock"], step.time

@@ -120,7 +120,8 @@ def _scope(
     known = told.items(workspace.journal, workspace.session)
     hidden = reach.in_context(index, workspace.session, told.compacted_at(known))
     scope = ranking.Scope(shelves, hidden=hidden)
-    if kind or request.thread or request.since or request.until:
+    is_whole_shelf = kind in ("", "session", "memory")
+    if not is_whole_shelf or request.thread or request.since or request.until:
         thread = threads.find(workspace, request.thread).id if request.thread else ""
         scope.only = {
             document.id

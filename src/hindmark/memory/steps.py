@@ -131,10 +131,11 @@ def sessions_before(journal: Journal, thread: str, moment: int, limit: int) -> l
     return journal.column(query, thread, moment, limit)
 
 
-def spoken(journal: Journal, thread: str, limit: int) -> list[Step]:
+def spoken(journal: Journal, thread: str, limit: int, since: int = 0) -> list[Step]:
     """A thread's newest prompts, and steps that were added by hand."""
     kinds = """(instr(line, '"step":"PROMPT"') OR instr(line, '"action":"trace"'))"""
-    return _select(journal, f"thread = ? AND {kinds} ORDER BY clock DESC LIMIT ?", thread, limit)
+    condition = f"thread = ? AND clock >= ? AND {kinds} ORDER BY clock DESC LIMIT ?"
+    return _select(journal, condition, thread, since, limit)
 
 
 def count(journal: Journal, thread: str | None = None) -> int:
