@@ -26,7 +26,8 @@ STATES = {
 }
 _LISTED = "id IN (SELECT value FROM json_each(?))"
 _SEARCHED = "id || ' ' || text || ' ' || coalesce(why, '') || ' ' || json_extract(details, '$.about', '$.detail')"
-_RANKED = 100
+_RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"
+_RANKED = 50
 
 
 @dataclass(frozen=True)
@@ -50,26 +51,52 @@ def select(
     Where no memory holds all the words as typed, those that `search` finds stand in, best first.
     """
     condition, values = _condition(workspace, wanted)
-    words = wanted.words.casefold().split()
-    order = "status != 'live', suggested, status = 'live' AND NOT pinned"
-    columns = f"{order}, -clock, id, kind, " + (_SEARCHED if words else "''")
-    query = f"SELECT {columns} FROM memories WHERE {condition}"
-    rows = [tuple(r) for place in workspace.with_user() for r in place.journal.rows(query, *values)]
-    found = [
-        (memory_id, kind)
-        for *_, memory_id, kind, said in sorted(rows)
-        if not words or all(map(said.casefold().__contains__, words))
-    ]
-    if words and not found:
-        kinds = {row[-3]: row[-2] for row in rows}
-        request = search.Request(wanted.words, "memory", limit=_RANKED)
-        ranked = search.search(workspace, request, reads_transcripts=False)
-        found = [(item["id"], kinds[item["id"]]) for item in ranked.items if item["id"] in kinds]
-    ids = [memory_id for memory_id, kind in found if wanted.kind in ("", kind)]
+    if wanted.words.strip():
+        found = _matching(workspace, wanted.words, condition, values)
+        kinds = Counter(kind for _, kind in found)
+        ids = [memory_id for memory_id, kind in found if wanted.kind in ("", kind)]
+    else:
+        kinds, counted = (
+            Counter(),
+            f"SELECT kind, count(*) FROM memories WHERE {condition} GROUP BY 1",
+        )
+        for place in workspace.with_user():
+            kinds.update({kind: number for kind, number in place.journal.rows(counted, *values)})
+        condition, values = f"{condition} AND ? IN ('', kind)", [*values, wanted.kind]
+        ids = [row[0] for row in _in_order(workspace, "id", condition, values, skip + limit)]
     shown = ids[skip : skip + limit]
     page = memories.everywhere(workspace, _LISTED, jsontext.dumps(shown))
     items = browse.memory_items(workspace, sorted(page, key=lambda m: shown.index(m.id)))
-    return browse.Listing(items, len(ids) - len(items)), Counter(kind for _, kind in found)
+    total = kinds[wanted.kind] if wanted.kind else kinds.total()
+    return browse.Listing(items, total - len(items)), kinds
+
+
+def _in_order(
+    workspace: Workspace, columns: str, condition: str, values: list[object], limit: int = -1
+) -> list[tuple[str, ...]]:
+    query = (
+        f"SELECT {_RANK}, -clock, {columns} FROM memories WHERE {condition} ORDER BY 1, 2 LIMIT ?"
+    )
+    places = workspace.with_user()
+    rows = [tuple(row) for place in places for row in place.journal.rows(query, *values, limit)]
+    return [row[2:] for row in sorted(rows)]
+
+
+def _matching(
+    workspace: Workspace, typed: str, condition: str, values: list[object]
+) -> list[tuple[str, ...]]:
+    """Each one's id and kind."""
+    words = typed.casefold().split()
+    # Compared here, since SQLite folds the case of ASCII alone.
+    rows = _in_order(workspace, f"id, kind, {_SEARCHED}", condition, values)
+    if found := [row[:2] for row in rows if all(map(row[2].casefold().__contains__, words))]:
+        return found
+    request = search.Request(typed, "memory", limit=_RANKED)
+    ranked = [
+        item["id"] for item in search.search(workspace, request, reads_transcripts=False).items
+    ]
+    among = f"({condition}) IS TRUE AND {_LISTED}", [*values, jsontext.dumps(ranked)]
+    return sorted(_in_order(workspace, "id, kind", *among), key=lambda row: ranked.index(row[0]))
 
 
 def _condition(workspace: Workspace, wanted: Filter) -> tuple[str, list[object]]:

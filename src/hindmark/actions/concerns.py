@@ -28,7 +28,8 @@ class Due:
 def of(workspace: Workspace, thread: Thread) -> list[Due]:
     stale, alike = checking.reasons(workspace, checking.suspects(workspace)), twins.pairs(workspace)
     named = jsontext.dumps([*stale, *(memory_id for pair in alike for memory_id in pair)])
-    condition = "status = 'live' AND (suggested OR id IN (SELECT value FROM json_each(?)))"
+    suggested = "SELECT id FROM memories WHERE status = 'live' AND suggested = 1"
+    condition = f"+status = 'live' AND id IN (SELECT value FROM json_each(?) UNION {suggested})"
     seen = {memory.id: memory for memory in memories.visible(workspace, thread, condition, named)}
     older = {
         new: seen[old]

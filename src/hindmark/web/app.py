@@ -36,6 +36,7 @@ _READING: dict[str, ProjectView] = {
     "/memories/{memory}": memories.detail,
     "/memories/{memory}/edit": memories.filled_form,
     "/review": review.queue,
+    "/review/count": review.count,
     "/sessions": sessions.listing,
     "/sessions/{session:path}": sessions.detail,
     "/steps/{step}": sessions.of_step,

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlencode
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from hindmark import ids
-from hindmark.actions import concerns, revise
+from hindmark.actions import revise
 from hindmark.memory import threads
 from hindmark.web import rendering
 
@@ -37,6 +37,7 @@ class Site:
     folders: dict[str, str] = field(default_factory=dict)
     changes: dict[str, list[Change]] = field(default_factory=dict)
     notices: dict[str, str] = field(default_factory=dict)
+    waiting: dict[str, int] = field(default_factory=dict)  # for a review, when last counted
 
 
 @dataclass
@@ -78,10 +79,7 @@ class Visit:
         self, workspace: Workspace | None, template: str, status: int = 200, **shown: object
     ) -> Response:
         if workspace:
-            current = threads.current(workspace)
-            shown |= {"project": workspace.project.name, "current": current}
-            if "waiting" not in shown:
-                shown["waiting"] = len(concerns.of(workspace, current))
+            shown |= {"project": workspace.project.name, "current": threads.current(workspace)}
         notice = self.site.notices.pop(self.project, "")
         return HTMLResponse(rendering.render(template, visit=self, notice=notice, **shown), status)
 

@@ -92,4 +92,11 @@ function arrive() {
   field?.setSelectionRange(field.value.length, field.value.length);
 }
 
+async function countForReview() {
+  const badge = document.querySelector("[data-count]");
+  const reply = badge && (await fetch(badge.dataset.count).catch(() => null));
+  if (reply?.ok) badge.textContent = await reply.text();
+}
+
 arrive();
+countForReview();

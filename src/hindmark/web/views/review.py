@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from starlette.responses import PlainTextResponse
+
 from hindmark import text
 from hindmark.actions import browse, concerns, memory_history, review, revise
 from hindmark.errors import HindmarkError
@@ -36,7 +38,7 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
             else [],
         }
     if thread.id == threads.current(workspace).id:
-        shown["waiting"] = len(due)
+        visit.site.waiting[visit.project] = len(due)
     return visit.page(
         workspace,
         "review",
@@ -48,6 +50,13 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         nearby=list(enumerate(due[first : first + _LISTED], first)),
         **shown,
     )
+
+
+def count(visit: Visit, workspace: Workspace) -> Response:
+    """Other views ask once they are drawn, since counting checks memories against the code."""
+    waiting = len(concerns.of(workspace, threads.current(workspace)))
+    visit.site.waiting[visit.project] = waiting
+    return PlainTextResponse(f"{waiting:,}" if waiting else "")
 
 
 def prefer(visit: Visit, workspace: Workspace) -> Response:
