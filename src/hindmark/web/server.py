@@ -29,38 +29,43 @@ def serve(port: int, opens: bool, is_demo: bool) -> None:
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
         folder = held.enter_context(demo.shop()) if is_demo else callers.working_folder()
-        start = _first_view(folder)
-        gate = Gate(listener.getsockname()[1])
-        config = uvicorn.Config(
-            gate.around(app.build(Site(folder, gate.root))),
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_level="error",
-            access_log=False,  # it would hold the token
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
-        )
+        start = first_view(folder)
+        web, gate = prepare(listener, folder)
         print(gate.address(start), flush=True)
         print("Keep this address to yourself. Ctrl-C stops the page.", file=sys.stderr)
         if opens:
             _open(gate.address_for_one_use(start), own_environment)
-        uvicorn.Server(config).run([listener])
+        web.run([listener])
+
+
+def prepare(listener: socket.socket, folder: str) -> tuple[uvicorn.Server, Gate]:
+    # Or each reply on a kept connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    gate = Gate(listener.getsockname()[1])
+    config = uvicorn.Config(
+        gate.around(app.build(Site(folder, gate.root))),
+        http="h11",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,  # it would hold the token
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+    )
+    return uvicorn.Server(config), gate
 
 
 def _listen(port: int) -> socket.socket:
     try:
-        listener = socket.create_server((HOST, port))
+        return socket.create_server((HOST, port))
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise HindmarkError(f"cannot serve on port {port}: {cause}", "leave out --port") from None
-    # Or each reply on a kept connection waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
-def _first_view(folder: str) -> str:
+def first_view(folder: str) -> str:
     """This folder's project if it has one, with its new transcripts read; or else all projects."""
     project = projects.locate(folder)
     if not project.settings()["enabled"]:

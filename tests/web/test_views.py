@@ -1,0 +1,234 @@
+"""What each view says, over plain HTTP."""
+
+import html
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hindmark.actions import snapshots
+from hindmark.web import rendering
+from tests.support.transcript import Transcript
+from tests.support.world import Repo
+
+
+def told(page):
+    shown = re.search(r'<pre class="told">(.*?)</pre>', page.body, re.DOTALL)[1]
+    return html.unescape(re.sub("<[^>]*>", "", shown))
+
+
+def listed(page):
+    rows = re.findall(r'class="cover"[^>]*>(.*?)</a>', page.body, re.DOTALL)
+    return [html.unescape(re.sub("<[^>]*>", "", row)) for row in rows]
+
+
+def test_each_empty_view_says_what_to_do(repo, serve):
+    site = serve(repo)
+    assert "Run hindmark setup" in site.get().text
+    assert not repo.project.exists
+
+    repo.run("list")
+    site = serve(repo)
+    assert "set a goal" in site.get().text
+    assert "You can add one" in site.get("/memories").text
+    assert "Nothing needs a review" in site.get("/review").text
+    assert "hindmark index" in site.get("/sessions").text
+    assert "No snapshots yet" in site.get("/snapshots").text
+
+
+def test_projects_show_their_lines_and_what_needs_attention(repo, tmp_path, serve):
+    repo.run("goal", "Sell teapots")
+    repo.remember("The README names the shop", "--about", "README.md")
+    repo.write("README.md", "A market\n")
+    others = [Repo.create(tmp_path / name) for name in ("blog", "gone", "off", "broken")]
+    for other in others:
+        other.run("goal", f"Finish {other.path.name}")
+    blog, gone, off, broken = others
+    ids = [other.project.id for other in others]
+    shutil.rmtree(gone.path)
+    off.run("config", "set", "enabled", "false", "--scope", "local")
+    broken.write(".hindmark.toml", "= [")
+    site = serve(repo)
+    said = site.open(f"{site.root}/").text
+    for expected in (
+        "Sell teapots",
+        "1 stale memory",
+        "Finish blog",
+        "folder is gone",
+        "turned off",
+    ):
+        assert expected in said
+    assert ".hindmark.toml" in said and "Finish off" not in said
+    assert [site.open(f"{site.root}/{id}").status for id in ids] == [200, 404, 404, 404]
+    assert not gone.path.exists()
+    assert listed(site.open(f"{site.root}/{blog.project.id}/memories")) == ["Finish blog"]
+
+
+def test_the_briefing_is_exactly_what_the_next_session_gets(repo, serve):
+    repo.remember("Prices are <b>cents</b> & never floats", "--kind", "decision")
+    worktree = repo.worktree("feat/cart")
+    worktree.run("goal", "Build the cart")
+    session = worktree.session()
+    session.prompt("Add a total to the cart")
+    session.edit("cart.py")
+    session.answer("Added the total.\n\nNext: discounts.")
+    session.end()
+    site = serve(repo)
+    page = site.get(thread="feat/cart")
+    three_lines = told(site.get(thread="feat/cart", depth=0))
+    assert three_lines == worktree.run("brief", "--depth", "0").strip()
+    briefing = worktree.session().start()
+    assert "cart.py" in briefing and told(page) == briefing
+    assert f"{len(briefing):,} of 9,000 characters" in page.text
+
+
+def test_memories_are_filtered_counted_and_paged(repo, serve, monkeypatch):
+    monkeypatch.setattr("hindmark.web.views.memories._PAGE", 2)
+    repo.remember("Straße names are normalised", "--kind", "decision", "--pin")
+    repo.remember("Caching invoices is slow", "--kind", "lesson", "--why", "it locks 100% of rows")
+    repo.remember("Tabs, not spaces", "--scope", "user")
+    repo.run("forget", repo.remember("An old idea"))
+    repo.worktree("side").remember("Only on the side")
+    site = serve(repo)
+
+    def found(**query):
+        return [row.split()[0] for row in listed(site.get("/memories", **query))]
+
+    assert (found(), found(skip=2), found(skip=90)) == (
+        ["Straße", "Only"],
+        ["Tabs,", "Caching"],
+        ["Tabs,", "Caching"],
+    )
+    assert "All 4 Decisions 1 Lessons 1 Notes 2" in site.get("/memories", kind="note").text
+    assert found(kind="note") == ["Only", "Tabs,"]
+    assert found(kind="note", thread="main") == found(scope="user") == ["Tabs,"]
+    assert found(state="forgotten") == found(state="all", q="idea") == ["An"]
+    assert found(q="STRASSE") == found(state="pinned") == ["Straße"]
+    assert found(q="100%") == found(q="cached invoice") == ["Caching"]
+    assert found(q="cached invoice", scope="user") == found(origin="agent") == []
+
+
+def test_every_change_can_be_undone(repo, serve):
+    memory = repo.remember("Write the guide", "--kind", "todo", "--why", "nobody knows how")
+    site, before = serve(repo), repo.json("list")
+    changes = [(f"/{memory}/{verb}", {}) for verb in ("pin", "done", "forget")]
+    changes += [(f"/{memory}/scope", {"scope": scope}) for scope in ("project", "user")]
+    changes += [(f"/{memory}/edit", {"text": "Write a book", "kind": "goal"})]
+    for view, form in [*changes, ("/new", {"text": "Something new"})]:
+        page = site.post(f"/memories{view}", **form)
+        assert page.status == 200 and repo.json("list") != before, view
+        assert "Undone" in site.undo(page).body
+        assert repo.json("list") == before, view
+    assert "undone already" in site.undo(page).text
+
+
+def test_undo_spares_what_an_agent_changed_since(repo, serve):
+    memory = repo.remember("Deploy on Mondays")
+    site = serve(repo)
+    page = site.post(f"/memories/{memory}/edit", text="Deploy on Tuesdays")
+    repo.run("pin", memory)
+    site.undo(page)
+    item = repo.json("show", memory)
+    assert (item["text"], item["pinned"]) == ("Deploy on Mondays", True)
+    history = site.get(f"/memories/{memory}").text
+    assert "Pinned" in history and "It said: Deploy on Tuesdays" in history
+
+
+def test_a_refused_form_keeps_what_was_typed_and_a_secret_is_removed(repo, serve):
+    repo.run("list")
+    site = serve(repo)
+    page = site.post("/memories/new", text='Mind the "gap"', why="it is wide", about="absent.py")
+    assert page.status == 400
+    assert "absent.py" in page.text and 'Mind the "gap"' in page.text and "it is wide" in page.text
+    assert "limit is 10,000" in site.post("/memories/new", text="a " * 6_000).text
+    assert site.post("/memories/new", text="a" * 2_000_001).status == 413
+    assert repo.texts() == []
+
+    key = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xY1zA3"
+    page = site.post("/memories/new", text=f"Deploy with {key}\r\nby hand")
+    assert "a secret was removed" in page.body and key not in page.body
+    assert key not in repo.texts()[0] and repo.texts()[0].endswith("\nby hand")
+
+
+def test_a_bad_address_is_explained(repo, serve):
+    memory = repo.remember("A note")
+    site = serve(repo)
+    for view in ("/memories/m-absent", "/sessions/absent", f"/sessions/{memory}", "/snapshots/--x"):
+        assert site.get(view).status == 404
+        assert view.rpartition("/")[2] in site.get(view).text
+    assert "known threads: main" in site.get(thread="absent").text.lower()
+    assert "There is no state 'odd'" in site.get("/memories", state="odd").text
+    assert site.post(f"/memories/{memory}/erase").status == 400
+    assert site.post(f"/memories/{memory}/scope", scope="world").status == 400
+    for odd in ("-1", "²", "9" * 30, "0", "\0", '"', "a%b", "日本"):
+        names = dict.fromkeys(("q", "skip", "at", "rows", "depth", "kind"), odd)
+        for view in ("", "/memories", "/review", "/sessions", "/snapshots"):
+            assert site.get(view, **names).status == 200, (view, odd)
+
+
+def test_a_session_shows_its_files_doubts_and_what_it_was_told(repo, serve):
+    repo.commit("Add files", {"cart.py": "1\n", "tax.py": "2\n"})
+    repo.run("goal", "Fix the totals")
+    session = repo.session()
+    briefing = session.start()
+    session.prompt("Round the totals")
+    session.read("README.md")
+    session.read("cart.py")
+    session.edit("cart.py")
+    session.edit("tax.py")
+    session.answer("Rounded them. I am not sure whether refunds are covered.")
+    site = serve(repo)
+    said = site.get(f"/sessions/{session.id}").text
+    assert "Edited 2 cart.pyread tax.pyblind" in said and "Only read 1 README.md" in said
+    assert "Unsure of 1 I am not sure whether refunds" in said
+    page = site.get(f"/sessions/{session.id}", show="told")
+    assert told(page) == briefing and "Why: briefing at startup" in page.text
+    step = re.search(r'href="([^"]*/steps/[^"]*)"', site.get(prompts=1).body)[1]
+    assert "Rounded them" in site.open(step).text
+
+
+def test_a_long_session_opens_at_the_turn_that_was_found(repo, serve):
+    transcript = Transcript(repo.path)
+    for number in range(70):
+        transcript.prompt(f"Do step {number}").say(
+            "Migrated the ledger" if number == 65 else "Done"
+        )
+    Transcript(repo.path, branch="side", days_ago=3).prompt("Paint the shed").say("Painted")
+    site = serve(repo)
+    assert listed(site.get("/sessions")) == ["Do step 0", "Paint the shed"]
+    assert listed(site.get("/sessions", thread="side")) == ["Paint the shed"]
+    page = site.get(f"/sessions/{transcript.session}", q="migrate ledgers")
+    assert "Turns 61–70 of 70" in page.text
+    assert re.search(r'id="(turn-\d+)"[^>]* data-focus', page.body)[1] == "turn-66"
+
+
+def test_snapshots_show_their_diffs_and_what_is_unsaved(repo, serve):
+    with repo.workspace() as workspace:
+        notes = Repo(Path(snapshots.folder_of(workspace)))
+    taken = []
+    for content in ("Use npm\n", "Use pnpm\n"):
+        notes.write("MEMORY.md", content)
+        taken.append(repo.json("snapshot", "take")["id"])
+    site = serve(repo)
+    assert "1−Use npm 1+Use pnpm" in site.get("/snapshots").text
+    assert "added 1+Use npm" in site.get(f"/snapshots/{taken[0]}").text
+    notes.write("tests.md", "Run them twice\n")
+    assert "Not in a snapshot yet" in site.get("/snapshots").text
+    said = site.post("/snapshots").text
+    assert "1+Run them twice" in said and "Not in a snapshot yet" not in said
+
+
+@pytest.mark.parametrize(
+    ("search", "said", "marked"),
+    [
+        ("the running tests", "The test runs", "The <mark>test</mark> <mark>runs</mark>"),
+        ("user", "getUser <user>", "<mark>getUser</mark> &lt;<mark>user</mark>&gt;"),
+        ("amp mark", "a & b", "a &amp; b"),
+        ("=>", "a => b", "a <mark>=&gt;</mark> b"),
+        ("認証", "新しい認証を追加", "新しい<mark>認証</mark>を追加"),
+        ("", "<i>", "&lt;i&gt;"),
+    ],
+)
+def test_marks(search, said, marked):
+    assert rendering.marker(search)(said) == marked
