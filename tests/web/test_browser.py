@@ -82,7 +82,9 @@ def test_a_review_takes_one_key_each_and_is_undone(repo, serve, page):
     repo.commit("Seed more", {"seed.py": SEED.replace("teapot", "kettle")})
     repo.remember("Release notes follow the changelog format")
     repo.remember("Release notes must follow the changelog format")
-    Transcript(repo.path).prompt("Never use floats for prices, always use cents").say("Noted.")
+    asked = {"questions": [{"question": "How are prices stored?", "options": [{"label": "Cents"}]}]}
+    answers = {"answers": {"How are prices stored?": "Cents"}}
+    Transcript(repo.path).tool("AskUserQuestion", asked, result=answers)
     repo.run("index")
     before = repo.json("review")
     assert [item["concerns"] for item in before["items"]] == [

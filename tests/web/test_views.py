@@ -48,7 +48,8 @@ def test_projects_show_their_lines_and_what_needs_attention(repo, tmp_path, serv
     ids = [other.project.id for other in others]
     shutil.rmtree(gone.path)
     off.run("config", "set", "enabled", "false", "--scope", "local")
-    broken.write(".hindmark.toml", "= [")
+    broken.run("config", "set", "private", "true", "--scope", "local")
+    next(broken.store.glob("*.toml")).write_text("= [")
     site = serve(repo)
     said = site.open(f"{site.root}/").text
     for expected in (
@@ -59,7 +60,7 @@ def test_projects_show_their_lines_and_what_needs_attention(repo, tmp_path, serv
         "turned off",
     ):
         assert expected in said
-    assert ".hindmark.toml" in said and "Finish off" not in said
+    assert "Cannot read" in said and "Finish off" not in said
     assert [site.open(f"{site.root}/{id}").status for id in ids] == [200, 404, 404, 404]
     assert not gone.path.exists()
     assert listed(site.open(f"{site.root}/{blog.project.id}/memories")) == ["Finish blog"]
@@ -180,7 +181,7 @@ def test_a_session_shows_its_files_doubts_and_what_it_was_told(repo, serve):
     session.answer("Rounded them. I am not sure whether refunds are covered.")
     site = serve(repo)
     said = site.get(f"/sessions/{session.id}").text
-    assert "Edited 2 cart.pyread tax.pyblind" in said and "Only read 1 README.md" in said
+    assert "Edited 2 cart.py read tax.py blind" in said and "Only read 1 README.md" in said
     assert "Unsure of 1 I am not sure whether refunds" in said
     page = site.get(f"/sessions/{session.id}", show="told")
     assert told(page) == briefing and "Why: briefing at startup" in page.text

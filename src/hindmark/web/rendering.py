@@ -18,7 +18,7 @@ _WORD = re.compile(r"(\w+(?:[+#]+(?!\w))?)")
 _QUOTED = re.compile(r"`([^`\n]+)`")
 # Fenced code, tables and inline code, which only line up in a fixed width.
 _CODE = re.compile(r"(^```.*?^```|^\|[^\n]*\|$|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
-_HEADING = re.compile(r"^(#{1,6} [^\n]+|\*\*[^\n*]+\*\*:?)$", re.MULTILINE)
+_STRESSED = re.compile(r"(^#{1,6} [^\n]+|\*\*\w[^\n*]*\*\*)", re.MULTILINE)
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -47,12 +47,12 @@ def marker(search: str) -> Marker:
 
 
 def _prose(said: str, mark: Marker = escape) -> Markup:
-    """Every character as it was written: code and headings only get another typeface."""
+    """Every character as it was written: code and stress only get another typeface."""
 
-    def with_headings(part: str) -> Markup:
-        return _wrapping(_HEADING.split(part), "<b>{}</b>", mark, mark)
+    def with_stress(part: str) -> Markup:
+        return _wrapping(_STRESSED.split(part), "<b>{}</b>", mark, mark)
 
-    return _wrapping(_CODE.split(said), "<code>{}</code>", mark, with_headings)
+    return _wrapping(_CODE.split(said), "<code>{}</code>", mark, with_stress)
 
 
 def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
@@ -63,7 +63,8 @@ def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Ma
 
 def _sentence(message: str) -> Markup:
     """One of the core's own messages, which are written for a terminal."""
-    opening = message[:1] if message.startswith(("m-", "/", "~")) else message[:1].upper()
+    starts_with_name = not message.partition(" ")[0].isalpha()
+    opening = message[:1] if starts_with_name else message[:1].upper()
     return _wrapping(_QUOTED.split(opening + message[1:]), "<code>{}</code>", escape, escape)
 
 

@@ -20,6 +20,7 @@ from hindmark.web.gate import HOST, Gate
 from hindmark.web.visit import Site
 
 _SECONDS_TO_FINISH = 3
+_SLOW_TO_READ = 5_000_000  # bytes
 
 
 def serve(port: int, opens: bool, is_demo: bool) -> None:
@@ -28,6 +29,8 @@ def serve(port: int, opens: bool, is_demo: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
+        if is_demo:
+            print("Playing a week of work in a scratch folder…", file=sys.stderr)
         folder = held.enter_context(demo.shop()) if is_demo else callers.working_folder()
         start = first_view(folder)
         web, gate = prepare(listener, folder)
@@ -70,7 +73,10 @@ def first_view(folder: str) -> str:
     project = projects.locate(folder)
     if not project.settings()["enabled"]:
         return "/"
-    opening.mending(lambda: catch_up.read_new(catch_up.backlogs(project)[0]))
+    backlog = catch_up.backlogs(project)[0]
+    if backlog.size - sum(cursor.offset for cursor in backlog.cursors) > _SLOW_TO_READ:
+        print("Reading this project's transcripts first…", file=sys.stderr)
+    opening.mending(lambda: catch_up.read_new(backlog))
     return f"/{project.id}" if project.exists else "/"
 
 
