@@ -112,7 +112,7 @@ def test_a_review_takes_one_key_each_and_is_undone(repo, serve, page):
     page.get_by_label("What to remember").fill("Prices are cents")
     press(page, "Control+Enter")
     expect(page.locator(".badge")).to_have_text("2")
-    assert repo.json("list")["items"][0]["text"] == "Prices are cents"
+    assert repo.texts("--kind", "decision") == ["Prices are cents"]
 
 
 def test_stored_text_stays_text_and_fits_a_phone(tmp_path, serve, page):

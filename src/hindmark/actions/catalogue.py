@@ -56,12 +56,7 @@ def select(
         kinds = Counter(kind for _, kind in found)
         ids = [memory_id for memory_id, kind in found if wanted.kind in ("", kind)]
     else:
-        kinds, counted = (
-            Counter(),
-            f"SELECT kind, count(*) FROM memories WHERE {condition} GROUP BY 1",
-        )
-        for place in workspace.with_user():
-            kinds.update({kind: number for kind, number in place.journal.rows(counted, *values)})
+        kinds = _kinds(workspace, condition, values)
         condition, values = f"{condition} AND ? IN ('', kind)", [*values, wanted.kind]
         ids = [row[0] for row in _in_order(workspace, "id", condition, values, skip + limit)]
     shown = ids[skip : skip + limit]
@@ -69,6 +64,15 @@ def select(
     items = browse.memory_items(workspace, sorted(page, key=lambda m: shown.index(m.id)))
     total = kinds[wanted.kind] if wanted.kind else kinds.total()
     return browse.Listing(items, total - len(items)), kinds
+
+
+def _kinds(workspace: Workspace, condition: str, values: list[object]) -> Counter[str]:
+    query = f"SELECT kind, count(*) FROM memories WHERE {condition} GROUP BY kind"
+    kinds = Counter[str]()
+    for place in workspace.with_user():
+        for kind, number in place.journal.rows(query, *values):
+            kinds[kind] += number
+    return kinds
 
 
 def _in_order(
