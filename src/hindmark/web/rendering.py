@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator
 
@@ -28,20 +30,20 @@ def marker(search: str) -> Marker:
     literal = search.strip().strip('"')
     if not literal:
         return escape
-    as_typed = re.compile(f"({re.escape(literal)})", re.IGNORECASE)
+    as_typed = re.compile(re.escape(literal), re.IGNORECASE)
+
+    @functools.cache
+    def is_wanted(word: str) -> bool:
+        return not wanted.isdisjoint(terms.indexed(word).split())
 
     def mark(said: str) -> Markup:
-        words = _WORD.split(said)
-        found = [
-            n % 2 == 1 and not wanted.isdisjoint(terms.indexed(word).split())
-            for n, word in enumerate(words)
-        ]
+        found = [word for word in _WORD.finditer(said) if is_wanted(word[0])]
         # A script without spaces makes a whole clause one word, so what was typed is more exact.
-        if not any(found) or (terms.is_unspaced(literal[0]) and literal in said):
-            words = as_typed.split(said)
-            found = [n % 2 == 1 for n in range(len(words))]
-        tag = Markup("<mark>{}</mark>")
-        return Markup().join(tag.format(w) if f else w for w, f in zip(words, found, strict=True))
+        if not found or (terms.is_unspaced(literal[0]) and literal in said):
+            found = list(as_typed.finditer(said))
+        cuts = [0, *(end for match in found for end in match.span()), len(said)]
+        parts = [said[start:end] for start, end in itertools.pairwise(cuts)]
+        return _wrapping(parts, "mark", escape, escape)
 
     return mark
 
@@ -50,22 +52,22 @@ def _prose(said: str, mark: Marker = escape) -> Markup:
     """Every character as it was written: code and stress only get another typeface."""
 
     def with_stress(part: str) -> Markup:
-        return _wrapping(_STRESSED.split(part), "<b>{}</b>", mark, mark)
+        return _wrapping(_STRESSED.split(part), "b", mark, mark)
 
-    return _wrapping(_CODE.split(said), "<code>{}</code>", mark, with_stress)
+    return _wrapping(_CODE.split(said), "code", mark, with_stress)
 
 
 def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
-    return Markup().join(
-        Markup(tag).format(inside(part)) if n % 2 else outside(part) for n, part in enumerate(parts)
-    )
+    """Every second part goes inside the tag. Both functions escape."""
+    shown = (f"<{tag}>{inside(p)}</{tag}>" if n % 2 else outside(p) for n, p in enumerate(parts))
+    return Markup("".join(shown))
 
 
 def _sentence(message: str) -> Markup:
     """One of the core's own messages, which are written for a terminal."""
     starts_with_name = not message.partition(" ")[0].isalpha()
     opening = message[:1] if starts_with_name else message[:1].upper()
-    return _wrapping(_QUOTED.split(opening + message[1:]), "<code>{}</code>", escape, escape)
+    return _wrapping(_QUOTED.split(opening + message[1:]), "code", escape, escape)
 
 
 def _when(stamp: str | None) -> Markup:
