@@ -62,7 +62,9 @@ def test_adding_editing_and_finding_a_memory(repo, serve, page):
 
     press(page, "2")
     page.keyboard.press("x")  # no row is chosen yet
-    page.keyboard.type("jj")
+    page.keyboard.type("jj?x?")  # nor does a key act behind the list of keys
+    press(page, "p", "p")  # the choice follows its row up and down
+    assert not any(one["pinned"] for one in repo.json("list")["items"])
     press(page, "x")
     assert repo.texts() == ["Taxes are in cents"]
     press(page, "p")  # the choice has moved to the row that is left

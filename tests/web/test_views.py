@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from hindmark.actions import snapshots
 from hindmark.web import rendering
@@ -233,3 +235,10 @@ def test_snapshots_show_their_diffs_and_what_is_unsaved(repo, serve):
 )
 def test_marks(search, said, marked):
     assert rendering.marker(search)(said) == marked
+
+
+@given(st.text("`*#|<&a \n", max_size=40), st.sampled_from(["", "a", "<", "*"]))
+def test_prose_keeps_every_character(said, search):
+    shown = rendering.prose(said, rendering.marker(search))
+    assert html.unescape(re.sub('</?(b|code|mark|span)( class="marks")?>', "", shown)) == said
+    assert shown.count("&lt;") == said.count("<")

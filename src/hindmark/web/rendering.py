@@ -48,13 +48,19 @@ def marker(search: str) -> Marker:
     return mark
 
 
-def _prose(said: str, mark: Marker = escape) -> Markup:
+def prose(said: str, mark: Marker = escape) -> Markup:
     """Every character as it was written: code and stress only get another typeface."""
 
-    def with_stress(part: str) -> Markup:
-        return _wrapping(_STRESSED.split(part), "b", mark, mark)
+    def with_faint_marks(part: str) -> Markup:
+        inner = part.strip("`*#")
+        before, _, after = part.partition(inner) if inner else (part, "", "")
+        faint = Markup('<span class="marks">{}</span>')
+        return faint.format(before) + mark(inner) + faint.format(after)
 
-    return _wrapping(_CODE.split(said), "code", mark, with_stress)
+    def with_stress(part: str) -> Markup:
+        return _wrapping(_STRESSED.split(part), "b", with_faint_marks, mark)
+
+    return _wrapping(_CODE.split(said), "code", with_faint_marks, with_stress)
 
 
 def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
@@ -109,7 +115,7 @@ _templates.filters |= {
     "folder": paths.abbreviate,
     "number": "{:,}".format,
     "numbered": _numbered,
-    "prose": _prose,
+    "prose": prose,
     "sentence": _sentence,
     "short": ids.short,
     "when": _when,

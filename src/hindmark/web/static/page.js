@@ -23,7 +23,7 @@ function controlFor(key) {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.isComposing) return;
+  if (event.isComposing || (key !== "?" && document.querySelector(":popover-open"))) return;
   if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
   if (target.matches(FIELDS)) {
     if (key === "Escape" || (key === "ArrowDown" && target.type === "search")) {
@@ -51,7 +51,8 @@ document.addEventListener("change", ({ target }) => {
 
 // A view that is drawn again, after a change or a switch, keeps its place.
 function keepPlace() {
-  const place = { path: location.pathname, top: scrollY, row: rowPlace() };
+  const row = rowPlace();
+  const place = { path: location.pathname, top: scrollY, row, link: rows()[row]?.href };
   sessionStorage.setItem("place", JSON.stringify(place));
 }
 
@@ -83,7 +84,9 @@ function arrive() {
   sessionStorage.removeItem("place");
   if (place?.path === location.pathname) {
     scrollTo(0, place.top);
-    rows()[Math.min(place.row, rows().length - 1)]?.focus({ preventScroll: true });
+    // Pinning moves a row, and forgetting hands its place to the next.
+    const same = place.link && rows().find((row) => row.href === place.link);
+    (same || rows()[Math.min(place.row, rows().length - 1)])?.focus();
   }
   const found = document.querySelector("[data-focus]");
   const mark = found?.querySelector("mark");
