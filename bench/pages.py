@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
@@ -28,7 +29,8 @@ _BRANCHES, _COMMITS, _SNAPSHOTS, _CHANGED_FILES = 20, 5, 10, 5
 
 
 class Client:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, server: int) -> None:
+        self.accounts = Path(f"/proc/{server}/stat")
         launch = urlsplit(address)
         self.project = launch.path
         self.connection = http.client.HTTPConnection(launch.netloc)
@@ -49,6 +51,13 @@ class Client:
         if response.status != 200:
             sys.exit(f"{path} gave {response.status}, so its time means nothing: {page}")
         return page
+
+    def server_cpu_seconds(self) -> float:
+        """With its runs of git. Only Linux tells, and in ticks too coarse for a single view."""
+        if not self.accounts.exists():
+            return float("nan")
+        ticks = self.accounts.read_text().rpartition(")")[2].split()[11:15]
+        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
     def first(self, view: str, part: str) -> str:
         """The address of the first of a list."""
@@ -94,7 +103,7 @@ def served(root: Path) -> Iterator[Client]:
     command = [HINDMARK, "ui", "--no-open"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield Client(server.stdout.readline().strip())
+            yield Client(server.stdout.readline().strip(), server.pid)
         finally:
             server.terminate()
 
@@ -132,19 +141,25 @@ def views(client: Client, rng: random.Random) -> dict[str, tuple[str, dict[str, 
 
 def measure(root: Path, rounds: int) -> bool:
     rng, times, starts = random.Random(3), dict[str, list[float]](), []
+    cpu = Counter[str]()
     with served(root) as client:
         for _ in range(rounds):
             starts.append(harness.measure(root, [sys.executable, "-c", "pass"]).seconds)
             for name, (address, form) in views(client, rng).items():
+                cpu[name] -= client.server_cpu_seconds()
                 start = time.perf_counter()
                 client.visit(address, form)
                 times.setdefault(name, []).append(time.perf_counter() - start)
+                cpu[name] += client.server_cpu_seconds()
     base = statistics.median(starts)
     print(f"{harness.BASELINE}: {base * 1000:.0f} ms; load average {os.getloadavg()[0]:.1f}\n")
-    print("| View | Median ms | Slowest ms | Ratio |\n|---|---|---|---|")
+    print("| View | Median ms | Ratio | Slowest ms | Mean CPU ms |\n|---|---|---|---|---|")
     for name, taken in times.items():
         median = statistics.median(taken)
-        print(f"| {name} | {median * 1000:.0f} | {max(taken) * 1000:.0f} | {median / base:.1f} |")
+        print(
+            f"| {name} | {median * 1000:.0f} | {median / base:.1f} | {max(taken) * 1000:.0f}"
+            f" | {cpu[name] / rounds * 1000:.0f} |"
+        )
     return all(statistics.median(taken) < TARGET for taken in times.values())
 
 
