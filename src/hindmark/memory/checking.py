@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hindmark.store.project import Project
 
 
-def suspects(workspace: Workspace) -> list[Memory]:
+def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
     """The live memories that may be stale. The others were fresh, and their files are untouched."""
     journal, root = workspace.journal, workspace.project.root
     here = text.storable(root)
@@ -38,7 +38,8 @@ def suspects(workspace: Workspace) -> list[Memory]:
     )
     # Until a changed memory is cued again, it still has the checks of its former anchors.
     condition = f"id IN uncued OR id IN (SELECT memory FROM unsettled) OR ({fresh}) != {anchors}"
-    return select(journal, f"+status = 'live' AND ({condition})", here, jsontext.dumps(touched))
+    live = "+status = 'live' AND ? IN ('', kind)"
+    return select(journal, f"{live} AND ({condition})", kind, here, jsontext.dumps(touched))
 
 
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
