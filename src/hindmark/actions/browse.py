@@ -272,8 +272,9 @@ def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> b
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
     summarise.catch_up(workspace.journal)
-    checking.checked(workspace, checking.suspects(workspace))
     depth = workspace.settings["briefing.depth"] if depth is None else depth
+    # Of the memories in the three lines, only todos carry a stale mark.
+    checking.checked(workspace, checking.suspects(workspace, "" if depth else "todo"))
     is_here = thread.id == threads.current(workspace).id
     return briefing.compose(workspace, thread, depth, is_here=is_here)
 
