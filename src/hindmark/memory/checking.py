@@ -23,23 +23,14 @@ if TYPE_CHECKING:
 
 
 def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
-    """The live memories that may be stale. The others were fresh, and their files are untouched."""
-    journal, root = workspace.journal, workspace.project.root
-    here = text.storable(root)
-    seen = journal.rows("SELECT DISTINCT path, signature FROM checks WHERE +root = ?", here)
-    touched = [path for path, last in seen if last != signatures.signature(root, path)]
-    fresh = (
-        "SELECT count(*) FROM checks WHERE memory = id AND +root = ? AND state = 'fresh'"
-        " AND +path NOT IN (SELECT value FROM json_each(?))"
-    )
-    anchors = (
-        "coalesce(json_array_length(details, '$.anchors'),"
-        " (SELECT json_array_length(anchors) FROM found_anchors WHERE memory = id))"
-    )
-    # Until a changed memory is cued again, it still has the checks of its former anchors.
-    condition = f"id IN uncued OR id IN (SELECT memory FROM unsettled) OR ({fresh}) != {anchors}"
-    live = "+status = 'live' AND ? IN ('', kind)"
-    return select(journal, f"{live} AND ({condition})", kind, here, jsontext.dumps(touched))
+    """The live memories that may be stale. The others are known to be fresh."""
+    if not workspace.settings["code.anchors"]:
+        return []
+    catch_up(workspace.journal, workspace.project)
+    doubted = "SELECT memory FROM checks WHERE +root = ? AND state != 'fresh'"
+    among = f"? IN ('', kind) AND id IN ({doubted} UNION SELECT memory FROM unsettled)"
+    root = text.storable(workspace.project.root)
+    return select(workspace.journal, f"+status = 'live' AND {among}", kind, root)
 
 
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
