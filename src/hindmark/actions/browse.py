@@ -288,7 +288,7 @@ def brief_item(
 ) -> Json:
     """At depth 3, with the whole trace."""
     summarise.catch_up(workspace.journal)
-    checking.checked(workspace, memories.visible(workspace, thread, "status = 'live'"))
+    checking.checked(workspace, checking.suspects(workspace))
     depth = workspace.settings["briefing.depth"] if depth is None else depth
     brief = briefing.compose(workspace, thread, min(depth, 2), is_here=is_here, opening=opening)
     if depth == 3:
