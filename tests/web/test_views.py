@@ -91,7 +91,8 @@ def test_memories_are_filtered_counted_and_paged(repo, serve, monkeypatch):
     repo.remember("Straße names are normalised", "--kind", "decision", "--pin")
     repo.remember("Caching invoices is slow", "--kind", "lesson", "--why", "it locks 100% of rows")
     repo.remember("Tabs, not spaces", "--scope", "user")
-    repo.run("forget", repo.remember("An old idea"))
+    old = repo.remember("An old idea")
+    repo.run("forget", old)
     repo.worktree("side").remember("Only on the side")
     site = serve(repo)
 
@@ -107,6 +108,8 @@ def test_memories_are_filtered_counted_and_paged(repo, serve, monkeypatch):
     assert found(kind="note") == ["Only", "Tabs,"]
     assert found(kind="note", thread="main") == found(scope="user") == ["Tabs,"]
     assert found(state="forgotten") == found(state="all", q="idea") == ["An"]
+    assert found(state="all", q=old[:8]) == ["An"]
+    assert found(state="all", q=old[2:]) == found(q="null") == []
     assert found(q="STRASSE") == found(state="pinned") == ["Straße"]
     assert found(q="100%") == found(q="cached invoice") == ["Caching"]
     assert found(q="cached invoice", scope="user") == found(origin="agent") == []

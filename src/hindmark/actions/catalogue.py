@@ -25,7 +25,10 @@ STATES = {
     "all": "1",
 }
 _LISTED = "id IN (SELECT value FROM json_each(?))"
-_SEARCHED = "id || ' ' || text || ' ' || coalesce(why, '') || ' ' || json_extract(details, '$.about', '$.detail')"
+_SEARCHED = (
+    "text || ' ' || ifnull(why, '') || ' ' || ifnull(json_extract(details, '$.detail'), '')"
+    " || ' ' || ifnull(json_extract(details, '$.about'), '')"
+)
 _RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"
 _RANKED = 50
 
@@ -78,9 +81,8 @@ def _kinds(workspace: Workspace, condition: str, values: list[object]) -> Counte
 def _in_order(
     workspace: Workspace, columns: str, condition: str, values: list[object], limit: int = -1
 ) -> list[tuple[str, ...]]:
-    query = (
-        f"SELECT {_RANK}, -clock, {columns} FROM memories WHERE {condition} ORDER BY 1, 2 LIMIT ?"
-    )
+    order = "" if limit < 0 else "ORDER BY 1, 2"  # all of them are sorted below anyway
+    query = f"SELECT {_RANK}, -clock, {columns} FROM memories WHERE {condition} {order} LIMIT ?"
     places = workspace.with_user()
     rows = [tuple(row) for place in places for row in place.journal.rows(query, *values, limit)]
     return [row[2:] for row in sorted(rows)]
@@ -91,8 +93,10 @@ def _matching(
 ) -> list[tuple[str, ...]]:
     """Each one's id and kind."""
     words = typed.casefold().split()
+    # A word such as "add" or "404" may be part of any id.
+    searched = f"id || ' ' || {_SEARCHED}" if words[0].startswith(memories.PREFIX) else _SEARCHED
     # Compared here, since SQLite folds the case of ASCII alone.
-    rows = _in_order(workspace, f"id, kind, {_SEARCHED}", condition, values)
+    rows = _in_order(workspace, f"id, kind, {searched}", condition, values)
     if found := [row[:2] for row in rows if all(map(row[2].casefold().__contains__, words))]:
         return found
     request = search.Request(typed, "memory", limit=_RANKED)
