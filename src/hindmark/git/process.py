@@ -35,6 +35,15 @@ class GitError(HindmarkError):
         self.status = status
 
 
+def invocation(
+    folder: str, arguments: tuple[str, ...], options: tuple[str, ...]
+) -> tuple[list[str], dict[str, str]]:
+    """The command line and the environment."""
+    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    command = ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments]
+    return command, environment | _FIXED_VARIABLES
+
+
 def run(
     folder: str,
     *arguments: str,
@@ -43,9 +52,7 @@ def run(
     timeout: float = 30,
 ) -> bytes:
     """`options` are git's own, which come before the command's name."""
-    command = ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments]
-    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
-    environment.update(_FIXED_VARIABLES)
+    command, environment = invocation(folder, arguments, options)
     try:
         if stdin is None and hasattr(os, "posix_spawnp"):
             status, output, errors = _spawn(command, environment, timeout)
