@@ -20,6 +20,7 @@ BEGIN, END = (f"-----{edge} RSA PRIVATE " + "KEY-----" for edge in ("BEGIN", "EN
 # The text around a secret, the secret, and a near miss.
 SHAPES = {
     "anthropic-openai": ("{}", "sk-" + "ant-api03-" + BODY, "sk-learn-style-estimator-wrapper"),
+    "purge": ("hindmark purge --yes --matching {}", "'plum tart'", "hindmark purge --matching -"),
     "github": ("{}", "ghp" + "_" + BODY, "ghp_prefix"),
     "gitlab": ("{}", "glpat" + "-" + BODY, "glpat-example"),
     "aws": ("{}", "AKIA" + "Q7LM2XV9TB4RC8ND", "ASIA_PACIFIC_REGION_LIST"),

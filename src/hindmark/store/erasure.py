@@ -6,7 +6,7 @@ import os
 
 from hindmark import files, ids, jsontext
 from hindmark.git import process, trees
-from hindmark.store import database, events, ledger, spool
+from hindmark.store import database, events, ledger, snapshots, spool
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -44,8 +44,8 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
     if not trees.exists(folder):
         return
     with ledger.lock(project):
-        for ref in (events.MEMORY, events.TRACE):
-            _rewrite(project, folder, ledger.full_name(ref), purged)
+        for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
+            _rewrite(project, folder, ref, purged)
             kept = trees.listing(folder, ledger.full_name(ref))
             known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)
             with journal.transaction():
@@ -57,30 +57,44 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
 
 def _rewrite(project: Project, folder: str, ref: str, purged: set[str]) -> None:
     _git(folder, "update-ref", "-d", _REWRITING)
-    objects, has_changed = trees.listing(folder, ref), False
+    objects, has_changed = trees.listing(folder, ledger.full_name(ref)), False
     batch: dict[str, bytes] = {}
+    size = 0
     for path, content in zip(objects, trees.read(folder, list(objects.values())), strict=True):
-        lines = [] if path in purged else (content or b"").split(b"\n")
-        kept = b"\n".join(line for line in lines if not _is_named(line, purged))
-        if kept != content:
-            has_changed = True
-            path = f"{os.path.dirname(path)}/{ids.digest(kept, project.secret)}.jsonl"
-        if kept.strip():
-            batch[path] = kept
-        if sum(map(len, batch.values())) > _COMMIT_BYTES:
+        left = remains(project, ref, path, content or b"", purged)
+        has_changed = has_changed or left != {path: content}
+        batch |= left
+        size += len(content or b"")
+        if size > _COMMIT_BYTES:
             trees.add(folder, _REWRITING, batch, "Purge")
-            batch = {}
+            batch, size = {}, 0
     if has_changed:
         trees.add(folder, _REWRITING, batch, "Purge")
-        _git(folder, "update-ref", ref, _REWRITING)
+        _git(folder, "update-ref", ledger.full_name(ref), _REWRITING)
     _git(folder, "update-ref", "-d", _REWRITING)
 
 
-def _is_named(line: bytes, purged: set[str]) -> bool:
+def remains(
+    project: Project, ref: str, path: str, content: bytes, purged: set[str]
+) -> dict[str, bytes]:
+    """What takes a stored file's place: itself, a thinner one, or nothing."""
+    if ref == ledger.SNAPSHOTS:
+        left = snapshots.after_purge(path, content, purged)
+        return {} if left is None else {path: left}
+    lines = [] if path in purged else content.split(b"\n")
+    kept = b"\n".join(line for line in lines if not named_in(line, purged))
+    if kept == content:
+        return {path: content}
+    renamed = f"{os.path.dirname(path)}/{ids.digest(kept, project.secret)}.jsonl"
+    return {renamed: kept} if kept.strip() else {}
+
+
+def named_in(line: bytes, purged: set[str]) -> events.Event | None:
+    """The line's event, if it is purged."""
     event = events.decode(line.decode(errors="replace"))
     if event is None or event["kind"] == "purge":
-        return False
-    return not purged.isdisjoint((event["id"], event["subject"], event["session"]))
+        return None
+    return None if purged.isdisjoint((event["id"], event["subject"], event["session"])) else event
 
 
 def _git(folder: str, *arguments: str) -> None:

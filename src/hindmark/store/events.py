@@ -38,6 +38,9 @@ BANK = "bank"  # mirrors the bank's files in the journal, and is never sealed
 # What an event's `requires` may name.
 FEATURES: frozenset[str] = frozenset()
 
+# The lists in a purge marker. One that is published has only the first three.
+MARKER_FIELDS = ("events", "subjects", "snapshots", "sessions", "segments", "sources")
+
 _REQUIRED = {"v": int, "id": str, "kind": str, "clock": int, "time": str, "data": dict}
 _OPTIONAL = ("subject", "thread", "commit", "session")
 
@@ -70,3 +73,9 @@ def is_understood(event: Event) -> bool:
         and isinstance(requires, list)
         and all(isinstance(name, str) and name in FEATURES for name in requires)
     )
+
+
+def names(event: Event, *fields: str) -> list[str]:
+    """The names in some lists of a marker or a receipt."""
+    listed = (name for field in fields for name in jsontext.as_list(event["data"].get(field)))
+    return [name for name in listed if isinstance(name, str)]

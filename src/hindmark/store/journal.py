@@ -42,7 +42,9 @@ class Journal(database.Database):
         return value
 
     def has(self, event_id: str) -> bool:
-        return bool(self.value("SELECT 1 FROM events WHERE id = ?", event_id))
+        """Or had, until it was purged."""
+        query = "SELECT 1 FROM events WHERE id = ? UNION ALL SELECT 1 FROM purged WHERE name = ?"
+        return bool(self.value(query, event_id, event_id))
 
     def is_purged(self, *names: str | None) -> bool:
         query = f"SELECT 1 FROM purged WHERE name IN ({database.marks(names)})"
@@ -70,6 +72,9 @@ class Journal(database.Database):
         ).rowcount
         if added and is_marker:
             self._honour(event)
+        if added and understood and event["kind"] == "receipt":
+            names = events.names(event, "names")
+            self.run_many("INSERT OR IGNORE INTO published VALUES (?)", [(n,) for n in names])
         # A clock from far in the future must not drag every later event along with it.
         if added and sealed_line and event["clock"] < clock.now() + 365 * clock.DAY:
             self.put("clock", max(event["clock"], self.get("clock") or 0))
@@ -84,12 +89,13 @@ class Journal(database.Database):
         return self.select("subject = ? AND kind != '' ORDER BY clock, id", subject)
 
     def _honour(self, marker: Event) -> None:
-        for field in ("events", "subjects", "sessions", "segments", "sources"):
-            for name in jsontext.as_list(marker["data"].get(field)):
-                if isinstance(name, str):
-                    self.run("INSERT OR IGNORE INTO purged VALUES (?)", name)
+        names = events.names(marker, *events.MARKER_FIELDS)
+        self.run_many("INSERT OR IGNORE INTO purged VALUES (?)", [(name,) for name in names])
+        named = "kind != 'purge' AND (id IN purged OR subject IN purged OR session IN purged)"
         self.run(
-            "DELETE FROM events WHERE kind != 'purge'"
-            " AND (id IN purged OR subject IN purged OR session IN purged)"
+            "INSERT OR IGNORE INTO thinned"
+            f" SELECT session FROM events WHERE +kind = 'step' AND session IS NOT NULL AND {named}"
         )
+        for table in ("events", "arrivals"):
+            self.run(f"DELETE FROM {table} WHERE {named}")
         self.run("DELETE FROM meta WHERE key = 'interpreted'")  # all meaning is read anew

@@ -1,6 +1,6 @@
 """The journal's tables. Released migrations are never edited."""
 
-from hindmark.store import code_schema
+from hindmark.store import code_schema, sharing_schema
 
 MIGRATIONS = (
     """
@@ -158,4 +158,5 @@ MIGRATIONS = (
     ) WITHOUT ROWID
     """,
     code_schema.TABLES,
+    sharing_schema.TABLES,
 )

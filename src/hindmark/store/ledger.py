@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 
@@ -15,6 +16,7 @@ from hindmark.store.project import Project
 FOLDER = "ledger.git"
 _REFS = (events.MEMORY, events.TRACE)  # in order of worth
 _SEGMENT_EVENTS = 2000
+SNAPSHOTS = "snapshots"
 
 
 def folder_of(project: Project) -> str:
@@ -47,6 +49,12 @@ def seal(project: Project, journal: Journal, refs: tuple[str, ...] = _REFS) -> i
     return sealed
 
 
+def segment_path(project: Project, content: bytes) -> str:
+    """Named by content, so that a crash before the journal hears of it repeats harmlessly."""
+    today = clock.stamp(clock.now())
+    return f"{today[:7]}/{today[8:10]}/{ids.digest(content, project.secret)}.jsonl"
+
+
 def _unseal(journal: Journal) -> None:
     with journal.transaction():
         journal.run("UPDATE events SET sealed = 0 WHERE sealed")
@@ -63,9 +71,7 @@ def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
         if not rows:
             return 0
         content = "".join(row["line"] + "\n" for row in rows).encode()
-        today = clock.stamp(clock.now())
-        # Named by content, so that a crash before the journal hears of it repeats harmlessly.
-        path = f"{today[:7]}/{today[8:10]}/{ids.digest(content, project.secret)}.jsonl"
+        path = segment_path(project, content)
         trees.add(folder_of(project), full_name(ref), {path: content}, f"Seal {len(rows)} events")
         with journal.transaction():
             journal.run_many("UPDATE events SET sealed = 1 WHERE seq = ?", [(r[0],) for r in rows])
@@ -128,7 +134,31 @@ def mend(project: Project, journal: Journal) -> str | None:
             with lock(project):
                 os.replace(folder, kept)
     seal(project, journal)
+    if kept:
+        _carry_snapshots(project, kept)
     return kept
+
+
+def _carry_snapshots(project: Project, old: str) -> None:
+    """The journal has no copy of them, so take all that the old ledger can still give."""
+    folder, ref = folder_of(project), full_name(SNAPSHOTS)
+    try:
+        objects = trees.listing(old, ref)
+    except process.GitError:
+        return
+    readable: dict[str, bytes] = {}
+    try:
+        contents = zip(objects, trees.read(old, list(objects.values())), strict=True)
+        readable = {path: content for path, content in contents if content is not None}
+    except (process.GitError, ValueError):  # one corrupt object ends a whole batch
+        for path, name in objects.items():
+            with contextlib.suppress(process.GitError, ValueError):
+                readable |= {path: data for data in trees.read(old, [name]) if data is not None}
+    with lock(project):
+        if readable and not trees.exists(folder):
+            trees.create(folder, facts.object_format(project.repository))
+        if readable:
+            trees.add(folder, ref, readable, "Keep the snapshots of a damaged ledger")
 
 
 def unsealed(journal: Journal) -> int:

@@ -108,5 +108,10 @@ SHAPES = {
         Pattern(r"(?:\bPASSWORD|(?i:with password|identified by)) '(?![$<\[{%])([^'\n]{1,200})'"),
         ("password '", "identified by"),
     ),
+    # The command that purges a secret must not record it anew.
+    "purge": (
+        Pattern(r"\bpurge\b[^\n|;&]{0,80}?--matching[= ]{1,9}" + _ARGUMENT),
+        ("--matching",),
+    ),
     "putty": (Pattern(r"Private-Lines: \d+\s+([A-Za-z0-9+/=\s]+)"), ("private-lines",)),
 }

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
 
 from hindmark import clock, ids
 from hindmark.git import facts, trees
@@ -17,9 +17,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
-REF = ledger.full_name("snapshots")
+REF = ledger.full_name(ledger.SNAPSHOTS)
 PREFIX = "v-"
 FORMAT = 1
+PULLED = "pulled"  # the reason of one that another clone took
+_PURGED = "purged"
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Shelf:
     def __init__(self, project: Project) -> None:
         self._folder = ledger.folder_of(project)
         self._objects = trees.listing(self._folder, REF) if trees.exists(self._folder) else {}
-        self._manifests = sorted((p for p in self._objects if p.startswith("log/")), reverse=True)
+        self._manifests = sorted((p for p in self._objects if is_manifest(p)), reverse=True)
 
     def __len__(self) -> int:
         return len(self._manifests)
@@ -68,14 +70,22 @@ class Shelf:
         return (snapshot for data in stored if (snapshot := decode(data or b"")))
 
     def latest(self) -> Snapshot | None:
-        return next(iter(self), None)
+        """Of this clone's own."""
+        return next((snapshot for snapshot in self if snapshot.reason != PULLED), None)
+
+    def contents(self) -> Iterator[tuple[str, str]]:
+        """Each distinct text that any snapshot holds, with its name."""
+        paths = [path for path in self._objects if not is_manifest(path)]
+        stored = trees.read(self._folder, [self._objects[path] for path in paths])
+        for path, data in zip(paths, stored, strict=True):
+            yield name_of(path), (data or b"").decode(errors="replace")
 
     def texts(self, snapshot: Snapshot) -> dict[str, str]:
         """The text of each file, less any whose content the ledger no longer has."""
         objects = {
             path: found
             for path, file in snapshot.files.items()
-            if (found := self._objects.get(_content_path(file.content)))
+            if (found := self._objects.get(content_path(file.content)))
         }
         stored = zip(objects, trees.read(self._folder, list(objects.values())), strict=True)
         return {path: data.decode(errors="replace") for path, data in stored if data is not None}
@@ -86,19 +96,56 @@ def add(project: Project, journal: Journal, snapshot: Snapshot, texts: Mapping[s
     folder = ledger.folder_of(project)
     if not trees.exists(folder):
         ledger.seal(project, journal)  # which refills a deleted ledger only if it finds none
-    contents = {
-        _content_path(f.content): texts[path].encode() for path, f in snapshot.files.items()
-    }
-    manifest = json.dumps({"v": FORMAT} | asdict(snapshot), ensure_ascii=False, indent=1)
-    month = clock.stamp(snapshot.clock)[:7]
-    contents[f"log/{month}/{snapshot.clock:016}-{snapshot.id}.json"] = manifest.encode() + b"\n"
+    purged = [file.content for file in snapshot.files.values() if journal.is_purged(file.content)]
+    contents = as_files(without(snapshot, purged), texts)
     with ledger.lock(project):
         if not trees.exists(folder):
             trees.create(folder, facts.object_format(project.repository))
         trees.add(folder, REF, contents, f"Snapshot {snapshot.id}")
 
 
-def _content_path(name: str) -> str:
+def as_files(snapshot: Snapshot, texts: Mapping[str, str]) -> dict[str, bytes]:
+    """Its manifest, and the given texts of its files."""
+    contents = {
+        content_path(file.content): texts[path].encode()
+        for path, file in snapshot.files.items()
+        if path in texts
+    }
+    manifest = json.dumps({"v": FORMAT} | asdict(snapshot), ensure_ascii=False, indent=1)
+    month = clock.stamp(snapshot.clock)[:7]
+    path = f"log/{month}/{snapshot.clock:016}-{snapshot.id}.json"
+    return contents | {path: manifest.encode() + b"\n"}
+
+
+def without(snapshot: Snapshot, purged: Collection[str]) -> Snapshot:
+    """A file whose content is purged counts as left out, so that no restore touches it."""
+    gone = {path: _PURGED for path, file in snapshot.files.items() if file.content in purged}
+    kept = {path: file for path, file in snapshot.files.items() if path not in gone}
+    return replace(snapshot, files=kept, skipped=snapshot.skipped | gone)
+
+
+def after_purge(path: str, content: bytes, purged: Collection[str]) -> bytes | None:
+    """What becomes of one stored file."""
+    if name_of(path) in purged:
+        return None
+    snapshot = decode(content) if is_manifest(path) else None
+    if snapshot and (thinner := without(snapshot, purged)) != snapshot:
+        return next(iter(as_files(thinner, {}).values()))
+    return content
+
+
+def is_manifest(path: str) -> bool:
+    return path.startswith("log/")
+
+
+def name_of(path: str) -> str:
+    """The id of the snapshot, or the name of the content, that is stored at a path."""
+    if is_manifest(path):
+        return path.rpartition("/")[2].partition("-")[2].removesuffix(".json")
+    return path.removeprefix("files/").replace("/", "")
+
+
+def content_path(name: str) -> str:
     return f"files/{name[:2]}/{name[2:]}"
 
 

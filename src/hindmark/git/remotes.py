@@ -1,0 +1,154 @@
+"""Reaching a remote from a side repository, with the code repository's settings and credentials."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hindmark.git import process
+from hindmark.git.process import GitError
+from hindmark.git.repository import Repository
+
+_TRACKING = "refs/remotes/"
+_NEVER_ASK = {
+    "GIT_ASKPASS": "",  # set but empty, which also overrides core.askPass and SSH_ASKPASS
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+
+
+class TimeLimit(GitError):
+    pass
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How long a remote may take in all, and whether anyone is there to be asked for a password."""
+
+    seconds: float
+    deadline: float
+    is_attended: bool
+    has_terminal: bool
+
+    @classmethod
+    def within(cls, seconds: float, is_attended: bool, has_terminal: bool = False) -> Manner:
+        return cls(seconds, time.monotonic() + seconds, is_attended, has_terminal)
+
+    @property
+    def left(self) -> float:
+        return max(self.deadline - time.monotonic(), 0)
+
+
+def settings(repository: Repository) -> dict[str, str]:
+    """The settings of remotes and branches, such as `remote.origin.url`."""
+    listing = process.ask(
+        repository.worktree, "config", "-z", "--get-regexp", r"^(remote|branch)\.", timeout=30
+    )
+    return dict(entry.partition("\n")[::2] for entry in (listing or "").split("\0") if entry)
+
+
+def names(configured: Mapping[str, str]) -> list[str]:
+    return [key[7:-4] for key in configured if key.startswith("remote.") and key.endswith(".url")]
+
+
+def push_addresses(repository: Repository, name: str) -> list[str]:
+    arguments = ("remote", "get-url", "--push", "--all", "--", name)
+    return (process.ask(repository.worktree, *arguments, timeout=30) or name).split("\n")
+
+
+def tracking(repository: Repository) -> dict[str, str]:
+    """The tip of each `remote/branch`, as git last saw it."""
+    arguments = ("for-each-ref", "--format=%(refname) %(objectname)", _TRACKING)
+    listing = os.fsdecode(process.run(repository.worktree, *arguments))
+    return dict(line.removeprefix(_TRACKING).partition(" ")[::2] for line in listing.splitlines())
+
+
+def has_ref(repository: Repository, remote: str, ref: str, manner: Manner) -> bool:
+    return bool(_run(repository.worktree, (), ("ls-remote", "--", remote, ref), manner))
+
+
+def fetch(repository: Repository, side: str, remote: str, refspec: str, manner: Manner) -> None:
+    # The user's settings for the code would otherwise bring its tags, branches or a filter.
+    options = ("--no-tags", "--no-filter", "--refmap=", "--no-recurse-submodules", "--no-auto-gc")
+    arguments = ("fetch", "--quiet", "--prune", "--no-write-fetch-head", *options)
+    _run(repository.worktree, _beside(side, remote), (*arguments, "--", remote, refspec), manner)
+
+
+def push(
+    repository: Repository,
+    side: str,
+    remote: str,
+    moves: Mapping[str, tuple[str | None, str]],
+    manner: Manner,
+) -> None:
+    """Move each ref from one commit to another, unless someone else has moved it first."""
+    options = ("--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
+    leases = [f"--force-with-lease={ref}:{old or ''}" for ref, (old, _) in moves.items()]
+    refspecs = [f"{new}:{ref}" for ref, (_, new) in moves.items()]
+    arguments = ("push", "--quiet", *options, *leases, "--", remote, *refspecs)
+    _run(repository.worktree, _beside(side, remote), arguments, manner)
+
+
+def _beside(side: str, remote: str) -> tuple[str, ...]:
+    settings = [f"core.hooksPath={os.devnull}", "fetch.pruneTags=false", "advice.pushUpdateRejected=0"]
+    if "=" not in remote and ":" not in remote and not remote.startswith("/"):
+        settings.append(f"remote.{remote}.mirror=false")
+    return (f"--git-dir={side}", *(word for setting in settings for word in ("-c", setting)))
+
+
+def _run(
+    folder: str, options: tuple[str, ...], arguments: tuple[str, ...], manner: Manner
+) -> bytes:
+    """In the worktree, since a remote's path may be relative to it."""
+    if not manner.is_attended:
+        options += ("-c", "credential.interactive=false")
+    command, environment = process.invocation(folder, arguments, options)
+    if manner.has_terminal:
+        environment["GIT_TERMINAL_PROMPT"] = os.environ.get("GIT_TERMINAL_PROMPT", "1")
+    # Files, not pipes: a shared ssh connection outlives git, and would hold a pipe open.
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        try:
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                env=environment if manner.is_attended else environment | _NEVER_ASK,
+                start_new_session=not manner.has_terminal,  # where ssh finds no terminal to ask on
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
+        try:
+            status = child.wait(manner.left)
+        except subprocess.TimeoutExpired:
+            raise TimeLimit(f"no answer within {manner.seconds:g} s") from None
+        finally:
+            _stop(child, is_leader=not manner.has_terminal)
+        output.seek(0)
+        errors.seek(0)
+        if status:
+            raise GitError(_cause(errors.read(4_000)) or f"exit status {status}", status)
+        return output.read(1_000_000)
+
+
+def _stop(child: subprocess.Popen[bytes], is_leader: bool) -> None:
+    if child.poll() is None:
+        with contextlib.suppress(ProcessLookupError):
+            if is_leader and hasattr(os, "killpg"):
+                os.killpg(child.pid, signal.SIGKILL)  # with its ssh or HTTP helper
+            child.kill()
+        child.wait()
+
+
+def _cause(errors: bytes) -> str:
+    """Git's own words, less its boilerplate."""
+    filler = ("hint:", "Please make sure", "and the repository", "error: failed to push some")
+    lines = (line.strip() for line in errors.decode(errors="replace").splitlines())
+    said = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith(filler)]
+    return "; ".join(dict.fromkeys(said))

@@ -1,0 +1,128 @@
+"""Letting vetted events in from the waiting room, and the review of those that were held."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark.memory import branches, meaning, memories, threads
+from hindmark.memory.life import others
+from hindmark.memory.workspace import Workspace
+from hindmark.sharing import markers, survey, vetting
+from hindmark.store import events, receipts
+from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.store.events import Event
+
+_BATCH = 500  # keeps each hold on the journal short
+# Of one of this clone's threads, git decides the rest.
+_OTHERS_MAY_SAY = ("state", "rejection")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    event: Event
+    ref: str
+    reason: str | None
+
+
+def waiting(journal: Journal, condition: str, *values: object) -> list[Arrival]:
+    rows = journal.rows(f"SELECT * FROM arrivals WHERE {condition}", *values)
+    decoded = ((events.decode(row["line"]), row) for row in rows)
+    return [Arrival(event, row["ref"], row["reason"]) for event, row in decoded if event]
+
+
+def count(journal: Journal, state: str) -> int:
+    return int(journal.value("SELECT count(*) FROM arrivals WHERE state = ?", state))
+
+
+def honour_markers(workspace: Workspace) -> int:
+    """Gives how many memories they erased."""
+    journal, arrived = workspace.journal, waiting(workspace.journal, "kind = 'purge'")
+    if not arrived:
+        return 0
+    narrowed = [markers.narrowed(workspace, arrival.event) for arrival in arrived]
+    with journal.transaction():
+        before = memories.count(journal, "1")
+        for marker in narrowed:
+            journal.add(marker, events.MEMORY)
+            journal.run("DELETE FROM arrivals WHERE id = ?", marker["id"])
+        meaning.refresh(journal)
+        _keep_threads(workspace)
+        return before - memories.count(journal, "1")
+
+
+def _keep_threads(workspace: Workspace) -> None:
+    """A branch keeps its thread, even if the event that began it is erased."""
+    journal = workspace.journal
+    for branch in branches.select(journal, "thread NOT IN (SELECT id FROM threads)"):
+        kind = "branch" if branch.worktree is None else "detached"
+        if branch.thread and not journal.is_purged(branch.thread):
+            threads.create(workspace, {"type": kind, "name": branch.name}, branch.thread)
+
+
+def admit_ready(workspace: Workspace) -> list[Event]:
+    admitted: list[Event] = []
+    while batch := waiting(workspace.journal, "state = ? LIMIT ?", vetting.READY, _BATCH):
+        admitted += admit(workspace, batch)
+    return admitted
+
+
+def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
+    """Gives those that were new, less the bulk of steps."""
+    journal, admitted = workspace.journal, []
+    names: list[str | None] = []
+    with journal.transaction():
+        for arrival in arrivals:
+            event = _fitted(journal, arrival.event)
+            # Speaking of something private does not make it published.
+            is_private = journal.value("SELECT 1 FROM events WHERE subject = ?", event["subject"])
+            if journal.add(event, arrival.ref):
+                names += [event["id"], None if is_private else event["subject"]]
+                admitted.append({**event, "data": {}} if event["kind"] == "step" else event)
+                journal.put("clock", max(event["clock"], journal.get("clock") or 0))
+            journal.run("DELETE FROM arrivals WHERE id = ?", event["id"])
+        receipts.write(journal, names)
+        meaning.refresh(journal)
+    return admitted
+
+
+def _fitted(journal: Journal, event: Event) -> Event:
+    is_of_thread = event["kind"] in ("thread", "thread.change")
+    thread = threads.get(journal, event["subject"]) if is_of_thread else None
+    if thread is None or others.is_pulled(thread):
+        return event
+    said = {name: value for name, value in event["data"].items() if name in _OTHERS_MAY_SAY}
+    is_rejection = said.get("state") == "rejected" or "rejection" in said
+    return {**event, "kind": "thread.change", "data": said if is_rejection else {}}
+
+
+def drop(workspace: Workspace, arrivals: list[Arrival]) -> None:
+    """For this clone alone, and for good."""
+    journal, names = workspace.journal, [arrival.event["id"] for arrival in arrivals]
+    with journal.transaction():
+        refusal = workspace.event(survey.DROPPED, survey.DROPPED, None, {"events": names})
+        refusal["session"] = None
+        workspace.store(refusal, events.TRACE)
+        journal.run_many("DELETE FROM arrivals WHERE id = ?", [(name,) for name in names])
+
+
+def tally(found: list[Event]) -> dict[str, int]:
+    """How many events of each sort a person would tell apart."""
+    new = {event["subject"] for event in found if event["kind"] == "memory"}
+    sorts: dict[str, set[str | None]] = {}
+    for event in found:
+        sort, name = _SORTS.get(event["kind"], "threads"), event["subject"] or event["id"]
+        if sort != "changes" or name not in new:
+            sorts.setdefault(sort, set()).add(event["thread"] if sort == "threads" else name)
+    return {sort: len(sorts.get(sort, ())) for sort in (*_SORTS.values(), "threads")}
+
+
+_SORTS = {
+    "memory": "memories",
+    "memory.change": "changes",
+    "handoff": "handoffs",
+    "step": "steps",
+    "purge": "purges",
+}

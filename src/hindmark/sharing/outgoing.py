@@ -1,0 +1,226 @@
+"""Choosing what leaves this clone. Only what a rule here names does."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import jsontext
+from hindmark.git import ancestry, remotes
+from hindmark.memory import branches, commits, memories, relations, threads
+from hindmark.memory.life import others
+from hindmark.memory.workspace import Workspace
+from hindmark.sharing import markers, vetting
+from hindmark.sharing.destination import Destination
+from hindmark.store import events, receipts, redaction
+
+if TYPE_CHECKING:
+    from hindmark.memory.branches import Branch
+    from hindmark.store.events import Event
+
+_NOT_THERE = "NOT EXISTS (SELECT 1 FROM remote_events WHERE remote_events.id = {}.id)"
+_WORK = ("tip", "own", "patches", "wholes", "lines", "size")
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What was asked for beyond memories."""
+
+    with_trace: bool = False
+    thread: str | None = None  # to be sent whole
+    handoff: Event | None = None
+
+
+@dataclass(frozen=True)
+class Parcel:
+    event: Event
+    ref: str
+    line: str
+    is_draft: bool = False  # made for this push, and not stored yet
+
+
+def parcels(workspace: Workspace, destination: Destination, wishes: Wishes) -> list[Parcel]:
+    return _Choice(workspace, destination, wishes).parcels()
+
+
+class _Choice:
+    def __init__(self, workspace: Workspace, destination: Destination, wishes: Wishes) -> None:
+        self.workspace = workspace
+        self.journal = workspace.journal
+        self.wishes = wishes
+        self.pushed = _pushed_branches(workspace, destination)
+        self.shared = self._shared_threads()
+        # Their records go, which says that they exist and what they are called.
+        self.named = {*self.shared, *([wishes.handoff["thread"]] if wishes.handoff else [])}
+        self.withheld = markers.withheld(self.journal)
+        self._verdicts: dict[str, bool] = {}
+
+    def _shared_threads(self) -> dict[str, int]:
+        """The threads whose memories go, each with the clock up to which they do."""
+        roots = [threads.TRUNK, *self.pushed, *filter(None, [self.wishes.thread])]
+        shared = dict.fromkeys(roots, relations.ALWAYS)
+        for target in roots:  # which grows on the way
+            for relation in relations.into(self.journal, target):
+                # Another clone's word cannot publish anything of this one's.
+                if relation.kind == "parent" or relation.details.get("pulled"):
+                    continue
+                roots += [] if relation.source in shared else [relation.source]
+                shared[relation.source] = max(relation.until, shared.get(relation.source, 0))
+        return shared
+
+    def parcels(self) -> list[Parcel]:
+        unsent = _NOT_THERE.format("publishable")
+        lines = self.journal.column(
+            "SELECT line FROM events WHERE seq IN (SELECT seq FROM events AS publishable"
+            f" INDEXED BY events_publishable WHERE ref = 'memory' AND {unsent}) ORDER BY seq"
+        )
+        found = [p for p in _decoded(lines, events.MEMORY) if self._may_go(p.event)]
+        drafts = [*self._work(), *filter(None, [self.wishes.handoff])]
+        found += [Parcel(e, events.MEMORY, jsontext.dumps(e), is_draft=True) for e in drafts]
+        found += self._steps() + self._relayed()
+        return [p for p in found if self.withheld.isdisjoint((p.event["id"], p.event["subject"]))]
+
+    def _may_go(self, event: Event) -> bool:
+        kind, subject = event["kind"], event["subject"] or ""
+        if receipts.covers(self.journal, event["id"]):  # and the remote has lost it
+            return kind != "purge" or markers.is_public(event)
+        if kind == "purge":
+            return markers.is_public(event)
+        if kind in ("memory", "memory.change"):
+            return self._is_shared(subject) and not self._awaits(event["data"].get("replaced_by"))
+        if kind in ("thread", "thread.change"):
+            # Every clone has the trunk, under a name of its own.
+            return subject != threads.TRUNK and self._is_known(subject)
+        if kind in (*relations.KINDS, "retract"):
+            related = relations.select(self.journal, "id = ?", subject)
+            return any(self._is_known(r.source) and self._is_known(r.target) for r in related)
+        return False
+
+    def _is_known(self, thread_id: str) -> bool:
+        return thread_id in self.named or receipts.covers(self.journal, thread_id)
+
+    def _is_shared(self, memory_id: str) -> bool:
+        if memory_id not in self._verdicts:
+            is_out = receipts.covers(self.journal, memory_id)
+            self._verdicts[memory_id] = is_out or self._is_due(memory_id)
+        return self._verdicts[memory_id]
+
+    def _is_due(self, memory_id: str) -> bool:
+        memory = memories.get(self.journal, memory_id)
+        if memory is None or memory.suggested or memory.status == "forgotten":
+            return False
+        is_in_reach = memory.clock <= self.shared.get(memory.thread or "", -1)
+        # A suggestion's first event is private, and an entry of the bank's travels in its file.
+        stated = "SELECT 1 FROM events WHERE subject = ? AND +kind = 'memory' AND +ref = 'memory'"
+        return bool(
+            (memory.scope == "project" or (memory.scope == "branch" and is_in_reach))
+            and self.journal.value(stated, memory_id)
+        )
+
+    def _awaits(self, successor: object) -> bool:
+        """Others keep a memory until they can have what replaces it."""
+        if not isinstance(successor, str) or self.journal.is_purged(successor):
+            return False
+        memory = memories.get(self.journal, successor)
+        return not (self._is_shared(successor) or (memory and memory.status == "forgotten"))
+
+    def _work(self) -> list[Event]:
+        """Fingerprints of commits, from which other clones see a branch land or know it as theirs."""
+        drafts = []
+        for branch in branches.select(self.journal, "is_live AND work IS NOT NULL"):
+            thread_id, work = branch.thread or "", branch.work()
+            is_wanted = thread_id in self.pushed or thread_id in (
+                self.wishes.thread,
+                self.wishes.handoff and self.wishes.handoff["thread"],
+            )
+            if not is_wanted or work.get("spent"):
+                continue
+            if others.published_work(self.journal, thread_id).get("tip") != work["tip"]:
+                records = commits.select(self.journal, "thread = ?", thread_id)
+                data = {name: work[name] for name in _WORK} | {
+                    "files": [redaction.redact(path) for path in work["files"]],
+                    "since": min((min(r.second, r.written) for r in records), default=0),
+                }
+                subject = others.work_subject(thread_id)
+                drafts.append(self.workspace.event("work", subject, thread_id, data))
+        return drafts
+
+    def _steps(self) -> list[Parcel]:
+        """Never another clone's: they were changed on the way in."""
+        wanted = list(self.shared) if self.wishes.with_trace else [self.wishes.thread]
+        query = (
+            "SELECT line FROM events WHERE thread = ? AND kind = 'step' AND ref = 'trace'"
+            f" AND {_NOT_THERE.format('events')} ORDER BY clock"
+        )
+        lines = [line for one in filter(None, wanted) for line in self.journal.column(query, one)]
+        found = _decoded(lines, events.TRACE)
+        # A mined step is the wording of a suggestion.
+        return [p for p in found if not p.event["data"].keys() & {"pulled", "mined"}]
+
+    def _relayed(self) -> list[Parcel]:
+        """A newer version's events, if the remote has lost them."""
+        query = (
+            "SELECT line FROM arrivals WHERE state = ? AND ref = 'memory'"
+            f" AND {_NOT_THERE.format('arrivals')}"
+        )
+        return _decoded(self.journal.column(query, vetting.NEWER), events.MEMORY)
+
+
+def _decoded(lines: list[str], ref: str) -> list[Parcel]:
+    return [Parcel(event, ref, line) for line in lines if (event := events.decode(line))]
+
+
+def _pushed_branches(workspace: Workspace, destination: Destination) -> set[str]:
+    """The threads whose branch is on the remote, as far as git knows without asking it."""
+    live = branches.select(
+        workspace.journal, "is_live AND worktree IS NULL AND thread != ?", threads.TRUNK
+    )
+    if not live:
+        return set()
+    tracked, known = remotes.tracking(destination.repository), remotes.names(destination.configured)
+    # A remote that only holds memory has no branches of code, so there the code's remotes count.
+    trunk = threads.trunk(workspace).name
+    hosts = [destination.remote] if f"{destination.remote}/{trunk}" in tracked else known
+    tips = [tip for name, tip in tracked.items() if name.startswith(tuple(f"{h}/" for h in hosts))]
+    made_on = commits.owners(workspace.journal, tips)
+    return {
+        branch.thread
+        for branch in live
+        if branch.thread
+        if any(_has_namesake(destination, branch, host, tracked, made_on) for host in hosts)
+        or _has_upstream(destination, branch, hosts, tracked, made_on)
+    }
+
+
+def _has_namesake(
+    destination: Destination,
+    branch: Branch,
+    host: str,
+    tracked: dict[str, str],
+    made_on: dict[str, str],
+) -> bool:
+    """Someone else's branch may happen to have the same name."""
+    tip = tracked.get(f"{host}/{branch.name}")
+    if tip is None or tip == branch.tip or made_on.get(tip) == branch.thread:
+        return tip is not None
+    oldest = branch.work().get("own", [])[-1:]
+    return any(ancestry.contains(destination.repository, [tip], commit) for commit in oldest)
+
+
+def _has_upstream(
+    destination: Destination,
+    branch: Branch,
+    hosts: list[str],
+    tracked: dict[str, str],
+    made_on: dict[str, str],
+) -> bool:
+    """A branch that was cut from `origin/main` has that as its upstream, and is not pushed."""
+    host = destination.configured.get(f"branch.{branch.name}.remote")
+    name = destination.configured.get(f"branch.{branch.name}.merge", "").removeprefix("refs/heads/")
+    tip = tracked.get(f"{host}/{name}")
+    if host not in hosts:
+        return False
+    if name != branch.name:
+        return bool(tip and made_on.get(tip) == branch.thread)
+    # A clone of a single branch keeps no record of the others that it pushes.
+    return bool(tip) or "*" not in destination.configured.get(f"remote.{host}.fetch", "*")

@@ -1,0 +1,165 @@
+"""Reading what is new on the remote into the journal's waiting room. Nothing is let in yet."""
+
+from __future__ import annotations
+
+import re
+
+from hindmark import jsontext
+from hindmark.memory.workspace import Workspace
+from hindmark.sharing import vetting
+from hindmark.store import events, ledger, receipts
+from hindmark.store.journal import Journal
+from hindmark.store.mirror import Entry, Mirror, Unreadable
+
+EVENT_REFS = (events.MEMORY, events.TRACE)
+REFS = (*EVENT_REFS, ledger.SNAPSHOTS)
+
+# Keys of `meta`.
+SKIPPED = "sync: skipped"  # bad records that no pull has reported yet
+SWEPT = "sync: swept"  # how many names were purged when the remote was last found free of them
+DROPPED = "refusal"  # the kind of the private event that names what a review dropped
+
+# Raised when a version understands more, so that it reads again what the last one could not.
+_READER = 1
+_MAX_BYTES_AT_ONCE = 256_000_000
+_SEGMENT = re.compile(r"(?:\w[\w.-]{0,80}/){0,4}\w[\w.-]{0,100}\.jsonl", re.ASCII)
+_SNAPSHOT = re.compile(r"log/[\d-]{7}/\d{16}-v-\w{1,40}\.json|files/\w\w/\w{1,62}", re.ASCII)
+
+
+def is_ours(ref: str, path: str) -> bool:
+    """Only such paths are ever read, or named to git."""
+    return bool((_SNAPSHOT if ref == ledger.SNAPSHOTS else _SEGMENT).fullmatch(path))
+
+
+def turn_to(journal: Journal, key: str) -> bool:
+    """Forget what was known of any other remote. True if there was one."""
+    known = journal.get("sync: remote")
+    if known != f"{key} {_READER}":
+        with journal.transaction():
+            for ref in REFS:
+                _forget(journal, ref)
+            journal.run("DELETE FROM arrivals")
+            journal.run("DELETE FROM meta WHERE key GLOB 'sync: *'")
+            journal.put("sync: remote", f"{key} {_READER}")
+    return known not in (None, f"{key} {_READER}")
+
+
+def _forget(journal: Journal, ref: str) -> None:
+    for table in ("remote_files", "remote_events"):
+        journal.run(f"DELETE FROM {table} WHERE ref = ?", ref)
+    journal.run("DELETE FROM meta WHERE key = ?", f"sync: tip of {ref}")
+
+
+def last_tip(journal: Journal, ref: str) -> str | None:
+    return journal.get(f"sync: tip of {ref}") or None
+
+
+def note_tip(journal: Journal, ref: str, tip: str | None) -> None:
+    journal.put(f"sync: tip of {ref}", tip or "")
+
+
+def count_skipped(journal: Journal, number: int) -> None:
+    if number:
+        journal.put(SKIPPED, (journal.get(SKIPPED) or 0) + number)
+
+
+class Survey:
+    def __init__(self, workspace: Workspace, mirror: Mirror) -> None:
+        self.workspace = workspace
+        self.journal = workspace.journal
+        self.mirror = mirror
+        self.was_rewritten = False  # so the mirror holds objects that the remote has dropped
+        self.saw_purged = False
+        self.is_whole = True
+        self._room = _MAX_BYTES_AT_ONCE
+        self._dropped: set[str] | None = None
+
+    def read(self, ref: str, tip: str | None) -> None:
+        """Raises `Unreadable`."""
+        journal = self.journal
+        if tip == last_tip(journal, ref):
+            return
+        listing = self.mirror.listing(tip)
+        if listing and not any(is_ours(ref, path) for path in listing):
+            raise Unreadable("holds other files than Hindmark's")
+        query = "SELECT path, object FROM remote_files WHERE ref = ?"
+        known = {path: name for path, name in journal.rows(query, ref)}
+        if any(p not in listing or name not in ("", listing[p].object) for p, name in known.items()):
+            self.was_rewritten, known = True, {}
+            with journal.transaction():
+                _forget(journal, ref)
+        new = self._within_room({p: entry for p, entry in listing.items() if p not in known})
+        ours = {path: entry for path, entry in new.items() if is_ours(ref, path)}
+        for path, content in self.mirror.read(ours if ref in EVENT_REFS else {}):
+            self._take_segment(ref, path, ours.pop(path), content)
+        with journal.transaction():
+            strangers = {path: entry for path, entry in new.items() if not is_ours(ref, path)}
+            rows = [(ref, path, entry.object) for path, entry in (ours | strangers).items()]
+            journal.run_many("INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", rows)
+            count_skipped(journal, len(strangers))
+            if ref == ledger.SNAPSHOTS or self.saw_purged:
+                journal.run("DELETE FROM meta WHERE key = ?", SWEPT)
+            if self.is_whole:
+                note_tip(journal, ref, tip)
+
+    def _within_room(self, entries: dict[str, Entry]) -> dict[str, Entry]:
+        """Newest first. The rest wait for the next time."""
+        taken = {}
+        for path in sorted(entries, reverse=True):
+            if self._room <= 0:
+                self.is_whole = False
+                break
+            taken[path] = entries[path]
+            self._room -= entries[path].size
+        return taken
+
+    def _take_segment(self, ref: str, path: str, entry: Entry, content: bytes | None) -> None:
+        journal, rows, seen, skipped = self.journal, [], [], int(content is None)
+        for line in filter(bytes.strip, (content or b"").split(b"\n")):
+            try:
+                said = line.decode().strip("\ufeff\r")
+                event = events.decode(said) if len(line) <= events.MAX_BYTES else None
+                if event is None:
+                    raise vetting.Malformed
+                if self._is_wanted(event):
+                    rows.append(self._row(ref, event, said))
+                seen.append((event["id"], ref))
+            except (vetting.Malformed, UnicodeDecodeError):
+                skipped += 1
+        with journal.transaction():  # not while vetting, which is too slow to keep hooks waiting
+            journal.run_many("INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            journal.run_many("INSERT OR IGNORE INTO remote_events VALUES (?, ?)", seen)
+            journal.run(
+                "INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", ref, path, entry.object
+            )
+            count_skipped(journal, skipped)
+            if self.saw_purged:
+                journal.run("DELETE FROM meta WHERE key = ?", SWEPT)
+
+    def _is_wanted(self, event: events.Event) -> bool:
+        journal = self.journal
+        if event["kind"] != "purge" and journal.is_purged(
+            event["id"], event["subject"], event["session"]
+        ):
+            self.saw_purged = True
+            return False
+        if own := journal.select("id = ?", event["id"]):
+            if own[0] == event:  # a copy of this clone has published it
+                receipts.write(journal, [event["id"], event["subject"]])
+            return False
+        if self._dropped is None:
+            refusals = journal.select("subject = ?", DROPPED)
+            self._dropped = {name for one in refusals for name in events.names(one, "events")}
+        return event["id"] not in self._dropped
+
+    def _row(self, ref: str, event: events.Event, said: str) -> tuple[object, ...]:
+        vetted = vetting.vet(event, ref, self.workspace.author)
+        # What cannot be read is relayed byte for byte, unless it holds a secret.
+        is_verbatim = vetted.state == vetting.NEWER and vetted.event == event
+        try:
+            line = said if is_verbatim else jsontext.dumps(vetted.event)
+        except ValueError:
+            raise vetting.Malformed from None
+        kind = "" if vetted.state == vetting.NEWER else event["kind"]
+        about = (vetted.state, vetted.reason, event["subject"], event["session"])
+        return event["id"], ref, kind, *about, line

@@ -1,0 +1,158 @@
+"""The mirror: a copy of the remote's memory refs, in which outgoing commits are also made.
+
+It stands apart from the ledger, so that nothing unchecked gets in there and nothing private can
+be pushed from here. Deleting it costs one full fetch.
+"""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from hindmark import files
+from hindmark.errors import HindmarkError
+from hindmark.git import facts, process, trees
+from hindmark.store.project import Project
+
+FOLDER = "remote.git"
+FETCHED = "refs/fetched/"
+MAX_FILE_BYTES = 8_000_000
+_OUTGOING = "refs/outgoing"
+_MAX_LISTING_BYTES = 64_000_000
+_BATCH_BYTES = 16_000_000
+
+
+class Unreadable(HindmarkError):
+    """The remote's ref is not a store of ours."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    object: str
+    size: int
+
+
+def folder_of(project: Project) -> str:
+    folder = project.file(FOLDER)
+    if os.path.islink(folder):
+        raise HindmarkError(f"{folder} is a symlink", "remove it; stores are never followed")
+    return folder
+
+
+def lock(project: Project, patience: float) -> files.Lock:
+    return files.Lock(project.file("remote.lock"), patience)
+
+
+def discard(project: Project) -> None:
+    """The caller holds the lock. The config goes first, so that half a mirror counts as none."""
+    folder = folder_of(project)
+    files.remove(os.path.join(folder, "config"))
+    for parent, _, names in os.walk(folder) if os.name == "nt" else ():
+        for name in names:  # Windows does not delete read-only files
+            os.chmod(os.path.join(parent, name), 0o600)
+    if os.path.isdir(folder):
+        shutil.rmtree(folder)
+
+
+class Mirror:
+    """Made if it is not there. The caller holds the lock."""
+
+    def __init__(self, project: Project) -> None:
+        self.folder = folder_of(project)
+        config = os.path.join(self.folder, "config")
+        # The code's remotes, URL rewrites and credential helpers apply here too.
+        inherited = b"[include]\n\tpath = ../../config\n"
+        if not (files.read(config) or b"").startswith(inherited):
+            discard(project)
+            trees.create(self.folder, facts.object_format(project.repository))
+            files.write(config, inherited + (files.read(config) or b""))
+        trees.repair_layout(self.folder)
+        for pattern in ("*.lock", "refs/**/*.lock", "fast_import_crash_*"):  # of a killed git
+            for path in glob.glob(f"{glob.escape(self.folder)}/{pattern}", recursive=True):
+                files.remove(path)
+
+    def _git(self, *arguments: str, stdin: bytes | None = None) -> bytes:
+        return process.run(self.folder, *arguments, options=self._options, stdin=stdin, timeout=600)
+
+    @property
+    def _options(self) -> tuple[str, ...]:
+        return f"--git-dir={self.folder}", "-c", f"core.hooksPath={os.devnull}"
+
+    def tips(self) -> dict[str, str]:
+        """Each fetched ref's commit, by the last part of its name."""
+        listing = self._git("for-each-ref", "--format=%(refname) %(objectname)", FETCHED)
+        lines = listing.decode(errors="replace").splitlines()
+        return dict(line.removeprefix(FETCHED).partition(" ")[::2] for line in lines)
+
+    def listing(self, commit: str | None) -> dict[str, Entry]:
+        """Read up to a limit, since a few small trees can spell a billion files."""
+        if commit is None:
+            return {}
+        arguments = ("ls-tree", "-r", "-z", "--long", f"{commit}^{{commit}}")
+        command, environment = process.invocation(self.folder, arguments, self._options)
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(
+            command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet, env=environment
+        ) as child:
+            assert child.stdout
+            output = child.stdout.read(_MAX_LISTING_BYTES)
+            if len(output) == _MAX_LISTING_BYTES:
+                child.kill()
+                raise Unreadable("lists too many files")
+        if child.returncode:
+            raise Unreadable("is not a commit that git can read")
+        found = {}
+        for entry in output.decode(errors="replace").split("\0")[:-1]:
+            header, _, path = entry.partition("\t")
+            _, _, name, size = header.split()
+            found[path] = Entry(name, int(size) if size.isdecimal() else MAX_FILE_BYTES + 1)
+        return found
+
+    def read(self, entries: Mapping[str, Entry]) -> Iterator[tuple[str, bytes | None]]:
+        """Each path with its content, or with None if that is too large or missing."""
+        batch: dict[str, str] = {}
+        size = 0
+        for path, entry in entries.items():
+            if entry.size > MAX_FILE_BYTES:
+                yield path, None
+                continue
+            batch[path], size = entry.object, size + entry.size
+            if size > _BATCH_BYTES:
+                yield from zip(batch, trees.read(self.folder, [*batch.values()]), strict=True)
+                batch, size = {}, 0
+        yield from zip(batch, trees.read(self.folder, [*batch.values()]), strict=True)
+
+    def commit(
+        self,
+        tip: str | None,
+        added: Mapping[str, bytes],
+        removed: Iterable[str] = (),
+    ) -> str:
+        """The tip's files with some added. With any removed, it starts a new history."""
+        deletions = [f"D {path}\n".encode() for path in removed]
+        message = "Purge" if deletions else "Share memory"
+        stream = [
+            f"reset {_OUTGOING}\ncommit {_OUTGOING}\nmark :1\n".encode(),
+            f"committer Hindmark <hindmark@localhost> {int(time.time())} +0000\n".encode(),
+            f"data {len(message)}\n{message}\n".encode(),
+        ]
+        if tip and deletions:
+            tree = self._git("rev-parse", f"{tip}^{{tree}}").strip()
+            stream += [b'M 040000 %b ""\n' % tree, *deletions]
+        elif tip:
+            stream.append(f"from {tip}\n".encode())
+        for path, content in added.items():
+            stream.append(b"M 100644 inline %b\ndata %d\n" % (path.encode(), len(content)))
+            stream += [content, b"\n"]
+        stream.append(b"\nget-mark :1\ndone\n")
+        made = self._git("fast-import", "--quiet", "--done", "--force", stdin=b"".join(stream))
+        return made.decode().strip()
+
+    def note_pushed(self, ref: str, commit: str) -> None:
+        """So that the next fetch does not ask for what was just sent."""
+        self._git("update-ref", FETCHED + ref, commit)
