@@ -14,6 +14,7 @@ from hindmark.actions import (
     indexing,
     opening,
     purge,
+    share,
     snapshots,
     twins,
 )
@@ -170,6 +171,10 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
                 report.sealed += ledger.seal(place.project, place.journal)
                 ledger.maintain(place.project)
             index.using(partial(indexing.catch_up, workspace, archive))
+            # Last, so that a slow remote holds up nothing that the next hook needs.
+            if share.catch_up(workspace):
+                purge.finish(workspace, archive)
+                index.using(partial(indexing.catch_up, workspace, archive))
         return report
 
     return opening.mending(attempt)

@@ -14,22 +14,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import background, remember
+from hindmark.actions import background, remember, snapshots
 from hindmark.capture import summarise
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues, shelving
-from hindmark.store import erasure, ledger
+from hindmark.store import erasure, ledger, mirror
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
+from hindmark.sharing import markers
 from hindmark.store.journal import Journal
+from hindmark.store.matching import Needle
+from hindmark.store.snapshots import Shelf
 
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-
-_WAIT_FOR_CATCH_UP = 600
+WAIT_FOR_CATCH_UP = 600
 _ERASED = "(erased by a purge)"
 
 
@@ -49,7 +49,10 @@ def find_session(workspace: Workspace, prefix: str) -> Target:
         folders = {row["id"]: row["folder"] for row in archive.projects()}
     found = found or {cursor.session: cursor.project or "" for cursor in cursors}
     if not (found and prefix):
-        raise HindmarkError(f"no session has the id {prefix!r}", "`hindmark search` shows ids")
+        raise HindmarkError(
+            f"no session has the id {prefix!r}, nor has any memory, step or snapshot",
+            "`hindmark search` shows ids",
+        )
     if len(found) > 1 and prefix not in found:
         raise remember.ambiguous(prefix, list(found))
     session = min(found, key=len)
@@ -66,23 +69,55 @@ def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
 
 def session(workspace: Workspace, session_id: str) -> list[str]:
     """Purge a session and the memories made in it. Gives the files that may still hold its text."""
-    with background.lock(workspace.project, _WAIT_FOR_CATCH_UP), Archive() as archive:
+    with background.lock(workspace.project, WAIT_FOR_CATCH_UP), Archive() as archive:
         doomed = [memory.id for memory in made_in(workspace, session_id)]
+        folder = snapshots.folder_of(workspace)
+        written = _snapshots_of(workspace, session_id, folder)
+        live = [
+            os.path.join(folder, path)
+            for one in Shelf(workspace.project)
+            for path, file in one.files.items()
+            if file.content in written
+        ]
         for place in workspace.with_user():
             own = steps.of_session(place.journal, session_id)
             with place.journal.transaction():
                 _keep_changes(place, session_id, doomed)
                 # A fork's transcript repeats these steps and records under another session.
                 named = {"sessions": [session_id], "subjects": doomed}
-                mark(place, named | {"events": [step.id for step in own]})
+                markers.write(place, named | {"events": [step.id for step in own]})
                 if place is workspace:
-                    mark(place, {"sources": archive.sources(session_id)})
+                    markers.write(place, {"sources": archive.sources(session_id), "snapshots": written})
         finish(workspace, archive)
         transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
-    stores = (workspace.project.store, paths.data())
-    damaged = [p for store in stores for p in glob.glob(glob.escape(store) + "/*.damaged-*")]
-    holding = [path for path in damaged if session_id.encode() in Path(path).read_bytes()]
-    return [path for path in transcripts if os.path.exists(path)] + holding
+    named_in = Needle(session_id).is_in_file
+    holding = [path for path in set_aside(workspace) if os.path.isdir(path) or named_in(path)]
+    return [path for path in dict.fromkeys(transcripts + live) if os.path.exists(path)] + holding
+
+
+def set_aside(workspace: Workspace) -> list[str]:
+    """Damaged databases and ledgers. They may hold what could not be salvaged, so they stay."""
+    stores = (workspace.project.store, paths.data(), projects.of_user().store)
+    return [path for store in stores for path in glob.glob(glob.escape(store) + "/*.damaged-*")]
+
+
+def is_owed_to_remote(workspace: Workspace) -> bool:
+    return markers.is_any_unsent(workspace.journal)
+
+
+def _snapshots_of(workspace: Workspace, session: str, folder: str) -> list[str]:
+    """The contents that name a session, and each later version of a file that it wrote."""
+    shelf = Shelf(workspace.project)
+    written: dict[str, int] = {}
+    for step in reversed(steps.of_session(workspace.journal, session)):
+        for path in (*step.paths("edited"), *step.paths("created")):
+            full = os.path.realpath(os.path.join(workspace.project.root, path))
+            name = os.path.relpath(full, os.path.realpath(folder)).replace(os.sep, "/")
+            written[name] = step.event["clock"]
+    versions = [(one.clock, *entry) for one in shelf for entry in one.files.items()]
+    later = {file.content for at, path, file in versions if at >= written.get(path, at + 1)}
+    earlier = {file.content for at, path, file in versions if at < written.get(path, at + 1)}
+    return sorted((later - earlier) | {name for name, said in shelf.contents() if session in said})
 
 
 def _keep_changes(place: Workspace, session_id: str, doomed: list[str]) -> None:
@@ -95,17 +130,6 @@ def _keep_changes(place: Workspace, session_id: str, doomed: list[str]) -> None:
             journal.add(event, ref)
 
 
-def mark(place: Workspace, named: dict[str, list[str]]) -> None:
-    """Write markers for `sessions`, `subjects`, `events`, `sources` or `segments`. Then `finish`."""
-    for field, listed in named.items():
-        for start in range(0, len(listed), 5_000):  # an event has a size limit
-            data: Json = {field: listed[start : start + 5_000]}
-            with place.journal.transaction():
-                event = place.event("purge", None, None, data)
-                event["session"] = None
-                place.store(event)
-
-
 def finish(workspace: Workspace, archive: Archive) -> None:
     """Erase what any marker names. The caller holds catch-up's lock."""
     for place in workspace.with_user():
@@ -113,36 +137,51 @@ def finish(workspace: Workspace, archive: Archive) -> None:
             continue
         journal, purged = place.journal, erasure.names(place.journal)
         erasure.from_spool(place.project, purged)
+        with journal.transaction():
+            losing = [(session,) for session in archive.sessions_holding(purged)]
+            journal.run_many("INSERT OR IGNORE INTO thinned VALUES (?)", losing)
+        quoting = purged.union(journal.column("SELECT session FROM thinned"))
         archive.purge(list(purged))
         erasure.scrub(archive)
-        indexes.using(partial(_from_index, purged))
-        if place is workspace:
-            from_other_journals(archive, purged, but=[workspace.project.store])
-        _from_journal(journal)
+        indexes.using(partial(_from_index, place.project.id, quoting))
+        from_other_journals(archive, quoting, but=[place.project.store])
+        _from_journal(journal, quoting)
         ledger.seal(place.project, journal)
         erasure.from_ledger(place.project, journal, purged)
+        with mirror.lock(place.project, WAIT_FOR_CATCH_UP):
+            mirror.discard(place.project)
         erasure.scrub(journal)
-        journal.put("erased", len(purged))
+        with journal.transaction():
+            journal.run("DELETE FROM thinned")
+            journal.put("erased", len(purged))
 
 
-def _from_index(purged: set[str], index: indexes.Index) -> None:
-    for name in purged.intersection(index.column("SELECT name FROM documents")):
+def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
+    """What is left of a session is indexed again by the next search or catch-up."""
+    for document in index.documents("kind = 'session'"):
+        if document.name in names:
+            for project in {project_id, document.project}:
+                index.move_cursor(f"sessions of {project}", None)
+    for name in names.intersection(index.column("SELECT name FROM documents")):
         shelving.remove_everywhere(index, name)
+    scrub_index(index)
+
+
+def scrub_index(index: indexes.Index) -> None:
     with index.transaction():
         index.run("INSERT INTO postings (postings) VALUES ('rebuild')")
     erasure.scrub(index)
 
 
-def _from_journal(journal: Journal) -> None:
+def _from_journal(journal: Journal, quoting: set[str]) -> None:
     """The events went when the marker came. This is what was kept about them, or quoted them."""
     with journal.transaction():
-        if journal.value("SELECT 1 FROM sessions WHERE id IN purged"):
-            # A briefing does not say which sessions it quotes.
-            journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", _ERASED)
+        # A briefing does not say which sessions, goals and handoffs it quotes.
+        journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", _ERASED)
         for table in ("told", "injections", "calls"):
             journal.run(f"DELETE FROM {table} WHERE session IN purged")
         journal.run("DELETE FROM sessions WHERE id IN purged")
-        _from_injections(journal, erasure.names(journal))
+        _from_injections(journal, quoting)
         meaning.refresh(journal)
         cues.sweep(journal)
     summarise.catch_up(journal)
@@ -152,11 +191,15 @@ def _from_injections(journal: Journal, purged: set[str]) -> bool:
     """Hints give the id of what they quote."""
     short, erased = {ids.short(name) for name in purged}, False
     for number, said in journal.rows("SELECT rowid, reason || ' ' || text FROM injections"):
-        if not short.isdisjoint(word.strip("(),:") for word in said.split()):
-            query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
-            journal.run(query, _ERASED, _ERASED, number)
+        if not short.isdisjoint(word.strip("(),:;") for word in said.split()):
+            blank_injection(journal, number)
             erased = True
     return erased
+
+
+def blank_injection(journal: Journal, number: int) -> None:
+    query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
+    journal.run(query, _ERASED, _ERASED, number)
 
 
 def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock
-from hindmark.actions import browse, install
+from hindmark.actions import browse, install, share
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
@@ -39,6 +39,7 @@ def of(workspace: Workspace) -> Json:
         "steps": steps.count(journal),
         "last_capture": clock.stamp(last) if last else None,
         "clients": installed_clients(workspace.project),
+        "sharing": share.standing_of(workspace),
         "errors": len(faults.recent(since=clock.now() - clock.DAY)),
     }
 

@@ -2,46 +2,131 @@
 
 from __future__ import annotations
 
+import sys
+from functools import partial
+from typing import TYPE_CHECKING
+
 from hindmark import ids, paths, text
-from hindmark.actions import callers, catch_up, opening
+from hindmark.actions import callers, catch_up, opening, purge_search, purge_text
 from hindmark.actions import purge as purging
 from hindmark.cli import output
 from hindmark.cli.output import Yes
 from hindmark.errors import HindmarkError
+from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace
 
+if TYPE_CHECKING:
+    from hindmark.store.matching import Needle
 
-def purge(id: str, /, *, yes: Yes = False) -> None:
-    """Erase a session for good, with the memories made in it. Indexing will not bring it back.
+_NOUNS = {
+    "memories": ("memory", "memories"),
+    "steps": ("step", ""),
+    "messages": ("archived message", ""),
+    "snapshots": ("snapshot file", ""),
+    "others": ("other record", ""),
+}
+_LISTED = 20
+
+
+def purge(
+    id: str | None = None, /, *, matching: str | None = None, dry_run: bool = False, yes: Yes = False
+) -> None:
+    """Erase something for good: from every store, its history, and the remote at the next push.
 
     Parameters
     ----------
     id
-        Its id, or any unique start of it.
+        Of a memory, step, snapshot or session, or any unique start of it.
+    matching
+        Erase all that holds this text, in any case. `--matching=-` reads it from standard input.
+    dry_run
+        Say what would go, and erase nothing.
     """
+    if (id is None) == (matching is None):
+        raise HindmarkError("give either an id or --matching TEXT")
     here = callers.of_command()
+    needle = None
+    if matching is not None:
+        needle = purge_search.checked(sys.stdin.read() if matching == "-" else matching)
+    opening.use(here, lambda w: catch_up.read_new(catch_up.backlogs(w.project)[0]))
+    if needle:
+        _text(here, needle, dry_run, yes)
+    elif found := opening.use(here, partial(purge_search.by_id, prefix=id or "")):
+        _record(here, *found, dry_run, yes)
+    else:
+        _session(here, id or "", dry_run, yes)
 
-    def find(workspace: Workspace) -> purging.Target:
-        catch_up.read_new(catch_up.backlogs(workspace.project)[0])
-        return purging.find_session(workspace, id)
 
-    target = opening.use(here, find)
+def _summary(counts: dict[str, int]) -> str:
+    return ", ".join(text.count(counts[name], *_NOUNS[name]) for name in _NOUNS if counts[name])
+
+
+def _memories(findings: purge_search.Findings, workspace: Workspace) -> list[memories.Memory]:
+    named = [name for haul in findings.hauls.values() for name in sorted(haul.subjects)]
+    return [m for name in named[:_LISTED] for m in memories.everywhere(workspace, "id = ?", name)]
+
+
+def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> bool:
+    if not (yes or dry_run or output.can_ask(yes)):
+        raise HindmarkError(f"purging {what} cannot be undone", "add --yes to go ahead")
+    if dry_run:
+        output.say(f"Would purge {what}")
+    for line in listed if dry_run or not yes else ():
+        (output.say if dry_run else output.note)(text.clip(text.one_line(line), 110))
+    if not (yes or dry_run or output.confirm(f"Erase {what} for good?")):
+        raise HindmarkError("nothing was changed")
+    return not dry_run
+
+
+def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> None:
+    findings = opening.use(here, partial(purge_search.matching, needle=needle))
+    what, shown = _summary(findings.counts()), opening.use(here, partial(_memories, findings))
+    listed = [f"{memory.short_id} {needle.masked(memory.text)}" for memory in shown]
+    if what and not _may_go_ahead(what, listed, dry_run, yes):
+        return
+    if dry_run:
+        output.say("Nothing that is stored for this project holds that text")
+        return
+    outcome = opening.use(here, partial(purge_text.matching, needle=needle))
+    done = _summary(outcome.counts)
+    output.say(f"Purged {done}" if done else "Nothing that is stored for this project holds that text")
+    for folder in outcome.other_projects:
+        output.note(f"The memory of {paths.abbreviate(folder)} holds it too: purge it there.")
+    _close(here, outcome.remaining)
+
+
+def _record(
+    here: opening.Caller, name: str, findings: purge_search.Findings, dry_run: bool, yes: bool
+) -> None:
+    counts = findings.counts()
+    what = name + (f" ({_summary(counts)} in all)" if sum(counts.values()) > 1 else "")
+    shown = opening.use(here, partial(_memories, findings))
+    if _may_go_ahead(what, [f"{m.short_id} {m.text}" for m in shown], dry_run, yes):
+        outcome = opening.use(here, partial(purge_text.found, findings=findings))
+        output.say(f"Purged {what}")
+        output.note("To erase a secret wherever else it was said, use --matching.")
+        _close(here, outcome.remaining)
+
+
+def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> None:
+    target = opening.use(here, partial(purging.find_session, prefix=prefix))
     there = opening.Caller(target.folder or here.folder, here.origin)
-    made = [
-        m
-        for m in opening.use(there, lambda w: purging.made_in(w, target.session))
-        if not m.suggested
-    ]
+    made = opening.use(there, partial(purging.made_in, session=target.session))
+    made = [memory for memory in made if not memory.suggested]
     what = f"session {target.session}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
-    if not yes:
-        if not output.can_ask(yes):
-            raise HindmarkError(f"purging {what} cannot be undone", "add --yes to go ahead")
-        for memory in made:
-            output.note(f"{ids.short(memory.id)} {text.clip(text.one_line(memory.text), 100)}")
-        if not output.confirm(f"Erase {what} for good?"):
-            raise HindmarkError("nothing was changed")
-    remaining = opening.use(there, lambda w: purging.session(w, target.session))
-    output.say(f"Purged {what}")
+    if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
+        remaining = opening.use(there, partial(purging.session, session_id=target.session))
+        output.say(f"Purged {what}")
+        _close(there, remaining)
+
+
+def _close(caller: opening.Caller, remaining: list[str]) -> None:
     for path in remaining:
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
+    if opening.use(caller, purging.is_owed_to_remote):
+        output.note(
+            "It had been published: run `hindmark push` to erase it from the remote. Other clones"
+            " erase it when they pull. Forks, backups and the host's caches are out of reach."
+        )
+    output.note("If it was a secret, rotate it: the model's provider or others may have seen it.")

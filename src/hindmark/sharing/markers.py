@@ -28,14 +28,16 @@ def is_public(marker: Event) -> bool:
     return bool(marker["data"].get("published") or marker["data"].get("pulled"))
 
 
-def write(place: Workspace, named: Mapping[str, Sequence[str]]) -> bool:
-    """Mark names as purged. True if any had been published, so that the remote must hear of it."""
-    journal = place.journal
-    with journal.transaction():
-        public = _published_among(journal, named)
-        _store(place, public, {"published": True})
+def write(place: Workspace, named: Mapping[str, Sequence[str]]) -> None:
+    """Mark names as purged. Those that had been published get a marker that will be too."""
+    with place.journal.transaction():
+        _store(place, _published_among(place.journal, named), {"published": True})
         _store(place, named, {})
-    return any(public.values())
+
+
+def is_any_unsent(journal: Journal) -> bool:
+    unsent = journal.select("kind = 'purge' AND id NOT IN (SELECT id FROM remote_events)")
+    return any(map(is_public, unsent))
 
 
 def announce(place: Workspace, named: Mapping[str, Sequence[str]]) -> None:

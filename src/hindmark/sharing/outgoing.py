@@ -39,8 +39,11 @@ class Parcel:
     is_draft: bool = False  # made for this push, and not stored yet
 
 
-def parcels(workspace: Workspace, destination: Destination, wishes: Wishes) -> list[Parcel]:
-    return _Choice(workspace, destination, wishes).parcels()
+def parcels(
+    workspace: Workspace, destination: Destination, wishes: Wishes, is_surveyed: bool = True
+) -> list[Parcel]:
+    """A remote that has not been surveyed is taken to be empty."""
+    return _Choice(workspace, destination, wishes).parcels(is_surveyed)
 
 
 class _Choice:
@@ -68,8 +71,8 @@ class _Choice:
                 shared[relation.source] = max(relation.until, shared.get(relation.source, 0))
         return shared
 
-    def parcels(self) -> list[Parcel]:
-        unsent = _NOT_THERE.format("publishable")
+    def parcels(self, is_surveyed: bool) -> list[Parcel]:
+        unsent = _NOT_THERE.format("publishable") if is_surveyed else "1"
         lines = self.journal.column(
             "SELECT line FROM events WHERE seq IN (SELECT seq FROM events AS publishable"
             f" INDEXED BY events_publishable WHERE ref = 'memory' AND {unsent}) ORDER BY seq"

@@ -38,7 +38,8 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
     if tip is None or journal.get(_TAKEN) == tip:
         return 0
     listing = {p: e for p, e in mirror.listing(tip).items() if survey.is_ours(ledger.SNAPSHOTS, p)}
-    known = {snapshot.id for snapshot in Shelf(project)}
+    shelf = Shelf(project)
+    known = {snapshot.id for snapshot in shelf}
     manifests = {
         path: entry
         for path, entry in listing.items()
@@ -54,7 +55,9 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
             survey.count_skipped(journal, 1)
             continue
         receipts.write(journal, [vetted[0].id, *(f.content for f in vetted[0].files.values())])
-        snapshots.add(project, journal, *vetted)
+        # What is shelved already stays as it is, whatever another says that its name holds.
+        new = {p: said for p, said in vetted[1].items() if not shelf.has(vetted[0].files[p].content)}
+        snapshots.add(project, journal, vetted[0], new)
         taken += 1
     journal.put(_TAKEN, tip)
     return taken

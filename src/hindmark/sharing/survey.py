@@ -44,6 +44,10 @@ def turn_to(journal: Journal, key: str) -> bool:
     return known not in (None, f"{key} {_READER}")
 
 
+def is_turned_to(journal: Journal, key: str) -> bool:
+    return bool(journal.get("sync: remote") == f"{key} {_READER}")
+
+
 def _forget(journal: Journal, ref: str) -> None:
     for table in ("remote_files", "remote_events"):
         journal.run(f"DELETE FROM {table} WHERE ref = ?", ref)

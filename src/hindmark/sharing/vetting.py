@@ -169,6 +169,10 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
     return Vetted(copy, HELD if reason and kind != "purge" else READY, reason)
 
 
+def is_suspect(said: str) -> bool:
+    return instructions.reason(said) is not None
+
+
 def name_of(author: str) -> str:
     return text.clip(author.partition(" <")[0], 40)
 

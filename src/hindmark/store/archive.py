@@ -129,6 +129,9 @@ class Archive(database.Database):
     def sources(self, session: str) -> list[str]:
         return self.column("SELECT source FROM messages WHERE session = ?", session)
 
+    def sessions_holding(self, sources: set[str]) -> set[str]:
+        return {session for source in sources if (session := self.session_holding(source))}
+
     def purge(self, names: list[str]) -> None:
         """Delete the sessions and records with these names, and refuse them from now on."""
         with self.transaction():

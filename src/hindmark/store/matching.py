@@ -24,9 +24,12 @@ class Needle:
         spellings = (text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1])
         self._spellings = {spelling.encode().lower() for spelling in spellings}
 
-    def is_in(self, value: object) -> bool:
-        """In any text of a JSON value."""
-        return any(self._whole.search(said) or self._is_cut_in(said) for said in texts(value))
+    def is_in(self, value: object, is_exact: bool = False) -> bool:
+        """In any text of a JSON value. With `is_exact`, only whole."""
+        return any(
+            self._whole.search(said) or (not is_exact and self._is_cut_in(said))
+            for said in texts(value)
+        )
 
     def _is_cut_in(self, said: str) -> bool:
         pieces = said.lower().split("…") if "…" in said else ()

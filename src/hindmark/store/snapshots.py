@@ -73,6 +73,9 @@ class Shelf:
         """Of this clone's own."""
         return next((snapshot for snapshot in self if snapshot.reason != PULLED), None)
 
+    def has(self, content: str) -> bool:
+        return content_path(content) in self._objects
+
     def contents(self) -> Iterator[tuple[str, str]]:
         """Each distinct text that any snapshot holds, with its name."""
         paths = [path for path in self._objects if not is_manifest(path)]

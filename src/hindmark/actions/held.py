@@ -1,0 +1,85 @@
+"""What a pull held back because it reads like instructions to the agent, and the verdicts on it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import ids
+from hindmark.actions import remember, share
+from hindmark.actions.browse import Listing
+from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_text
+from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
+from hindmark.sharing import admission, vetting
+from hindmark.sharing.admission import Arrival
+from hindmark.store import matching
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def listing(workspace: Workspace, limit: int | None = None) -> Listing:
+    """Oldest first. The text is not to be given to a model."""
+    found = admission.waiting(workspace.journal, "state = ?", vetting.HELD)
+    found.sort(key=lambda arrival: arrival.event["clock"])
+    names = threads.names(workspace.journal)
+    items = [_item(arrival, names) for arrival in found[:limit]]
+    return Listing(items, len(found) - len(items))
+
+
+def accept(workspace: Workspace, prefix: str) -> Json:
+    """Let it in, as if it had never been held."""
+    arrival = find(workspace, prefix)
+    admission.admit(workspace, [arrival])
+    share.settle(workspace)
+    return _item(arrival, threads.names(workspace.journal))
+
+
+def drop(workspace: Workspace, prefix: str) -> Json:
+    """Keep it out of this clone for good. The remote and other clones still have it."""
+    arrival = find(workspace, prefix)
+    admission.drop(workspace, [arrival])
+    share.settle(workspace)
+    return _item(arrival, threads.names(workspace.journal))
+
+
+def starting_with(workspace: Workspace, prefix: str) -> list[Arrival]:
+    """By its own id, or by that of the memory which it would make."""
+    start = prefix.strip().lower()
+    found = admission.waiting(workspace.journal, "state = ?", vetting.HELD) if start[2:] else []
+    return [
+        one
+        for one in found
+        if one.event["id"].lower().startswith(start)
+        or (one.event["kind"] == "memory" and as_text(one.event["subject"]).startswith(start))
+    ]
+
+
+def find(workspace: Workspace, prefix: str) -> Arrival:
+    found = starting_with(workspace, prefix)
+    exact = [one for one in found if one.event["id"] == prefix]
+    if not found:
+        raise HindmarkError(f"nothing that is held has the id {prefix!r}", "`hindmark review` lists it")
+    if len(exact or found) > 1:
+        raise remember.ambiguous(prefix, [one.event["id"] for one in found])
+    return (exact or found)[0]
+
+
+def _item(arrival: Arrival, names: dict[str | None, str]) -> Json:
+    event, data = arrival.event, arrival.event["data"]
+    said = share.describe(event, names)
+    # A verdict is on all of it, so the reader must see the part that had it held.
+    unseen = [t for t in matching.texts(data) if t not in said and vetting.is_suspect(t)]
+    kind = as_text(data.get("kind")) or event["kind"]
+    return {
+        "id": event["id"],
+        "kind": f"change to {ids.short(event['subject'] or '')}" if "." in kind else kind,
+        "text": " / ".join([said, *unseen]),
+        "reason": arrival.reason,
+        "author": event["author"],
+        "time": event["time"],
+        "memory": event["subject"] if event["kind"].startswith("memory") else None,
+        "thread": names.get(event["thread"]),
+        "thread_id": event["thread"],
+    }

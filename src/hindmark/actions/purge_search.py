@@ -1,0 +1,214 @@
+"""Finding all that a purge of a text, a memory, a step or a snapshot must take."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import ids, text
+from hindmark.actions import held, remember
+from hindmark.clients.claude import sources
+from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_text
+from hindmark.memory import memories, sessions, steps
+from hindmark.memory.workspace import Workspace
+from hindmark.store import events, snapshots
+from hindmark.store.archive import Archive
+from hindmark.store.journal import Journal
+from hindmark.store.matching import Needle
+
+if TYPE_CHECKING:
+    from hindmark.store.events import Event
+
+_SHORTEST = 4
+_SHORTEST_QUOTE = 16  # a memory that says less may be said by chance
+# These hold Hindmark's own words, such as "note" and "branch".
+_STRUCTURE = frozenset("kind scope step action type state evidence".split())
+
+
+@dataclass
+class Haul:
+    """What goes from one journal."""
+
+    subjects: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    masked: list[Event] = field(default_factory=list)  # these come back, less the text
+
+
+@dataclass
+class Findings:
+    needle: Needle | None
+    hauls: dict[str, Haul] = field(default_factory=dict)  # by store
+    sources: set[str] = field(default_factory=set)
+    snapshots: set[str] = field(default_factory=set)
+    transcripts: list[str] = field(default_factory=list)
+    messages: int = 0
+
+    def haul(self, place: Workspace) -> Haul:
+        return self.hauls.setdefault(place.project.store, Haul())
+
+    def counts(self) -> dict[str, int]:
+        hauls = self.hauls.values()
+        named = [name for haul in hauls for name in haul.events]
+        taken = sum(name.startswith(steps.PREFIX) for name in named)
+        return {
+            "memories": sum(len(haul.subjects) for haul in hauls),
+            "steps": taken,
+            "messages": self.messages,
+            "snapshots": len(self.snapshots),
+            "others": len(named) - taken,
+        }
+
+
+def checked(words: str) -> Needle:
+    said = text.storable(words).strip()
+    if len(said) < _SHORTEST:
+        raise HindmarkError(
+            f"the text to purge must have at least {_SHORTEST} characters",
+            "a shorter one would match nearly everything",
+        )
+    return Needle(said)
+
+
+def matching(workspace: Workspace, needle: Needle) -> Findings:
+    found = Findings(needle)
+    for place in workspace.with_user():
+        haul = found.haul(place)
+        for event, is_let_in in _holding(place.journal, needle):
+            if event["kind"].startswith("memory") and event["subject"]:
+                haul.subjects.add(event["subject"])
+                continue
+            haul.events.add(event["id"])
+            # Without these, a thread would lose its memories, or a commit its thread.
+            if is_let_in and event["subject"] and event["kind"] != "handoff":
+                haul.masked.append(event)
+        _add_derived(place.journal, haul)
+    _add_conversations(workspace, needle, found)
+    _add_snapshots(workspace, needle, found)
+    return found
+
+
+def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
+    """What it is called, and what goes with it. None if the id is no memory's, step's or snapshot's."""
+    prefix = text.storable(prefix).strip()
+    journal, is_whole = workspace.journal, bool(prefix[2:] if prefix[1:2] == "-" else prefix)
+    if not is_whole:
+        return None
+    known = {memory.id: "memory" for memory in memories.starting_with(workspace, prefix)}
+    if prefix.startswith(steps.PREFIX):
+        known |= {step.id: "step" for step in steps.starting_with(journal, prefix)}
+    if prefix.startswith(snapshots.PREFIX):
+        shelf = snapshots.Shelf(workspace.project)
+        known |= {one.id: "snapshot" for one in shelf if one.id.startswith(prefix)}
+    for arrival in held.starting_with(workspace, prefix):
+        is_memory = arrival.event["kind"] == "memory"
+        name = as_text(arrival.event["subject"]) if is_memory else arrival.event["id"]
+        known[name] = "memory" if is_memory else "record"
+    rivals = [session.id for session in sessions.starting_with(journal, prefix)] if known else []
+    if len(known) + len(rivals) > 1:
+        raise remember.ambiguous(prefix, [*known, *rivals])
+    for name, kind in known.items():
+        finder = {"memory": _of_memory, "snapshot": _of_snapshot}.get(kind, _of_event)
+        return f"{kind} {ids.short(name)}", finder(workspace, name)
+    return None
+
+
+def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
+    """With the steps and messages that quote it whole, such as the call that stored it."""
+    places = workspace.with_user()
+    home = next((place for place in places if memories.get(place.journal, memory_id)), workspace)
+    wordings = [as_text(event["data"].get("text")) for event in home.journal.about(memory_id)]
+    needles = [Needle(said) for said in dict.fromkeys(wordings) if len(said) >= _SHORTEST_QUOTE]
+    found = Findings(needles[-1] if needles else None)
+    found.haul(home).subjects.add(memory_id)
+    haul = found.haul(workspace)
+    for needle in needles:
+        quoting = (event for event, _ in _holding(workspace.journal, needle, is_exact=True))
+        haul.events |= {event["id"] for event in quoting if event["kind"] in ("step", "handoff")}
+        _add_conversations(workspace, needle, found, is_exact=True)
+        _add_snapshots(workspace, needle, found, is_exact=True)
+    _add_derived(workspace.journal, haul)
+    return found
+
+
+def _of_event(workspace: Workspace, event_id: str) -> Findings:
+    """A prompt or an answer is in the archive too, at full length."""
+    found = Findings(None)
+    haul = found.haul(workspace)
+    haul.events.add(event_id)
+    _add_derived(workspace.journal, haul)
+    for event in workspace.journal.select("id = ? AND session IS NOT NULL", event_id):
+        said = as_text(event["data"].get("text"))
+        opening = "".join(said.partition("…")[0].split())
+        with Archive() as archive:
+            for message in archive.conversation(event["session"] or "") if opening else ():
+                whole = "".join(message.text.split())
+                if whole == opening or ("…" in said and whole.startswith(opening)):
+                    found.sources.add(message.source)
+                    found.messages += 1
+            cursors = archive.cursors().values()
+        found.transcripts = [c.path for c in cursors if c.session == event["session"]]
+    return found
+
+
+def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
+    """With the contents that no other snapshot has."""
+    shelf = list(snapshots.Shelf(workspace.project))
+    own = {f.content for one in shelf if one.id == snapshot_id for f in one.files.values()}
+    shared = {f.content for one in shelf if one.id != snapshot_id for f in one.files.values()}
+    return Findings(None, snapshots={snapshot_id, *(own - shared)})
+
+
+def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[tuple[Event, bool]]:
+    """Each event with the text, and whether it has been let in."""
+    found = []
+    for table in ("events", "arrivals"):
+        for (line,) in journal.run(f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"):
+            event = events.decode(line)
+            said = {k: v for k, v in event["data"].items() if k not in _STRUCTURE} if event else {}
+            if event and needle.is_in(said, is_exact):
+                found.append((event, table == "events"))
+    return found
+
+
+def is_held_by(journal: Journal, needle: Needle) -> bool:
+    return bool(_holding(journal, needle))
+
+
+def _add_derived(journal: Journal, haul: Haul) -> None:
+    """What was mined from the steps that go: more steps, and suggestions that nobody confirmed."""
+    if not haul.events:
+        return
+    for event in journal.select("""kind = 'step' AND instr(line, '"mined":')"""):
+        if event["data"].get("mined") in haul.events:
+            haul.events.add(event["id"])
+    for memory in memories.select(journal, "suggested"):
+        if any(not haul.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
+            haul.subjects.add(memory.id)
+
+
+def _add_conversations(
+    workspace: Workspace, needle: Needle, found: Findings, is_exact: bool = False
+) -> None:
+    project = workspace.project
+    with Archive() as archive:
+        own = {project.id} | {r["id"] for r in archive.projects() if r["folder"] == project.main_folder}
+        for source, holder, said in archive.run("SELECT source, project, text FROM messages"):
+            if holder in own and source not in found.sources and needle.is_in(said, is_exact):
+                found.sources.add(source)
+                found.messages += 1
+        paths = [cursor.path for cursor in archive.cursors().values() if cursor.project in own]
+    for path in paths:
+        if path not in found.transcripts and needle.is_in_file(path):
+            found.transcripts.append(path)
+            # A clone that is made afresh has other ids for its steps, but meets the same records.
+            found.sources.update(sources.holding(path, lambda record: needle.is_in(record, True)))
+
+
+def _add_snapshots(
+    workspace: Workspace, needle: Needle, found: Findings, is_exact: bool = False
+) -> None:
+    shelf = snapshots.Shelf(workspace.project)
+    found.snapshots |= {name for name, said in shelf.contents() if needle.is_in(said, is_exact)}
+    found.snapshots |= {one.id for one in shelf if needle.is_in([*one.files, *one.skipped], True)}

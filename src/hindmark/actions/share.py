@@ -1,0 +1,301 @@
+"""Sharing memory through the project's remote: push, pull, both, and both unasked."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions import background, purge
+from hindmark.capture import summarise
+from hindmark.context import standing, three_lines, trace
+from hindmark.errors import HindmarkError
+from hindmark.git import remotes
+from hindmark.git.remotes import Manner
+from hindmark.jsontext import as_list, as_text
+from hindmark.memory import handoffs, memories, rivals, steps, threads
+from hindmark.memory.life import others
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import cues
+from hindmark.sharing import admission, destination, outgoing, shelves, survey, vetting
+from hindmark.sharing.exchange import Exchange, Plan
+from hindmark.store import erasure, events, ledger, redaction
+from hindmark.store.archive import Archive
+from hindmark.store.project import Project
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.store.events import Event
+
+_SECONDS = 600
+_SECONDS_TO_LOOK = 5
+# Keys of `meta`. All are forgotten when the remote changes.
+_PUSHED, _PULLED = "sync: pushed", "sync: pulled"
+_TRIED, _FAILURE = "sync: tried", "sync: failure"
+_MOMENTS = {"last_push": _PUSHED, "last_pull": _PULLED}
+
+# Given the addresses that a first push is about to go to. It raises to prevent that.
+Consent = Callable[[list[str]], object]
+
+
+@dataclass(frozen=True)
+class Request:
+    pull: bool = False
+    push: bool = False
+    with_trace: bool = False
+    handoff: bool = False
+    thread: str | None = None
+    is_dry: bool = False
+    has_terminal: bool = False
+
+
+@dataclass
+class Report:
+    remote: str
+    prefix: str
+    pulled: Json | None = None
+    pushed: Json | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def run(workspace: Workspace, request: Request, consent: Consent = lambda _: None) -> Report:
+    manner = Manner.within(_SECONDS, is_attended=True, has_terminal=request.has_terminal)
+    try:
+        report = _converse(workspace, request, manner, consent)
+    finally:  # markers may have arrived before a push failed
+        if erasure.is_pending(workspace.journal) and not request.is_dry:
+            with background.lock(workspace.project, _SECONDS), Archive() as archive:
+                purge.finish(workspace, archive)
+    if report.pulled and not request.is_dry and workspace.settings["background"]:
+        background.launch(workspace.project)  # to index what came
+    return report
+
+
+def _converse(workspace: Workspace, request: Request, manner: Manner, consent: Consent) -> Report:
+    journal, there = workspace.journal, destination.of(workspace)
+    report, wishes = Report(there.name, there.prefix), _wishes(workspace, request)
+    with Exchange(workspace, there, manner) as exchange:
+        exchange.fetch()
+        if request.pull:
+            report.pulled = _would_pull(workspace) if request.is_dry else _pull(exchange)
+        if request.push:
+            readers = [] if journal.get(_PUSHED) else there.readers()
+            if readers and not request.is_dry and exchange.plan(wishes, is_dry=True).changes:
+                consent(readers)
+            plan = exchange.plan(wishes, is_dry=True) if request.is_dry else exchange.push(wishes)
+            report.pushed = _pushed(workspace, plan) | {"readers": readers}
+            if plan.changes and not request.is_dry:
+                journal.put(_PUSHED, clock.now())
+        if report.pulled is not None and request.push and not request.is_dry:
+            _add(report.pulled, _pull(exchange))  # what others pushed while this one retried
+        report.notes = _notes(exchange, request)
+    if not request.is_dry:
+        with journal.transaction():
+            journal.put(_TRIED, clock.now())
+            journal.put(_FAILURE, "")
+    return report
+
+
+def _wishes(workspace: Workspace, request: Request) -> outgoing.Wishes:
+    thread = threads.find(workspace, request.thread) if request.thread is not None else None
+    handoff = _handoff(workspace) if request.handoff else None
+    return outgoing.Wishes(request.with_trace, thread.id if thread else None, handoff)
+
+
+def _handoff(workspace: Workspace) -> Event:
+    summarise.catch_up(workspace.journal)
+    thread = threads.current(workspace)
+    situation = standing.survey(workspace, thread, None, True, None)
+    lines = three_lines.compose(workspace, thread, situation).lines
+    if len(lines) < 3:
+        raise HindmarkError(
+            f"there is no work on {thread.name} to hand off",
+            "push without --handoff, or say what it is for with `hindmark goal`",
+        )
+    said = [[line.label, redaction.head("; ".join(line.parts), 1_500)] for line in lines]
+    return handoffs.draft(workspace, thread, said)
+
+
+def _pull(exchange: Exchange) -> Json:
+    workspace, journal = exchange.workspace, exchange.journal
+    exchange.honour_markers()
+    admitted = admission.admit_ready(workspace)
+    taken = shelves.take(workspace, exchange.mirror, exchange.tips.get(ledger.SNAPSHOTS))
+    if admitted:
+        settle(workspace)
+    counts = _counts(workspace, admitted) | {"snapshots": taken, "erased": exchange.erased}
+    replacing = {event["data"].get("replaced_by") for event in admitted}
+    both = [
+        [_version(memory) for memory in pair]
+        for pair in (rivals.pairs(journal) if any(replacing) else ())
+        if not replacing.isdisjoint(memory.id for memory in pair)
+    ]
+    exchange.erased = 0
+    with journal.transaction():
+        journal.put(survey.SKIPPED, 0)
+        journal.put(_PULLED, clock.now())
+    return counts | {"rivals": both}
+
+
+def settle(workspace: Workspace) -> None:
+    """After events have been let in: join and land threads, and prepare the next hook's hints."""
+    others.after_pull(workspace)
+    cues.refresh(workspace.journal, cues.IN_A_COMMAND)
+    ledger.seal(workspace.project, workspace.journal)
+
+
+def _would_pull(workspace: Workspace) -> Json:
+    found = [one.event for one in admission.waiting(workspace.journal, "state = ?", vetting.READY)]
+    listed = {"items": _items(workspace, found), "snapshots": 0, "erased": 0, "rivals": []}
+    return _counts(workspace, found) | listed
+
+
+def _counts(workspace: Workspace, found: list[Event]) -> Json:
+    journal = workspace.journal
+    return admission.tally(found) | {
+        "held": admission.count(journal, vetting.HELD),
+        "newer": admission.count(journal, vetting.NEWER),
+        "skipped": journal.get(survey.SKIPPED) or 0,
+    }
+
+
+def _add(total: Json, more: Json) -> None:
+    for name, value in more.items():
+        total[name] = value if name in ("held", "newer") else total[name] + value
+
+
+def _version(memory: memories.Memory) -> Json:
+    return {"id": memory.id, "text": memory.text, "why": memory.why, "author": memory.author}
+
+
+def _pushed(workspace: Workspace, plan: Plan) -> Json:
+    found = [parcel.event for parcel in plan.parcels]
+    shelved = [
+        {"id": one.id, "kind": "snapshot", "thread": None, "text": ", ".join(one.files)}
+        for one in plan.snapshots
+    ]
+    counts = {"snapshots": len(shelved), "erased": plan.erased}
+    return admission.tally(found) | counts | {"items": _items(workspace, found) + shelved}
+
+
+def _items(workspace: Workspace, found: list[Event]) -> list[Json]:
+    names = threads.names(workspace.journal)
+    names |= {e["subject"]: as_text(e["data"].get("name")) for e in found if e["kind"] == "thread"}
+    return [
+        {
+            "id": event["subject"] or event["id"],
+            "kind": as_text(event["data"].get("kind")) or event["kind"],
+            "thread": names.get(event["thread"]),
+            "text": describe(event, names),
+            "event": event,
+        }
+        for event in found
+    ]
+
+
+def describe(event: Event, names: dict[str | None, str]) -> str:
+    """What an event says, in a line."""
+    kind, data = event["kind"], event["data"]
+    if kind == "step":
+        return trace.describe(steps.Step(event))
+    if kind == "handoff":
+        return " / ".join(": ".join(line) for line in as_list(data.get("lines")))
+    if kind == "work":
+        made = text.count(len(data["own"]), "commit")
+        return f"fingerprints of {made}, in {text.some(data['files'], 5)}"
+    if kind == "purge":
+        return f"erases {text.count(len(events.names(event, *events.MARKER_FIELDS)), 'record')}"
+    if "source" in data and "target" in data:
+        source, target = (names.get(as_text(data[end]), "a thread") for end in ("source", "target"))
+        return f"{source} → {target} ({data.get('evidence')})"
+    said = as_text(data.get("text")) + (f", because {data['why']}" if data.get("why") else "")
+    said += f" ({data['detail']})" if data.get("detail") else ""
+    fields = (f"{name}: {value}" for name, value in data.items() if name != "anchors")
+    return said if data.get("text") else ", ".join(fields) or ", ".join(data)
+
+
+def _notes(exchange: Exchange, request: Request) -> list[str]:
+    there, notes = exchange.destination, []
+    if exchange.was_deleted:
+        remedy = "This push puts" if request.push and not request.is_dry else "`hindmark push` puts"
+        notes.append(
+            f"{there.prefix}{events.MEMORY} has been deleted on {there.name}."
+            f" {remedy} back what this clone has."
+        )
+    elif not exchange.tips and not request.push:
+        notes.append(f"Nobody has pushed memory to {there.name} yet.")
+    if not exchange.is_whole:
+        notes.append("There is more than one pull takes. Pull again for the rest.")
+    if exchange.erased:
+        erased = text.count(exchange.erased, "memory", "memories")
+        notes.append(f"A purge in another clone erased {erased} here too.")
+    return notes
+
+
+def catch_up(workspace: Workspace) -> bool:
+    """Sync, if the user has opted in and it is due. True if it tried. `status` tells of a failure."""
+    journal, settings = workspace.journal, workspace.settings
+    if not settings["sync.auto"]:
+        return False
+    # A setting for all of the user's projects must not publish one that was never pushed by hand.
+    may_push = settings.sources["sync.auto"] != "user" or bool(journal.get(_PUSHED))
+    try:
+        is_due = clock.now() - (journal.get(_TRIED) or 0) >= settings["sync.minutes"] * clock.MINUTE
+        if not (is_due or (may_push and not journal.get(_FAILURE) and _unsent(workspace))):
+            return False
+        manner = Manner.within(settings["sync.seconds"], is_attended=False)
+        _converse(workspace, Request(pull=True, push=may_push), manner, lambda _: None)
+    except (destination.NoRemote, TimeoutError):  # the second: a sync by hand is under way
+        return False
+    except HindmarkError as error:
+        with journal.transaction():
+            journal.put(_TRIED, clock.now())
+            journal.put(_FAILURE, text.storable(error.message))
+    return True
+
+
+def _unsent(workspace: Workspace) -> list[Event]:
+    found = outgoing.parcels(workspace, destination.of(workspace), outgoing.Wishes())
+    return [parcel.event for parcel in found]
+
+
+def standing_of(workspace: Workspace) -> Json | None:
+    """From what is known here, without asking the remote. None if there is no remote."""
+    journal = workspace.journal
+    try:
+        there = destination.of(workspace)
+    except destination.NoRemote:
+        return None
+    except HindmarkError as error:
+        return {"remote": None, "failure": error.message}
+    is_known = survey.is_turned_to(journal, there.key)
+    found = outgoing.parcels(workspace, there, outgoing.Wishes(), is_known)
+    moments = {name: is_known and journal.get(key) for name, key in _MOMENTS.items()}
+    return {
+        "remote": there.name,
+        "prefix": there.prefix,
+        "automatic": workspace.settings["sync.auto"],
+        "to_push": admission.tally([parcel.event for parcel in found]),
+        "held": admission.count(journal, vetting.HELD),
+        "rivals": len(rivals.pairs(journal)),
+        "failure": (is_known and journal.get(_FAILURE)) or None,
+    } | {name: clock.stamp(moment) if moment else None for name, moment in moments.items()}
+
+
+def has_remote(project: Project) -> bool:
+    """Asked before the project's store is opened, since that would make one."""
+    named = project.repository and remotes.names(remotes.settings(project.repository))
+    return bool(named or project.settings()["sync.remote"])
+
+
+def on_offer(workspace: Workspace) -> str | None:
+    """The remote's name, if it has memory and this clone has never asked for it."""
+    try:
+        there = destination.of(workspace)
+        if workspace.journal.get(_PULLED):
+            return None
+        ref, manner = there.prefix + events.MEMORY, Manner.within(_SECONDS_TO_LOOK, False)
+        return there.name if remotes.has_ref(there.repository, there.remote, ref, manner) else None
+    except HindmarkError:  # set-up works offline
+        return None
