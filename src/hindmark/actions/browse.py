@@ -63,6 +63,7 @@ def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Jso
         "time": clock.stamp(memory.time),
         "origin": memory.origin,
         "author": memory.author,
+        "pulled": bool(memory.details.get("pulled")),
         "session": memory.session,
         "commit": memory.details.get("commit"),
         "status": memory.status,

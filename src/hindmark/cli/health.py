@@ -37,6 +37,7 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         status_line.show()
         return
     from hindmark.actions import status as summary
+    from hindmark.cli import share
 
     caller = callers.of_command()
     project = projects.locate(caller.folder)
@@ -62,6 +63,7 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         "Suggestions": facts["suggestions"] and f"{facts['suggestions']} to confirm or forget",
         "Recorded": ", ".join(recorded),
         "Last capture": output.age(facts["last_capture"]),
+        **share.status_rows(facts["sharing"]),
         "Set up in": ", ".join(facts["clients"]) or "no client: run `hindmark setup`",
         "Stored in": paths.abbreviate(facts["store"]),
         "Errors": facts["errors"] and f"{facts['errors']} in the last day: run `hindmark doctor`",

@@ -48,6 +48,9 @@ _COMMANDS = {
         "gc": "cli.threads:gc",
     },
     "Share": {
+        "push": "cli.share:push",
+        "pull": "cli.share:pull",
+        "sync": "cli.share:sync",
         "purge": "cli.purge:purge",
         "snapshot": "cli.snapshots:app",
         "import": "cli.moving:import_from",

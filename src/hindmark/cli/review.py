@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import browse, callers, opening
+from hindmark.actions import browse, callers, held, opening
 from hindmark.actions import review as actions
+from hindmark.cli import held as held_back
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
 from hindmark.errors import HindmarkError
@@ -23,16 +24,32 @@ Verdict = Callable[[Workspace], actions.Outcome]
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
-def review(*, json: AsJson = False) -> None:
-    """Judge stale memories, near-duplicates and suggestions, one by one.
+def review(*, accept: str | None = None, drop: str | None = None, json: AsJson = False) -> None:
+    """Judge what a pull held, stale memories, near-duplicates and suggestions, one by one.
 
     Without a terminal, it only lists them.
+
+    Parameters
+    ----------
+    accept
+        Let in what is held under this id.
+    drop
+        Keep it out of this clone for good.
     """
+    if accept is not None or drop is not None:
+        for verdict, prefix in (("accept", accept), ("drop", drop)):
+            if prefix is not None:
+                held_back.judge(verdict, prefix)
+        return
+    waiting = _use(held.listing).items
+    if not json:
+        held_back.go_through(waiting)
     listing = _use(actions.queue)
     if json:
-        output.as_json(listing.as_json())
+        output.as_json(listing.as_json() | ({"held": waiting} if waiting else {}))
     elif not listing.items:
-        output.note("Nothing needs a review.")
+        if not waiting:
+            output.note("Nothing needs a review.")
     elif output.can_ask(yes=False):
         _go_through(listing.items)
     else:
@@ -90,16 +107,17 @@ def _said(item: Json) -> str:
 
 def _show(item: Json, position: str) -> None:
     kind = f"suggested {item['kind']}" if item["suggested"] else item["kind"]
-    output.say(
-        text.one_line(f"{position}{kind} {ids.short(item['id'])}, {output.age(item['time'])}"),
-        "bold",
-    )
+    output.say(text.one_line(f"{position}{kind} {_named(item)}"), "bold")
     output.say(f"  {_said(item)}")
     if item["stale"]:
         output.say(f"  May be stale: {item['stale']}", "yellow")
     if other := item["resembles"]:
-        named = f"{ids.short(other['id'])}, {output.age(other['time'])}"
-        output.say(f"  Resembles {named}: {_said(other)}", "yellow")
+        output.say(f"  Resembles {_named(other)}: {_said(other)}", "yellow")
+
+
+def _named(item: Json) -> str:
+    author = f", from {item['author'].partition(' <')[0]}" if item["pulled"] else ""
+    return f"{ids.short(item['id'])}, {output.age(item['time'])}{author}"
 
 
 def _choose(item: Json, can_undo: bool) -> str:

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from hindmark import config, paths, text
 from hindmark.actions import browse, callers, catch_up, configure, erase, install, opening
-from hindmark.cli import index, output
+from hindmark.cli import index, output, share
 from hindmark.cli.output import Yes
 from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
@@ -77,6 +77,7 @@ def setup(
         output.say(
             f"Left out {text.count(len(left_out), 'folder')}: see `hindmark config get excluded`"
         )
+    share.offer_to_pull(here, yes)
     _show_briefing(here)
     return 0 if all_read else 1
 
