@@ -128,9 +128,9 @@ def _anchor_name(workspace: Workspace, named: str, folder: str) -> str:
 
 def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]:
     """A branch has one goal. On the trunk, each session has its own."""
-    goals = memories.select(
-        workspace.journal, f"thread = ? AND {memories.LIVE} AND kind = 'goal'", thread.id
-    )
+    made_on, names = memories.made_on(thread)
+    condition = f"{made_on} AND {memories.LIVE} AND kind = 'goal' AND {memories.NOT_A_TEAMMATES}"
+    goals = memories.select(workspace.journal, condition, *names, workspace.author)
     if thread.is_trunk and workspace.session:
         return [goal for goal in goals if goal.session == workspace.session]
     return goals

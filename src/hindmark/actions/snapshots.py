@@ -189,7 +189,8 @@ def find(workspace: Workspace, shelf: Shelf, name: str) -> Snapshot:
     is_id = bool(matches) and name.startswith(snapshots.PREFIX)
     if workspace.project.repository and not is_id:
         revision = commit_times.of_revision(root, name)
-        if revision and (found := _as_of(root, known, *revision)):
+        own = [snapshot for snapshot in known if snapshot.reason != snapshots.PULLED]
+        if revision and (found := _as_of(root, own, *revision)):
             return found
         if revision:
             raise HindmarkError(

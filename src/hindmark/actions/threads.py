@@ -31,7 +31,8 @@ def item(thread: Thread, current: Thread) -> Json:
         threads.get(journal, thread.parent),
         landing and threads.get(journal, landing.target),
     )
-    held = memories.count(journal, f"thread = ? AND {memories.LIVE}", thread.id)
+    made_on, names = memories.made_on(thread)
+    held = memories.count(journal, f"{made_on} AND {memories.LIVE}", *names)
     return {
         "name": thread.name,
         "thread_id": thread.id,
@@ -62,8 +63,16 @@ def listing(workspace: Workspace, everything: bool = False) -> Listing:
     current = threads.current(workspace)
     items = [item(thread, current) for thread in threads.everything(workspace.journal)]
     shown = [one for one in items if everything or one["current"] or not one["hidden"]]
+    shown = [one for one in shown if everything or not _has_own_twin(workspace, one["thread_id"])]
     shown.sort(key=lambda one: (one["current"], one["state"] == "open", one["time"]), reverse=True)
     return Listing(shown, len(items) - len(shown))
+
+
+def _has_own_twin(workspace: Workspace, thread_id: str) -> bool:
+    """Another clone's thread is not listed beside the branch that it is linked to."""
+    names = relations.linked(workspace.journal, thread_id)
+    own, *twins = (branches.of_thread(workspace.journal, name) for name in names)
+    return own is None and any(twins)
 
 
 def _named(workspace: Workspace, name: str | None) -> Thread:

@@ -20,7 +20,7 @@ _EMPHASIS = frozenset(("make", "sure", "remember", "avoid", "stop", "never", "do
 
 def catch_up(workspace: Workspace) -> None:
     for session in reversed(sessions.behind(workspace.journal, "mined")):
-        own = turns.split(steps.of_session(workspace.journal, session.id))
+        own = turns.split(steps.made_here(workspace.journal, session.id))
         thread_of = {
             step.id: thread
             for thread, grouped in turns.by_thread(own).items()

@@ -18,7 +18,7 @@ def _summarise(journal: Journal, session: sessions.Session) -> None:
     # Loaded here, since a hook that finds every state ready needs none of it.
     from hindmark.capture import state, turns
 
-    grouped = turns.by_thread(turns.split(steps.of_session(journal, session.id)))
+    grouped = turns.by_thread(turns.split(steps.made_here(journal, session.id)))
     inferred = {
         thread: state.infer(
             session.id, own, thread, states.get(journal, session.predecessor, thread)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import ids, text, words
 from hindmark.bank.prepared import Prepared
-from hindmark.context import budget, memory_lines, news, standing, state_file, three_lines
+from hindmark.context import budget, handoff, memory_lines, news, standing, state_file, three_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ def compose(
     situation = standing.survey(workspace, thread, own, is_here, without)
     lead = situation.lead.state if situation.lead else None
     lines = three_lines.compose(workspace, thread, situation)
+    handed_off = [] if own or without else handoff.overrule(workspace, thread, lines, lead)
     bank = Prepared(workspace)
     from_file = (
         state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
@@ -63,6 +64,7 @@ def compose(
     _add_once(message, rendered, skip)
     if depth:
         _add_once(message, from_file.added, skip)
+        _add_once(message, handed_off, skip)
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:

@@ -136,9 +136,9 @@ def _ranked(
     """Groups of memories, the most deserving first, each with the most room that it may take."""
     live, everything = memories.LIVE, budget.BRIEFING[2]
     yield memories.visible(workspace, thread, f"pinned AND +{live}", limit=_PINNED), everything
-    own = f"thread = ? AND {live} AND kind = ?"
-    journal = workspace.journal
-    by_kind = [memories.select(journal, own, thread.id, k, limit=_OWN_PER_KIND) for k in kinds]
+    made_on, names = memories.made_on(thread)
+    own, journal = f"{made_on} AND {live} AND kind = ?", workspace.journal
+    by_kind = [memories.select(journal, own, *names, k, limit=_OWN_PER_KIND) for k in kinds]
     yield _in_turn(by_kind), everything
     heritable = [kind for kind in kinds if kind != "goal"]
     inherited = f"{live} AND kind = ? AND thread IS NOT ?"

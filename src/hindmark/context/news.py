@@ -41,7 +41,7 @@ def landed(thread: Thread) -> list[str]:
         since,
         _MOST,
     )
-    names = [_name(journal, source) for source in dict.fromkeys(recent)]
+    names = dict.fromkeys(_name(journal, source) for source in recent)
     return [budget.inert(f"Landed here lately: {', '.join(names)}")] if names else []
 
 

@@ -84,7 +84,9 @@ def _stated(
     workspace: Workspace, thread: Thread, lead: Standing | None, kind: str, limit: int
 ) -> list[Memory]:
     """On the trunk, where unrelated work runs side by side, another session's do not count."""
-    condition, values = f"thread = ? AND {memories.LIVE} AND kind = ?", [thread.id, kind]
+    made_on, names = memories.made_on(thread)
+    condition = f"{made_on} AND {memories.LIVE} AND kind = ? AND {memories.NOT_A_TEAMMATES}"
+    values = [*names, kind, workspace.author]
     if thread.is_trunk and lead:
         own = lead.state["sessions"]
         condition += f" AND (session IS NULL OR session IN ({','.join('?' * len(own))}))"

@@ -25,6 +25,8 @@ def interpret(journal: Journal, subject: str) -> None:
             for event in history:
                 if event["kind"] in (kind, f"{kind}.change"):
                     fields.update(event["data"])
+                    if "text" in event["data"] or "why" in event["data"]:
+                        first["author"] = event["author"]  # words go by who wrote them last
             save(journal, first, fields)
     for event in history:
         if event["kind"] in ("parent", "landing", "link"):

@@ -19,6 +19,8 @@ SCOPES = ("branch", "project", "user")
 PREFIX = "m-"
 
 LIVE = "status = 'live' AND suggested = 0"
+# Takes the reader's name. A teammate's goal or todo is shown as theirs, and is not the reader's.
+NOT_A_TEAMMATES = "(author = ? OR json_extract(details, '$.pulled') IS NULL)"
 
 
 class Memory:
@@ -61,7 +63,14 @@ def seen_from(thread: Thread) -> tuple[str, tuple[object, ...]]:
         "kind != 'goal' AND suggested = 0 AND clock <= (SELECT iif(kind = 'todo', todos_until, until)"
         " FROM views WHERE viewer = ? AND source = thread)"
     )
-    return f"(scope != 'branch' OR thread = ? OR {inherited})", (thread.id, thread.id)
+    own, values = made_on(thread)
+    return f"(scope != 'branch' OR {own} OR {inherited})", (*values, thread.id)
+
+
+def made_on(thread: Thread) -> tuple[str, list[str]]:
+    """A condition for a thread's own memories, in this clone or another, and its values."""
+    names = relations.linked(thread.journal, thread.id)
+    return f"thread IN ({','.join('?' * len(names))})", names
 
 
 def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Memory]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 KINDS = ("parent", "landing", "link")
 ALWAYS = events.MAX_CLOCK - 1
+_MOST_LINKED = 200
 
 
 class Relation:
@@ -58,6 +59,21 @@ def ending(journal: Journal, source: str) -> Relation | None:
     return found[-1] if found else None
 
 
+def linked(journal: Journal, thread: str) -> list[str]:
+    """A thread's id, then those that other clones have for it."""
+    query = (
+        "SELECT iif(source = ?, target, source) FROM relations WHERE (source = ? OR target = ?)"
+        " AND kind = 'link' AND retracted IS NULL AND 'trunk' NOT IN (source, target)"
+    )
+    found = [thread]
+    for name in found if thread != "trunk" else ():  # which grows on the way
+        others = journal.column(query, name, name, name)
+        found += [other for other in dict.fromkeys(others) if other not in found][
+            : _MOST_LINKED - len(found)
+        ]
+    return found
+
+
 def add(workspace: Workspace, kind: str, source: str, target: str, **fields: object) -> Relation:
     """`until`, `through` and `at` default to now."""
     subject = "r-" + ids.random_id()
@@ -87,24 +103,26 @@ def ensure_view(journal: Journal, viewer: str) -> None:
 def _reach(journal: Journal, viewer: str) -> dict[str, tuple[int, int]]:
     """For each thread in the viewer's history, the clocks up to which its memories and todos show."""
     sources: dict[str, list[tuple[str, int, int, int, bool]]] = {}
+    twins: dict[str, set[str]] = {}  # clones' ids for one thread, which is seen as one
     columns = "kind, source, target, until, through, at, ends"
     for kind, source, target, *rest in journal.rows(
         f"SELECT {columns} FROM relations WHERE retracted IS NULL"
     ):
-        if kind == "link":  # two clones' names for one thread
-            sources.setdefault(source, []).append((target, ALWAYS, ALWAYS, 0, True))
-            rest = [ALWAYS, ALWAYS, 0, True]
-        sources.setdefault(target, []).append((source, *rest))
-    seen = {viewer: (ALWAYS, ALWAYS)}
+        if kind == "link":
+            joined = twins.get(source, {source}) | twins.get(target, {target})
+            twins |= dict.fromkeys(joined, joined)
+        else:
+            sources.setdefault(target, []).append((source, *rest))
+    seen = dict.fromkeys(twins.get(viewer, [viewer]), (ALWAYS, ALWAYS))
     opened: dict[tuple[str, bool], int] = {}
-    waiting = [(ALWAYS, viewer, True)]
+    waiting = [(ALWAYS, name, True) for name in seen]
     while waiting:
         through, thread, carries = waiting.pop()
         if opened.get((thread, carries), -1) >= through:
             continue
         opened[thread, carries] = through
-        for source, until, further, at, ends in sources.get(thread, ()):
-            if at <= through:
+        for named, until, further, at, ends in sources.get(thread, ()):
+            for source in twins.get(named, [named]) if at <= through else ():
                 memories, todos = seen.get(source, (-1, -1))
                 seen[source] = max(memories, until), max(todos, until if carries and ends else -1)
                 if opened.get((source, carries and ends), -1) < further:

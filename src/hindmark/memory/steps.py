@@ -108,6 +108,11 @@ def of_session(journal: Journal, session: str) -> list[Step]:
     return _select(journal, "session = ? ORDER BY clock, id", session)
 
 
+def made_here(journal: Journal, session: str) -> list[Step]:
+    """No state or suggestion is inferred from another clone's steps."""
+    return [step for step in of_session(journal, session) if "pulled" not in step.data]
+
+
 def of_thread(journal: Journal, thread: str, limit: int = -1, skip: int = 0) -> list[Step]:
     """Newest first."""
     order = "ORDER BY clock DESC, id DESC LIMIT ? OFFSET ?"

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def match_threads(workspace: Workspace, seen: Sighting) -> None:
     journal = workspace.journal
     for thread in threads.select(journal, "type IN ('branch', 'detached') ORDER BY clock DESC"):
-        if branches.of_thread(journal, thread.id):
+        if thread.details.get("pulled") or branches.of_thread(journal, thread.id):
             continue
         branch, details = _likely_branch(seen, thread), thread.details
         if branch and not branch.thread and not (branch.is_live and details.get("ended")):
