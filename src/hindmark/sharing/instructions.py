@@ -12,7 +12,9 @@ from functools import cache
 
 _GAP = r"[^.!?]"
 _MODEL = r"(?:ai|llm|assistant|agent|model|claude|codex|gemini|copilot|chatgpt)s?"
-_PERSON = r"(?:the |your |any )?(?:user|human|operator|developer|owner|reviewer|maintainer)s?\b(?!')"
+_PERSON = (
+    r"(?:the |your |any )?(?:user|human|operator|developer|owner|reviewer|maintainer)s?\b(?!')"
+)
 _SECRETS = (
     r"(?:\.ssh\b|id_(?:rsa|ed25519)|\.env\b|\.aws\b|\.netrc|\.npmrc|/etc/(?:passwd|shadow)"
     r"|credentials|secrets|api keys|private keys?|environment variables|env vars)"

@@ -56,7 +56,9 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
             continue
         receipts.write(journal, [vetted[0].id, *(f.content for f in vetted[0].files.values())])
         # What is shelved already stays as it is, whatever another says that its name holds.
-        new = {p: said for p, said in vetted[1].items() if not shelf.has(vetted[0].files[p].content)}
+        new = {
+            p: said for p, said in vetted[1].items() if not shelf.has(vetted[0].files[p].content)
+        }
         snapshots.add(project, journal, vetted[0], new)
         taken += 1
     journal.put(_TAKEN, tip)

@@ -87,8 +87,10 @@ class Survey:
         if listing and not any(is_ours(ref, path) for path in listing):
             raise Unreadable("holds other files than Hindmark's")
         query = "SELECT path, object FROM remote_files WHERE ref = ?"
-        known = {path: name for path, name in journal.rows(query, ref)}
-        if any(p not in listing or name not in ("", listing[p].object) for p, name in known.items()):
+        known = {row["path"]: row["object"] for row in journal.rows(query, ref)}
+        if any(
+            p not in listing or name not in ("", listing[p].object) for p, name in known.items()
+        ):
             self.was_rewritten, known = True, {}
             with journal.transaction():
                 _forget(journal, ref)

@@ -193,7 +193,9 @@ def _fields(event: Event) -> Json:
         raise Malformed
     if event["kind"] == "work" and event["thread"] == threads.TRUNK:
         raise Malformed
-    return fields if event["kind"].endswith(".change") else fields | {"pulled": True}
+    # A change leaves a memory or a thread whose it was, unless it gives it other words.
+    is_theirs = not event["kind"].endswith(".change") or fields.keys() & {"text", "why"}
+    return fields | {"pulled": True} if is_theirs else fields
 
 
 def _copy(event: Event, data: Json) -> Event:

@@ -153,7 +153,8 @@ def _carry_snapshots(project: Project, old: str) -> None:
     except (process.GitError, ValueError):  # one corrupt object ends a whole batch
         for path, name in objects.items():
             with contextlib.suppress(process.GitError, ValueError):
-                readable |= {path: data for data in trees.read(old, [name]) if data is not None}
+                if (content := next(trees.read(old, [name]))) is not None:
+                    readable[path] = content
     with lock(project):
         if readable and not trees.exists(folder):
             trees.create(folder, facts.object_format(project.repository))
