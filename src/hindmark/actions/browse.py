@@ -63,7 +63,7 @@ def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Jso
         "time": clock.stamp(memory.time),
         "origin": memory.origin,
         "author": memory.author,
-        "pulled": bool(memory.details.get("pulled")),
+        "from_teammate": bool(memory.details.get("pulled")) and memory.author != workspace.author,
         "session": memory.session,
         "commit": memory.details.get("commit"),
         "status": memory.status,

@@ -60,7 +60,9 @@ def find(workspace: Workspace, prefix: str) -> Arrival:
     found = starting_with(workspace, prefix)
     exact = [one for one in found if one.event["id"] == prefix]
     if not found:
-        raise HindmarkError(f"nothing that is held has the id {prefix!r}", "`hindmark review` lists it")
+        raise HindmarkError(
+            f"nothing that is held has the id {prefix!r}", "`hindmark review` lists it"
+        )
     if len(exact or found) > 1:
         raise remember.ambiguous(prefix, [one.event["id"] for one in found])
     return (exact or found)[0]

@@ -10,8 +10,6 @@ import glob
 import os
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import background, remember, snapshots
@@ -20,11 +18,11 @@ from hindmark.errors import HindmarkError
 from hindmark.memory import meaning, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues, shelving
+from hindmark.sharing import markers
 from hindmark.store import erasure, ledger, mirror
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
-from hindmark.sharing import markers
 from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 from hindmark.store.snapshots import Shelf
@@ -87,7 +85,9 @@ def session(workspace: Workspace, session_id: str) -> list[str]:
                 named = {"sessions": [session_id], "subjects": doomed}
                 markers.write(place, named | {"events": [step.id for step in own]})
                 if place is workspace:
-                    markers.write(place, {"sources": archive.sources(session_id), "snapshots": written})
+                    markers.write(
+                        place, {"sources": archive.sources(session_id), "snapshots": written}
+                    )
         finish(workspace, archive)
         transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
     named_in = Needle(session_id).is_in_file

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -164,7 +163,9 @@ def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[t
     """Each event with the text, and whether it has been let in."""
     found = []
     for table in ("events", "arrivals"):
-        for (line,) in journal.run(f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"):
+        for (line,) in journal.run(
+            f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
+        ):
             event = events.decode(line)
             said = {k: v for k, v in event["data"].items() if k not in _STRUCTURE} if event else {}
             if event and needle.is_in(said, is_exact):
@@ -193,7 +194,9 @@ def _add_conversations(
 ) -> None:
     project = workspace.project
     with Archive() as archive:
-        own = {project.id} | {r["id"] for r in archive.projects() if r["folder"] == project.main_folder}
+        own = {project.id} | {
+            r["id"] for r in archive.projects() if r["folder"] == project.main_folder
+        }
         for source, holder, said in archive.run("SELECT source, project, text FROM messages"):
             if holder in own and source not in found.sources and needle.is_in(said, is_exact):
                 found.sources.add(source)

@@ -55,7 +55,9 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
                 assert needle
                 ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
                 data = needle.masked(event["data"])
-                journal.add({**event, "id": "e-" + ids.random_id(), "data": data}, ref or events.TRACE)
+                journal.add(
+                    {**event, "id": "e-" + ids.random_id(), "data": data}, ref or events.TRACE
+                )
             markers.write(place, named)
             meaning.refresh(journal)
     purge.finish(workspace, archive)
@@ -88,7 +90,9 @@ def _from_logs(project: projects.Project, needle: Needle) -> None:
             for key, work in journal.rows("SELECT key, work FROM branches WHERE work IS NOT NULL"):
                 fields = jsontext.loads(work)
                 if needle.is_in(fields.get("subjects")):
-                    masked = jsontext.dumps(fields | {"subjects": needle.masked(fields["subjects"])})
+                    masked = jsontext.dumps(
+                        fields | {"subjects": needle.masked(fields["subjects"])}
+                    )
                     journal.run("UPDATE branches SET work = ? WHERE key = ?", masked, key)
             has_changed = journal.value("SELECT total_changes()") != before
         if has_changed:
@@ -106,7 +110,9 @@ def _from_lines(logs: list[str], needle: Needle) -> None:
 def _from_index(workspace: Workspace, needle: Needle, index: indexes.Index) -> None:
     """Passages of files, such as the bank's, which no marker names."""
     own = "version != '' AND shelf IN (SELECT id FROM shelves WHERE project = ?)"
-    holding = [d for d in index.documents(own, workspace.project.id) if needle.is_in(index.texts(d))]
+    holding = [
+        d for d in index.documents(own, workspace.project.id) if needle.is_in(index.texts(d))
+    ]
     for document in holding:
         with shelving.Shelver(index, document.shelf) as shelver:
             shelver.remove(document.name)
@@ -115,7 +121,9 @@ def _from_index(workspace: Workspace, needle: Needle, index: indexes.Index) -> N
 
 
 def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> list[str]:
-    spoken = {p for p, said in archive.run("SELECT project, text FROM messages") if needle.is_in(said)}
+    spoken = {
+        p for p, said in archive.run("SELECT project, text FROM messages") if needle.is_in(said)
+    }
     holders = []
     for row in archive.projects():
         other = projects.Project(row["folder"], row["store"])

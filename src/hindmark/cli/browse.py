@@ -97,7 +97,7 @@ def _memory_row(item: Json) -> list[Cell]:
         words = f"[{'x' if item['done'] else ' '}] {words}"
     marks = [mark for mark in ("pinned", "suggested") if item[mark]]
     marks += [item["status"]] if item["status"] != "live" else []
-    marks += [f"from {item['author'].partition(' <')[0]}"] if item["pulled"] else []
+    marks += [f"from {item['author'].partition(' <')[0]}"] if item["from_teammate"] else []
     marks += [f"may be stale: {item['stale']}"] if item["stale"] else []
     is_faint = item["suggested"] or item["status"] != "live"
     thread = threads.marked(text.clip(item["thread"] or "", 24), item["thread_state"])

@@ -36,4 +36,6 @@ def go_through(items: list[Json]) -> None:
                     judge(chosen[0], item["id"])
                 break
     if items and not can_ask:
-        output.note("Judge what is held in a terminal, or with `review --accept ID` or `--drop ID`.")
+        output.note(
+            "Judge what is held in a terminal, or with `review --accept ID` or `--drop ID`."
+        )

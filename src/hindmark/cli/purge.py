@@ -29,7 +29,12 @@ _LISTED = 20
 
 
 def purge(
-    id: str | None = None, /, *, matching: str | None = None, dry_run: bool = False, yes: Yes = False
+    id: str | None = None,
+    /,
+    *,
+    matching: str | None = None,
+    dry_run: bool = False,
+    yes: Yes = False,
 ) -> None:
     """Erase something for good: from every store, its history, and the remote at the next push.
 
@@ -89,7 +94,9 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
         return
     outcome = opening.use(here, partial(purge_text.matching, needle=needle))
     done = _summary(outcome.counts)
-    output.say(f"Purged {done}" if done else "Nothing that is stored for this project holds that text")
+    output.say(
+        f"Purged {done}" if done else "Nothing that is stored for this project holds that text"
+    )
     for folder in outcome.other_projects:
         output.note(f"The memory of {paths.abbreviate(folder)} holds it too: purge it there.")
     _close(here, outcome.remaining)

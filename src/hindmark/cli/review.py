@@ -116,7 +116,7 @@ def _show(item: Json, position: str) -> None:
 
 
 def _named(item: Json) -> str:
-    author = f", from {item['author'].partition(' <')[0]}" if item["pulled"] else ""
+    author = f", from {item['author'].partition(' <')[0]}" if item["from_teammate"] else ""
     return f"{ids.short(item['id'])}, {output.age(item['time'])}{author}"
 
 

@@ -103,7 +103,12 @@ def summary(counts: Json) -> str:
 def _list(items: list[Json]) -> None:
     output.table(
         [
-            [(ids.short(item["id"]), "dim"), item["kind"], (item["thread"] or "", "dim"), item["text"]]
+            [
+                (ids.short(item["id"]), "dim"),
+                item["kind"],
+                (item["thread"] or "", "dim"),
+                item["text"],
+            ]
             for item in items
         ]
     )
@@ -176,7 +181,8 @@ def status_rows(sharing: Json | None) -> dict[str, str]:
     state = f"last synced {output.age(last)}" if last else "never synced"
     due = [
         sharing["held"] and f"{text.count(sharing['held'], 'pulled record')} held",
-        sharing["rivals"] and f"{text.count(sharing['rivals'], 'memory', 'memories')} replaced twice",
+        sharing["rivals"]
+        and f"{text.count(sharing['rivals'], 'memory', 'memories')} replaced twice",
     ]
     return {
         "Remote": f"{sharing['remote']}, {state}" + ", automatic" * sharing["automatic"],

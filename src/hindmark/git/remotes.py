@@ -96,7 +96,11 @@ def push(
 
 
 def _beside(side: str, remote: str) -> tuple[str, ...]:
-    settings = [f"core.hooksPath={os.devnull}", "fetch.pruneTags=false", "advice.pushUpdateRejected=0"]
+    settings = [
+        f"core.hooksPath={os.devnull}",
+        "fetch.pruneTags=false",
+        "advice.pushUpdateRejected=0",
+    ]
     if "=" not in remote and ":" not in remote and not remote.startswith("/"):
         settings.append(f"remote.{remote}.mirror=false")
     return (f"--git-dir={side}", *(word for setting in settings for word in ("-c", setting)))

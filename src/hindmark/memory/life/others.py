@@ -41,7 +41,9 @@ def after_pull(workspace: Workspace) -> None:
     repository = workspace.project.repository
     names = f"name IN (SELECT name FROM threads WHERE {_PULLED})"
     condition = f"thread IS NOT NULL AND NOT pending AND (thread = ? OR is_live AND {names})"
-    for branch in branches.select(workspace.journal, condition, threads.TRUNK) if repository else ():
+    for branch in (
+        branches.select(workspace.journal, condition, threads.TRUNK) if repository else ()
+    ):
         assert repository
         follow(workspace, repository, branch)
 
@@ -102,7 +104,9 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
         )
         read = landings.read(repository, arrived)
         near = {thread.id: evidence.touching(work, read) for thread, work in group}
-        patches.read_patches(repository, [*{c.id: c for found in near.values() for c in found}.values()])
+        patches.read_patches(
+            repository, [*{c.id: c for found in near.values() for c in found}.values()]
+        )
         for thread, work in group:
             whole = work | {"subjects": []}
             is_merged = not {*arrived}.isdisjoint(work["own"])
