@@ -11,6 +11,8 @@ _README = b"""This folder is Hindmark's memory of the project.
 
 ledger.git  every sealed event; the record that matters
 journal.db  the working copy of it, rebuilt from the ledger if it is deleted
+remote.git  a copy of what the remote holds, fetched again if it is deleted
+place       the project's id, and where this folder was last seen
 secret      keys the ids of steps; never leaves this machine
 
 Deleting the clone deletes this memory.
@@ -28,6 +30,7 @@ class Project:
         self.name = os.path.basename(self.main_folder).removesuffix(".git") or self.main_folder
         self.worktree = repository.worktree_name if repository else ""
         self._secret = b""
+        self._id = ""
 
     def file(self, name: str) -> str:
         return os.path.join(self.store, name)
@@ -66,8 +69,24 @@ class Project:
 
     @property
     def id(self) -> str:
-        """Stays the same when the project moves."""
-        return "p-" + ids.digest("project", self.secret)
+        """Stays the same when the project moves. A copy of it gets another."""
+        self._id = self._id or self._identify()
+        return self._id
+
+    def _identify(self) -> str:
+        """The store notes its id and its place. If the same store is still there, this is a copy."""
+        secret, noted = self.secret, files.read(self.file("place")) or b""
+        named, _, place = os.fsdecode(noted).partition("\n")
+        named = named or "p-" + ids.digest("project", secret)
+        if place != self.store:
+            try:
+                is_still_there = place and files.read(os.path.join(place, "place")) == noted
+                if is_still_there and not os.path.samefile(place, self.store):
+                    named = "p-" + ids.digest(f"{named} {self.store}", secret)
+                files.write(self.file("place"), os.fsencode(f"{named}\n{self.store}"))
+            except OSError:  # a read-only store comes to the same answer the next time
+                pass
+        return named
 
     def relative(self, path: str, folder: str) -> str:
         """A path named from `folder`: relative to the worktree if inside it, else absolute."""

@@ -108,7 +108,7 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
             repository, [*{c.id: c for found in near.values() for c in found}.values()]
         )
         for thread, work in group:
-            whole = work | {"subjects": []}
+            whole: Json = work | {"subjects": []}
             is_merged = not {*arrived}.isdisjoint(work["own"])
             sign = evidence.by_ancestry(repository, whole, trunk.tips) if is_merged else None
             sign = sign or evidence.by_patches(repository, whole, thread.name, near[thread.id])
