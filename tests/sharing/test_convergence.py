@@ -33,7 +33,7 @@ def test_any_order_of_remember_forget_purge_and_sync_converges(team, seed):
     for number in range(30):
         clone, action = chance.choice(clones), chance.choice(actions)
         if action == "remember":
-            words[lesson(clone, said := f"Fact q{number}z")] = said
+            words[lesson(clone, f"Fact q{number}z")] = f"Fact q{number}z"
         elif action == "lose":
             team.remote.git("update-ref", "-d", MEMORY)
         elif action not in ("forget", "purge"):

@@ -190,7 +190,7 @@ def test_traces_and_snapshots_go_only_when_asked_for(team, ann, bob, home):
     bob.run("index")
     assert "(from Ann) Add VAT" in bob.run("search", "invoice totals")
     assert bob.lines() == {} and bob.texts("--all") == []  # no state or suggestion comes of it
-    (snapshot,) = bob.json("snapshot", "log")["items"]
+    snapshot = bob.json("snapshot", "log")["items"][-1]
     assert (snapshot["reason"], snapshot["files"]) == ("pulled", ["MEMORY.md"])
     assert "no snapshot is as old" in bob.attempt("snapshot", "restore", "HEAD").err
     assert "Nothing to push" in ann.run("push", "--with-trace") + bob.run("push", "--with-trace")

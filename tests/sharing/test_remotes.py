@@ -154,6 +154,7 @@ def test_automatic_sync_is_opt_in_and_never_sends_traces(team, ann, bob, monkeyp
     ann.wait_for_catch_up()
     monkeypatch.setenv("HINDMARK_BACKGROUND", "0")
     assert team.refs() == ["refs/heads/main", MEMORY] and b"private" not in team.history()
+    assert bob.texts() == []
     bob.run("index")
     assert bob.texts() == ["From Ann"]
 

@@ -97,12 +97,11 @@ class Survey:
         new = self._within_room({p: entry for p, entry in listing.items() if p not in known})
         ours = {path: entry for path, entry in new.items() if is_ours(ref, path)}
         for path, content in self.mirror.read(ours if ref in EVENT_REFS else {}):
-            self._take_segment(ref, path, ours.pop(path), content)
+            self._take_segment(ref, path, ours[path], content)
         with journal.transaction():
-            strangers = {path: entry for path, entry in new.items() if not is_ours(ref, path)}
-            rows = [(ref, path, entry.object) for path, entry in (ours | strangers).items()]
+            rows = [(ref, path, entry.object) for path, entry in new.items()]
             journal.run_many("INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", rows)
-            count_skipped(journal, len(strangers))
+            count_skipped(journal, len(new) - len(ours))
             if ref == ledger.SNAPSHOTS or self.saw_purged:
                 journal.run("DELETE FROM meta WHERE key = ?", SWEPT)
             if self.is_whole:
