@@ -20,7 +20,8 @@ def test_only_what_is_meant_for_others_is_pushed_and_a_dry_run_shows_exactly_tha
     ann.run("pin", banked["id"])
     session = ann.session()
     session.prompt("A private prompt about invoices")
-    session.answer("I decided to use a ledger table because it keeps history.")
+    session.answer("Two options:\n1. A ledger table\n2. A total column\n\nWhich?")
+    session.prompt("1, because it keeps history")
     feature(ann, "feat/out")
     ann.git("push", "--quiet", "origin", "feat/out")
     ann.git("switch", "--quiet", "--create", "secret-plan", "origin/main")
@@ -180,13 +181,14 @@ def test_traces_and_snapshots_go_only_when_asked_for(team, ann, bob, home):
     session = ann.session()
     session.prompt("Add VAT to the invoice totals")
     session.bash("pytest", "1 failed", 1)
-    session.answer("I decided to use a ledger table because it keeps history.")
+    session.answer("Two options:\n1. A ledger table\n2. A total column\n\nWhich?")
+    session.prompt("1, because it keeps history")
     ann.run("index")
     assert "Nothing to push" in ann.run("push")
     pushed = ann.json("push", "--with-trace")["pushed"]
-    assert (pushed["steps"], pushed["snapshots"], pushed["memories"]) == (3, 1, 0)
+    assert (pushed["steps"], pushed["snapshots"], pushed["memories"]) == (4, 1, 0)
     pulled = bob.json("pull")["pulled"]
-    assert (pulled["steps"], pulled["snapshots"], pulled["skipped"]) == (3, 1, 0)
+    assert (pulled["steps"], pulled["snapshots"], pulled["skipped"]) == (4, 1, 0)
     bob.run("index")
     assert "(from Ann) Add VAT" in bob.run("search", "invoice totals")
     assert bob.lines() == {} and bob.texts("--all") == []  # no state or suggestion comes of it

@@ -95,16 +95,16 @@ def narrowed(workspace: Workspace, marker: Event) -> Event:
         own = {
             name
             for name in names
-            if not receipts.covers(journal, name) and (name in shelved or _is_here(journal, name))
+            if not receipts.covers(journal, name) and (name in shelved or _is_here(workspace, name))
         }
         spared += sorted(own)
         data[field] = [name for name in names if name not in own]
     return {**marker, "data": data | {"spared": spared}}
 
 
-def _is_here(journal: Journal, name: str) -> bool:
+def _is_here(workspace: Workspace, name: str) -> bool:
     query = "SELECT 1 FROM events WHERE id = ? OR subject = ? OR session = ? LIMIT 1"
-    return bool(journal.value(query, name, name, name))
+    return any(place.journal.value(query, name, name, name) for place in workspace.with_user())
 
 
 def _shelved(workspace: Workspace) -> set[str]:

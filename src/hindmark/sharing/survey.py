@@ -161,10 +161,7 @@ class Survey:
         vetted = vetting.vet(event, ref, self.workspace.author)
         # What cannot be read is relayed byte for byte, unless it holds a secret.
         is_verbatim = vetted.state == vetting.NEWER and vetted.event == event
-        try:
-            line = said if is_verbatim else jsontext.dumps(vetted.event)
-        except ValueError:
-            raise vetting.Malformed from None
+        line = said if is_verbatim else jsontext.dumps(vetted.event)
         kind = "" if vetted.state == vetting.NEWER else event["kind"]
         about = (vetted.state, vetted.reason, event["subject"], event["session"])
         return event["id"], ref, kind, *about, line

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from hindmark import clock, jsontext, text
+from hindmark import clock, text
 from hindmark.memory import changes, memories, relations, steps, threads
 from hindmark.sharing import instructions
 from hindmark.store import events, matching, redaction
@@ -231,8 +232,6 @@ def _redacted(value: Any, depth: int = 0) -> Any:
         return [_redacted(item, depth + 1) for item in value]
     if isinstance(value, dict):
         return {_redacted(key): _redacted(item, depth + 1) for key, item in value.items()}
-    try:
-        jsontext.dumps(value)
-    except ValueError:  # NaN, which Python reads and JSON lacks
-        raise Malformed from None
+    if isinstance(value, float) and not math.isfinite(value):  # Python reads it; SQLite does not
+        raise Malformed
     return value
