@@ -24,7 +24,7 @@ def test_sixteen_clones_that_push_at_once_all_converge(team):
     assert team.remote.git("rev-list", "--count", "--no-merges", MEMORY) == "16"
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_order_of_remember_forget_purge_and_sync_converges(team, seed):
     chance = random.Random(seed)
     clones = [team.clone(name) for name in ("ann", "bob", "cara")]

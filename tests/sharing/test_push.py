@@ -5,6 +5,7 @@ import shutil
 
 from tests.support.forge import decide, feature
 from tests.support.team import MEMORY, lesson
+from tests.support.world import Repo
 
 
 def said(team):
@@ -46,7 +47,7 @@ def test_only_what_is_meant_for_others_is_pushed_and_a_dry_run_shows_exactly_tha
         "Learnt in private, for the project",
     }
     for private in ("secret-plan", "private prompt", "ledger table", "bank alone", banked["id"]):
-        assert private not in said(team)
+        assert private.encode() not in b"".join(team.lines())
     assert [ref for ref in team.refs() if "hindmark" in ref] == [MEMORY]
     lesson(ann, "A second lesson")
     assert ann.attempt("push").err == ""
@@ -189,21 +190,34 @@ def test_traces_and_snapshots_go_only_when_asked_for(team, ann, bob, home):
     assert (pushed["steps"], pushed["snapshots"], pushed["memories"]) == (4, 1, 0)
     pulled = bob.json("pull")["pulled"]
     assert (pulled["steps"], pulled["snapshots"], pulled["skipped"]) == (4, 1, 0)
+    assert "no snapshot is as old" in bob.attempt("snapshot", "restore", "HEAD").err
     bob.run("index")
     assert "(from Ann) Add VAT" in bob.run("search", "invoice totals")
     assert bob.lines() == {} and bob.texts("--all") == []  # no state or suggestion comes of it
     snapshot = bob.json("snapshot", "log")["items"][-1]
     assert (snapshot["reason"], snapshot["files"]) == ("pulled", ["MEMORY.md"])
-    assert "no snapshot is as old" in bob.attempt("snapshot", "restore", "HEAD").err
     assert "Nothing to push" in ann.run("push", "--with-trace") + bob.run("push", "--with-trace")
 
 
 def test_a_lost_journal_or_a_copied_clone_pushes_nothing_twice(team, ann):
     lesson(ann, "Once")
-    twin = type(ann)(shutil.copytree(ann.path, team.folder / "twin"))
+    twin = Repo(shutil.copytree(ann.path, team.folder / "twin"))
     ann.run("push")
     for path in ann.store.glob("journal.db*"):
         path.unlink()
     assert "Nothing to push" in ann.run("sync") and "Nothing to push" in twin.run("sync")
     assert len(team.lines()) == 1
-    assert twin.project.id != ann.project.id
+
+
+def test_a_copied_clone_is_a_project_of_its_own_and_a_moved_one_is_not(team, ann):
+    ann.session().prompt("Add VAT to the invoice totals")
+    ann.run("index")
+    original = ann.project.id
+    twin = Repo(shutil.copytree(ann.path, team.folder / "twin"))
+    lesson(twin, "Only the twin knows of invoice rounding")
+    twin.run("index")
+    assert "Add VAT" in twin.run("search", "invoice")
+    assert "Add VAT" in (found := ann.run("search", "invoice")) and "twin" not in found
+    assert {item["name"] for item in ann.json("projects", "list")["items"]} == {"ann", "twin"}
+    moved = Repo(ann.path.rename(team.folder / "moved"))
+    assert moved.project.id == original != twin.project.id

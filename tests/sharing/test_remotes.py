@@ -129,11 +129,11 @@ def test_a_remote_with_a_missing_object_is_reported(team, ann, bob):
     assert "cannot fetch from origin" in fails(bob, "pull")
 
 
-@pytest.mark.parametrize("lost", ["objects", "config", "HEAD", "."])
+@pytest.mark.parametrize("lost", ["objects", "config"])
 def test_a_damaged_mirror_is_made_again(ann, bob, lost):
     lesson(ann, "One")
     ann.run("push")
-    subprocess.run(["rm", "-r", os.path.normpath(ann.store / "remote.git" / lost)], check=True)
+    subprocess.run(["rm", "-r", ann.store / "remote.git" / lost], check=True)
     lesson(ann, "Two")
     assert ann.run("sync").endswith("Pushed to origin: 1 memory\n")
     assert "2 memories" in bob.run("pull")

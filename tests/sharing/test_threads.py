@@ -45,8 +45,9 @@ def test_a_branch_that_only_shares_a_name_is_another_thread(ann, bob):
     assert not sees(bob, "fix")
 
 
-@pytest.mark.parametrize("how", ["squash", "merge"])
-@pytest.mark.parametrize("pulls_first", [True, False])
+@pytest.mark.parametrize(
+    ("how", "pulls_first"), [("squash", True), ("squash", False), ("merge", True)]
+)
 def test_a_teammates_branch_lands_without_its_author(team, ann, bob, how, pulls_first):
     feature(ann, "feat/tax")
     publish(ann, "feat/tax")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -9,10 +11,12 @@ from hindmark import ids, text
 from hindmark.actions import held, remember
 from hindmark.clients.claude import sources
 from hindmark.errors import HindmarkError
+from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, sessions, steps
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, snapshots
+from hindmark.sharing import survey
+from hindmark.store import database, events, mirror, snapshots
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
@@ -32,6 +36,7 @@ class Haul:
 
     subjects: set[str] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
+    fetched: set[str] = field(default_factory=set)  # those of their events that the remote has
     masked: list[Event] = field(default_factory=list)  # these come back, less the text
 
 
@@ -74,7 +79,9 @@ def matching(workspace: Workspace, needle: Needle) -> Findings:
     found = Findings(needle)
     for place in workspace.with_user():
         haul = found.haul(place)
-        for event, is_let_in in _holding(place.journal, needle):
+        there = _on_remote(place, needle) if place is workspace else []
+        haul.fetched = {event["id"] for event in there}
+        for event, is_let_in in _holding(place.journal, needle) + [(e, False) for e in there]:
             if event["kind"].startswith("memory") and event["subject"]:
                 haul.subjects.add(event["subject"])
                 continue
@@ -167,10 +174,30 @@ def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[t
             f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
         ):
             event = events.decode(line)
-            said = {k: v for k, v in event["data"].items() if k not in _STRUCTURE} if event else {}
-            if event and needle.is_in(said, is_exact):
+            if event and _says(event, needle, is_exact):
                 found.append((event, table == "events"))
     return found
+
+
+def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
+    """As last fetched. It may have what was redacted or dropped on the way in."""
+    project, found = workspace.project, []
+    if not os.path.isdir(mirror.folder_of(project)):
+        return []
+    with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
+        copy = mirror.Mirror(project)
+        for tip in filter(None, map(copy.tips().get, survey.EVENT_REFS)):
+            for _, content in copy.read(copy.listing(tip)):
+                lines = (content or b"").split(b"\n") if needle.is_in_bytes(content or b"") else ()
+                decoded = (events.decode(line.decode(errors="replace")) for line in lines)
+                found += [e for e in decoded if e and e["kind"] != "purge" and _says(e, needle)]
+    return [
+        event for event in found if not workspace.journal.is_purged(event["id"], event["subject"])
+    ]
+
+
+def _says(event: Event, needle: Needle, is_exact: bool = False) -> bool:
+    return needle.is_in([v for k, v in event["data"].items() if k not in _STRUCTURE], is_exact)
 
 
 def is_held_by(journal: Journal, needle: Needle) -> bool:

@@ -47,7 +47,7 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
     needle = findings.needle
     for place in workspace.with_user():
         haul, journal = findings.haul(place), place.journal
-        named = {"subjects": sorted(haul.subjects), "events": sorted(haul.events)}
+        named = {"subjects": sorted(haul.subjects), "events": sorted(haul.events | haul.fetched)}
         if place is workspace:
             named |= {"sources": sorted(findings.sources), "snapshots": sorted(findings.snapshots)}
         with journal.transaction():

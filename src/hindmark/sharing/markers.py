@@ -65,7 +65,7 @@ def _parts(names: Sequence[str]) -> Iterator[Sequence[str]]:
 
 def _published_among(journal: Journal, named: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
     public = {
-        field: [name for name in named.get(field, ()) if receipts.covers(journal, name)]
+        field: [name for name in named.get(field, ()) if _is_out(journal, name)]
         for field in _SHAPES
     }
     for field, column in (("events", "id"), ("subjects", "subject"), ("sessions", "session")):
@@ -79,6 +79,11 @@ def _published_among(journal: Journal, named: Mapping[str, Sequence[str]]) -> di
                 public["events"] += [row["id"] for row in rows]
                 public["subjects"] += [row["subject"] for row in rows if field == "subjects"]
     return public
+
+
+def _is_out(journal: Journal, name: str) -> bool:
+    is_there = journal.value("SELECT 1 FROM remote_events WHERE id = ?", name)
+    return bool(is_there) or receipts.covers(journal, name)
 
 
 def narrowed(workspace: Workspace, marker: Event) -> Event:

@@ -21,7 +21,7 @@ READY, HELD, NEWER = "ready", "held", "newer"
 
 _MAX_TEXT = changes.MAX_CHARACTERS * 6 // 5  # redacting can lengthen a text
 _MAX_DEPTH = 8
-_MAX_AUTHOR = 200
+_MAX_LABEL = 200
 _NAME = re.compile(r"[\w.:-]{1,200}", re.ASCII)
 _PLAIN_ID = re.compile(r"(?:[a-z]-)?[0-9a-f]{8,64}")
 _ORIGINS = ("person", "agent", "mined", "imported")
@@ -148,7 +148,7 @@ _KINDS: dict[str, tuple[str | None, Mapping[str, Check], tuple[str, ...]]] = {
 
 def vet(event: Event, ref: str, reader: str) -> Vetted:
     """Raises `Malformed`. `reader` is this clone's author."""
-    names = (event["subject"], event["thread"], event["session"], *event["parents"][:20])
+    names = (event["subject"], event["thread"])
     if not (_name(event["id"]) and all(map(_optional(_name), names))):
         raise Malformed
     kind = event["kind"]
@@ -160,7 +160,7 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
     if event["clock"] > clock.now() + 365 * clock.DAY or (kind == "step") != (ref == events.TRACE):
         raise Malformed
     copy = _copy(event, _redacted(_fields(event)))
-    said = [copy["author"], *matching.texts(copy["data"])]
+    said = [copy["author"], copy["session"] or "", *matching.texts(copy["data"])]
     # A sentence may be split between a memory's text and its reason.
     said.append(" ".join(filter(None, map(copy["data"].get, ("text", "why", "detail")))))
     reason = next(filter(None, (instructions.reason(s) for s in {*said} if not _is_id(s))), None)
@@ -200,19 +200,19 @@ def _fields(event: Event) -> Json:
 
 
 def _copy(event: Event, data: Json) -> Event:
-    author = text.one_line(redaction.head(event["author"], _MAX_AUTHOR)) or "unknown"
+    author = text.one_line(redaction.head(event["author"], _MAX_LABEL)) or "unknown"
     moment = min(clock.parse(event["time"]) or event["clock"], clock.now())
     return {
         "v": event["v"],
         "id": event["id"],
         "kind": event["kind"],
         "subject": event["subject"],
-        "parents": event["parents"][:20],
+        "parents": [parent for parent in event["parents"][:20] if _name(parent)],
         "thread": event["thread"],
         "commit": event["commit"] if _commit(event["commit"]) else None,
         "author": author,
         "origin": event["origin"] if event["origin"] in _ORIGINS else "imported",
-        "session": event["session"],
+        "session": event["session"] and text.one_line(redaction.head(event["session"], _MAX_LABEL)),
         "time": clock.stamp(moment),
         "clock": event["clock"],
         "data": data,
