@@ -34,7 +34,8 @@ BRIEFING = set(
     context.standing context.three_lines context.told git.facts memory.memories
     memory.states memory.relations memory.life.following context.news
     actions.bank_hooks bank.layout bank.prepared clients.claude.instructions
-    clients.claude.locations code.signatures context.state_file""".split()
+    clients.claude.locations code.signatures context.state_file context.handoff
+    memory.handoffs""".split()
 )
 HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget

@@ -13,10 +13,11 @@ from hindmark.capture import summarise
 from hindmark.context import told
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import memory_files, memory_shelf, reach, shelving, skills
+from hindmark.store import whereabouts
 from hindmark.store.archive import Archive
-from hindmark.store.index import SESSIONS, Index, using
+from hindmark.store.index import SESSIONS, Document, Index, using
 from hindmark.store.journal import Journal
-from hindmark.store.project import Project
+from hindmark.store.project import Project, locate
 
 _BATCH_PASSAGES = 2_000  # keeps each hold on the index short
 _PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
@@ -132,7 +133,8 @@ def _shelve(
     conversation = conversations.read(journal, archive, session)
     if archive.is_purged(session) or (elsewhere and not conversation.threads):
         return 0
-    shelving.remove_everywhere(shelver.index, session, but_on=shelver.shelf)
+    if not any(_is_in_another_clone(shelver.index, document) for document in elsewhere):
+        shelving.remove_everywhere(shelver.index, session, but_on=shelver.shelf)
     compacted_at = told.compacted_at(told.items(journal, session)) if journal else 0
     passages = list(_passages(conversation.entries, compacted_at))
     if passages:
@@ -142,6 +144,12 @@ def _shelve(
             session, "session", passages, threads=conversation.threads, details=details, end=end
         )
     return len(passages)
+
+
+def _is_in_another_clone(index: Index, session: Document) -> bool:
+    """A copy of a clone, or one that pulled its trace, must not take the session from it."""
+    folder = index.value("SELECT folder FROM projects WHERE id = ?", session.project)
+    return bool(session.threads and folder and whereabouts.holds(locate(folder), session.project))
 
 
 def _passages(entries: list[conversations.Entry], compacted_at: int) -> Iterator[tuple[int, str]]:

@@ -68,6 +68,7 @@ def _show_hit(item: Json, names_project: bool) -> None:
     thread = threads.marked(item["thread"], item["thread_state"])
     where = [item["project"] if names_project else None, thread or item.get("scope")]
     facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
+    facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
     output.say(text.one_line(" · ".join(filter(None, facts))), "bold")
     if item["kind"] == "session":
         parts = {"Asked": item["asked"], "Ended": item["ended"]}

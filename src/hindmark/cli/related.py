@@ -49,4 +49,5 @@ def memory_line(memory: Json) -> str:
     said = text.clip(memory["text"], 200)
     said = f"{said.rstrip('.')}, because {text.clip(memory['why'], 200)}" if memory["why"] else said
     about = f"{ids.short(memory['id'])}, {output.age(memory['time'])}"
+    about += f", from {memory['author'].partition(' <')[0]}" if memory["from_teammate"] else ""
     return f"{kind}: {said} ({about}{memory_lines.mark(memory['stale'])})"

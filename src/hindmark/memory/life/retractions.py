@@ -133,4 +133,5 @@ def _reinstate(workspace: Workspace, landing: Relation) -> None:
     )
     if again.ends:
         outcomes.close_goals(workspace, again)
-    outcomes.restate(workspace, threads.existing(workspace.journal, landing.source))
+    if source := threads.get(workspace.journal, landing.source):  # a pulled one may be missing
+        outcomes.restate(workspace, source)
