@@ -33,7 +33,7 @@ def test_a_teammates_memory_shows_its_author_and_their_pin_and_goal_stay_theirs(
     assert lines["Pinned lesson"] == f"Reworded by Ann ({mine[:8]}, just now, from Ann)"
     assert lines["Phase"].startswith("Bob's own aim") and "from Ann" in lines["Goal"]
     assert "(from Ann) Migrate" in bob.run("list")
-    assert "Migrate before seeding" in bob.run("search", "seeding")
+    assert "from Ann" in bob.run("search", "seeding")
 
 
 def test_bad_records_are_skipped_and_counted_and_the_rest_is_redacted(team, bob):

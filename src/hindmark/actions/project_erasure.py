@@ -41,7 +41,7 @@ def stores_of(known: Known) -> list[Project]:
     """Only those that prove to be its own: another project may have taken its place."""
     recorded = [(Project(r["folder"], r["store"]), r["id"]) for r in known.records]
     own = [project for project, named in recorded if whereabouts.holds(project, named)]
-    if known.project:  # a recorded store with the same id is a copy's, which is left alone
+    if known.project:
         own = [known.project, *(project for project in own if project.id != known.id)]
     return own
 

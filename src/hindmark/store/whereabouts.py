@@ -66,7 +66,7 @@ def survey(archive: Archive, here: Project) -> list[Known]:
         records = archive.projects()
     found = {record["id"]: project for record in records if (project := _in_place(record))}
     missing = {record["id"] for record in records} - found.keys()
-    if here.exists:  # of a clone and its copy, which share an id, the one that the caller is in
+    if here.exists:
         found[here.id] = here
     # A store outside git goes by its folder's path, so only a repository can be found again.
     sought = [r for r in records if r["id"] not in found and is_of_repository(r)]
