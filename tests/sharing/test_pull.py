@@ -4,6 +4,7 @@ import io
 
 import pytest
 
+from hindmark import clock
 from hindmark.actions import held, review
 from hindmark.cli import output
 from hindmark.git import trees
@@ -89,7 +90,7 @@ def test_events_from_a_newer_version_are_kept_and_relayed_byte_for_byte(team, bo
 def test_instructions_are_held_until_a_person_accepts_or_drops_them(team, bob, monkeypatch):
     plain = lesson(bob, "Harmless so far")
     bob.run("push")
-    reworded = event("e-c3", "memory.change", {"why": ORDER}, subject=plain, clock=2**50)
+    reworded = event("e-c3", "memory.change", {"why": ORDER}, subject=plain, clock=clock.now())
     team.plant(note("a1", ORDER), note("b2", "Fine", {"detail": ORDER}, clock=2), reworded)
     assert "Held 3 records" in bob.run("pull")
     told = bob.session().start() + bob.run("search", "approve") + bob.run("list", "--all")
@@ -173,9 +174,11 @@ def test_two_people_who_replace_one_memory_are_shown_both_versions(ann, bob):
 
 def test_others_cannot_rename_a_thread_or_make_a_private_one_public(team, ann):
     ann.git("switch", "--quiet", "--create", "private")
-    thread = ann.json("show", decide(ann, "Not for others"))["thread_id"]
+    memory, soon = decide(ann, "Not for others"), clock.now() + clock.HOUR
+    thread = ann.json("show", memory)["thread_id"]
     team.plant(
-        event("e-1", "thread.change", {"name": "theirs"}, subject=thread, clock=2**50),
+        event("e-0", "memory.change", {"scope": "project"}, subject=memory, clock=soon),
+        event("e-1", "thread.change", {"name": "theirs"}, subject=thread, clock=soon),
         event("e-2", "link", {"source": thread, "target": "trunk"}, subject="r-1"),
     )
     ann.run("sync")

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from tests.support.forge import decide, feature
-from tests.support.team import MEMORY, lesson
+from tests.support.team import MEMORY, Team, lesson
 from tests.support.world import Repo
 
 
@@ -221,3 +221,16 @@ def test_a_copied_clone_is_a_project_of_its_own_and_a_moved_one_is_not(team, ann
     assert {item["name"] for item in ann.json("projects", "list")["items"]} == {"ann", "twin"}
     moved = Repo(ann.path.rename(team.folder / "moved"))
     assert moved.project.id == original != twin.project.id
+
+
+def test_a_worktree_of_a_partial_clone_with_long_ids_shares_too(tmp_path):
+    team = Team(tmp_path / "long", "--object-format=sha256")
+    team.remote.git("config", "uploadpack.allowFilter", "true")
+    ann, bob = (
+        team.clone(name, "--filter=blob:none", address=team.remote.path.as_uri())
+        for name in ("ann", "bob")
+    )
+    lesson(worktree := ann.worktree("feat/tax"), "From a worktree")
+    worktree.run("push")
+    bob.run("pull")
+    assert bob.texts() == ["From a worktree"]

@@ -11,10 +11,10 @@ MEMORY = "refs/hindmark/memory"
 
 
 class Team:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         self.folder = Path(folder)
         self.remote = Repo(self.folder / "remote.git")
-        first = Repo.create(self.folder / "first")
+        first = Repo.create(self.folder / "first", *options)
         first.git("clone", "--quiet", "--bare", ".", str(self.remote.path))
         self._planted = 0
 

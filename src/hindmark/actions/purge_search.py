@@ -7,7 +7,7 @@ import os
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from hindmark import ids, text
+from hindmark import ids, paths, text
 from hindmark.actions import held, remember
 from hindmark.clients.claude import sources
 from hindmark.errors import HindmarkError
@@ -228,8 +228,10 @@ def _add_conversations(
             if holder in own and source not in found.sources and needle.is_in(said, is_exact):
                 found.sources.add(source)
                 found.messages += 1
-        paths = [cursor.path for cursor in archive.cursors().values() if cursor.project in own]
-    for path in paths:
+        cursors = archive.cursors().values()
+    # One that nothing has read yet names no project.
+    unread = [c for c in cursors if not c.project and paths.is_within(c.folder, project.root)]
+    for path in (cursor.path for cursor in cursors if cursor.project in own or cursor in unread):
         if path not in found.transcripts and needle.is_in_file(path):
             found.transcripts.append(path)
             # A clone that is made afresh has other ids for its steps, but meets the same records.

@@ -35,7 +35,7 @@ def overrule(
     if thread.is_trunk and not is_own:
         parts = [f"{label.lower()}: {words}" for label, words in said.items()]
         return [Line("A teammate's work", parts, origin).render(_ASIDE_ROOM)]
-    if lead is None or lead["time"] < moment:
+    if max([lead["time"] if lead else 0, *(memory.time for memory in lines.shown)]) <= moment:
         lines.lines = [
             Line(label, [said.get(label, "unknown")], origin if label == _LABELS[1] else "")
             for label in _LABELS

@@ -89,6 +89,11 @@ def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
 
 
 def _fitted(journal: Journal, event: Event) -> Event:
+    """Less what another clone may not say of this one's own."""
+    subject = event["subject"] or ""
+    if memories.get(journal, subject) and not receipts.covers(journal, subject):
+        # A wider scope would publish it.
+        return {**event, "data": {k: v for k, v in event["data"].items() if k != "scope"}}
     is_of_thread = event["kind"] in ("thread", "thread.change")
     thread = threads.get(journal, event["subject"]) if is_of_thread else None
     if thread is None or others.is_pulled(thread):
