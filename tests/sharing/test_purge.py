@@ -140,7 +140,7 @@ def test_a_stale_clone_cannot_bring_it_back_and_keeps_its_new_work(team, ann, bo
     ann.run("purge", doomed, "--yes")
     ann.run("push")
     lose_journal(bob)
-    assert "erased 1 memory here too" in bob.attempt("push").err
+    assert "erased 1 record here too" in bob.attempt("push").err
     assert SECRET.encode() not in team.history() and holders(SECRET, bob.store) == []
     ann.run("pull")
     assert ann.texts("--all") == bob.texts("--all") == ["Bob's new work"]
@@ -172,7 +172,7 @@ def test_a_pulled_marker_erases_only_what_had_been_published(team, ann):
     names = [published, private, own, step, session, "trunk", "record-1"]
     fields = ("events", "subjects", "sessions", "sources", "segments", "snapshots")
     team.plant(event("e-1", "purge", dict.fromkeys(fields, names)))
-    assert "Erased 1 memory that another clone has purged" in ann.run("sync")
+    assert "Erased 1 record that another clone has purged" in ann.run("sync")
     lose_journal(ann)
     assert ann.texts() == ["For all my projects", "Never pushed"]
     assert "Add VAT" in ann.run("log") and session[:8] in ann.run("search", "VAT")

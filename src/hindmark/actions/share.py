@@ -228,7 +228,7 @@ def _notes(exchange: Exchange, request: Request) -> list[str]:
     if not exchange.is_whole:
         notes.append("There is more than one pull takes. Pull again for the rest.")
     if exchange.erased:
-        erased = text.count(exchange.erased, "memory", "memories")
+        erased = text.count(exchange.erased, "record")
         notes.append(f"A purge in another clone erased {erased} here too.")
     return notes
 

@@ -139,7 +139,7 @@ def _show_pulled(pulled: Json, remote: str, is_dry: bool) -> None:
     elif not pulled["erased"]:
         output.say(f"Nothing new to take from {remote}")
     if pulled["erased"]:
-        erased = text.count(pulled["erased"], "memory", "memories")
+        erased = text.count(pulled["erased"], "record")
         output.say(f"Erased {erased} that another clone has purged")
     if pulled["skipped"]:
         output.say(f"Skipped {text.count(pulled['skipped'], 'damaged or oversized record')}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hindmark.memory import branches, meaning, memories, threads
+from hindmark.memory import branches, meaning, memories, steps, threads
 from hindmark.memory.life import others
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import markers, survey, vetting
@@ -38,19 +38,19 @@ def count(journal: Journal, state: str) -> int:
 
 
 def honour_markers(workspace: Workspace) -> int:
-    """Gives how many memories they erased."""
+    """Gives how many memories and steps they erased."""
     journal, arrived = workspace.journal, waiting(workspace.journal, "kind = 'purge'")
     if not arrived:
         return 0
     narrowed = [markers.narrowed(workspace, arrival.event) for arrival in arrived]
     with journal.transaction():
-        before = memories.count(journal, "1")
+        before = memories.count(journal, "1") + steps.count(journal)
         for marker in narrowed:
             journal.add(marker, events.MEMORY)
             journal.run("DELETE FROM arrivals WHERE id = ?", marker["id"])
         meaning.refresh(journal)
         _keep_threads(workspace)
-        return before - memories.count(journal, "1")
+        return before - memories.count(journal, "1") - steps.count(journal)
 
 
 def _keep_threads(workspace: Workspace) -> None:

@@ -57,7 +57,7 @@ class Exchange:
         self.tips: dict[str, str] = {}
         self.was_deleted = False  # the remote's ref, since it was last seen
         self.is_whole = True
-        self.erased = 0  # memories, by the remote's markers
+        self.erased = 0  # memories and steps, by the remote's markers
         self._is_tainted = False  # the mirror holds something purged
         self._lock = mirror.lock(self.project, manner.left if manner.is_attended else 0)
 
