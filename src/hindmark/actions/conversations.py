@@ -83,8 +83,10 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
     if not ended:
         said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
         ended = answers.outcome(said[-1]) or text.clip(text.one_line(said[-1]), 220) if said else ""
+    # The gist of a teammate's prompt must keep the name that a pull put before it.
+    name = opening.partition(") ")[0] + ") " if opening.startswith("(from ") else ""
     return {
-        "asked": requests.gist(opening) if opening else "",
+        "asked": text.clip(name, 50) + requests.gist(opening.removeprefix(name)) if opening else "",
         "ended": f"[{warnings}] " * bool(warnings) + (ended or "no answer was recorded"),
         "branch": conversation.branch,
         "only_recalls": bool(asked) and not conversation.has_edits and all(map(_recalls, asked)),
