@@ -7,8 +7,9 @@ import pytest
 from hindmark import clock
 from hindmark.actions import held, review
 from hindmark.cli import output
-from hindmark.git import trees
-from hindmark.sharing import instructions
+from hindmark.git import process, trees
+from hindmark.sharing import instructions, survey
+from hindmark.store import mirror
 from tests.support.forge import decide
 from tests.support.team import MEMORY, event, holders, lesson, note
 from tests.support.world import faults
@@ -231,3 +232,19 @@ def test_events_that_point_at_nothing_break_no_command(team, bob):
     for command in ("status", "log --graph", "thread list", "review", "search oddly", "show m-a1"):
         bob.run(*command.split())
     assert "Anchored oddly" in bob.session().start() and faults() == []
+
+
+def test_a_large_store_is_taken_in_parts_and_an_endless_one_is_refused(team, bob, monkeypatch):
+    monkeypatch.setattr(survey, "_MAX_BYTES_AT_ONCE", 1)
+    team.plant(note("a1", "Older"))
+    team.plant(note("a2", "Newer", clock=2))
+    assert "Pull again for the rest" in bob.attempt("pull").err and bob.texts() == ["Newer"]
+    assert bob.attempt("pull").err == "" and bob.texts() == ["Newer", "Older"]
+
+    monkeypatch.setattr(mirror, "_MAX_LISTING_BYTES", 100_000)
+    tree = team.remote.git("rev-parse", f"{MEMORY}^{{tree}}")
+    for _ in range(5):
+        entries = "".join(f"040000 tree {tree}\t{number}\n" for number in range(100))
+        tree = process.run(str(team.remote.path), "mktree", stdin=entries.encode()).decode().strip()
+    team.remote.git("update-ref", MEMORY, team.remote.git("commit-tree", "-m", "Endless", tree))
+    assert "lists too many files" in bob.attempt("pull").err and len(bob.texts()) == 2

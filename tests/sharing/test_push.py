@@ -1,8 +1,10 @@
 """What leaves a clone, and what stays."""
 
+import io
 import json
 import shutil
 
+from hindmark.cli import output
 from tests.support.forge import decide, feature
 from tests.support.team import MEMORY, Team, lesson
 from tests.support.world import Repo
@@ -234,3 +236,13 @@ def test_a_worktree_of_a_partial_clone_with_long_ids_shares_too(tmp_path):
     worktree.run("push")
     bob.run("pull")
     assert bob.texts() == ["From a worktree"]
+
+
+def test_on_a_terminal_the_first_push_asks(team, ann, monkeypatch):
+    lesson(ann, "Waits for a yes")
+    monkeypatch.setattr(output, "can_ask", lambda yes: not yes)
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
+    assert "nothing was pushed" in ann.attempt("push").err and MEMORY not in team.refs()
+    assert "1 memory" in ann.run("push")
+    lesson(ann, "Goes unasked")
+    assert "1 memory" in ann.run("push")

@@ -23,7 +23,7 @@ FOLDER = "remote.git"
 FETCHED = "refs/fetched/"
 MAX_FILE_BYTES = 8_000_000
 _OUTGOING = "refs/outgoing"
-_MAX_LISTING_BYTES = 64_000_000
+_MAX_LISTING_BYTES = 32_000_000
 _BATCH_BYTES = 16_000_000
 
 
