@@ -6,7 +6,7 @@ from hindmark import clock, ids
 from hindmark.git import ancestry, patches
 from hindmark.git import branches as refs
 from hindmark.memory import branches, commits, relations, threads
-from hindmark.memory.life import evidence, landings, outcomes, parents
+from hindmark.memory.life import evidence, landings, outcomes, trunks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _record(
             threads.TRUNK,
             commit=sign.commit,
             at=min([clock.now(), *made]),
-            ends=not parents.is_long_lived(workspace, thread.name),
+            ends=not trunks.is_long_lived(workspace, thread.name),
             evidence=sign.evidence,
             tip=sign.tip,
             carriers=sign.carriers,
