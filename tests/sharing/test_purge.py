@@ -11,6 +11,7 @@ from hindmark.errors import HindmarkError
 from hindmark.store import faults
 from hindmark.store.matching import Needle
 from tests.support.forge import decide
+from tests.support.other_transcripts import Chat, Rollout
 from tests.support.team import MEMORY, event, holders, lesson, note
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
@@ -83,6 +84,16 @@ def test_a_text_goes_from_every_store_log_and_history_and_stays_gone(team, ann, 
     ann.run("index")
     assert "invoice totals" in ann.run("log", "--thread", "main")
     assert holders(SECRET, ann.store, *ours) == []
+
+
+@pytest.mark.parametrize("kind", [Rollout, Chat])
+def test_another_clients_transcript_does_not_bring_it_back_either(repo, ours, kind):
+    transcript = kind(repo.path, minutes_ago=5).prompt(f"Log in with {SECRET}").edit(f"{SECRET}.py")
+    transcript.say("Logged in.").prompt("Add VAT").say("Added it.")
+    assert transcript.path.name in repo.attempt("purge", "--matching", SECRET, "--yes").err
+    shutil.rmtree(repo.store)
+    repo.run("index")
+    assert "Add VAT" in repo.run("log") and holders(SECRET, repo.store, *ours) == []
 
 
 def test_a_memory_goes_with_the_steps_that_quote_it(ann, ours):

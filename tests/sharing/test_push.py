@@ -6,6 +6,7 @@ import shutil
 
 from hindmark.cli import output
 from tests.support.forge import decide, feature
+from tests.support.other_tools import Branchwise
 from tests.support.team import MEMORY, Team, lesson
 from tests.support.world import Repo
 
@@ -246,3 +247,10 @@ def test_on_a_terminal_the_first_push_asks(team, ann, monkeypatch):
     assert "1 memory" in ann.run("push")
     lesson(ann, "Goes unasked")
     assert "1 memory" in ann.run("push")
+
+
+def test_what_was_imported_is_shared_like_the_rest(ann, bob):
+    Branchwise(ann).save("main", "[pattern] Totals are decimals", "[decision] Use JWT")
+    ann.run("import", "branchwise")
+    ann.run("push")
+    assert bob.run("pull") == "Pulled from origin: 2 memories\n" and bob.texts() == ann.texts()

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import held, remember
-from hindmark.clients.claude import sources
+from hindmark.clients import adapters, lines
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
@@ -17,11 +18,12 @@ from hindmark.memory import memories, sessions, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import survey
 from hindmark.store import database, events, mirror, snapshots
-from hindmark.store.archive import Archive
+from hindmark.store.archive import Archive, Cursor
 from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 
 if TYPE_CHECKING:
+    from hindmark.clients.activity import Activity
     from hindmark.store.events import Event
 
 _SHORTEST = 4
@@ -188,8 +190,8 @@ def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
         copy = mirror.Mirror(project)
         for tip in filter(None, map(copy.tips().get, survey.EVENT_REFS)):
             for _, content in copy.read(copy.listing(tip)):
-                lines = (content or b"").split(b"\n") if needle.is_in_bytes(content or b"") else ()
-                decoded = (events.decode(line.decode(errors="replace")) for line in lines)
+                split = (content or b"").split(b"\n") if needle.is_in_bytes(content or b"") else ()
+                decoded = (events.decode(line.decode(errors="replace")) for line in split)
                 found += [e for e in decoded if e and e["kind"] != "purge" and _says(e, needle)]
     return [
         event for event in found if not workspace.journal.is_purged(event["id"], event["subject"])
@@ -231,11 +233,28 @@ def _add_conversations(
         cursors = archive.cursors().values()
     # One that nothing has read yet names no project.
     unread = [c for c in cursors if not c.project and paths.is_within(c.folder, project.root)]
-    for path in (cursor.path for cursor in cursors if cursor.project in own or cursor in unread):
-        if path not in found.transcripts and needle.is_in_file(path):
-            found.transcripts.append(path)
-            # A clone that is made afresh has other ids for its steps, but meets the same records.
-            found.sources.update(sources.holding(path, lambda record: needle.is_in(record, True)))
+    for cursor in unread + [cursor for cursor in cursors if cursor.project in own]:
+        if needle.is_in_file(cursor.path):
+            found.transcripts.append(cursor.path)
+            found.sources.update(_records_holding(cursor, needle))
+
+
+def _records_holding(cursor: Cursor, needle: Needle) -> Iterator[str]:
+    """A clone that is made afresh has other ids for its steps, but meets the same records."""
+    reader = adapters.transcripts(cursor.client).Reader(cursor.session, {})
+    activities: list[Activity] = []
+
+    def take(read: Iterable[Activity]) -> None:
+        activities.extend(a for a in read if needle.is_in([a.text, a.tool and vars(a.tool)], True))
+
+    for record, _ in lines.records(cursor.path):
+        # Capture skips such a line too.
+        with contextlib.suppress(
+            ValueError, LookupError, TypeError, AttributeError, RecursionError
+        ):
+            take(reader.feed(record) if record else ())
+    take(reader.finish())
+    return (text.storable(activity.source) for activity in activities if activity.source)
 
 
 def _add_snapshots(
