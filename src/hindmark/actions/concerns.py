@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from hindmark import clock, jsontext
 from hindmark.actions import twins
 from hindmark.jsontext import as_text
-from hindmark.memory import checking, memories
+from hindmark.memory import checking, memories, rivals
 
 if TYPE_CHECKING:
     from hindmark.memory.memories import Memory
@@ -27,15 +27,14 @@ class Due:
 
 def of(workspace: Workspace, thread: Thread) -> list[Due]:
     stale, alike = checking.reasons(workspace, checking.suspects(workspace)), twins.pairs(workspace)
-    named = jsontext.dumps([*stale, *(memory_id for pair in alike for memory_id in pair)])
+    rivalling = rivals.pairs(workspace.journal)
+    paired = [*(memory_id for pair in alike for memory_id in pair), *(n.id for n, _ in rivalling)]
+    named = jsontext.dumps([*stale, *paired])
     suggested = "SELECT id FROM memories WHERE status = 'live' AND suggested = 1"
     condition = f"+status = 'live' AND id IN (SELECT value FROM json_each(?) UNION {suggested})"
     seen = {memory.id: memory for memory in memories.visible(workspace, thread, condition, named)}
-    older = {
-        new: seen[old]
-        for new, old in reversed(alike)
-        if new in seen and old in seen and not _were_kept(seen[new], seen[old])
-    }
+    pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
+    older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}
     due = []
     for memory in seen.values():
         has = (memory.id in stale, memory.id in older, memory.suggested)
