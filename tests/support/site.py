@@ -73,7 +73,7 @@ def in_process(folder):
         try:
             yield site
         finally:
-            web.should_exit = web.force_exit = True
+            web.should_exit = True
             thread.join()
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 from urllib.parse import parse_qsl
 
@@ -22,7 +22,7 @@ from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, faults, whereabouts
 from hindmark.store.project import locate
-from hindmark.web.views import memories, projects, review, sessions, snapshots
+from hindmark.web.views import held, memories, projects, review, sessions, snapshots
 from hindmark.web.visit import Site, Visit
 
 View = Callable[[Visit], Response]
@@ -49,6 +49,7 @@ _WRITING: dict[str, ProjectView] = {
     "/memories/{memory}/scope": memories.rescope,
     "/memories/{memory}/prefer": review.prefer,
     "/memories/{memory}/{action}": memories.update,
+    "/held/{verdict}": held.judge,
     "/snapshots": snapshots.take,
     "/undo": review.undo,
 }
@@ -72,6 +73,13 @@ def build(site: Site) -> Starlette:
         visit = Visit(site, request.scope["path"], {}, {}, {})
         return _problem(visit, error.status_code, "there is no page at this address")
 
+    @contextlib.asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        site.closing.set()
+        for verdict in site.delayed:
+            verdict.join()
+
     routes = [
         route("/", projects.listing, "GET"),
         Mount(f"{site.root}/static", _Assets(packages=[("hindmark.web", "static")])),
@@ -79,7 +87,7 @@ def build(site: Site) -> Starlette:
     for method, views in (("GET", _READING), ("POST", _WRITING)):
         for path, view in views.items():
             routes.append(route("/{project}" + path, partial(_in_project, view), method))
-    return Starlette(routes=routes, exception_handlers={HTTPException: lost})
+    return Starlette(routes=routes, exception_handlers={HTTPException: lost}, lifespan=lifespan)
 
 
 async def _answer(site: Site, view: View, request: Request) -> Response:

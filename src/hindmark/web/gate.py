@@ -46,6 +46,9 @@ class Gate:
 
     def around(self, inner: ASGIApp) -> ASGIApp:
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] == "lifespan":  # the server's own start and end
+                await inner(scope, receive, send)
+                return
             request = HTTPConnection(scope)
             refusal = self._foreignness(request)
             is_launch = not refusal and self._redeem(request.query_params.get("token", ""))

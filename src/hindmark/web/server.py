@@ -49,7 +49,7 @@ def prepare(listener: socket.socket, folder: str) -> tuple[uvicorn.Server, Gate]
         gate.around(app.build(Site(folder, gate.root))),
         http="h11",
         ws="none",
-        lifespan="off",
+        lifespan="on",
         log_config=None,
         log_level="error",
         access_log=False,  # it would hold the token

@@ -25,6 +25,7 @@ class Change:
     said: str
     before: dict[str, Json]  # as `revise.undo` takes it
     seen_at: str  # the view in which to show that it is undone
+    held: str = ""  # the id of what a verdict is on, which has yet to take effect
     id: str = field(default_factory=ids.random_id)
 
 
@@ -33,6 +34,8 @@ class Site:
     folder: str  # where it was launched
     root: str  # the path under which every view lies
     writing: threading.Lock = field(default_factory=threading.Lock)
+    closing: threading.Event = field(default_factory=threading.Event)
+    delayed: list[threading.Thread] = field(default_factory=list)
     # Each of these is by project.
     folders: dict[str, str] = field(default_factory=dict)
     changes: dict[str, list[Change]] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark.actions import browse, concerns, graph, next_briefing, opening, projects
@@ -11,6 +12,7 @@ from hindmark.context import budget
 from hindmark.memory import threads
 from hindmark.store import faults
 from hindmark.web import lanes
+from hindmark.web.views import held
 
 if TYPE_CHECKING:
     from starlette.responses import Response
@@ -29,14 +31,16 @@ def listing(visit: Visit) -> Response:
         if item["worktrees"]:
             folder = visit.site.folder if item["current"] else item["worktrees"][0]["folder"]
             try:
-                item["concerns"] = opening.use(opening.Caller(folder), _concerns)
+                item["concerns"] = opening.use(opening.Caller(folder), partial(_concerns, visit))
             except projects.UNREADABLE as error:
                 item["problem"] = faults.describe(error)
     return visit.page(None, "projects", items=items)
 
 
-def _concerns(workspace: Workspace) -> Counter[str]:
-    return Counter(due.concerns[0] for due in concerns.of(workspace, threads.current(workspace)))
+def _concerns(visit: Visit, workspace: Workspace) -> Counter[str]:
+    found = Counter("held" for _ in held.unjudged(visit.site, workspace))
+    found.update(due.concerns[0] for due in concerns.of(workspace, threads.current(workspace)))
+    return found
 
 
 def overview(visit: Visit, workspace: Workspace) -> Response:

@@ -10,11 +10,13 @@ from hindmark import text
 from hindmark.actions import browse, concerns, memory_history, review, revise
 from hindmark.errors import HindmarkError
 from hindmark.memory import threads
+from hindmark.web.views import held
 from hindmark.web.visit import redirect
 
 if TYPE_CHECKING:
     from starlette.responses import Response
 
+    from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
     from hindmark.web.visit import Visit
 
@@ -24,19 +26,10 @@ _LISTED = 12
 def queue(visit: Visit, workspace: Workspace) -> Response:
     """`at` is a place in the queue, so that after a verdict the same address shows the next."""
     thread = browse.thread_named(workspace, visit.query.get("thread"))
-    due = concerns.of(workspace, thread)
+    pulled = held.unjudged(visit.site, workspace)
+    due: list[Json | concerns.Due] = [*pulled, *concerns.of(workspace, thread)]
     at = max(min(visit.number("at", 0), len(due) - 1), 0)
     first = max(min(at - _LISTED // 3, len(due) - _LISTED), 0)
-    shown: dict[str, object] = {"memory": None}
-    if due:
-        memory, older = browse.memory_item(workspace, due[at].memory), due[at].resembles
-        shown = {
-            "memory": memory,
-            "older": older and browse.memory_item(workspace, older),
-            "diffs": memory_history.code_changes(workspace, memory["id"])
-            if memory["stale"]
-            else [],
-        }
     if thread.id == threads.current(workspace).id:
         visit.site.waiting[visit.project] = len(due)
     return visit.page(
@@ -48,13 +41,25 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         at=at,
         total=len(due),
         nearby=list(enumerate(due[first : first + _LISTED], first)),
-        **shown,
+        **({"memory": None, "held": None} | (_question(workspace, due[at]) if due else {})),
     )
+
+
+def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
+    if not isinstance(due, concerns.Due):
+        return {"held": due, "grace": held.GRACE}
+    memory = browse.memory_item(workspace, due.memory)
+    return {
+        "memory": memory,
+        "older": due.resembles and browse.memory_item(workspace, due.resembles),
+        "diffs": memory_history.code_changes(workspace, memory["id"]) if memory["stale"] else [],
+    }
 
 
 def count(visit: Visit, workspace: Workspace) -> Response:
     """Other views ask once they are drawn, since counting checks memories against the code."""
     waiting = len(concerns.of(workspace, threads.current(workspace)))
+    waiting += len(held.unjudged(visit.site, workspace))
     visit.site.waiting[visit.project] = waiting
     return PlainTextResponse(f"{waiting:,}" if waiting else "")
 
@@ -74,7 +79,7 @@ def undo(visit: Visit, workspace: Workspace) -> Response:
     """The form names its change, so that sending it twice cannot undo two."""
     change = next((one for one in visit.changes if one.id == visit.form.get("change")), None)
     if change is None:
-        raise HindmarkError("that has been undone already")
+        raise HindmarkError("that has been undone already, or can no longer be")
     visit.changes.remove(change)  # even if it fails, or a purged memory would block all before it
     revise.undo(workspace, change.before)
     visit.site.notices[visit.project] = f"Undone. {change.said}"
