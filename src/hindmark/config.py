@@ -140,7 +140,7 @@ def load(root: str | None = None, store: str | None = None) -> Settings:
     if root:
         _apply_shared(settings, os.path.join(root, PROJECT_FILE))
     if store:
-        _apply_own(settings, clone_file(store), "clone")
+        _apply_own(settings, files.unlinked(clone_file(store)), "clone")
     for key in SETTINGS:
         name = variable(key)
         if os.environ.get(name):

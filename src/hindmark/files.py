@@ -6,6 +6,8 @@ import os
 import sys
 import time
 
+from hindmark.errors import HindmarkError
+
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 _BYTE_ORDER_MARKS = (
     (b"\xef\xbb\xbf", "utf-8"),
@@ -64,6 +66,13 @@ def make_folder(path: str) -> None:
         except FileExistsError:
             if not os.path.isdir(path):
                 raise
+
+
+def unlinked(path: str) -> str:
+    """A path in one of the stores, where a symlink could lead anywhere."""
+    if os.path.islink(path):
+        raise HindmarkError(f"{path} is a symlink", "remove it; stores are never followed")
+    return path
 
 
 def open_private(path: str, flags: int) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import ids
+from hindmark import files, ids
 
 
 def _xdg(variable: str, *default: str) -> str:
@@ -15,7 +15,10 @@ def _xdg(variable: str, *default: str) -> str:
 
 
 def data(*parts: str) -> str:
-    return os.path.join(_xdg("XDG_DATA_HOME", ".local", "share"), *parts)
+    path = _xdg("XDG_DATA_HOME", ".local", "share")
+    for part in parts:
+        path = files.unlinked(os.path.join(path, part))
+    return path
 
 
 def cache(*parts: str) -> str:

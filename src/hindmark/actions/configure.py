@@ -20,7 +20,7 @@ def file_of(project: Project, scope: str) -> str:
         return paths.user_settings()
     if scope == "project":
         return os.path.join(project.root, config.PROJECT_FILE)
-    return config.clone_file(project.store)
+    return files.unlinked(config.clone_file(project.store))
 
 
 def put(project: Project, scope: str, key: str, given: object) -> str:

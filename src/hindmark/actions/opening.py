@@ -40,13 +40,18 @@ def workspace_of(
         hint = hints.get(settings.sources["enabled"], "see `hindmark config list`")
         raise HindmarkError(f"Hindmark is turned off for {project.name}", hint)
     with Workspace(project, settings, origin, session) as workspace:
-        workspace.refresh_author()
-        if workspace.restored != "whole":
-            workspace.restore()
-        following.catch_up(workspace)
-        record.take_from_spool(workspace)
-        bank_upkeep.read(workspace)
+        if os.access(project.store, os.W_OK):  # an agent's sandbox may only let it be read
+            _bring_up_to_date(workspace)
         yield workspace
+
+
+def _bring_up_to_date(workspace: Workspace) -> None:
+    workspace.refresh_author()
+    if workspace.restored != "whole":
+        workspace.restore()
+    following.catch_up(workspace)
+    record.take_from_spool(workspace)
+    bank_upkeep.read(workspace)
 
 
 def use(caller: Caller, action: Callable[[Workspace], Result]) -> Result:
@@ -60,7 +65,8 @@ def use(caller: Caller, action: Callable[[Workspace], Result]) -> Result:
                 _register(project)
             result = action(opened)
             for place in opened.with_user():
-                _seal_memories(place)
+                if os.access(place.project.store, os.W_OK):
+                    _seal_memories(place)
             return result
 
     return mending(attempt)

@@ -145,7 +145,10 @@ def change(
     is_private = memory.suggested and fields.get("suggested", True)
     with home.journal.transaction():
         event = home.event(kind, memory.id, memory.thread, fields)
-        event["parents"] = [home.journal.about(memory.id)[-1]["id"]]
+        last = home.journal.about(memory.id)[-1]
+        event["parents"] = [last["id"]]
+        # The journal's clock ignores one that is over a year ahead, but this must still win.
+        event["clock"] = max(event["clock"], min(last["clock"] + 1, events.MAX_CLOCK - 1))
         home.store(event, events.TRACE if is_private else events.MEMORY)
         return _stored(home, memory.id)
 

@@ -16,6 +16,7 @@ else:
     import _sqlite3 as sqlite3  # the package around it only adds slow imports
 
 PATIENT = 30.0
+_LEAST_ROOM = 65_536
 Error = sqlite3.Error
 
 
@@ -28,15 +29,13 @@ class Database:
         # writes and closes (which checkpoint) also hold this lock.
         self._lock = files.Lock(path + ".lock", patience)
         self._depth = 0
-        if os.path.islink(path):
-            raise HindmarkError(f"{path} is a symlink", "remove it; stores are never followed")
-        if not os.path.exists(path):
+        if not os.path.exists(files.unlinked(path)):
             # Made under the lock: closing any descriptor of a file drops SQLite's locks on it.
             files.make_folder(os.path.dirname(path))
             with self._lock:
                 if not os.path.exists(path):
                     files.touch(path)
-        self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        self._connection = _connect(path, patience)
         self._connection.row_factory = sqlite3.Row
         try:
             self.run("PRAGMA synchronous = NORMAL")
@@ -113,6 +112,33 @@ class Database:
         """SQLite's errors do not say which file they are about."""
         if isinstance(error, sqlite3.Error):
             error.path = self.path  # type: ignore[attr-defined]
+
+
+def _connect(path: str, patience: float) -> sqlite3.Connection:
+    """Even a reader makes files beside a database, unless it is told that nothing will change."""
+    if not (_is_writable(path) or os.path.exists(path + "-wal")):
+        from pathlib import Path
+
+        address = Path(os.path.abspath(path)).as_uri() + "?immutable=1"
+        return sqlite3.connect(address, isolation_level=None, uri=True)
+    return sqlite3.connect(path, timeout=patience, isolation_level=None)
+
+
+def _is_writable(path: str) -> bool:
+    return os.access(os.path.dirname(path), os.W_OK)
+
+
+def cause_of(error: BaseException) -> str:
+    """SQLite calls a full or a read-only disk an I/O error, among other things."""
+    path, name = file_of(error), getattr(error, "sqlite_errorname", "")
+    if os.path.exists(path) and name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
+        import shutil
+
+        if not _is_writable(path):
+            return "the folder is read-only"
+        if shutil.disk_usage(path).free < _LEAST_ROOM:
+            return "the disk is full"
+    return str(error) or type(error).__name__
 
 
 class _Transaction:

@@ -20,7 +20,7 @@ def path() -> str:
 
 def describe(error: BaseException) -> str:
     where = database.file_of(error)
-    return f"{str(error) or type(error).__name__}{f' ({where})' if where else ''}"
+    return f"{database.cause_of(error)}{f' ({where})' if where else ''}"
 
 
 def log(during: str, error: BaseException) -> None:

@@ -7,7 +7,6 @@ import os
 import time
 
 from hindmark import clock, files, ids
-from hindmark.errors import HindmarkError
 from hindmark.git import facts, process, trees
 from hindmark.store import database, events
 from hindmark.store.journal import Journal
@@ -21,8 +20,8 @@ SNAPSHOTS = "snapshots"
 
 def folder_of(project: Project) -> str:
     folder = project.file(FOLDER)
-    if os.path.islink(folder):
-        raise HindmarkError(f"{folder} is a symlink", "remove it; stores are never followed")
+    for name in os.listdir(folder) if trees.exists(folder) else ():
+        files.unlinked(os.path.join(folder, name))
     return folder
 
 

@@ -33,7 +33,7 @@ class Project:
         self._id = ""
 
     def file(self, name: str) -> str:
-        return os.path.join(self.store, name)
+        return files.unlinked(os.path.join(self.store, name))
 
     def head(self) -> git.Head:
         return self.repository.head() if self.repository else git.Head(None, None)

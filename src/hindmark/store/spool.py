@@ -36,7 +36,7 @@ def waiting(project: Project) -> list[str]:
         for folder in _folders(project)
         if os.path.isdir(folder)
         for name in os.listdir(folder)
-        if name.endswith(".json")
+        if name.endswith(".json") and not os.path.islink(os.path.join(folder, name))
     ]
     return sorted(found, key=os.path.basename)
 

@@ -3,14 +3,14 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from hindmark.store import ledger
+from tests.support.health import assert_no_process_lingers, assert_whole
 from tests.support.world import HINDMARK, faults
 
 WRITER = """
 import os, sys
 from hindmark.cli import main
 os.environ["CLAUDE_CODE_SESSION_ID"] = session = sys.argv[1]
-sys.exit(max(main.run(["remember", f"{session} says {n}", "--json"]) for n in range(25)))
+sys.exit(max(main.run(["remember", f"{session} says {n}", "--json"]) for n in range(13)))
 """
 
 
@@ -24,26 +24,25 @@ def outcomes(processes):
     return {(process.communicate()[1], process.returncode) for process in processes}
 
 
-def test_eight_writers_in_two_worktrees_lose_nothing_while_the_indexer_runs(repo):
-    places = {"main": repo, "side": repo.worktree("side")}
+def test_sixteen_writers_in_four_worktrees_lose_nothing_while_catch_up_runs(repo):
+    places = {"main": repo} | {name: repo.worktree(name) for name in ("tax", "cart", "auth")}
     writers = [
         start([sys.executable, "-c", WRITER, f"{branch}{number}"], place)
         for branch, place in places.items()
         for number in range(4)
     ]
-    for _ in range(5):
-        repo.run("index")
+    for place in [*places.values()] * 2:
+        place.session(HINDMARK_BACKGROUND="1", strict=False).answer("Done")
+        place.run("index")
     assert outcomes(writers) == {(b"", 0)}
+    assert_no_process_lingers()
     items = repo.json("list", "--all")["items"]
     assert Counter((i["session"], i["thread"], i["text"].split()[0]) for i in items) == {
-        (f"{branch}{n}", branch, f"{branch}{n}"): 25 for branch in places for n in range(4)
+        (f"{branch}{n}", branch, f"{branch}{n}"): 13 for branch in places for n in range(4)
     }
-    repo.run("index")
-    with repo.workspace() as workspace:
-        assert workspace.journal.value("PRAGMA integrity_check") == "ok"
-        assert ledger.unsealed(workspace.journal) == 0
-        assert ledger.is_sound(workspace.project, workspace.journal)
-    assert faults() == []
+    # A hook does not wait long for its turn: it leaves its step in the spool, and logs that.
+    assert {fault["error"] for fault in faults()} <= {"TimeoutError"}
+    assert_whole(repo, [item["text"] for item in items])
 
 
 def test_hooks_that_race_to_create_a_store_keep_every_step_on_one_thread(repo):
