@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from hindmark.memory import changes, threads
 from tests.support.world import HINDMARK, Repo
 
 
@@ -148,3 +149,18 @@ def test_stored_text_cannot_drive_the_terminal(repo):
     memory = repo.remember("a\x1b]0;title\x07 \x9b2J \u202eb")
     for arguments in (("list",), ("list", "--json"), ("show", memory), ("brief",), ("status",)):
         assert not set(repo.run(*arguments)) & set("\x1b\x07\x9b\u202e")
+
+
+def test_a_long_list_stops_for_a_reader_but_not_for_a_program(repo):
+    repo.remember("The oldest, and pinned", "--pin")
+    with repo.workspace() as workspace:
+        thread = threads.current(workspace)
+        for number in range(104):
+            changes.remember(workspace, thread, changes.Statement(f"Fact {number}"))
+
+    shown = repo.attempt("list")
+
+    lines = shown.out.splitlines()
+    assert len(lines) == 100 and "The oldest" in lines[0] and lines[1].endswith("Fact 103")
+    assert shown.err == "5 more; raise --limit to see them\n"
+    assert len(repo.texts()) == len(repo.run("list", "--all").splitlines()) == 105

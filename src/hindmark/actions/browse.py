@@ -46,11 +46,16 @@ def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
     """Each is checked against the worktree as it is now."""
     found = checking.checked(workspace, found)
     stale = checks.reasons(workspace, found)
-    return [_memory_item(workspace, memory, stale.get(memory.id)) for memory in found]
+    places = checking.places(workspace, found)
+    owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
+    return [
+        _memory_item(workspace, memory, owners[memory.thread])
+        | {"anchors": places.get(memory.id, []), "stale": stale.get(memory.id)}
+        for memory in found
+    ]
 
 
-def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Json:
-    thread = threads.get(workspace.journal, memory.thread)
+def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | None) -> Json:
     return {
         "id": memory.id,
         "kind": memory.kind,
@@ -74,8 +79,6 @@ def _memory_item(workspace: Workspace, memory: Memory, stale: str | None) -> Jso
         "about": memory.details.get("about", []),
         "path": memory.details.get("file"),
         "replaced_by": memory.details.get("replaced_by"),
-        "anchors": checking.places(workspace, memory),
-        "stale": stale,
     }
 
 
@@ -87,20 +90,27 @@ def select_memories(
     only_stale: bool = False,
 ) -> list[Memory]:
     """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
-    condition, values = ("1" if everything else "status = 'live'"), []
-    if kind:
-        condition += " AND kind = ?"
-        values.append(changes.checked_kind(kind))
-    if everything and not thread:
-        found = memories.everywhere(workspace, condition, *values)
-    else:
-        found = memories.visible(workspace, thread_named(workspace, thread), condition, *values)
-    found = checking.checked(workspace, found)
+    condition, values = _wanted(workspace, kind, thread, everything)
+    found = checking.checked(workspace, memories.everywhere(workspace, condition, *values))
     stale = checks.reasons(workspace, found)
     found = [memory for memory in found if memory.id in stale or not only_stale]
     return sorted(
         found, key=lambda m: (m.status != "live", m.suggested, not m.pinned, m.id in stale)
     )
+
+
+def _wanted(
+    workspace: Workspace, kind: str | None, thread: str | None, everything: bool
+) -> tuple[str, list[object]]:
+    """A condition on the `memories` table, and its values."""
+    condition, values = ("1" if everything else "status = 'live'"), list[object]()
+    if kind:
+        condition += " AND kind = ?"
+        values.append(changes.checked_kind(kind))
+    if thread or not everything:
+        seen, seen_values = memories.seen_from(thread_named(workspace, thread))
+        return f"{condition} AND {seen}", [*values, *seen_values]
+    return condition, values
 
 
 def list_memories(
@@ -111,9 +121,17 @@ def list_memories(
     limit: int | None,
     only_stale: bool = False,
 ) -> Listing:
-    found = select_memories(workspace, kind, thread, everything, only_stale)
-    items = memory_items(workspace, found[:limit])
-    return Listing(items, len(found) - len(items))
+    """Only the memories that are listed are checked, unless it is the stale ones that are wanted."""
+    if only_stale:
+        found = select_memories(workspace, kind, thread, everything, only_stale)
+        return Listing(memory_items(workspace, found[:limit]), len(found[limit:]) if limit else 0)
+    condition, values = _wanted(workspace, kind, thread, everything)
+    total = sum(memories.count(p.journal, condition, *values) for p in workspace.with_user())
+    items = memory_items(workspace, memories.foremost(workspace, condition, *values, limit=limit))
+    items.sort(
+        key=lambda m: (m["status"] != "live", m["suggested"], not m["pinned"], bool(m["stale"]))
+    )
+    return Listing(items, total - len(items))
 
 
 def step_item(step: steps.Step, names: dict[str | None, str]) -> Json:

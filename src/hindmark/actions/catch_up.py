@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 from hindmark import files
 from hindmark.actions import (
@@ -48,6 +48,11 @@ class Backlog:
         return sum(map(transcripts.size_of, self.cursors))
 
     @property
+    def unread(self) -> int:
+        """About how many bytes."""
+        return max(self.size - sum(cursor.offset for cursor in self.cursors), 0)
+
+    @property
     def is_wanted(self) -> bool:
         """Whether there is anything to do, and the user has not turned it off."""
         return bool((self.cursors or self.project.exists) and self.project.settings()["enabled"])
@@ -81,23 +86,26 @@ def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
         with Archive() as archive:
             known = archive.cursors()
             cursors = transcripts.discover(known)
-            with archive.transaction():
-                for cursor in cursors:
-                    if remember and cursor.path not in known and not archive.cursor(cursor.path):
-                        archive.save_cursor(cursor)
+            if new := [cursor for cursor in cursors if remember and cursor.path not in known]:
+                with archive.transaction():
+                    for cursor in new:
+                        if not archive.cursor(cursor.path):
+                            archive.save_cursor(cursor)
             return cursors, {row["id"]: row["folder"] for row in archive.projects()}
 
-    cursors, folders = opening.mending(discover)
+    (cursors, folders), is_there = opening.mending(discover), cache(os.path.isdir)
     if current.exists:
         folders[current.id] = current.root
     for cursor in cursors:
         folder = cursor.folder
-        if not os.path.isdir(folder):  # the project has moved, or this was one of its worktrees
+        if not is_there(folder):  # the project has moved, or this was one of its worktrees
             folder = folders.get(cursor.project or "", folder)
         if folder not in located:
             located[folder] = projects.locate(os.path.join(os.sep, folder))
         project = located[folder]
-        found.setdefault(project.store, Backlog(project)).cursors.append(cursor)
+        if project.store not in found:
+            found[project.store] = Backlog(project)
+        found[project.store].cursors.append(cursor)
     return list(found.values())
 
 
@@ -127,7 +135,7 @@ def in_foreground(
 
 def read_new(backlog: Backlog) -> None:
     """Only the reading of transcripts, for a command that must not miss the latest words."""
-    unread = [cursor for cursor in backlog.cursors if _has_changed(cursor)]
+    unread = [cursor for cursor in backlog.cursors if transcripts.has_changed(cursor)]
     if not (unread and backlog.is_wanted):
         return
     lock = background.lock(backlog.project, _WAIT_TO_READ)
@@ -140,14 +148,6 @@ def read_new(backlog: Backlog) -> None:
             lock.release()
         if os.path.exists(background.flag(backlog.project)):  # a hook found the lock held
             background.launch(backlog.project)
-
-
-def _has_changed(cursor: Cursor) -> bool:
-    try:
-        status = os.stat(cursor.path)
-    except OSError:
-        return False
-    return cursor.version != f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False) -> Report:
@@ -189,7 +189,11 @@ def _read(
 ) -> None:
     if not (workspace.settings["capture.enabled"] and workspace.settings["capture.transcripts"]):
         return
+    journal = workspace.journal.identity
     for listed in cursors:
+        if listed.journal == journal and not transcripts.has_changed(listed):
+            report.skipped += listed.skipped
+            continue
         cursor = archive.cursor(listed.path) or listed  # another catch-up may have moved it since
         try:
             report.steps += transcripts.read(workspace, archive, cursor, progress)

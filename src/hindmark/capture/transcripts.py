@@ -38,7 +38,7 @@ Progress = Callable[[int], object]
 
 def discover(known: dict[str, Cursor]) -> list[Cursor]:
     """Every transcript on disk. Forks come last, so that shared history stays with its parent."""
-    found = []
+    found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
     on_disk = ((c, path) for c in adapters.HOOKED for path in adapters.transcripts(c).paths())
     for client, path in on_disk:
@@ -48,7 +48,7 @@ def discover(known: dict[str, Cursor]) -> list[Cursor]:
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
             cursor = Cursor(path, client, session, folder, opening.is_fork)
-        if cursor and not os.path.exists(paths.unrecorded(cursor.session)):
+        if cursor and not (may_be_unrecorded and os.path.exists(paths.unrecorded(cursor.session))):
             found.append(cursor)
     return sorted(found, key=lambda cursor: cursor.is_fork)
 
@@ -61,21 +61,34 @@ def _opening(client: str, path: str) -> Opening | None:
 
 
 def size_of(cursor: Cursor) -> int:
-    return os.path.getsize(cursor.path) if os.path.exists(cursor.path) else 0
+    try:
+        return os.path.getsize(cursor.path)
+    except OSError:
+        return 0
+
+
+def has_changed(cursor: Cursor) -> bool:
+    """Since it was last read to its end. One that is gone has nothing new."""
+    try:
+        return cursor.version != _version(os.stat(cursor.path))
+    except OSError:
+        return False
+
+
+def _version(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}"
 
 
 def read(workspace: Workspace, archive: Archive, cursor: Cursor, progress: Progress) -> int:
     """Read what is new in one transcript, and say how many steps it added."""
     status, journal = os.stat(cursor.path), workspace.journal.identity
-    version = f"{status.st_size}:{status.st_mtime_ns}"
+    version = _version(status)
     is_purged = archive.is_purged(cursor.session) or workspace.journal.is_purged(cursor.session)
     if (cursor.journal, cursor.version) == (journal, version) or is_purged:
-        progress(status.st_size)
         return 0
     if cursor.journal != journal or cursor.proof != _proof(workspace, cursor.path, cursor.offset):
         cursor.offset, cursor.context, cursor.skipped = 0, None, 0
     cursor.project, cursor.journal, cursor.version = workspace.project.id, journal, None
-    progress(cursor.offset)
     reading = _Reading(workspace, archive, cursor)
     position = flushed = cursor.offset
     for found, position in lines.records(cursor.path, cursor.offset):

@@ -24,6 +24,7 @@ Limit = Annotated[
     Parameter(help="Show at most this many.", validator=validators.Number(gte=1, lte=10**9)),
 ]
 
+_LISTED = 100
 _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "goal": "cyan"}
 
 
@@ -79,7 +80,10 @@ def list_memories(
         Also other threads' memories, and those that are done, replaced or forgotten.
     stale
         Only those whose code has changed since.
+    limit
+        Show at most this many. The default is 100, but with --json or --all there is none.
     """
+    limit = limit or (None if json or all else _LISTED)
     listing = opening.use(
         callers.of_command(), lambda w: browse.list_memories(w, kind, thread, all, limit, stale)
     )

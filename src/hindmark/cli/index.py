@@ -35,7 +35,8 @@ def read_with_progress(backlogs: list[catch_up.Backlog], rebuild: bool = False) 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
     is_silent = not sys.stderr.isatty()
     with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:
-        task = bar.add_task("Reading sessions", total=sum(backlog.size for backlog in backlogs))
+        size = sum(backlog.size if rebuild else backlog.unread for backlog in backlogs)
+        task = bar.add_task("Reading sessions", total=size)
         for report in workers.reports(backlogs, lambda size: bar.advance(task, size), rebuild):
             total.add(report)
     for problem in total.problems:

@@ -21,7 +21,7 @@ _WORTH_A_PROCESS = 4_000_000  # bytes of transcripts
 
 def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Iterator[Report]:
     """One for each project. One that fails does not hold up the others."""
-    large = [b for b in backlogs if (b.size if rebuild else _unread(b)) >= _WORTH_A_PROCESS]
+    large = [b for b in backlogs if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
     at_once = min(len(large), os.cpu_count() or 1, _MOST_AT_ONCE)
     if at_once > 1:
         from concurrent.futures import ThreadPoolExecutor
@@ -35,10 +35,6 @@ def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Itera
     for backlog in backlogs:
         if at_once <= 1 or backlog not in large:
             yield _here(backlog, progress, rebuild)
-
-
-def _unread(backlog: Backlog) -> int:
-    return backlog.size - sum(cursor.offset for cursor in backlog.cursors)
 
 
 def _here(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:

@@ -124,19 +124,23 @@ def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str,
     return {(row["memory"], row["anchor"]): row for row in rows if row["root"] == here}
 
 
-def places(workspace: Workspace, memory: Memory) -> list[Json]:
-    """Each anchor of a checked memory: where it is now, and its `state` and `reason`."""
-    known = _last(workspace.journal, workspace.project.root, [memory.id])
-    is_checked = memory.status == "live" and workspace.settings["code.anchors"]
-    found = []
-    for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
-        row = known.get((memory.id, checks.key(anchor))) if is_checked else None
-        found.append(
-            {
-                "path": (row and row["path"]) or as_text(anchor.get("path")),
-                "symbol": as_text(anchor.get("symbol")) or None,
-                "state": row["state"] if row else "unknown",
-                "reason": (row["reason"] or None) if row else "it was not checked",
-            }
-        )
-    return found
+def places(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, list[Json]]:
+    """For checked memories, where each anchor is now, and its `state` and `reason`."""
+    is_on = workspace.settings["code.anchors"]
+    live = [memory.id for memory in memories if memory.status == "live" and is_on]
+    known = _last(workspace.journal, workspace.project.root, live)
+    return {
+        memory_id: [
+            _place(anchor, known.get((memory_id, checks.key(anchor)))) for anchor in anchors
+        ]
+        for memory_id, anchors in checks.anchors_of(workspace.journal, memories).items()
+    }
+
+
+def _place(anchor: Json, row: sqlite3.Row | None) -> Json:
+    return {
+        "path": (row and row["path"]) or as_text(anchor.get("path")),
+        "symbol": as_text(anchor.get("symbol")) or None,
+        "state": row["state"] if row else "unknown",
+        "reason": (row["reason"] or None) if row else "it was not checked",
+    }

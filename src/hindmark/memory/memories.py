@@ -100,6 +100,16 @@ def everywhere(
     return found if limit < 0 else found[:limit]
 
 
+def foremost(
+    workspace: Workspace, condition: str, *values: object, limit: int | None
+) -> list[Memory]:
+    """The live, then the confirmed, then the pinned come first, and among equals the newest."""
+    order = "status != 'live', suggested, NOT pinned, clock DESC"
+    chosen = f"rowid IN (SELECT rowid FROM memories WHERE {condition} ORDER BY {order} LIMIT ?)"
+    found = everywhere(workspace, chosen, *values, limit or -1)
+    return sorted(found, key=lambda m: (m.status != "live", m.suggested, not m.pinned))[:limit]
+
+
 def visible(
     workspace: Workspace, thread: Thread, condition: str, *values: object, limit: int = -1
 ) -> list[Memory]:
