@@ -33,6 +33,10 @@ def generate(folder: Path, times: float) -> Path:
     harness.run(root, HINDMARK, "bank", "init", "--layout", "three")
     harness.run(root, HINDMARK, "guard", "on", "tests", "--command", ": > ran")
     harness.run(root, HINDMARK, "guard", "on", "state")
+    harness.run(folder, "git", "clone", "--quiet", "--bare", str(root), "remote.git")
+    harness.run(root, "git", "remote", "add", "origin", str(folder / "remote.git"))
+    harness.run(root, "git", "fetch", "--quiet", "origin")
+    harness.run(root, HINDMARK, "push", "--yes")
     harness.run(root, HINDMARK, "index")
     return root
 
@@ -64,6 +68,7 @@ def commands(root: Path) -> dict[str, Callable[[], Sample]]:
         "`list`": lambda: run("list"),
         "`search`": search,
         "`remember`": lambda: run("remember", stores.phrase(rng, 10)),
+        "`sync` of that memory": lambda: run("sync"),
         "catch-up after a turn": catch_up_on_a_turn,
         "catch-up with nothing new": lambda: run("index"),
     }
