@@ -58,6 +58,7 @@ def keys(value, path=""):
         return {
             k
             for name, item in value.items()
+            if name.isidentifier()
             for k in {f"{path}.{name}", *keys(item, f"{path}.{name}")}
         }
     return set()

@@ -36,7 +36,8 @@ def read_with_progress(backlogs: list[catch_up.Backlog], rebuild: bool = False) 
     is_silent = not sys.stderr.isatty()
     with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:
         size = sum(backlog.size if rebuild else backlog.unread for backlog in backlogs)
-        task = bar.add_task("Reading sessions", total=size)
+        names = [text.clip(text.one_line(backlog.project.name), 20) for backlog in backlogs]
+        task = bar.add_task(f"Reading {text.some(names, 2)}", total=size)
         for report in workers.reports(backlogs, lambda size: bar.advance(task, size), rebuild):
             total.add(report)
     for problem in total.problems:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -105,7 +106,7 @@ def catch_up(journal: Journal, project: Project) -> None:
             due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
     among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
     refresh(journal, project, select(journal, among, jsontext.dumps(due)))
-    if newest != done:
+    if newest != done and os.access(project.store, os.W_OK):  # a sandbox may only let it be read
         journal.put(_cursor(root), newest)
 
 
