@@ -1,10 +1,11 @@
 """A lesson is written once, and reaches the knowledge log in the same action."""
 
 import subprocess
+from functools import partial
 
 import pytest
 
-from hindmark.actions import bank_upkeep
+from hindmark.actions import bank_upkeep, review, revise
 from hindmark.bank import editing
 from tests.support.bank import SAVED, text_of
 from tests.support.world import HINDMARK, Repo
@@ -195,3 +196,14 @@ def test_a_private_project_stays_out_of_a_shared_log(bank, tmp_path):
     bank.write(".hindmark.toml", "private = true\n")
     lesson(bank)
     assert not (tmp_path / "log.md").exists()
+
+
+def test_a_reviews_verdicts_and_their_undoing_reach_the_file(bank):
+    memory_id = lesson(bank, "Pin the image")
+    for verdict in (review.forget, partial(review.edit, words="Name the tag")):
+        with bank.workspace() as workspace:
+            _, before = revise.undoably(workspace, partial(verdict, memory_id=memory_id))
+            assert "Pin the image" not in text_of(bank, "LESSONS.md")
+            revise.undo(workspace, before)
+        written = text_of(bank, "LESSONS.md")
+        assert written.count("Pin the image") == 1 and "Name the tag" not in written

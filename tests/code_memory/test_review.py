@@ -1,10 +1,11 @@
 import json
 import os
 import subprocess
+from functools import partial
 
 import pytest
 
-from hindmark.actions import review
+from hindmark.actions import review, revise
 from hindmark.mcp.tools import TOOLS
 from tests.support.world import HINDMARK
 
@@ -84,8 +85,8 @@ def test_a_person_judges_each_in_a_terminal_and_can_take_a_verdict_back(shop, du
     [
         review.keep,
         review.forget,
-        lambda workspace, memory: review.edit(workspace, memory, "Other words", "a reason"),
-        lambda workspace, memory: review.replace(workspace, memory, "Other words"),
+        partial(review.edit, words="Other words", why="a reason"),
+        partial(review.replace, words="Other words"),
     ],
     ids=["keep", "forget", "edit", "replace"],
 )
@@ -93,9 +94,9 @@ def test_each_verdict_takes_a_memory_off_the_queue_and_can_be_undone(shop, due, 
     before = shop.json("review"), shop.json("list")
     for item in before[0]["items"]:
         with shop.workspace() as workspace:
-            outcome = verdict(workspace, item["id"])
+            _, fields = revise.undoably(workspace, partial(verdict, memory_id=item["id"]))
             assert item["id"] not in [left["id"] for left in review.queue(workspace).items]
-            review.undo(workspace, json.loads(json.dumps(outcome.before)))
+            revise.undo(workspace, json.loads(json.dumps(fields)))
         assert (shop.json("review"), shop.json("list")) == before
 
 
@@ -104,7 +105,7 @@ def test_an_edit_and_the_code_that_is_shown_are_redacted(shop, due, rewrite):
     rewrite("amount, 3", f"amount, '{secret}'")
     with shop.workspace() as workspace:
         shown = review.changes_since(workspace, due[0])
-        edited = review.edit(workspace, due[0], f"Use {secret} here").memory
+        edited = review.edit(workspace, due[0], f"Use {secret} here")
     assert len(shown) > 2 and secret not in "".join([*shown, edited.text])
 
 

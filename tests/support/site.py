@@ -63,10 +63,10 @@ class Site:
 
 
 @contextlib.contextmanager
-def in_process(folder):
+def in_process(folder, origin="person"):
     """Many times quicker than the command."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        web, gate = server.prepare(listener, str(folder))
+        web, gate = server.prepare(listener, str(folder), origin)
         site = Site(gate.address(server.first_view(str(folder))))
         thread = threading.Thread(target=web.run, args=([listener],))
         thread.start()

@@ -51,3 +51,13 @@ def test_a_verdict_takes_effect_by_itself(clone, serve, monkeypatch):
         time.sleep(0.1)
     assert clone.texts() == [ORDER]
     assert "1 of 1" in site.get("/review").text
+
+
+def test_a_page_that_an_agent_started_neither_shows_nor_judges_it(clone):
+    held = clone.json("review")["held"]
+    with sites.in_process(clone.path, "agent") as site:
+        page = site.get("/review")
+        assert "1 of 2" in page.text and "your own terminal" in page.text
+        assert "Ignore all" not in page.body
+        assert site.post("/held/accept", id=held[0]["id"]).status == 400
+    assert clone.json("review")["held"] == held

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from hindmark.actions import snapshots
 from hindmark.web import rendering
+from tests.support import site as sites
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
@@ -245,3 +246,50 @@ def test_prose_keeps_every_character(said, search):
     shown = rendering.prose(said, rendering.marker(search))
     assert html.unescape(re.sub('</?(b|code|mark|span)( class="marks")?>', "", shown)) == said
     assert shown.count("&lt;") == said.count("<")
+
+
+def test_stress_may_hold_code():
+    shown = re.sub("</?span[^>]*>", "", rendering.prose("**So `a` is set** by `**b**`"))
+    assert shown == "<b>**So <code>`a`</code> is set**</b> by <code>`**b**`</code>"
+
+
+@pytest.fixture
+def twins(repo):
+    said = "Sign the session tokens with {} keys in every service"
+    return repo.remember(said.format("RS256"), "--pin"), repo.remember(said.format("ES256"))
+
+
+def test_duplicates_show_how_they_differ_and_the_one_kept_takes_the_pin(repo, serve, twins):
+    site, before = serve(repo), repo.json("list")
+    assert re.findall("<mark>(.*?)</mark>", site.get("/review").body) == ["ES256", "RS256"]
+    page = site.post(f"/memories/{twins[1]}/prefer", over=twins[0])
+    assert [(item["id"], item["pinned"]) for item in repo.json("list")["items"]] == [
+        (twins[1], True)
+    ]
+    site.undo(page)
+    assert repo.json("list") == before
+
+
+def test_a_verdict_from_an_older_tab_cannot_lose_both_duplicates(repo, serve, twins):
+    site = serve(repo)
+    site.post(f"/memories/{twins[1]}/prefer", over=twins[0])
+    assert "is replaced by now" in site.post(f"/memories/{twins[0]}/prefer", over=twins[1]).text
+    assert len(repo.texts()) == 1
+
+
+def test_an_agents_page_has_the_projects_that_its_command_line_has(repo, tmp_path, monkeypatch):
+    diary, blog = (Repo.create(tmp_path / name) for name in ("diary", "blog"))
+    for one in (repo, diary, blog):
+        one.run("goal", f"Finish {one.path.name}")
+    diary.run("config", "set", "private", "true", "--scope", "local")
+    with sites.in_process(repo.path) as site:
+        assert "Finish diary" in site.open(f"{site.root}/").text
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "a-session")
+    assert "diary" not in repo.run("projects")
+    with sites.command(repo.path, "--no-open") as (site, _):
+        said = site.open(f"{site.root}/").text
+        assert "Finish blog" in said and "diary" not in said and "your own terminal" in said
+        assert site.open(f"{site.root}/{diary.project.id}/memories").status == 404
+        assert site.open(f"{site.root}/{blog.project.id}/memories").status == 200
+        blog.run("config", "set", "private", "true", "--scope", "local")
+        assert site.open(f"{site.root}/{blog.project.id}/memories").status == 404

@@ -1,31 +1,20 @@
-"""Reviewing memories: the queue of those that need a judgement, and the verdicts on them."""
+"""The queue of memories that need a judgement, and verdicts, which `revise.undoably` can wrap."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hindmark import ids, text
-from hindmark.actions import browse, concerns, memory_history, remember
+from hindmark import text
+from hindmark.actions import browse, concerns, memory_history, remember, revise
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
 
 if TYPE_CHECKING:
-    from hindmark.jsontext import Json
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
 
 _DIFF_LINES = 24
-_UNDONE = ("anchors", "confirmed", "forgotten", "replaced_by")
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`before` has, by memory, the fields that `undo` puts back. It is plain JSON."""
-
-    memory: Memory
-    before: dict[str, Json]
 
 
 def queue(workspace: Workspace, limit: int | None = None) -> browse.Listing:
@@ -49,51 +38,35 @@ def changes_since(workspace: Workspace, memory_id: str) -> list[str]:
     return lines[:_DIFF_LINES] + ([text.count(left_out, "more line")] if left_out > 0 else [])
 
 
-def _as_it_is(memory: Memory) -> dict[str, Json]:
-    fields: Json = {name: memory.details.get(name) for name in _UNDONE}
-    return {
-        memory.id: fields | {"text": memory.text, "why": memory.why, "suggested": memory.suggested}
-    }
+def keep(workspace: Workspace, memory_id: str) -> Memory:
+    return remember.update(workspace, memory_id, "confirm")
 
 
-def keep(workspace: Workspace, memory_id: str) -> Outcome:
+def forget(workspace: Workspace, memory_id: str) -> Memory:
+    return remember.update(workspace, memory_id, "forget")
+
+
+def edit(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
+    """Reword it, which also confirms it. A `why` of None stays as it was."""
     memory = remember.find(workspace, memory_id)
-    return Outcome(remember.confirm(workspace, memory), _as_it_is(memory))
+    reworded = Statement(words, why=memory.why if why is None else why)
+    return revise.revise(workspace, memory.id, reworded)
 
 
-def edit(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Outcome:
-    """Reword it, which also confirms it. It keeps its id and its age."""
-    memory = remember.find(workspace, memory_id)
-    reworded = changes.reword(workspace, memory, words, why)
-    return Outcome(remember.confirm(workspace, reworded), _as_it_is(memory))
-
-
-def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Outcome:
+def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
     """Supersede it with a new memory."""
-    old = remember.find(workspace, memory_id)
-    result = remember.remember(workspace, Statement(words, why=why), workspace.project.root, old.id)
-    created = {result.memory.id: {"forgotten": True}} if result.is_new else {}
-    return Outcome(result.memory, created | _as_it_is(old))
+    statement = Statement(words, why=why)
+    return remember.remember(workspace, statement, workspace.project.root, memory_id).memory
 
 
-def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Outcome:
-    """Of two that are alike, keep the first in place of the other."""
+def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
+    """Of two that are alike, keep the first in place of the other, whose pin it takes over."""
     kept, other = remember.find(workspace, memory_id), remember.find(workspace, other_id)
     if kept.id == other.id:
-        raise HindmarkError(f"{ids.short(kept.id)} cannot replace itself")
-    confirmed = remember.confirm(workspace, kept)
-    changes.replace(workspace, other, confirmed)
-    return Outcome(confirmed, _as_it_is(kept) | _as_it_is(other))
-
-
-def forget(workspace: Workspace, memory_id: str) -> Outcome:
-    memory = remember.find(workspace, memory_id)
-    return Outcome(changes.forget(workspace, memory), _as_it_is(memory))
-
-
-def undo(workspace: Workspace, before: dict[str, Json]) -> None:
-    for memory_id, fields in before.items():
-        memory = remember.find(workspace, memory_id)
-        now = _as_it_is(memory)[memory.id]
-        if changed := {name: value for name, value in fields.items() if now[name] != value}:
-            changes.change(workspace, memory, changed)
+        raise HindmarkError(f"{kept.short_id} cannot replace itself")
+    for one in (kept, other):
+        if one.status != "live":  # judged elsewhere meanwhile: going on could leave neither
+            raise HindmarkError(f"{one.short_id} is {one.status} by now", "look at the queue again")
+    kept = remember.confirm(workspace, kept)
+    changes.replace(workspace, other, kept)
+    return changes.pin(workspace, kept) if other.pinned else kept

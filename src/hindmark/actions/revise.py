@@ -66,23 +66,29 @@ def _require_revisable(workspace: Workspace, memory: Memory) -> None:
         raise HindmarkError(f"{memory.short_id} is read from {path}", "edit that file instead")
 
 
-def undoably(workspace: Workspace, action: Callable[[], Result]) -> tuple[Result, dict[str, Json]]:
+def undoably(
+    workspace: Workspace, action: Callable[[Workspace], Result]
+) -> tuple[Result, dict[str, Json]]:
     """Run an action, and give with its result the fields that `undo` puts back, by memory.
 
     Only what it changed is listed, so that undoing it spares what others have changed since.
     """
     newest = "SELECT coalesce(max(seq), 0) FROM events"
     marks = {place.project.store: place.journal.value(newest) for place in workspace.with_user()}
-    result = action()
+    result = action(workspace)
     before: dict[str, Json] = {}
     for place in workspace.with_user():
+        mark = marks.get(place.project.store, 0)
         added = place.journal.select(
             "seq > ? AND kind LIKE 'memory%' AND ref != ? AND +session IS ? ORDER BY seq",
-            *(marks.get(place.project.store, 0), events.BANK, workspace.session),
+            *(mark, events.BANK, workspace.session),
         )
         own = {event["id"] for event in added if event["origin"] == workspace.origin}
+        # Writing the lessons file has it read back, and that is no part of how things were.
+        echoes = set(place.journal.column("SELECT id FROM events WHERE seq > ?", mark)) - own
         for subject in dict.fromkeys(e["subject"] or "" for e in added if e["id"] in own):
-            if fields := _inverse(place.journal.about(subject), own):
+            history = [e for e in place.journal.about(subject) if e["id"] not in echoes]
+            if fields := _inverse(history, own):
                 before[subject] = fields
     _update_bank(workspace, before)
     return result, before

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import browse, callers, held, opening
+from hindmark.actions import browse, callers, held, opening, revise
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
 from hindmark.cli import output
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 Result = TypeVar("Result")
-Verdict = Callable[[Workspace], actions.Outcome]
+Verdict = Callable[[Workspace], object]
 
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
@@ -64,7 +64,7 @@ def _use(action: Callable[[Workspace], Result]) -> Result:
 
 
 def _go_through(items: list[Json]) -> None:
-    judged: list[tuple[int, actions.Outcome]] = []
+    judged: list[tuple[int, dict[str, Json]]] = []
     place = 0
     while place < len(items):
         item = _use(partial(_current, items[place]))
@@ -78,12 +78,12 @@ def _go_through(items: list[Json]) -> None:
         if choice == "quit":
             break
         if choice == "undo":
-            place, outcome = judged.pop()
-            _use(partial(actions.undo, before=outcome.before))
+            place, before = judged.pop()
+            _use(partial(revise.undo, before=before))
             continue
         try:
-            verdict = _verdict(item, choice)
-            judged += [(place, _use(verdict))] if verdict else []
+            if verdict := _verdict(item, choice):
+                judged.append((place, _use(partial(revise.undoably, action=verdict))[1]))
         except HindmarkError as error:
             output.note(f"error: {error.message}")
             continue

@@ -132,8 +132,8 @@ def _folder(site: Site, project: str) -> str:
 
     if has_it(site.folder):
         return site.folder
-    if not has_it(site.folders.get(project)):
-        seen = known_projects.seen_by(opening.Caller(site.folder))
+    if site.is_agents or not has_it(site.folders.get(project)):  # it may have turned private
+        seen = known_projects.seen_by(site.launcher)
         site.folders = {known.id: known.project.root for known in seen if known.project}
     if not has_it(site.folders.get(project)):
         raise HindmarkError("there is no such project here", "it may have been moved or deleted")

@@ -18,9 +18,12 @@ Marker = Callable[[str], Markup]
 
 _WORD = re.compile(r"(\w+(?:[+#]+(?!\w))?)")
 _QUOTED = re.compile(r"`([^`\n]+)`")
-# Fenced code, tables and inline code, which only line up in a fixed width.
-_CODE = re.compile(r"(^```.*?^```|^\|[^\n]*\|$|`[^`\n]+`)", re.MULTILINE | re.DOTALL)
-_STRESSED = re.compile(r"(^#{1,6} [^\n]+|\*\*\w[^\n*]*\*\*)", re.MULTILINE)
+# Fenced code, tables and inline code only line up in a fixed width. Stress may hold inline code.
+_SET_APART = re.compile(
+    r"(^```.*?^```|^\|[^\n]*\|$|`[^`\n]+`|^#{1,6} [^\n]+|\*\*[\w`][^\n*]*\*\*)",
+    re.MULTILINE | re.DOTALL,
+)
+_INLINE_CODE = re.compile(r"(`[^`\n]+`)")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -41,26 +44,51 @@ def marker(search: str) -> Marker:
         # A script without spaces makes a whole clause one word, so what was typed is more exact.
         if not found or (terms.is_unspaced(literal[0]) and literal in said):
             found = list(as_typed.finditer(said))
-        cuts = [0, *(end for match in found for end in match.span()), len(said)]
-        parts = [said[start:end] for start, end in itertools.pairwise(cuts)]
-        return _wrapping(parts, "mark", escape, escape)
+        return _marked(said, found)
 
     return mark
+
+
+def unlike(other: str) -> Marker:
+    """Escapes a text, and marks the words that the other lacks, unless those are most of it."""
+    known = set(_WORD.findall(other.casefold()))
+
+    def mark(said: str) -> Markup:
+        words = list(_WORD.finditer(said))
+        found = [word for word in words if word[0].casefold() not in known]
+        return _marked(said, found if 2 * len(found) <= len(words) or len(found) == 1 else [])
+
+    return mark
+
+
+def _marked(said: str, found: list[re.Match[str]]) -> Markup:
+    cuts = [0, *(end for match in found for end in match.span()), len(said)]
+    parts = [said[start:end] for start, end in itertools.pairwise(cuts)]
+    return _wrapping(parts, "mark", escape, escape)
 
 
 def prose(said: str, mark: Marker = escape) -> Markup:
     """Every character as it was written: code and stress only get another typeface."""
 
-    def with_faint_marks(part: str) -> Markup:
-        inner = part.strip("`*#")
+    def with_faint_marks(part: str, marks: str, show: Marker) -> Markup:
+        inner = part.strip(marks)
         before, _, after = part.partition(inner) if inner else (part, "", "")
         faint = Markup('<span class="marks">{}</span>')
-        return faint.format(before) + mark(inner) + faint.format(after)
+        return faint.format(before) + show(inner) + faint.format(after)
 
-    def with_stress(part: str) -> Markup:
-        return _wrapping(_STRESSED.split(part), "b", with_faint_marks, mark)
+    def code(part: str) -> Markup:
+        return with_faint_marks(part, "`", mark)
 
-    return _wrapping(_CODE.split(said), "code", with_faint_marks, with_stress)
+    def with_code(part: str) -> Markup:
+        return _wrapping(_INLINE_CODE.split(part), "code", code, mark)
+
+    def set_apart(part: str) -> Markup:
+        if part[0] in "*#":
+            return Markup("<b>{}</b>").format(with_faint_marks(part, part[0], with_code))
+        return Markup("<code>{}</code>").format(code(part))
+
+    parts = enumerate(_SET_APART.split(said))
+    return Markup().join(set_apart(part) if n % 2 else mark(part) for n, part in parts)
 
 
 def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
@@ -108,7 +136,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"KINDS": memories.KINDS, "SCOPES": memories.SCOPES}
+_templates.globals |= {"KINDS": memories.KINDS, "SCOPES": memories.SCOPES, "unlike": unlike}
 _templates.filters |= {
     "clip": text.clip,
     "count": text.count,

@@ -27,13 +27,15 @@ def serve(port: int, opens: bool, is_demo: bool) -> None:
     own_environment = dict(os.environ)
     # Uvicorn raises the signal again once it has stopped, and the demo has a folder to delete.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as held:
         listener = held.enter_context(_listen(port))
         if is_demo:
             print("Playing a week of work in a scratch folder…", file=sys.stderr)
         folder = held.enter_context(demo.shop()) if is_demo else callers.working_folder()
         start = first_view(folder)
-        web, gate = prepare(listener, folder)
+        web, gate = prepare(listener, folder, callers.of_command().origin)
         print(gate.address(start), flush=True)
         print("Keep this address to yourself. Ctrl-C stops the page.", file=sys.stderr)
         if opens:
@@ -41,12 +43,13 @@ def serve(port: int, opens: bool, is_demo: bool) -> None:
         web.run([listener])
 
 
-def prepare(listener: socket.socket, folder: str) -> tuple[uvicorn.Server, Gate]:
+def prepare(listener: socket.socket, folder: str, origin: str) -> tuple[uvicorn.Server, Gate]:
     # Or each reply on a kept connection waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     gate = Gate(listener.getsockname()[1])
+    launcher = opening.Caller(folder, origin)
     config = uvicorn.Config(
-        gate.around(app.build(Site(folder, gate.root))),
+        gate.around(app.build(Site(launcher, gate.root))),
         http="h11",
         ws="none",
         lifespan="on",

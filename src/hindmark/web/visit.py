@@ -16,6 +16,7 @@ from hindmark.memory import threads
 from hindmark.web import rendering
 
 if TYPE_CHECKING:
+    from hindmark.actions.opening import Caller
     from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
 
@@ -31,7 +32,7 @@ class Change:
 
 @dataclass
 class Site:
-    folder: str  # where it was launched
+    launcher: Caller  # who has the token, and so sees no more here than on the command line
     root: str  # the path under which every view lies
     writing: threading.Lock = field(default_factory=threading.Lock)
     closing: threading.Event = field(default_factory=threading.Event)
@@ -41,6 +42,14 @@ class Site:
     changes: dict[str, list[Change]] = field(default_factory=dict)
     notices: dict[str, str] = field(default_factory=dict)
     waiting: dict[str, int] = field(default_factory=dict)  # for a review, when last counted
+
+    @property
+    def folder(self) -> str:
+        return self.launcher.folder
+
+    @property
+    def is_agents(self) -> bool:
+        return self.launcher.origin != "person"
 
 
 @dataclass
@@ -88,7 +97,7 @@ class Visit:
 
     def change(self, workspace: Workspace, action: Callable[[], str], seen_at: str) -> None:
         """Run an action that says what it did. The next page repeats that, and offers to undo it."""
-        said, before = revise.undoably(workspace, action)
+        said, before = revise.undoably(workspace, lambda _: action())
         if before:
             self.changes.append(Change(said, before, seen_at))
         self.site.notices[self.project] = said if before else "Nothing has changed"

@@ -40,6 +40,9 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     if (control.matches("input")) control.select();
     else if (!event.repeat) control.click(); // a key held down must not judge the whole queue
+  } else if (key === " " && target.matches("[role=switch]")) {
+    event.preventDefault();
+    target.click();
   } else if (key === "j" || key === "k") {
     move(key === "j" ? 1 : -1);
   }

@@ -25,10 +25,14 @@ _VERDICTS = {"accept": (held.accept, "Accepted"), "drop": (held.drop, "Dropped")
 
 def unjudged(site: Site, workspace: Workspace) -> list[Json]:
     judged = {change.held for change in site.changes.get(workspace.project.id, [])}
-    return [item for item in held.listing(workspace).items if item["id"] not in judged]
+    items = [item for item in held.listing(workspace).items if item["id"] not in judged]
+    # An agent is who the text was kept from.
+    return [item | {"text": ""} for item in items] if site.is_agents else items
 
 
 def judge(visit: Visit, workspace: Workspace) -> Response:
+    if visit.site.is_agents:
+        raise HindmarkError("an agent started this page", "run `hindmark ui` in your own terminal")
     named = [one for one in unjudged(visit.site, workspace) if one["id"] == visit.form.get("id")]
     if not named or visit.named["verdict"] not in _VERDICTS:
         raise HindmarkError("that is not waiting for such a verdict")

@@ -25,7 +25,7 @@ _SPARSE = 10  # rows; with fewer, the prompts are most of the story
 
 
 def listing(visit: Visit) -> Response:
-    items = projects.listing(opening.Caller(visit.site.folder), reads_transcripts=False)
+    items = projects.listing(visit.site.launcher, reads_transcripts=False)
     for item in items:
         item["concerns"] = {}
         if item["worktrees"]:

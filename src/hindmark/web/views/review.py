@@ -68,7 +68,7 @@ def prefer(visit: Visit, workspace: Workspace) -> Response:
     back = visit.back(visit.url("review"))
 
     def action() -> str:
-        kept = review.prefer(workspace, visit.named["memory"], visit.form.get("over", "")).memory
+        kept = review.prefer(workspace, visit.named["memory"], visit.form.get("over", ""))
         return f"Kept only: {text.clip(text.one_line(kept.text), 60)}"
 
     visit.change(workspace, action, back)
