@@ -198,7 +198,7 @@ def _update(workspace: Workspace, given: Json) -> str:
     if (given["action"] == "edit") != ("text" in given):
         raise HindmarkError("the action edit needs `text`, and no other takes it")
     if given["action"] == "edit":
-        return f"{review.edit(workspace, given['id'], given['text']).memory.short_id}: edited"
+        return f"{review.edit(workspace, given['id'], given['text']).short_id}: edited"
     memory = remember.update(workspace, given["id"], given["action"])
     return f"{ids.short(memory.id)}: {remember.PAST_TENSE[given['action']].lower()}"
 

@@ -166,13 +166,6 @@ def confirm(workspace: Workspace, memory: Memory, anchors: list[Json] | None = N
     return change(workspace, memory, fields, "memory")
 
 
-def reword(workspace: Workspace, memory: Memory, words: str, why: str | None) -> Memory:
-    """A `why` of None stays as it was."""
-    _require_live(memory)
-    fields = fields_of(Statement(words, why=memory.why if why is None else why))
-    return change(workspace, memory, {"text": fields["text"], "why": fields.get("why")})
-
-
 def finish(workspace: Workspace, memory: Memory) -> Memory:
     if memory.kind not in ("todo", "goal", "milestone"):
         raise HindmarkError(
