@@ -121,3 +121,13 @@ def test_of_other_threads_memories_only_the_newest_and_the_relevant_are_briefed(
     assert len(lessons) == 6
     assert lessons[0].startswith("Refresh tokens must rotate")
     assert lessons[-1].startswith("Unrelated advice number 49")
+
+
+def test_a_doubt_that_the_three_lines_quote_is_not_repeated(repo):
+    doubt = "I'm not sure whether the seed script handles an existing admin"
+    session = repo.session()
+    session.prompt("Make the seed script add the admin user")
+    session.edit("db/seed.py")
+    session.answer(f"{doubt}.\n\nNext: add a test for it.")
+    lines = repo.lines()
+    assert doubt in lines["In progress"] and "In doubt" not in lines

@@ -68,7 +68,7 @@ def compose(
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:
-            _add_once(message, _timeline(lead), skip)
+            _add_once(message, _timeline(lead, "\n".join(rendered)), skip)
         _add_once(message, news.landed(thread), skip)
         _add_once(message, asked, skip)
         message.add("")
@@ -93,8 +93,9 @@ def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None
             message.add(line)
 
 
-def _timeline(state: State) -> list[str]:
-    lines = [f"In doubt: {text.clip(doubt, 280)}" for doubt in state["doubts"]]
+def _timeline(state: State, three_lines_say: str) -> list[str]:
+    doubts = (budget.inert(text.clip(doubt, 280)) for doubt in state["doubts"])
+    lines = [f"In doubt: {doubt}" for doubt in doubts if doubt.rstrip(".") not in three_lines_say]
     for label, exchanges in (
         ("In between", state["between"]),
         ("Before that", state["earlier"][::-1]),
