@@ -49,3 +49,13 @@ def test_a_short_result_and_a_pipe_are_not_paged(long_list, monkeypatch):
 @pytest.mark.parametrize("pager", ["", "no-such-pager"])
 def test_without_a_working_pager_everything_is_still_shown(long_list, pager):
     assert on_terminal(long_list, "list", HINDMARK_PAGER=pager, PAGER="true").count("Rule") == 14
+
+
+def test_help_is_paged_and_an_error_stands_out(repo):
+    assert on_terminal(repo, "--help", PAGER="sed 's/^/paged /'").startswith("paged ")
+    assert on_terminal(repo, "show", "nothing").startswith("\x1b[1;31merror: \x1b[0mno memory")
+
+
+def test_colours_do_not_count_towards_a_screenful(long_list):
+    shown = on_terminal(long_list, "list", "--limit", "8", COLUMNS="80", PAGER="sed 's/^/paged /'")
+    assert len(shown) > 80 * 10 and "paged" not in shown

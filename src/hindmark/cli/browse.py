@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from hindmark import clock, ids, text
 from hindmark.actions import browse, callers, commits, opening
 from hindmark.actions import graph as graphs
 from hindmark.cli import output
 from hindmark.cli.graph import draw
-from hindmark.cli.output import AsJson, Cell
+from hindmark.cli.output import AsJson, Cell, Limit
 from hindmark.memory import anchoring, threads
 from hindmark.memory.workspace import Workspace
 
@@ -19,10 +19,6 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 Thread = Annotated[str | None, Parameter(help="Another thread than the current one, by name.")]
-Limit = Annotated[
-    int | None,
-    Parameter(help="Show at most this many.", validator=validators.Number(gte=1, lte=10**9)),
-]
 
 _LISTED = 100
 _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "goal": "cyan"}
@@ -56,7 +52,7 @@ def brief(
     if json:
         output.as_json(result)
     elif result["text"]:
-        output.say(result["text"])
+        output.told(result["text"])
     else:
         output.note(f"Nothing is recorded on {result['thread']} yet.")
 
@@ -154,7 +150,7 @@ def log(
         rows.append(
             [
                 (ids.short(item["id"]), "dim"),
-                (clock.local(clock.parse(item["time"]) or 0), "dim"),
+                (output.age(item["time"]), "dim"),
                 ((item["session"] or "")[:8], "dim"),
                 item["kind"],
                 (text.clip(text.one_line(item["text"]), 200), "bold" if stands_out else ""),
@@ -192,7 +188,7 @@ def _show_record(item: Json) -> None:
     output.say(f"{item['kind']} {item['id']}", "bold")
     for part, label in (("text", ""), ("why", "Why: "), ("detail", ""), ("tail", "")):
         if item.get(part):
-            output.say(f"\n{label}{item[part]}")
+            output.prose(f"\n{label}{item[part]}", hang=0)
     output.say()
     marks = [mark for mark in ("pinned", "suggested", "done", "failed") if item.get(mark)]
     facts = {
@@ -224,19 +220,19 @@ def _show_session(item: Json) -> None:
         output.say("It recorded nothing.")
         return
     where = f"{item['thread'] or 'no branch'} in {item['project']}"
-    output.say(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
+    output.prose(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
     _show_notes(item["notes"])
     for turn in item["turns"]:
         if turn["prompt"]:
-            output.say("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
+            output.prose("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
         for entry in turn["between"]:
             if entry["role"] == "action":
-                output.say("  " + text.clip(text.one_line(entry["text"]), 200), "dim")
+                output.prose("  " + text.clip(text.one_line(entry["text"]), 200), "dim")
             else:
                 label = "" if entry["role"] == "assistant" else f"({entry['role']}) "
-                output.say(f"\n{label}{entry['text']}")
+                output.prose(f"\n{label}{entry['text']}", hang=0)
         if turn["answer"]:
-            output.say(f"\n{turn['answer']}")
+            output.prose(f"\n{turn['answer']}", hang=0)
 
 
 def _show_notes(notes: Json) -> None:
@@ -250,7 +246,7 @@ def _show_notes(notes: Json) -> None:
 
 
 def show_commit(item: Json, with_notes: bool = True) -> None:
-    output.say(f"commit {item['id'][:12]} {item['text']}", "bold")
+    output.prose(f"commit {item['id'][:12]} {item['text']}", "bold")
     made_from = text.some([commit[:7] for commit in item["made_from"]], 8)
     facts = [item["thread"] and f"on {item['thread']}", made_from and f"made from {made_from}"]
     output.say(", ".join(filter(None, [_when(item["time"]), *facts])), "dim")

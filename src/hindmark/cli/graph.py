@@ -5,23 +5,38 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import ids, text
-from hindmark.cli import output
+from hindmark.cli import layout, output
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 _MARKS = {"milestone": "◆", "rejection": "✗", "commit": "●", "landing": "◉"}
 _STYLES = {"milestone": "bold", "rejection": "red", "landing": "green", "fork": "dim"}
+_LABELS = {
+    "commit": "",
+    "fork": "Started ",
+    "landing": "Landed ",
+    "decision": "Decided: ",
+    "rejection": "Rejected: ",
+}
 
 
 def draw(rows: list[Json]) -> None:
-    width = 1 + max((max(row["lane"], *row["lanes"], 0) for row in rows), default=0)
-    name_width = min(max((len(row["thread"]) for row in rows), default=0), 24)
-    for row in rows:
-        name = text.clip(row["thread"], 24).ljust(name_width)
-        short = row["id"][:7] if row["kind"] == "commit" else ids.short(row["id"])
-        line = f"{_lanes(row, width)} {name}  {short:8}  {row['kind'].lower():9}  {row['text']}"
-        output.say(line, _STYLES.get(row["kind"], ""))
+    """On a terminal a row is cut to one line, since a second would break the lanes."""
+    lanes = 1 + max((max(row["lane"], *row["lanes"], 0) for row in rows), default=0)
+    ages = [output.age(row["time"]) for row in rows]
+    age_width, above = max(map(len, ages), default=0), None
+    for row, age in zip(rows, ages, strict=True):
+        kind = row["kind"].lower()
+        short = row["id"][:7] if kind == "commit" else ids.short(row["id"])
+        line = [(_lanes(row, lanes), ""), (f" {short:8}  {age:{age_width}}  ", "dim")]
+        if row["thread_id"] != above:  # the rows below it are the same thread's
+            line.append((f"({layout.clip(text.one_line(row['thread']), 24)}) ", "cyan"))
+        said = _LABELS.get(kind, f"{kind.capitalize()}: ") + text.one_line(row["text"])
+        if columns := output.room():
+            said = layout.clip(said, max(columns - sum(layout.width(w) for w, _ in line), 12))
+        output.write([*line, (said, _STYLES.get(kind, ""))])
+        above = row["thread_id"]
 
 
 def _lanes(row: Json, width: int) -> str:

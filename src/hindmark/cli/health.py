@@ -18,9 +18,9 @@ def demo() -> None:
     from hindmark.actions import demo as friday
 
     output.say("Friday, on the branch feat/jwt\n", "bold")
-    briefing = friday.play(lambda line: output.say(f"  {line}"))
+    briefing = friday.play(lambda line: output.prose(f"  {line}", hang=8))
     output.say("\nMonday: a new session is told this before you type a word\n", "bold")
-    output.say(briefing)
+    output.told(briefing)
 
 
 def status(*, line: bool = False, json: AsJson = False) -> None:
@@ -55,7 +55,7 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         output.as_json(facts)
         return
     output.say(f"{facts['project']}, on {facts['thread']}\n", "bold")
-    output.say("\n".join(facts["lines"] or ["No work is recorded on this thread yet."]) + "\n")
+    output.told("\n".join(facts["lines"] or ["No work is recorded on this thread yet."]) + "\n")
     recorded = (text.count(facts[f"{noun}s"], noun) for noun in ("session", "step", "thread"))
     rows = {
         "Memories": ", ".join(text.count(n, kind) for kind, n in facts["memories"].items())

@@ -27,8 +27,9 @@ def go_through(items: list[Json]) -> None:
         origin = f"from {item['author']}, {output.age(item['time'])}"
         output.say(text.one_line(f"held {item['kind']} {ids.short(item['id'])}, {origin}"), "bold")
         # Without a terminal the reader may be an agent, which is who the text was kept from.
-        output.say(f"  {text.one_line(item['text']) if can_ask else '(shown in a terminal)'}")
-        output.say(f"  Held because {item['reason']}", "yellow")
+        said = text.one_line(item["text"]) if can_ask else "(shown in a terminal)"
+        output.prose(f"  {said}", hang=0)
+        output.prose(f"  Held because {item['reason']}", "yellow")
         while can_ask:
             answer = output.ask("[a]ccept, [d]rop, [s]kip?").lower() or "skip"
             if chosen := [c for c in (*_VERDICTS, "skip") if c.startswith(answer)]:

@@ -9,8 +9,8 @@ from importlib import import_module
 
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
-from hindmark import paths, text
-from hindmark.cli import pager
+from hindmark import paths
+from hindmark.cli import help, output, pager
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
 
@@ -60,9 +60,10 @@ _COMMANDS = {
     "Serve": {"ui": "web.command:ui", "mcp": "mcp.command:mcp", "index": "cli.index:index"},
 }
 # These ask nothing and show no progress, so their output can wait for a pager.
+_ALWAYS_PAGED = "brief list search show log why related skills explain".split()
 _PAGED = (
-    *"brief list search show log why related skills explain".split(),
     *("thread list", "snapshot log", "snapshot diff", "config list", "bank audit", "bank update"),
+    *("bank folded", "projects", "projects list", "resume --list", "", "--help", "-h"),
 )
 
 
@@ -77,11 +78,13 @@ def build(wanted: str = "") -> App:
     app = App(
         name="hindmark",
         help="Memory for coding agents, kept in git beside the code.",
+        help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative=(), json_list=False),
         group_commands=Group("Help", sort_key=len(_COMMANDS)),
         result_action="return_value",
     )
+    app.help_formatter = help.Formatter(app)
     is_known = any(wanted in commands for commands in _COMMANDS.values())
     for place, (title, commands) in enumerate(_COMMANDS.items()):
         group = Group(title, sort_key=place)
@@ -106,24 +109,24 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
         return int(status or 0)
     except UnusedCliTokensError as error:
-        _report(str(error), "put quotes around a text that has spaces, or see --help")
+        output.complain(str(error), "put quotes around a text that has spaces, or see --help")
         return MISUSED
     except CycloptsError as error:
-        _report(str(error), "add --help to see what is accepted")
+        output.complain(str(error), "add --help to see what is accepted")
         return MISUSED
     except HindmarkError as error:
-        _report(error.message, error.hint)
+        output.complain(error.message, error.hint)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (OSError, database.Error) as error:
-        _report(faults.describe(error), "`hindmark doctor` may say more")
+        output.complain(faults.describe(error), "`hindmark doctor` may say more")
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
         faults.log(f"hindmark {' '.join(arguments[:1])}", error)
         log = paths.abbreviate(faults.path())
-        _report(
+        output.complain(
             f"unexpected {type(error).__name__}: {error}", f"this is a bug; details are in {log}"
         )
         return CRASHED
@@ -132,10 +135,4 @@ def run(arguments: list[str]) -> int:
 
 def _only_shows(arguments: list[str]) -> bool:
     words = " ".join(arguments[:2])
-    return words in _PAGED or words.partition(" ")[0] in _PAGED
-
-
-def _report(message: str, hint: str) -> None:
-    print(f"error: {text.one_line(message)}", file=sys.stderr)
-    if hint:
-        print(f"hint: {text.one_line(hint)}", file=sys.stderr)
+    return words in _PAGED or words.partition(" ")[0] in _ALWAYS_PAGED

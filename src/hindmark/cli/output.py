@@ -3,35 +3,89 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from hindmark import clock, text
+from hindmark.cli import layout
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
 Yes = Annotated[bool, Parameter(name=("--yes", "-y"), help="Ask nothing, and take the defaults.")]
+Limit = Annotated[
+    int | None,
+    Parameter(help="Show at most this many.", validator=validators.Number(gte=1, lte=10**9)),
+]
 
 Cell = str | tuple[str, str]  # text, or text and its style
 
+_LONGEST_LABEL = 24
+
 
 def console(stderr: bool = False) -> Console:
-    from rich.console import Console  # slow to import, and a pipe does without
+    from rich.console import Console  # slow to import, and only a progress bar needs it
 
     return Console(stderr=stderr, highlight=False, markup=False, emoji=False)
 
 
-def say(line: str = "", style: str = "") -> None:
-    if style and sys.stdout.isatty():
-        console().print(text.visible(line), style=style, soft_wrap=True)
+def room() -> int | None:
+    """A terminal's columns. In a pipe, nothing is wrapped or cut."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def write(line: layout.Line, stderr: bool = False) -> None:
+    """The one way out for words, and for the colours that only a terminal gets."""
+    stream = sys.stderr if stderr else sys.stdout
+    if stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        print("".join(_styled(text.visible(words), style) for words, style in line), file=stream)
     else:
-        print(text.visible(line))
+        print(text.visible("".join(words for words, _ in line)), file=stream)
+
+
+def _styled(words: str, style: str) -> str:
+    if not style:
+        return words
+    from rich.style import Style  # a pipe does without
+
+    # Line by line, since a pager forgets the style at the end of each.
+    return "\n".join(map(Style.parse(style).render, words.split("\n")))
+
+
+def say(line: str = "", style: str = "") -> None:
+    write([(line, style)])
+
+
+def prose(said: str, style: str = "", hang: int = 2) -> None:
+    """On a terminal, each line wraps between words, `hang` further in than it starts."""
+    for line in said.split("\n"):
+        for part in _wrapped(line, hang):
+            say(part, style)
+
+
+def told(said: str) -> None:
+    """What a model is told, with its labels picked out."""
+    for line in said.split("\n"):
+        first, *rest = _wrapped(line, 2)
+        label, colon, words = first.partition(": ")
+        style = "dim" if line.startswith(("<hindmark", "</hindmark")) else ""
+        has_label = colon and len(label) <= _LONGEST_LABEL
+        write([(label + colon, "cyan"), (words, "")] if has_label else [(first, style)])
+        for part in rest:
+            say(part, style)
+
+
+def _wrapped(line: str, hang: int) -> list[str]:
+    if (columns := room()) is None:
+        return [line]
+    line = text.visible(line).expandtabs(4)
+    return layout.wrap(line, columns, min(len(line) - len(line.lstrip()) + hang, columns // 2))
 
 
 def note(line: str) -> None:
@@ -45,34 +99,19 @@ def as_json(value: object) -> None:
     print(spelled if text.visible(spelled) == spelled else json.dumps(value, indent=2))
 
 
-def table(rows: Sequence[Sequence[Cell]]) -> None:
-    """Aligned columns. On a terminal the last one wraps under itself."""
+def table(rows: Sequence[Sequence[Cell]], widest: int | None = None, indent: int = 0) -> None:
+    """Aligned columns, fitted to a terminal as `layout.table` says."""
     cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
     cells = [[(text.one_line(words), style) for words, style in row] for row in cells]
-    if not cells:
-        return
-    widths = [max(len(words) for words, _ in column) for column in zip(*cells, strict=True)]
-    if sys.stdout.isatty() and sum(widths[:-1]) + 30 < shutil.get_terminal_size().columns:
-        _draw(cells)
-        return
-    for row in cells:
-        padded = (
-            words.ljust(width) for (words, _), width in zip(row, widths, strict=True) if width
-        )
-        print("  ".join(padded).rstrip())
+    columns = room()
+    for line in layout.table(cells, columns and columns - indent, widest):
+        write([(" " * indent, ""), *line])
 
 
-def _draw(cells: list[list[tuple[str, str]]]) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    grid = Table.grid(padding=(0, 2))
-    for _ in cells[0][:-1]:
-        grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for row in cells:
-        grid.add_row(*(Text(words, style) for words, style in row))
-    console().print(grid)
+def complain(message: str, hint: str = "") -> None:
+    write([("error: ", "bold red"), (text.one_line(message), "")], stderr=True)
+    if hint:
+        write([("hint: ", "cyan"), (text.one_line(hint), "")], stderr=True)
 
 
 def age(stamp: str | None) -> str:
@@ -85,7 +124,7 @@ def can_ask(yes: bool) -> bool:
 
 
 def ask(question: str) -> str:
-    print(question, end=" ", file=sys.stderr, flush=True)
+    print(text.visible(question), end=" ", file=sys.stderr, flush=True)
     answer = sys.stdin.readline()
     if not answer:
         raise KeyboardInterrupt

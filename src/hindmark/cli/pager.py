@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import io
+import math
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
 
+from hindmark.cli import layout
+
 # Quit if one screen is enough, show colours, and leave the text on the screen.
 _LESS = "FRX"
+_STYLE = re.compile(r"\x1b\[[\d;]*m")
 
 
 class _Screen(io.StringIO):
@@ -48,7 +53,8 @@ def _command() -> str:
 
 def _is_long(shown: str) -> bool:
     columns, rows = shutil.get_terminal_size()
-    return shown.count("\n") >= rows or len(shown) > columns * rows
+    lines = (_STYLE.sub("", line) for line in shown.split("\n", rows)[:-1])
+    return sum(max(math.ceil(layout.width(line) / columns), 1) for line in lines) >= rows
 
 
 def _page(pager: str, shown: str) -> bool:

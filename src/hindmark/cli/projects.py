@@ -32,9 +32,9 @@ def list_projects(*, json: AsJson = False) -> None:
     for place, item in enumerate(items):
         if place:
             output.say()
-        output.say(text.one_line(project_lines.heading(item)), "bold")
+        output.prose(text.one_line(project_lines.heading(item)), "bold")
         for line in project_lines.body(item):
-            output.say(line)
+            output.told(line)
 
 
 @app.command(sort_key=1)

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from hindmark import clock, ids, paths, text
+from hindmark import ids, paths, text
 from hindmark.actions import callers, opening
 from hindmark.actions import explain as explaining
 from hindmark.actions import search as searching
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
-from hindmark.context import hints
 from hindmark.memory import threads
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ def _show_hit(item: Json, names_project: bool) -> None:
     kind = f"suggested {item['kind']}" if item.get("suggested") else item["kind"]
     thread = threads.marked(item["thread"], item["thread_state"])
     where = [item["project"] if names_project else None, thread or item.get("scope")]
-    facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
+    facts = [ids.short(item["id"]), kind, output.age(item["time"]), *where]
     facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
     output.say(text.one_line(" · ".join(filter(None, facts))), "bold")
     if item["kind"] == "session":
@@ -102,7 +101,9 @@ def skills(*prompt: Words, json: AsJson = False) -> None:
             output.table([[(name, "dim"), value] for name, value in facts.items()])
             output.say()
     else:
-        output.table([[i["name"], text.clip(i["description"], 100)] for i in listing["items"]])
+        output.table(
+            [[(i["name"], "bold"), text.clip(i["description"], 100)] for i in listing["items"]]
+        )
     if not (json or listing["items"]):
         output.note("No skill would be offered." if prompt else "No skills were found.")
     for broken in () if prompt or json else listing["broken"]:
@@ -127,10 +128,12 @@ def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
     times = (
         f"{text.count(found['size'], 'character')} in {text.count(len(found['items']), 'message')}"
     )
-    output.say(f"Session {found['session']} was told {times if found['items'] else 'nothing'}")
+    output.say(
+        f"Session {ids.short(found['session'])} was told {times if found['items'] else 'nothing'}"
+    )
     for item in found["items"]:
-        moment = clock.local(clock.parse(item["time"]) or 0)
+        moment = output.age(item["time"]).capitalize()
         output.say(f"\n{moment}, {text.count(item['size'], 'character')}", "bold")
         for reason in item["reason"].splitlines():
-            output.say(f"Why: {reason}", "dim")
-        output.say(item["text"])
+            output.prose(f"Why: {reason}", "dim")
+        output.told(item["text"])

@@ -8,8 +8,7 @@ from hindmark import ids, text
 from hindmark.actions import callers, opening
 from hindmark.actions import related as actions
 from hindmark.cli import output
-from hindmark.cli.browse import Limit
-from hindmark.cli.output import AsJson, Cell
+from hindmark.cli.output import AsJson, Cell, Limit
 from hindmark.context import memory_lines
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from hindmark import text
+from hindmark import ids, text
 from hindmark.actions import callers, install, opening
 from hindmark.actions import resume as resuming
 from hindmark.cli import output
@@ -70,7 +70,7 @@ def _list(items: list[Json], json: bool) -> None:
                 "*" if item["current"] else "",
                 (item["thread"], "bold" if item["current"] else ""),
                 (item["client"], "dim"),
-                (item["id"], "dim"),
+                (ids.short(item["id"]) if output.room() else item["id"], "dim"),
                 (output.age(item["time"]), "dim"),
                 text.clip(item["text"], 80),
             ]

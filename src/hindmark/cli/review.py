@@ -85,7 +85,7 @@ def _go_through(items: list[Json]) -> None:
             if verdict := _verdict(item, choice):
                 judged.append((place, _use(partial(revise.undoably, action=verdict))[1]))
         except HindmarkError as error:
-            output.note(f"error: {error.message}")
+            output.complain(error.message, error.hint)
             continue
         place += bool(verdict or choice == "skip")
         output.say()
@@ -108,11 +108,11 @@ def _said(item: Json) -> str:
 def _show(item: Json, position: str) -> None:
     kind = f"suggested {item['kind']}" if item["suggested"] else item["kind"]
     output.say(text.one_line(f"{position}{kind} {_named(item)}"), "bold")
-    output.say(f"  {_said(item)}")
+    output.prose(f"  {_said(item)}", hang=0)
     if item["stale"]:
-        output.say(f"  May be stale: {item['stale']}", "yellow")
+        output.prose(f"  May be stale: {item['stale']}", "yellow")
     if other := item["resembles"]:
-        output.say(f"  Resembles {_named(other)}: {_said(other)}", "yellow")
+        output.prose(f"  Resembles {_named(other)}: {_said(other)}", "yellow")
 
 
 def _named(item: Json) -> str:

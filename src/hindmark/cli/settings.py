@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json as jsons
-from typing import Literal
+from typing import Annotated, Literal
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from hindmark import config, paths
 from hindmark.actions import callers
@@ -14,6 +14,8 @@ from hindmark.cli.output import AsJson
 from hindmark.store import project as projects
 
 app = App(name="config", help="Read and change settings.")
+
+Key = Annotated[str, Parameter(help="Its name, as `config list` shows it.")]
 
 
 def _spelled(value: object) -> str:
@@ -40,14 +42,20 @@ def list_settings(*, json: AsJson = False) -> None:
     else:
         output.table(
             [
-                [i["key"], _spelled(i["value"]), (i["source"], "dim"), (i["summary"], "dim")]
+                [
+                    i["key"],
+                    _spelled(i["value"]),
+                    (i["source"], "dim" if i["source"] == "default" else "yellow"),
+                    (i["summary"], "dim"),
+                ]
                 for i in items
-            ]
+            ],
+            widest=24,
         )
 
 
 @app.command
-def get(key: str, /, *, json: AsJson = False) -> None:
+def get(key: Key, /, *, json: AsJson = False) -> None:
     """Print one setting as it applies here."""
     config.setting_named(key)
     settings = projects.locate(callers.working_folder()).settings()
@@ -59,7 +67,7 @@ def get(key: str, /, *, json: AsJson = False) -> None:
 
 @app.command(name="set")
 def put(
-    key: str, value: str, /, *, scope: Literal["user", "project", "local"] | None = None
+    key: Key, value: str, /, *, scope: Literal["user", "project", "local"] | None = None
 ) -> None:
     """Change a setting.
 

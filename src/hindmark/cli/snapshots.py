@@ -10,7 +10,7 @@ from hindmark import ids, paths, text
 from hindmark.actions import callers, opening, snapshot_restore, snapshots
 from hindmark.actions.snapshot_restore import Restoration
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Yes
+from hindmark.cli.output import AsJson, Limit, Yes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,21 +37,15 @@ def take(*, json: AsJson = False) -> None:
 
 
 @app.command(sort_key=1)
-def log(*, limit: int = 20, json: AsJson = False) -> None:
-    """List the snapshots, newest first.
-
-    Parameters
-    ----------
-    limit
-        How many to show.
-    """
-    listing = opening.use(callers.of_command(), lambda opened: snapshots.log(opened, limit))
+def log(*, limit: Limit = 20, json: AsJson = False) -> None:
+    """List the snapshots, newest first."""
+    listing = opening.use(callers.of_command(), lambda opened: snapshots.log(opened, limit or 20))
     if json:
         output.as_json(listing)
         return
     output.table([_row(item) for item in listing["items"]])
     if listing["omitted"]:
-        output.note(f"{listing['omitted']:,} more: raise --limit to see them.")
+        output.note(f"{listing['omitted']:,} more; raise --limit to see them")
     elif not listing["items"]:
         output.note("No snapshots yet. One is taken whenever Claude Code's memory folder changes.")
 
@@ -60,7 +54,7 @@ def _row(item: Json) -> list[output.Cell]:
     changes = [_SIGNS[change] + path for path, change in item["changes"].items()]
     summary = text.some(changes, 4, " ") or text.count(len(item["files"]), "file")
     return [
-        (ids.short(item["id"]), "bold"),
+        (ids.short(item["id"]), "dim"),
         (output.age(item["time"]), "dim"),
         (item["commit"] or "")[:7],
         item["thread"] or "",

@@ -36,8 +36,9 @@ def _wrap() -> None:
     try:
         wrapper.claude(*sys.argv[2:])
     except HindmarkError as error:
-        hint = f"\nhint: {error.hint}" if error.hint else ""
-        print(f"error: {error.message}{hint}", file=sys.stderr)
+        from hindmark.cli import output
+
+        output.complain(error.message, error.hint)
         sys.exit(_CANNOT_RUN)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -40,6 +41,7 @@ def list_threads(*, all: bool = False, json: AsJson = False) -> None:
     if json:
         output.as_json(listing.as_json())
         return
+    names = Counter(item["name"] for item in listing.items)  # an id only tells namesakes apart
     output.table(
         [
             [
@@ -47,7 +49,7 @@ def list_threads(*, all: bool = False, json: AsJson = False) -> None:
                 (item["name"], "bold" if item["current"] else ""),
                 (actions.describe(item), _STATE_STYLES.get(item["state"], "")),
                 text.count(item["memories"], "memory", "memories"),
-                (item["thread_id"][:8], "dim"),
+                (item["thread_id"][:8] if names[item["name"]] > 1 else "", "dim"),
                 (output.age(item["time"]) + (", hidden" if item["hidden"] else ""), "dim"),
             ]
             for item in listing.items

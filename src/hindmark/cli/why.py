@@ -10,8 +10,7 @@ from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.actions import why as actions
 from hindmark.cli import output
-from hindmark.cli.browse import Limit
-from hindmark.cli.output import AsJson
+from hindmark.cli.output import AsJson, Limit
 from hindmark.cli.related import memory_line
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def why(
         return
     output.say(text.one_line(actions.heading(found)), "bold")
     for remark in found["remarks"]:
-        output.say(text.one_line(remark))
+        output.prose(text.one_line(remark))
     if found["items"]:
         output.say()
         output.table([[(item["reason"], "dim"), memory_line(item)] for item in found["items"]])
@@ -56,7 +55,7 @@ def why(
 
 
 def _show(change: Json) -> None:
-    output.say("\n" + text.one_line(actions.title(change, output.age(change["time"]))), "bold")
+    output.prose("\n" + text.one_line(actions.title(change, output.age(change["time"]))), "bold")
     said, left_out = actions.story(change, _TURNS)
     output.table([[(label.ljust(9), "dim"), text.clip(words, _SAID)] for label, words in said])
     if left_out:

@@ -8,7 +8,13 @@ from hindmark.clients.claude import arguments, launch
 
 
 def claude(*words: str) -> None:
-    """Run Claude Code, with -c or --continue meaning this branch's latest session."""
+    """Run Claude Code, with -c or --continue meaning this branch's latest session.
+
+    Parameters
+    ----------
+    words
+        Passed on to it.
+    """
     given = list(words)
     session = _session_here() if arguments.continues(given) else None
     launch.become(arguments.resuming(given, session) if session else given)
