@@ -117,6 +117,22 @@ def test_a_review_takes_one_key_each_and_is_undone(repo, serve, page):
     assert repo.texts("--kind", "decision") == ["Prices are cents"]
 
 
+def test_the_graph_and_the_briefing_are_switched_by_keyboard(repo, serve, page):
+    repo.session().prompt("Rework the login form")
+    page.goto(serve(repo).address)
+    prompts, related = (page.get_by_role("switch", name=name) for name in ("Prompts", "Related"))
+    expect(page.locator(".graph")).to_contain_text("Rework the login form")
+    page.keyboard.press("p")
+    expect(prompts).not_to_be_checked()
+    expect(page.locator(".graph")).not_to_contain_text("Rework the login form")
+    page.wait_for_load_state()
+    related.press("Space")
+    expect(related).to_be_checked()
+    page.wait_for_load_state()
+    page.keyboard.press("d")
+    expect(page.locator(".briefing footer")).to_contain_text("of 400 characters")
+
+
 def test_stored_text_stays_text_and_fits_a_phone(tmp_path, serve, page):
     repo = Repo.create(tmp_path / "<b>shop")
     said, branch = f"{MARKUP}\x1b[31m\u202e {'long' * 60}", "<svg/onload=alert(3)>\"'"
