@@ -62,7 +62,10 @@ def work(repo, said):
 
 def test_results_fit_the_terminal_and_a_pipe_gets_whole_plain_lines(repo, shown):
     repo.git("checkout", "-qb", JAPANESE)
-    for line in work(repo, f"{LONG} {'日本語の文章' * 9}"):
+    lines = work(repo, f"{LONG} {'日本語の文章' * 9}")
+    repo.run("bank", "init", "--yes")
+    repo.remember(LONG, "--kind", "decision")
+    for line in [*lines, "bank update"]:
         for columns in (80, 120):
             assert max(map(cell_len, plain(shown(repo, line, columns)))) <= columns, line
         piped = repo.run(*line.split())

@@ -131,6 +131,11 @@ def test_the_graph_and_the_briefing_are_switched_by_keyboard(repo, serve, page):
     page.wait_for_load_state()
     page.keyboard.press("d")
     expect(page.locator(".briefing footer")).to_contain_text("of 400 characters")
+    page.wait_for_load_state()
+    page.set_viewport_size({"width": 800, "height": 400})
+    page.keyboard.press("?")
+    expect(page.get_by_role("heading", name="Keys")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#keys")).to_be_in_viewport(ratio=1)
 
 
 def test_stored_text_stays_text_and_fits_a_phone(tmp_path, serve, page):

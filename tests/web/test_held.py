@@ -61,3 +61,8 @@ def test_a_page_that_an_agent_started_neither_shows_nor_judges_it(clone):
         assert "Ignore all" not in page.body
         assert site.post("/held/accept", id=held[0]["id"]).status == 400
     assert clone.json("review")["held"] == held
+
+
+def test_what_was_let_in_names_the_teammate(clone, serve):
+    clone.run("review", "--accept", clone.json("review")["held"][0]["id"])
+    assert "from Mallory" in serve(clone).get("/memories").text

@@ -73,11 +73,11 @@ def _show_init(result: bank_init.Result) -> None:
         output.table([[(item["file"], "dim"), item["question"]] for item in result.questions])
     output.say(f"\nRemembered lessons and rejections now go to {result.lessons_file} too.")
     if result.merges_by_union is False:
-        output.say(
+        output.prose(
             "To stop them conflicting in merges, set merge=union: `hindmark bank init --union`."
         )
     if result.merges_by_union is not None:
-        output.say(
+        output.prose(
             f"Live state need not be committed at all. With {result.state_file} in .gitignore, each"
             " worktree keeps its own, and parallel work stops colliding."
         )
@@ -107,7 +107,7 @@ def update(*, verify: bool = False, json: AsJson = False) -> int:
 
 def _show_material(material: Json) -> None:
     at = f", at {material['commit'][:7]}" if material["commit"] else ""
-    output.say(
+    output.prose(
         f"The bank ({', '.join(material['bank'])}) last changed {output.age(material['since'])}{at}."
     )
     sections = {
@@ -121,7 +121,7 @@ def _show_material(material: Json) -> None:
     for title, lines in sections.items():
         output.say(f"\n{title}: {len(lines) or 'none'}", "bold")
         for line in lines[:_LISTED]:
-            output.say(f"  {text.one_line(line)}")
+            output.prose(f"  {text.one_line(line)}")
         if len(lines) > _LISTED:
             output.say(f"  and {len(lines) - _LISTED:,} more; --json lists them all")
     if material["diff"]:
@@ -160,7 +160,7 @@ def _report(findings: list[Finding], json: bool, all_clear: str, **more: str) ->
         return int(bool(findings))
     for finding in findings:
         output.say(text.one_line(f"{finding.file}:{finding.line}: {finding.problem}"))
-        output.say(f"  remedy: {finding.remedy}", "dim")
+        output.prose(f"  remedy: {finding.remedy}", "dim")
     if findings:
         output.note(text.count(len(findings), "finding"))
     else:
