@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from hindmark.actions import snapshots
 from hindmark.cli import layout, main
 from tests.support import commands
+from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
 OWN_STYLES = re.compile(r"\x1b\[(?:[012]|(?:1;)?3[1236])m")
@@ -43,6 +44,7 @@ def plain(said):
 
 
 def work(repo, said):
+    Transcript(repo.path, days_ago=1).prompt(said).edit("tax.py").say("Fixed it.")
     repo.run("goal", said)
     session = repo.session()
     session.start()
