@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
-from hindmark import ids, paths, text
+from hindmark import clock, ids, paths, text
 from hindmark.actions import callers, opening
 from hindmark.actions import explain as explaining
 from hindmark.actions import search as searching
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
+from hindmark.context import hints
 from hindmark.memory import threads
 
 if TYPE_CHECKING:
@@ -66,9 +67,9 @@ def _show_hit(item: Json, names_project: bool) -> None:
     kind = f"suggested {item['kind']}" if item.get("suggested") else item["kind"]
     thread = threads.marked(item["thread"], item["thread_state"])
     where = [item["project"] if names_project else None, thread or item.get("scope")]
-    facts = [ids.short(item["id"]), kind, output.age(item["time"]), *where]
+    facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
     facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
-    output.say(text.one_line(" · ".join(filter(None, facts))), "bold")
+    output.prose(text.one_line(" · ".join(filter(None, facts))), "bold")
     if item["kind"] == "session":
         parts = {"Asked": item["asked"], "Ended": item["ended"]}
     else:
