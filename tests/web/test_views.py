@@ -256,16 +256,18 @@ def test_stress_may_hold_code():
 @pytest.fixture
 def twins(repo):
     said = "Sign the session tokens with {} keys in every service"
-    return repo.remember(said.format("RS256"), "--pin"), repo.remember(said.format("ES256"))
+    older = repo.remember(said.format("RS256"), "--pin", "--scope", "project")
+    return older, repo.remember(said.format("ES256"))
 
 
-def test_duplicates_show_how_they_differ_and_the_one_kept_takes_the_pin(repo, serve, twins):
+def test_duplicates_show_how_they_differ_and_the_one_kept_takes_the_others_place(
+    repo, serve, twins
+):
     site, before = serve(repo), repo.json("list")
     assert re.findall("<mark>(.*?)</mark>", site.get("/review").body) == ["ES256", "RS256"]
     page = site.post(f"/memories/{twins[1]}/prefer", over=twins[0])
-    assert [(item["id"], item["pinned"]) for item in repo.json("list")["items"]] == [
-        (twins[1], True)
-    ]
+    (kept,) = repo.json("list")["items"]
+    assert (kept["id"], kept["pinned"], kept["scope"]) == (twins[1], True, "project")
     site.undo(page)
     assert repo.json("list") == before
 

@@ -60,13 +60,15 @@ def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = 
 
 
 def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
-    """Of two that are alike, keep the first in place of the other, whose pin it takes over."""
+    """Of two that are alike, keep the first in the other's place, with its pin and its reach."""
     kept, other = remember.find(workspace, memory_id), remember.find(workspace, other_id)
     if kept.id == other.id:
         raise HindmarkError(f"{kept.short_id} cannot replace itself")
     for one in (kept, other):
         if one.status != "live":  # judged elsewhere meanwhile: going on could leave neither
             raise HindmarkError(f"{one.short_id} is {one.status} by now", "look at the queue again")
+    if (kept.scope, other.scope) == ("branch", "project"):  # or other threads are left with neither
+        kept = revise.rescope(workspace, kept.id, "project")
     kept = remember.confirm(workspace, kept)
     changes.replace(workspace, other, kept)
     return changes.pin(workspace, kept) if other.pinned else kept
