@@ -63,6 +63,14 @@ def test_a_page_that_an_agent_started_neither_shows_nor_judges_it(clone):
     assert clone.json("review")["held"] == held
 
 
+def test_nor_does_a_command_that_an_agent_runs(clone, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "a-session")
+    held = clone.json("review")["held"]
+    assert "Ignore all" not in str(held)
+    assert "an agent cannot accept it" in clone.attempt("review", "--accept", held[0]["id"]).err
+    assert clone.json("review")["held"] == held
+
+
 def test_what_was_let_in_names_the_teammate(clone, serve):
     clone.run("review", "--accept", clone.json("review")["held"][0]["id"])
     assert "from Mallory" in serve(clone).get("/memories").text

@@ -1,4 +1,4 @@
-"""The commands that read: brief, list, show and log."""
+"""The commands that read a thread: brief, list and log."""
 
 from __future__ import annotations
 
@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from hindmark import clock, ids, text
-from hindmark.actions import browse, callers, commits, opening
-from hindmark.actions import graph as graphs
+from hindmark import ids, text
+from hindmark.actions import browse, callers, opening
 from hindmark.cli import output
-from hindmark.cli.graph import draw
 from hindmark.cli.output import AsJson, Cell, Limit
-from hindmark.memory import anchoring, threads
+from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -43,6 +41,8 @@ def brief(
 
     def compose(workspace: Workspace) -> Json:
         if at is not None:
+            from hindmark.actions import commits
+
             return commits.brief_at(workspace, at, depth, thread)
         chosen = browse.thread_named(workspace, thread)
         is_here = chosen.id == browse.thread_named(workspace, None).id
@@ -86,12 +86,12 @@ def list_memories(
     if json:
         output.as_json(listing.as_json())
         return
-    output.table([_memory_row(item) for item in listing.items])
+    output.table([memory_row(item) for item in listing.items])
     none = "No memories here yet. Add one with `hindmark remember`."
     _close(listing, "No memory here is stale." if stale else none)
 
 
-def _memory_row(item: Json) -> list[Cell]:
+def memory_row(item: Json) -> list[Cell]:
     words = item["text"] + (f", because {item['why']}" if item["why"] else "")
     if item["kind"] == "milestone":
         words = f"[{'x' if item['done'] else ' '}] {words}"
@@ -130,6 +130,9 @@ def log(
     graph
         Draw all threads instead, with their prompts, milestones, commits, forks and landings.
     """
+    from hindmark.actions import graph as graphs
+    from hindmark.cli.graph import draw
+
     source = graphs.rows if graph else browse.log
     listing = opening.use(callers.of_command(), lambda w: source(w, thread, limit or 50))
     if json:
@@ -158,111 +161,3 @@ def log(
         )
     output.table(rows)
     _close(listing, "No steps on this thread yet.")
-
-
-def show(id: str, /, *, json: AsJson = False) -> None:
-    """Print a memory, a step, a session with its notes, or the work behind a commit.
-
-    Parameters
-    ----------
-    id
-        Its id or any unique start of it, or a git revision.
-    """
-    item = opening.use(callers.of_command(), lambda w: commits.show(w, id, may_cross=True))
-    if json:
-        output.as_json(item)
-    elif item["kind"] == "session":
-        _show_session(item)
-    elif item["kind"] == "commit":
-        show_commit(item)
-    else:
-        _show_record(item)
-
-
-def _when(stamp: str | None) -> str:
-    moment = clock.parse(stamp or "")
-    return f"{clock.local(moment)} ({clock.ago(moment)})" if moment else ""
-
-
-def _show_record(item: Json) -> None:
-    output.say(f"{item['kind']} {item['id']}", "bold")
-    for part, label in (("text", ""), ("why", "Why: "), ("detail", ""), ("tail", "")):
-        if item.get(part):
-            output.prose(f"\n{label}{item[part]}", hang=0)
-    output.say()
-    marks = [mark for mark in ("pinned", "suggested", "done", "failed") if item.get(mark)]
-    facts = {
-        "Status": ", ".join(dict.fromkeys(filter(None, [item.get("status"), *marks]))),
-        "Replaced by": item.get("replaced_by"),
-        "May be stale": item.get("stale"),
-        "About": ", ".join(
-            map(_anchor, item.get("anchors", [])) if item.get("anchors") else item.get("about", [])
-        ),
-        "Scope": item.get("scope"),
-        "Thread": item["thread"],
-        "Time": _when(item["time"]),
-        "Origin": ", ".join(filter(None, (item["origin"], item.get("author")))),
-        "Session": item["session"],
-        "Commit": item.get("commit"),
-        "File": item.get("path"),
-    }
-    output.table([[(name, "dim"), value] for name, value in facts.items() if value])
-
-
-def _anchor(anchor: Json) -> str:
-    doubt = f" (unknown: {anchor['reason']})" if anchor["state"] == "unknown" else ""
-    return anchoring.label(anchor) + doubt
-
-
-def _show_session(item: Json) -> None:
-    output.say(f"session {item['id']}", "bold")
-    if not item["time"]:
-        output.say("It recorded nothing.")
-        return
-    where = f"{item['thread'] or 'no branch'} in {item['project']}"
-    output.prose(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
-    _show_notes(item["notes"])
-    for turn in item["turns"]:
-        if turn["prompt"]:
-            output.prose("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
-        for entry in turn["between"]:
-            if entry["role"] == "action":
-                output.prose("  " + text.clip(text.one_line(entry["text"]), 200), "dim")
-            else:
-                label = "" if entry["role"] == "assistant" else f"({entry['role']}) "
-                output.prose(f"\n{label}{entry['text']}", hang=0)
-        if turn["answer"]:
-            output.prose(f"\n{turn['answer']}", hang=0)
-
-
-def _show_notes(notes: Json) -> None:
-    facts = {
-        "Read": ", ".join(notes["read"]) or "nothing",
-        "Edited": ", ".join(notes["edited"]) or "nothing",
-        "Edited without reading": ", ".join(notes["edited_unread"]) or "nothing",
-    }
-    rows = [*facts.items(), *(("Unsure", doubt) for doubt in notes["doubts"])]
-    output.table([[(name, "dim"), value] for name, value in rows])
-
-
-def show_commit(item: Json, with_notes: bool = True) -> None:
-    output.prose(f"commit {item['id'][:12]} {item['text']}", "bold")
-    made_from = text.some([commit[:7] for commit in item["made_from"]], 8)
-    facts = [item["thread"] and f"on {item['thread']}", made_from and f"made from {made_from}"]
-    output.say(", ".join(filter(None, [_when(item["time"]), *facts])), "dim")
-    if not (item["sessions"] or item["memories"]):
-        output.say("No session or memory is known to be behind it.")
-    for session in item["sessions"]:
-        output.say(f"\nsession {session['id']}", "bold")
-        for turn in session["turns"]:
-            said = [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
-            said.append(("Answered", turn["answer"]))
-            output.table(
-                [[(name.ljust(9), "dim"), text.clip(words, 500)] for name, words in said if words]
-            )
-        if with_notes:
-            output.say()
-            _show_notes(session["notes"])
-    if item["memories"]:
-        output.say()
-        output.table([_memory_row(memory) for memory in item["memories"]])

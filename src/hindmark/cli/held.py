@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hindmark import ids, text
 from hindmark.actions import callers, held, opening
 from hindmark.cli import output
+from hindmark.errors import HindmarkError
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -17,7 +18,13 @@ _VERDICTS = {"accept": (held.accept, "Accepted"), "drop": (held.drop, "Dropped")
 
 def judge(verdict: str, prefix: str) -> None:
     action, done = _VERDICTS[verdict]
-    item = opening.use(callers.of_command(), partial(action, prefix=prefix))
+    caller = callers.of_command()
+    if verdict == "accept" and caller.origin == "agent":
+        raise HindmarkError(
+            "this was held back from agents, so an agent cannot accept it",
+            "run `hindmark review` in a terminal of your own",
+        )
+    item = opening.use(caller, partial(action, prefix=prefix))
     output.say(f"{done} {ids.short(item['id'])}")
 
 

@@ -34,7 +34,7 @@ _COMMANDS = {
         "brief": "cli.browse:brief",
         "list": "cli.browse:list_memories",
         "search": "cli.recall:search",
-        "show": "cli.browse:show",
+        "show": "cli.show:show",
         "log": "cli.browse:log",
         "why": "cli.why:why",
         "related": "cli.related:related",
@@ -97,7 +97,8 @@ def build(wanted: str = "") -> App:
                     app.command(command)
                 else:
                     app.command(command, name=name, group=group, sort_key=order)
-    app.register_install_completion_command(add_to_startup=False)
+    if not is_known:
+        app.register_install_completion_command(add_to_startup=False)
     return app
 
 

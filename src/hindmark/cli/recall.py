@@ -8,7 +8,6 @@ from cyclopts import Parameter, validators
 
 from hindmark import clock, ids, paths, text
 from hindmark.actions import callers, opening
-from hindmark.actions import explain as explaining
 from hindmark.actions import search as searching
 from hindmark.cli import output
 from hindmark.cli.output import AsJson
@@ -91,6 +90,8 @@ def skills(*prompt: Words, json: AsJson = False) -> None:
         What you might type in a session.
     """
     caller, said = callers.of_command(), " ".join(prompt) if prompt else None
+    from hindmark.actions import explain as explaining
+
     listing = opening.use(caller, lambda w: explaining.skill_listing(w, said, caller.folder))
     if json:
         output.as_json(listing)
@@ -119,6 +120,8 @@ def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
     session
         Its id, or any unique start of it. The default is this session, or else the latest.
     """
+    from hindmark.actions import explain as explaining
+
     found = opening.use(callers.of_command(), lambda w: explaining.injections(w, session))
     if json:
         output.as_json(found)

@@ -42,6 +42,8 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
                 held_back.judge(verdict, prefix)
         return
     waiting = _use(held.listing).items
+    if callers.of_command().origin == "agent":  # who the text was kept from
+        waiting = [item | {"text": ""} for item in waiting]
     if not json:
         held_back.go_through(waiting)
     listing = _use(actions.queue)
