@@ -33,6 +33,18 @@ def test_a_files_memories_are_given_once_at_its_first_use(shop, touch):
     assert "is on src/tax.py" in shop.run("explain", session.id)
 
 
+def test_hints_name_the_thread_that_an_inherited_memory_came_from(shop):
+    said = "Banker's rounding applies to quarterly VAT remittances"
+    shop.remember(said, "--kind", "decision", "--about", "src/tax.py")
+    shop.run("index")
+    for branch in ("main", "feat/a"):
+        shop.git("checkout", "-qB", branch)
+        at_a_file = shop.session().read("src/tax.py")
+        at_a_prompt = shop.session().prompt("Change the rounding of quarterly VAT remittances")
+        for hint in (at_a_file, at_a_prompt):
+            assert said in hint and (", on main)" in hint) == (branch != "main")
+
+
 def test_a_file_gives_only_what_this_hearer_can_see_and_has_not_heard(shop):
     shop.worktree("side").remember("On the side", "--kind", "decision", "--about", "src/tax.py")
     shop.run("forget", shop.remember("Forgotten", "--kind", "lesson", "--about", "src/tax.py"))

@@ -142,7 +142,9 @@ def _give(workspace: Workspace, choice: Choice, room: int) -> str:
         if memory := offer.memory:
             from hindmark.context import memory_lines
 
-            line = memory_lines.describe(memory, workspace.author, stale.get(memory.id))
+            line = memory_lines.describe(
+                memory, workspace.author, stale.get(memory.id), thread=threads.current(workspace)
+            )
             kept.append(hints.Hint(memory.id, line, f"memory {memory.short_id}: {offer.reason}"))
         else:
             kept.append(hints.of_file(document.name, document.end, document.details, offer.reason))

@@ -38,8 +38,9 @@ def _live(workspace: Workspace, memory_ids: list[str]) -> list[Memory]:
 def _of_memory(
     workspace: Workspace, memory: Memory, stale: str | None, item: str, label: str, reason: str
 ) -> _Warning:
+    reader = threads.current(workspace)
     line, brief = (
-        memory_lines.describe(memory, workspace.author, stale, limit, label)
+        memory_lines.describe(memory, workspace.author, stale, limit, label, thread=reader)
         for limit in (_LINE, _BRIEF)
     )
     warning = _Warning(item, line, f"{memory.kind} {memory.short_id}: {reason}", brief)

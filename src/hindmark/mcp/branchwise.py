@@ -69,7 +69,10 @@ def _recall(workspace: Workspace, given: Json) -> str:
         return budget.inert(f'Nothing is saved for "{thread.name if thread else _name(given)}".')
     found.sort(key=lambda memory: memory.thread != thread.id)
     stale = checks.reasons(workspace, found)
-    lines = [memory_lines.describe(m, workspace.author, stale.get(m.id), 2_000) for m in found]
+    lines = [
+        memory_lines.describe(memory, workspace.author, stale.get(memory.id), 2_000, thread=thread)
+        for memory in found
+    ]
     return _framed([f"Memory of {thread.name}", *lines])
 
 

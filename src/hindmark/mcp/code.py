@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hindmark import clock, ids, text
 from hindmark.actions import browse, related, remember, review, why
 from hindmark.context import memory_lines
+from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -18,8 +19,8 @@ _COMMITS, _MEMORIES, _TURNS, _SAID = 5, 10, 3, 400
 
 
 def _line(workspace: Workspace, item: Json) -> str:
-    memory = remember.find(workspace, item["id"])
-    return memory_lines.describe(memory, workspace.author, item["stale"])
+    memory, reader = remember.find(workspace, item["id"]), threads.current(workspace)
+    return memory_lines.describe(memory, workspace.author, item["stale"], thread=reader)
 
 
 def _related(workspace: Workspace, path: str) -> list[str]:
