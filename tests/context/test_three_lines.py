@@ -187,6 +187,57 @@ def test_carrying_on_keeps_the_phase_and_retires_the_earlier_session(repo):
     assert "Also unfinished" not in lines
 
 
+@pytest.mark.parametrize(
+    ("asked", "name", "goes_on"),
+    [
+        ("Make old tokens expire after an hour", "refresh.py", True),
+        ("Rate-limit the refresh endpoint", "refresh.py", True),
+        ("Now add the expiry of tokens", "expiry.py", True),
+        ("Count the tokens in a prompt", "count.py", False),
+        ("Switch the logs to JSON", "refresh.py", False),
+    ],
+)
+def test_a_new_request_retires_only_the_session_that_it_goes_on_with(repo, asked, name, goes_on):
+    first = Transcript(repo.path, days_ago=2).prompt("Add a refresh endpoint")
+    first.edit("refresh.py").edit("routes.py").bash("pytest", RED, 1).say("Next: add token expiry.")
+    Transcript(repo.path).prompt(asked).edit(name).say("Done.")
+    for edited in ("refresh.py", "routes.py", name):
+        repo.write(edited)
+    repo.run("index")
+
+    lines = repo.lines()
+    assert ("Also unfinished" not in lines) == goes_on
+    heir = lines["In progress" if goes_on else "Also unfinished"]
+    assert "routes.py" in heir and "`pytest` failed" in heir
+
+
+def test_a_running_session_is_not_retired(repo):
+    work(repo, answer="Next: add token expiry.", CLAUDE_PID=str(os.getpid()))
+    work(repo, "Make old tokens expire after an hour").end()
+
+    assert "running" in repo.lines()["Also unfinished"]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_error"),
+    [
+        ('API Error: 500 {"type":"error","error":{"type":"api_error"}}', True),
+        ("API Error: Connection error.", True),
+        ("[API Error: got status: 429 Too Many Requests]", True),
+        ("Invalid API key · Please run /login", True),
+        ("API Error: 500 came from the proxy, which I restarted.", False),
+        ("Invalid API key errors now give a 401.", False),
+    ],
+)
+def test_a_clients_error_is_not_quoted_as_the_answer(repo, said, is_error):
+    Transcript(repo.path).prompt("Add a refresh endpoint").edit("refresh.py").say(said)
+    repo.run("index")
+
+    progress = repo.lines()["In progress"]
+    assert ("API" not in progress, "stopped mid-turn" in progress) == (is_error, is_error)
+    assert ("API" not in repo.run("search", "refresh").partition("Match")[0]) == is_error
+
+
 def test_each_way_of_starting_gets_the_right_sessions_lines(repo):
     first = work(repo, "Build the invoice page", name="invoice.py", CLAUDE_PID=str(os.getpid()))
     work(repo, "Build the search page", name="search.py").end()

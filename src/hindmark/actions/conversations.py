@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.capture import answers, requests
+from hindmark.capture import answers, requests, turns
 from hindmark.context import trace
 from hindmark.memory import states, steps
 from hindmark.recall import prompts
@@ -82,6 +82,7 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
     warnings, ended = _ending(state) if state else ("", "")
     if not ended:
         said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
+        said = [answer for answer in said if not turns.is_client_error(answer)]
         ended = answers.outcome(said[-1]) or text.clip(text.one_line(said[-1]), 220) if said else ""
     # The gist of a teammate's prompt must keep the name that a pull put before it.
     name = opening.partition(") ")[0] + ") " if opening.startswith("(from ") else ""

@@ -3,10 +3,28 @@
 from __future__ import annotations
 
 from hindmark.capture import requests
+from hindmark.patterns import Pattern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hindmark.memory.steps import Step
+
+# What a client prints in the model's place when a request fails. A hook gets it as the answer.
+_CLIENT_ERROR = Pattern(
+    r"\[?API Error(?: \(.{1,80}\))?(?:: (?:\d{3}(?: (?:[{<A-Z]|status code).*)?|\D.*))?$"
+    r"|(?:Prompt is too long|Request timed out|Credit balance is too low|Invalid API key"
+    r"|Not logged in|You've hit your (?:\w+ )?limit|(?:Claude AI usage|5-hour|Weekly) limit reached)"
+    r"(?:\.| ?[·∙|].*)?$"
+)
+_LONGEST_ERROR = 1_000
+
+
+def is_client_error(answer: str) -> bool:
+    return len(answer) <= _LONGEST_ERROR and bool(_CLIENT_ERROR.match(answer))
+
+
+def _is_answer(step: Step) -> bool:
+    return step.kind == "ANSWER" and not is_client_error(step.text)
 
 
 class Turn:
@@ -34,11 +52,11 @@ class Turn:
 
     @property
     def answer(self) -> str:
-        return next((s.text for s in reversed(self.steps) if s.kind == "ANSWER"), "")
+        return next((s.text for s in reversed(self.steps) if _is_answer(s)), "")
 
     @property
     def is_answered(self) -> bool:
-        return [step.kind for step in self.own_steps[-1:]] == ["ANSWER"]
+        return any(map(_is_answer, self.own_steps[-1:]))
 
     @property
     def was_interrupted(self) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock
+from hindmark import clock, words
 from hindmark.git import facts
 from hindmark.memory import sessions, states
 from hindmark.memory.states import CHORES, TALK, WORK
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FADES_AFTER = 7 * clock.DAY
 _RECENT_SESSIONS = 12
 _OTHERS = 3
+_STEM = 5  # letters, so that "expiry" is found in "expire"
 
 
 class Standing:
@@ -67,6 +68,7 @@ def survey(
     recent = [state for state in recent if state["sessions"][0] != without]
     carried_on = {session for state in recent for session in state["sessions"][1:]}
     current = [state for state in recent if state["sessions"][0] not in carried_on]
+    current = current if own else _without_taken_over(workspace, current)
     lead = own or _latest_real(workspace, thread, current)
     if lead is None or lead["sessions"][0] == without:
         return Situation(None, [], "")
@@ -87,6 +89,42 @@ def survey(
     # A branch is one piece of work, so its plan outlives the session that approved it.
     plans = [state["plan"] for state in (lead, *([] if thread.is_trunk else recent))]
     return Situation(standings[0], others, next(filter(None, plans), ""))
+
+
+def _without_taken_over(workspace: Workspace, current: list[State]) -> list[State]:
+    """Work that a later session went on with is that one's, with its files and red runs."""
+    kept: list[State] = []
+    for state in current:
+        place = next((i for i, later in enumerate(kept) if _goes_on_with(later, state)), None)
+        session = place is not None and sessions.get(workspace.journal, state["sessions"][0])
+        if place is None or (session and session.is_running):
+            kept.append(state)
+            continue
+        later = kept[place] = kept[place].copy()
+        rerun = {run.get("command") for run in later["red"]}
+        red = [run for run in _still_red(state, [later]) if run.get("command") not in rerun]
+        later["red"] = [run | {"outdated": True} for run in red] + later["red"]
+        later["edited"] = list(dict.fromkeys(later["edited"] + state["edited"]))
+    return kept
+
+
+def _goes_on_with(later: State, state: State) -> bool:
+    """Whether it asked for what the other had left to do. A shared file alone shows nothing."""
+    if later["worktree"] != state["worktree"] or later["edited_at"] <= state["time"]:
+        return False
+    asked, left = _subject(later), [_stems(step) for step in state["tasks"] + state["remaining"]]
+    if set(later["edited"]).isdisjoint(state["edited"]):
+        return any(len(step & asked) > max(len(step) / 2, 1) for step in left)
+    return any(step & asked for step in left) or len(_subject(state) & asked) > 1
+
+
+def _subject(state: State) -> set[str]:
+    exchanges = filter(None, (state["request"], *state["earlier"]))
+    return _stems(" ".join(said["asked"] for said in exchanges))
+
+
+def _stems(said: str) -> set[str]:
+    return {word[:_STEM] for word in words.keywords(said) if word not in words.COMMONPLACE}
 
 
 def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> State | None:
