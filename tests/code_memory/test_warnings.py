@@ -36,11 +36,11 @@ def test_a_files_memories_are_given_once_at_its_first_use(shop, touch):
 def test_hints_name_the_thread_that_an_inherited_memory_came_from(shop):
     said = "Banker's rounding applies to quarterly VAT remittances"
     shop.remember(said, "--kind", "decision", "--about", "src/tax.py")
-    shop.run("index")
     for branch in ("main", "feat/a"):
         shop.git("checkout", "-qB", branch)
+        shop.run("index")
         at_a_file = shop.session().read("src/tax.py")
-        at_a_prompt = shop.session().prompt("Change the rounding of quarterly VAT remittances")
+        at_a_prompt = shop.session().prompt("What did we decide about VAT remittances?")
         for hint in (at_a_file, at_a_prompt):
             assert said in hint and (", on main)" in hint) == (branch != "main")
 

@@ -28,7 +28,9 @@ def test_phase_takes_the_goal_then_the_plan_then_the_branch_then_the_prompt(repo
     session = work(repo)
     assert repo.lines()["Phase"] == "Add a refresh endpoint (feat/jwt)"
     repo.commit("Add JWT middleware")
-    assert repo.lines()["Phase"] == "jwt: Add JWT middleware (feat/jwt, 1 commit ahead of main)"
+    assert repo.lines()["Phase"] == "Add JWT middleware (feat/jwt, 1 commit ahead of main)"
+    repo.git("commit", "--amend", "-qm", "Add middleware")
+    assert repo.lines()["Phase"].startswith("jwt: Add middleware (")
     session.prompt("Implement the following plan:\n\n# Plan: Stateless logins")
     assert repo.lines()["Phase"].startswith("Stateless logins (")
     repo.run("goal", "Move auth to JWT")

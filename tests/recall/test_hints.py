@@ -123,6 +123,26 @@ def test_without_a_signal_only_a_strong_match_is_offered(shop):
     assert shop.session().prompt("Export invoices as a spreadsheet for the auditors") == ""
 
 
+def test_the_turn_that_the_briefing_gave_is_not_offered_again_unasked(shop):
+    Transcript(shop.path, "vat", days_ago=0.1).prompt("Add VAT to the cart, per country").say(
+        "Added a flat levy. Next: load the tariffs per country."
+    )
+    shop.run("index")
+    prompt, briefed = "Load the VAT tariffs per country", shop.session()
+
+    assert "load the tariffs" in briefed.start() and briefed.prompt(prompt) == ""
+    assert offered(shop.session().prompt(prompt)) == ["vat"]
+    assert offered(briefed.prompt("How did we add the flat levy?")) == ["vat"]
+
+
+def test_a_hint_says_nothing_twice_in_one_line(repo):
+    Transcript(repo.path).prompt("Try Redis for cart storage").say("It needs another service.")
+    repo.run("index")
+
+    hint = repo.session().prompt("Why did we try Redis?").splitlines()[1]
+    assert hint.endswith('asked "Try Redis for cart storage"; ended: It needs another service')
+
+
 def test_a_memory_is_offered_unless_the_briefing_had_it(repo):
     repo.remember("Stripe webhooks arrive out of order", "--kind", "lesson")
     prompt = "Handle the Stripe webhooks for refunds"

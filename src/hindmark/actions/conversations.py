@@ -84,6 +84,7 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
         said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
         said = [answer for answer in said if not turns.is_client_error(answer)]
         ended = answers.outcome(said[-1]) or text.clip(text.one_line(said[-1]), 220) if said else ""
+    ended = ended.removeprefix(answers.ELSEWHERE)  # it is labelled as the end already
     # The gist of a teammate's prompt must keep the name that a pull put before it.
     name = opening.partition(") ")[0] + ") " if opening.startswith("(from ") else ""
     return {

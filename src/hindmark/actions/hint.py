@@ -100,6 +100,8 @@ def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, fo
             index, workspace, query, told.compacted_at(known)
         )
         choice.sessions = [(offer, _excerpt(index, offer)) for offer in found]
+        if found and not (query.signal or query.tickets) and not told.compacted_at(known):
+            choice.sessions = _not_briefed(workspace, choice.sessions)
     if settings["hints.skills"]:
         shelved = skills.Shelved(index, skill_files(workspace.project, folder))
         choice.skills = route(index, workspace, shelved, prompt)
@@ -111,6 +113,16 @@ def _look_up(choice: Choice, index: Index, workspace: Workspace, prompt: str, fo
             except TimeoutError:  # catch-up is writing, and what is there already will do
                 choice.is_behind = True
         choice.memories = offers.remembered(index, workspace, query, known)
+
+
+def _not_briefed(
+    workspace: Workspace, found: list[tuple[offers.Offer, str]]
+) -> list[tuple[offers.Offer, str]]:
+    """A prompt that goes on with the work matches the very turn that the briefing gave."""
+    from hindmark.context import hints
+
+    heard = told.briefings(workspace.journal, workspace.session or "")
+    return [pair for pair in found if not heard or hints.adds_to(heard, pair[1])]
 
 
 def _excerpt(index: Index, offer: offers.Offer) -> str:

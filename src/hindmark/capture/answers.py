@@ -10,6 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+ELSEWHERE = "the turn ended: "  # opens an outcome that is not about what was asked
+
 _CLOSING_LINES = 8
 _CLOSING_STATEMENTS = 4
 _SHORT = 40
@@ -137,7 +139,7 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
         said = f"{text.clip(kept[0], limit - len(verdict) - 1)} {verdict}"
     # A long turn moves on, and its last message need not be about what was asked.
     is_elsewhere = said and len(subject) > 2 and not _shared(answer, subject)
-    return f"the turn ended: {said}" if is_elsewhere else said
+    return ELSEWHERE + said if is_elsewhere else said
 
 
 def _verdict(statements: list[str]) -> str:

@@ -91,7 +91,7 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
         known = previous.answer if previous else ""
         outcome = answers.outcome(turn.answer, subject, previous=known) if turn.is_answered else ""
         if outcome and answers.about_to(turn.answer):
-            outcome = f"so far: {outcome.removeprefix('the turn ended: ')}"
+            outcome = f"so far: {outcome.removeprefix(answers.ELSEWHERE)}"
         chosen = options.choice(turn.prompt, previous.answer) if previous else None
         if exchanges and (chosen or turn.kind == BARE):
             acted = turn.has_edits or answers.sounds_done(turn.answer)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from hindmark import clock, ids, text
+from hindmark import clock, ids, text, words
 from hindmark.context import budget, told
 
 TYPE_CHECKING = False
@@ -66,11 +66,17 @@ def session_line(session: str, moment: int, where: str, details: Json, width: in
     return f"Session {ids.short(session)} ({about}): {said}"
 
 
+def adds_to(known: str, said: str) -> bool:
+    """Whether over a fifth of its words are new. The last may be cut, and so does not count."""
+    own = set(words.keywords(said.rpartition(" ")[0] if said.endswith("…") else said))
+    return len(own.difference(words.split(known))) * 5 > len(own)
+
+
 def of_session(
     session: str, moment: int, where: str, details: Json, excerpt: str, reason: str
 ) -> Hint:
     line = session_line(session, moment, where, details, 240)
-    if excerpt and excerpt.strip("…")[:40] not in line:
+    if excerpt and adds_to(line, excerpt):
         line += f'; on this: "{excerpt}"'
     brief = session_line(session, moment, where, details, 80)
     return Hint(f"session:{session}", line, f"session {ids.short(session)}: {reason}", brief)

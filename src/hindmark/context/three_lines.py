@@ -127,7 +127,8 @@ def _from_branch(name: str, subjects: list[str], topic: str) -> str:
     if subjects:
         # The first commit tends to say what the branch is for, and the last how far it has come.
         ends = dict.fromkeys(text.clip(s, 90) for s in (subjects[-1], *subjects[1:2], subjects[0]))
-        return f"{title}: {'; '.join(ends)}" if title else "; ".join(ends)
+        said = "; ".join(ends)
+        return said if set(named) <= set(words.split(said)) else f"{title}: {said}"
     says_enough = sum(word.isalpha() for word in named) >= 3
     return title if says_enough or not topic else ""
 

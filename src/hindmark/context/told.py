@@ -48,6 +48,11 @@ def compacted_at(known: set[str]) -> int:
     return max(map(int, times), default=0)
 
 
+def briefings(journal: Journal, session: str) -> str:
+    query = "SELECT text FROM injections WHERE session = ? AND reason LIKE 'briefing at %'"
+    return "\n".join(journal.column(query, session))
+
+
 def history(journal: Journal, session: str) -> list[sqlite3.Row]:
     """The time, reason and text of each injection, in order."""
     return journal.rows("SELECT * FROM injections WHERE session = ? ORDER BY time", session)
