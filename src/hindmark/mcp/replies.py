@@ -1,0 +1,90 @@
+"""The MCP tools' results as lines, framed and cut into pages."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark import clock, ids, text
+from hindmark.actions import threads
+from hindmark.context import budget, hints, memory_lines
+from hindmark.memory import anchoring
+from hindmark.memory.threads import marked
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_PAGE_LINES = 30
+
+
+def framed(lines: list[str], advice: str = "") -> str:
+    """What does not fit is counted, and `advice` says where to find it."""
+    message = budget.Message(budget.PAGE)
+    for shown, line in enumerate(lines):
+        if not message.add(
+            budget.fit(budget.inert(line), budget.PAGE // 2), reserve=40 + len(advice)
+        ):
+            message.add(f"{text.count(len(lines) - shown, 'more line')} left out{advice}")
+            break
+    return message.framed()
+
+
+def paged(lines: list[str], page: int) -> str:
+    pages: list[list[str]] = [[]]
+    room = budget.PAGE - 200
+    for line in lines:
+        if pages[-1] and (text.units(line) >= room or len(pages[-1]) >= _PAGE_LINES):
+            pages.append([])
+            room = budget.PAGE - 200
+        pages[-1].append(line)
+        room -= text.units(line) + 1
+    shown = pages[page - 1] if page <= len(pages) else []
+    return framed([*shown, f"Page {page} of {len(pages)}"] if len(pages) > 1 or page > 1 else shown)
+
+
+def hit_line(item: Json) -> str:
+    places = (
+        item["thread"] and f"on {marked(item['thread'], item['thread_state'])}",
+        item["is_elsewhere"] and f"in the project {item['project']}",
+    )
+    where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
+    if item["kind"] == "session":
+        return hints.of_session(item["id"], moment, where, item, item["excerpt"], "").line
+    marks = [
+        ids.short(item["id"]),
+        clock.ago(moment),
+        where,
+        f"by {item.get('author') or item['origin']}",
+    ]
+    marks += ["unconfirmed"] * item["suggested"] + ["done"] * bool(item.get("done"))
+    marks += [f"may be stale: {item['stale']}"] if item.get("stale") else []
+    said = item["text"] + (f", because {item['why']}" if item["why"] else "")
+    said = said if len(said) <= 500 and not item.get("path") else item["excerpt"]
+    return f"{memory_lines.LABELS.get(item['kind'], 'Note')}: {said} ({', '.join(filter(None, marks))})"
+
+
+def thread_line(item: Json) -> str:
+    return (
+        f"{item['name']}{' (current)' if item['current'] else ''}: {threads.describe(item)},"
+        f" {text.count(item['memories'], 'memory', 'memories')},"
+        f" last active {clock.ago(clock.parse(item['time']) or 0)}"
+    )
+
+
+def details(item: Json) -> list[str]:
+    lines = []
+    for name, value in item.items():
+        if name == "turns":
+            for turn in value:
+                between = [f"{entry['role']}: {entry['text']}" for entry in turn.get("between", [])]
+                between += [f"reasoning: {step}" for step in turn.get("reasoning", [])]
+                lines += [f"prompt: {turn['prompt']}", *between, f"answer: {turn['answer']}"]
+        elif name in ("sessions", "memories"):
+            lines += [line for inner in value for line in details(inner)]
+        elif name == "notes":
+            lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
+        elif name == "anchors":
+            lines += [f"anchor: {anchoring.label(a)} ({a['state']})" for a in value]
+        elif value:
+            lines.append(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
+    width = budget.PAGE // 4  # a long text runs on over several lines, and so over pages
+    return [line[start : start + width] for line in lines for start in range(0, len(line), width)]
