@@ -120,6 +120,26 @@ def remove(path: str) -> None:
         pass
 
 
+def remove_folder(path: str) -> None:
+    """With all that is in it, if it is there."""
+    import shutil
+
+    if os.name == "nt":  # which does not delete read-only files, such as git's objects
+        for parent, _, names in os.walk(path):
+            for name in names:
+                os.chmod(os.path.join(parent, name), 0o600)
+    if os.path.isdir(path):
+        shutil.rmtree(path)
+
+
+def entries(folder: str) -> list[os.DirEntry[str]]:
+    """In no order, and none if the folder cannot be read."""
+    try:
+        return list(os.scandir(folder))
+    except OSError:
+        return []
+
+
 class Lock:
     """An exclusive lock that the system releases when its holder dies."""
 

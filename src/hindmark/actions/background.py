@@ -31,7 +31,7 @@ def launch(project: Project) -> None:
     probe.release()
     # -P keeps the project's own files, which may include a json.py, off the import path.
     command = [sys.executable, "-P", "-X", "utf8", "-m", "hindmark.hook.detached", project.root]
-    if hasattr(os, "posix_spawn"):
+    if sys.platform != "win32":
         # The client waits for whoever holds the hook's output open.
         silence = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 1, 2)]
         try:
@@ -41,5 +41,14 @@ def launch(project: Project) -> None:
             pass
     import subprocess
 
-    quiet = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+    quiet, flags = subprocess.DEVNULL, 0
+    if sys.platform == "win32":  # which has no sessions: it gets a hidden console, as does its git
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    subprocess.Popen(
+        command,
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+        creationflags=flags,
+    )

@@ -100,7 +100,7 @@ def _conventions(workspace: Workspace, result: Result) -> str:
         os.path.join(root, os.path.expanduser(named or layout.usual_conventions()))
     )
     is_inside = paths.is_within(path, root)
-    shown = os.path.relpath(path, root) if is_inside else paths.abbreviate(path)
+    shown = workspace.project.relative(path, root) if is_inside else paths.abbreviate(path)
     if editing.create(editing.inside(root, shown) if is_inside else path, templates.CONVENTIONS):
         result.created.append(shown)
     return shown
@@ -117,7 +117,9 @@ def _add_block(
     if is_new and os.path.isfile(os.path.join(root, instructions.FALLBACK_FILE)):
         wanted = [instructions.FALLBACK_FILE, *wanted]
     present = {
-        i.target for i in instructions.Instructions(root).imports if i.source.endswith(rules)
+        found.target
+        for found in instructions.Instructions(root).imports
+        if found.source.endswith(os.path.normpath(rules))
     }
     beside = os.path.dirname(os.path.join(root, rules))
     imported = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import shutil
 import site
 import subprocess
 import tempfile
@@ -50,8 +51,7 @@ class Scratch:
         """A string is run by the shell, as a client runs a hook."""
         try:
             return subprocess.run(
-                command,
-                shell=isinstance(command, str),
+                [_shell(), "-c", command] if isinstance(command, str) else command,
                 input=stdin,
                 cwd=self.repository,
                 env=self.environment,
@@ -94,6 +94,14 @@ class Scratch:
             raise HindmarkError(
                 f"the hook printed something else than JSON: {done.stdout[:80]!r}"
             ) from None
+
+
+def _shell() -> str:
+    """A hook's command is quoted for `sh`, which on Windows comes with git."""
+    if os.name != "nt":
+        return "/bin/sh"
+    installed = os.path.dirname(os.path.dirname(shutil.which("git") or ""))
+    return shutil.which("sh") or os.path.join(installed, "bin", "sh.exe")
 
 
 @contextlib.contextmanager

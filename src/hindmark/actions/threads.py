@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions.browse import Listing
+from hindmark.actions.browse import Listing, thread_named
 from hindmark.context import news
 from hindmark.errors import HindmarkError
 from hindmark.memory import branches, changes, memories, relations, threads
@@ -75,10 +75,6 @@ def _has_own_twin(workspace: Workspace, thread_id: str) -> bool:
     return own is None and any(twins)
 
 
-def _named(workspace: Workspace, name: str | None) -> Thread:
-    return threads.find(workspace, name) if name else threads.current(workspace)
-
-
 def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
     """Start a side thread of the current one, and switch this worktree to it."""
     journal, name = workspace.journal, text.one_line(changes.checked(name, "name"))
@@ -125,7 +121,7 @@ def switch(workspace: Workspace, name: str | None) -> Outcome:
 
 def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
     """Declare that a thread has landed. Git is left alone."""
-    journal, source = workspace.journal, _named(workspace, name)
+    journal, source = workspace.journal, thread_named(workspace, name)
     if source.is_trunk:
         raise HindmarkError(
             f"{source.name} is the trunk, which never lands", "name the thread to merge"
@@ -188,7 +184,7 @@ def _leave(workspace: Workspace, thread: Thread) -> None:
 
 
 def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
-    journal, thread = workspace.journal, _named(workspace, name)
+    journal, thread = workspace.journal, thread_named(workspace, name)
     if thread.is_trunk:
         raise HindmarkError(
             f"{thread.name} is the trunk, which cannot be rejected", "name the thread to reject"

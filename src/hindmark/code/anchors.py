@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 from typing import TypedDict
 
 from hindmark import text
@@ -99,7 +100,8 @@ def project_path(checkout: Checkout, given: str) -> str:
     path = os.path.normpath(given)
     if os.path.isabs(path):
         folder, name = os.path.split(path)
-        path = os.path.relpath(os.path.join(os.path.realpath(folder), name), checkout.root)
+        with suppress(ValueError):  # on another drive, it stays absolute and is refused below
+            path = os.path.relpath(os.path.join(os.path.realpath(folder), name), checkout.root)
     path = path.replace(os.sep, "/")
     if not signatures.is_project_path(path):
         raise HindmarkError(f"{given} is not a file of the project", f"name one in {checkout.root}")

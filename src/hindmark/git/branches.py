@@ -15,12 +15,14 @@ def signature(repository: Repository) -> str:
     """Changes whenever a branch or a HEAD does. Git writes refs by rename, which folders show."""
     common = repository.common_dir
     watched = [os.path.join(common, name) for name in ("packed-refs", "reftable")]
-    watched += sorted(entry.path for entry in _entries(os.path.join(common, "refs", "remotes")))
+    watched += sorted(
+        entry.path for entry in files.entries(os.path.join(common, "refs", "remotes"))
+    )
     for git_dir in _git_dirs(repository):
         watched += [os.path.join(git_dir, name) for name in ("HEAD", "logs/HEAD", "reftable")]
     folders, inodes = [os.path.join(common, HEADS)], 0
     for folder in folders:
-        for entry in _entries(folder):
+        for entry in files.entries(folder):
             inodes += entry.inode()  # two writes can fall within one tick of a coarse clock
             if entry.is_dir():
                 folders.append(entry.path)
@@ -36,15 +38,8 @@ def stamp(path: str) -> str:
     return f"{status.st_mtime_ns}-{status.st_size}-{status.st_ino}"
 
 
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
-
-
 def _git_dirs(repository: Repository) -> list[str]:
-    linked = _entries(os.path.join(repository.common_dir, "worktrees"))
+    linked = files.entries(os.path.join(repository.common_dir, "worktrees"))
     return [repository.common_dir, *sorted(entry.path for entry in linked)]
 
 
@@ -64,7 +59,7 @@ def tips(repository: Repository) -> dict[str, str]:
     loose, top = {}, os.path.join(repository.common_dir, HEADS)
     folders = [top]
     for folder in folders:
-        for entry in _entries(folder):
+        for entry in files.entries(folder):
             if entry.is_dir():
                 folders.append(entry.path)
             elif not entry.name.endswith(".lock"):

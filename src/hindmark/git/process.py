@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from hindmark.errors import HindmarkError
@@ -54,7 +55,7 @@ def run(
     """`options` are git's own, which come before the command's name."""
     command, environment = invocation(folder, arguments, options)
     try:
-        if stdin is None and hasattr(os, "posix_spawnp"):
+        if stdin is None and sys.platform != "win32":
             status, output, errors = _spawn(command, environment, timeout)
         else:
             status, output, errors = _communicate(command, environment, stdin or b"", timeout)
@@ -98,6 +99,7 @@ def _spawn(
     """As `_communicate`, without `subprocess`, whose import takes as long as Python's start."""
     import select
 
+    assert sys.platform != "win32"
     (output, output_end), (errors, errors_end) = os.pipe(), os.pipe()
     received: dict[int, list[bytes]] = {output: [], errors: []}
     try:

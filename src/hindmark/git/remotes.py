@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Mapping
@@ -144,7 +145,7 @@ def _run(
 def _stop(child: subprocess.Popen[bytes], is_leader: bool) -> None:
     if child.poll() is None:
         with contextlib.suppress(ProcessLookupError):
-            if is_leader and hasattr(os, "killpg"):
+            if sys.platform != "win32" and is_leader:
                 os.killpg(child.pid, signal.SIGKILL)  # with its ssh or HTTP helper
             child.kill()
         child.wait()

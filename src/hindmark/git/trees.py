@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -26,7 +25,7 @@ def exists(folder: str) -> bool:
 
 def create(folder: str, object_format: str) -> None:
     temporary = folder + ".new"
-    shutil.rmtree(temporary, ignore_errors=True)
+    files.remove_folder(temporary)
     options = ("--bare", "--quiet", "--template=", "--shared=0600")
     parent = os.path.dirname(folder)
     process.run(parent, "init", *options, f"--object-format={object_format}", temporary)

@@ -45,8 +45,7 @@ class Notes:
 
 def sweep(project: Project) -> None:
     """Drop what sessions left behind long ago."""
-    folder = project.file("guards")
-    for entry in os.scandir(folder) if os.path.isdir(folder) else ():
+    for entry in files.entries(project.file("guards")):
         try:
             if entry.stat().st_mtime_ns // 1000 < clock.now() - _LIFETIME:
                 files.remove(entry.path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import paths
+from hindmark import files, paths
 
 SECRET = tuple(
     """.env .env.* .env-* .env_* *.env .envrc .dev.vars
@@ -52,7 +52,7 @@ class Rules:
             return None
         names = _names(path)
         secret = next(filter(self.is_secret, names), None)
-        links = (entry.path for entry in _entries(self.root) if entry.is_symlink())
+        links = (entry.path for entry in files.entries(self.root) if entry.is_symlink())
         aliases = (link for link in links if os.path.realpath(link) == names[-1])
         return secret or next(filter(self.is_secret, aliases), None)
 
@@ -63,7 +63,7 @@ class Rules:
         if not os.path.isdir(path):
             return self.reached_through(path)
         # No deeper: dependencies and build folders are full of sample keys.
-        inside = (entry.path for entry in _entries(os.path.realpath(path)))
+        inside = (entry.path for entry in files.entries(os.path.realpath(path)))
         return next(filter(self.is_secret, inside), None)
 
     def shown(self, path: str) -> str:
@@ -115,13 +115,6 @@ def _names(path: str) -> list[str]:
         names.append(os.path.normpath(path))
     real = os.path.realpath(path)
     return names if real == names[-1] else [*names, real]
-
-
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        return list(os.scandir(folder))
-    except OSError:
-        return []
 
 
 def _holds_public_key(path: str) -> bool:
