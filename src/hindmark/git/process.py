@@ -55,10 +55,10 @@ def run(
     """`options` are git's own, which come before the command's name."""
     command, environment = invocation(folder, arguments, options)
     try:
-        if stdin is None and sys.platform != "win32":
+        if stdin is None:
             status, output, errors = _spawn(command, environment, timeout)
         else:
-            status, output, errors = _communicate(command, environment, stdin or b"", timeout)
+            status, output, errors = _communicate(command, environment, stdin, timeout)
     except TimeoutError:
         raise GitError(f"git {arguments[0]} took more than {timeout:g} s in {folder}") from None
     except OSError as error:
@@ -97,9 +97,10 @@ def _spawn(
     command: list[str], environment: dict[str, str], timeout: float
 ) -> tuple[int, bytes, bytes]:
     """As `_communicate`, without `subprocess`, whose import takes as long as Python's start."""
+    if sys.platform == "win32":
+        return _communicate(command, environment, b"", timeout)
     import select
 
-    assert sys.platform != "win32"
     (output, output_end), (errors, errors_end) = os.pipe(), os.pipe()
     received: dict[int, list[bytes]] = {output: [], errors: []}
     try:
