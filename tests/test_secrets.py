@@ -21,7 +21,7 @@ def stored_bytes(repo, home):
     return found
 
 
-def test_a_pasted_secret_reaches_no_store_log_or_briefing(repo, home):
+def test_a_pasted_secret_reaches_no_store_log_export_or_briefing(repo, home):
     session, said = repo.session(), f"Deploy the shop with these settings\n{PASTE}"
     session.prompt(said)
     session.prompt("word " * 1060 + PASTE + "word " * 5000)  # across the cut
@@ -43,11 +43,14 @@ def test_a_pasted_secret_reaches_no_store_log_or_briefing(repo, home):
     repo.run("milestone", said, "--detail", said)
     repo.run("trace", "NOTE", said)
     repo.run("index")
-    briefing = repo.session().start()
+    shown = [repo.session().start()]
+    for form in ("markdown", "jsonl"):
+        shown.append(repo.run("export", "--format", form, "--all", "--trace", "--with-user"))
     with files.Lock(str(repo.store / "journal.db.lock"), 1):
         repo.session(strict=False).prompt(said)  # into the spool
 
-    assert "Deploy the shop" in briefing and VALUE[:8] not in briefing
+    for output in shown:
+        assert "Deploy the shop" in output and VALUE[:8] not in output
     stored = stored_bytes(repo, home)
     assert b"Deploy the shop" in stored[str(repo.store / "ledger.git")]
     assert [path for path, content in stored.items() if VALUE[:8].encode() in content] == []

@@ -164,7 +164,7 @@ def test_the_same_words_in_two_turns_are_two_steps(repo):
 def test_hindmark_never_records_its_own_injections(repo):
     repo.remember("Round half to even", "--kind", "decision")
     before = repo.json("list", "--all")
-    for number in range(3):
+    for number in range(5):
         briefing, transcript = repo.session().start(), Transcript(repo.path)
         transcript.record("attachment", attachment={"type": "hook_success", "stdout": briefing})
         transcript.prompt(f"<system-reminder>{briefing}</system-reminder>Mine {number} {briefing}")

@@ -52,7 +52,7 @@ def test_doctor_fails_after_the_installation_moves_and_fix_mends_it(repo, odd_in
     assert status == 1
     for name in ("hooks", "server"):
         assert (checks[name]["status"], checks[name]["hint"]) == ("failed", "run `hindmark setup`")
-    assert checks["last capture"]["status"] == "ok"
+    assert "just now" in checks["last capture"]["detail"]
 
     status, checks = examine(repo, "--fix")
     assert (status, {check["status"] for check in checks.values()}) == (0, {"ok"})
