@@ -35,7 +35,7 @@ BRIEFING = set(
     memory.states memory.relations memory.life.following context.news
     actions.bank_hooks bank.layout bank.prepared clients.claude.instructions
     clients.claude.locations code.signatures context.state_file context.handoff
-    memory.handoffs""".split()
+    memory.handoffs context.selection""".split()
 )
 HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import ids, text, words
 from hindmark.bank.prepared import Prepared
-from hindmark.context import budget, handoff, memory_lines, news, standing, state_file, three_lines
+from hindmark.context import budget, handoff, news, selection, standing, state_file, three_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def compose(
         _add_once(message, asked, skip)
         message.add("")
         message.told += [memory.id for memory in lines.shown]
-        memory_lines.add(
+        selection.add(
             message,
             workspace,
             thread,
@@ -118,7 +118,7 @@ def _topic(lines: three_lines.ThreeLines, lead: State | None, focus: str) -> lis
 def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
     """Subagents get no session start, and need the rules rather than the state."""
     message = budget.Message(budget.SUBAGENT)
-    memory_lines.add(
+    selection.add(
         message,
         workspace,
         thread,

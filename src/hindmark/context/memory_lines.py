@@ -1,18 +1,15 @@
-"""Which memories a briefing gives, and how each one reads."""
+"""How a memory reads, in a briefing, a hint or a tool's result."""
 
 from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.context import budget
-from hindmark.memory import checks, memories, threads
+from hindmark.memory import threads
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from hindmark.memory.memories import Memory
     from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
 
 # In the order in which they are shown.
 LABELS = {
@@ -24,14 +21,6 @@ LABELS = {
     "lesson": "Lesson",
     "note": "Note",
 }
-_PINNED = 200
-_OWN_PER_KIND = 10
-_INHERITED_PER_KIND = 5
-_INHERITED_ROOM = 1_000
-_RELEVANT = 5
-_SEARCHED_FOR_RELEVANCE = 500
-_SUGGESTIONS = 3
-_COUNT_ROOM = 70  # for the closing line that counts what was left out
 
 
 def describe(
@@ -76,100 +65,3 @@ def _inherited_from(memory: Memory, reader: Thread | None) -> list[str]:
 
 def mark(stale: str | None, limit: int = 160) -> str:
     return f"; may be stale: {text.clip(stale, min(limit, 160))}" if stale else ""
-
-
-def add(
-    message: budget.Message,
-    workspace: Workspace,
-    thread: Thread,
-    kinds: tuple[str, ...],
-    *,
-    skip: set[str],
-    topic: list[str],
-    with_suggestions: bool = False,
-) -> None:
-    """Give as many memories as are worth the room, and count the others. `skip`: already known."""
-    chosen: dict[str, tuple[Memory, str]] = {}
-    stale: dict[str, str] = {}
-    for group, room in _ranked(workspace, thread, kinds, topic, with_suggestions):
-        new = [memory for memory in group if memory.id not in skip and memory.id not in chosen]
-        stale |= checks.reasons(workspace, new)
-        for memory in sorted(new, key=lambda memory: memory.id in stale):
-            line = describe(memory, workspace.author, stale.get(memory.id), thread=thread)
-            if len(line) <= room and message.spend(line, _COUNT_ROOM):
-                chosen[memory.id] = memory, line
-                room -= len(line)
-    order = {kind: place for place, kind in enumerate(LABELS)}
-    shown = sorted(
-        chosen.values(),
-        key=lambda pair: (
-            not pair[0].pinned,
-            pair[0].suggested,
-            pair[0].id in stale,
-            order.get(pair[0].kind, 9),
-            pair[0].clock,
-        ),
-    )
-    message.lines += [line for _, line in shown]
-    message.told += chosen
-    known = [item for item in {*chosen, *skip} if item.startswith(memories.PREFIX)]
-    left_out = memories.count_visible(workspace, thread, memories.LIVE) - _live(
-        workspace, thread, known
-    )
-    if left_out > 0:
-        message.add(f"{left_out:,} more: use the recall tool or `hindmark list`.")
-
-
-def _live(workspace: Workspace, thread: Thread, known: list[str]) -> int:
-    # The plus keeps SQLite on the ids instead of scanning every live memory.
-    condition = f"id IN ({','.join('?' * len(known))}) AND +{memories.LIVE}"
-    return memories.count_visible(workspace, thread, condition, *known) if known else 0
-
-
-def _ranked(
-    workspace: Workspace,
-    thread: Thread,
-    kinds: tuple[str, ...],
-    topic: list[str],
-    with_suggestions: bool,
-) -> Iterator[tuple[list[Memory], int]]:
-    """Groups of memories, the most deserving first, each with the most room that it may take."""
-    live, everything = memories.LIVE, budget.BRIEFING[2]
-    yield memories.visible(workspace, thread, f"pinned AND +{live}", limit=_PINNED), everything
-    made_on, names = memories.made_on(thread)
-    own, journal = f"{made_on} AND {live} AND kind = ?", workspace.journal
-    by_kind = [memories.select(journal, own, *names, k, limit=_OWN_PER_KIND) for k in kinds]
-    yield _in_turn(by_kind), everything
-    heritable = [kind for kind in kinds if kind != "goal"]
-    inherited = f"{live} AND kind = ? AND thread IS NOT ?"
-    by_kind = [
-        memories.visible(workspace, thread, inherited, kind, thread.id, limit=_INHERITED_PER_KIND)
-        for kind in heritable
-    ]
-    yield _in_turn(by_kind), _INHERITED_ROOM
-    yield _relevant(workspace, thread, heritable, topic), everything
-    if with_suggestions:
-        suggested = "status = 'live' AND suggested = 1 AND (thread = ? OR kind = 'lesson')"
-        yield memories.select(journal, suggested, thread.id, limit=_SUGGESTIONS), everything
-
-
-def _in_turn(by_kind: list[list[Memory]]) -> list[Memory]:
-    """Each kind's newest, then each kind's second, so that no kind crowds out another."""
-    longest = max(map(len, by_kind), default=0)
-    return [found[rank] for rank in range(longest) for found in by_kind if rank < len(found)]
-
-
-def _relevant(
-    workspace: Workspace, thread: Thread, kinds: list[str], topic: list[str]
-) -> list[Memory]:
-    """Memories that name one of the work's files, or share two words with its goal."""
-    if not topic:
-        return []
-    score = " + ".join(
-        f"{2 if '.' in term else 1} * (instr(lower(text) || details, ?) > 0)" for term in topic
-    )
-    condition = (
-        f"rowid > (SELECT max(rowid) FROM memories) - {_SEARCHED_FOR_RELEVANCE} AND +{memories.LIVE}"
-        f" AND kind IN ({','.join('?' * len(kinds))}) AND {score} >= 2"
-    )
-    return memories.visible(workspace, thread, condition, *kinds, *topic, limit=_RELEVANT)
