@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-import shutil
 
-from hindmark import paths
+from hindmark import files, paths
 from hindmark.actions import opening
 from hindmark.store import archive
 from hindmark.store.project import Project
@@ -35,4 +34,4 @@ def erase(folders: list[str]) -> None:
         if os.path.islink(folder):
             os.unlink(folder)
         else:
-            shutil.rmtree(folder)
+            files.remove_folder(folder)

@@ -9,7 +9,6 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
-import shutil
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -130,15 +129,9 @@ def _empty(project: Project, lock: str) -> None:
     # The secret goes last: it is what shows whose store this is.
     for entry in sorted(os.scandir(project.store), key=lambda entry: entry.name == "secret"):
         if entry.is_dir(follow_symlinks=False):
-            shutil.rmtree(entry.path, onerror=_unlock_and_remove)
+            files.remove_folder(entry.path)
         elif entry.path not in kept:
             files.remove(entry.path)
-
-
-def _unlock_and_remove(_: object, path: str, __: object) -> None:
-    """Git's objects are read-only, and Windows does not delete such files."""
-    os.chmod(path, 0o600)
-    os.unlink(path)
 
 
 def _remaining(known: Known, transcript_paths: list[str]) -> list[str]:

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import glob
 import os
-import shutil
 import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -52,11 +51,7 @@ def discard(project: Project) -> None:
     """The caller holds the lock. The config goes first, so that half a mirror counts as none."""
     folder = folder_of(project)
     files.remove(os.path.join(folder, "config"))
-    for parent, _, names in os.walk(folder) if os.name == "nt" else ():
-        for name in names:  # Windows does not delete read-only files
-            os.chmod(os.path.join(parent, name), 0o600)
-    if os.path.isdir(folder):
-        shutil.rmtree(folder)
+    files.remove_folder(folder)
 
 
 class Mirror:
