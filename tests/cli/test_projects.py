@@ -242,3 +242,15 @@ def test_forget_asks_first_and_never_guesses(repo, zoo, tmp_path, monkeypatch):
     assert zoo.store.exists() and not namesake.store.exists()
     repo.run("projects", "forget", listed(repo)["zoo"]["id"][:8])
     assert not zoo.store.exists()
+
+
+def test_a_folder_where_a_command_was_only_run_is_not_listed_from_elsewhere(repo, zoo, home):
+    Repo(home).run("status")
+    assert "home" in listed(Repo(home)) and list(listed(zoo)) == ["zoo"]
+
+
+def test_a_symlink_in_one_projects_store_hides_no_other(repo, zoo):
+    repo.remember("Sell teapots")
+    (zoo.store / "secret").rename(zoo.path / "secret")
+    (zoo.store / "secret").symlink_to(zoo.path / "secret")
+    assert listed(repo)["shop"]["time"] and listed(repo)["zoo"]["state"] == "lost"

@@ -108,7 +108,10 @@ def _described(seen: list[Known], here: Project, reads_transcripts: bool = True)
             item |= opening.mending(partial(_activity, known, backlog))
         except UNREADABLE as error:
             item["problem"] = faults.describe(error)
-        items.append(item)
+        # A command run in a folder makes it known, but not worth listing from elsewhere.
+        is_idle = item["state"] == whereabouts.PRESENT and not (item["time"] or item["problem"])
+        if item["current"] or not is_idle:
+            items.append(item)
     return sorted(items, key=lambda item: (item["current"], item["time"] or ""), reverse=True)
 
 

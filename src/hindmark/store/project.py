@@ -55,7 +55,9 @@ class Project:
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self.file("secret"))
+        """One whose secret is a symlink does not, so it is passed over until it is opened."""
+        path = os.path.join(self.store, "secret")
+        return os.path.exists(path) and not os.path.islink(path)
 
     @property
     def secret(self) -> bytes:
