@@ -128,13 +128,15 @@ def _postings(index: Index, statistics: Statistics, effort: Effort) -> dict[str,
             break
         found[term] = []
         for shelf in statistics.shelves[term]:
-            # One row of text is several times quicker to fetch than a row each.
+            # One row of text is several times quicker to fetch than a row each, and so is
+            # reading forwards, which will do if they are all wanted.
+            order = "DESC" if count > room else "ASC"
             ids = index.value(
                 "SELECT group_concat(rowid) FROM (SELECT rowid FROM postings WHERE postings MATCH ?"
-                " AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?)",
+                f" AND rowid BETWEEN ? AND ? ORDER BY rowid {order} LIMIT ?)",
                 *(f'"{term}"', *shelf_span(shelf), max(room - len(found[term]), 0)),
             )
-            found[term] += map(int, ids.split(",")) if ids else ()
+            found[term] += sorted(map(int, ids.split(",")), reverse=True) if ids else ()
         room -= count
     return found
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hindmark.recall.proposals import Word
     from hindmark.store.journal import Journal
 
-_CANDIDATES = 200
+_LEAST_CANDIDATES, _MOST_CANDIDATES = 40, 200  # between them, one for each word that is said
 _MENTIONS = 300  # weighed in all, which bounds the time for a long plan
 _INSTALLING = frozenset("install i add get require".split())
 _INSTALLERS = frozenset(
@@ -59,7 +59,7 @@ def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str,
             "SELECT memory, idea FROM dead_ends JOIN (SELECT memory FROM cues"
             " WHERE cue IN (SELECT value FROM json_each(?))"
             " GROUP BY memory ORDER BY sum(weight) DESC LIMIT ?) USING (memory)",
-            *(wanted, _CANDIDATES),
+            *(wanted, min(max(len(forms), _LEAST_CANDIDATES), _MOST_CANDIDATES)),
         ):
             yield memory_id, jsontext.loads(idea)
 

@@ -64,8 +64,16 @@ class Database:
             raise
 
     def row(self, sql: str, *values: object) -> sqlite3.Row | None:
-        rows = self.rows(sql, *values)
-        return rows[0] if rows else None
+        """The first one. The others are not read."""
+        cursor = self.run(sql, *values)
+        try:
+            first: sqlite3.Row | None = cursor.fetchone()
+        except sqlite3.Error as error:
+            self._blame(error)
+            raise
+        finally:
+            cursor.close()
+        return first
 
     def value(self, sql: str, *values: object) -> Any:
         row = self.row(sql, *values)
