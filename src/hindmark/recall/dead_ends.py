@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hindmark.recall.proposals import Word
     from hindmark.store.journal import Journal
 
-_LEAST_CANDIDATES, _MOST_CANDIDATES = 40, 200  # between them, one for each word that is said
+_LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 200  # between them, one for each word that is said
 _MENTIONS = 300  # weighed in all, which bounds the time for a long plan
 _INSTALLING = frozenset("install i add get require".split())
 _INSTALLERS = frozenset(
