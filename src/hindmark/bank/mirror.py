@@ -103,6 +103,7 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
         }
         for entry, moment in zip(held, times, strict=True)
     ]
+    entries = [entry for entry in entries if not is_purged(workspace.journal, entry)]
     summary = state.summary(found) if role in layout.STATE else None
     return {"entries": entries, "edited": edited, "summary": summary}
 
@@ -143,6 +144,10 @@ def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
 def id_by_wording(journal: Journal, kind: str, said: str) -> str:
     """Of an entry that was written by hand."""
     return memories.PREFIX + ids.digest(f"bank {kind} {history.fingerprint(said)}", journal.secret)
+
+
+def is_purged(journal: Journal, entry: Json) -> bool:
+    return journal.is_purged(entry["id"] or id_by_wording(journal, entry["kind"], entry["text"]))
 
 
 def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:

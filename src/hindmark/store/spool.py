@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from hindmark.store.project import Project
 
 
-def _folders(project: Project) -> tuple[str, str]:
+def folders(project: Project) -> tuple[str, str]:
     """The second serves when the project's store is read-only or its disk is full."""
     return project.file("spool"), paths.data("spool", ids.digest(project.store))
 
@@ -23,7 +23,7 @@ def _folders(project: Project) -> tuple[str, str]:
 def keep(project: Project, record: Json) -> None:
     # One file each, made by rename: writers need no lock, and a reader never sees half of one.
     name, content = f"{clock.now()}-{ids.random_id()}.json", jsontext.dumps(record).encode()
-    near, far = _folders(project)
+    near, far = folders(project)
     try:
         files.write(os.path.join(near, name), content)
     except OSError:
@@ -33,7 +33,7 @@ def keep(project: Project, record: Json) -> None:
 def waiting(project: Project) -> list[str]:
     found = [
         os.path.join(folder, name)
-        for folder in _folders(project)
+        for folder in folders(project)
         if os.path.isdir(folder)
         for name in os.listdir(folder)
         if name.endswith(".json") and not os.path.islink(os.path.join(folder, name))
