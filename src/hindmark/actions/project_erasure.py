@@ -16,7 +16,8 @@ from pathlib import Path
 from hindmark import config, files, paths
 from hindmark.actions import background, opening, purge
 from hindmark.capture import transcripts
-from hindmark.clients.claude import memory_folder, sources
+from hindmark.clients import replay
+from hindmark.clients.claude import memory_folder
 from hindmark.recall import shelving
 from hindmark.store import database, erasure, project_rows, spool, whereabouts
 from hindmark.store import index as indexes
@@ -75,13 +76,14 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
             files.touch(paths.unrecorded(session))
         # It may have read the transcripts of a project that was in this folder before it.
         sessions -= project_rows.held_by_others(archive, known.ids, sessions)
-        own = [path for path, cursor in cursors.items() if cursor.session in sessions]
+        own = [cursor for cursor in cursors.values() if cursor.session in sessions]
         # A fork of one of these sessions repeats its records under a new session's id.
-        archive.purge([source for path in own for source in sources.in_transcript(path)])
+        archive.purge([source for session in sessions for source in archive.sources(session)])
+        archive.purge([name for c in own for name in replay.sources(c.client, c.session, c.path)])
         project_rows.from_archive(archive, known.ids, sessions)
         quoted = indexes.using(partial(_from_index, known, sessions))
         purge.from_other_journals(archive, sessions | quoted, but=[p.store for p in stores])
-    return sessions, own
+    return sessions, [cursor.path for cursor in own]
 
 
 def _sessions_in(project: Project) -> set[str]:

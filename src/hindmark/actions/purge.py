@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from hindmark import ids, paths, text
-from hindmark.actions import background, remember, snapshots
+from hindmark.actions import background, purge_bank, purge_logs, remember, snapshots
 from hindmark.capture import summarise
+from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.memory import meaning, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
@@ -28,7 +29,6 @@ from hindmark.store.matching import Needle
 from hindmark.store.snapshots import Shelf
 
 WAIT_FOR_CATCH_UP = 600
-_ERASED = "(erased by a purge)"
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,14 @@ def session(workspace: Workspace, session_id: str) -> list[str]:
     """Purge a session and the memories made in it. Gives the files that may still hold its text."""
     with background.lock(workspace.project, WAIT_FOR_CATCH_UP), Archive() as archive:
         doomed = [memory.id for memory in made_in(workspace, session_id)]
+        needles = [
+            needle
+            for place in workspace.with_user()
+            for memory_id in doomed
+            for needle in purge_logs.wordings(place.journal, memory_id)
+        ]
+        in_bank = purge_logs.erase(workspace, archive, set(doomed), needles)
+        sources = _sources_of(archive, session_id)
         folder = snapshots.folder_of(workspace)
         written = _snapshots_of(workspace, session_id, folder)
         live = [
@@ -85,14 +93,22 @@ def session(workspace: Workspace, session_id: str) -> list[str]:
                 named = {"sessions": [session_id], "subjects": doomed}
                 markers.write(place, named | {"events": [step.id for step in own]})
                 if place is workspace:
-                    markers.write(
-                        place, {"sources": archive.sources(session_id), "snapshots": written}
-                    )
+                    markers.write(place, {"sources": sources, "snapshots": written})
         finish(workspace, archive)
         transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
     named_in = Needle(session_id).is_in_file
     holding = [path for path in set_aside(workspace) if os.path.isdir(path) or named_in(path)]
-    return [path for path in dict.fromkeys(transcripts + live) if os.path.exists(path)] + holding
+    return [*filter(os.path.exists, dict.fromkeys(transcripts + live + in_bank)), *holding]
+
+
+def _sources_of(archive: Archive, session: str) -> list[str]:
+    """With those of its tool calls. What a fork only repeats is its parent's, and stays."""
+    found = archive.sources(session)
+    for cursor in archive.cursors().values():
+        if cursor.session == session and not cursor.is_fork:
+            read = replay.sources(cursor.client, session, cursor.path)
+            found += read if archive.sessions_holding(set(read)) <= {session} else []
+    return found
 
 
 def set_aside(workspace: Workspace) -> list[str]:
@@ -164,26 +180,23 @@ def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
                 index.move_cursor(f"sessions of {project}", None)
     for name in names.intersection(index.column("SELECT name FROM documents")):
         shelving.remove_everywhere(index, name)
-    scrub_index(index)
-
-
-def scrub_index(index: indexes.Index) -> None:
-    with index.transaction():
-        index.run("INSERT INTO postings (postings) VALUES ('rebuild')")
-    erasure.scrub(index)
+    purge_logs.scrub_index(index)
 
 
 def _from_journal(journal: Journal, quoting: set[str]) -> None:
     """The events went when the marker came. This is what was kept about them, or quoted them."""
     with journal.transaction():
         # A briefing does not say which sessions, goals and handoffs it quotes.
-        journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", _ERASED)
+        journal.run(
+            "UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", purge_logs.ERASED
+        )
         for table in ("told", "injections", "calls"):
             journal.run(f"DELETE FROM {table} WHERE session IN purged")
         journal.run("DELETE FROM sessions WHERE id IN purged")
         _from_injections(journal, quoting)
         meaning.refresh(journal)
         cues.sweep(journal)
+        purge_bank.from_notes(journal)
     summarise.catch_up(journal)
 
 
@@ -192,14 +205,9 @@ def _from_injections(journal: Journal, purged: set[str]) -> bool:
     short, erased = {ids.short(name) for name in purged}, False
     for number, said in journal.rows("SELECT rowid, reason || ' ' || text FROM injections"):
         if not short.isdisjoint(word.strip("(),:;") for word in said.split()):
-            blank_injection(journal, number)
+            purge_logs.blank_injection(journal, number)
             erased = True
     return erased
-
-
-def blank_injection(journal: Journal, number: int) -> None:
-    query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
-    journal.run(query, _ERASED, _ERASED, number)
 
 
 def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:

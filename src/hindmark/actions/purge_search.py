@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import held, remember
-from hindmark.clients import adapters, lines
+from hindmark.actions import held, purge_logs, remember
+from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
@@ -23,11 +23,9 @@ from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 
 if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
     from hindmark.store.events import Event
 
 _SHORTEST = 4
-_SHORTEST_QUOTE = 16  # a memory that says less may be said by chance
 # These hold Hindmark's own words, such as "note" and "branch".
 _STRUCTURE = frozenset("kind scope step action type state evidence".split())
 
@@ -44,7 +42,7 @@ class Haul:
 
 @dataclass
 class Findings:
-    needle: Needle | None
+    needles: list[Needle] = field(default_factory=list)  # for the logs, which no marker names
     hauls: dict[str, Haul] = field(default_factory=dict)  # by store
     sources: set[str] = field(default_factory=set)
     snapshots: set[str] = field(default_factory=set)
@@ -78,7 +76,7 @@ def checked(words: str) -> Needle:
 
 
 def matching(workspace: Workspace, needle: Needle) -> Findings:
-    found = Findings(needle)
+    found = Findings([needle])
     for place in workspace.with_user():
         haul = found.haul(place)
         there = _on_remote(place, needle) if place is workspace else []
@@ -126,9 +124,8 @@ def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
     """With the steps and messages that quote it whole, such as the call that stored it."""
     places = workspace.with_user()
     home = next((place for place in places if memories.get(place.journal, memory_id)), workspace)
-    wordings = [as_text(event["data"].get("text")) for event in home.journal.about(memory_id)]
-    needles = [Needle(said) for said in dict.fromkeys(wordings) if len(said) >= _SHORTEST_QUOTE]
-    found = Findings(needles[-1] if needles else None)
+    needles = purge_logs.wordings(home.journal, memory_id)
+    found = Findings(needles)
     found.haul(home).subjects.add(memory_id)
     haul = found.haul(workspace)
     for needle in needles:
@@ -142,7 +139,7 @@ def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
 
 def _of_event(workspace: Workspace, event_id: str) -> Findings:
     """A prompt or an answer is in the archive too, at full length."""
-    found = Findings(None)
+    found = Findings()
     haul = found.haul(workspace)
     haul.events.add(event_id)
     _add_derived(workspace.journal, haul)
@@ -165,7 +162,7 @@ def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
     shelf = list(snapshots.Shelf(workspace.project))
     own = {f.content for one in shelf if one.id == snapshot_id for f in one.files.values()}
     shared = {f.content for one in shelf if one.id != snapshot_id for f in one.files.values()}
-    return Findings(None, snapshots={snapshot_id, *(own - shared)})
+    return Findings(snapshots={snapshot_id, *(own - shared)})
 
 
 def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[tuple[Event, bool]]:
@@ -241,20 +238,9 @@ def _add_conversations(
 
 def _records_holding(cursor: Cursor, needle: Needle) -> Iterator[str]:
     """A clone that is made afresh has other ids for its steps, but meets the same records."""
-    reader = adapters.transcripts(cursor.client).Reader(cursor.session, {})
-    activities: list[Activity] = []
-
-    def take(read: Iterable[Activity]) -> None:
-        activities.extend(a for a in read if needle.is_in([a.text, a.tool and vars(a.tool)], True))
-
-    for record, _ in lines.records(cursor.path):
-        # Capture skips such a line too.
-        with contextlib.suppress(
-            ValueError, LookupError, TypeError, AttributeError, RecursionError
-        ):
-            take(reader.feed(record) if record else ())
-    take(reader.finish())
-    return (text.storable(activity.source) for activity in activities if activity.source)
+    for source, activity in replay.activities(cursor.client, cursor.session, cursor.path):
+        if needle.is_in([activity.text, activity.tool and vars(activity.tool)], True):
+            yield source
 
 
 def _add_snapshots(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 _ENDED = ("success", "error", "cancelled")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def paths() -> list[str]:
@@ -28,12 +30,14 @@ def paths() -> list[str]:
 
 
 def opening(path: str) -> Opening | None:
-    header = next((record for record, _ in lines.records(path) if record), {})
+    records = (record for record, _ in lines.records(path) if record)
+    header, first = next(records, {}), next(records, {})
+    is_fork = as_text(first.get("id")).startswith("import-")  # made by `--session-file`
     session, folder = as_text(header.get("sessionId")), os.path.dirname(path)
     if header.get("kind") == "subagent":
         folder, session = os.path.split(folder)
     launch_folder = locations.launch_folder(folder)
-    return Opening(session, launch_folder, False) if session and launch_folder else None
+    return Opening(session, launch_folder, is_fork) if session and launch_folder else None
 
 
 class Reader(Reading):
@@ -104,7 +108,9 @@ class Reader(Reading):
         if call["status"] != "success":
             error = error or str(call["status"])
         activity = self._activity("tool", call)
-        activity.tool = tools.ended(activity.source or "", name, arguments, shown, error)
+        # As the hook names it, which does not know the reply that it is in.
+        call_id = f"{activity.agent or self.session}:{as_text(call.get('id')) or activity.time}"
+        activity.tool = tools.ended(call_id, name, arguments, shown, error)
         activity.tool.finished &= call["status"] != "cancelled"
         activity.folder = tools.folder_of(name, arguments, "")
         return activity
@@ -113,7 +119,9 @@ class Reader(Reading):
         activity = self._timed(kind, as_text(record.get("timestamp")), text)
         activity.agent = self.context.get("agent")
         activity.place = place(self.session, self.context.get("reply"))
-        # Ids are unique within a transcript only.
-        own_id = as_text(record.get("id")) or activity.time
-        activity.source = f"{activity.agent or self.session}:{own_id}"
+        own_id = as_text(record.get("id")) or str(activity.time)
+        # A fork keeps a message's random id. Any other is unique within its reply or session only.
+        within = self.context.get("reply", "") if "status" in record else ""
+        within = within if _UUID.fullmatch(within) else activity.agent or self.session
+        activity.source = own_id if _UUID.fullmatch(own_id) else f"{within}:{own_id}"
         return activity

@@ -1,0 +1,113 @@
+"""Purging a text from what no marker can name: logs, notes, the bank and the index of files."""
+
+from __future__ import annotations
+
+import glob
+from collections.abc import Sequence
+from functools import partial
+
+from hindmark import files, jsontext
+from hindmark.actions import purge_bank
+from hindmark.jsontext import as_text
+from hindmark.memory.workspace import Workspace
+from hindmark.recall import shelving
+from hindmark.store import erasure, faults, spool
+from hindmark.store import index as indexes
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive
+from hindmark.store.journal import Journal
+from hindmark.store.matching import Needle
+
+ERASED = "(erased by a purge)"
+_SHORTEST_QUOTE = 16  # a memory that says less may be said by chance
+
+
+def wordings(journal: Journal, memory_id: str) -> list[Needle]:
+    """Each text that a memory has had, if it is long enough to be known as a quotation."""
+    texts = (as_text(event["data"].get("text")) for event in journal.about(memory_id))
+    return [Needle(said) for said in dict.fromkeys(texts) if len(said) >= _SHORTEST_QUOTE]
+
+
+def erase(
+    workspace: Workspace, archive: Archive, memory_ids: set[str], needles: Sequence[Needle]
+) -> list[str]:
+    """Gives the bank's files that still hold one of the memories or texts."""
+    remaining = purge_bank.from_files(workspace, memory_ids, needles)
+    if needles:
+        logs = [faults.path(), faults.path() + ".old"]
+        for project in _stores(workspace, archive):
+            _from_journal(project, needles, is_own=project.store == workspace.project.store)
+            logs += glob.glob(glob.escape(project.file("guards")) + "/*")
+            for folder in spool.folders(project):
+                logs += glob.glob(glob.escape(folder) + "/*.damaged")
+        for path in logs:
+            _from_lines(path, needles)
+        indexes.using(partial(_from_index, workspace.project.id, needles))
+    return remaining
+
+
+def _holds(value: object, needles: Sequence[Needle]) -> bool:
+    return any(needle.is_in(value) for needle in needles)
+
+
+def _stores(workspace: Workspace, archive: Archive) -> list[projects.Project]:
+    known = [projects.Project(row["folder"], row["store"]) for row in archive.projects()]
+    stores = {one.store: one for one in (*known, projects.of_user(), workspace.project)}
+    return [one for one in stores.values() if one.exists]
+
+
+def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: bool) -> None:
+    """A hint may have carried the text into another project's log, but its bank is its own."""
+    with Journal(project) as journal:
+        with journal.transaction():
+            before = journal.value("SELECT total_changes()")
+            for number, *said in journal.rows("SELECT rowid, text, reason FROM injections"):
+                if _holds(said, needles):
+                    blank_injection(journal, number)
+            if is_own:
+                purge_bank.from_notes(journal, needles)
+                _from_branches(journal, needles)
+            has_changed = journal.value("SELECT total_changes()") != before
+        if has_changed:
+            erasure.scrub(journal)
+
+
+def blank_injection(journal: Journal, number: int) -> None:
+    query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
+    journal.run(query, ERASED, ERASED, number)
+
+
+def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
+    for key, work in journal.rows("SELECT key, work FROM branches WHERE work IS NOT NULL"):
+        fields = jsontext.loads(work)
+        if _holds(fields.get("subjects"), needles):
+            fields["subjects"] = purge_bank.masked(fields["subjects"], needles)
+            journal.run("UPDATE branches SET work = ? WHERE key = ?", jsontext.dumps(fields), key)
+
+
+def _from_lines(path: str, needles: Sequence[Needle]) -> None:
+    lines = (files.read(path) or b"").splitlines(keepends=True)
+    kept = [
+        line
+        for line in lines
+        if not any(n.is_in_bytes(line) or n.is_in(line.decode(errors="replace")) for n in needles)
+    ]
+    if kept != lines:
+        files.write(path, b"".join(kept))
+
+
+def _from_index(project_id: str, needles: Sequence[Needle], index: indexes.Index) -> None:
+    """Passages of files, such as the bank's."""
+    own = "version != '' AND shelf IN (SELECT id FROM shelves WHERE project = ?)"
+    holding = [d for d in index.documents(own, project_id) if _holds(index.texts(d), needles)]
+    for document in holding:
+        with shelving.Shelver(index, document.shelf) as shelver:
+            shelver.remove(document.name)
+    if holding:
+        scrub_index(index)
+
+
+def scrub_index(index: indexes.Index) -> None:
+    with index.transaction():
+        index.run("INSERT INTO postings (postings) VALUES ('rebuild')")
+    erasure.scrub(index)
