@@ -170,6 +170,14 @@ def test_an_old_history_that_is_forced_back_is_erased_again(team, ann):
     assert SECRET.encode() not in team.history()
 
 
+def test_a_pull_before_the_push_leaves_no_copy_of_the_remotes(ann):
+    doomed = lesson(ann, f"The gateway takes {SECRET}")
+    ann.run("push")
+    ann.run("purge", doomed, "--yes")
+    ann.run("pull")
+    assert holders(SECRET, ann.store) == []
+
+
 def test_a_pulled_marker_erases_only_what_had_been_published(team, ann):
     published = lesson(ann, "Published")
     ann.run("push")

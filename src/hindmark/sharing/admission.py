@@ -77,7 +77,7 @@ def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
         for arrival in arrivals:
             event = _fitted(journal, arrival.event)
             # Speaking of something private does not make it published.
-            is_private = journal.value("SELECT 1 FROM events WHERE subject = ?", event["subject"])
+            is_private = markers.has_subject(journal, event["subject"])
             if journal.add(event, arrival.ref):
                 names += [event["id"], None if is_private else event["subject"]]
                 admitted.append({**event, "data": {}} if event["kind"] == "step" else event)
@@ -91,7 +91,8 @@ def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
 def _fitted(journal: Journal, event: Event) -> Event:
     """Less what another clone may not say of this one's own."""
     subject = event["subject"] or ""
-    if memories.get(journal, subject) and not receipts.covers(journal, subject):
+    is_stated = memories.get(journal, subject) and markers.has_subject(journal, subject)
+    if is_stated and not receipts.covers(journal, subject):
         # A wider scope would publish it.
         return {**event, "data": {k: v for k, v in event["data"].items() if k != "scope"}}
     is_of_thread = event["kind"] in ("thread", "thread.change")

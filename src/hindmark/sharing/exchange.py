@@ -106,7 +106,9 @@ class Exchange:
             except Unreadable as error:
                 raise Unreadable(f"{there.prefix}{ref} on {there.name} {error.message}") from None
         self.is_whole = reading.is_whole
-        self._is_tainted |= reading.was_rewritten or reading.saw_purged
+        # Until this clone's purge is pushed, each fetch brings the text back.
+        is_owed = markers.is_any_unsent(self.journal)
+        self._is_tainted |= reading.was_rewritten or reading.saw_purged or is_owed
 
     def _explained(self, error: HindmarkError) -> HindmarkError:
         if isinstance(error, Unreadable):

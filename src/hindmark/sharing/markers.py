@@ -108,8 +108,17 @@ def narrowed(workspace: Workspace, marker: Event) -> Event:
 
 
 def _is_here(workspace: Workspace, name: str) -> bool:
-    query = "SELECT 1 FROM events WHERE id = ? OR subject = ? OR session = ? LIMIT 1"
-    return any(place.journal.value(query, name, name, name) for place in workspace.with_user())
+    query = "SELECT 1 FROM events WHERE id = ? OR session = ? LIMIT 1"
+    journals = [place.journal for place in workspace.with_user()]
+    return any(one.value(query, name, name) or has_subject(one, name) for one in journals)
+
+
+def has_subject(journal: Journal, subject: str | None) -> bool:
+    """A teammate's lesson may come in the lessons file first, which does not make it this clone's."""
+    query = (
+        "SELECT 1 FROM events WHERE subject = ? AND ref != ? AND +kind != 'memory.change' LIMIT 1"
+    )
+    return bool(journal.value(query, subject, events.BANK))
 
 
 def _shelved(workspace: Workspace) -> set[str]:
