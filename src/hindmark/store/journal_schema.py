@@ -176,7 +176,8 @@ MIGRATIONS = (
         reason TEXT,
         subject TEXT,
         session TEXT,
-        line TEXT NOT NULL
+        line TEXT NOT NULL,
+        is_imported INTEGER NOT NULL  -- held by an import, so no remote has it
     );
     -- Sessions that a purge took steps from, until they have been indexed again.
     CREATE TABLE thinned (session TEXT PRIMARY KEY) WITHOUT ROWID
