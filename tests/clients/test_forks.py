@@ -1,5 +1,6 @@
 """A fork repeats its parent's records under a new session's id, in every client."""
 
+import json
 import shutil
 
 import pytest
@@ -18,8 +19,9 @@ def begin(kind, repo):
 def fork_of(parent, repo):
     records = parent.path.read_text().splitlines(keepends=True)
     if isinstance(parent, Transcript):
-        fork, records = Transcript(repo.path), ["", *records]
-        records = [line.replace(f'"{parent.session}"', f'"{fork.session}"', 1) for line in records]
+        fork = Transcript(repo.path)
+        renamed = {"sessionId": fork.session, "requestSessionId": parent.session}
+        records = ["", *(json.dumps(json.loads(line) | renamed) + "\n" for line in records)]
     elif isinstance(parent, Rollout):
         fork = Rollout(repo.path, forked_from_id=parent.session)
     else:  # as `--session-file` writes it

@@ -210,7 +210,7 @@ def test_events_that_point_at_nothing_break_no_command(team, bob):
     head, far = bob.git("rev-parse", "HEAD"), "f" * 40
     relation = {"source": "t-gone", "target": "trunk", "commit": head, "ends": True}
     work = {"tip": far, "own": [far], "patches": [], "wholes": [], "lines": [], "size": 0}
-    step = {"step": "ACT", "action": "command", "tests": {"names": 7}, "tasks": [{"text": 7}]}
+    step = {"step": "ACT", "action": "command", "tests": {}, "tasks": [{}]}
     team.plant(
         event("e-1", "landing", relation, subject="r-1", thread="t-gone"),
         event("e-2", "thread", {"name": "loop", "parent": "t-2"}, subject="t-2", thread="t-2"),
@@ -219,13 +219,16 @@ def test_events_that_point_at_nothing_break_no_command(team, bob):
         ),
         event("e-4", "handoff", {"lines": []}, subject="h-1", thread="trunk"),
         event("e-5", "link", {"source": "t-2", "target": "t-none"}, subject="r-2"),
-        note("a1", "Anchored oddly", {"anchors": [{"path": 7}, {"path": "../../x"}]}, thread="t-9"),
+        note("a1", "Anchored oddly", {"anchors": [{"path": "../../x"}]}, thread="t-9"),
+        note("a3", "Anchored to a number", {"anchors": [{"path": 7}]}),
         note("a2", "Replaced by itself", {"replaced_by": "m-a2"}, time="never"),
     )
     team.plant(
-        event("s-1", "step", step, session="a/b c", thread="trunk"), ref="refs/hindmark/trace"
+        event("s-1", "step", step, session="a/b c", thread="trunk"),
+        event("s-2", "step", step | {"tests": {"names": 7}}, session="s", thread="trunk"),
+        ref="refs/hindmark/trace",
     )
-    assert "Skipped" not in bob.run("pull")
+    assert "Skipped 2 " in bob.run("pull")
     for _ in range(2):
         bob.git("revert", "--no-edit", "HEAD")
         bob.run("index")

@@ -1,4 +1,4 @@
-"""What a pull held back because it reads like instructions to the agent, and the verdicts on it."""
+"""What a pull or an import held back because it reads like instructions to the agent, and the verdicts on it."""
 
 from __future__ import annotations
 
@@ -31,7 +31,10 @@ def listing(workspace: Workspace, limit: int | None = None) -> Listing:
 def accept(workspace: Workspace, prefix: str) -> Json:
     """Let it in, as if it had never been held."""
     arrival = find(workspace, prefix)
-    admission.admit(workspace, [arrival])
+    if arrival.is_imported:
+        admission.admit_import(workspace, arrival)
+    else:
+        admission.admit(workspace, [arrival])
     share.settle(workspace)
     return _item(arrival, threads.names(workspace.journal))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from hindmark import jsontext
 from hindmark.memory import branches, meaning, memories, steps, threads
 from hindmark.memory.life import others
 from hindmark.memory.workspace import Workspace
@@ -15,6 +16,7 @@ from hindmark.store.journal import Journal
 if TYPE_CHECKING:
     from hindmark.store.events import Event
 
+USER = "user"  # in place of a ref, for imported events of `user` scope
 _BATCH = 500  # keeps each hold on the journal short
 # Of one of this clone's threads, git decides the rest.
 _OTHERS_MAY_SAY = ("state", "rejection")
@@ -25,12 +27,17 @@ class Arrival:
     event: Event
     ref: str
     reason: str | None
+    is_imported: bool
 
 
 def waiting(journal: Journal, condition: str, *values: object) -> list[Arrival]:
     rows = journal.rows(f"SELECT * FROM arrivals WHERE {condition}", *values)
     decoded = ((events.decode(row["line"]), row) for row in rows)
-    return [Arrival(event, row["ref"], row["reason"]) for event, row in decoded if event]
+    return [
+        Arrival(event, row["ref"], row["reason"], bool(row["is_imported"]))
+        for event, row in decoded
+        if event
+    ]
 
 
 def count(journal: Journal, state: str) -> int:
@@ -102,6 +109,27 @@ def _fitted(journal: Journal, event: Event) -> Event:
     said = {name: value for name, value in event["data"].items() if name in _OTHERS_MAY_SAY}
     is_rejection = said.get("state") == "rejected" or "rejection" in said
     return {**event, "kind": "thread.change", "data": said if is_rejection else {}}
+
+
+def hold_import(journal: Journal, event: Event, ref: str, reason: str | None) -> None:
+    about = (event["kind"], vetting.HELD, reason, event["subject"], event["session"])
+    with journal.transaction():
+        query = "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
+        journal.run(query, event["id"], ref, *about, jsontext.dumps(event))
+
+
+def release_import(journal: Journal, event_id: str) -> None:
+    with journal.transaction():
+        journal.run("DELETE FROM arrivals WHERE id = ? AND is_imported", event_id)
+
+
+def admit_import(workspace: Workspace, arrival: Arrival) -> None:
+    """With no receipt, since it has not been published."""
+    place = workspace.user() if arrival.ref == USER else workspace
+    with place.journal.transaction():
+        place.store(arrival.event, events.MEMORY if arrival.ref == USER else arrival.ref)
+        place.journal.put("clock", max(arrival.event["clock"], place.journal.get("clock") or 0))
+    release_import(workspace.journal, arrival.event["id"])
 
 
 def drop(workspace: Workspace, arrivals: list[Arrival]) -> None:

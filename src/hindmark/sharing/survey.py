@@ -6,7 +6,7 @@ import re
 
 from hindmark import jsontext
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import vetting
+from hindmark.sharing import shapes, vetting
 from hindmark.store import events, ledger, receipts
 from hindmark.store.journal import Journal
 from hindmark.store.mirror import Entry, Mirror, Unreadable
@@ -38,7 +38,7 @@ def turn_to(journal: Journal, key: str) -> bool:
         with journal.transaction():
             for ref in REFS:
                 _forget(journal, ref)
-            journal.run("DELETE FROM arrivals")
+            journal.run("DELETE FROM arrivals WHERE NOT is_imported")
             journal.run("DELETE FROM meta WHERE key GLOB 'sync: *'")
             journal.put("sync: remote", f"{key} {_READER}")
     return known not in (None, f"{key} {_READER}")
@@ -65,6 +65,11 @@ def note_tip(journal: Journal, ref: str, tip: str | None) -> None:
 def count_skipped(journal: Journal, number: int) -> None:
     if number:
         journal.put(SKIPPED, (journal.get(SKIPPED) or 0) + number)
+
+
+def dropped(journal: Journal) -> set[str]:
+    refusals = journal.select("subject = ?", DROPPED)
+    return {name for one in refusals for name in events.names(one, "events")}
 
 
 class Survey:
@@ -125,14 +130,18 @@ class Survey:
                 said = line.decode().strip("\ufeff\r")
                 event = events.decode(said) if len(line) <= events.MAX_BYTES else None
                 if event is None:
-                    raise vetting.Malformed
+                    raise shapes.Malformed
                 if self._is_wanted(event):
                     rows.append(self._row(ref, event, said))
                 seen.append((event["id"], ref))
-            except (vetting.Malformed, UnicodeDecodeError):
+            except (shapes.Malformed, UnicodeDecodeError):
                 skipped += 1
         with journal.transaction():  # not while vetting, which is too slow to keep hooks waiting
-            journal.run_many("INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            names = [row[:1] for row in rows]
+            journal.run_many("DELETE FROM arrivals WHERE id = ? AND is_imported", names)
+            journal.run_many(
+                "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows
+            )
             journal.run_many("INSERT OR IGNORE INTO remote_events VALUES (?, ?)", seen)
             journal.run(
                 "INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", ref, path, entry.object
@@ -153,8 +162,7 @@ class Survey:
                 receipts.write(journal, [event["id"], event["subject"]])
             return False
         if self._dropped is None:
-            refusals = journal.select("subject = ?", DROPPED)
-            self._dropped = {name for one in refusals for name in events.names(one, "events")}
+            self._dropped = dropped(journal)
         return event["id"] not in self._dropped
 
     def _row(self, ref: str, event: events.Event, said: str) -> tuple[object, ...]:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, ids
 from hindmark.actions import catch_up
+from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.lines import Lines
 from hindmark.actions.moving.report import KNOWN, PURGED, Report, Tally
 from hindmark.actions.moving.snapshots import Shelver
@@ -23,11 +24,13 @@ from hindmark.git.process import GitError
 from hindmark.memory import changes, history, meaning, memories, steps
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import redaction, snapshots
+from hindmark.sharing import vetting
+from hindmark.store import events, redaction, snapshots
 from hindmark.store.archive import Archive
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
+    from hindmark.store.events import Event
 
 ORIGIN = "imported"
 _TEXT = changes.MAX_CHARACTERS - 100  # redacting again must not take it over the limit
@@ -35,21 +38,26 @@ _STEP_GAP = 1_000  # leaves room within a turn for the decisions made in it
 _SAID = ("text", "why", "detail")
 
 
-def from_h5i(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+def from_h5i(
+    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
+) -> Report:
     lines = Lines(workspace)
     with _git_dir(path or workspace.project.root) as git_dir:
         store = h5i.read(git_dir, lines.owners())
     store.place = path or store.place
     catch_up.read_new(catch_up.backlogs(workspace.project)[0])  # they tell of commits better
-    return _Adoption(workspace, lines, store, is_dry).run()
+    return _Adoption(workspace, lines, store, is_dry, is_trusted).run()
 
 
-def from_branchwise(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+def from_branchwise(
+    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
+) -> Report:
     lines = Lines(workspace)
     # branchwise itself pays no heed to CLAUDE_CONFIG_DIR.
     homes = [os.path.expanduser("~/.claude"), locations.config_folder()]
     folders = branchwise.find(workspace.project.repository, path, homes)
-    return _Adoption(workspace, lines, branchwise.read(folders, lines.refs), is_dry).run()
+    store = branchwise.read(folders, lines.refs)
+    return _Adoption(workspace, lines, store, is_dry, is_trusted).run()
 
 
 @contextlib.contextmanager
@@ -76,13 +84,19 @@ class _Adoption:
     """Each record has a transaction of its own, so that hooks are never kept waiting."""
 
     def __init__(
-        self, workspace: Workspace, lines: Lines, store: records.Store, is_dry: bool
+        self,
+        workspace: Workspace,
+        lines: Lines,
+        store: records.Store,
+        is_dry: bool,
+        is_trusted: bool,
     ) -> None:
         self.workspace = workspace
         self.journal = workspace.journal
         self.lines = lines
         self.store = store
         self.tally = Tally(store.tool, store.place, is_dry)
+        self.gate = Gate(self.journal, self.tally, is_trusted)
         self.report = self.tally.report
         self.report.problems += store.problems
         self.report.skipped += store.skipped
@@ -120,19 +134,34 @@ class _Adoption:
         is_known = self._has_twin(found.line, fields) or bool(memories.get(self.journal, memory_id))
         is_purged = self.journal.is_purged(memory_id)
         has_secret = _has_lost_secret(given, [words, why, detail])
-        if not self.tally.admit(found.kind, is_known, is_purged, has_secret):
-            return
-        with self.journal.transaction():
-            thread, moment = self.lines.thread(found.line), min(found.moment, clock.now())
-            event = self.workspace.event("memory", memory_id, thread.id, fields)
-            event.update({"commit": None, "time": clock.stamp(moment), "clock": moment})
-            if found.commit:  # within the turn that made it, which is where `show` looks
-                event["session"] = self._session(found.commit)
-            if found.kind == "milestone":
-                event["parents"] = steps.thread_head(self.journal, thread.id, moment)
-            self.workspace.store(event)
-            if found.kind == "goal":
-                self._keep_one_goal(thread.id)
+        event_id, reason = "e-" + ids.digest(f"event of {memory_id}"), vetting.suspicion(fields)
+        if not (is_known or is_purged) and self.gate.stops(event_id, reason):
+            if self.gate.will_hold(event_id):
+                with self.journal.transaction():
+                    event = self._memory(found, memory_id, fields)
+                    # The same at each import, so that a verdict on it holds.
+                    self.gate.hold({**event, "id": event_id}, events.MEMORY, reason)
+        elif self.tally.admit(found.kind, is_known, is_purged, has_secret):
+            with self.journal.transaction():
+                event = self._memory(found, memory_id, fields)
+                self.workspace.store(event)
+                if found.kind == "goal":
+                    self._keep_one_goal(event["thread"] or "")
+
+    def _memory(self, found: records.Memory, memory_id: str, fields: Json) -> Event:
+        event = self._event("memory", memory_id, found.line, found.moment, fields)
+        if found.commit:  # within the turn that made it, which is where `show` looks
+            event["session"] = self._session(found.commit)
+        if found.kind == "milestone":
+            event["parents"] = steps.thread_head(
+                self.journal, event["thread"] or "", event["clock"]
+            )
+        return event
+
+    def _event(self, kind: str, subject: str | None, line: Line, moment: int, data: Json) -> Event:
+        moment = min(moment, clock.now())
+        event = self.workspace.event(kind, subject, self.lines.thread(line).id, data)
+        return {**event, "commit": None, "time": clock.stamp(moment), "clock": moment}
 
     def _has_twin(self, line: Line, fields: Json) -> bool:
         """In any state: what the user has forgotten stays forgotten."""
@@ -225,7 +254,16 @@ class _Adoption:
         journal = self.journal
         own = [steps.id_for(journal, f"{self.store.tool}:{key}:{n}") for n in range(len(turn))]
         is_known = self.tally.is_repeat(own[0]) or journal.has(own[0])
-        if self.tally.admit(noun, is_known, journal.is_purged(*own, session), has_secret):
+        is_purged, reason = journal.is_purged(*own, session), vetting.suspicion(turn[0])
+        # The rest of a turn is Hindmark's own wording, and means nothing without its prompt.
+        if not (is_known or is_purged) and self.gate.stops(own[0], reason):
+            if self.gate.will_hold(own[0]):
+                with journal.transaction():
+                    event = self._event("step", None, found.line, found.moment, turn[0])
+                    self.gate.hold(
+                        {**event, "id": own[0], "session": session}, events.TRACE, reason
+                    )
+        elif self.tally.admit(noun, is_known, is_purged, has_secret):
             with journal.transaction():
                 for number, (step_id, data) in enumerate(zip(own, turn, strict=True)):
                     steps.add(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, jsontext
 from hindmark.memory.workspace import Workspace
+from hindmark.sharing.admission import USER
 from hindmark.store import events, snapshots
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 FORMAT = 1
-USER = "user"  # in place of a ref, for the events of `user` scope
 
 
 def lines(workspace: Workspace, with_trace: bool, with_user: bool) -> Iterator[str]:

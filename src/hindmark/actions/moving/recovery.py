@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from hindmark import clock, jsontext, text
+from hindmark import jsontext, text
 from hindmark.actions import catch_up
-from hindmark.actions.moving import backup, lines, shapes
+from hindmark.actions.moving import backup, lines
+from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.report import Tally
 from hindmark.actions.moving.snapshots import Shelver
 from hindmark.clients import lines as json_lines
@@ -18,7 +19,9 @@ from hindmark.jsontext import as_list, as_object, as_text
 from hindmark.memory import history, meaning, memories
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, redaction, snapshots
+from hindmark.sharing import shapes, vetting
+from hindmark.sharing.admission import USER
+from hindmark.store import events, matching, snapshots
 from hindmark.store.archive import Archive, Message
 
 if TYPE_CHECKING:
@@ -26,16 +29,16 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.store.events import Event
 
-_MESSAGE = dict.fromkeys(("source!", "client!", "session!", "role!", "text!"), str) | {
-    "agent": str,
-    "branch": str,
-    "time!": int,
+_MESSAGE = shapes.each("source client session role text agent branch", shapes.is_string) | {
+    "time": shapes.is_number
 }
-_HELD = "purge markers that would erase something here (only `hindmark purge` does that)"
-_MAX_DEPTH = 20
+_is_message = shapes.record(_MESSAGE, "source", "client", "session", "role", "text", "time")
+_ERASING = "purge markers that would erase something here (only `hindmark purge` does that)"
 
 
-def from_file(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
+def from_file(
+    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
+) -> Report:
     if not (path and os.path.isfile(path)):
         raise HindmarkError(f"{path} is not a file" if path else "name the file to import")
     records = (record for record, _ in json_lines.records(path))
@@ -48,8 +51,10 @@ def from_file(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
     if header["hindmark"] != backup.FORMAT:
         raise HindmarkError(f"{path} is in a format that this version lacks", "upgrade Hindmark")
     with Archive() as archive:
-        recovery = _Recovery(workspace, archive, Tally("jsonl", path, is_dry))
-        recovery.is_own = header.get("project_id") == workspace.project.id
+        is_own = header.get("project_id") == workspace.project.id
+        tally = Tally("jsonl", path, is_dry)
+        gate = Gate(workspace.journal, tally, is_trusted or is_own)
+        recovery = _Recovery(workspace, archive, gate, is_own)
         problems, count, is_whole = recovery.tally.report.problems, 0, False
         for number, record in enumerate(records, 2):
             is_whole = "end" in as_object(record)
@@ -68,23 +73,14 @@ def from_file(workspace: Workspace, path: str | None, is_dry: bool) -> Report:
         return recovery.finish()
 
 
-def _redacted(value: Any, depth: int = 0) -> Any:
-    if depth > _MAX_DEPTH:
-        raise ValueError("nested too deeply")
-    if isinstance(value, list):
-        return [_redacted(item, depth + 1) for item in value]
-    if isinstance(value, dict):
-        return {redaction.redact(key): _redacted(item, depth + 1) for key, item in value.items()}
-    return redaction.redact(value) if isinstance(value, str) else value
-
-
 class _Recovery:
-    def __init__(self, workspace: Workspace, archive: Archive, tally: Tally) -> None:
+    def __init__(self, workspace: Workspace, archive: Archive, gate: Gate, is_own: bool) -> None:
         self.workspace = workspace
         self.archive = archive
-        self.tally = tally
-        self.is_own = False  # whether this very clone wrote the file
-        self.shelver = Shelver(workspace, tally)
+        self.gate = gate
+        self.tally = gate.tally
+        self.is_own = is_own  # whether this very clone wrote the file
+        self.shelver = Shelver(workspace, gate.tally)
         self.contents: Json = {}
         self.brought: set[str | None] = set()  # the events and subjects that were not here before
 
@@ -110,28 +106,34 @@ class _Recovery:
         return True
 
     def _add_event(self, ref: str, given: object) -> bool:
-        clean = _redacted(given)
+        clean = shapes.redacted(given)
         line = jsontext.dumps(clean)
         event = events.decode(line) if len(line.encode()) <= events.MAX_BYTES else None
-        if not (
-            event and shapes.is_sound(event) and ref in (events.MEMORY, events.TRACE, backup.USER)
-        ):
+        if not (event and shapes.is_sound_in_export(event)):
             return False
-        if ref == backup.USER and self.tally.is_dry and len(self.workspace.with_user()) == 1:
-            self.tally.admit(_noun(event), is_known=False, is_purged=False)
-            return True
-        place = self.workspace.user() if ref == backup.USER else self.workspace
-        journal, names = place.journal, (event["id"], event["subject"], event["session"])
+        if ref not in (events.MEMORY, events.TRACE, USER):
+            return False
+        # A dry run must not make the store of `user` scope.
+        is_apart = ref == USER and not (self.tally.is_dry and len(self.workspace.with_user()) == 1)
+        journal = (self.workspace.user() if is_apart else self.workspace).journal
+        names = (event["id"], event["subject"], event["session"])
         is_known = journal.has(event["id"]) or self.tally.is_repeat(event["id"])
         if event["kind"] == "purge" and not is_known and self._would_erase(event):
-            self.tally.report.skipped[_HELD] += 1
+            self.tally.report.skipped[_ERASING] += 1
             return True
-        is_purged = journal.is_purged(*names) or self.archive.is_purged(*names)
-        if self.tally.admit(
-            _noun(event), is_known or self._has_twin(event), is_purged, clean != given
-        ):
-            # Whatever the file says, these are never published unasked.
-            is_private = event["kind"] == "step" or bool(event["data"].get("suggested"))
+        is_known = is_known or self._has_twin(event)
+        is_purged = any(
+            store.is_purged(*names) for store in (journal, self.workspace.journal, self.archive)
+        )
+        # Whatever the file says, these are never published unasked.
+        is_private = event["kind"] == "step" or bool(event["data"].get("suggested"))
+        stored_in = events.TRACE if is_private or ref == events.TRACE else events.MEMORY
+        reason = None if is_known or is_purged else _suspicion(event)
+        if not (is_known or is_purged) and self.gate.stops(event["id"], reason):
+            self.gate.hold(event, USER if ref == USER else stored_in, reason)
+            return True
+        noun = f"user-scope {_noun(event)}" if ref == USER else _noun(event)
+        if self.tally.admit(noun, is_known, is_purged, clean != given):
             if event["kind"] == "receipt":  # the file cannot declare what is here to be published
                 listed = map(as_text, as_list(event["data"].get("names")))
                 event["data"] = {"names": [name for name in listed if name in self.brought]}
@@ -139,9 +141,7 @@ class _Recovery:
             if not journal.value("SELECT 1 FROM events WHERE subject = ?", event["subject"]):
                 self.brought.add(event["subject"])
             with journal.transaction():
-                journal.add(
-                    event, events.TRACE if is_private or ref == events.TRACE else events.MEMORY
-                )
+                journal.add(event, stored_in)
                 journal.put("clock", max(event["clock"], journal.get("clock") or 0))
         return True
 
@@ -155,6 +155,7 @@ class _Recovery:
         held = (
             "SELECT 1 FROM events WHERE id = ?1 OR subject = ?1 OR session = ?1"
             " UNION SELECT 1 FROM segments WHERE path = ?1"
+            " UNION SELECT 1 FROM arrivals WHERE ?1 IN (id, subject, session)"
         )
         names = (as_text(name) for listed in marker["data"].values() for name in as_list(listed))
         return any(
@@ -170,7 +171,7 @@ class _Recovery:
         found = snapshots.decode(jsontext.dumps(manifest).encode())
         if not (found and found.id.removeprefix(snapshots.PREFIX).isalnum() and found.id.isascii()):
             return False
-        if found.clock > clock.now() + 365 * clock.DAY:
+        if shapes.is_far_ahead(found.clock):
             return False
         texts = {
             p: self.contents[f.content]
@@ -178,21 +179,23 @@ class _Recovery:
             if f.content in self.contents
         }
         told = {
-            name: _redacted(getattr(found, name))
+            name: shapes.redacted(getattr(found, name))
             for name in ("commit", "thread", "author", "reason", "time", "skipped")
         }
         self.shelver.add(replace(found, **told), texts)
         return True
 
     def _add_message(self, given: Json) -> bool:
-        if not shapes.fits(given, _MESSAGE):
+        if not _is_message(given):
             return False
-        fields = {key.rstrip("!"): given.get(key.rstrip("!")) for key in _MESSAGE}
-        clean = _redacted(fields)
+        fields = {key: given.get(key) for key in _MESSAGE}
+        clean = shapes.redacted(fields)
         message, archive = Message(project=self.workspace.project.id, **clean), self.archive
         names = (message.source, message.session)
         is_purged = archive.is_purged(*names) or self.workspace.journal.is_purged(*names)
         is_known = bool(archive.session_holding(message.source))
+        if not (is_known or is_purged) and self.gate.stops_message([*matching.texts(clean)]):
+            return True
         if self.tally.admit("message", is_known, is_purged, clean != fields):
             with archive.transaction():
                 archive.add(message)
@@ -206,6 +209,11 @@ class _Recovery:
             lines.bind_strangers(self.workspace)
             following.catch_up(self.workspace)
         return self.tally.report
+
+
+def _suspicion(event: Event) -> str | None:
+    is_shown = events.is_understood(event) and event["kind"] not in ("purge", "receipt")
+    return vetting.suspicion(event["data"], event["author"], event["session"]) if is_shown else None
 
 
 def _noun(event: Event) -> str:
