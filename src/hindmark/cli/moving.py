@@ -29,7 +29,13 @@ _PROBLEMS_SHOWN = 20
 
 
 def import_from(
-    source: str, path: str | None = None, /, *, dry_run: bool = False, json: AsJson = False
+    source: str,
+    path: str | None = None,
+    /,
+    *,
+    dry_run: bool = False,
+    trust: bool = False,
+    json: AsJson = False,
 ) -> int:
     """Bring in what h5i or branchwise remembers, or an export. Repeating it adds only what is new.
 
@@ -41,6 +47,8 @@ def import_from(
         Where the other tool's store is, if not in its usual place.
     dry_run
         Say what would be imported, and import nothing.
+    trust
+        It is your own: hold nothing for review, even if it reads like instructions to the agent.
     """
     if source.lower() not in _IMPORTERS:
         if path or not os.path.exists(source):
@@ -53,7 +61,7 @@ def import_from(
         raise HindmarkError(f"there is no file or folder {path}")
     importer, folder = _IMPORTERS[source.lower()], callers.working_folder()
     report = opening.use(
-        opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run)
+        opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run, trust)
     )
     if report.imported and not dry_run:  # so that the very next hook can offer it
         catch_up.in_foreground(catch_up.backlogs(projects.locate(folder))[0], lambda _: None)
