@@ -197,6 +197,20 @@ def test_setup_offers_to_pull_only_where_there_is_memory(ann, bob):
     assert "pull" not in bob.run("setup", "--client", "claude").lower()
 
 
+def test_a_clone_with_an_older_view_erases_nothing_and_revives_nothing(ann, bob):
+    older = lesson(ann, "Older")
+    for said in ("Ann's first", "Ann's second"):
+        lesson(ann, said)
+    ann.run("push")
+    bob.run("pull")
+    lesson(bob, "Bob's")
+    bob.run("forget", older)
+    bob.run("push")
+    for clone in (ann, bob):
+        clone.run("sync")
+        assert sorted(clone.texts()) == ["Ann's first", "Ann's second", "Bob's"]
+
+
 def test_a_push_or_a_dry_run_lets_nothing_in(ann, bob):
     lesson(ann, "From Ann")
     ann.run("push")

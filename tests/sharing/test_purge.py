@@ -8,7 +8,7 @@ import pytest
 
 from hindmark.clients.claude import memory_folder
 from hindmark.errors import HindmarkError
-from hindmark.store import faults
+from hindmark.store import faults, mirror
 from hindmark.store.matching import Needle
 from tests.support.forge import decide
 from tests.support.other_transcripts import Chat, Rollout
@@ -176,6 +176,30 @@ def test_a_pull_before_the_push_leaves_no_copy_of_the_remotes(ann):
     ann.run("purge", doomed, "--yes")
     ann.run("pull")
     assert holders(SECRET, ann.store) == []
+
+
+def test_a_kill_just_after_the_purge_has_left_leaves_no_copy_either(ann, monkeypatch):
+    doomed = lesson(ann, f"The gateway takes {SECRET}")
+    ann.run("push")
+    ann.run("purge", doomed, "--yes")
+    with monkeypatch.context() as killed:
+        killed.setattr(mirror, "discard", lambda _: None)
+        ann.run("push")
+    assert holders(SECRET, ann.store)
+    ann.run("push")
+    assert holders(SECRET, ann.store) == []
+
+
+def test_neither_a_killed_git_nor_gits_settings_keep_the_text_in_the_ledger(repo):
+    doomed = lesson(repo, f"The gateway takes {SECRET}")
+    ledger = Repo(repo.store / "ledger.git")
+    ledger.git("gc", "--quiet")
+    repo.git("config", "--global", "gc.bigPackThreshold", "1")
+    next(ledger.path.glob("objects/pack/*.pack")).with_suffix(".keep").touch()
+    for name in ("packed-refs.lock", f"{MEMORY}.lock", "refs/hindmark/rewriting.lock"):
+        ledger.write(name, "")
+    repo.run("purge", doomed, "--yes")
+    assert holders(SECRET, repo.store) == []
 
 
 def test_a_pulled_marker_erases_only_what_had_been_published(team, ann):

@@ -4,7 +4,9 @@ import io
 import json
 import shutil
 
+from hindmark.actions import revise
 from hindmark.cli import output
+from hindmark.memory.changes import Statement
 from tests.support.forge import decide, feature
 from tests.support.other_tools import Branchwise
 from tests.support.team import MEMORY, Team, lesson
@@ -54,6 +56,50 @@ def test_only_what_is_meant_for_others_is_pushed_and_a_dry_run_shows_exactly_tha
     assert [ref for ref in team.refs() if "hindmark" in ref] == [MEMORY]
     lesson(ann, "A second lesson")
     assert ann.attempt("push").err == ""
+
+
+def test_words_that_were_taken_back_before_the_push_stay_behind(team, ann, bob):
+    feature(ann, "acme-takeover")
+    ann.git("branch", "--move", "feat/rates")
+    ann.git("push", "--quiet", "origin", "feat/rates")
+    reworded = lesson(ann, "Acme pays late", "--why", "Acme is broke")
+    moved = lesson(ann, "I am looking for another job")
+    with ann.workspace() as workspace:
+        revise.revise(workspace, reworded, Statement("Some customers pay late"))
+        revise.rescope(workspace, moved, "user")
+    for _ in range(2):
+        ann.run("push")
+        names = [json.loads(line)["data"].get("name") for line in team.lines()]
+        assert "feat/rates" in names and "acme-takeover" not in names
+        assert "Acme" not in said(team) and "another job" not in said(team)
+        bob.run("pull")
+        assert bob.texts("--kind", "lesson", "--all").count("Some customers pay late") == 1
+        team.remote.git("update-ref", "-d", MEMORY)
+
+
+def test_a_dry_run_names_every_path_and_output_that_would_leave(ann):
+    ann.git("switch", "--quiet", "--create", "feat/rates")
+    ann.commit("Add rates", {f"rates/land{n}.py": f"def rate{n}(): ...\n" for n in range(8)})
+    ann.git("push", "--quiet", "origin", "feat/rates")
+    lesson(ann, "Rates change", "--about", "rates/land1.py::rate1")
+    ann.session().bash("make rates", "cannot reach db7.internal", 2)
+    listed = ann.run("push", "--dry-run", "--with-trace")
+    for named in ("land1.py::rate1", "land7.py", "db7.internal"):
+        assert named in listed
+
+
+def test_the_lines_of_a_commit_are_fingerprinted_only_once_it_is_pushed(team, ann):
+    def sampled():
+        ann.run("push")
+        works = [e for e in map(json.loads, team.lines()) if e["kind"] == "work"]
+        return [bool(e["data"]["lines"]) for e in sorted(works, key=lambda e: e["clock"])]
+
+    feature(ann, "feat/rates")
+    ann.git("push", "--quiet", "origin", "feat/rates")
+    ann.commit("Try it", {"config.py": "door_code = 4711\n"})
+    assert sampled() == sampled() == [False]
+    ann.git("push", "--quiet", "origin", "feat/rates")
+    assert sampled() == sampled() == [False, True]
 
 
 def test_the_code_repository_is_left_as_it_was(team, ann, bob):

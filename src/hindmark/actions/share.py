@@ -13,8 +13,8 @@ from hindmark.context import standing, three_lines, trace
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes
 from hindmark.git.remotes import Manner
-from hindmark.jsontext import as_list, as_text
-from hindmark.memory import handoffs, memories, rivals, steps, threads
+from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.memory import anchoring, handoffs, memories, rivals, steps, threads
 from hindmark.memory.life import others
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues
@@ -33,6 +33,7 @@ _SECONDS_TO_LOOK = 5
 # Keys of `meta`. All are forgotten when the remote changes.
 _PUSHED, _PULLED = "sync: pushed", "sync: pulled"
 _TRIED, _FAILURE = "sync: tried", "sync: failure"
+_PLACES = ("about", "anchors")
 _MOMENTS = {"last_push": _PUSHED, "last_pull": _PULLED}
 
 # Given the addresses that a first push is about to go to. It raises to prevent that.
@@ -198,12 +199,13 @@ def describe(event: Event, names: dict[str | None, str]) -> str:
     """What an event says, in a line."""
     kind, data = event["kind"], event["data"]
     if kind == "step":
-        return trace.describe(steps.Step(event))
+        output = f" (output: {data['tail']})" if data.get("tail") else ""
+        return trace.describe(steps.Step(event)) + output
     if kind == "handoff":
         return " / ".join(": ".join(line) for line in as_list(data.get("lines")))
     if kind == "work":
         made = text.count(len(data["own"]), "commit")
-        return f"fingerprints of {made}, in {text.some(data['files'], 5)}"
+        return f"fingerprints of {made}, in {', '.join(data['files'])}"
     if kind == "purge":
         return f"erases {text.count(len(events.names(event, *events.MARKER_FIELDS)), 'record')}"
     if "source" in data and "target" in data:
@@ -211,8 +213,11 @@ def describe(event: Event, names: dict[str | None, str]) -> str:
         return f"{source} → {target} ({data.get('evidence')})"
     said = as_text(data.get("text")) + (f", because {data['why']}" if data.get("why") else "")
     said += f" ({data['detail']})" if data.get("detail") else ""
-    fields = (f"{name}: {value}" for name, value in data.items() if name != "anchors")
-    return said if data.get("text") else ", ".join(fields) or ", ".join(data)
+    fields = (f"{name}: {value}" for name, value in data.items() if name not in _PLACES)
+    said = said if data.get("text") else ", ".join(fields)
+    anchored = (anchoring.label(as_object(anchor)) for anchor in as_list(data.get("anchors")))
+    places = ", ".join(dict.fromkeys([*map(str, as_list(data.get("about"))), *anchored]))
+    return f"{said} [about {places}]".lstrip() if places else said or ", ".join(data)
 
 
 def _notes(exchange: Exchange, request: Request) -> list[str]:

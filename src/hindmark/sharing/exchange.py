@@ -6,13 +6,14 @@ purged history back.
 
 from __future__ import annotations
 
+import os
 import random
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from hindmark import text
+from hindmark import files, text
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes, trees
 from hindmark.git.process import GitError
@@ -58,7 +59,6 @@ class Exchange:
         self.was_deleted = False  # the remote's ref, since it was last seen
         self.is_whole = True
         self.erased = 0  # memories and steps, by the remote's markers
-        self._is_tainted = False  # the mirror holds something purged
         self._lock = mirror.lock(self.project, manner.left if manner.is_attended else 0)
 
     def __enter__(self) -> Self:
@@ -74,10 +74,15 @@ class Exchange:
 
     def __exit__(self, *_: object) -> None:
         try:
-            if self._is_tainted:
+            if os.path.exists(self._taint):
                 mirror.discard(self.project)
         finally:
             self._lock.release()
+
+    @property
+    def _taint(self) -> str:
+        """Says that the mirror holds something purged. It is a file, so that it outlives a kill."""
+        return os.path.join(self.mirror.folder, "tainted")
 
     def fetch(self) -> None:
         try:
@@ -95,6 +100,8 @@ class Exchange:
     def _fetch(self) -> None:
         there, folder = self.destination, self.mirror.folder
         refspec = f"+{there.prefix}*:{mirror.FETCHED}*"
+        if markers.is_any_unsent(self.journal):  # then the remote still has what it names
+            files.touch(self._taint)
         remotes.fetch(there.repository, folder, there.remote, refspec, self.manner)
         self.tips = self.mirror.tips()
         had_memory = survey.last_tip(self.journal, events.MEMORY)
@@ -106,9 +113,8 @@ class Exchange:
             except Unreadable as error:
                 raise Unreadable(f"{there.prefix}{ref} on {there.name} {error.message}") from None
         self.is_whole = reading.is_whole
-        # Until this clone's purge is pushed, each fetch brings the text back.
-        is_owed = markers.is_any_unsent(self.journal)
-        self._is_tainted |= reading.was_rewritten or reading.saw_purged or is_owed
+        if reading.was_rewritten or reading.saw_purged:
+            files.touch(self._taint)
 
     def _explained(self, error: HindmarkError) -> HindmarkError:
         if isinstance(error, Unreadable):
@@ -128,11 +134,12 @@ class Exchange:
         if not is_dry:
             markers.announce(self.workspace, swept)
         parcels = outgoing.parcels(self.workspace, self.destination, wishes)
+        parcels = [outgoing.reworded(self.journal, parcel) for parcel in parcels]
         for ref in survey.EVENT_REFS:
             for content in _segments([parcel for parcel in parcels if parcel.ref == ref]):
                 changes[ref].added[ledger.segment_path(self.project, content)] = content
-        taken, files = shelves.unsent(self.workspace) if wishes.with_trace else ([], {})
-        changes[ledger.SNAPSHOTS].added |= files
+        taken, shelved = shelves.unsent(self.workspace) if wishes.with_trace else ([], {})
+        changes[ledger.SNAPSHOTS].added |= shelved
         needed = {ref: change for ref, change in changes.items() if change.added or change.removed}
         return Plan(parcels, taken, needed, sum(map(len, swept.values())))
 
@@ -151,7 +158,7 @@ class Exchange:
                     continue
                 changes[ref].removed.append(path)
                 changes[ref].added |= left
-                self._is_tainted = True
+                files.touch(self._taint)
                 if ref == ledger.SNAPSHOTS:
                     found["snapshots"] += [] if left else [snapshots.name_of(path)]
                 else:

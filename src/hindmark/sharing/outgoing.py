@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext
 from hindmark.git import ancestry, remotes
+from hindmark.jsontext import as_text
 from hindmark.memory import branches, commits, memories, relations, threads
 from hindmark.memory.life import others
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import markers, vetting
+from hindmark.sharing import markers, vetting, wording
 from hindmark.sharing.destination import Destination
 from hindmark.store import events, receipts, redaction
+from hindmark.store.journal import Journal
 
 if TYPE_CHECKING:
     from hindmark.memory.branches import Branch
     from hindmark.store.events import Event
 
 _NOT_THERE = "NOT EXISTS (SELECT 1 FROM remote_events WHERE remote_events.id = {}.id)"
-_WORK = ("tip", "own", "patches", "wholes", "lines", "size")
+_WORK = ("tip", "own", "patches", "wholes", "size")
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,18 @@ def parcels(
     return _Choice(workspace, destination, wishes).parcels(is_surveyed)
 
 
+def reworded(journal: Journal, parcel: Parcel) -> Parcel:
+    is_known = events.is_understood(parcel.event)
+    event = wording.current(journal, parcel.event) if is_known else parcel.event
+    return parcel if event == parcel.event else Parcel(event, parcel.ref, jsontext.dumps(event))
+
+
 class _Choice:
     def __init__(self, workspace: Workspace, destination: Destination, wishes: Wishes) -> None:
         self.workspace = workspace
         self.journal = workspace.journal
         self.wishes = wishes
+        self.repository = destination.repository
         self.pushed = _pushed_branches(workspace, destination)
         self.shared = self._shared_threads()
         # Their records go, which says that they exist and what they are called.
@@ -104,6 +114,7 @@ class _Choice:
 
     def _is_shared(self, memory_id: str) -> bool:
         if memory_id not in self._verdicts:
+            self._verdicts[memory_id] = False  # for replacements that go round in a circle
             is_out = receipts.covers(self.journal, memory_id)
             self._verdicts[memory_id] = is_out or self._is_due(memory_id)
         return self._verdicts[memory_id]
@@ -111,6 +122,10 @@ class _Choice:
     def _is_due(self, memory_id: str) -> bool:
         memory = memories.get(self.journal, memory_id)
         if memory is None or memory.suggested or memory.status == "forgotten":
+            return False
+        # One that has moved to `user` scope is replaced by another with the same words.
+        successor = as_text(memory.details.get("replaced_by"))
+        if successor and not self._is_shared(successor):
             return False
         is_in_reach = memory.clock <= self.shared.get(memory.thread or "", -1)
         # A suggestion's first event is private, and an entry of the bank's travels in its file.
@@ -138,15 +153,25 @@ class _Choice:
             )
             if not is_wanted or work.get("spent"):
                 continue
-            if others.published_work(self.journal, thread_id).get("tip") != work["tip"]:
+            told = others.published_work(self.journal, thread_id)
+            if told.get("tip") == work["tip"] and told.get("lines") == work["lines"]:
+                continue
+            # A guess at a short line, such as one with a password, can be tested against its digest.
+            lines = work["lines"] if work["tip"] in self._pushed_tips else []
+            if told.get("tip") != work["tip"] or lines:
                 records = commits.select(self.journal, "thread = ?", thread_id)
                 data = {name: work[name] for name in _WORK} | {
+                    "lines": lines,
                     "files": [redaction.redact(path) for path in work["files"]],
                     "since": min((min(r.second, r.written) for r in records), default=0),
                 }
                 subject = others.work_subject(thread_id)
                 drafts.append(self.workspace.event("work", subject, thread_id, data))
         return drafts
+
+    @cached_property
+    def _pushed_tips(self) -> set[str]:
+        return set(remotes.tracking(self.repository).values())
 
     def _steps(self) -> list[Parcel]:
         """Never another clone's: they were changed on the way in."""

@@ -6,7 +6,7 @@ import re
 
 from hindmark import jsontext
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import shapes, vetting
+from hindmark.sharing import shapes, vetting, wording
 from hindmark.store import events, ledger, receipts
 from hindmark.store.journal import Journal
 from hindmark.store.mirror import Entry, Mirror, Unreadable
@@ -158,7 +158,7 @@ class Survey:
             self.saw_purged = True
             return False
         if own := journal.select("id = ?", event["id"]):
-            if own[0] == event:  # a copy of this clone has published it
+            if wording.is_same_event(own[0], event):  # a copy of this clone has published it
                 receipts.write(journal, [event["id"], event["subject"]])
             return False
         if self._dropped is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 
 from hindmark import files, ids, jsontext
@@ -44,6 +45,10 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
     if not trees.exists(folder):
         return
     with ledger.lock(project):
+        # Left by a git that was killed, these would stop every purge, or keep a pack from it.
+        for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/*.keep"):
+            for path in glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True):
+                files.remove(path)
         for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
             _rewrite(project, folder, ref, purged)
             kept = trees.listing(folder, ledger.full_name(ref))
@@ -52,7 +57,7 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
                 gone = [(ref, path) for path in known if path not in kept]
                 journal.run_many("DELETE FROM segments WHERE ref = ? AND path = ?", gone)
         _git(folder, "reflog", "expire", "--expire=now", "--all")
-        _git(folder, "gc", "--quiet", "--prune=now")
+        _git(folder, "gc", "--quiet", "--force", "--prune=now")
 
 
 def _rewrite(project: Project, folder: str, ref: str, purged: set[str]) -> None:
@@ -98,5 +103,7 @@ def named_in(line: bytes, purged: set[str]) -> events.Event | None:
 
 
 def _git(folder: str, *arguments: str) -> None:
-    options = (f"--git-dir={folder}", "-c", f"core.hooksPath={os.devnull}")
+    # The user's own settings might spare a large pack.
+    settings = ("-c", f"core.hooksPath={os.devnull}", "-c", "gc.bigPackThreshold=0")
+    options = (f"--git-dir={folder}", *settings)
     process.run(folder, *arguments, options=options, timeout=600)

@@ -1,0 +1,32 @@
+"""Keeping at home the words that a memory or a thread no longer has.
+
+Someone who rewords a memory or renames a branch before a push does not expect the old words to go.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark.store import events
+from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.store.events import Event
+
+_WORDS = {"memory": ("text", "why", "detail", "about", "anchors"), "thread": ("name",)}
+
+
+def current(journal: Journal, event: Event) -> Event:
+    """With the values that later events have put in place of its own, so the state is the same."""
+    fields = _WORDS.get(event["kind"].partition(".")[0], ())
+    data = dict(event["data"])
+    later = "subject = ? AND +ref = ? AND kind != '' AND (clock, id) > (?, ?) ORDER BY clock, id"
+    place = (event["subject"], events.MEMORY, event["clock"], event["id"])
+    for change in journal.select(later, *place) if data.keys() & {*fields} else ():
+        data |= {n: change["data"][n] for n in fields if n in data and n in change["data"]}
+    return {**event, "data": data}
+
+
+def is_same_event(one: Event, other: Event) -> bool:
+    """Whichever words each has."""
+    return {**one, "data": {}} == {**other, "data": {}}
