@@ -24,7 +24,7 @@ def refresh(index: Index, workspace: Workspace) -> None:
     """The files are those of the worktree that asked last."""
     project, journal = workspace.project, workspace.journal
     files = prepared.stored("reading", workspace).get("files", {})
-    folded = journal.value("SELECT count(*) FROM events WHERE subject GLOB 'b-*'")
+    folded = journal.value("SELECT max(seq) FROM events WHERE subject GLOB 'b-*'") or 0
     versions = {path: file["signature"] for path, file in files.items() if file["role"]}
     name, cursor = f"bank of {project.id}", {"files": versions, "folded": folded}
     before = index.cursor(name) or {"files": {}, "folded": 0}
