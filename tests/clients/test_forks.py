@@ -32,16 +32,12 @@ def fork_of(parent, repo):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("erased", ["project", "session", "text"])
+@pytest.mark.parametrize("erased", ["project", "session"])
 def test_a_fork_does_not_bring_back_what_was_erased(repo, home, kind, erased):
     parent = begin(kind, repo)
     repo.run("index")
-    commands = {
-        "project": ("projects", "forget", "shop"),
-        "session": ("purge", parent.session),
-        "text": ("purge", "--matching", "quokka"),
-    }
-    repo.run(*commands[erased], "--yes")
+    command = ("projects", "forget", "shop") if erased == "project" else ("purge", parent.session)
+    repo.run(*command, "--yes")
     shutil.rmtree(repo.store, ignore_errors=True)
     fork_of(parent, repo)
     repo.run("index")

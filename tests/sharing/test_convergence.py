@@ -2,21 +2,31 @@
 
 import random
 import subprocess
+import sys
 
 import pytest
 
 from tests.support.team import MEMORY, holders, lesson
-from tests.support.world import HINDMARK
+
+# Forked once all is imported, which is quicker than sixteen starts and makes the race closer.
+_PUSH_IN_EACH = """
+import os, sys
+from hindmark.cli import main, share
+for folder in sys.argv[1:]:
+    if not os.fork():
+        os.chdir(folder)
+        sys.exit(main.run(["push"]))
+sys.exit(any([os.wait()[1] for _ in sys.argv[1:]]))
+"""
 
 
 def test_sixteen_clones_that_push_at_once_all_converge(team):
     clones = [team.clone(f"clone{number}") for number in range(16)]
     for number, clone in enumerate(clones):
         lesson(clone, f"Lesson {number}")
-    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    pushes = [subprocess.Popen([HINDMARK, "push"], cwd=clone.path, **piped) for clone in clones]
-    for push in pushes:
-        assert push.communicate(timeout=300)[0].endswith("Pushed to origin: 1 memory\n")
+    command = [sys.executable, "-c", _PUSH_IN_EACH, *(clone.path for clone in clones)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout) == (0, "Pushed to origin: 1 memory\n" * 16), done.stderr
     for clone in clones:
         clone.run("pull")
         assert clone.texts() == [f"Lesson {number}" for number in reversed(range(16))]

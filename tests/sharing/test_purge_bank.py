@@ -101,6 +101,17 @@ def test_a_purge_does_not_have_the_state_file_logged_again(repo, log, kept):
     assert SECRET not in logged and logged.count("Add VAT") == 1 and "My own line" in logged
 
 
+def test_a_folded_entry_stays_less_the_text(repo, log, kept):
+    days = "".join(f"## 2020-01-0{n}\n\n- Mended gate{n}\n\n" for n in range(1, 8))
+    repo.write("PROGRESS.md", f"# Progress\n\n{days}".replace("gate1", f"gate1 with {SECRET}"))
+    repo.run("bank", "compress")
+    repo.run("index")
+    assert SECRET in log.read_text()
+    repo.run("purge", "--matching", SECRET, "--yes")
+    assert "Mended gate1 with [redacted]" in repo.run("search", "gate1")
+    assert kept() == [] and SECRET not in log.read_text()
+
+
 @pytest.mark.parametrize("saved", ["plain", "utf-16"])
 def test_what_a_person_wrote_is_named_and_left_alone(repo, log, kept, saved):
     other = repo.worktree("feat/x")

@@ -23,7 +23,8 @@ from hindmark.store.matching import Needle
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
-_MARK = re.compile(r"<!-- (hindmark|logged):([\w-]+) -->")
+_MARK = re.compile(r"<!-- (?:hindmark|logged):(m-\w+) -->")
+_LOGGED = "<!-- logged:"
 
 
 def worktrees(workspace: Workspace) -> list[str]:
@@ -60,22 +61,14 @@ def _revised(memory_ids: set[str], needles: Sequence[Needle], source: str) -> st
     """A memory's entry is one line. The log's other entries go on in indented lines."""
     kept, is_logged = [], False
     for line in editing.lines(source):
-        mark = _MARK.search(line)
-        is_logged = mark[1] == "logged" if mark else is_logged and line.startswith("  ")
-        if mark and mark[2] in memory_ids:
-            is_logged = False
-        elif is_logged:
-            said = line.rstrip("\r\n")
-            kept.append(_masked_line(said, needles) + line[len(said) :])
-        else:
-            kept.append(line)
+        is_within = is_logged and line.startswith("  ")
+        is_logged = is_within or (line.startswith("- ") and _LOGGED in line)
+        if not memory_ids.isdisjoint(_MARK.findall(line)):
+            continue
+        # An entry's indent and mark stay, since they make it one.
+        end = line.rindex(_LOGGED) if is_logged and not is_within else len(line.rstrip("\r\n"))
+        kept.append(line[:2] + masked(line[2:end], needles) + line[end:] if is_logged else line)
     return "".join(kept)
-
-
-def _masked_line(line: str, needles: Sequence[Needle]) -> str:
-    """Its indent and its mark stay, since they make it an entry."""
-    said, opening, rest = line[2:].partition("<!-- logged:")
-    return f"{line[:2]}{masked(said, needles)}{opening}{rest}"
 
 
 def masked(value: Any, needles: Sequence[Needle]) -> Any:
@@ -102,7 +95,7 @@ def from_notes(journal: Journal, needles: Sequence[Needle] = ()) -> None:
     for seen in _notes(journal, "logged", lambda note: note):
         seen["lines"] = masked(seen["lines"], needles)
     for key, note in journal.rows("SELECT * FROM meta WHERE key GLOB 'bank baseline:*'"):
-        is_marked = any(journal.is_purged(name) for _, name in _MARK.findall(note))
+        is_marked = any(journal.is_purged(name) for name in _MARK.findall(note))
         if is_marked or any(needle.is_in(jsontext.loads(note)) for needle in needles):
             journal.run("DELETE FROM meta WHERE key = ?", key)
 
