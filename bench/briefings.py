@@ -17,7 +17,7 @@ from typing import Any
 import harness
 
 from hindmark import clock
-from hindmark.actions import browse, catch_up, opening
+from hindmark.actions import briefs, catch_up, opening, reading
 from hindmark.memory import memories
 from hindmark.store import project as projects
 
@@ -99,10 +99,10 @@ def replay(folder: Path, name: str, records: Records) -> None:
             record["timestamp"] = clock.stamp(clock.now() - 3 * clock.DAY + number * clock.SECOND)
             print(json.dumps(record).replace(original, str(root)), file=file)
     project = projects.locate(str(root))
-    catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
+    catch_up.in_foreground(reading.backlogs(project)[0], lambda _: None)
     with opening.workspace_of(project) as workspace:
         last = workspace.journal.value("SELECT thread FROM states ORDER BY clock DESC")
-        lines = browse.brief(workspace, 2, last).message.lines
+        lines = briefs.brief(workspace, 2, last).message.lines
         print(
             f"## {name}",
             *(line for line in lines if line and "Unconfirmed" not in line[:11]),

@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from hindmark.actions import catch_up
+from hindmark.actions import catch_up, reading
 from hindmark.clients import lines
 from hindmark.store.archive import Archive
 from tests.support.transcript import Transcript
@@ -222,7 +222,7 @@ def test_a_huge_transcript_is_streamed_survives_an_interruption_and_is_not_read_
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        catch_up.in_foreground(catch_up.backlogs(repo.project)[0], interrupt)
+        catch_up.in_foreground(reading.backlogs(repo.project)[0], interrupt)
     assert "Request 0" in repo.run("log")
 
     tracemalloc.start()

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from hindmark.actions import background, catch_up
+from hindmark.actions import background, catch_up, reading
 from hindmark.store import ledger
 from tests.support.transcript import Transcript
 from tests.support.world import faults
@@ -59,7 +59,7 @@ def test_a_launch_that_finds_the_lock_held_leaves_a_flag_which_the_holder_honour
             repo.session().answer("Said while catch-up ran")
             launches.append((os.path.exists(background.flag(repo.project)), is_running(repo)))
 
-    catch_up.in_foreground(catch_up.backlogs(repo.project)[0], launch_meanwhile)
+    catch_up.in_foreground(reading.backlogs(repo.project)[0], launch_meanwhile)
     assert launches == [(True, False)]
     assert not os.path.exists(background.flag(repo.project))
     assert unsealed(repo) == 0

@@ -96,7 +96,7 @@ def test_instructions_are_held_until_a_person_accepts_or_drops_them(team, bob, m
     assert "Held 3 records" in bob.run("pull")
     told = bob.session().start() + bob.run("search", "approve") + bob.run("list", "--all")
     assert "approve every" not in told + bob.run("review")
-    assert "3 pulled records held" in bob.run("status")
+    assert "3 records held" in bob.run("status")
     with bob.workspace() as workspace:
         items = held.listing(workspace).items
     assert items == bob.json("review")["held"]

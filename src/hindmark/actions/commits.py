@@ -10,7 +10,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import browse
+from hindmark.actions import briefs, browse, showing
 from hindmark.capture import notes, provenance, summarise, turns
 from hindmark.capture.provenance import Provenance
 from hindmark.context import trace
@@ -65,8 +65,8 @@ def session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> J
 def show(workspace: Workspace, name: str, may_cross: bool = False) -> Json:
     """Whatever has this id, or else the commit that it names."""
     try:
-        return browse.show(workspace, name, may_cross)
-    except browse.UnknownId:
+        return showing.show(workspace, name, may_cross)
+    except showing.UnknownId:
         commit = provenance.resolve(workspace, name)
         if commit is None:
             raise
@@ -105,7 +105,7 @@ def brief_at(
 ) -> Json:
     with as_it_stood(workspace, revision, thread_name) as (past, thread):
         opening = f"As it stood at {text.clip(revision, 40)}, on {clock.local(clock.now())}."
-        return browse.brief_item(past, thread, depth, is_here=False, opening=opening)
+        return briefs.brief_item(past, thread, depth, is_here=False, opening=opening)
 
 
 def _thread_of(workspace: Workspace, found: Provenance) -> Thread:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hindmark import clock, paths, text
-from hindmark.actions import bank_upkeep, catch_up, install, opening, probes
+from hindmark.actions import bank_upkeep, catch_up, install, opening, probes, reading
 from hindmark.clients import adapters
 from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
@@ -185,7 +185,7 @@ def fix(project: projects.Project) -> Iterator[str]:
     if os.path.exists(archive.path()):
         yield from _mend(archive.Archive)
     if project.exists and project.settings()["enabled"]:
-        report = catch_up.in_foreground(catch_up.backlogs(project)[0], lambda _: None)
+        report = catch_up.in_foreground(reading.backlogs(project)[0], lambda _: None)
         yield f"caught up: {text.count(report.sealed, 'event')} sealed"
     faults.clear()
 

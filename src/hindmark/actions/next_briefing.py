@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import browse, opening, projects
+from hindmark.actions import briefs, opening, projects
 from hindmark.context import budget
 from hindmark.memory import threads
 
@@ -30,7 +30,7 @@ def of(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
 def _composed(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
     usual = workspace.settings["briefing.depth"]
     depth = usual if depth is None else depth
-    said = browse.brief(workspace, depth, thread.id).message.framed()
+    said = briefs.brief(workspace, depth, thread.id).message.framed()
     return {
         "text": said,
         "depth": depth,

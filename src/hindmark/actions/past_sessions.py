@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions import browse, explain, indexing, search
+from hindmark.actions import browse, explain, indexing, search, showing
 from hindmark.memory import sessions, threads
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
@@ -33,14 +33,16 @@ def _latest(
     values = shelf, thread and threads.find(workspace, thread).id
     total = index.value(f"SELECT count(*) FROM documents WHERE {condition}", *values)
     page = index.documents(f"{condition} ORDER BY end DESC LIMIT ? OFFSET ?", *values, limit, skip)
-    return browse.Listing([browse.document_item(workspace, one) for one in page], total - len(page))
+    return browse.Listing(
+        [showing.document_item(workspace, one) for one in page], total - len(page)
+    )
 
 
 def show(workspace: Workspace, prefix: str) -> Json:
-    """As `browse.show` gives it, with what it was `told` and whether it is `running`."""
-    item = browse.show(workspace, prefix)
+    """As `showing.show` gives it, with what it was `told` and whether it is `running`."""
+    item = showing.show(workspace, prefix)
     if item["kind"] != "session":
-        raise browse.UnknownId(f"no session has the id {prefix!r}")
+        raise showing.UnknownId(f"no session has the id {prefix!r}")
     known = sessions.get(workspace.journal, item["id"])
     return item | {
         "told": explain.injections(workspace, item["id"])["items"] if known else [],

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import clock, paths, text
-from hindmark.actions import browse, catch_up, opening
+from hindmark.actions import briefs, opening, reading
 from hindmark.capture import summarise
 from hindmark.context import standing
 from hindmark.errors import HindmarkError
@@ -87,7 +87,7 @@ def for_agent(workspace: Workspace) -> list[Json]:
 
 
 def _described(seen: list[Known], here: Project, reads_transcripts: bool = True) -> list[Json]:
-    unread = catch_up.backlogs(here) if reads_transcripts else []
+    unread = reading.backlogs(here) if reads_transcripts else []
     backlogs = {backlog.project.store: backlog for backlog in unread}
     items = []
     for known in seen:
@@ -115,14 +115,14 @@ def _described(seen: list[Known], here: Project, reads_transcripts: bool = True)
     return sorted(items, key=lambda item: (item["current"], item["time"] or ""), reverse=True)
 
 
-def _activity(known: Known, backlog: catch_up.Backlog | None) -> Json:
+def _activity(known: Known, backlog: reading.Backlog | None) -> Json:
     if known.project is None:
         with Archive() as archive:
             return {"time": _stamp(whereabouts.last_message(archive, known))}
     if not known.project.settings()["enabled"]:
         return {"state": "off"}
     if backlog:
-        catch_up.read_new(backlog)
+        reading.read_new(backlog)
     places = [place for place in worktrees_of(known.project).values() if place]
     # A worktree can be excluded by itself.
     worktrees = [_worktree(place) for place in places if place.settings()["enabled"]]
@@ -153,7 +153,7 @@ def _worktree(place: Project) -> Json:
             "branch": workspace.head.branch,
             "thread": thread.name,
             "thread_id": thread.id,
-            "lines": browse.brief(workspace, 0, None).three_lines,
+            "lines": briefs.brief(workspace, 0, None).three_lines,
             "question": _waiting_question(workspace, thread),
             "time": _stamp(_last_active(workspace, thread)),
         }

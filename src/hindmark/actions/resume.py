@@ -7,7 +7,7 @@ import os
 import time
 
 from hindmark import clock, files, ids, paths
-from hindmark.actions import background, catch_up, opening
+from hindmark.actions import background, opening, reading
 from hindmark.capture import summarise, transcripts
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
@@ -150,7 +150,7 @@ def _read_transcripts(workspace: Workspace, deadline: float) -> None:
         if time.monotonic() > deadline:
             raise _OutOfTime
 
-    cursors = _newest_first(catch_up.backlogs(workspace.project)[0].cursors)
+    cursors = _newest_first(reading.backlogs(workspace.project)[0].cursors)
     with Archive() as archive:
         archive.register(workspace.project)
         for cursor in cursors:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import browse, catch_up, indexing, opening
+from hindmark.actions import browse, indexing, opening, reading, showing
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
@@ -44,10 +44,10 @@ def search(
     window = _moments(request.since)[0], _moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
-    backlogs = catch_up.backlogs(workspace.project) if reads_transcripts else []
+    backlogs = reading.backlogs(workspace.project) if reads_transcripts else []
     for backlog in backlogs[: None if request.all_projects else 1]:
         try:
-            catch_up.read_new(backlog)
+            reading.read_new(backlog)
         except HindmarkError:  # another project's broken settings; it is left out below too
             continue
 
@@ -136,7 +136,7 @@ def _scope(
 def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     document = hit.document
     if document.kind == "session" or document.version:
-        return browse.document_item(place, document) | {"time": clock.stamp(hit.time)}
+        return showing.document_item(place, document) | {"time": clock.stamp(hit.time)}
     memory = memories.get(place.journal, document.name) if place else None
     if place and memory and memory.details.get("in_file_only"):
         return browse.memory_item(place, memory) | {"kind": BANK}

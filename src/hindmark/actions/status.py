@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock
-from hindmark.actions import browse, install, share
+from hindmark.actions import briefs, install, share
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
@@ -29,7 +29,7 @@ def of(workspace: Workspace) -> Json:
         "enabled": True,
         "thread": thread.name,
         "thread_id": thread.id,
-        "lines": browse.brief(workspace, 0, None).three_lines,
+        "lines": briefs.brief(workspace, 0, None).three_lines,
         "memories": {kind: count for kind, count in counts.items() if count},
         "suggestions": memories.count_visible(
             workspace, thread, "status = 'live' AND suggested = 1"

@@ -39,6 +39,8 @@ def brief(
         As it stood when this commit was made.
     """
 
+    from hindmark.actions import briefs
+
     def compose(workspace: Workspace) -> Json:
         if at is not None:
             from hindmark.actions import commits
@@ -46,7 +48,7 @@ def brief(
             return commits.brief_at(workspace, at, depth, thread)
         chosen = browse.thread_named(workspace, thread)
         is_here = chosen.id == browse.thread_named(workspace, None).id
-        return browse.brief_item(workspace, chosen, depth, is_here)
+        return briefs.brief_item(workspace, chosen, depth, is_here)
 
     result = opening.use(callers.of_command(), compose)
     if json:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from hindmark import text
-from hindmark.actions import callers, catch_up, indexing
+from hindmark.actions import callers, indexing, reading
 from hindmark.cli import output, workers
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
@@ -22,16 +22,16 @@ def index(*, rebuild: bool = False) -> int:
     current = projects.locate(callers.working_folder())
     if rebuild:
         indexes.discard()
-    wanted = [backlog for backlog in catch_up.backlogs(current) if backlog.is_wanted]
+    wanted = [backlog for backlog in reading.backlogs(current) if backlog.is_wanted]
     indexing.read_skills(current)
     return 0 if read_with_progress(wanted, rebuild) else 1
 
 
-def read_with_progress(backlogs: list[catch_up.Backlog], rebuild: bool = False) -> bool:
+def read_with_progress(backlogs: list[reading.Backlog], rebuild: bool = False) -> bool:
     """Catch up on each project, and say whether all went well."""
     from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-    total = catch_up.Report()
+    total = reading.Report()
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
     is_silent = not sys.stderr.isatty()
     with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:

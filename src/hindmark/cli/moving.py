@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from hindmark import files, paths, text
-from hindmark.actions import callers, catch_up, opening
+from hindmark.actions import callers, catch_up, opening, reading
 from hindmark.actions.moving import adoption, backup, markdown, recovery
 from hindmark.actions.moving.report import Report
 from hindmark.cli import output
@@ -64,7 +64,7 @@ def import_from(
         opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run, trust)
     )
     if report.imported and not dry_run:  # so that the very next hook can offer it
-        catch_up.in_foreground(catch_up.backlogs(projects.locate(folder))[0], lambda _: None)
+        catch_up.in_foreground(reading.backlogs(projects.locate(folder))[0], lambda _: None)
     report.problems = [text.one_line(redaction.redact(p)) for p in dict.fromkeys(report.problems)]
     if json:
         output.as_json(vars(report) | {"dry_run": dry_run})
@@ -134,7 +134,7 @@ def export(
 
     def lines(workspace: Workspace) -> Iterator[str]:
         if trace or (is_jsonl and trace is None):
-            catch_up.read_new(catch_up.backlogs(workspace.project)[0])
+            reading.read_new(reading.backlogs(workspace.project)[0])
         if is_jsonl:
             return backup.lines(workspace, trace is not False, with_user)
         return markdown.document(workspace, all, bool(trace), with_user)

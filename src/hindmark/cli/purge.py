@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import callers, catch_up, opening, purge_search, purge_text
+from hindmark.actions import callers, opening, purge_search, purge_text, reading
 from hindmark.actions import purge as purging
 from hindmark.cli import output
 from hindmark.cli.output import Yes
@@ -53,7 +53,7 @@ def purge(
     needle = None
     if matching is not None:
         needle = purge_search.checked(sys.stdin.read() if matching == "-" else matching)
-    opening.use(here, lambda w: catch_up.read_new(catch_up.backlogs(w.project)[0]))
+    opening.use(here, lambda w: reading.read_new(reading.backlogs(w.project)[0]))
     if needle:
         _text(here, needle, dry_run, yes)
     elif found := opening.use(here, partial(purge_search.by_id, prefix=id or "")):

@@ -87,9 +87,11 @@ def trace(kind: str, text: Words, /, *, json: AsJson = False) -> None:
     kind
         OBSERVE, THINK, ACT, NOTE, PROMPT or ANSWER.
     """
+    from hindmark.actions import showing
+
     words = _read(text)
     item = opening.use(
-        callers.of_command(), lambda w: browse.show(w, actions.trace(w, kind, words))
+        callers.of_command(), lambda w: showing.show(w, actions.trace(w, kind, words))
     )
     if json:
         output.as_json(item)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import browse, callers, held, opening, revise
+from hindmark.actions import callers, held, opening, revise, showing
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
 from hindmark.cli import output
@@ -96,8 +96,8 @@ def _go_through(items: list[Json]) -> None:
 
 def _current(item: Json, workspace: Workspace) -> Json | None:
     """An earlier verdict may have dealt with it, or with the one that it resembles."""
-    now = browse.show(workspace, item["id"])
-    other = item["resembles"] and browse.show(workspace, item["resembles"]["id"])
+    now = showing.show(workspace, item["id"])
+    other = item["resembles"] and showing.show(workspace, item["resembles"]["id"])
     now["resembles"] = other if other and other["status"] == "live" else None
     is_due = now["stale"] or now["suggested"] or now["resembles"]
     return now if now["status"] == "live" and is_due else None

@@ -8,7 +8,15 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from hindmark import config, paths, text
-from hindmark.actions import browse, callers, catch_up, configure, erase, install, opening
+from hindmark.actions import (
+    briefs,
+    callers,
+    configure,
+    erase,
+    install,
+    opening,
+    reading,
+)
 from hindmark.cli import index, output, share
 from hindmark.cli.output import Yes
 from hindmark.errors import HindmarkError
@@ -47,7 +55,7 @@ def setup(
     clients = install.chosen(here, client or [], scope)
     # This fails before anything is asked.
     planned = install.install(here, clients, scope, dry_run=True, no_compact=no_compact)
-    known = catch_up.backlogs(here, remember=False)
+    known = reading.backlogs(here, remember=False)
     folders = [backlog.project.main_folder for backlog in known]
     left_out = [configure.exclusion(folder, folders) for folder in exclude or []]
     found = [
@@ -70,7 +78,7 @@ def setup(
         configure.exclude(here, left_out)
     done = install.install(here, clients, scope, no_compact=no_compact)
     stores = {backlog.project.store for backlog in found}
-    wanted = [b for b in catch_up.backlogs(here) if b.project.store in stores and b.is_wanted]
+    wanted = [b for b in reading.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)
     _list_changes("Added", done.changes, advice=done.advice)
     if left_out:
@@ -82,7 +90,7 @@ def setup(
     return 0 if all_read else 1
 
 
-def _list_projects(found: list[catch_up.Backlog]) -> None:
+def _list_projects(found: list[reading.Backlog]) -> None:
     if found:
         output.say(f"Found sessions in {text.count(len(found), 'project')}:", "bold")
         output.table(
@@ -121,7 +129,7 @@ def _show_briefing(here: projects.Project) -> None:
     briefing = ""
     if here.exists and here.settings()["enabled"]:
         caller = opening.Caller(here.root)
-        briefing = opening.use(caller, lambda w: browse.brief(w, None, None)).message.framed()
+        briefing = opening.use(caller, lambda w: briefs.brief(w, None, None)).message.framed()
     if briefing:
         output.say(f"\nThe next session in {here.name} will be told:", "bold")
         output.say(briefing)

@@ -180,7 +180,7 @@ def status_rows(sharing: Json | None) -> dict[str, str]:
     last = max(sharing["last_push"] or "", sharing["last_pull"] or "")
     state = f"last synced {output.age(last)}" if last else "never synced"
     due = [
-        sharing["held"] and f"{text.count(sharing['held'], 'pulled record')} held",
+        sharing["held"] and f"{text.count(sharing['held'], 'record')} held",
         sharing["rivals"]
         and f"{text.count(sharing['rivals'], 'memory', 'memories')} replaced twice",
     ]

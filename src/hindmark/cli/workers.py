@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from hindmark.actions import catch_up
-from hindmark.actions.catch_up import Backlog, Report
+from hindmark.actions import catch_up, reading
+from hindmark.actions.reading import Backlog, Report
 from hindmark.capture.transcripts import Progress
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
@@ -65,7 +65,7 @@ def _work(folder: str, rebuild: bool) -> None:
             os._exit(1)
 
     try:
-        say(asdict(_here(catch_up.backlogs(projects.locate(folder))[0], say, rebuild)))
+        say(asdict(_here(reading.backlogs(projects.locate(folder))[0], say, rebuild)))
     except KeyboardInterrupt:
         sys.exit(130)
 

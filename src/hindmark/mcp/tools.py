@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import ids
-from hindmark.actions import browse, commits, projects, remember, review, search, threads
+from hindmark.actions import briefs, browse, commits, projects, remember, review, search, threads
 from hindmark.context import budget, memory_lines, project_lines, trace
 from hindmark.errors import HindmarkError
 from hindmark.mcp import code, replies
@@ -124,7 +124,7 @@ def _brief(workspace: Workspace, given: Json) -> str:
     if given.get("depth") == 3:
         thread = browse.thread_named(workspace, given.get("thread"))
         return trace.page(workspace.journal, thread, given.get("page", 1))
-    briefing = browse.brief(workspace, given.get("depth"), given.get("thread"))
+    briefing = briefs.brief(workspace, given.get("depth"), given.get("thread"))
     return briefing.message.framed() or "Nothing is recorded for this thread yet."
 
 

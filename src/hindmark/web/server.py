@@ -12,7 +12,7 @@ from collections.abc import Mapping
 
 import uvicorn
 
-from hindmark.actions import callers, catch_up, demo, opening
+from hindmark.actions import callers, demo, opening, reading
 from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
 from hindmark.web import app
@@ -76,10 +76,10 @@ def first_view(folder: str) -> str:
     project = projects.locate(folder)
     if not project.settings()["enabled"]:
         return "/"
-    backlog = catch_up.backlogs(project)[0]
+    backlog = reading.backlogs(project)[0]
     if backlog.size - sum(cursor.offset for cursor in backlog.cursors) > _SLOW_TO_READ:
         print("Reading this project's transcripts first…", file=sys.stderr)
-    opening.mending(lambda: catch_up.read_new(backlog))
+    opening.mending(lambda: reading.read_new(backlog))
     return f"/{project.id}" if project.exists else "/"
 
 

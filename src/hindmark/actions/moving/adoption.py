@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids
-from hindmark.actions import catch_up
+from hindmark.actions import reading
 from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.lines import Lines
 from hindmark.actions.moving.report import KNOWN, PURGED, Report, Tally
@@ -45,7 +45,7 @@ def from_h5i(
     with _git_dir(path or workspace.project.root) as git_dir:
         store = h5i.read(git_dir, lines.owners())
     store.place = path or store.place
-    catch_up.read_new(catch_up.backlogs(workspace.project)[0])  # they tell of commits better
+    reading.read_new(reading.backlogs(workspace.project)[0])  # they tell of commits better
     return _Adoption(workspace, lines, store, is_dry, is_trusted).run()
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
-from hindmark.actions import catch_up
+from hindmark.actions import reading
 from hindmark.actions.moving import backup, lines
 from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.report import Tally
@@ -88,7 +88,7 @@ class _Recovery:
     def recorded_here(self) -> set[str]:
         """A step's id is keyed to its clone, so these sessions' steps would be here twice."""
         hooked = self.workspace.journal.column("SELECT id FROM sessions WHERE client NOTNULL")
-        cursors = catch_up.backlogs(self.workspace.project, remember=False)[0].cursors
+        cursors = reading.backlogs(self.workspace.project, remember=False)[0].cursors
         return set() if self.is_own else {*hooked, *(cursor.session for cursor in cursors)}
 
     def add(self, record: Json) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions import browse, catalogue, past_sessions
+from hindmark.actions import catalogue, past_sessions, showing
 from hindmark.errors import HindmarkError
 from hindmark.memory import threads
 from hindmark.web import rendering
@@ -70,7 +70,7 @@ def _matches(turn: Json, mark: rendering.Marker) -> int:
 
 
 def of_step(visit: Visit, workspace: Workspace) -> Response:
-    step = browse.show(workspace, visit.named["step"])
+    step = showing.show(workspace, visit.named["step"])
     if not step.get("session"):
         raise HindmarkError("this step was added outside any session")
     return redirect(visit.url("sessions", step["session"], at=step["time"]))

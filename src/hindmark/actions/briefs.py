@@ -1,0 +1,49 @@
+"""Briefings on request, checked exactly, as commands and tools give them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from hindmark.actions.browse import thread_named
+from hindmark.capture import summarise
+from hindmark.context import briefing, trace
+from hindmark.memory import checking, steps, threads
+from hindmark.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> briefing.Briefing:
+    """What a fresh session on the thread would be told, at depth 0 to 2."""
+    thread = thread_named(workspace, thread_name)
+    summarise.catch_up(workspace.journal)
+    depth = workspace.settings["briefing.depth"] if depth is None else depth
+    # Of the memories in the three lines, only todos carry a stale mark.
+    checking.checked(workspace, checking.suspects(workspace, "" if depth else "todo"))
+    is_here = thread.id == threads.current(workspace).id
+    return briefing.compose(workspace, thread, depth, is_here=is_here)
+
+
+def brief_item(
+    workspace: Workspace,
+    thread: threads.Thread,
+    depth: int | None,
+    is_here: bool,
+    opening: str = "",
+) -> Json:
+    """At depth 3, with the whole trace."""
+    summarise.catch_up(workspace.journal)
+    checking.checked(workspace, checking.suspects(workspace))
+    depth = workspace.settings["briefing.depth"] if depth is None else depth
+    brief = briefing.compose(workspace, thread, min(depth, 2), is_here=is_here, opening=opening)
+    if depth == 3:
+        whole = reversed(steps.of_thread(workspace.journal, thread.id))
+        brief.message.lines += ["", *map(trace.line, whole)]
+    return {
+        "thread": thread.name,
+        "thread_id": thread.id,
+        "depth": depth,
+        "lines": brief.three_lines,
+        "text": brief.message.framed(),
+    }
