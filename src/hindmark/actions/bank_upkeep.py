@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.bank import knowledge_log, layout, mirror, pairs, prepared
+from hindmark.bank import layout, mirror, prepared
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
@@ -23,6 +23,8 @@ def read(workspace: Workspace) -> None:
 
 def write(workspace: Workspace) -> list[str]:
     """Finish every pair of writes, and say what stood in the way."""
+    from hindmark.bank import knowledge_log, pairs  # a command that only reads does without
+
     problems = pairs.settle(workspace)
     try:
         knowledge_log.follow(workspace)
@@ -51,6 +53,8 @@ def catch_up(workspace: Workspace) -> list[str]:
 
 def half_finished(project: Project) -> list[str]:
     """A sentence for each pair that lacks its second write. Changes nothing."""
+    from hindmark.bank import knowledge_log, pairs
+
     if not project.exists:
         return []
     with Workspace(project, project.settings()) as workspace:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import browse, indexing, opening, reading, showing
+from hindmark.actions import browse, indexing, opening, reading
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
@@ -136,6 +136,8 @@ def _scope(
 def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     document = hit.document
     if document.kind == "session" or document.version:
+        from hindmark.actions import showing
+
         return showing.document_item(place, document) | {"time": clock.stamp(hit.time)}
     memory = memories.get(place.journal, document.name) if place else None
     if place and memory and memory.details.get("in_file_only"):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 
 from hindmark import utf8
 from hindmark.errors import HindmarkError
 
+# For these, tearing the interpreter down would be a noticeable part of the time.
+_QUICK = ("list", "search", "remember", "brief", "show")
 # As a shell would exit for the command that the wrapper stands in for.
 _CANNOT_RUN, _INTERRUPTED = 127, 130
 
@@ -26,7 +29,9 @@ def main() -> None:
     from hindmark.cli import main as commands
 
     status = commands.run(sys.argv[1:])
-    gc.freeze()  # spares the collection at exit
+    if status == 0 and "".join(sys.argv[1:2]) in _QUICK:
+        sys.stderr.flush()  # `run` has flushed the result, and closed every store
+        os._exit(0)
     sys.exit(status)
 
 
