@@ -60,3 +60,13 @@ def test_an_open_and_silent_pipe_does_not_hold_it_up(repo):
     with subprocess.Popen([HINDMARK, "status", "--line"], cwd=repo.path, **pipes) as process:
         assert process.wait(60) == 0
         assert process.stdout.read().decode() == "main · 1 memory\n"
+
+
+def test_it_counts_as_stale_only_what_list_does(repo):
+    repo.commit("Add tax", {"src/tax.py": "RATE = 1\n"})
+    repo.run("milestone", "Finished src/tax.py")
+    repo.remember("The rate in src/tax.py is in percent")
+    repo.write("src/tax.py", "RATE = 0.01\n")
+    repo.run("index")
+    assert len(repo.texts("--stale")) == 1
+    assert line(repo) == "main · 2 memories · 1 stale\n"

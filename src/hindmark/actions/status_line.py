@@ -13,7 +13,7 @@ from hindmark.store import project as projects
 
 _PATIENCE = 0.2
 _STALE = (
-    f"{memories.LIVE} AND kind != 'goal' AND id IN"
+    f"{memories.LIVE} AND id IN"
     f" (SELECT memory FROM checks WHERE root = ? AND state IN ({database.marks(checks.STALE)}))"
 )
 
@@ -36,7 +36,8 @@ def _about(workspace: Workspace, session: str) -> list[str]:
     thread = threads.current(workspace)
     root = text.storable(workspace.project.root)
     kept = memories.count_visible(workspace, thread, memories.LIVE)
-    stale = memories.count_visible(workspace, thread, _STALE, root, *checks.STALE)
+    changed = memories.visible(workspace, thread, _STALE, root, *checks.STALE)
+    stale = sum(map(checks.can_go_stale, changed))
     suggested = memories.count_visible(workspace, thread, "status = 'live' AND suggested = 1")
     aim = text.clip(text.one_line(_aim(workspace, thread, session)), 50)
     parts = [
