@@ -17,12 +17,8 @@ if TYPE_CHECKING:
 def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> briefing.Briefing:
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
-    summarise.catch_up(workspace.journal)
-    depth = workspace.settings["briefing.depth"] if depth is None else depth
-    # Of the memories in the three lines, only todos carry a stale mark.
-    checking.checked(workspace, checking.suspects(workspace, "" if depth else "todo"))
     is_here = thread.id == threads.current(workspace).id
-    return briefing.compose(workspace, thread, depth, is_here=is_here)
+    return _compose(workspace, thread, _or_usual(workspace, depth), is_here)
 
 
 def brief_item(
@@ -33,10 +29,8 @@ def brief_item(
     opening: str = "",
 ) -> Json:
     """At depth 3, with the whole trace."""
-    summarise.catch_up(workspace.journal)
-    checking.checked(workspace, checking.suspects(workspace))
-    depth = workspace.settings["briefing.depth"] if depth is None else depth
-    brief = briefing.compose(workspace, thread, min(depth, 2), is_here=is_here, opening=opening)
+    depth = _or_usual(workspace, depth)
+    brief = _compose(workspace, thread, min(depth, 2), is_here, opening)
     if depth == 3:
         whole = reversed(steps.of_thread(workspace.journal, thread.id))
         brief.message.lines += ["", *map(trace.line, whole)]
@@ -47,3 +41,16 @@ def brief_item(
         "lines": brief.three_lines,
         "text": brief.message.framed(),
     }
+
+
+def _or_usual(workspace: Workspace, depth: int | None) -> int:
+    return int(workspace.settings["briefing.depth"]) if depth is None else depth
+
+
+def _compose(
+    workspace: Workspace, thread: threads.Thread, depth: int, is_here: bool, opening: str = ""
+) -> briefing.Briefing:
+    summarise.catch_up(workspace.journal)
+    # Of the memories in the three lines, only todos carry a stale mark.
+    checking.checked(workspace, checking.suspects(workspace, "" if depth else "todo"))
+    return briefing.compose(workspace, thread, depth, is_here=is_here, opening=opening)

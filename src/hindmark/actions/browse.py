@@ -114,7 +114,8 @@ def list_memories(
     """Only the memories that are listed are checked, unless it is the stale ones that are wanted."""
     if only_stale:
         found = select_memories(workspace, kind, thread, everything, only_stale)
-        return Listing(memory_items(workspace, found[:limit]), len(found[limit:]) if limit else 0)
+        items = memory_items(workspace, found[:limit])
+        return Listing(items, len(found) - len(items))
     condition, values = _wanted(workspace, kind, thread, everything)
     total = sum(memories.count(p.journal, condition, *values) for p in workspace.with_user())
     items = memory_items(workspace, memories.foremost(workspace, condition, *values, limit=limit))

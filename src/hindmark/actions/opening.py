@@ -40,7 +40,7 @@ def workspace_of(
         hint = hints.get(settings.sources["enabled"], "see `hindmark config list`")
         raise HindmarkError(f"Hindmark is turned off for {project.name}", hint)
     with Workspace(project, settings, origin, session) as workspace:
-        if os.access(project.store, os.W_OK):  # an agent's sandbox may only let it be read
+        if project.is_writable:
             _bring_up_to_date(workspace)
         yield workspace
 
@@ -65,7 +65,7 @@ def use(caller: Caller, action: Callable[[Workspace], Result]) -> Result:
                 _register(project)
             result = action(opened)
             for place in opened.with_user():
-                if os.access(place.project.store, os.W_OK):
+                if place.project.is_writable:
                     _seal_memories(place)
             return result
 

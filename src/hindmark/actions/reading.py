@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from hindmark.actions import background, opening
 from hindmark.capture import transcripts
@@ -29,7 +29,7 @@ class Backlog:
     def sessions(self) -> int:
         return len({cursor.session for cursor in self.cursors})
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(map(transcripts.size_of, self.cursors))
 

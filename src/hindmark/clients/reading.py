@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from hindmark import clock
+from hindmark import clock, files
 from hindmark.clients.activity import Activity
 from hindmark.jsontext import as_list, as_object, as_text
 
@@ -69,10 +69,7 @@ class Reading:
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        return sorted(os.scandir(folder), key=lambda entry: entry.name)
-    except OSError:
-        return []
+    return sorted(files.entries(folder), key=lambda entry: entry.name)
 
 
 def text_of(content: object) -> str:

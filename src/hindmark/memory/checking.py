@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -106,7 +105,7 @@ def catch_up(journal: Journal, project: Project) -> None:
             due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
     among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
     refresh(journal, project, select(journal, among, jsontext.dumps(due)))
-    if newest != done and os.access(project.store, os.W_OK):  # a sandbox may only let it be read
+    if newest != done and project.is_writable:
         journal.put(_cursor(root), newest)
 
 

@@ -60,6 +60,11 @@ class Project:
         return os.path.exists(path) and not os.path.islink(path)
 
     @property
+    def is_writable(self) -> bool:
+        """An agent's sandbox may only let the store be read."""
+        return os.access(self.store, os.W_OK)
+
+    @property
     def secret(self) -> bytes:
         self.create()
         return self._secret
