@@ -26,7 +26,7 @@ EVERY_HOOK = set(
     store.code_schema store.journal store.journal_schema
     store.project store.redaction store.secret_shapes store.secret_values store.spool""".split()
 )
-WARNINGS = {"actions.warn", "recall.cues"}
+WORK_HINTS = {"actions.work_hints", "recall.cues"}
 MARKS = {"code.signatures", "memory.checks"}
 SHELL = {"capture.commands", "shell", "capture.test_runs"}
 BRIEFING = set(
@@ -48,22 +48,22 @@ CASES = {
     "read": (
         "PostToolUse",
         {"tool_name": "Read", "tool_input": {"file_path": "a.py"}},
-        LIGHT | WARNINGS,
+        LIGHT | WORK_HINTS,
     ),
     "command": (
         "PostToolUseFailure",
         {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "1 failed"},
-        LIGHT | PATTERNS | SHELL | WARNINGS,
+        LIGHT | PATTERNS | SHELL | WORK_HINTS,
     ),
     "prompt": (
         "UserPromptSubmit",
         {"prompt": "Renew the auth token"},
-        LIGHT | PATTERNS | HINTS | WARNINGS | MARKS,
+        LIGHT | PATTERNS | HINTS | WORK_HINTS | MARKS,
     ),
     "hint": (
         "UserPromptSubmit",
         {"prompt": "Did we do the refresh endpoint?"},
-        LIGHT | HINTS | WARNINGS | MARKS,
+        LIGHT | HINTS | WORK_HINTS | MARKS,
     ),
     "stop": ("Stop", {"last_assistant_message": "The token is renewed."}, LIGHT | PATTERNS),
     "start": ("SessionStart", {"source": "startup"}, LIGHT | BRIEFING | MARKS),

@@ -77,13 +77,13 @@ def _sections(
     workspace: Workspace, path: str, file: Json
 ) -> Iterator[tuple[str, tuple[str, str, int, str]]]:
     """A document for each section and each dated entry."""
-    from hindmark.bank import lessons, markdown, mirror, outline
+    from hindmark.bank import entry_memories, lessons, markdown, outline
 
     try:
         found = markdown.read_redacted(workspace.project.root, path)
     except (OSError, HindmarkError):  # logged when it was first read
         return
-    entries = lessons.entries(found, file["role"])[-mirror.MAX_ENTRIES :]
+    entries = lessons.entries(found, file["role"])[-entry_memories.MAX_ENTRIES :]
     covered = {number for entry in entries for number in range(entry.line, entry.stop)}
     groups: list[list[outline.Block]] = [[]]
     size = 0

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.bank import layout, mirror, prepared
+from hindmark.bank import entry_memories, layout, prepared
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
@@ -12,7 +12,7 @@ from hindmark.store.project import Project
 
 def read(workspace: Workspace) -> None:
     """Costs a look at each file's signature, unless something has changed."""
-    loaded, journal = mirror.refresh(workspace), workspace.journal
+    loaded, journal = entry_memories.refresh(workspace), workspace.journal
     waiting = prepared.key(prepared.WAITING, workspace)
     if journal.get(waiting):
         with journal.transaction():

@@ -48,10 +48,10 @@ def observe(activity: Activity) -> Reply:
                 bank_hooks.after(workspace, activity)
             spent = 0
             if activity.kind in ("prompt", "tool"):
-                from hindmark.actions import warn
+                from hindmark.actions import work_hints
 
                 step = draft or drafts.of(activity, project)
-                spent = warn.add_to(reply, workspace, activity, step["data"] if step else {})
+                spent = work_hints.add_to(reply, workspace, activity, step["data"] if step else {})
             if activity.kind == "prompt":
                 from hindmark.actions import hint
 
@@ -59,9 +59,9 @@ def observe(activity: Activity) -> Reply:
                 prompt = draft["data"]["text"] if draft else drafts.prose(activity.text)
                 hint.add_to(reply, workspace, prompt, activity.launch_folder, spent)
             if reply.context and activity.kind not in _LAUNCHING:
-                from hindmark.actions import warn
+                from hindmark.actions import work_hints
 
-                warn.launch_if_behind(workspace)
+                work_hints.launch_if_behind(workspace)
             return reply
     finally:
         if draft and not is_stored:

@@ -13,7 +13,7 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from hindmark import jsontext
-from hindmark.bank import editing, knowledge_log, layout, mirror
+from hindmark.bank import editing, entry_memories, knowledge_log, layout
 from hindmark.errors import HindmarkError
 from hindmark.git import linked
 from hindmark.memory.workspace import Workspace
@@ -84,7 +84,7 @@ def from_notes(journal: Journal, needles: Sequence[Needle] = ()) -> None:
 
     def is_wanted(entry: Json) -> bool:
         said = [entry["text"], entry["why"]]
-        return not (mirror.is_purged(journal, entry) or any(n.is_in(said) for n in needles))
+        return not (entry_memories.is_purged(journal, entry) or any(n.is_in(said) for n in needles))
 
     for file in _notes(journal, "reading", lambda note: note.get("files", {})):
         file["entries"] = list(filter(is_wanted, file["entries"]))

@@ -8,7 +8,16 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, paths, text
-from hindmark.bank import folding, layout, markdown, mirror, references, repeats, state, topics
+from hindmark.bank import (
+    entry_memories,
+    folding,
+    layout,
+    markdown,
+    references,
+    repeats,
+    state,
+    topics,
+)
 from hindmark.bank.findings import File, Finding, quoted
 from hindmark.bank.outline import HEADING, TEXT, Block
 from hindmark.bank.prose import ID_MARK
@@ -191,7 +200,10 @@ def _out_of_step(workspace: Workspace, bank: list[File]) -> Iterator[Finding]:
     """Between the files and the memories whose ids they hold, or once held."""
     journal, project = workspace.journal, workspace.project
     held = {
-        entry.memory_id or mirror.id_by_wording(journal, entry.kind, entry.text): (file, entry)
+        entry.memory_id or entry_memories.id_by_wording(journal, entry.kind, entry.text): (
+            file,
+            entry,
+        )
         for file in bank
         for entry in file.entries
     }

@@ -54,12 +54,12 @@ class Prepared:
     @property
     def unsaid(self) -> set[str]:
         """Memories that a briefing leaves out: the client loads them, or their file has changed."""
-        mirrored, held = self._saved.get("mirrored", {}), self._saved.get("held", {})
-        found = {memory for path in self.changed for memory in mirrored.get(path, [])}
+        given, held = self._saved.get("given", {}), self._saved.get("held", {})
+        found = {memory for path in self.changed for memory in given.get(path, [])}
         if self._is_loaded_known:
             return found.union(self.loaded_memories)
-        for path in filter(self.is_loaded, mirrored):
-            found.update(mirrored[path], held[path])
+        for path in filter(self.is_loaded, given):
+            found.update(given[path], held[path])
         if self._loaded_files():
             from hindmark.bank import loaded
 
@@ -71,7 +71,7 @@ class Prepared:
     def unread(self) -> list[str]:
         """A sentence for each file of lessons that neither catch-up nor the client has read."""
         said = dict.fromkeys(
-            self._saved.get("mirrored", {}), "has changed since Hindmark last read it"
+            self._saved.get("given", {}), "has changed since Hindmark last read it"
         )
         for path, role in self.files.items():
             if role == layout.LESSONS and path not in self._saved.get("signatures", {}):

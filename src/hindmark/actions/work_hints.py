@@ -61,18 +61,18 @@ def _say(workspace: Workspace, activity: Activity, step: Json, spent: int) -> st
         from hindmark.capture import recoveries
 
         if row := recoveries.latest(journal, step["tail"], activity.session):
-            from hindmark.context import warnings
+            from hindmark.context import work_lines
 
-            groups.append([warnings.of_recovery(row, hearer)])
+            groups.append([work_lines.of_recovery(row, hearer)])
     if settings["hints.files"] and (on_files := _unheard_on_files(workspace, step, hearer)):
-        from hindmark.context import warnings
+        from hindmark.context import work_lines
 
-        groups.append(warnings.of_files(workspace, on_files, hearer))
+        groups.append(work_lines.of_files(workspace, on_files, hearer))
     if not any(groups):
         return ""
-    from hindmark.context import warnings
+    from hindmark.context import work_lines
 
-    return warnings.give(workspace, groups, activity.kind == "prompt", spent)
+    return work_lines.give(workspace, groups, activity.kind == "prompt", spent)
 
 
 def _dead_ends(
@@ -83,9 +83,9 @@ def _dead_ends(
     found = dead_ends.proposed_by([place.journal for place in places], step)
     if not found:
         return []
-    from hindmark.context import warnings
+    from hindmark.context import work_lines
 
-    return warnings.of_dead_ends(workspace, found, step.get("action") or "prompt", hearer)
+    return work_lines.of_dead_ends(workspace, found, step.get("action") or "prompt", hearer)
 
 
 def _unheard_on_files(workspace: Workspace, step: Json, hearer: str) -> dict[str, str]:

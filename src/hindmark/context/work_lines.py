@@ -22,7 +22,7 @@ _LINE, _BRIEF = 200, 80
 _PROPOSER = {"tasks": "task list"}
 
 
-class _Warning(Hint):
+class _MemoryHint(Hint):
     """`also` names what else the session knows once it has heard this."""
 
     also: tuple[str, ...] = ()
@@ -37,15 +37,15 @@ def _live(workspace: Workspace, memory_ids: list[str]) -> list[Memory]:
 
 def _of_memory(
     workspace: Workspace, memory: Memory, stale: str | None, item: str, label: str, reason: str
-) -> _Warning:
+) -> _MemoryHint:
     reader = threads.current(workspace)
     line, brief = (
         memory_lines.describe(memory, workspace.author, stale, limit, label, thread=reader)
         for limit in (_LINE, _BRIEF)
     )
-    warning = _Warning(item, line, f"{memory.kind} {memory.short_id}: {reason}", brief)
-    warning.memory = memory.id
-    return warning
+    hint = _MemoryHint(item, line, f"{memory.kind} {memory.short_id}: {reason}", brief)
+    hint.memory = memory.id
+    return hint
 
 
 def of_dead_ends(
@@ -61,9 +61,9 @@ def of_dead_ends(
     given: list[Hint] = []
     for memory in sorted(found, key=lambda m: (m.id in stale, order.index(m.id)))[:_DEAD_ENDS]:
         item, reason = f"{hearer}dead end:{memory.id}", f"the {what} proposes {matched[memory.id]}"
-        warning = _of_memory(workspace, memory, stale.get(memory.id), item, label, reason)
-        warning.also = (hearer + memory.id,)
-        given.append(warning)
+        hint = _of_memory(workspace, memory, stale.get(memory.id), item, label, reason)
+        hint.also = (hearer + memory.id,)
+        given.append(hint)
     return given
 
 
@@ -80,9 +80,9 @@ def of_files(workspace: Workspace, paths: dict[str, str], hearer: str) -> list[H
         path = paths[memory.id]
         name = text.clip(path.rpartition("/")[2], 40)
         label, item = f"{memory_lines.LABELS[memory.kind]}, on {name}", hearer + memory.id
-        warning = _of_memory(workspace, memory, stale.get(memory.id), item, label, f"is on {path}")
-        warning.also = (f"{hearer}file:{path}",)
-        given.append(warning)
+        hint = _of_memory(workspace, memory, stale.get(memory.id), item, label, f"is on {path}")
+        hint.also = (f"{hearer}file:{path}",)
+        given.append(hint)
     return given
 
 
@@ -101,8 +101,10 @@ def give(workspace: Workspace, groups: list[list[Hint]], is_prompt: bool, spent:
     journal, session = workspace.journal, workspace.session or ""
     limit = min(budget.PROMPT if is_prompt else budget.TOOL_CALL, budget.REPLY - spent)
     # A command can both propose a rejection and touch its file.
-    first = {h.memory: h for group in groups[::-1] for h in group if isinstance(h, _Warning)}
-    groups = [[h for h in g if not isinstance(h, _Warning) or first[h.memory] is h] for g in groups]
+    first = {h.memory: h for group in groups[::-1] for h in group if isinstance(h, _MemoryHint)}
+    groups = [
+        [h for h in g if not isinstance(h, _MemoryHint) or first[h.memory] is h] for g in groups
+    ]
     said = hints.give(journal, session, groups, limit)
     if said:
         known = told.items(journal, session)

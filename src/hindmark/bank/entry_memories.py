@@ -210,21 +210,21 @@ def _summary(workspace: Workspace, reading: Json) -> Json:
     """What a session's start needs, and no more."""
     if not reading:
         return {}
-    root, mirrored, held, known = workspace.project.root, {}, {}, set()
+    root, given, held, known = workspace.project.root, {}, {}, set()
     for path, file in reading["files"].items():
         named = [(_identity(workspace, entry), entry) for entry in file["entries"]]
         if os.path.realpath(os.path.join(root, path)) in reading["loaded"]:
             known |= {memory_id for (memory_id, _), _ in named}
         if named:
             held[path] = [own for (own, is_twin), e in named if is_twin or e["id"]]
-            mirrored[path] = [own for (own, is_twin), e in named if not (is_twin or e["id"])]
+            given[path] = [own for (own, is_twin), e in named if not (is_twin or e["id"])]
     known |= loaded.memories_among(workspace, reading["statements"])
     return {
         "signatures": {path: file["signature"] for path, file in reading["files"].items()},
         "watched": reading["watched"],
         "loaded": reading["loaded"],
         "loaded_memories": sorted(known),
-        "mirrored": mirrored,
+        "given": given,
         "held": held,
         "states": {
             path: {"edited": file["edited"], "summary": file["summary"]}
