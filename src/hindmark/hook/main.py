@@ -9,6 +9,8 @@ import gc
 import os
 import sys
 
+from hindmark import loading
+
 _MAX_PAYLOAD = 64 * 1024 * 1024
 
 
@@ -16,6 +18,7 @@ def main() -> None:
     gc.disable()  # the process ends before its garbage matters
     during = "hook"
     try:
+        loading.find_own_modules_directly()
         from hindmark import jsontext, utf8
         from hindmark.actions.respond import respond
         from hindmark.clients import adapters

@@ -6,8 +6,6 @@ of its next best's, part of a score for the whole of it, and more for being near
 
 from __future__ import annotations
 
-from collections import Counter
-
 from hindmark.clock import DAY, HOUR
 from hindmark.recall import terms as terming
 from hindmark.recall.candidates import Candidates, Effort, Statistics, documents_in, idf
@@ -175,10 +173,11 @@ def _add_whole_scores(
     by_key = {hit.passage >> POSITION_BITS: hit for hit in hits}
     usual = sum(hit.document.passages for hit in hits) / len(hits)
     for passages in postings.values():
-        counts = Counter([passage >> POSITION_BITS for passage in passages])
-        weight = _WHOLE * idf(len(counts), among)
-        for key in by_key.keys() & counts.keys():
-            hit, count = by_key[key], counts[key]
+        keys = [passage >> POSITION_BITS for passage in passages]
+        weight = _WHOLE * idf(len(set(keys)), among)
+        keys = [key for key in keys if key in by_key]
+        for key in set(keys):
+            hit, count = by_key[key], keys.count(key)
             damping = _K1 * (1 - _B + _B * hit.document.passages / (usual or 1))
             hit.score += weight * count * (_K1 + 1) / (count + damping)
 

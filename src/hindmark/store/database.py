@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock, files
+from hindmark import clock, files, loading
 from hindmark.errors import HindmarkError
 
 TYPE_CHECKING = False
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any, Self
 else:
+    loading.import_sqlite_alone()
     import _sqlite3 as sqlite3  # the package around it only adds slow imports
 
 PATIENT = 30.0
