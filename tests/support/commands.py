@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hindmark.cli import main
+from hindmark.cli import parser
 
 
 @dataclass
@@ -26,7 +26,7 @@ def spellings(option):
 
 
 def everything():
-    app = main.build()
+    app = parser.build()
     return [
         command
         for name in _names(app)

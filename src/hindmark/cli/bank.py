@@ -12,7 +12,7 @@ from hindmark.actions import bank as actions
 from hindmark.actions import bank_init, callers, opening
 from hindmark.bank.findings import Finding
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Yes
+from hindmark.cli.options import AsJson, Yes
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Literal
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING, Literal
 
 from hindmark import ids, text
 from hindmark.actions import browse, callers, opening
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Cell, Limit
+from hindmark.cli.output import Cell
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hindmark.cli.options import AsJson, Limit, Thread
     from hindmark.jsontext import Json
 
-Thread = Annotated[str | None, Parameter(help="Another thread than the current one, by name.")]
 
 _LISTED = 100
 _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "goal": "cyan"}

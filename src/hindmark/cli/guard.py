@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 from hindmark import text
 from hindmark.actions import callers, guards
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.store import project as projects
 
 app = App(name="guard", help="Rules that hooks enforce: secret files, tests, the state file.")

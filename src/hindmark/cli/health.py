@@ -7,7 +7,8 @@ from dataclasses import asdict
 from hindmark import paths, text
 from hindmark.actions import callers, opening
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Cell
+from hindmark.cli.options import AsJson
+from hindmark.cli.output import Cell
 from hindmark.store import project as projects
 
 _STATUS_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}

@@ -14,7 +14,7 @@ from hindmark.actions import callers, catch_up, opening, reading
 from hindmark.actions.moving import adoption, backup, markdown, recovery
 from hindmark.actions.moving.report import Report
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
 from hindmark.store import project as projects

@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter, validators
+from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.cli import layout
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
-Yes = Annotated[bool, Parameter(name=("--yes", "-y"), help="Ask nothing, and take the defaults.")]
-Limit = Annotated[
-    int | None,
-    Parameter(help="Show at most this many.", validator=validators.Number(gte=1, lte=10**9)),
-]
 
 Cell = str | tuple[str, str]  # text, or text and its style
 
@@ -37,7 +26,11 @@ def console(stderr: bool = False) -> Console:
 
 def room() -> int | None:
     """A terminal's columns. In a pipe, nothing is wrapped or cut."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    if not sys.stdout.isatty():
+        return None
+    import shutil
+
+    return shutil.get_terminal_size().columns
 
 
 def write(line: layout.Line, stderr: bool = False) -> None:
@@ -94,6 +87,8 @@ def note(line: str) -> None:
 
 
 def as_json(value: object) -> None:
+    import json
+
     # JSON escapes C0 controls by itself, but not the other characters that steer a terminal.
     spelled = json.dumps(value, ensure_ascii=False, indent=2)
     print(spelled if text.visible(spelled) == spelled else json.dumps(value, indent=2))

@@ -29,9 +29,9 @@ class _Screen(io.StringIO):
 
 @contextlib.contextmanager
 def when_long() -> Iterator[None]:
-    """Asides such as "12 more" are collected too, since they belong after the result."""
+    """For a terminal. Asides such as "12 more" are collected too, since they belong after the result."""
     pager = _command()
-    if not (pager and sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (pager and sys.stdin.isatty()):
         yield
         return
     screen = _Screen()

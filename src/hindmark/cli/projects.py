@@ -10,7 +10,7 @@ from cyclopts import App
 from hindmark import paths, text
 from hindmark.actions import callers, project_audit, project_erasure, projects
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Yes
+from hindmark.cli.options import AsJson, Yes
 from hindmark.context import project_lines
 from hindmark.errors import HindmarkError
 

@@ -10,7 +10,7 @@ from hindmark import ids, paths, text
 from hindmark.actions import callers, opening, purge_search, purge_text, reading
 from hindmark.actions import purge as purging
 from hindmark.cli import output
-from hindmark.cli.output import Yes
+from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace

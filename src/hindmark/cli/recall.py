@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter, validators
+from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, paths, text
 from hindmark.actions import callers, opening
 from hindmark.actions import search as searching
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
 from hindmark.context import hints
 from hindmark.memory import threads
 
 if TYPE_CHECKING:
+    from hindmark.cli.options import AsJson, Limit, Words
     from hindmark.jsontext import Json
-
-Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def search(
@@ -27,7 +23,7 @@ def search(
     since: str | None = None,
     until: str | None = None,
     all_projects: bool = False,
-    limit: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=10**9))] = 10,
+    limit: Limit = 10,
     json: AsJson = False,
 ) -> None:
     """Search past sessions and memories, on every thread.
@@ -46,10 +42,9 @@ def search(
         Up to and including this date.
     all_projects
         Also other projects', unless they are private.
-    limit
-        Show at most this many.
     """
-    request = searching.Request(" ".join(query), kind, thread, since, until, all_projects, limit)
+    said = " ".join(query)
+    request = searching.Request(said, kind, thread, since, until, all_projects, limit or 10)
     listing = opening.use(callers.of_command(), lambda w: searching.search(w, request))
     if json:
         output.as_json(listing.as_json())

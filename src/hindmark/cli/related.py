@@ -8,7 +8,8 @@ from hindmark import ids, text
 from hindmark.actions import callers, opening
 from hindmark.actions import related as actions
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Cell, Limit
+from hindmark.cli.options import AsJson, Limit
+from hindmark.cli.output import Cell
 from hindmark.context import memory_lines
 
 if TYPE_CHECKING:

@@ -3,36 +3,29 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING
 
 from hindmark import files, ids
 from hindmark import text as texts
 from hindmark.actions import browse, callers, opening
 from hindmark.actions import remember as actions
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
 from hindmark.errors import HindmarkError
 from hindmark.memory import anchoring
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
+    from hindmark.cli.options import AsJson, Id, Reason, Said
     from hindmark.jsontext import Json
-
-Words = Annotated[
-    str, Parameter(allow_leading_hyphen=True, help="One statement, or - to read it from stdin.")
-]
-Id = Annotated[str, Parameter(help="A memory's id, or any unique start of it.")]
 
 
 def remember(
-    text: Words,
+    text: Said,
     /,
     *,
     kind: str | None = None,
-    why: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    why: Reason = None,
     scope: str | None = None,
     about: list[str] | None = None,
     replaces: str | None = None,
@@ -59,13 +52,13 @@ def remember(
     _store(Statement(_read(text), kind, why, scope, about or [], pinned=pin), replaces, json)
 
 
-def goal(text: Words, /, *, json: AsJson = False) -> None:
+def goal(text: Said, /, *, json: AsJson = False) -> None:
     """State what this branch is for, replacing its earlier goal."""
     _store(Statement(_read(text), "goal"), None, json)
 
 
 def milestone(
-    text: Words, /, *, detail: str | None = None, planned: bool = False, json: AsJson = False
+    text: Said, /, *, detail: str | None = None, planned: bool = False, json: AsJson = False
 ) -> None:
     """Record a milestone.
 
@@ -79,7 +72,7 @@ def milestone(
     _store(Statement(_read(text), "milestone", detail=detail, planned=planned), None, json)
 
 
-def trace(kind: str, text: Words, /, *, json: AsJson = False) -> None:
+def trace(kind: str, text: Said, /, *, json: AsJson = False) -> None:
     """Add a step to this thread's trace.
 
     Parameters

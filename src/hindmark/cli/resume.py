@@ -10,7 +10,7 @@ from hindmark import ids, text
 from hindmark.actions import callers, install, opening
 from hindmark.actions import resume as resuming
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 

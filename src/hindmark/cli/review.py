@@ -11,7 +11,7 @@ from hindmark.actions import callers, held, opening, revise, showing
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
 

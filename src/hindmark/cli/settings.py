@@ -10,7 +10,7 @@ from cyclopts import App, Parameter
 from hindmark import config, paths
 from hindmark.actions import callers
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.store import project as projects
 
 app = App(name="config", help="Read and change settings.")

@@ -18,7 +18,7 @@ from hindmark.actions import (
     reading,
 )
 from hindmark.cli import index, output, share
-from hindmark.cli.output import Yes
+from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
 

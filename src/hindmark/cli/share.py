@@ -11,7 +11,7 @@ from cyclopts import Parameter
 from hindmark import ids, text
 from hindmark.actions import callers, opening, share
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Yes
+from hindmark.cli.options import AsJson, Yes
 from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
 

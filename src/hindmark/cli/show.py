@@ -8,10 +8,10 @@ from hindmark import clock, text
 from hindmark.actions import callers, commits, opening
 from hindmark.cli import output
 from hindmark.cli.browse import memory_row
-from hindmark.cli.output import AsJson
 from hindmark.memory import anchoring
 
 if TYPE_CHECKING:
+    from hindmark.cli.options import AsJson
     from hindmark.jsontext import Json
 
 

@@ -10,7 +10,7 @@ from hindmark import ids, paths, text
 from hindmark.actions import callers, opening, snapshot_restore, snapshots
 from hindmark.actions.snapshot_restore import Restoration
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Limit, Yes
+from hindmark.cli.options import AsJson, Limit, Yes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""Where the `hindmark` executable starts. Two commands go round the argument parser."""
+"""Where the `hindmark` executable starts. `claude` and the status line take a short cut."""
 
 from __future__ import annotations
 

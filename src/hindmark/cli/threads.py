@@ -12,7 +12,7 @@ from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.actions import threads as actions
 from hindmark.cli import output
-from hindmark.cli.output import AsJson
+from hindmark.cli.options import AsJson
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 

@@ -10,7 +10,7 @@ from hindmark import text
 from hindmark.actions import callers, opening
 from hindmark.actions import why as actions
 from hindmark.cli import output
-from hindmark.cli.output import AsJson, Limit
+from hindmark.cli.options import AsJson, Limit
 from hindmark.cli.related import memory_line
 
 if TYPE_CHECKING:
