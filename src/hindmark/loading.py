@@ -37,9 +37,13 @@ class _OwnModules:
     def find_spec(self, name: str, _path: object, _target: object = None, /) -> ModuleSpec | None:
         if not name.startswith("hindmark."):
             return None
-        source = f"{_TOP}{os.sep}{name.replace('.', os.sep)}.py"
-        code = self._bytecode(source)
-        return code and ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
+        place = f"{_TOP}{os.sep}{name.replace('.', os.sep)}"
+        for source, folders in ((f"{place}.py", None), (f"{place}{os.sep}__init__.py", [place])):
+            if code := self._bytecode(source):
+                spec = ModuleSpec(name, self, origin=source, loader_state=code)  # type: ignore[arg-type]
+                spec.submodule_search_locations = folders
+                return spec
+        return None
 
     def create_module(self, _: ModuleSpec) -> None:
         """An ordinary one will do."""
@@ -57,7 +61,7 @@ class _OwnModules:
             status = os.stat(source)
             with open(kept, "rb", buffering=0) as file:
                 content = file.read()
-        except OSError:  # a package, or a module that has not been compiled yet
+        except OSError:
             return None
         version = (0, int(status.st_mtime) & 0xFFFFFFFF, status.st_size)
         if content[:_HEADER] != self._magic + b"".join(n.to_bytes(4, "little") for n in version):

@@ -24,7 +24,7 @@ def storable(text: str) -> str:
 
 def visible(text: str) -> str:
     """Text that cannot drive a terminal. Line feeds and tabs stay."""
-    return text.translate(_INVISIBLE)
+    return text if text.isprintable() else text.translate(_INVISIBLE)
 
 
 def one_line(text: str) -> str:

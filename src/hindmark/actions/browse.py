@@ -1,4 +1,4 @@
-"""Listing memories and steps."""
+"""Listing memories, steps and indexed documents, as every door shows them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
+    from hindmark.store.index import Document
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,31 @@ def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | 
         "about": memory.details.get("about", []),
         "path": memory.details.get("file"),
         "replaced_by": memory.details.get("replaced_by"),
+    }
+
+
+def document_item(place: Workspace | None, document: Document) -> Json:
+    """A session or a file, as the index has it. `place` is its project, if that still exists."""
+    details, thread_id = document.details, next(reversed(document.threads), None)
+    thread = threads.get(place.journal, thread_id) if place else None
+    item = {
+        "id": document.name,
+        "kind": document.kind,
+        "thread": thread.name if thread else details.get("branch"),
+        "thread_id": thread_id,
+        "thread_state": thread.state if thread else None,
+        "time": clock.stamp(document.end),
+    }
+    if document.kind == "session":
+        return item | {"asked": details["asked"], "ended": details["ended"]}
+    item |= {name: details.get(name) for name in ("text", "path", "session")}
+    scope = "branch" if thread_id else "project"
+    return item | {
+        "why": None,
+        "scope": scope,
+        "origin": "imported" if document.kind == "bank" else "agent",
+        "suggested": False,
+        "stale": None,
     }
 
 

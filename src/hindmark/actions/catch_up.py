@@ -19,7 +19,8 @@ from hindmark.actions import (
 )
 from hindmark.actions.reading import Backlog, Report, backlogs, read
 from hindmark.capture import mining, summarise, transcripts
-from hindmark.memory import meaning
+from hindmark.context import briefing
+from hindmark.memory import meaning, threads
 from hindmark.memory.life import following
 from hindmark.store import index, ledger
 from hindmark.store import project as projects
@@ -67,6 +68,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             summarise.catch_up(workspace.journal)
             anchor.catch_up(workspace)
             twins.pairs(workspace)  # so that a review finds them ready
+            briefing.prepare(workspace, threads.current(workspace))
             report.problems += snapshots.catch_up(workspace)
             report.problems += bank_upkeep.catch_up(workspace)
             for place in workspace.with_user():

@@ -33,9 +33,7 @@ def _latest(
     values = shelf, thread and threads.find(workspace, thread).id
     total = index.value(f"SELECT count(*) FROM documents WHERE {condition}", *values)
     page = index.documents(f"{condition} ORDER BY end DESC LIMIT ? OFFSET ?", *values, limit, skip)
-    return browse.Listing(
-        [showing.document_item(workspace, one) for one in page], total - len(page)
-    )
+    return browse.Listing([browse.document_item(workspace, one) for one in page], total - len(page))
 
 
 def show(workspace: Workspace, prefix: str) -> Json:

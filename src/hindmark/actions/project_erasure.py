@@ -69,7 +69,9 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
     """Gives the project's sessions, and their transcripts."""
     with Archive() as archive:
         cursors = archive.cursors()
-        cursors |= {cursor.path: cursor for cursor in transcripts.discover(cursors)}
+        cursors |= {
+            cursor.path: cursor for cursor in transcripts.discover(transcripts.on_disk(), cursors)
+        }
         sessions = project_rows.sessions(archive, known.ids).union(*map(_sessions_in, stores))
         sessions |= {cursor.session for cursor in cursors.values() if _belongs(cursor, known)}
         for session in sessions:

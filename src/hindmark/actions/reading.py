@@ -63,23 +63,59 @@ def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
 
     Without `remember`, nothing is written either.
     """
-    found = {current.store: Backlog(current)}
-    located: dict[str, projects.Project] = {}
+    if not (remember or os.path.exists(archives.path())):
+        return _by_project(current, transcripts.discover(transcripts.on_disk(), {}), {})
 
-    def discover() -> tuple[list[Cursor], dict[str, str]]:
-        if not (remember or os.path.exists(archives.path())):
-            return transcripts.discover({}), {}
+    def look() -> list[Backlog]:
         with Archive() as archive:
-            known = archive.cursors()
-            cursors = transcripts.discover(known)
-            if new := [cursor for cursor in cursors if remember and cursor.path not in known]:
-                with archive.transaction():
-                    for cursor in new:
-                        if not archive.cursor(cursor.path):
-                            archive.save_cursor(cursor)
-            return cursors, {row["id"]: row["folder"] for row in archive.projects()}
+            cursors = _discover(archive, transcripts.on_disk(), archive.cursors(), remember)
+            return _by_project(current, cursors, _folders(archive))
 
-    (cursors, folders), is_there = opening.mending(discover), cache(os.path.isdir)
+    return opening.mending(look)
+
+
+def changed_backlogs(current: projects.Project) -> list[Backlog]:
+    """The same, less the transcripts that are as they were, which cost only a look at their size."""
+
+    def look() -> list[Backlog]:
+        with Archive() as archive:
+            versions = archive.versions()
+            changed = {
+                path: client
+                for path, client in transcripts.on_disk().items()
+                if transcripts.has_changed(path, versions.get(path))
+            }
+            if changed.keys() <= versions.keys():
+                known = {path: cursor for path in changed if (cursor := archive.cursor(path))}
+            else:  # a new one may be a subagent's, and belong with any of the others
+                known = archive.cursors()
+            return _by_project(current, _discover(archive, changed, known), _folders(archive))
+
+    return opening.mending(look)
+
+
+def _discover(
+    archive: Archive, clients: dict[str, str], known: dict[str, Cursor], remember: bool = True
+) -> list[Cursor]:
+    cursors = transcripts.discover(clients, known)
+    if new := [cursor for cursor in cursors if remember and cursor.path not in known]:
+        with archive.transaction():
+            for cursor in new:
+                if not archive.cursor(cursor.path):
+                    archive.save_cursor(cursor)
+    return cursors
+
+
+def _folders(archive: Archive) -> dict[str, str]:
+    return {row["id"]: row["folder"] for row in archive.projects()}
+
+
+def _by_project(
+    current: projects.Project, cursors: list[Cursor], folders: dict[str, str]
+) -> list[Backlog]:
+    """`folders` says where each known project is, by its id."""
+    found, is_there = {current.store: Backlog(current)}, cache(os.path.isdir)
+    located: dict[str, projects.Project] = {}
     if current.exists:
         folders[current.id] = current.root
     for cursor in cursors:
@@ -97,7 +133,7 @@ def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
 
 def read_new(backlog: Backlog) -> None:
     """Only the reading of transcripts, for a command that must not miss the latest words."""
-    unread = [cursor for cursor in backlog.cursors if transcripts.has_changed(cursor)]
+    unread = [c for c in backlog.cursors if transcripts.has_changed(c.path, c.version)]
     if not (unread and backlog.is_wanted):
         return
     lock = background.lock(backlog.project, _WAIT_TO_READ)
@@ -123,7 +159,7 @@ def read(
         return
     journal = workspace.journal.identity
     for listed in cursors:
-        if listed.journal == journal and not transcripts.has_changed(listed):
+        if listed.journal == journal and not transcripts.has_changed(listed.path, listed.version):
             report.skipped += listed.skipped
             continue
         cursor = archive.cursor(listed.path) or listed  # another catch-up may have moved it since

@@ -44,7 +44,7 @@ def search(
     window = _moments(request.since)[0], _moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
-    backlogs = reading.backlogs(workspace.project) if reads_transcripts else []
+    backlogs = reading.changed_backlogs(workspace.project) if reads_transcripts else []
     for backlog in backlogs[: None if request.all_projects else 1]:
         try:
             reading.read_new(backlog)
@@ -136,9 +136,7 @@ def _scope(
 def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     document = hit.document
     if document.kind == "session" or document.version:
-        from hindmark.actions import showing
-
-        return showing.document_item(place, document) | {"time": clock.stamp(hit.time)}
+        return browse.document_item(place, document) | {"time": clock.stamp(hit.time)}
     memory = memories.get(place.journal, document.name) if place else None
     if place and memory and memory.details.get("in_file_only"):
         return browse.memory_item(place, memory) | {"kind": BANK}

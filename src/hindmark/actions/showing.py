@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.actions import bank_shelf, conversations, opening, remember
-from hindmark.actions.browse import memory_item, step_item
+from hindmark.actions.browse import document_item, memory_item, step_item
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
@@ -21,31 +21,6 @@ if TYPE_CHECKING:
 
 class UnknownId(HindmarkError):
     pass
-
-
-def document_item(place: Workspace | None, document: indexes.Document) -> Json:
-    """A session or a file, as the index has it. `place` is its project, if that still exists."""
-    details, thread_id = document.details, next(reversed(document.threads), None)
-    thread = threads.get(place.journal, thread_id) if place else None
-    item = {
-        "id": document.name,
-        "kind": document.kind,
-        "thread": thread.name if thread else details.get("branch"),
-        "thread_id": thread_id,
-        "thread_state": thread.state if thread else None,
-        "time": clock.stamp(document.end),
-    }
-    if document.kind == "session":
-        return item | {"asked": details["asked"], "ended": details["ended"]}
-    item |= {name: details.get(name) for name in ("text", "path", "session")}
-    scope = "branch" if thread_id else "project"
-    return item | {
-        "why": None,
-        "scope": scope,
-        "origin": "imported" if document.kind == "bank" else "agent",
-        "suggested": False,
-        "stale": None,
-    }
 
 
 def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:

@@ -8,13 +8,13 @@ from __future__ import annotations
 from hindmark import clock, text
 from hindmark.memory import checks, memories, states, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, faults
+from hindmark.store import faults
 from hindmark.store import project as projects
 
 _PATIENCE = 0.2
 _STALE = (
-    f"{memories.LIVE} AND id IN"
-    f" (SELECT memory FROM checks WHERE root = ? AND state IN ({database.marks(checks.STALE)}))"
+    f"+{memories.LIVE} AND id IN"
+    f" (SELECT memory FROM checks INDEXED BY checks_stale WHERE root = ? AND state IN {checks.STALE})"
 )
 
 
@@ -35,10 +35,10 @@ def compose(session: str, launch_folder: str, folder: str) -> str:
 def _about(workspace: Workspace, session: str) -> list[str]:
     thread = threads.current(workspace)
     root = text.storable(workspace.project.root)
-    kept = memories.count_visible(workspace, thread, memories.LIVE)
-    changed = memories.visible(workspace, thread, _STALE, root, *checks.STALE)
+    kept = memories.count_live(workspace, thread)
+    changed = memories.visible(workspace, thread, _STALE, root)
     stale = sum(map(checks.can_go_stale, changed))
-    suggested = memories.count_visible(workspace, thread, "status = 'live' AND suggested = 1")
+    suggested = memories.count_live(workspace, thread, suggested=True)
     aim = text.clip(text.one_line(_aim(workspace, thread, session)), 50)
     parts = [
         ": ".join(filter(None, (text.clip(thread.name, 30), aim))),

@@ -36,12 +36,18 @@ _ROLES = {
 Progress = Callable[[int], object]
 
 
-def discover(known: dict[str, Cursor]) -> list[Cursor]:
-    """Every transcript on disk. Forks come last, so that shared history stays with its parent."""
+def on_disk() -> dict[str, str]:
+    """The client of each transcript."""
+    return {
+        path: client for client in adapters.HOOKED for path in adapters.transcripts(client).paths()
+    }
+
+
+def discover(clients: dict[str, str], known: dict[str, Cursor]) -> list[Cursor]:
+    """A cursor for each. Forks come last, so that shared history stays with its parent."""
     found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
-    on_disk = ((c, path) for c in adapters.HOOKED for path in adapters.transcripts(c).paths())
-    for client, path in on_disk:
+    for path, client in clients.items():
         cursor = known.get(path)
         if cursor is None and text.storable(path) == path and (opening := _opening(client, path)):
             session = text.storable(opening.session)
@@ -67,10 +73,10 @@ def size_of(cursor: Cursor) -> int:
         return 0
 
 
-def has_changed(cursor: Cursor) -> bool:
+def has_changed(path: str, version: str | None) -> bool:
     """Since it was last read to its end. One that is gone has nothing new."""
     try:
-        return cursor.version != _version(os.stat(cursor.path))
+        return version != _version(os.stat(path))
     except OSError:
         return False
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
+from collections.abc import Callable, Iterator
 
 from hindmark import text
 from hindmark.actions import callers, indexing, reading
@@ -29,16 +31,9 @@ def index(*, rebuild: bool = False) -> int:
 
 def read_with_progress(backlogs: list[reading.Backlog], rebuild: bool = False) -> bool:
     """Catch up on each project, and say whether all went well."""
-    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
-
     total = reading.Report()
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
-    is_silent = not sys.stderr.isatty()
-    with Progress(*columns, console=output.console(True), transient=True, disable=is_silent) as bar:
-        size = sum(backlog.size if rebuild else backlog.unread for backlog in backlogs)
-        names = [text.clip(text.one_line(backlog.project.name), 20) for backlog in backlogs]
-        task = bar.add_task(f"Reading {text.some(names, 2)}", total=size)
-        for report in workers.reports(backlogs, lambda size: bar.advance(task, size), rebuild):
+    with _progress_bar(backlogs, rebuild) as advance:
+        for report in workers.reports(backlogs, advance, rebuild):
             total.add(report)
     for problem in total.problems:
         output.note(f"error: {problem}")
@@ -48,3 +43,20 @@ def read_with_progress(backlogs: list[reading.Backlog], rebuild: bool = False) -
         f" in {text.count(len(backlogs), 'project')}: {text.count(total.steps, 'new step')}{skipped}"
     )
     return not total.problems
+
+
+@contextlib.contextmanager
+def _progress_bar(
+    backlogs: list[reading.Backlog], rebuild: bool
+) -> Iterator[Callable[[int], object]]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn())
+    with Progress(*columns, console=output.console(True), transient=True) as bar:
+        size = sum(backlog.size if rebuild else backlog.unread for backlog in backlogs)
+        names = [text.clip(text.one_line(backlog.project.name), 20) for backlog in backlogs]
+        task = bar.add_task(f"Reading {text.some(names, 2)}", total=size)
+        yield lambda size: bar.advance(task, size)

@@ -61,13 +61,15 @@ def table(rows: list[Line], room: int | None, widest: int | None = None) -> Iter
     columns = [column for column in zip(*rows, strict=True) if any(words for words, _ in column)]
     if not columns:
         return
-    *widths, last = (max(width(words) for words, _ in column) for column in columns)
+    widths = [max(width(words) for words, _ in column) for column in columns[:-1]]
     widths = [min(one, widest or one) for one in widths]
     rows = [list(row) for row in zip(*columns, strict=True)]
-    left = (room or 0) - sum(widths) - _GAP * len(widths)
     if room is None:
         yield from (_joined(row, [*widths, 0]) for row in rows)
-    elif left >= min(last, _READABLE) or not widths:
+        return
+    last = max(width(words) for words, _ in columns[-1])
+    left = room - sum(widths) - _GAP * len(widths)
+    if left >= min(last, _READABLE) or not widths:
         yield from (line for row in rows for line in _folded(row, [*widths, left]))
     elif last <= _READABLE:
         widths = _squeezed([*widths, last], columns, room)
@@ -101,7 +103,8 @@ def _folded(row: Line, widths: list[int]) -> Iterator[Line]:
 def _joined(row: Line, widths: list[int]) -> Line:
     line: Line = []
     for (words, style), room in zip(row, widths, strict=True):
-        line += [(words, style), (" " * (max(room - width(words), 0) + _GAP), "")]
+        unused = room and max(room - width(words), 0)
+        line += [(words, style), (" " * (unused + _GAP), "")]
     while line and not line[-1][0].strip():
         line.pop()
     return line

@@ -21,7 +21,8 @@ _WORTH_A_PROCESS = 4_000_000  # bytes of transcripts
 
 def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Iterator[Report]:
     """One for each project. One that fails does not hold up the others."""
-    large = [b for b in backlogs if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
+    several = backlogs if backlogs[1:] else []
+    large = [b for b in several if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
     at_once = min(len(large), os.cpu_count() or 1, _MOST_AT_ONCE)
     if at_once > 1:
         from concurrent.futures import ThreadPoolExecutor

@@ -85,6 +85,11 @@ def compose(
     return Briefing(message, from_file.for_person.render(_NOTICE_ROOM), lead, asked)
 
 
+def prepare(workspace: Workspace, thread: Thread) -> None:
+    """Ask git now what the next session's start would have to."""
+    three_lines.compose(workspace, thread, standing.survey(workspace, thread, None, True, None))
+
+
 def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None:
     item = "lines:" + ids.digest("\n".join(lines))
     if lines and item not in told:

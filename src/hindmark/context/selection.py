@@ -60,9 +60,7 @@ def add(
     message.lines += [line for _, line in shown]
     message.told += chosen
     known = [item for item in {*chosen, *skip} if item.startswith(memories.PREFIX)]
-    left_out = memories.count_visible(workspace, thread, memories.LIVE) - _live(
-        workspace, thread, known
-    )
+    left_out = memories.count_live(workspace, thread) - _live(workspace, thread, known)
     if left_out > 0:
         message.add(f"{left_out:,} more: use the recall tool or `hindmark list`.")
 
@@ -88,11 +86,7 @@ def _ranked(
     by_kind = [memories.select(journal, own, *names, k, limit=_OWN_PER_KIND) for k in kinds]
     yield _in_turn(by_kind), everything
     heritable = [kind for kind in kinds if kind != "goal"]
-    inherited = f"{live} AND kind = ? AND thread IS NOT ?"
-    by_kind = [
-        memories.visible(workspace, thread, inherited, kind, thread.id, limit=_INHERITED_PER_KIND)
-        for kind in heritable
-    ]
+    by_kind = memories.newest_inherited(workspace, thread, heritable, _INHERITED_PER_KIND)
     yield _in_turn(by_kind), _INHERITED_ROOM
     yield _relevant(workspace, thread, heritable, topic), everything
     if with_suggestions:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, words
+from hindmark.context import git_answers
 from hindmark.git import facts
 from hindmark.memory import sessions, states
 from hindmark.memory.states import CHORES, TALK, WORK
@@ -188,10 +189,11 @@ def _check_with_git(workspace: Workspace, standings: list[Standing]) -> None:
             taken = {path for state in later for path in state["edited"]}
             one.uncommitted = [path for path in one.uncommitted if path not in taken]
         if one.uncommitted == [] and (one is standings[0] or one.state["offer"] == "commit"):
-            one.is_committed = _was_committed(repository, one.state)
+            one.is_committed = _was_committed(workspace, repository, one.state)
 
 
-def _was_committed(repository: Repository, state: State) -> bool:
+def _was_committed(workspace: Workspace, repository: Repository, state: State) -> bool:
     if state["committed_at"] > state["edited_at"]:
         return True
-    return facts.has_commit_since(repository, state["edited"], state["edited_at"] // clock.SECOND)
+    second = state["edited_at"] // clock.SECOND
+    return git_answers.has_commit_since(workspace, repository, state["edited"], second)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, text, words
-from hindmark.context import budget, memory_lines, news
+from hindmark.context import budget, git_answers, memory_lines, news
 from hindmark.context.standing import FADES_AFTER
 from hindmark.git import facts
 from hindmark.memory import checks, memories, threads
@@ -102,7 +102,7 @@ def _phase(
     if (
         repository and is_branch and not thread.details.get("ended")
     ):  # its name may be another's now
-        subjects = facts.subjects_ahead(repository, thread.name, trunk)
+        subjects = git_answers.subjects_ahead(workspace, repository, thread.name, trunk)
     place = "" if thread.name == threads.NO_GIT else news.place(thread)
     if subjects and thread.state == "open":
         more = "+" if len(subjects) >= facts.MAX_COMMITS else ""

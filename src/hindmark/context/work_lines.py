@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from hindmark.memory.memories import Memory
+    from hindmark.memory.threads import Thread
     from hindmark.memory.workspace import Workspace
 
 _AT_A_FILE = ("rejection", "lesson", "decision")  # best first
@@ -29,16 +30,21 @@ class _MemoryHint(Hint):
     memory = ""
 
 
-def _live(workspace: Workspace, memory_ids: list[str]) -> list[Memory]:
+def _live(workspace: Workspace, reader: Thread, memory_ids: list[str]) -> list[Memory]:
     wanted = memory_ids[:_CONSIDERED]
     condition = f"id IN ({database.marks(wanted)}) AND +{memories.LIVE}"
-    return memories.visible(workspace, threads.current(workspace), condition, *wanted)
+    return memories.visible(workspace, reader, condition, *wanted)
 
 
 def _of_memory(
-    workspace: Workspace, memory: Memory, stale: str | None, item: str, label: str, reason: str
+    workspace: Workspace,
+    reader: Thread,
+    memory: Memory,
+    stale: str | None,
+    item: str,
+    label: str,
+    reason: str,
 ) -> _MemoryHint:
-    reader = threads.current(workspace)
     line, brief = (
         memory_lines.describe(memory, workspace.author, stale, limit, label, thread=reader)
         for limit in (_LINE, _BRIEF)
@@ -55,13 +61,14 @@ def of_dead_ends(
 
     That something proposes a rejected idea is news even to a session whose briefing listed it.
     """
-    found, order = _live(workspace, list(matched)), list(matched)
+    reader = threads.current(workspace)
+    found, order = _live(workspace, reader, list(matched)), list(matched)
     stale, what = checks.reasons(workspace, found), _PROPOSER.get(action, action)
     label = f"Dead end? This {what} may propose what was rejected"
     given: list[Hint] = []
     for memory in sorted(found, key=lambda m: (m.id in stale, order.index(m.id)))[:_DEAD_ENDS]:
         item, reason = f"{hearer}dead end:{memory.id}", f"the {what} proposes {matched[memory.id]}"
-        hint = _of_memory(workspace, memory, stale.get(memory.id), item, label, reason)
+        hint = _of_memory(workspace, reader, memory, stale.get(memory.id), item, label, reason)
         hint.also = (hearer + memory.id,)
         given.append(hint)
     return given
@@ -69,9 +76,9 @@ def of_dead_ends(
 
 def of_files(workspace: Workspace, paths: dict[str, str], hearer: str) -> list[Hint]:
     """`paths` has the file that each memory was found on."""
-    known = told.items(workspace.journal, workspace.session)
+    known, reader = told.items(workspace.journal, workspace.session), threads.current(workspace)
     unheard = [memory_id for memory_id in paths if hearer + memory_id not in known]
-    found = [memory for memory in _live(workspace, unheard) if memory.kind in _AT_A_FILE]
+    found = [memory for memory in _live(workspace, reader, unheard) if memory.kind in _AT_A_FILE]
     stale = checks.reasons(workspace, found)
     given: list[Hint] = []
     for memory in sorted(
@@ -80,7 +87,9 @@ def of_files(workspace: Workspace, paths: dict[str, str], hearer: str) -> list[H
         path = paths[memory.id]
         name = text.clip(path.rpartition("/")[2], 40)
         label, item = f"{memory_lines.LABELS[memory.kind]}, on {name}", hearer + memory.id
-        hint = _of_memory(workspace, memory, stale.get(memory.id), item, label, f"is on {path}")
+        hint = _of_memory(
+            workspace, reader, memory, stale.get(memory.id), item, label, f"is on {path}"
+        )
         hint.also = (f"{hearer}file:{path}",)
         given.append(hint)
     return given

@@ -44,19 +44,18 @@ def tip(repository: Repository, branch: str) -> str | None:
     return repository.resolve(HEADS + branch) or repository.resolve(_ORIGIN + branch)
 
 
+def tips(repository: Repository, branch: str) -> list[str]:
+    """Here and at origin."""
+    return [found for prefix in (HEADS, _ORIGIN) if (found := repository.resolve(prefix + branch))]
+
+
 def is_pushed(repository: Repository, branch: str) -> bool:
     remote = repository.resolve(_ORIGIN + branch)
     return remote is not None and remote == repository.resolve(HEADS + branch)
 
 
-def subjects_ahead(repository: Repository, branch: str, base: str) -> list[str] | None:
-    """Subjects of the commits on `branch` but not on `base`, here or at origin, newest first."""
-    own = repository.resolve(HEADS + branch)
-    bases = [b for prefix in (HEADS, _ORIGIN) if (b := repository.resolve(prefix + base))]
-    if not own or not bases:
-        return None
-    if own in bases:
-        return []
+def subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
+    """Of the commits that `own` has and none of `bases` does, newest first."""
     options = ("--no-merges", "--format=%s", f"--max-count={MAX_COMMITS}")
     log = process.ask(repository.worktree, "log", *options, own, "--not", *bases, "--")
     return None if log is None else log.splitlines()
@@ -80,7 +79,10 @@ def object_format(repository: Repository | None) -> str:
     return "sha256" if answer == "sha256" else "sha1"
 
 
-def has_commit_since(repository: Repository, paths: list[str], second: int) -> bool:
-    """Whether HEAD has a commit from that time on which touches one of the paths."""
-    options = ("--max-count=1", f"--max-age={second}", "HEAD", "--", *paths[:_MAX_PATHS])
-    return bool(paths and process.ask(repository.worktree, "rev-list", *options))
+def has_commit_since(
+    repository: Repository, head: str, paths: list[str], second: int
+) -> bool | None:
+    """Whether `head` has a commit from that time on which touches one of the paths."""
+    options = ("--max-count=1", f"--max-age={second}", head, "--", *paths[:_MAX_PATHS])
+    found = process.ask(repository.worktree, "rev-list", *options)
+    return None if found is None else bool(found)

@@ -123,6 +123,54 @@ def count_visible(workspace: Workspace, thread: Thread, condition: str, *values:
     return sum(count(place.journal, condition, *values, *seen_values) for place in places)
 
 
+def count_live(workspace: Workspace, thread: Thread, suggested: bool = False) -> int:
+    """Those that a thread sees. Its cost follows their number, and not that of other threads'."""
+    return sum(
+        place.journal.value(
+            f"SELECT count(*) {half} AND status = 'live' AND suggested = ?", *values, suggested
+        )
+        for half, values in _halves(thread)
+        for place in workspace.with_user()
+    )
+
+
+def newest_inherited(
+    workspace: Workspace, thread: Thread, kinds: list[str], limit: int
+) -> list[list[Memory]]:
+    """Of each kind, the newest live ones that a thread sees and did not make."""
+    searches = _halves(thread)
+    if relations.sees_many(thread.journal, thread.id):  # then those come soon among the newest
+        seen, values = seen_from(thread)
+        searches = [(f"FROM memories WHERE {seen}", values)]
+    wanted = f"{LIVE} AND kind = ? AND thread IS NOT ? ORDER BY clock DESC LIMIT ?"
+    by_kind, places = [], workspace.with_user()
+    for kind in kinds:
+        rows = [
+            row
+            for place in places
+            for search, values in searches
+            for row in place.journal.rows(
+                f"SELECT * {search} AND {wanted}", *values, kind, thread.id, limit
+            )
+        ]
+        rows.sort(key=lambda row: row["clock"], reverse=True)
+        by_kind.append([Memory(row) for row in rows[:limit]])
+    return by_kind
+
+
+def _halves(thread: Thread) -> list[tuple[str, tuple[object, ...]]]:
+    """`seen_from` as two searches with an index each: what all threads see, and its history's."""
+    seen, values = seen_from(thread)
+    return [
+        ("FROM memories INDEXED BY memories_shared WHERE scope != 'branch'", ()),
+        (
+            "FROM memories INDEXED BY memories_by_thread WHERE scope = 'branch'"
+            f" AND thread IN (SELECT source FROM views WHERE viewer = ?) AND {seen}",
+            (thread.id, *values),
+        ),
+    ]
+
+
 def starting_with(workspace: Workspace, prefix: str) -> list[Memory]:
     start = PREFIX + prefix.lower().removeprefix(PREFIX)
     return everywhere(workspace, "id >= ? AND id < ?", start, start + "~")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 KINDS = ("parent", "landing", "link")
 ALWAYS = events.MAX_CLOCK - 1
 _MOST_LINKED = 200
+_MANY = 30  # threads
 
 
 class Relation:
@@ -98,6 +99,12 @@ def ensure_view(journal: Journal, viewer: str) -> None:
         with journal.transaction():
             rows = [(viewer, source, *reach) for source, reach in _reach(journal, viewer).items()]
             journal.run_many("INSERT OR REPLACE INTO views VALUES (?, ?, ?, ?)", rows)
+
+
+def sees_many(journal: Journal, viewer: str) -> bool:
+    return bool(
+        journal.value("SELECT 1 FROM views WHERE viewer = ? LIMIT 1 OFFSET ?", viewer, _MANY)
+    )
 
 
 def _reach(journal: Journal, viewer: str) -> dict[str, tuple[int, int]]:

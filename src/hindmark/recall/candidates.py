@@ -109,7 +109,12 @@ class Candidates:
         return [passage for passage, value in lacking.items() if value <= spare + 1e-9]
 
     def count_documents(self) -> int:
-        return len({p >> POSITION_BITS for p in self._rough if self._scope.admits(p)})
+        last = {p >> POSITION_BITS: p for p in self._rough}
+        admitted = {key for key, passage in last.items() if self._scope.admits(passage)}
+        if len(admitted) < len(last):  # another of their passages may be
+            others = (p for p in self._rough if p >> POSITION_BITS not in admitted)
+            admitted |= {p >> POSITION_BITS for p in others if self._scope.admits(p)}
+        return len(admitted)
 
 
 def documents_in(index: Index, shelves: list[int], start: int, end: int) -> list[int]:

@@ -31,14 +31,22 @@ def refresh(journal: Journal, most: int = -1) -> bool:
             paths = (anchor.get("path") for anchor in anchors)
             found = {f"{FILE}{path}": 1.0 for path in paths if signatures.is_project_path(path)}
             if memory.kind == "rejection" and not memory.suggested:
-                from hindmark.recall import ideas
-
-                idea = ideas.of(memory.text, memory.why or "")
-                journal.run("INSERT INTO dead_ends VALUES (?, ?)", memory_id, jsontext.dumps(idea))
-                found |= {WORD + term: weight for term, weight in ideas.cues(idea).items()}
+                found |= _note_dead_end(journal, memory_id, memory.text, memory.why or "")
             rows = [(cue, memory_id, weight) for cue, weight in found.items()]
             journal.run_many("INSERT INTO cues VALUES (?, ?, ?)", rows)
     return not journal.value("SELECT 1 FROM uncued")
+
+
+def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dict[str, float]:
+    """Gives its cues."""
+    from hindmark.recall import echoes, ideas
+
+    idea = ideas.of(text, why)
+    literal = [[word.lstrip("-")] for word in idea["literal"]]
+    needs = echoes.needs(idea) + ([literal] if literal else [])
+    values = memory_id, jsontext.dumps(needs), jsontext.dumps(idea)
+    journal.run("INSERT INTO dead_ends VALUES (?, ?, ?)", *values)
+    return {WORD + term: weight for term, weight in ideas.cues(idea).items()}
 
 
 def on_file(journal: Journal, root: str, path: str) -> list[str]:

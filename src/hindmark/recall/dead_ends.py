@@ -44,7 +44,6 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
     if possible:
         from hindmark.recall import echoes
 
-        possible = [pair for pair in possible if echoes.is_possible(pair[1], forms)]
         for memory_id, idea in possible:
             most = max(_MENTIONS // len(possible), 2)
             share, shared = echoes.strongest(idea, sentences, bool(commands), most)
@@ -54,14 +53,17 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
 
 def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str, Idea]]:
     wanted = jsontext.dumps([cues.WORD + form for form in forms])
+    said = forms.union(map(proposals.clipped, forms))
     for journal in journals:
-        for memory_id, idea in journal.rows(
-            "SELECT memory, idea FROM dead_ends JOIN (SELECT memory FROM cues"
+        for memory_id, needs in journal.rows(
+            "SELECT memory, needs FROM dead_ends JOIN (SELECT memory FROM cues"
             " WHERE cue IN (SELECT value FROM json_each(?))"
             " GROUP BY memory ORDER BY sum(weight) DESC LIMIT ?) USING (memory)",
             *(wanted, min(max(len(forms), _LEAST_CANDIDATES), _MOST_CANDIDATES)),
         ):
-            yield memory_id, jsontext.loads(idea)
+            if any(not any(map(said.isdisjoint, way)) for way in jsontext.loads(needs)):
+                ideas = journal.column("SELECT idea FROM dead_ends WHERE memory = ?", memory_id)
+                yield from ((memory_id, jsontext.loads(idea)) for idea in ideas)
 
 
 def _commands(line: str) -> list[list[str]]:

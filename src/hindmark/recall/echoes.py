@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import words
 from hindmark.recall import proposals
-from hindmark.recall.proposals import DEFINITE
+from hindmark.recall.proposals import CLIPPED, DEFINITE
 from hindmark.recall.stems import stem
 
 TYPE_CHECKING = False
@@ -19,7 +19,7 @@ _REACH = 14  # words on either side of the means
 _LONG = 60  # words
 _NEARBY = 2  # sentences
 _SLIGHT = 0.2  # as in `phrases`, which the hook is spared from importing
-_CLIPPED = 5  # letters, from which the start of a word stands for it: proto, config
+_TESTED = 4  # concepts
 _PRONOUNS = frozenset("it them this that those these there one".split())
 _ALIKE = {"into": "in", "inside": "in", "within": "in", "onto": "on", "using": "with"}
 _PACKAGING = frozenset("library package crate gem framework toolkit lib sdk js rs py".split())
@@ -36,7 +36,7 @@ def _has(word: Word, concept: Concept) -> bool:
     if not word.forms.isdisjoint(concept["forms"]):
         return True
     own = concept["forms"][0]
-    if own[:_CLIPPED] != word.stem[:_CLIPPED] or concept["is_name"] or " " in own:
+    if own[:CLIPPED] != word.stem[:CLIPPED] or concept["is_name"] or " " in own:
         return False
     return own.startswith(word.stem) or word.stem.startswith(own)
 
@@ -73,14 +73,32 @@ def _essence(phrase: Phrase) -> list[Concept]:
     return telling or [c for c in phrase["concepts"] if c["weight"] > _SLIGHT] or phrase["concepts"]
 
 
-def is_possible(idea: Idea, forms: set[str]) -> bool:
-    """A quick look, which spares most: whether a text of these forms has what the idea acts on."""
+def needs(idea: Idea) -> list[list[list[str]]]:
+    """A quick test, which spares most ideas being read: the ways in which a text could echo this.
+
+    In each way, the text has one of the forms of every list.
+    """
     phrases = idea["phrases"]
-    if idea["tool"] or not any(phrase["is_needed"] for phrase in phrases):
-        return bool(phrases)
-    wanted = [c for p in phrases if p["is_needed"] for c in _essence(p)[-1:] + p["concepts"][-1:]]
-    wanted += [c for p in phrases if p["preposition"] == "for" for c in p["concepts"]]
-    return any(not forms.isdisjoint(concept["forms"]) for concept in wanted)
+    if not phrases:
+        return []
+    means = [phrases[0], *([phrases[idea["verb"]]] if idea["verb"] else [])]
+    ways = [essence[:-1] if essence[2:] else essence for essence in map(_essence, means)]
+    ways += [_tool_names(phrases[0])] if idea["tool"] else []
+    acted_on = []
+    if not idea["tool"] and any(phrase["is_needed"] for phrase in phrases):
+        wanted = [
+            c for p in phrases if p["is_needed"] for c in _essence(p)[-1:] + p["concepts"][-1:]
+        ]
+        wanted += [c for p in phrases if p["preposition"] == "for" for c in p["concepts"]]
+        acted_on = [[form for concept in wanted for form in concept["forms"]]]
+    return [
+        [[*c["forms"], proposals.clipped(c["forms"][0])] for c in way[:_TESTED]] + acted_on
+        for way in ways
+    ]
+
+
+def _tool_names(means: Phrase) -> list[Concept]:
+    return [concept for concept in means["concepts"] if concept["is_name"]] or _essence(means)[:1]
 
 
 def strongest(
@@ -309,8 +327,7 @@ class _Echo:
 
     def _takes_up_the_tool(self, is_package: bool, answers: list[str]) -> bool:
         """Whether it adopts the rejected tool by its name, as in "let's try Redis"."""
-        names = [concept for concept in self.means["concepts"] if concept["is_name"]]
-        names = names or _essence(self.means)[:1]
+        names = _tool_names(self.means)
         own = [[word for word in self.naming if _is_exactly(word, name)] for name in names]
         if not (self.idea["tool"] and all(own)):
             return False

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
-from hindmark import ids, text
+from hindmark import files, ids, text
 from hindmark.clients.claude import memory_folder
 from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
@@ -36,14 +35,15 @@ def refresh(index: Index, workspace: Workspace) -> None:
 def _files(folder: str) -> dict[str, tuple[str, str, int]]:
     """Each file's id, and its path, version and time."""
     found = {}
-    for path in sorted(Path(folder).glob("*.md"))[:_MAX_FILES]:
+    named = sorted(e.path for e in files.entries(os.path.normpath(folder)) if e.name[-3:] == ".md")
+    for path in named[:_MAX_FILES]:
         try:
-            status = path.stat()
+            status = os.stat(path)
         except OSError:
             continue
-        if path.is_file():
+        if os.path.isfile(path):
             version = f"{status.st_ctime_ns}:{status.st_mtime_ns}:{status.st_size}"
-            found[PREFIX + ids.digest(str(path))] = str(path), version, status.st_mtime_ns // 1000
+            found[PREFIX + ids.digest(path)] = path, version, status.st_mtime_ns // 1000
     return found
 
 

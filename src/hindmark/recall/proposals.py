@@ -68,6 +68,7 @@ _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "no
 _SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
 _PARTICLES, _PARTICLE_REACH = _set("out off up apart back again into"), 6
 _MAX_CHARACTERS = 8_000
+CLIPPED = 5  # letters, from which the start of a word stands for it: proto, config
 
 
 class Word:
@@ -88,6 +89,11 @@ class Word:
         self.opens_clause = False
         self.clause = 0  # which of its sentence's
         self.is_capitalised = False  # other than at the start
+
+
+def clipped(form: str) -> str:
+    """The same for a word and what it is shortened to."""
+    return form[:CLIPPED] + "…"
 
 
 def words_of(sentence: str) -> list[Word]:

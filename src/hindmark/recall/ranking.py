@@ -175,9 +175,11 @@ def _add_whole_scores(
     for passages in postings.values():
         keys = [passage >> POSITION_BITS for passage in passages]
         weight = _WHOLE * idf(len(set(keys)), among)
-        keys = [key for key in keys if key in by_key]
-        for key in set(keys):
-            hit, count = by_key[key], keys.count(key)
+        counts: dict[int, int] = {}
+        for key in filter(by_key.__contains__, keys):
+            counts[key] = counts.get(key, 0) + 1
+        for key, count in counts.items():
+            hit = by_key[key]
             damping = _K1 * (1 - _B + _B * hit.document.passages / (usual or 1))
             hit.score += weight * count * (_K1 + 1) / (count + damping)
 

@@ -76,6 +76,9 @@ class Archive(database.Database):
         rows = self.rows(f"SELECT {_columns(Cursor)} FROM transcripts")
         return {row["path"]: Cursor(*row) for row in rows}
 
+    def versions(self) -> dict[str, str | None]:
+        return {row[0]: row[1] for row in self.rows("SELECT path, version FROM transcripts")}
+
     def cursor(self, transcript: str) -> Cursor | None:
         row = self.row(f"SELECT {_columns(Cursor)} FROM transcripts WHERE path = ?", transcript)
         return Cursor(*row) if row else None

@@ -6,7 +6,7 @@ TABLES = """
     -- What brings a memory to mind: a file that it is about, or a word for what it rejects.
     CREATE TABLE cues (cue TEXT, memory TEXT, weight REAL, PRIMARY KEY (cue, memory)) WITHOUT ROWID;
     CREATE INDEX cues_by_memory ON cues (memory);
-    CREATE TABLE dead_ends (memory TEXT PRIMARY KEY, idea TEXT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE dead_ends (memory TEXT PRIMARY KEY, needs TEXT NOT NULL, idea TEXT NOT NULL);
     CREATE TABLE uncued (memory TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TRIGGER memory_saved AFTER INSERT ON memories
         BEGIN INSERT OR REPLACE INTO uncued VALUES (new.id); END;
@@ -33,6 +33,7 @@ TABLES = """
         PRIMARY KEY (memory, anchor, root)
     ) WITHOUT ROWID;
     CREATE INDEX checks_by_path ON checks (root, path);
+    CREATE INDEX checks_stale ON checks (root, memory) WHERE state IN ('changed', 'gone');
     -- Errors that a session got past, by a digest of their message.
     CREATE TABLE recoveries (
         error TEXT, session TEXT, time INTEGER NOT NULL, sequel TEXT NOT NULL,

@@ -46,7 +46,9 @@ MIGRATIONS = (
     );
     CREATE INDEX memories_by_fingerprint ON memories (fingerprint);
     CREATE INDEX memories_by_kind ON memories (status, suggested, kind, clock, scope, thread);
-    CREATE INDEX memories_by_thread ON memories (thread, status, suggested, kind, clock);
+    CREATE INDEX memories_by_thread ON memories (thread, status, suggested, kind, clock, scope);
+    CREATE INDEX memories_shared ON memories (status, suggested, kind, clock, scope)
+        WHERE scope != 'branch';
     CREATE INDEX memories_pinned ON memories (clock) WHERE pinned;
     CREATE TABLE threads (
         id TEXT PRIMARY KEY,

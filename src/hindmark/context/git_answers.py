@@ -1,0 +1,54 @@
+"""What a briefing asks git about commits. Those never change, so catch-up can ask ahead."""
+
+from __future__ import annotations
+
+from hindmark import ids, jsontext, text
+from hindmark.git import facts
+from hindmark.git.repository import HEADS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from hindmark.git.repository import Repository
+    from hindmark.memory.workspace import Workspace
+
+
+def subjects_ahead(
+    workspace: Workspace, repository: Repository, branch: str, base: str
+) -> list[str] | None:
+    """Of the commits on `branch` but not on `base`, here or at origin, newest first."""
+    own, bases = repository.resolve(HEADS + branch), facts.tips(repository, base)
+    if not own or not bases:
+        return None
+    if own in bases:
+        return []
+    subjects: list[str] | None = _kept(workspace, repository, facts.subjects, own, bases)
+    return subjects
+
+
+def has_commit_since(
+    workspace: Workspace, repository: Repository, paths: list[str], second: int
+) -> bool:
+    head = workspace.head.commit
+    return bool(
+        head and paths and _kept(workspace, repository, facts.has_commit_since, head, paths, second)
+    )
+
+
+def _kept(
+    workspace: Workspace, repository: Repository, ask: Callable[..., Any], *question: object
+) -> Any:
+    """Each worktree keeps the last answer to each kind of question."""
+    journal, asked = workspace.journal, ids.digest(ascii(question))
+    key = f"git {ask.__name__}:{text.storable(workspace.project.worktree)}"
+    before, answer = jsontext.loads(journal.get(key) or "[0, 0]")
+    if before != asked:
+        answer = jsontext.storable(ask(repository, *question))
+        if answer is not None and workspace.project.is_writable:
+            try:
+                journal.put(key, jsontext.dumps([asked, answer]))
+            except TimeoutError:  # it is only asked again
+                pass
+    return answer
