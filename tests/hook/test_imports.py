@@ -9,16 +9,16 @@ import pytest
 
 from hindmark.clients import adapters
 
-# Built in, tiny, or imported by SQLite's own module.
-LIGHT = set(
-    """__future__ gc _blake2 _json _sqlite3 fcntl select unicodedata functools _functools types
-    collections _collections itertools keyword operator _operator reprlib""".split()
+# Built in, or tiny.
+LIGHT = set("""__future__ gc _blake2 _json _sqlite3 fcntl select unicodedata""".split())
+# These cost most of Python's start-up, and are loaded only until a pattern's code is kept.
+PATTERNS = set(
+    """re _sre copyreg enum functools _functools types collections _collections itertools keyword
+    operator _operator reprlib""".split()
 )
-# These cost half of Python's start-up, so only hooks that match patterns may load them.
-PATTERNS = {"re", "_sre", "copyreg", "enum"}
 
 EVERY_HOOK = set(
-    """clock config errors files ids jsontext paths patterns text utf8 hook.main actions.observe
+    """clock config errors files ids jsontext loading paths patterns text utf8 hook.main actions.observe
     actions.respond capture.drafts capture.record clients.activity clients.adapters clients.payloads
     clients.claude.hooks clients.claude.prompts
     clients.claude.tools git.process git.repository memory.meaning memory.sessions memory.steps
@@ -35,7 +35,7 @@ BRIEFING = set(
     memory.states memory.relations memory.life.following context.news
     actions.bank_hooks bank.layout bank.prepared clients.claude.instructions
     clients.claude.locations code.signatures context.state_file context.handoff
-    memory.handoffs context.selection""".split()
+    memory.handoffs context.selection context.git_answers""".split()
 )
 HINTS = set(
     """math words actions.hint clients.claude.locations clients.claude.skills context.budget

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
 
 
-def after(workspace: Workspace, activity: Activity) -> None:
-    """A failure here must not cost the reply. Catch-up tries again."""
+def after(workspace: Workspace, activity: Activity, bank: prepared.Prepared | None) -> None:
+    """`bank` is given at a session's start. A failure must not cost the reply: catch-up retries."""
     try:
-        if activity.kind == "start":
-            _note_loaded(workspace, activity.session)
+        if bank:
+            _note_loaded(workspace, bank, activity.session)
         elif activity.tool and activity.tool.action in ("edit", "command"):
             from hindmark.bank import knowledge_log
 
@@ -27,9 +27,9 @@ def after(workspace: Workspace, activity: Activity) -> None:
         faults.log("the bank", error)
 
 
-def _note_loaded(workspace: Workspace, session: str) -> None:
+def _note_loaded(workspace: Workspace, bank: prepared.Prepared, session: str) -> None:
     """What the client loads counts as told, so that no hint of any kind repeats it."""
-    journal, bank = workspace.journal, prepared.Prepared(workspace)
+    journal = workspace.journal
     if bank.is_for_claude and (bank.loaded_memories or not bank.is_current):
         with journal.transaction():
             if bank.is_current:

@@ -10,6 +10,7 @@ from hindmark.memory.life import following
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hindmark.bank.prepared import Prepared
     from hindmark.clients.activity import Activity
     from hindmark.memory.states import State
     from hindmark.memory.workspace import Workspace
@@ -20,7 +21,7 @@ _SUMMARISED_ON_THE_SPOT = 6
 _GIT_SECONDS = 1.0
 
 
-def session(workspace: Workspace, activity: Activity) -> Reply:
+def session(workspace: Workspace, activity: Activity, bank: Prepared | None) -> Reply:
     journal, reason = workspace.journal, activity.text or "startup"
     following.catch_up(workspace, _GIT_SECONDS)
     thread = threads.current(workspace)
@@ -34,7 +35,7 @@ def session(workspace: Workspace, activity: Activity) -> Reply:
         whose = cleared.id if cleared else None
     own = own_state(workspace, whose, thread.id)
     depth, known = workspace.settings["briefing.depth"], told.items(journal, activity.session)
-    brief = briefing.compose(workspace, thread, depth, own=own, told=known)
+    brief = briefing.compose(workspace, thread, depth, own=own, told=known, bank=bank)
     with journal.transaction():
         if brief.lead and activity.session not in brief.lead["sessions"]:
             _follow(workspace, activity, brief.lead["sessions"][0], is_certain=own is not None)

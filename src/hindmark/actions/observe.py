@@ -14,6 +14,7 @@ from hindmark.store import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hindmark.bank.prepared import Prepared
     from hindmark.config import Settings
 
 # How long a session may be kept waiting for a busy journal, or for one that is being rebuilt.
@@ -41,11 +42,12 @@ def observe(activity: Activity) -> Reply:
                 workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
             previous = _keep(workspace, activity, draft)
             is_stored = True
-            reply = _answer(workspace, activity, previous)
-            if settings["bank.enabled"] and (activity.kind == "start" or settings["bank.log"]):
+            bank = _bank(workspace) if activity.kind == "start" else None
+            reply = _answer(workspace, activity, previous, bank)
+            if settings["bank.enabled"] and (bank or settings["bank.log"]):
                 from hindmark.actions import bank_hooks
 
-                bank_hooks.after(workspace, activity)
+                bank_hooks.after(workspace, activity, bank)
             spent = 0
             if activity.kind in ("prompt", "tool"):
                 from hindmark.actions import work_hints
@@ -113,7 +115,15 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
     return briefed_on if briefed_on != now_on else None
 
 
-def _answer(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
+def _bank(workspace: Workspace) -> Prepared:
+    from hindmark.bank.prepared import Prepared
+
+    return Prepared(workspace)
+
+
+def _answer(
+    workspace: Workspace, activity: Activity, previous_thread: str | None, bank: Prepared | None
+) -> Reply:
     if activity.compacted_at or (activity.kind, activity.text) == ("start", "compact"):
         from hindmark.context import told
 
@@ -129,7 +139,7 @@ def _answer(workspace: Workspace, activity: Activity, previous_thread: str | Non
 
     if activity.kind == "start":
         record.take_from_spool(workspace, _SPOOLED_AT_START)
-        return greet.session(workspace, activity)
+        return greet.session(workspace, activity, bank)
     if activity.kind == "subagent_start":
         return greet.subagent(workspace, activity)
     return greet.new_branch(workspace, activity, previous_thread)

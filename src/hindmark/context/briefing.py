@@ -41,6 +41,7 @@ def compose(
     told: frozenset[str] | set[str] = frozenset(),
     opening: str = "",
     without: str | None = None,
+    bank: Prepared | None = None,
 ) -> Briefing:
     """`own` is the session's own state, where it has one; `told` is what it already knows.
 
@@ -53,7 +54,7 @@ def compose(
     lead = situation.lead.state if situation.lead else None
     lines = three_lines.compose(workspace, thread, situation)
     handed_off = [] if own or without else handoff.overrule(workspace, thread, lines, lead)
-    bank = Prepared(workspace)
+    bank = bank or Prepared(workspace)
     from_file = (
         state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
         if is_here

@@ -12,6 +12,8 @@ from hindmark.store.index import POSITION_BITS, document_of, listed, shelf_span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from hindmark.recall.queries import Query
     from hindmark.store.index import Document, Index
 
@@ -82,11 +84,42 @@ def idf(holding: int, among: float) -> float:
     return log(1 + (max(among - holding, 0) + 0.5) / (holding + 0.5))
 
 
+class Tolerance:
+    """A passage will do if the `values` of the terms that it lacks add up to at most `spare`."""
+
+    def __init__(self, spare: float, values: dict[str, float]) -> None:
+        self._values = values
+        self._least = -spare - 1e-9  # what a passage must hold of the terms met so far
+        self._held: dict[int, float] = {}
+
+    def narrow(self, term: str, passages: list[int]) -> bool:
+        """Meet one more term, and say whether any passage may still do."""
+        value, held = self._values[term], self._held
+        for passage in passages if self._least <= 0 else held.keys() & passages:
+            held[passage] = held.get(passage, 0) + value
+        self._least += value
+        return self._least <= max(held.values(), default=0)
+
+    def admits(self, passage: int) -> bool:
+        return self._least <= self._held.get(passage, 0)
+
+
 class Candidates:
     def __init__(
-        self, index: Index, scope: Scope, query: Query, statistics: Statistics, effort: Effort
+        self,
+        index: Index,
+        scope: Scope,
+        query: Query,
+        statistics: Statistics,
+        effort: Effort,
+        tolerance: Tolerance | None = None,
     ) -> None:
-        self.postings = _postings(index, statistics, effort)
+        self.postings: dict[str, list[int]] = {}
+        for term, passages in _postings(index, statistics, effort):
+            self.postings[term] = passages
+            if tolerance and not tolerance.narrow(term, passages):
+                self.postings.clear()  # the commoner terms, which cost the most, are spared
+                break
         rough: dict[int, float] = {}
         for term, passages in self.postings.items():
             weight = statistics.weights[term]
@@ -97,16 +130,9 @@ class Candidates:
         if query.period:
             dated = set(documents_in(index, scope.shelves, query.period.start, query.period.end))
             rough = {p: n * _IN_PERIOD if document_of(p) in dated else n for p, n in rough.items()}
-        self.passages = _best(rough, scope, effort.passages)
+        best = _best(rough, scope, effort.passages)
+        self.passages = list(filter(tolerance.admits, best)) if tolerance else best
         self._rough, self._scope = rough, scope
-
-    def lacking_at_most(self, spare: float, values: dict[str, float]) -> list[int]:
-        """The passages, less those whose missing terms are worth more than `spare`."""
-        lacking = dict.fromkeys(self.passages, 0.0)
-        for term, passages in self.postings.items():
-            for passage in lacking.keys() - passages:
-                lacking[passage] += values[term]
-        return [passage for passage, value in lacking.items() if value <= spare + 1e-9]
 
     def count_documents(self) -> int:
         last = {p >> POSITION_BITS: p for p in self._rough}
@@ -125,13 +151,15 @@ def documents_in(index: Index, shelves: list[int], start: int, end: int) -> list
     )
 
 
-def _postings(index: Index, statistics: Statistics, effort: Effort) -> dict[str, list[int]]:
-    found: dict[str, list[int]] = {}
+def _postings(
+    index: Index, statistics: Statistics, effort: Effort
+) -> Iterator[tuple[str, list[int]]]:
+    """Each term's passages, rarest first, until the effort is spent."""
     room = effort.postings
     for term, count in statistics.counts.items():
-        if count > room and found:
+        if count > room and room < effort.postings:
             break
-        found[term] = []
+        found: list[int] = []
         for shelf in statistics.shelves[term]:
             # One row of text is several times quicker to fetch than a row each, and so is
             # reading forwards, which will do if they are all wanted.
@@ -139,11 +167,11 @@ def _postings(index: Index, statistics: Statistics, effort: Effort) -> dict[str,
             ids = index.value(
                 "SELECT group_concat(rowid) FROM (SELECT rowid FROM postings WHERE postings MATCH ?"
                 f" AND rowid BETWEEN ? AND ? ORDER BY rowid {order} LIMIT ?)",
-                *(f'"{term}"', *shelf_span(shelf), max(room - len(found[term]), 0)),
+                *(f'"{term}"', *shelf_span(shelf), max(room - len(found), 0)),
             )
-            found[term] += sorted(map(int, ids.split(",")), reverse=True) if ids else ()
+            found += sorted(map(int, ids.split(",")), reverse=True) if ids else ()
+        yield term, found
         room -= count
-    return found
 
 
 def _holding(index: Index, scope: Scope, needs: list[list[str]], effort: Effort) -> list[int]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from hindmark.clock import DAY, HOUR
 from hindmark.recall import terms as terming
-from hindmark.recall.candidates import Candidates, Effort, Statistics, documents_in, idf
+from hindmark.recall.candidates import Candidates, Effort, Statistics, Tolerance, documents_in, idf
 from hindmark.recall.candidates import Scope as Scope
 from hindmark.store.index import POSITION_BITS, document_of, listed
 
@@ -64,9 +64,9 @@ def rank(
     spare = sum(evidence[term] for term in statistics.counts) - needed
     if needed and spare < 0:  # most prompts end here, with no postings read
         return Ranking([], 0)
-    candidates = Candidates(index, scope, query, statistics, effort)
-    chosen = candidates.lacking_at_most(spare, evidence) if needed else candidates.passages
-    hits = _best_passages(index, chosen, query, statistics, evidence)
+    tolerance = Tolerance(spare, evidence) if needed else None
+    candidates = Candidates(index, scope, query, statistics, effort, tolerance)
+    hits = _best_passages(index, candidates.passages, query, statistics, evidence)
     _add_whole_scores(index, scope, hits, candidates.postings)
     for hit in hits:
         hit.score *= _nearness(query.period, hit.time)
