@@ -18,7 +18,6 @@ from pathlib import Path
 
 BIN = Path(sys.executable).parent
 HINDMARK, HOOK = str(BIN / "hindmark"), str(BIN / "hindmark-hook")
-BASELINE = "python -c pass"
 
 # A child's peak memory includes its parent's at the fork, so a small parent does the measuring.
 _MEASURE = """
@@ -99,6 +98,7 @@ def measure_hook(folder: Path, event: str, session: str, **fields: object) -> Sa
 @dataclass
 class Timings:
     samples: dict[str, list[Sample]] = field(default_factory=dict)
+    baselines: dict[str, list[Sample]] = field(default_factory=dict)  # each taken just before
 
     def take(self, folder: Path, cases: Mapping[str, Callable[[], Sample]], rounds: int) -> None:
         """Cases take turns with the baseline, so that a busy spell weighs on all alike."""
@@ -106,26 +106,27 @@ class Timings:
             for name, case in cases.items():
                 baseline, sample = measure(folder, [sys.executable, "-c", "pass"]), case()
                 if number:  # the first round fills the caches
-                    self.samples.setdefault(BASELINE, []).append(baseline)
+                    self.baselines.setdefault(name, []).append(baseline)
                     self.samples.setdefault(name, []).append(sample)
         log = Path(os.environ["XDG_DATA_HOME"], "hindmark", "faults.jsonl")
         if log.exists():
             sys.exit(f"a hook failed, so its time means nothing: {log.read_text()[-600:]}")
 
     def report(self) -> None:
-        base = self.samples[BASELINE]
-        wall = statistics.median(sample.seconds for sample in base)
-        cpu = statistics.median(sample.cpu_seconds for sample in base)
+        """A ratio is to the baseline just before it, since a machine's speed wavers."""
+        usual = statistics.median(s.seconds for own in self.baselines.values() for s in own)
+        print(f"`python -c pass`: {usual * 1000:.0f} ms\n")
         print("| Process | Median ms | Ratio | 95th percentile | CPU ratio | Peak MB |")
         print("|---|---|---|---|---|---|")
         for name, samples in self.samples.items():
-            times = sorted(sample.seconds for sample in samples)
-            median, slow = statistics.median(times), times[int(len(times) * 0.95)]
-            own_cpu = statistics.median(sample.cpu_seconds for sample in samples)
-            peak = max(sample.megabytes for sample in samples)
+            pairs = list(zip(samples, self.baselines[name], strict=True))
+            ratios = sorted(own.seconds / base.seconds for own, base in pairs)
+            cpu = statistics.median(own.cpu_seconds / base.cpu_seconds for own, base in pairs)
+            median = statistics.median(sample.seconds for sample in samples)
             print(
-                f"| {name} | {median * 1000:.0f} | {median / wall:.1f} | {slow / wall:.1f}"
-                f" | {own_cpu / cpu:.1f} | {peak:.0f} |"
+                f"| {name} | {median * 1000:.0f} | {statistics.median(ratios):.1f}"
+                f" | {ratios[int(len(ratios) * 0.95)]:.1f} | {cpu:.1f}"
+                f" | {max(sample.megabytes for sample in samples):.0f} |"
             )
 
 

@@ -59,7 +59,7 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
     return {
         "session start": start,
         "prompt": lambda: hook(
-            "UserPromptSubmit", prompt=f"Fix the token check in {stores.phrase(rng, 15)}"
+            "UserPromptSubmit", prompt=f"Add a token check to {stores.phrase(rng, 15)}"
         ),
         "before a read": lambda: before("Read", stores.source_file(rng)),
         "read": lambda: file_tool("Read"),

@@ -152,7 +152,7 @@ def measure(root: Path, rounds: int) -> bool:
                 times.setdefault(name, []).append(time.perf_counter() - start)
                 cpu[name] += client.server_cpu_seconds()
     base = statistics.median(starts)
-    print(f"{harness.BASELINE}: {base * 1000:.0f} ms; load average {os.getloadavg()[0]:.1f}\n")
+    print(f"`python -c pass`: {base * 1000:.0f} ms; load average {os.getloadavg()[0]:.1f}\n")
     print("| View | Median ms | Ratio | Slowest ms | Mean CPU ms |\n|---|---|---|---|---|")
     for name, taken in times.items():
         median = statistics.median(taken)

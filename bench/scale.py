@@ -66,9 +66,13 @@ def commands(root: Path) -> dict[str, Callable[[], Sample]]:
     return {
         "`status --line`": lambda: run("status", "--line"),
         "`list`": lambda: run("list"),
+        "`list --json`": lambda: run("list", "--json"),
         "`search`": search,
         "`remember`": lambda: run("remember", stores.phrase(rng, 10)),
-        "`sync` of that memory": lambda: run("sync"),
+        "`remember`, naming a function": lambda: run(
+            "remember", f"`step_{rng.randrange(99)}()` {stores.phrase(rng, 10)}"
+        ),
+        "`sync` of those memories": lambda: run("sync"),
         "catch-up after a turn": catch_up_on_a_turn,
         "catch-up with nothing new": lambda: run("index"),
     }
@@ -104,10 +108,12 @@ def main() -> None:
             on_disk, timings = disk(root), harness.Timings()
             timings.take(root, hooks.cases(root), options.rounds)
             timings.take(root, commands(root), options.rounds)
-            timings.samples |= {name: [sample] for name, sample in once(root).items()}
+            slow = once(root)
         size = ", ".join(f"{round(count * times):,} {name}" for name, count in USUAL.items())
         print(f"\n{size}; {harness.machine()}\nOn disk: {on_disk}\n")
         timings.report()
+        for name, sample in slow.items():
+            print(f"{name}: {sample.seconds:.1f} s, {sample.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -35,9 +35,9 @@ def memory_item(workspace: Workspace, memory: Memory) -> Json:
 
 def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
     """Each is checked against the worktree as it is now."""
-    found = checking.checked(workspace, found)
-    stale = checks.reasons(workspace, found)
-    places = checking.places(workspace, found)
+    found, anchored = checking.checked(workspace, found)
+    stale = checks.reasons(workspace, found, anchored)
+    places = checking.places(workspace, found, anchored)
     owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
     return [
         _memory_item(workspace, memory, owners[memory.thread])
@@ -107,12 +107,12 @@ def select_memories(
 ) -> list[Memory]:
     """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
     condition, values = _wanted(workspace, kind, thread, everything)
-    found = checking.checked(workspace, memories.everywhere(workspace, condition, *values))
-    stale = checks.reasons(workspace, found)
-    found = [memory for memory in found if memory.id in stale or not only_stale]
-    return sorted(
-        found, key=lambda m: (m.status != "live", m.suggested, not m.pinned, m.id in stale)
+    found, anchored = checking.checked(
+        workspace, memories.everywhere(workspace, condition, *values)
     )
+    stale = checks.reasons(workspace, found, anchored)
+    found = [memory for memory in found if memory.id in stale or not only_stale]
+    return sorted(found, key=lambda m: (m.rank, m.id in stale))
 
 
 def _wanted(
@@ -144,10 +144,10 @@ def list_memories(
         return Listing(items, len(found) - len(items))
     condition, values = _wanted(workspace, kind, thread, everything)
     total = sum(memories.count(p.journal, condition, *values) for p in workspace.with_user())
-    items = memory_items(workspace, memories.foremost(workspace, condition, *values, limit=limit))
-    items.sort(
-        key=lambda m: (m["status"] != "live", m["suggested"], not m["pinned"], bool(m["stale"]))
-    )
+    found = memories.foremost(workspace, condition, *values, limit=limit)
+    ranks = {memory.id: memory.rank for memory in found}
+    items = memory_items(workspace, found)
+    items.sort(key=lambda item: (ranks[item["id"]], bool(item["stale"])))
     return Listing(items, total - len(items))
 
 

@@ -29,7 +29,6 @@ _SEARCHED = (
     "text || ' ' || ifnull(why, '') || ' ' || ifnull(json_extract(details, '$.detail'), '')"
     " || ' ' || ifnull(json_extract(details, '$.about'), '')"
 )
-_RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"
 _RANKED = 50
 
 
@@ -82,7 +81,9 @@ def _in_order(
     workspace: Workspace, columns: str, condition: str, values: list[object], limit: int = -1
 ) -> list[tuple[str, ...]]:
     order = "" if limit < 0 else "ORDER BY 1, 2"  # all of them are sorted below anyway
-    query = f"SELECT {_RANK}, -clock, {columns} FROM memories WHERE {condition} {order} LIMIT ?"
+    query = (
+        f"SELECT {memories.RANK}, -clock, {columns} FROM memories WHERE {condition} {order} LIMIT ?"
+    )
     places = workspace.with_user()
     rows = [tuple(row) for place in places for row in place.journal.rows(query, *values, limit)]
     return [row[2:] for row in sorted(rows)]

@@ -107,7 +107,8 @@ def _prepared(workspace: Workspace, memory: Memory) -> Memory:
     """Leave all that the very next hook needs to offer it, and to know that it is not stale."""
     anchoring.follow_turn(workspace, memory)
     cues.refresh(changes.home_of(workspace, memory.scope).journal, cues.IN_A_COMMAND)
-    return checking.checked(workspace, [memory])[0]
+    (current,), _ = checking.checked(workspace, [memory])
+    return current
 
 
 def _like(old: Memory, statement: Statement) -> Statement:

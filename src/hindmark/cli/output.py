@@ -87,11 +87,13 @@ def note(line: str) -> None:
 
 
 def as_json(value: object) -> None:
+    """Indented for a terminal. A pipe gets one line, which is several times quicker to write."""
     import json
 
+    indent = 2 if sys.stdout.isatty() else None
     # JSON escapes C0 controls by itself, but not the other characters that steer a terminal.
-    spelled = json.dumps(value, ensure_ascii=False, indent=2)
-    print(spelled if text.visible(spelled) == spelled else json.dumps(value, indent=2))
+    spelled = json.dumps(value, ensure_ascii=False, indent=indent)
+    print(spelled if text.visible(spelled) == spelled else json.dumps(value, indent=indent))
 
 
 def table(rows: Sequence[Sequence[Cell]], widest: int | None = None, indent: int = 0) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import sqlite3
 
     from hindmark.jsontext import Json
+    from hindmark.memory.checks import Anchored
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
     from hindmark.store.journal import Journal
@@ -35,26 +36,27 @@ def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
 
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
     """Why each may be stale, exactly as the worktree is now."""
-    return checks.reasons(workspace, checked(workspace, memories))
+    return checks.reasons(workspace, *checked(workspace, memories))
 
 
-def checked(workspace: Workspace, memories: Sequence[Memory]) -> list[Memory]:
-    """The same memories, with their last checks up to date, and their anchors if a turn has ended."""
-    if not workspace.settings["code.anchors"]:
-        return list(memories)
-    settled = anchoring.settle(workspace, memories)
+def checked(workspace: Workspace, memories: Sequence[Memory]) -> tuple[list[Memory], Anchored]:
+    """The same memories and their anchors, settled if a turn has ended, and checked as they are now."""
+    is_on, journal = workspace.settings["code.anchors"], workspace.journal
+    settled = anchoring.settle(workspace, memories) if is_on else {}
     current = [settled.get(memory.id, memory) for memory in memories]
-    refresh(workspace.journal, workspace.project, current, looks_again=True)
-    return current
+    anchored = checks.anchors_of(journal, current)
+    if is_on:
+        live = {m.id: anchored[m.id] for m in current if m.status == "live" and m.id in anchored}
+        _refresh(journal, workspace.project, live, looks_again=True)
+    return current, anchored
 
 
-def refresh(
-    journal: Journal, project: Project, memories: Sequence[Memory], looks_again: bool = False
+def _refresh(
+    journal: Journal, project: Project, anchored: Anchored, looks_again: bool = False
 ) -> None:
     """Check the anchors whose files were touched. What is gone may turn up in any other file,
     so it is looked for after each commit, or at once with `looks_again`."""
     root, head = project.root, project.head().commit
-    anchored = checks.anchors_of(journal, [m for m in memories if m.status == "live"])
     known = _last(journal, root, list(anchored))
 
     signature_of = cache(partial(signatures.signature, root))
@@ -104,7 +106,9 @@ def catch_up(journal: Journal, project: Project) -> None:
         if signature != signatures.signature(project.root, path):
             due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
     among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
-    refresh(journal, project, select(journal, among, jsontext.dumps(due)))
+    _refresh(
+        journal, project, checks.anchors_of(journal, select(journal, among, jsontext.dumps(due)))
+    )
     if newest != done and project.is_writable:
         journal.put(_cursor(root), newest)
 
@@ -124,7 +128,9 @@ def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str,
     return {(row["memory"], row["anchor"]): row for row in rows if row["root"] == here}
 
 
-def places(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, list[Json]]:
+def places(
+    workspace: Workspace, memories: Sequence[Memory], anchored: Anchored
+) -> dict[str, list[Json]]:
     """For checked memories, where each anchor is now, and its `state` and `reason`."""
     is_on = workspace.settings["code.anchors"]
     live = [memory.id for memory in memories if memory.status == "live" and is_on]
@@ -133,7 +139,7 @@ def places(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, list[J
         memory_id: [
             _place(anchor, known.get((memory_id, checks.key(anchor)))) for anchor in anchors
         ]
-        for memory_id, anchors in checks.anchors_of(workspace.journal, memories).items()
+        for memory_id, anchors in anchored.items()
     }
 
 

@@ -7,18 +7,21 @@ from __future__ import annotations
 
 from hindmark import ids, jsontext, text
 from hindmark.code import signatures
+from hindmark.loading import light_cache
 from hindmark.store import database
 from hindmark.store.code_schema import CHECK_WANTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from hindmark.jsontext import Json
     from hindmark.memory.memories import Memory
     from hindmark.memory.workspace import Workspace
     from hindmark.store.journal import Journal
+
+    Anchored = dict[str, list[Json]]  # anchors, by memory
 
 STALE = ("changed", "gone")
 MAX_ANCHORS = 64
@@ -31,8 +34,8 @@ def rows_for(journal: Journal, table: str, memory_ids: Sequence[str]) -> list[sq
     return [row for b in batches for row in journal.rows(f"{query}({database.marks(b)})", *b)]
 
 
-def anchors_of(journal: Journal, memories: Sequence[Memory]) -> dict[str, list[Json]]:
-    """By memory. They may come from a teammate, so no field of theirs is to be trusted."""
+def anchors_of(journal: Journal, memories: Sequence[Memory]) -> Anchored:
+    """They may come from a teammate, so no field of theirs is to be trusted."""
     stored = {m.id: m.details.get("anchors") for m in memories if m.scope != "user"}
     lacking = [memory_id for memory_id, anchors in stored.items() if anchors is None]
     for row in rows_for(journal, "found_anchors", lacking):
@@ -70,12 +73,17 @@ def can_go_stale(memory: Memory) -> bool:
     return memory.kind != "goal" and memory.status == "live"
 
 
-def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
-    """Why each may be stale in this worktree, for those that may."""
+def reasons(
+    workspace: Workspace, memories: Sequence[Memory], anchored: Anchored | None = None
+) -> dict[str, str]:
+    """Why each may be stale in this worktree, for those that may. `anchored` saves reading again."""
     if not workspace.settings["code.anchors"]:
         return {}
     journal, root = workspace.journal, workspace.project.root
-    anchored = anchors_of(journal, [memory for memory in memories if can_go_stale(memory)])
+    memories = [memory for memory in memories if can_go_stale(memory)]
+    anchored = anchors_of(journal, memories) if anchored is None else anchored
+    anchored = {memory.id: anchored[memory.id] for memory in memories if memory.id in anchored}
+    signature = light_cache(_BATCH)(lambda path: signatures.signature(root, path))
     checked: dict[tuple[str, str], list[sqlite3.Row]] = {}
     for row in rows_for(journal, "checks", list(anchored)):
         checked.setdefault((row["memory"], row["anchor"]), []).append(row)
@@ -85,7 +93,7 @@ def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
         for anchor in anchors:
             if anchor.get("fingerprint") and signatures.is_project_path(anchor.get("path")):
                 rows = checked.get((memory_id, key(anchor)), [])
-                reason, is_exact = _reason(root, anchor["path"], rows)
+                reason, is_exact = _reason(root, anchor["path"], rows, signature)
                 if reason and not _is_own_turn(journal, root, memory_id, anchor["path"]):
                     doubts.append(reason)
                     is_behind |= not is_exact
@@ -96,10 +104,12 @@ def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
     return found
 
 
-def _reason(root: str, path: str, rows: list[sqlite3.Row]) -> tuple[str, bool]:
+def _reason(
+    root: str, path: str, rows: list[sqlite3.Row], signature: Callable[[str], str]
+) -> tuple[str, bool]:
     """Empty if nothing is amiss; and whether an exact check says so."""
     own = next((row for row in rows if row["root"] == text.storable(root)), None)
-    if own and own["signature"] == signatures.signature(root, own["path"]):
+    if own and own["signature"] == signature(own["path"]):
         return own["reason"] if own["state"] in STALE else "", True
     # A checkout or a new worktree gives the same content another signature.
     for row in rows:

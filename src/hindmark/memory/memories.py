@@ -21,6 +21,8 @@ PREFIX = "m-"
 LIVE = "status = 'live' AND suggested = 0"
 # Takes the reader's name. A teammate's goal or todo is shown as theirs, and is not the reader's.
 NOT_A_TEAMMATES = "(author = ? OR json_extract(details, '$.pulled') IS NULL)"
+# In a list, the live come first, among them the confirmed, and among those the pinned.
+RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"
 
 
 class Memory:
@@ -44,6 +46,11 @@ class Memory:
     @property
     def short_id(self) -> str:
         return ids.short(self.id)
+
+    @property
+    def rank(self) -> int:
+        """As `RANK`."""
+        return 2 * self.suggested + (not self.pinned) if self.status == "live" else 4
 
     @property
     def is_done(self) -> bool:
@@ -103,11 +110,11 @@ def everywhere(
 def foremost(
     workspace: Workspace, condition: str, *values: object, limit: int | None
 ) -> list[Memory]:
-    """The live, then the confirmed, then the pinned come first, and among equals the newest."""
-    order = "status != 'live', suggested, NOT pinned, clock DESC"
+    """By `RANK`, and among equals the newest first."""
+    order = f"{RANK}, clock DESC"
     chosen = f"rowid IN (SELECT rowid FROM memories WHERE {condition} ORDER BY {order} LIMIT ?)"
     found = everywhere(workspace, chosen, *values, limit or -1)
-    return sorted(found, key=lambda m: (m.status != "live", m.suggested, not m.pinned))[:limit]
+    return sorted(found, key=lambda memory: memory.rank)[:limit]
 
 
 def visible(

@@ -74,10 +74,7 @@ def _essence(phrase: Phrase) -> list[Concept]:
 
 
 def needs(idea: Idea) -> list[list[list[str]]]:
-    """A quick test, which spares most ideas being read: the ways in which a text could echo this.
-
-    In each way, the text has one of the forms of every list.
-    """
+    """A quick test, which spares most ideas being read: see `proposals.has_any`."""
     phrases = idea["phrases"]
     if not phrases:
         return []

@@ -96,6 +96,15 @@ def clipped(form: str) -> str:
     return form[:CLIPPED] + "…"
 
 
+def with_clipped(forms: set[str]) -> set[str]:
+    return forms.union(map(clipped, forms))
+
+
+def has_any(ways: list[list[list[str]]], said: set[str]) -> bool:
+    """Whether, for one of the ways, a form of each of its lists is said."""
+    return any(not any(map(said.isdisjoint, way)) for way in ways)
+
+
 def words_of(sentence: str) -> list[Word]:
     found: list[Word] = []
     is_opening = True

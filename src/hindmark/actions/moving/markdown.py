@@ -22,7 +22,7 @@ def document(
 ) -> Iterator[str]:
     """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
     condition = ("1" if everything else memories.LIVE) + " AND scope != 'user'" * (not with_user)
-    found = checking.checked(workspace, memories.everywhere(workspace, condition))[::-1]
+    found = checking.checked(workspace, memories.everywhere(workspace, condition))[0][::-1]
     stale, current = checks.reasons(workspace, found), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
     yield f"\nExported on {_day(clock.now())}: {text.count(len(found), 'memory', 'memories')}."
