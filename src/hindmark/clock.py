@@ -5,6 +5,8 @@ from __future__ import annotations
 import _thread
 import time
 
+TYPE_CHECKING = False
+
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
@@ -30,7 +32,10 @@ def stamp(moment: int) -> str:
 
 
 def parse(text: str) -> int | None:
-    from datetime import UTC, datetime
+    if TYPE_CHECKING:
+        from datetime import UTC, datetime
+    else:  # the same, without the twin in Python that the public module first defines
+        from _datetime import UTC, datetime
 
     try:
         moment = datetime.fromisoformat(text)

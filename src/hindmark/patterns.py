@@ -45,6 +45,8 @@ class Pattern:
         return self.compiled.split(text)
 
     def sub(self, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
+        if replacement == r"\1":  # reading a template would import `re`
+            return self.compiled.sub(lambda found: found[1] or "", text)
         return self.compiled.sub(replacement, text)
 
 

@@ -124,3 +124,15 @@ def test_another_clients_hook_loads_its_own_adapter_and_no_more(repo, client, ev
     shared = {name for name in EVERY_HOOK if "claude" not in name} | CASES["read"][2]
     assert "store.journal" in names
     assert names - shared - own == {None}
+
+
+def test_summarising_a_running_session_at_a_start_does_without_the_re_module(repo):
+    payload = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.path)}
+    for _ in range(2):  # the first start may have to compile its patterns
+        running = repo.session()
+        running.prompt("Add [a refresh](docs/refresh.md) endpoint to /srv/shop/auth/api.py")
+        running.edit("refresh.py")
+        modules = imported("from hindmark.hook.main import main; main()", json.dumps(payload))
+
+    assert "hindmark.capture.requests" in modules
+    assert {"re", "datetime", "functools"}.isdisjoint(modules)

@@ -131,13 +131,22 @@ def _echoes(
             if is_alone and not is_literal and (word.spelling.endswith("ed") or word.is_in_name):
                 continue
             near = sentence[max(place - reach, 0) : place + reach + 1]
-            around = sentences[max(number - nearby, 0) : number + nearby]
-            others = [w for other in around if other is not sentence for w in other]
-            echo = _Echo(idea, word, near, others)
-            if not is_long or echo.share(_is_literally) >= 0.5:
-                yield echo
+            if not is_long or _could_spell_half(idea, near):
+                around = sentences[max(number - nearby, 0) : number + nearby]
+                others = [w for other in around if other is not sentence for w in other]
+                echo = _Echo(idea, word, near, others)
+                if not is_long or echo.share(_is_literally) >= 0.5:
+                    yield echo
             if (most := most - 1) == 0:
                 return
+
+
+def _could_spell_half(idea: Idea, near: list[Word]) -> bool:
+    """Whether the words have half of the idea literally, wherever in them it stands."""
+    forms = set().union(*(word.forms for word in near))
+    concepts = [concept for phrase in idea["phrases"] for concept in phrase["concepts"]]
+    found = [c for c in concepts if c["forms"][0] in forms or stem(c["spelling"]) in forms]
+    return sum(c["weight"] for c in found) / sum(c["weight"] for c in concepts) >= 0.5
 
 
 def _is_proposed(word: Word, idea: Idea) -> bool:
