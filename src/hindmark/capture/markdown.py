@@ -8,7 +8,8 @@ _MAX_LINE = 2_000
 _MARKER = Pattern(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
 _LINK = Pattern(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _SENTENCE_END = Pattern(
-    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b\d\.)(?<=[.!?])\s+|(?<=[。！？])"
+    r"(?<=[.!?。！？])"  # first, which spares the other tests at most places
+    r"(?:(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b\d\.)\s+)"
 )
 _DECORATION = "✅❌✓✔⚠️🎉🚀👍 "
 

@@ -133,6 +133,9 @@ class _Reading:
         self._messages: list[Message] = []
         self._worktrees: dict[str, projects.Project] = {}
         self._checkouts: dict[str, Checkouts] = {}
+        self._stores = archive, workspace.journal
+        # A later purge erases under the lock that a reader holds, and so takes what is read now.
+        self._has_markers = any(store.value("SELECT 1 FROM purged") for store in self._stores)
 
     @property
     def waiting(self) -> int:
@@ -175,7 +178,7 @@ class _Reading:
             holder = self.archive.session_holding(source) if activity.kind in _ROLES else None
             if holder not in (None, activity.session):
                 continue  # a fork's copy of its parent's history
-            if self.archive.is_purged(source) or self.workspace.journal.is_purged(source):
+            if self._has_markers and any(store.is_purged(source) for store in self._stores):
                 continue
             if not os.path.isabs(activity.folder):
                 activity.folder = os.path.normpath(

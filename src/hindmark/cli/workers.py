@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -23,7 +24,9 @@ def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Itera
     """One for each project. One that fails does not hold up the others."""
     several = backlogs if backlogs[1:] else []
     large = [b for b in several if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
-    at_once = min(len(large), os.cpu_count() or 1, _MOST_AT_ONCE)
+    at_once = min(
+        len(large), (os.cpu_count() or 1) + 1, _MOST_AT_ONCE
+    )  # each waits a tenth of its time
     if at_once > 1:
         from concurrent.futures import ThreadPoolExecutor
 
@@ -65,6 +68,7 @@ def _work(folder: str, rebuild: bool) -> None:
         except BrokenPipeError:  # the command was killed; cursors keep what was read
             os._exit(1)
 
+    gc.set_threshold(100_000)  # as for a command
     try:
         say(asdict(_here(reading.backlogs(projects.locate(folder))[0], say, rebuild)))
     except KeyboardInterrupt:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ from hindmark.store import project as projects
 
 
 def main(folder: str) -> None:
+    gc.set_threshold(100_000)  # reading makes much that is short-lived, and few cycles
     try:
         os.chdir(os.sep)  # do not keep a worktree from being removed
         if hasattr(os, "nice"):

@@ -17,6 +17,7 @@ MARK = "[redacted]"
 _MARGIN = 8_000
 # Redaction can shorten a text enough to bring the cut, and half a secret, back into view.
 _EXPOSED = 1_000
+_SHORTEST_TOKEN = 12
 
 _PRIVATE_TAG = Pattern(r"(?i)<(/?)private\s*>")
 _KEY_EDGE = Pattern(r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
@@ -25,6 +26,8 @@ _ESCAPE_SEQUENCE = Pattern(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 
 
 def redact(text: str) -> str:
+    if len(text) < _SHORTEST_TOKEN and text.isalnum():  # as most fields of a step are
+        return text
     text = without_colour(texts.storable(text))
     lowered = text.lower()
     if "private" in lowered:

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 TRIGGERS = ("pass", "pw", "secret", "token", "key", "credential", "auth")
 
 _NAME = Pattern(
-    r"(?i)(?P<word>pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd?)(?![a-z])|(?<=;)pwd|secret|token"
+    r"(?i)(?=[aceklmpst][aceinoprwu])"  # only spares trying each word at every place
+    r"(?P<word>pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd?)(?![a-z])|(?<=;)pwd|secret|token"
     r"|credentials?|(?<![a-z])(?<!\w )auth(?![a-z_.-])|(?<=_)auth(?![a-z_.-])"
     r"|(?:api|access|private|signing|encryption|account|master|license|app|auth)[ _.-]?key"
     r"|(?P<vague>key|(?-i:\b(?:pass|pwd)\b)))"
