@@ -33,13 +33,13 @@ def stamp(moment: int) -> str:
 
 def parse(text: str) -> int | None:
     if TYPE_CHECKING:
-        from datetime import UTC, datetime
+        import datetime as dates
     else:  # the same, without the twin in Python that the public module first defines
-        from _datetime import UTC, datetime
+        import _datetime as dates
 
     try:
-        moment = datetime.fromisoformat(text)
-        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        moment = dates.datetime.fromisoformat(text)
+        seconds = moment.replace(tzinfo=moment.tzinfo or dates.UTC).timestamp()
     except (ValueError, OverflowError):
         return None
     return round(seconds * SECOND) if seconds >= 0 else None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hindmark.memory import meaning, steps, threads
+from hindmark import text
+from hindmark.memory import branches, meaning, steps, threads
 from hindmark.store import spool
 
 TYPE_CHECKING = False
@@ -11,23 +12,27 @@ if TYPE_CHECKING:
 
     from hindmark.capture.drafts import Draft
     from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
 
 
 def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
     """Store the steps that are not yet known, and say how many there were."""
     journal, added = workspace.journal, 0
+    timeless: dict[tuple[str | None, str], threads.Thread | None] = {}  # by branch and worktree
     with journal.transaction():
         has_sides = not is_live and journal.value("SELECT 1 FROM threads WHERE type = 'side'")
         for draft in drafts:
             step_ids = [steps.id_for(journal, key) for key in draft["keys"]]
             if any(map(journal.has, step_ids)):
                 continue
-            worktree, moment = draft["data"].get("worktree", ""), None if is_live else draft["time"]
-            thread = threads.of_branch(workspace, draft["branch"], worktree, moment)
+            place = draft["branch"], draft["data"].get("worktree", "")
             if is_live:
-                thread = threads.side_or(workspace, thread)
-            elif has_sides:
-                thread = _as_before(draft, thread)
+                thread = threads.side_or(workspace, threads.of_branch(workspace, *place))
+            else:
+                thread = timeless.get(place) or threads.of_branch(workspace, *place, draft["time"])
+                if place not in timeless:
+                    timeless[place] = None if _has_changed_hands(journal, place[0]) else thread
+                thread = _as_before(draft, thread) if has_sides else thread
             added += steps.add(
                 workspace,
                 step_ids[0],
@@ -41,6 +46,11 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
             )
         meaning.refresh(journal)
     return added
+
+
+def _has_changed_hands(journal: Journal, branch: str | None) -> bool:
+    """Whether the thread that a name stands for may depend on when it was used."""
+    return bool(branch and branches.ended_after(journal, text.storable(branch), 0))
 
 
 def _as_before(draft: Draft, own: threads.Thread) -> threads.Thread:
