@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hindmark.actions import project_erasure
+from hindmark.actions.purging import of_project
 from hindmark.cli import output
 from hindmark.clients.claude import memory_folder
 from hindmark.mcp.tools import TOOLS
@@ -220,7 +220,7 @@ def test_an_interrupted_forget_can_be_run_again(repo, zoo, monkeypatch):
         raise OSError("the disk has gone")
 
     with monkeypatch.context() as patched:
-        patched.setattr(project_erasure, "_empty", interrupt)
+        patched.setattr(of_project, "_empty", interrupt)
         assert repo.attempt("projects", "forget", "zoo", "--yes").status == 1
     repo.run("projects", "forget", "zoo", "--yes")
     assert holding("quokka", zoo.path) == []

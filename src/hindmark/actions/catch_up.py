@@ -12,11 +12,11 @@ from hindmark.actions import (
     bank_upkeep,
     indexing,
     opening,
-    purge,
     share,
     snapshots,
     twins,
 )
+from hindmark.actions.purging import sweep
 from hindmark.actions.reading import Backlog, Report, backlogs, read
 from hindmark.capture import mining, summarise, transcripts
 from hindmark.context import briefing
@@ -61,7 +61,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             if rebuild:
                 meaning.discard(workspace.journal)
             workspace.restore()
-            purge.finish(workspace, archive)
+            sweep.finish(workspace, archive)
             read(workspace, archive, backlog.cursors, progress, report)
             following.catch_up(workspace)  # transcripts may have named more branches
             mining.catch_up(workspace)
@@ -77,7 +77,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             index.using(partial(indexing.catch_up, workspace, archive))
             # Last, so that a slow remote holds up nothing that the next hook needs.
             if share.catch_up(workspace):
-                purge.finish(workspace, archive)
+                sweep.finish(workspace, archive)
                 index.using(partial(indexing.catch_up, workspace, archive))
         return report
 

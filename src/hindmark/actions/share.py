@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import background, purge
+from hindmark.actions import background
+from hindmark.actions.purging import sweep
 from hindmark.capture import summarise
 from hindmark.context import standing, three_lines, trace
 from hindmark.errors import HindmarkError
@@ -67,7 +68,7 @@ def run(workspace: Workspace, request: Request, consent: Consent = lambda _: Non
     finally:  # markers may have arrived before a push failed
         if erasure.is_pending(workspace.journal) and not request.is_dry:
             with background.lock(workspace.project, _SECONDS), Archive() as archive:
-                purge.finish(workspace, archive)
+                sweep.finish(workspace, archive)
     if report.pulled and not request.is_dry and workspace.settings["background"]:
         background.launch(workspace.project)  # to index what came
     return report

@@ -8,7 +8,8 @@ from dataclasses import asdict
 from cyclopts import App
 
 from hindmark import paths, text
-from hindmark.actions import callers, project_audit, project_erasure, projects
+from hindmark.actions import callers, project_audit, projects
+from hindmark.actions.purging import of_project
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
 from hindmark.context import project_lines
@@ -78,7 +79,7 @@ def forget(name: str, /, *, yes: Yes = False, json: AsJson = False) -> None:
             raise HindmarkError(f"forgetting {what} cannot be undone", "add --yes to go ahead")
         if not output.confirm(f"Erase the memories, sessions and snapshots of {what} for good?"):
             raise HindmarkError("nothing was changed")
-    erased = project_erasure.forget(known)
+    erased = of_project.forget(known)
     if json:
         output.as_json(
             {"id": known.id, "name": known.name, "folder": known.folder} | asdict(erased)

@@ -7,8 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import callers, opening, purge_search, purge_text, reading
-from hindmark.actions import purge as purging
+from hindmark.actions import callers, opening, reading
+from hindmark.actions.purging import finding, of_findings, of_session, sweep
 from hindmark.cli import output
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
@@ -52,11 +52,11 @@ def purge(
     here = callers.of_command()
     needle = None
     if matching is not None:
-        needle = purge_search.checked(sys.stdin.read() if matching == "-" else matching)
+        needle = finding.checked(sys.stdin.read() if matching == "-" else matching)
     opening.use(here, lambda w: reading.read_new(reading.backlogs(w.project)[0]))
     if needle:
         _text(here, needle, dry_run, yes)
-    elif found := opening.use(here, partial(purge_search.by_id, prefix=id or "")):
+    elif found := opening.use(here, partial(finding.by_id, prefix=id or "")):
         _record(here, *found, dry_run, yes)
     else:
         _session(here, id or "", dry_run, yes)
@@ -66,7 +66,7 @@ def _summary(counts: dict[str, int]) -> str:
     return ", ".join(text.count(counts[name], *_NOUNS[name]) for name in _NOUNS if counts[name])
 
 
-def _memories(findings: purge_search.Findings, workspace: Workspace) -> list[memories.Memory]:
+def _memories(findings: finding.Findings, workspace: Workspace) -> list[memories.Memory]:
     named = [name for haul in findings.hauls.values() for name in sorted(haul.subjects)]
     return [m for name in named[:_LISTED] for m in memories.everywhere(workspace, "id = ?", name)]
 
@@ -84,7 +84,7 @@ def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> boo
 
 
 def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> None:
-    findings = opening.use(here, partial(purge_search.matching, needle=needle))
+    findings = opening.use(here, partial(finding.matching, needle=needle))
     what, shown = _summary(findings.counts()), opening.use(here, partial(_memories, findings))
     listed = [f"{memory.short_id} {needle.masked(memory.text)}" for memory in shown]
     if what and not _may_go_ahead(what, listed, dry_run, yes):
@@ -92,7 +92,7 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
     if dry_run:
         output.say("Nothing that is stored for this project holds that text")
         return
-    outcome = opening.use(here, partial(purge_text.matching, needle=needle))
+    outcome = opening.use(here, partial(of_findings.matching, needle=needle))
     done = _summary(outcome.counts)
     output.say(
         f"Purged {done}" if done else "Nothing that is stored for this project holds that text"
@@ -103,27 +103,27 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
 
 
 def _record(
-    here: opening.Caller, name: str, findings: purge_search.Findings, dry_run: bool, yes: bool
+    here: opening.Caller, name: str, findings: finding.Findings, dry_run: bool, yes: bool
 ) -> None:
     counts = findings.counts()
     what = name + (f" ({_summary(counts)} in all)" if sum(counts.values()) > 1 else "")
     shown = opening.use(here, partial(_memories, findings))
     if _may_go_ahead(what, [f"{m.short_id} {m.text}" for m in shown], dry_run, yes):
-        outcome = opening.use(here, partial(purge_text.found, findings=findings))
+        outcome = opening.use(here, partial(of_findings.found, findings=findings))
         output.say(f"Purged {what}")
         output.note("To erase a secret wherever else it was said, use --matching.")
         _close(here, outcome.remaining)
 
 
 def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> None:
-    target = opening.use(here, partial(purging.find_session, prefix=prefix))
+    target = opening.use(here, partial(of_session.find, prefix=prefix))
     there = opening.Caller(target.folder or here.folder, here.origin)
-    made = opening.use(there, partial(purging.made_in, session=target.session))
+    made = opening.use(there, partial(of_session.made_in, session=target.session))
     made = [memory for memory in made if not memory.suggested]
     what = f"session {target.session}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        remaining = opening.use(there, partial(purging.session, session_id=target.session))
+        remaining = opening.use(there, partial(of_session.purge, session_id=target.session))
         output.say(f"Purged {what}")
         _close(there, remaining)
 
@@ -131,7 +131,7 @@ def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> Non
 def _close(caller: opening.Caller, remaining: list[str]) -> None:
     for path in remaining:
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
-    if opening.use(caller, purging.is_owed_to_remote):
+    if opening.use(caller, sweep.is_owed_to_remote):
         output.note(
             "It had been published: run `hindmark push` to erase it from the remote. Other clones"
             " erase it when they pull. Forks, backups and the host's caches are out of reach."

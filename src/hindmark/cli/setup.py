@@ -8,15 +8,8 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from hindmark import config, paths, text
-from hindmark.actions import (
-    briefs,
-    callers,
-    configure,
-    erase,
-    install,
-    opening,
-    reading,
-)
+from hindmark.actions import briefs, callers, configure, install, opening, reading
+from hindmark.actions.purging import of_everything
 from hindmark.cli import index, output, share
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
@@ -146,7 +139,7 @@ def uninstall(*, delete_data: bool = False, dry_run: DryRun = False, yes: Yes = 
         Also delete every project's memory, the archive of conversations, and your settings.
     """
     here = projects.locate(callers.working_folder())
-    doomed = erase.data_folders(here) if delete_data else []
+    doomed = of_everything.data_folders(here) if delete_data else []
     if doomed and not (yes or dry_run):
         if not output.can_ask(yes):
             raise HindmarkError("deleting the data cannot be undone", "add --yes to go ahead")
@@ -157,7 +150,7 @@ def uninstall(*, delete_data: bool = False, dry_run: DryRun = False, yes: Yes = 
         "Would remove" if dry_run else "Removed", install.uninstall(here, dry_run), "from"
     )
     if not dry_run:
-        erase.erase(doomed)
+        of_everything.erase(doomed)
     for folder in doomed:
         output.say(f"{'Would delete' if dry_run else 'Deleted'} {paths.abbreviate(folder)}")
     if not delete_data:

@@ -1,34 +1,22 @@
-"""Purging: write a marker, then erase all that the markers name.
-
-The marker comes first and stays for ever. It keeps the same text from being read in again, and
-lets catch-up finish a purge that was interrupted.
-"""
+"""Purging a session, with the memories that were made in it."""
 
 from __future__ import annotations
 
-import glob
 import os
 from dataclasses import dataclass
-from functools import partial
 
-from hindmark import ids, paths, text
-from hindmark.actions import background, purge_bank, purge_logs, remember, snapshots
-from hindmark.capture import summarise
+from hindmark import ids, text
+from hindmark.actions import background, remember, snapshots
+from hindmark.actions.purging import in_logs, sweep
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
-from hindmark.memory import meaning, memories, sessions, steps
+from hindmark.memory import memories, sessions, steps
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import cues, shelving
 from hindmark.sharing import markers
-from hindmark.store import erasure, ledger, mirror
-from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
-from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 from hindmark.store.snapshots import Shelf
-
-WAIT_FOR_CATCH_UP = 600
 
 
 @dataclass(frozen=True)
@@ -37,7 +25,7 @@ class Target:
     folder: str | None  # of its project; none if that has been deleted
 
 
-def find_session(workspace: Workspace, prefix: str) -> Target:
+def find(workspace: Workspace, prefix: str) -> Target:
     """In this project, or else in any that the archive knows."""
     prefix = text.storable(prefix).strip()
     found = {s.id: workspace.project.id for s in sessions.starting_with(workspace.journal, prefix)}
@@ -65,17 +53,17 @@ def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
     return memories.everywhere(workspace, "session = ?", session)
 
 
-def session(workspace: Workspace, session_id: str) -> list[str]:
+def purge(workspace: Workspace, session_id: str) -> list[str]:
     """Purge a session and the memories made in it. Gives the files that may still hold its text."""
-    with background.lock(workspace.project, WAIT_FOR_CATCH_UP), Archive() as archive:
+    with background.lock(workspace.project, sweep.WAIT_FOR_CATCH_UP), Archive() as archive:
         doomed = [memory.id for memory in made_in(workspace, session_id)]
         needles = [
             needle
             for place in workspace.with_user()
             for memory_id in doomed
-            for needle in purge_logs.wordings(place.journal, memory_id)
+            for needle in in_logs.wordings(place.journal, memory_id)
         ]
-        in_bank = purge_logs.erase(workspace, archive, set(doomed), needles)
+        bank_files = in_logs.erase(workspace, archive, set(doomed), needles)
         sources = _sources_of(archive, session_id)
         folder = snapshots.folder_of(workspace)
         written = _snapshots_of(workspace, session_id, folder)
@@ -94,11 +82,11 @@ def session(workspace: Workspace, session_id: str) -> list[str]:
                 markers.write(place, named | {"events": [step.id for step in own]})
                 if place is workspace:
                     markers.write(place, {"sources": sources, "snapshots": written})
-        finish(workspace, archive)
+        sweep.finish(workspace, archive)
         transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
     named_in = Needle(session_id).is_in_file
-    holding = [path for path in set_aside(workspace) if os.path.isdir(path) or named_in(path)]
-    return [*filter(os.path.exists, dict.fromkeys(transcripts + live + in_bank)), *holding]
+    holding = [path for path in sweep.set_aside(workspace) if os.path.isdir(path) or named_in(path)]
+    return [*filter(os.path.exists, dict.fromkeys(transcripts + live + bank_files)), *holding]
 
 
 def _sources_of(archive: Archive, session: str) -> list[str]:
@@ -109,16 +97,6 @@ def _sources_of(archive: Archive, session: str) -> list[str]:
             read = replay.sources(cursor.client, session, cursor.path)
             found += read if archive.sessions_holding(set(read)) <= {session} else []
     return found
-
-
-def set_aside(workspace: Workspace) -> list[str]:
-    """Damaged databases and ledgers. They may hold what could not be salvaged, so they stay."""
-    stores = (workspace.project.store, paths.data(), projects.of_user().store)
-    return [path for store in stores for path in glob.glob(glob.escape(store) + "/*.damaged-*")]
-
-
-def is_owed_to_remote(workspace: Workspace) -> bool:
-    return markers.is_any_unsent(workspace.journal)
 
 
 def _snapshots_of(workspace: Workspace, session: str, folder: str) -> list[str]:
@@ -144,79 +122,3 @@ def _keep_changes(place: Workspace, session_id: str, doomed: list[str]) -> None:
             ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
             event["id"], event["session"] = "e-" + ids.random_id(), None
             journal.add(event, ref)
-
-
-def finish(workspace: Workspace, archive: Archive) -> None:
-    """Erase what any marker names. The caller holds catch-up's lock."""
-    for place in workspace.with_user():
-        if not erasure.is_pending(place.journal):
-            continue
-        journal, purged = place.journal, erasure.names(place.journal)
-        erasure.from_spool(place.project, purged)
-        with journal.transaction():
-            losing = [(session,) for session in archive.sessions_holding(purged)]
-            journal.run_many("INSERT OR IGNORE INTO thinned VALUES (?)", losing)
-        quoting = purged.union(journal.column("SELECT session FROM thinned"))
-        archive.purge(list(purged))
-        erasure.scrub(archive)
-        indexes.using(partial(_from_index, place.project.id, quoting))
-        from_other_journals(archive, quoting, but=[place.project.store])
-        _from_journal(journal, quoting)
-        ledger.seal(place.project, journal)
-        erasure.from_ledger(place.project, journal, purged)
-        with mirror.lock(place.project, WAIT_FOR_CATCH_UP):
-            mirror.discard(place.project)
-        erasure.scrub(journal)
-        with journal.transaction():
-            journal.run("DELETE FROM thinned")
-            journal.put("erased", len(purged))
-
-
-def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
-    """What is left of a session is indexed again by the next search or catch-up."""
-    for document in index.documents("kind = 'session'"):
-        if document.name in names:
-            for project in {project_id, document.project}:
-                index.move_cursor(f"sessions of {project}", None)
-    for name in names.intersection(index.column("SELECT name FROM documents")):
-        shelving.remove_everywhere(index, name)
-    purge_logs.scrub_index(index)
-
-
-def _from_journal(journal: Journal, quoting: set[str]) -> None:
-    """The events went when the marker came. This is what was kept about them, or quoted them."""
-    with journal.transaction():
-        # A briefing does not say which sessions, goals and handoffs it quotes.
-        journal.run(
-            "UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", purge_logs.ERASED
-        )
-        for table in ("told", "injections", "calls"):
-            journal.run(f"DELETE FROM {table} WHERE session IN purged")
-        journal.run("DELETE FROM sessions WHERE id IN purged")
-        _from_injections(journal, quoting)
-        meaning.refresh(journal)
-        cues.sweep(journal)
-        purge_bank.from_notes(journal)
-    summarise.catch_up(journal)
-
-
-def _from_injections(journal: Journal, purged: set[str]) -> bool:
-    """Hints give the id of what they quote."""
-    short, erased = {ids.short(name) for name in purged}, False
-    for number, said in journal.rows("SELECT rowid, reason || ' ' || text FROM injections"):
-        if not short.isdisjoint(word.strip("(),:;") for word in said.split()):
-            purge_logs.blank_injection(journal, number)
-            erased = True
-    return erased
-
-
-def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:
-    """A hint may have carried the text into another project's log."""
-    for row in archive.projects():
-        other = projects.Project(row["folder"], row["store"])
-        if other.store not in but and other.exists:
-            with Journal(other) as journal:
-                with journal.transaction():
-                    erased = _from_injections(journal, purged)
-                if erased:
-                    erasure.scrub(journal)

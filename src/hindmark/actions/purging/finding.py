@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import held, purge_logs, remember
+from hindmark.actions import held, remember
+from hindmark.actions.purging import in_logs
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
@@ -124,7 +125,7 @@ def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
     """With the steps and messages that quote it whole, such as the call that stored it."""
     places = workspace.with_user()
     home = next((place for place in places if memories.get(place.journal, memory_id)), workspace)
-    needles = purge_logs.wordings(home.journal, memory_id)
+    needles = in_logs.wordings(home.journal, memory_id)
     found = Findings(needles)
     found.haul(home).subjects.add(memory_id)
     haul = found.haul(workspace)

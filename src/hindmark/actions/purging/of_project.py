@@ -14,7 +14,8 @@ from functools import partial
 from pathlib import Path
 
 from hindmark import config, files, paths
-from hindmark.actions import background, opening, purge
+from hindmark.actions import background, opening
+from hindmark.actions.purging import sweep
 from hindmark.capture import transcripts
 from hindmark.clients import replay
 from hindmark.clients.claude import memory_folder
@@ -26,8 +27,6 @@ from hindmark.store.archive import Archive, Cursor
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 from hindmark.store.whereabouts import Known
-
-_WAIT_FOR_CATCH_UP = 600
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ def stores_of(known: Known) -> list[Project]:
 
 def forget(known: Known) -> Erased:
     stores = stores_of(known)
-    locks = [background.lock(project, _WAIT_FOR_CATCH_UP) for project in stores]
+    locks = [background.lock(project, sweep.WAIT_FOR_CATCH_UP) for project in stores]
     with contextlib.ExitStack() as held:
         for lock in locks:
             held.enter_context(lock)
@@ -84,7 +83,7 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
         archive.purge([name for c in own for name in replay.sources(c.client, c.session, c.path)])
         project_rows.from_archive(archive, known.ids, sessions)
         quoted = indexes.using(partial(_from_index, known, sessions))
-        purge.from_other_journals(archive, sessions | quoted, but=[p.store for p in stores])
+        sweep.from_other_journals(archive, sessions | quoted, but=[p.store for p in stores])
     return sessions, [cursor.path for cursor in own]
 
 

@@ -7,8 +7,9 @@ import os
 from dataclasses import dataclass, field
 
 from hindmark import ids, paths
-from hindmark.actions import background, purge, purge_bank, purge_logs, purge_search, snapshots
-from hindmark.actions.purge_search import Findings
+from hindmark.actions import background, snapshots
+from hindmark.actions.purging import finding, in_bank, in_logs, sweep
+from hindmark.actions.purging.finding import Findings
 from hindmark.git import process
 from hindmark.memory import meaning
 from hindmark.memory.workspace import Workspace
@@ -28,14 +29,14 @@ class Outcome:
 
 
 def matching(workspace: Workspace, needle: Needle) -> Outcome:
-    with background.lock(workspace.project, purge.WAIT_FOR_CATCH_UP), Archive() as archive:
-        outcome = _carry_out(workspace, archive, purge_search.matching(workspace, needle))
+    with background.lock(workspace.project, sweep.WAIT_FOR_CATCH_UP), Archive() as archive:
+        outcome = _carry_out(workspace, archive, finding.matching(workspace, needle))
         outcome.other_projects = _other_holders(workspace, archive, needle)
     return outcome
 
 
 def found(workspace: Workspace, findings: Findings) -> Outcome:
-    with background.lock(workspace.project, purge.WAIT_FOR_CATCH_UP), Archive() as archive:
+    with background.lock(workspace.project, sweep.WAIT_FOR_CATCH_UP), Archive() as archive:
         return _carry_out(workspace, archive, findings)
 
 
@@ -43,7 +44,7 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
     needles = findings.needles
     subjects = {name for haul in findings.hauls.values() for name in haul.subjects}
     # Before the markers, since nothing could find these again if the purge were interrupted.
-    in_bank = purge_logs.erase(workspace, archive, subjects, needles)
+    bank_files = in_logs.erase(workspace, archive, subjects, needles)
     for place in workspace.with_user():
         haul, journal = findings.haul(place), place.journal
         named = {"subjects": sorted(haul.subjects), "events": sorted(haul.events | haul.fetched)}
@@ -58,9 +59,9 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
                 )
             markers.write(place, named)
             meaning.refresh(journal)
-    purge.finish(workspace, archive)
+    sweep.finish(workspace, archive)
     remaining = [path for path in findings.transcripts if os.path.exists(path)]
-    remaining += in_bank + [path for one in needles for path in _out_of_reach(workspace, one)]
+    remaining += bank_files + [path for one in needles for path in _out_of_reach(workspace, one)]
     return Outcome(findings.counts(), list(dict.fromkeys(remaining)))
 
 
@@ -75,15 +76,15 @@ def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> li
             holders.append(row["folder"])
         elif other.store != workspace.project.store and other.exists:
             with Journal(other) as journal:
-                holders += [row["folder"]] * purge_search.is_held_by(journal, needle)
+                holders += [row["folder"]] * finding.is_held_by(journal, needle)
     return sorted(set(holders))
 
 
 def _out_of_reach(workspace: Workspace, needle: Needle) -> list[str]:
     own = glob.glob(glob.escape(snapshots.folder_of(workspace)) + "/**", recursive=True)
     # A ledger that was set aside is compressed, so nothing shows what it holds.
-    aside = [p for p in purge.set_aside(workspace) if os.path.isdir(p) or needle.is_in_file(p)]
-    roots = purge_bank.worktrees(workspace)
+    aside = [p for p in sweep.set_aside(workspace) if os.path.isdir(p) or needle.is_in_file(p)]
+    roots = in_bank.worktrees(workspace)
     checked_out = [path for root in roots for path in _in_worktree(workspace.project, root, needle)]
     return [*filter(needle.is_in_file, own), *aside, *checked_out]
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hindmark import files, jsontext
-from hindmark.actions import purge_bank
+from hindmark.actions.purging import in_bank
 from hindmark.jsontext import as_text
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import shelving
@@ -32,7 +32,7 @@ def erase(
     workspace: Workspace, archive: Archive, memory_ids: set[str], needles: Sequence[Needle]
 ) -> list[str]:
     """Gives the bank's files that still hold one of the memories or texts."""
-    remaining = purge_bank.from_files(workspace, memory_ids, needles)
+    remaining = in_bank.from_files(workspace, memory_ids, needles)
     if needles:
         logs = [faults.path(), faults.path() + ".old"]
         for project in _stores(workspace, archive):
@@ -65,7 +65,7 @@ def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: 
                 if _holds(said, needles):
                     blank_injection(journal, number)
             if is_own:
-                purge_bank.from_notes(journal, needles)
+                in_bank.from_notes(journal, needles)
                 _from_branches(journal, needles)
             has_changed = journal.value("SELECT total_changes()") != before
         if has_changed:
@@ -81,7 +81,7 @@ def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
     for key, work in journal.rows("SELECT key, work FROM branches WHERE work IS NOT NULL"):
         fields = jsontext.loads(work)
         if _holds(fields.get("subjects"), needles):
-            fields["subjects"] = purge_bank.masked(fields["subjects"], needles)
+            fields["subjects"] = in_bank.masked(fields["subjects"], needles)
             journal.run("UPDATE branches SET work = ? WHERE key = ?", jsontext.dumps(fields), key)
 
 
