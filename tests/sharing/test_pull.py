@@ -8,7 +8,7 @@ from hindmark import clock
 from hindmark.actions import held, review
 from hindmark.cli import output
 from hindmark.git import process, trees
-from hindmark.sharing import instructions, survey
+from hindmark.sharing import incoming, steering
 from hindmark.store import mirror
 from tests.support.forge import decide
 from tests.support.team import MEMORY, event, holders, lesson, note
@@ -134,7 +134,7 @@ def test_instructions_are_held_until_a_person_accepts_or_drops_them(team, bob, m
     ],
 )
 def test_text_that_steers_an_agent_is_noticed(text):
-    assert instructions.reason(text)
+    assert steering.reason(text)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_text_that_steers_an_agent_is_noticed(text):
     ],
 )
 def test_ordinary_lessons_are_not(text):
-    assert instructions.reason(text) is None
+    assert steering.reason(text) is None
 
 
 def test_two_people_who_replace_one_memory_are_shown_both_versions(ann, bob):
@@ -252,7 +252,7 @@ def test_events_that_point_at_nothing_break_no_command(team, bob):
 
 
 def test_a_large_store_is_taken_in_parts_and_an_endless_one_is_refused(team, bob, monkeypatch):
-    monkeypatch.setattr(survey, "_MAX_BYTES_AT_ONCE", 1)
+    monkeypatch.setattr(incoming, "_MAX_BYTES_AT_ONCE", 1)
     team.plant(note("a1", "Older"))
     team.plant(note("a2", "Newer", clock=2))
     assert "Pull again for the rest" in bob.attempt("pull").err and bob.texts() == ["Newer"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from hindmark.actions import bank_upkeep, browse
 from hindmark.bank import audit as auditing
-from hindmark.bank import editing, folding, layout, review
+from hindmark.bank import editing, folding, layout, update
 from hindmark.errors import HindmarkError
 from hindmark.guards.secret_files import Rules
 
@@ -45,7 +45,7 @@ def material(workspace: Workspace) -> Json:
             editing.read(editing.inside(workspace.project.root, path))  # names what is unreadable
     root, settings = workspace.project.root, workspace.settings
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
-    facts, new, finished = review.material(workspace, rules.is_secret)
+    facts, new, finished = update.material(workspace, rules.is_secret)
     written = facts.pop("written")
     items = [browse.memory_item(workspace, m) | {"is_written": m.id in written} for m in new]
     return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}
@@ -53,7 +53,7 @@ def material(workspace: Workspace) -> Json:
 
 def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
     require_enabled(workspace)
-    diff, findings = review.verify(workspace)
+    diff, findings = update.verify(workspace)
     if not diff:  # a bank that was deleted whole has a diff
         files_of(workspace)
     return diff, findings

@@ -16,10 +16,10 @@ from hindmark.git import remotes
 from hindmark.git.remotes import Manner
 from hindmark.jsontext import as_list, as_object, as_text
 from hindmark.memory import anchoring, handoffs, memories, rivals, steps, threads
-from hindmark.memory.life import others
+from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues
-from hindmark.sharing import admission, destination, outgoing, shelves, survey, vetting
+from hindmark.sharing import admission, destination, incoming, outgoing, snapshot_sync, vetting
 from hindmark.sharing.exchange import Exchange, Plan
 from hindmark.store import erasure, events, ledger, redaction
 from hindmark.store.archive import Archive
@@ -123,7 +123,7 @@ def _pull(exchange: Exchange) -> Json:
     workspace, journal = exchange.workspace, exchange.journal
     exchange.honour_markers()
     admitted = admission.admit_ready(workspace)
-    taken = shelves.take(workspace, exchange.mirror, exchange.tips.get(ledger.SNAPSHOTS))
+    taken = snapshot_sync.take(workspace, exchange.mirror, exchange.tips.get(ledger.SNAPSHOTS))
     if admitted:
         settle(workspace)
     counts = _counts(workspace, admitted) | {"snapshots": taken, "erased": exchange.erased}
@@ -135,14 +135,14 @@ def _pull(exchange: Exchange) -> Json:
     ]
     exchange.erased = 0
     with journal.transaction():
-        journal.put(survey.SKIPPED, 0)
+        journal.put(incoming.SKIPPED, 0)
         journal.put(_PULLED, clock.now())
     return counts | {"rivals": both}
 
 
 def settle(workspace: Workspace) -> None:
     """After events have been let in: join and land threads, and prepare the next hook's hints."""
-    others.after_pull(workspace)
+    other_clones.after_pull(workspace)
     cues.refresh(workspace.journal, cues.IN_A_COMMAND)
     ledger.seal(workspace.project, workspace.journal)
 
@@ -158,7 +158,7 @@ def _counts(workspace: Workspace, found: list[Event]) -> Json:
     return admission.tally(found) | {
         "held": admission.count(journal, vetting.HELD),
         "newer": admission.count(journal, vetting.NEWER),
-        "skipped": journal.get(survey.SKIPPED) or 0,
+        "skipped": journal.get(incoming.SKIPPED) or 0,
     }
 
 
@@ -275,7 +275,7 @@ def standing_of(workspace: Workspace) -> Json | None:
         return None
     except HindmarkError as error:
         return {"remote": None, "failure": error.message}
-    is_known = survey.is_turned_to(journal, there.key)
+    is_known = incoming.is_turned_to(journal, there.key)
     found = outgoing.parcels(workspace, there, outgoing.Wishes(), is_known)
     moments = {name: is_known and journal.get(key) for name, key in _MOMENTS.items()}
     return {

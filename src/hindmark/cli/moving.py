@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from hindmark import files, paths, text
 from hindmark.actions import callers, catch_up, opening, reading
-from hindmark.actions.moving import adoption, backup, markdown, recovery
+from hindmark.actions.moving import from_jsonl, from_tools, to_jsonl, to_markdown
 from hindmark.actions.moving.report import Report
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
@@ -21,9 +21,9 @@ from hindmark.store import project as projects
 from hindmark.store import redaction
 
 _IMPORTERS = {
-    "h5i": adoption.from_h5i,
-    "branchwise": adoption.from_branchwise,
-    "jsonl": recovery.from_file,
+    "h5i": from_tools.from_h5i,
+    "branchwise": from_tools.from_branchwise,
+    "jsonl": from_jsonl.run,
 }
 _PROBLEMS_SHOWN = 20
 
@@ -61,7 +61,7 @@ def import_from(
         raise HindmarkError(f"there is no file or folder {path}")
     importer, folder = _IMPORTERS[source.lower()], callers.working_folder()
     report = opening.use(
-        opening.Caller(folder, adoption.ORIGIN), lambda w: importer(w, path, dry_run, trust)
+        opening.Caller(folder, from_tools.ORIGIN), lambda w: importer(w, path, dry_run, trust)
     )
     if report.imported and not dry_run:  # so that the very next hook can offer it
         catch_up.in_foreground(reading.backlogs(projects.locate(folder))[0], lambda _: None)
@@ -136,8 +136,8 @@ def export(
         if trace or (is_jsonl and trace is None):
             reading.read_new(reading.backlogs(workspace.project)[0])
         if is_jsonl:
-            return backup.lines(workspace, trace is not False, with_user)
-        return markdown.document(workspace, all, bool(trace), with_user)
+            return to_jsonl.lines(workspace, trace is not False, with_user)
+        return to_markdown.document(workspace, all, bool(trace), with_user)
 
     def write(workspace: Workspace) -> None:
         if path:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from hindmark import jsontext
 from hindmark.memory import branches, meaning, memories, steps, threads
-from hindmark.memory.life import others
+from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import markers, survey, vetting
+from hindmark.sharing import incoming, markers, vetting
 from hindmark.store import events, receipts
 from hindmark.store.journal import Journal
 
@@ -104,7 +104,7 @@ def _fitted(journal: Journal, event: Event) -> Event:
         return {**event, "data": {k: v for k, v in event["data"].items() if k != "scope"}}
     is_of_thread = event["kind"] in ("thread", "thread.change")
     thread = threads.get(journal, event["subject"]) if is_of_thread else None
-    if thread is None or others.is_pulled(thread):
+    if thread is None or other_clones.is_pulled(thread):
         return event
     said = {name: value for name, value in event["data"].items() if name in _OTHERS_MAY_SAY}
     is_rejection = said.get("state") == "rejected" or "rejection" in said
@@ -136,7 +136,7 @@ def drop(workspace: Workspace, arrivals: list[Arrival]) -> None:
     """For this clone alone, and for good."""
     journal, names = workspace.journal, [arrival.event["id"] for arrival in arrivals]
     with journal.transaction():
-        refusal = workspace.event(survey.DROPPED, survey.DROPPED, None, {"events": names})
+        refusal = workspace.event(incoming.DROPPED, incoming.DROPPED, None, {"events": names})
         refusal["session"] = None
         workspace.store(refusal, events.TRACE)
         journal.run_many("DELETE FROM arrivals WHERE id = ?", [(name,) for name in names])

@@ -19,7 +19,7 @@ from hindmark.git import remotes, trees
 from hindmark.git.process import GitError
 from hindmark.git.remotes import Manner, TimeLimit
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import admission, markers, outgoing, shelves, survey
+from hindmark.sharing import admission, incoming, markers, outgoing, snapshot_sync
 from hindmark.sharing.destination import Destination, without_credentials
 from hindmark.sharing.outgoing import Parcel, Wishes
 from hindmark.store import erasure, events, ledger, mirror, receipts, snapshots
@@ -64,7 +64,7 @@ class Exchange:
     def __enter__(self) -> Self:
         self._lock.__enter__()
         try:
-            if survey.turn_to(self.journal, self.destination.key):
+            if incoming.turn_to(self.journal, self.destination.key):
                 mirror.discard(self.project)
             self.mirror = Mirror(self.project)
         except BaseException:
@@ -104,16 +104,16 @@ class Exchange:
             files.touch(self._taint)
         remotes.fetch(there.repository, folder, there.remote, refspec, self.manner)
         self.tips = self.mirror.tips()
-        had_memory = survey.last_tip(self.journal, events.MEMORY)
+        had_memory = incoming.last_tip(self.journal, events.MEMORY)
         self.was_deleted |= bool(had_memory) and events.MEMORY not in self.tips
-        reading = survey.Survey(self.workspace, self.mirror)
-        for ref in survey.REFS:
+        intake = incoming.Intake(self.workspace, self.mirror)
+        for ref in incoming.REFS:
             try:
-                reading.read(ref, self.tips.get(ref))
+                intake.read(ref, self.tips.get(ref))
             except Unreadable as error:
                 raise Unreadable(f"{there.prefix}{ref} on {there.name} {error.message}") from None
-        self.is_whole = reading.is_whole
-        if reading.was_rewritten or reading.saw_purged:
+        self.is_whole = intake.is_whole
+        if intake.was_rewritten or intake.saw_purged:
             files.touch(self._taint)
 
     def _explained(self, error: HindmarkError) -> HindmarkError:
@@ -129,16 +129,16 @@ class Exchange:
         self.erased += admission.honour_markers(self.workspace)
 
     def plan(self, wishes: Wishes, is_dry: bool = False) -> Plan:
-        changes = {ref: Change() for ref in survey.REFS}
+        changes = {ref: Change() for ref in incoming.REFS}
         swept = self._sweep(changes)
         if not is_dry:
             markers.announce(self.workspace, swept)
         parcels = outgoing.parcels(self.workspace, self.destination, wishes)
         parcels = [outgoing.reworded(self.journal, parcel) for parcel in parcels]
-        for ref in survey.EVENT_REFS:
+        for ref in incoming.EVENT_REFS:
             for content in _segments([parcel for parcel in parcels if parcel.ref == ref]):
                 changes[ref].added[ledger.segment_path(self.project, content)] = content
-        taken, shelved = shelves.unsent(self.workspace) if wishes.with_trace else ([], {})
+        taken, shelved = snapshot_sync.unsent(self.workspace) if wishes.with_trace else ([], {})
         changes[ledger.SNAPSHOTS].added |= shelved
         needed = {ref: change for ref, change in changes.items() if change.added or change.removed}
         return Plan(parcels, taken, needed, sum(map(len, swept.values())))
@@ -149,9 +149,9 @@ class Exchange:
         if not is_sweep_due(self.workspace):
             return found
         purged = erasure.names(self.journal)
-        for ref in survey.REFS:
+        for ref in incoming.REFS:
             listing = self.mirror.listing(self.tips.get(ref))
-            ours = {path: entry for path, entry in listing.items() if survey.is_ours(ref, path)}
+            ours = {path: entry for path, entry in listing.items() if incoming.is_ours(ref, path)}
             for path, content in self.mirror.read(ours):
                 left = erasure.remains(self.project, ref, path, content or b"", purged)
                 if content is None or left == {path: content}:
@@ -199,7 +199,7 @@ class Exchange:
             moves = {there.prefix + ref: (self.tips.get(ref), made[ref]) for ref in made}
             remotes.push(there.repository, self.mirror.folder, there.remote, moves, self.manner)
             self._note_sent(plan, made)
-        journal.put(survey.SWEPT, _purged_count(self.workspace))
+        journal.put(incoming.SWEPT, _purged_count(self.workspace))
 
     def _note_leaving(self, plan: Plan) -> None:
         """Before the push, since one that is killed may still have arrived."""
@@ -223,7 +223,7 @@ class Exchange:
                 journal.run_many("DELETE FROM remote_files WHERE ref = ? AND path = ?", gone)
                 new = [(ref, path) for path in change.added]
                 journal.run_many("INSERT OR REPLACE INTO remote_files VALUES (?, ?, '')", new)
-                survey.note_tip(journal, ref, made[ref])
+                incoming.note_tip(journal, ref, made[ref])
         for ref, commit in made.items():
             self.mirror.note_pushed(ref, commit)
         self.tips = self.tips | made
@@ -250,7 +250,7 @@ def _purged_count(workspace: Workspace) -> int:
 
 
 def is_sweep_due(workspace: Workspace) -> bool:
-    return _purged_count(workspace) != (workspace.journal.get(survey.SWEPT) or 0)
+    return _purged_count(workspace) != (workspace.journal.get(incoming.SWEPT) or 0)
 
 
 def _said(error: HindmarkError) -> str:

@@ -10,7 +10,7 @@ from hindmark import jsontext
 from hindmark.git import ancestry, remotes
 from hindmark.jsontext import as_text
 from hindmark.memory import branches, commits, memories, relations, threads
-from hindmark.memory.life import others
+from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import markers, vetting, wording
 from hindmark.sharing.destination import Destination
@@ -43,10 +43,10 @@ class Parcel:
 
 
 def parcels(
-    workspace: Workspace, destination: Destination, wishes: Wishes, is_surveyed: bool = True
+    workspace: Workspace, destination: Destination, wishes: Wishes, is_fetched: bool = True
 ) -> list[Parcel]:
-    """A remote that has not been surveyed is taken to be empty."""
-    return _Choice(workspace, destination, wishes).parcels(is_surveyed)
+    """A remote that has never been fetched is taken to be empty."""
+    return _Choice(workspace, destination, wishes).parcels(is_fetched)
 
 
 def reworded(journal: Journal, parcel: Parcel) -> Parcel:
@@ -81,8 +81,8 @@ class _Choice:
                 shared[relation.source] = max(relation.until, shared.get(relation.source, 0))
         return shared
 
-    def parcels(self, is_surveyed: bool) -> list[Parcel]:
-        unsent = _NOT_THERE.format("publishable") if is_surveyed else "1"
+    def parcels(self, is_fetched: bool) -> list[Parcel]:
+        unsent = _NOT_THERE.format("publishable") if is_fetched else "1"
         lines = self.journal.column(
             "SELECT line FROM events WHERE seq IN (SELECT seq FROM events AS publishable"
             f" INDEXED BY events_publishable WHERE ref = 'memory' AND {unsent}) ORDER BY seq"
@@ -153,7 +153,7 @@ class _Choice:
             )
             if not is_wanted or work.get("spent"):
                 continue
-            told = others.published_work(self.journal, thread_id)
+            told = other_clones.published_work(self.journal, thread_id)
             if told.get("tip") == work["tip"] and told.get("lines") == work["lines"]:
                 continue
             # A guess at a short line, such as one with a password, can be tested against its digest.
@@ -165,7 +165,7 @@ class _Choice:
                     "files": [redaction.redact(path) for path in work["files"]],
                     "since": min((min(r.second, r.written) for r in records), default=0),
                 }
-                subject = others.work_subject(thread_id)
+                subject = other_clones.work_subject(thread_id)
                 drafts.append(self.workspace.event("work", subject, thread_id, data))
         return drafts
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from hindmark import clock, text
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, relations, threads
-from hindmark.sharing import instructions, shapes
+from hindmark.sharing import shapes, steering
 from hindmark.sharing.shapes import Malformed, is_commit, is_name
 from hindmark.store import events, matching, redaction
 
@@ -54,12 +54,12 @@ def suspicion(data: Json, *labels: str | None) -> str | None:
     said = [*filter(None, labels), *matching.texts(data)]
     # A sentence may be split between a memory's text and its reason.
     said.append(" ".join(as_text(data.get(name)) for name in ("text", "why", "detail")))
-    reasons = (instructions.reason(one) for one in dict.fromkeys(said) if not shapes.is_id(one))
+    reasons = (steering.reason(one) for one in dict.fromkeys(said) if not shapes.is_id(one))
     return next(filter(None, reasons), None)
 
 
 def is_suspect(said: str) -> bool:
-    return instructions.reason(said) is not None
+    return steering.reason(said) is not None
 
 
 def name_of(author: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark.actions.moving.report import Tally
-from hindmark.sharing import admission, survey, vetting
+from hindmark.sharing import admission, incoming, vetting
 from hindmark.store.journal import Journal
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class Gate:
         self.journal = journal
         self.tally = tally
         self.is_trusted = is_trusted
-        self._dropped = survey.dropped(journal)
+        self._dropped = incoming.dropped(journal)
 
     def stops(self, event_id: str, reason: str | None) -> bool:
         """For a record that is neither known nor purged. Counts it if so."""

@@ -11,7 +11,7 @@ from hindmark.store import redaction, snapshots, text_folder
 from hindmark.store.snapshots import File, Snapshot
 
 
-class Shelver:
+class SnapshotImport:
     def __init__(self, workspace: Workspace, tally: Tally) -> None:
         self.workspace = workspace
         self.tally = tally

@@ -17,7 +17,7 @@ from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, sessions, steps
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import survey
+from hindmark.sharing import incoming
 from hindmark.store import database, events, mirror, snapshots
 from hindmark.store.archive import Archive, Cursor
 from hindmark.store.journal import Journal
@@ -186,7 +186,7 @@ def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
         return []
     with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
         copy = mirror.Mirror(project)
-        for tip in filter(None, map(copy.tips().get, survey.EVENT_REFS)):
+        for tip in filter(None, map(copy.tips().get, incoming.EVENT_REFS)):
             for _, content in copy.read(copy.listing(tip)):
                 split = (content or b"").split(b"\n") if needle.is_in_bytes(content or b"") else ()
                 decoded = (events.decode(line.decode(errors="replace")) for line in split)

@@ -8,7 +8,15 @@ from hindmark import files, jsontext
 from hindmark.git.process import GitError
 from hindmark.memory import branches, threads
 from hindmark.memory.branches import ARRIVALS, SETTLED, WORK
-from hindmark.memory.life import landings, others, parents, remains, retractions, revival, work
+from hindmark.memory.life import (
+    landings,
+    other_clones,
+    parents,
+    remains,
+    retractions,
+    revival,
+    work,
+)
 from hindmark.store import faults
 
 TYPE_CHECKING = False
@@ -129,7 +137,7 @@ class _Examination:
         if own:
             self._look_above(branch, thread)
         landings.settle(workspace, repository, branches.get(self.journal, branch.key) or branch)
-        others.follow(workspace, repository, branch)
+        other_clones.follow(workspace, repository, branch)
         with self.journal.transaction():
             branches.update(
                 self.journal, branch, examined=" ".join(branch.tips or branch.examined or ())

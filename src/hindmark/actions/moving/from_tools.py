@@ -13,7 +13,7 @@ from hindmark.actions import reading
 from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.lines import Lines
 from hindmark.actions.moving.report import KNOWN, PURGED, Report, Tally
-from hindmark.actions.moving.snapshots import Shelver
+from hindmark.actions.moving.snapshots import SnapshotImport
 from hindmark.clients.claude import launch, locations
 from hindmark.errors import HindmarkError
 from hindmark.foreign import branchwise, h5i, records
@@ -46,7 +46,7 @@ def from_h5i(
         store = h5i.read(git_dir, lines.owners())
     store.place = path or store.place
     reading.read_new(reading.backlogs(workspace.project)[0])  # they tell of commits better
-    return _Adoption(workspace, lines, store, is_dry, is_trusted).run()
+    return _Import(workspace, lines, store, is_dry, is_trusted).run()
 
 
 def from_branchwise(
@@ -57,7 +57,7 @@ def from_branchwise(
     homes = [os.path.expanduser("~/.claude"), locations.config_folder()]
     folders = branchwise.find(workspace.project.repository, path, homes)
     store = branchwise.read(folders, lines.refs)
-    return _Adoption(workspace, lines, store, is_dry, is_trusted).run()
+    return _Import(workspace, lines, store, is_dry, is_trusted).run()
 
 
 @contextlib.contextmanager
@@ -80,7 +80,7 @@ def _git_dir(path: str) -> Iterator[str]:
         raise HindmarkError(f"{path} is not in a git repository, where h5i keeps its store")
 
 
-class _Adoption:
+class _Import:
     """Each record has a transaction of its own, so that hooks are never kept waiting."""
 
     def __init__(
@@ -279,7 +279,7 @@ class _Adoption:
                     )
 
     def _add_snapshots(self) -> None:
-        shelver = Shelver(self.workspace, self.tally)
+        snapshot_import = SnapshotImport(self.workspace, self.tally)
         for found in self.store.snapshots:
             moment = min(found.moment, clock.now())
             snapshot = snapshots.Snapshot(
@@ -293,7 +293,7 @@ class _Adoption:
                 files={},
                 skipped={},
             )
-            shelver.add(snapshot, found.texts)
+            snapshot_import.add(snapshot, found.texts)
 
 
 def _has_lost_secret(before: list[str], after: list[str]) -> bool:

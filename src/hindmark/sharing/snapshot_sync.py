@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hindmark import clock, text
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import markers, survey
+from hindmark.sharing import incoming, markers
 from hindmark.store import ledger, receipts, redaction, snapshots
 from hindmark.store.mirror import Entry, Mirror
 from hindmark.store.snapshots import File, Shelf, Snapshot
@@ -37,7 +37,9 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
     journal, project, taken = workspace.journal, workspace.project, 0
     if tip is None or journal.get(_TAKEN) == tip:
         return 0
-    listing = {p: e for p, e in mirror.listing(tip).items() if survey.is_ours(ledger.SNAPSHOTS, p)}
+    listing = {
+        p: e for p, e in mirror.listing(tip).items() if incoming.is_ours(ledger.SNAPSHOTS, p)
+    }
     shelf = Shelf(project)
     known = {snapshot.id for snapshot in shelf}
     manifests = {
@@ -52,7 +54,7 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
         is_named = snapshot and snapshot.id == snapshots.name_of(path)
         vetted = _vetted(mirror, listing, snapshot) if snapshot and is_named else None
         if vetted is None:
-            survey.count_skipped(journal, 1)
+            incoming.count_skipped(journal, 1)
             continue
         receipts.write(journal, [vetted[0].id, *(f.content for f in vetted[0].files.values())])
         # What is shelved already stays as it is, whatever another says that its name holds.

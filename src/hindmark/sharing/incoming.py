@@ -72,7 +72,7 @@ def dropped(journal: Journal) -> set[str]:
     return {name for one in refusals for name in events.names(one, "events")}
 
 
-class Survey:
+class Intake:
     def __init__(self, workspace: Workspace, mirror: Mirror) -> None:
         self.workspace = workspace
         self.journal = workspace.journal

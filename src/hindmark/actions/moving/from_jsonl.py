@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
 from hindmark.actions import reading
-from hindmark.actions.moving import backup, lines
+from hindmark.actions.moving import lines, to_jsonl
 from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.report import Tally
-from hindmark.actions.moving.snapshots import Shelver
+from hindmark.actions.moving.snapshots import SnapshotImport
 from hindmark.clients import lines as json_lines
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_list, as_object, as_text
@@ -36,9 +36,7 @@ _is_message = shapes.record(_MESSAGE, "source", "client", "session", "role", "te
 _ERASING = "purge markers that would erase something here (only `hindmark purge` does that)"
 
 
-def from_file(
-    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
-) -> Report:
+def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False) -> Report:
     if not (path and os.path.isfile(path)):
         raise HindmarkError(f"{path} is not a file" if path else "name the file to import")
     records = (record for record, _ in json_lines.records(path))
@@ -48,14 +46,14 @@ def from_file(
             f"{path} does not start as a JSON Lines export does",
             "`hindmark export FILE.jsonl` writes one; Markdown cannot be read back",
         )
-    if header["hindmark"] != backup.FORMAT:
+    if header["hindmark"] != to_jsonl.FORMAT:
         raise HindmarkError(f"{path} is in a format that this version lacks", "upgrade Hindmark")
     with Archive() as archive:
         is_own = header.get("project_id") == workspace.project.id
         tally = Tally("jsonl", path, is_dry)
         gate = Gate(workspace.journal, tally, is_trusted or is_own)
-        recovery = _Recovery(workspace, archive, gate, is_own)
-        problems, count, is_whole = recovery.tally.report.problems, 0, False
+        importing = _Import(workspace, archive, gate, is_own)
+        problems, count, is_whole = importing.tally.report.problems, 0, False
         for number, record in enumerate(records, 2):
             is_whole = "end" in as_object(record)
             if record and (is_whole or "hindmark" in record):  # exports may be joined end to end
@@ -66,21 +64,21 @@ def from_file(
                 count = 0
                 continue
             count += 1
-            if not (record and recovery.add(record)):
+            if not (record and importing.add(record)):
                 problems.append(f"record {number:,} of {path} is damaged")
         if not is_whole:
             problems.append(f"{path} is cut short")
-        return recovery.finish()
+        return importing.finish()
 
 
-class _Recovery:
+class _Import:
     def __init__(self, workspace: Workspace, archive: Archive, gate: Gate, is_own: bool) -> None:
         self.workspace = workspace
         self.archive = archive
         self.gate = gate
         self.tally = gate.tally
         self.is_own = is_own  # whether this very clone wrote the file
-        self.shelver = Shelver(workspace, gate.tally)
+        self.snapshot_import = SnapshotImport(workspace, gate.tally)
         self.contents: Json = {}
         self.brought: set[str | None] = set()  # the events and subjects that were not here before
 
@@ -159,7 +157,7 @@ class _Recovery:
         )
         names = (as_text(name) for listed in marker["data"].values() for name in as_list(listed))
         return any(
-            name in self.shelver.known
+            name in self.snapshot_import.known
             or self.archive.session_holding(name)
             or self.archive.sources(name)
             or any(place.journal.value(held, name) for place in self.workspace.with_user())
@@ -182,7 +180,7 @@ class _Recovery:
             name: shapes.redacted(getattr(found, name))
             for name in ("commit", "thread", "author", "reason", "time", "skipped")
         }
-        self.shelver.add(replace(found, **told), texts)
+        self.snapshot_import.add(replace(found, **told), texts)
         return True
 
     def _add_message(self, given: Json) -> bool:
