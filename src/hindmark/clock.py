@@ -63,3 +63,7 @@ def ago(moment: int) -> str:
 
 def local(moment: int) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment // SECOND))
+
+
+def day_of(moment: int) -> str:
+    return local(moment)[:10]

@@ -27,6 +27,14 @@ class Journal(database.Database):
         with self.transaction():
             self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
 
+    def remove(self, key: str) -> None:
+        with self.transaction():
+            self.run("DELETE FROM meta WHERE key = ?", key)
+
+    def last_seq(self) -> int:
+        """Where a cursor stands once it has read every event."""
+        return int(self.value("SELECT max(seq) FROM events") or 0)
+
     @property
     def identity(self) -> str:
         """Changes when the journal is rebuilt, which tells cursors kept elsewhere to start again."""
@@ -40,6 +48,10 @@ class Journal(database.Database):
         value = max(moment, (self.get("clock") or 0) + 1)
         self.put("clock", value)
         return value
+
+    def keep_up_with(self, other_clock: int) -> None:
+        """So that what is written next comes after an event from elsewhere."""
+        self.put("clock", max(other_clock, self.get("clock") or 0))
 
     def has(self, event_id: str) -> bool:
         """Or had, until it was purged."""
@@ -77,7 +89,7 @@ class Journal(database.Database):
             self.run_many("INSERT OR IGNORE INTO published VALUES (?)", [(n,) for n in names])
         # A clock from far in the future must not drag every later event along with it.
         if added and sealed_line and event["clock"] < clock.now() + 365 * clock.DAY:
-            self.put("clock", max(event["clock"], self.get("clock") or 0))
+            self.keep_up_with(event["clock"])
         return bool(added)
 
     def select(self, condition: str, *values: object) -> list[Event]:
