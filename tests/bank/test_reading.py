@@ -92,7 +92,7 @@ def test_only_open_statements_are_state(source, expected):
 def test_a_date_reads_the_same_however_it_is_spelled(spelled):
     entry = f"{spelled.strip()} - Did 3 things"
     date = dates.find(entry)
-    assert (dates.day_of(date.moment), date.rest(entry)) == ("2020-03-24", "Did 3 things")
+    assert (clock.day_of(date.moment), date.rest(entry)) == ("2020-03-24", "Did 3 things")
 
 
 @pytest.mark.parametrize("back", [-30, 3, 200])
@@ -100,13 +100,13 @@ def test_a_date_reads_the_same_however_it_is_spelled(spelled):
 def test_a_date_without_a_year_is_the_last_such_day_or_a_near_plan(back, spelling):
     entry = f"{day(back, spelling)} Did it"
     date = dates.find(entry)
-    assert (dates.day_of(date.moment), date.rest(entry)) == (day(back), "Did it")
+    assert (clock.day_of(date.moment), date.rest(entry)) == (day(back), "Did it")
     assert not dates.find("May 3 workers share a queue?")
 
 
 def test_an_ambiguous_date_counts_as_the_later_unless_the_file_shows_its_order():
     def first(source):
-        return dates.day_of(markdown.parse(source).blocks[0].date.moment)
+        return clock.day_of(markdown.parse(source).blocks[0].date.moment)
 
     assert first("- 03/04/2020 a\n") == "2020-04-03"
     assert first("- 03/04/2020 a\n- 03/25/2020 b\n") == "2020-03-04"

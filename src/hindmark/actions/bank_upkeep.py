@@ -18,7 +18,7 @@ def read(workspace: Workspace) -> None:
         with journal.transaction():
             for session in prepared.stored(prepared.WAITING, workspace):
                 told.mark(journal, session, loaded)
-            journal.run("DELETE FROM meta WHERE key = ?", waiting)
+            journal.remove(waiting)
 
 
 def write(workspace: Workspace) -> list[str]:

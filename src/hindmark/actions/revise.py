@@ -73,8 +73,7 @@ def undoably(
 
     Only what it changed is listed, so that undoing it spares what others have changed since.
     """
-    newest = "SELECT coalesce(max(seq), 0) FROM events"
-    marks = {place.project.store: place.journal.value(newest) for place in workspace.with_user()}
+    marks = {place.project.store: place.journal.last_seq() for place in workspace.with_user()}
     result = action(workspace)
     before: dict[str, Json] = {}
     for place in workspace.with_user():

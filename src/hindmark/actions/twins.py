@@ -22,8 +22,7 @@ def pairs(workspace: Workspace) -> list[list[str]]:
     """The ids of a newer and an older memory, on any threads, the most alike first."""
     stored = jsontext.loads(workspace.journal.get(_KEY) or "{}")
     places, changed = workspace.with_user(), set[str]()
-    newest = "SELECT coalesce(max(seq), 0) FROM events"
-    cursors = {place.journal.identity: place.journal.value(newest) for place in places}
+    cursors = {place.journal.identity: place.journal.last_seq() for place in places}
     found: list[list[str]] = stored.get("pairs", [])
     if cursors == stored.get("cursors"):
         return found

@@ -86,10 +86,6 @@ def order_in(texts: list[str]) -> str:
     return orders.pop() if len(orders) == 1 else ""
 
 
-def day_of(moment: int) -> str:
-    return clock.local(moment)[:10]
-
-
 def _tokens(text: str) -> list[tuple[str, int, int]]:
     """Runs of digits or of letters, with where each starts and ends."""
     found, start, kind = [], 0, 0

@@ -42,17 +42,13 @@ def refresh(workspace: Workspace) -> list[str]:
         _reconcile(workspace)
         summary = _summary(workspace, reading)
         journal.put(prepared.key("summary", workspace), jsontext.dumps(summary))
-        journal.put(prepared.key(_READ_UP_TO, workspace), _newest(journal))
+        journal.put(prepared.key(_READ_UP_TO, workspace), journal.last_seq())
     return list(summary.get("loaded_memories", []))
-
-
-def _newest(journal: Journal) -> int:
-    return int(journal.value("SELECT max(seq) FROM events") or 0)
 
 
 def _has_new_memories(workspace: Workspace) -> bool:
     journal, name = workspace.journal, prepared.key(_READ_UP_TO, workspace)
-    done, newest = journal.get(name) or 0, _newest(journal)
+    done, newest = journal.get(name) or 0, journal.last_seq()
     if journal.value("SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT 1", done):
         return True
     if newest > done + 1_000:  # so that the same steps are not looked through again and again

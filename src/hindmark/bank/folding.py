@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, text
-from hindmark.bank import dates, editing, lessons, markdown, outline, prose, state, topics
+from hindmark.bank import editing, lessons, markdown, outline, prose, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
 from hindmark.store import events, ledger, redaction
@@ -159,7 +159,7 @@ def _digest(earlier: list[str], old: list[Old]) -> list[str]:
     """A line for each of the last few days, and one for each month before them."""
     is_rising = old[0].moment <= old[-1].moment
     periods = [
-        (dates.day_of(entry.moment), 1, [entry.gist]) for entry in (old[::-1] if is_rising else old)
+        (clock.day_of(entry.moment), 1, [entry.gist]) for entry in (old[::-1] if is_rising else old)
     ]
     matches = [(line, _DIGEST_LINE.fullmatch(line)) for line in earlier]
     periods += [(m[1], int(m[2].replace(",", "")), m[3].split("; ")) for _, m in matches if m]
@@ -209,7 +209,7 @@ def _store(workspace: Workspace, planned: Plan) -> None:
     ]
     with journal.transaction():
         for moment, said in pieces:
-            named = f"{planned.path} {dates.day_of(moment)} {said}"
+            named = f"{planned.path} {clock.day_of(moment)} {said}"
             subject = PREFIX + ids.digest(named, journal.secret)
             if not journal.about(subject):
                 data = {"path": planned.path, "text": said, "date": clock.stamp(moment)}

@@ -63,8 +63,7 @@ def settle(workspace: Workspace) -> list[str]:
             problems.append(faults.describe(error))
             journal.put(name, jsontext.dumps(debt | {"problem": problems[-1]}))
         else:
-            with journal.transaction():
-                journal.run("DELETE FROM meta WHERE key = ?", name)
+            journal.remove(name)
     return list(dict.fromkeys(problems))
 
 

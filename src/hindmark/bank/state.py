@@ -6,7 +6,7 @@ import os
 
 from hindmark import clock, files, words
 from hindmark import text as texts
-from hindmark.bank import dates, outline, prose, skim, topics
+from hindmark.bank import outline, prose, skim, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
 from hindmark.store import redaction
@@ -107,7 +107,7 @@ def _first_few(blocks: list[Block]) -> list[str]:
 def _last_entry(found: Outline) -> list[str]:
     """An entry that stayed behind for its lesson may be older than those in the digest."""
     entry = newest_entry(found)
-    known = [(dates.day_of(entry.date.moment), gist(entry))] if entry and entry.date else []
+    known = [(clock.day_of(entry.date.moment), gist(entry))] if entry and entry.date else []
     for line in [found.lines[n] for n in found.digest if found.lines[n].startswith("- ")][:1]:
         first = prose.unescaped(line.partition("): ")[2].partition("; ")[0])
         known.append((line[2:].partition(" ")[0][:10], redaction.head(first, _WIDTH)))

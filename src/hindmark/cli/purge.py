@@ -123,7 +123,7 @@ def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> Non
     what = f"session {target.session}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        remaining = opening.use(there, partial(of_session.purge, session_id=target.session))
+        remaining = opening.use(there, partial(of_session.purge, session=target.session))
         output.say(f"Purged {what}")
         _close(there, remaining)
 

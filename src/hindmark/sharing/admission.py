@@ -88,7 +88,7 @@ def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
             if journal.add(event, arrival.ref):
                 names += [event["id"], None if is_private else event["subject"]]
                 admitted.append({**event, "data": {}} if event["kind"] == "step" else event)
-                journal.put("clock", max(event["clock"], journal.get("clock") or 0))
+                journal.keep_up_with(event["clock"])
             journal.run("DELETE FROM arrivals WHERE id = ?", event["id"])
         receipts.write(journal, names)
         meaning.refresh(journal)
@@ -128,7 +128,7 @@ def admit_import(workspace: Workspace, arrival: Arrival) -> None:
     place = workspace.user() if arrival.ref == USER else workspace
     with place.journal.transaction():
         place.store(arrival.event, events.MEMORY if arrival.ref == USER else arrival.ref)
-        place.journal.put("clock", max(arrival.event["clock"], place.journal.get("clock") or 0))
+        place.journal.keep_up_with(arrival.event["clock"])
     release_import(workspace.journal, arrival.event["id"])
 
 

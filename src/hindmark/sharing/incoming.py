@@ -51,7 +51,7 @@ def is_turned_to(journal: Journal, key: str) -> bool:
 def _forget(journal: Journal, ref: str) -> None:
     for table in ("remote_files", "remote_events"):
         journal.run(f"DELETE FROM {table} WHERE ref = ?", ref)
-    journal.run("DELETE FROM meta WHERE key = ?", f"sync: tip of {ref}")
+    journal.remove(f"sync: tip of {ref}")
 
 
 def last_tip(journal: Journal, ref: str) -> str | None:
@@ -108,7 +108,7 @@ class Intake:
             journal.run_many("INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", rows)
             count_skipped(journal, len(new) - len(ours))
             if ref == ledger.SNAPSHOTS or self.saw_purged:
-                journal.run("DELETE FROM meta WHERE key = ?", SWEPT)
+                journal.remove(SWEPT)
             if self.is_whole:
                 note_tip(journal, ref, tip)
 
@@ -148,7 +148,7 @@ class Intake:
             )
             count_skipped(journal, skipped)
             if self.saw_purged:
-                journal.run("DELETE FROM meta WHERE key = ?", SWEPT)
+                journal.remove(SWEPT)
 
     def _is_wanted(self, event: events.Event) -> bool:
         journal = self.journal

@@ -140,7 +140,7 @@ class _Import:
                 self.brought.add(event["subject"])
             with journal.transaction():
                 journal.add(event, stored_in)
-                journal.put("clock", max(event["clock"], journal.get("clock") or 0))
+                journal.keep_up_with(event["clock"])
         return True
 
     def _has_twin(self, event: Event) -> bool:

@@ -25,7 +25,7 @@ def document(
     found = checking.checked(workspace, memories.everywhere(workspace, condition))[0][::-1]
     stale, current = checks.reasons(workspace, found), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
-    yield f"\nExported on {_day(clock.now())}: {text.count(len(found), 'memory', 'memories')}."
+    yield f"\nExported on {clock.day_of(clock.now())}: {text.count(len(found), 'memory', 'memories')}."
     for scope, title in (("user", "All your projects"), ("project", "The whole project")):
         if shared := [memory for memory in found if memory.scope == scope]:
             yield f"\n## {title}"
@@ -68,7 +68,7 @@ def _memory(memory: Memory, stale: str | None) -> Iterator[str]:
     who = memory.author.partition(" <")[0]
     marks = [
         memory.short_id,
-        _day(memory.time),
+        clock.day_of(memory.time),
         who if memory.origin == "person" else f"{memory.origin}, {who}",
         "pinned" * memory.pinned,
         "unconfirmed" * memory.suggested,
@@ -92,7 +92,3 @@ def _plain(stored: str) -> str:
     escaped = (_CODE_OR_MARKUP.sub(lambda m: f"\\{m[2]}" if m[2] else m[0], line) for line in lines)
     unblocked = (_BLOCK_MARK.sub(r"\1\\", line) for line in escaped)
     return "  \n    ".join(unblocked)
-
-
-def _day(moment: int) -> str:
-    return clock.local(moment)[:10]

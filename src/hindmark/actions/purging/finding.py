@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import held, remember
-from hindmark.actions.purging import in_logs
+from hindmark.actions.purging import places
+from hindmark.actions.purging.needles import wordings
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
@@ -99,9 +100,9 @@ def matching(workspace: Workspace, needle: Needle) -> Findings:
 def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
     """What it is called, and what goes with it. None if the id is no memory's, step's or snapshot's."""
     prefix = text.storable(prefix).strip()
-    journal, is_whole = workspace.journal, bool(prefix[2:] if prefix[1:2] == "-" else prefix)
-    if not is_whole:
+    if not prefix or prefix[1:] == "-":  # `m-` alone would be the start of every memory's id
         return None
+    journal = workspace.journal
     known = {memory.id: "memory" for memory in memories.starting_with(workspace, prefix)}
     if prefix.startswith(steps.PREFIX):
         known |= {step.id: "step" for step in steps.starting_with(journal, prefix)}
@@ -123,9 +124,9 @@ def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
 
 def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
     """With the steps and messages that quote it whole, such as the call that stored it."""
-    places = workspace.with_user()
-    home = next((place for place in places if memories.get(place.journal, memory_id)), workspace)
-    needles = in_logs.wordings(home.journal, memory_id)
+    stores = workspace.with_user()
+    home = next((place for place in stores if memories.get(place.journal, memory_id)), workspace)
+    needles = wordings(home.journal, memory_id)
     found = Findings(needles)
     found.haul(home).subjects.add(memory_id)
     haul = found.haul(workspace)
@@ -145,17 +146,20 @@ def _of_event(workspace: Workspace, event_id: str) -> Findings:
     haul.events.add(event_id)
     _add_derived(workspace.journal, haul)
     for event in workspace.journal.select("id = ? AND session IS NOT NULL", event_id):
-        said = as_text(event["data"].get("text"))
-        opening = "".join(said.partition("…")[0].split())
+        session, said = event["session"] or "", as_text(event["data"].get("text"))
         with Archive() as archive:
-            for message in archive.conversation(event["session"] or "") if opening else ():
-                whole = "".join(message.text.split())
-                if whole == opening or ("…" in said and whole.startswith(opening)):
+            for message in archive.conversation(session):
+                if _is_cut_from(said, message.text):
                     found.sources.add(message.source)
                     found.messages += 1
-            cursors = archive.cursors().values()
-        found.transcripts = [c.path for c in cursors if c.session == event["session"]]
+            found.transcripts = places.transcripts_of(archive, session)
     return found
+
+
+def _is_cut_from(said: str, message: str) -> bool:
+    """A step has a message's words, on one line, as far as any ellipsis."""
+    opening, whole = "".join(said.partition("…")[0].split()), "".join(message.split())
+    return bool(opening) and (whole.startswith(opening) if "…" in said else whole == opening)
 
 
 def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
@@ -181,19 +185,22 @@ def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[t
 
 def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
     """As last fetched. It may have what was redacted or dropped on the way in."""
-    project, found = workspace.project, []
+    project, journal, found = workspace.project, workspace.journal, []
     if not os.path.isdir(mirror.folder_of(project)):
         return []
     with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
         copy = mirror.Mirror(project)
         for tip in filter(None, map(copy.tips().get, incoming.EVENT_REFS)):
-            for _, content in copy.read(copy.listing(tip)):
-                split = (content or b"").split(b"\n") if needle.is_in_bytes(content or b"") else ()
-                decoded = (events.decode(line.decode(errors="replace")) for line in split)
-                found += [e for e in decoded if e and e["kind"] != "purge" and _says(e, needle)]
-    return [
-        event for event in found if not workspace.journal.is_purged(event["id"], event["subject"])
-    ]
+            for _, segment in copy.read(copy.listing(tip)):
+                found += _in_segment(segment or b"", needle)
+    return [event for event in found if not journal.is_purged(event["id"], event["subject"])]
+
+
+def _in_segment(segment: bytes, needle: Needle) -> list[Event]:
+    if not needle.is_in_bytes(segment):
+        return []
+    decoded = map(events.decode, segment.decode(errors="replace").split("\n"))
+    return [e for e in decoded if e and e["kind"] != "purge" and _says(e, needle)]
 
 
 def _says(event: Event, needle: Needle, is_exact: bool = False) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from hindmark import files, jsontext
-from hindmark.actions.purging import in_bank
-from hindmark.jsontext import as_text
+from hindmark.actions.purging import in_bank, places
+from hindmark.actions.purging.needles import holds, masked
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import shelving
 from hindmark.store import erasure, faults, spool
@@ -19,13 +19,6 @@ from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 
 ERASED = "(erased by a purge)"
-_SHORTEST_QUOTE = 16  # a memory that says less may be said by chance
-
-
-def wordings(journal: Journal, memory_id: str) -> list[Needle]:
-    """Each text that a memory has had, if it is long enough to be known as a quotation."""
-    texts = (as_text(event["data"].get("text")) for event in journal.about(memory_id))
-    return [Needle(said) for said in dict.fromkeys(texts) if len(said) >= _SHORTEST_QUOTE]
 
 
 def erase(
@@ -46,14 +39,9 @@ def erase(
     return remaining
 
 
-def _holds(value: object, needles: Sequence[Needle]) -> bool:
-    return any(needle.is_in(value) for needle in needles)
-
-
 def _stores(workspace: Workspace, archive: Archive) -> list[projects.Project]:
-    known = [projects.Project(row["folder"], row["store"]) for row in archive.projects()]
-    stores = {one.store: one for one in (*known, projects.of_user(), workspace.project)}
-    return [one for one in stores.values() if one.exists]
+    known = (*places.registered(archive), projects.of_user(), workspace.project)
+    return list({project.store: project for project in known if project.exists}.values())
 
 
 def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: bool) -> None:
@@ -62,7 +50,7 @@ def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: 
         with journal.transaction():
             before = journal.value("SELECT total_changes()")
             for number, *said in journal.rows("SELECT rowid, text, reason FROM injections"):
-                if _holds(said, needles):
+                if holds(said, needles):
                     blank_injection(journal, number)
             if is_own:
                 in_bank.from_notes(journal, needles)
@@ -80,8 +68,8 @@ def blank_injection(journal: Journal, number: int) -> None:
 def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
     for key, work in journal.rows("SELECT key, work FROM branches WHERE work IS NOT NULL"):
         fields = jsontext.loads(work)
-        if _holds(fields.get("subjects"), needles):
-            fields["subjects"] = in_bank.masked(fields["subjects"], needles)
+        if holds(fields.get("subjects"), needles):
+            fields["subjects"] = masked(fields["subjects"], needles)
             journal.run("UPDATE branches SET work = ? WHERE key = ?", jsontext.dumps(fields), key)
 
 
@@ -99,7 +87,7 @@ def _from_lines(path: str, needles: Sequence[Needle]) -> None:
 def _from_index(project_id: str, needles: Sequence[Needle], index: indexes.Index) -> None:
     """Passages of files, such as the bank's."""
     own = "version != '' AND shelf IN (SELECT id FROM shelves WHERE project = ?)"
-    holding = [d for d in index.documents(own, project_id) if _holds(index.texts(d), needles)]
+    holding = [d for d in index.documents(own, project_id) if holds(index.texts(d), needles)]
     for document in holding:
         with shelving.Shelver(index, document.shelf) as shelver:
             shelver.remove(document.name)

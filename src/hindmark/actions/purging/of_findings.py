@@ -6,15 +6,15 @@ import glob
 import os
 from dataclasses import dataclass, field
 
-from hindmark import ids, paths
+from hindmark import paths
 from hindmark.actions import background, snapshots
-from hindmark.actions.purging import finding, in_bank, in_logs, sweep
+from hindmark.actions.purging import finding, in_logs, places, sweep
 from hindmark.actions.purging.finding import Findings
+from hindmark.actions.purging.needles import masked
 from hindmark.git import process
 from hindmark.memory import meaning
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import markers
-from hindmark.store import events
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
@@ -52,11 +52,7 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
             named |= {"sources": sorted(findings.sources), "snapshots": sorted(findings.snapshots)}
         with journal.transaction():
             for event in haul.masked:
-                ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
-                data = needles[0].masked(event["data"])
-                journal.add(
-                    {**event, "id": "e-" + ids.random_id(), "data": data}, ref or events.TRACE
-                )
+                sweep.store_anew(journal, {**event, "data": masked(event["data"], needles)})
             markers.write(place, named)
             meaning.refresh(journal)
     sweep.finish(workspace, archive)
@@ -66,27 +62,23 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
 
 
 def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> list[str]:
-    spoken = {
-        p for p, said in archive.run("SELECT project, text FROM messages") if needle.is_in(said)
-    }
-    holders = []
-    for row in archive.projects():
-        other = projects.Project(row["folder"], row["store"])
-        if row["id"] in spoken:
-            holders.append(row["folder"])
-        elif other.store != workspace.project.store and other.exists:
+    messages = archive.run("SELECT project, text FROM messages")
+    spoken_in = {project for project, said in messages if needle.is_in(said)}
+    holders = {row["folder"] for row in archive.projects() if row["id"] in spoken_in}
+    for other in places.registered(archive):
+        if other.root not in holders and other.store != workspace.project.store:
             with Journal(other) as journal:
-                holders += [row["folder"]] * finding.is_held_by(journal, needle)
-    return sorted(set(holders))
+                if finding.is_held_by(journal, needle):
+                    holders.add(other.root)
+    return sorted(holders)
 
 
 def _out_of_reach(workspace: Workspace, needle: Needle) -> list[str]:
-    own = glob.glob(glob.escape(snapshots.folder_of(workspace)) + "/**", recursive=True)
-    # A ledger that was set aside is compressed, so nothing shows what it holds.
-    aside = [p for p in sweep.set_aside(workspace) if os.path.isdir(p) or needle.is_in_file(p)]
-    roots = in_bank.worktrees(workspace)
-    checked_out = [path for root in roots for path in _in_worktree(workspace.project, root, needle)]
-    return [*filter(needle.is_in_file, own), *aside, *checked_out]
+    of_client = glob.glob(glob.escape(snapshots.folder_of(workspace)) + "/**", recursive=True)
+    found = [*filter(needle.is_in_file, of_client), *places.set_aside(workspace, needle)]
+    for root in places.worktrees(workspace):
+        found += _in_worktree(workspace.project, root, needle)
+    return found
 
 
 def _in_worktree(project: projects.Project, root: str, needle: Needle) -> list[str]:

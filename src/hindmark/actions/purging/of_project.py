@@ -7,15 +7,13 @@ can be asked for again.
 from __future__ import annotations
 
 import contextlib
-import glob
 import os
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from hindmark import config, files, paths
 from hindmark.actions import background, opening
-from hindmark.actions.purging import sweep
+from hindmark.actions.purging import places, sweep
 from hindmark.capture import transcripts
 from hindmark.clients import replay
 from hindmark.clients.claude import memory_folder
@@ -25,6 +23,7 @@ from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor
 from hindmark.store.journal import Journal
+from hindmark.store.matching import Needle
 from hindmark.store.project import Project
 from hindmark.store.whereabouts import Known
 
@@ -142,7 +141,7 @@ def _remaining(known: Known, transcript_paths: list[str]) -> list[str]:
     of_client = [*transcript_paths, *(memory_folder.of(folder, folder) for folder in folders)]
     damaged = [
         path
-        for path in glob.glob(glob.escape(paths.data()) + "/*.damaged-*")
-        if any(name.encode() in Path(path).read_bytes() for name in known.ids)
+        for path in places.damaged_in(paths.data())
+        if any(Needle(name).is_in_file(path) for name in known.ids)
     ]
     return sorted(filter(os.path.exists, set(of_client))) + damaged

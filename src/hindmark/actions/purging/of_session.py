@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from hindmark import ids, text
+from hindmark import text
 from hindmark.actions import background, remember, snapshots
-from hindmark.actions.purging import in_logs, sweep
+from hindmark.actions.purging import in_logs, places, sweep
+from hindmark.actions.purging.needles import wordings
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, sessions, steps
@@ -15,6 +16,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.sharing import markers
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
+from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
 from hindmark.store.snapshots import Shelf
 
@@ -53,40 +55,31 @@ def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
     return memories.everywhere(workspace, "session = ?", session)
 
 
-def purge(workspace: Workspace, session_id: str) -> list[str]:
-    """Purge a session and the memories made in it. Gives the files that may still hold its text."""
+def purge(workspace: Workspace, session: str) -> list[str]:
+    """Gives the files that may still hold its text."""
     with background.lock(workspace.project, sweep.WAIT_FOR_CATCH_UP), Archive() as archive:
-        doomed = [memory.id for memory in made_in(workspace, session_id)]
+        doomed = [memory.id for memory in made_in(workspace, session)]
         needles = [
             needle
             for place in workspace.with_user()
             for memory_id in doomed
-            for needle in in_logs.wordings(place.journal, memory_id)
+            for needle in wordings(place.journal, memory_id)
         ]
         bank_files = in_logs.erase(workspace, archive, set(doomed), needles)
-        sources = _sources_of(archive, session_id)
-        folder = snapshots.folder_of(workspace)
-        written = _snapshots_of(workspace, session_id, folder)
-        live = [
-            os.path.join(folder, path)
-            for one in Shelf(workspace.project)
-            for path, file in one.files.items()
-            if file.content in written
-        ]
+        sources = _sources_of(archive, session)
+        contents = _snapshots_of(workspace, session)
+        memory_files = _files_with(workspace, contents)
         for place in workspace.with_user():
-            own = steps.of_session(place.journal, session_id)
+            # By their ids too: a fork's transcript repeats these steps under another session.
+            own = [step.id for step in steps.of_session(place.journal, session)]
             with place.journal.transaction():
-                _keep_changes(place, session_id, doomed)
-                # A fork's transcript repeats these steps and records under another session.
-                named = {"sessions": [session_id], "subjects": doomed}
-                markers.write(place, named | {"events": [step.id for step in own]})
+                _keep_changes(place.journal, session, doomed)
+                markers.write(place, {"sessions": [session], "subjects": doomed, "events": own})
                 if place is workspace:
-                    markers.write(place, {"sources": sources, "snapshots": written})
+                    markers.write(place, {"sources": sources, "snapshots": contents})
         sweep.finish(workspace, archive)
-        transcripts = [c.path for c in archive.cursors().values() if c.session == session_id]
-    named_in = Needle(session_id).is_in_file
-    holding = [path for path in sweep.set_aside(workspace) if os.path.isdir(path) or named_in(path)]
-    return [*filter(os.path.exists, dict.fromkeys(transcripts + live + bank_files)), *holding]
+        named = dict.fromkeys(places.transcripts_of(archive, session) + memory_files + bank_files)
+    return [*filter(os.path.exists, named), *places.set_aside(workspace, Needle(session))]
 
 
 def _sources_of(archive: Archive, session: str) -> list[str]:
@@ -99,26 +92,35 @@ def _sources_of(archive: Archive, session: str) -> list[str]:
     return found
 
 
-def _snapshots_of(workspace: Workspace, session: str, folder: str) -> list[str]:
+def _snapshots_of(workspace: Workspace, session: str) -> list[str]:
     """The contents that name a session, and each later version of a file that it wrote."""
-    shelf = Shelf(workspace.project)
-    written: dict[str, int] = {}
+    shelf, folder = Shelf(workspace.project), os.path.realpath(snapshots.folder_of(workspace))
+    first_written: dict[str, int] = {}
     for step in reversed(steps.of_session(workspace.journal, session)):
         for path in (*step.paths("edited"), *step.paths("created")):
             full = os.path.realpath(os.path.join(workspace.project.root, path))
-            name = os.path.relpath(full, os.path.realpath(folder)).replace(os.sep, "/")
-            written[name] = step.event["clock"]
-    versions = [(one.clock, *entry) for one in shelf for entry in one.files.items()]
-    later = {file.content for at, path, file in versions if at >= written.get(path, at + 1)}
-    earlier = {file.content for at, path, file in versions if at < written.get(path, at + 1)}
+            first_written[os.path.relpath(full, folder).replace(os.sep, "/")] = step.event["clock"]
+    later, earlier = set[str](), set[str]()
+    for snapshot in shelf:
+        for path, file in snapshot.files.items():
+            is_later = path in first_written and snapshot.clock >= first_written[path]
+            (later if is_later else earlier).add(file.content)
     return sorted((later - earlier) | {name for name, said in shelf.contents() if session in said})
 
 
-def _keep_changes(place: Workspace, session_id: str, doomed: list[str]) -> None:
+def _files_with(workspace: Workspace, contents: list[str]) -> list[str]:
+    """The files of the client's memory folder that have had one of these contents."""
+    folder = snapshots.folder_of(workspace)
+    return [
+        os.path.join(folder, path)
+        for snapshot in Shelf(workspace.project)
+        for path, file in snapshot.files.items()
+        if file.content in contents
+    ]
+
+
+def _keep_changes(journal: Journal, session: str, doomed: list[str]) -> None:
     """A branch that the session saw first, or a todo that it closed, is not the session's own."""
-    journal = place.journal
-    for event in journal.select("session = ? AND subject IS NOT NULL", session_id):
+    for event in journal.select("session = ? AND subject IS NOT NULL", session):
         if event["subject"] not in doomed and event["data"].get("replaced_by") not in doomed:
-            ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
-            event["id"], event["session"] = "e-" + ids.random_id(), None
-            journal.add(event, ref)
+            sweep.store_anew(journal, {**event, "session": None})

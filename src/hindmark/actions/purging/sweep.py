@@ -6,21 +6,23 @@ lets catch-up finish a purge that was interrupted.
 
 from __future__ import annotations
 
-import glob
 from functools import partial
+from typing import TYPE_CHECKING
 
-from hindmark import ids, paths
-from hindmark.actions.purging import in_bank, in_logs
+from hindmark import ids
+from hindmark.actions.purging import in_bank, in_logs, places
 from hindmark.capture import summarise
 from hindmark.memory import meaning
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues, shelving
 from hindmark.sharing import markers
-from hindmark.store import erasure, ledger, mirror
+from hindmark.store import erasure, events, ledger, mirror
 from hindmark.store import index as indexes
-from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.store.events import Event
 
 WAIT_FOR_CATCH_UP = 600
 
@@ -89,9 +91,8 @@ def _from_injections(journal: Journal, purged: set[str]) -> bool:
 
 def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:
     """A hint may have carried the text into another project's log."""
-    for row in archive.projects():
-        other = projects.Project(row["folder"], row["store"])
-        if other.store not in but and other.exists:
+    for other in places.registered(archive):
+        if other.store not in but:
             with Journal(other) as journal:
                 with journal.transaction():
                     erased = _from_injections(journal, purged)
@@ -99,10 +100,10 @@ def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> N
                     erasure.scrub(journal)
 
 
-def set_aside(workspace: Workspace) -> list[str]:
-    """Damaged databases and ledgers. They may hold what could not be salvaged, so they stay."""
-    stores = (workspace.project.store, paths.data(), projects.of_user().store)
-    return [path for store in stores for path in glob.glob(glob.escape(store) + "/*.damaged-*")]
+def store_anew(journal: Journal, event: Event) -> None:
+    """Keep a changed copy of an event under a new id, which the marker for the old one spares."""
+    ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
+    journal.add({**event, "id": "e-" + ids.random_id()}, ref or events.TRACE)
 
 
 def is_owed_to_remote(workspace: Workspace) -> bool:
