@@ -10,7 +10,7 @@ from hindmark.context import news
 from hindmark.errors import HindmarkError
 from hindmark.memory import branches, changes, memories, relations, threads
 from hindmark.memory.changes import Statement
-from hindmark.memory.life import outcomes
+from hindmark.memory.life import outcomes, parents
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import ledger
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Outcome = tuple[Thread, str]  # the thread as it is now, and what to say
 
+_WITH_ITS_THREAD = "with its thread"  # why a memory was forgotten
 _MAX_NAME = 100
 _DETACHED_IDLE = 30 * clock.DAY
 
@@ -27,10 +28,8 @@ _DETACHED_IDLE = 30 * clock.DAY
 def item(thread: Thread, current: Thread) -> Json:
     journal, details = thread.journal, thread.details
     landing = relations.ending(journal, thread.id) if thread.state == "landed" else None
-    parent, target = (
-        threads.get(journal, thread.parent),
-        landing and threads.get(journal, landing.target),
-    )
+    parent = threads.get(journal, thread.parent)
+    target = threads.get(journal, landing.target) if landing else None
     made_on, names = memories.made_on(thread)
     held = memories.count(journal, f"{made_on} AND {memories.LIVE}", *names)
     return {
@@ -89,17 +88,12 @@ def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
             raise HindmarkError(
                 f"there is already a thread {name!r}", "switch to it, or choose another name"
             )
-        side = threads.create(workspace, {"type": "side", "name": name, "parent": parent.id})
-        # It works on its parent's files, and so has whatever lands there later too.
-        fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
-        relations.add(workspace, "parent", parent.id, side.id, **fields)
+        side = parents.start_beside(workspace, parent.id, name)
         if purpose:
             changes.remember(workspace, side, Statement(purpose, "goal"))
         threads.set_side(workspace, side)
-    return (
-        side,
-        f"Started {side.name}, a side thread of {parent.name}. Merge or reject it when done.",
-    )
+    said = f"Started {side.name}, a side thread of {parent.name}. Merge or reject it when done."
+    return side, said
 
 
 def switch(workspace: Workspace, name: str | None) -> Outcome:
@@ -126,7 +120,8 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
         raise HindmarkError(
             f"{source.name} is the trunk, which never lands", "name the thread to merge"
         )
-    likely = (source.details.get("unclear") or {}).get("target") or source.parent
+    suspected = source.details.get("unclear") or {}
+    likely = suspected.get("target") or source.parent
     target = threads.find(workspace, into) if into else _still_open(workspace, likely)
     if target.id == source.id:
         raise HindmarkError(f"{source.name} cannot be merged into itself")
@@ -141,7 +136,7 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
             "landing",
             source.id,
             target.id,
-            commit=(source.details.get("unclear") or {}).get("commit"),
+            commit=suspected.get("commit"),
             ends=True,
             evidence="declared",
             tip=work.get("tip"),
@@ -168,13 +163,12 @@ def _has_nothing_new(source: Thread, target: Thread) -> bool:
 def _still_open(workspace: Workspace, thread_id: str | None) -> Thread:
     """The thread, or where its work has gone if it has landed and its branch is deleted."""
     journal = workspace.journal
-    thread = threads.get(journal, thread_id) or threads.trunk(workspace)
-    for above in (
-        thread,
-        *filter(None, (threads.get(journal, a) for a in threads.ancestors(thread))),
-    ):
-        if above.state != "landed" or not (above.type == "side" or above.details.get("ended")):
-            return above
+    first = threads.get(journal, thread_id) or threads.trunk(workspace)
+    upwards = (threads.get(journal, name) for name in (first.id, *threads.ancestors(first)))
+    for thread in filter(None, upwards):
+        has_no_branch = thread.type == "side" or thread.details.get("ended")
+        if not (thread.state == "landed" and has_no_branch):
+            return thread
     return threads.trunk(workspace)
 
 
@@ -202,10 +196,7 @@ def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
     with journal.transaction():
         was_here = threads.current(workspace).id == thread.id
         rejection, _ = changes.remember(workspace, thread, Statement(idea, "rejection", why))
-        for landing in relations.select(
-            journal, "source = ? AND ends AND retracted IS NULL", thread.id
-        ):
-            outcomes.retract(workspace, landing, "rejected")
+        _retract_landings(workspace, thread, "rejected")
         thread = threads.existing(journal, thread.id)
         thread = threads.change(
             workspace, thread, state="rejected", rejection=rejection.id, unclear=None
@@ -213,6 +204,12 @@ def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
         if was_here:
             _leave(workspace, thread)
     return thread, f"Rejected {thread.name}; the reason is kept as {rejection.short_id}."
+
+
+def _retract_landings(workspace: Workspace, thread: Thread, why: str) -> None:
+    standing = "source = ? AND ends AND retracted IS NULL"
+    for landing in relations.select(workspace.journal, standing, thread.id):
+        outcomes.retract(workspace, landing, why)
 
 
 def _withdraw_rejection(workspace: Workspace, thread: Thread) -> None:
@@ -227,7 +224,7 @@ def forget(workspace: Workspace, name: str) -> Outcome:
     with workspace.journal.transaction():
         held = memories.select(workspace.journal, "thread = ? AND status != 'forgotten'", thread.id)
         for memory in held:
-            changes.change(workspace, memory, {"forgotten": "with its thread"})
+            changes.change(workspace, memory, {"forgotten": _WITH_ITS_THREAD})
         thread = threads.change(workspace, thread, forgotten=True)
     undo = f"`hindmark thread restore {news.handle(thread)}` undoes that"
     return thread, f"Forgot {text.count(len(held), 'memory', 'memories')} of {thread.name}; {undo}."
@@ -242,7 +239,7 @@ def restore(workspace: Workspace, name: str) -> Outcome:
             for memory in memories.select(
                 journal, "thread = ? AND status = 'forgotten'", thread.id
             ):
-                if memory.details.get("forgotten") == "with its thread":
+                if memory.details.get("forgotten") == _WITH_ITS_THREAD:
                     changes.restore(workspace, memory)
             threads.change(workspace, thread, forgotten=False)
             undone = "forgotten"
@@ -253,10 +250,7 @@ def restore(workspace: Workspace, name: str) -> Outcome:
             _withdraw_rejection(workspace, thread)
             undone = "rejected"
         elif thread.state == "landed" and landing:
-            for standing in relations.select(
-                journal, "source = ? AND ends AND retracted IS NULL", thread.id
-            ):
-                outcomes.retract(workspace, standing, "undone")
+            _retract_landings(workspace, thread, "undone")
             undone = "landed"
         else:
             raise HindmarkError(f"{thread.name} is {thread.state}, so there is nothing to undo")
@@ -266,6 +260,7 @@ def restore(workspace: Workspace, name: str) -> Outcome:
 
 def collect(workspace: Workspace, is_dry: bool) -> list[Thread]:
     """Hide gone threads and long-idle detached ones, and pack the ledger."""
+    # `hidden` holds the moment, by which `uncollect` tells this run's threads from earlier ones'.
     journal, run = workspace.journal, clock.now()
     idle = [
         thread
@@ -287,6 +282,6 @@ def uncollect(workspace: Workspace, is_dry: bool) -> list[Thread]:
     hidden = [(t.details.get("hidden"), t) for t in threads.everything(workspace.journal)]
     last = max((run for run, _ in hidden if type(run) is int), default=None)
     found = [thread for run, thread in hidden if last and run == last]
-    return (
-        found if is_dry else [threads.change(workspace, thread, hidden=False) for thread in found]
-    )
+    if is_dry:
+        return found
+    return [threads.change(workspace, thread, hidden=False) for thread in found]

@@ -55,6 +55,7 @@ class _Reading:
                 f"there is no h5i store in {self.store.place}",
                 "a fresh clone needs `git fetch origin 'refs/h5i/*:refs/h5i/*'` first",
             )
+        # The first to name a context wins, so the old layout only fills gaps.
         for ref in sorted(refs, key=lambda ref: (ref in _OLD_LAYOUT, ref != _CONTEXTS + _MAIN)):
             if ref.startswith(_CONTEXTS) or ref in _OLD_LAYOUT:
                 with self._tolerating(ref):
@@ -141,6 +142,8 @@ class _Reading:
 
     def _add_entries(self) -> None:
         seen, within_second = set(), Counter[str]()
+        # A step is in every context that was forked after it. It belongs to one whose trace has
+        # it; failing that, to `main`.
         contexts = self._owners_first()
         claims = [(c, e) for c in contexts for e in c.entries if e.is_own]
         contexts.sort(key=lambda context: context.name != _MAIN)
@@ -275,16 +278,12 @@ def _section(markdown: str, title: str) -> str:
 
 
 def _decision(decision: Json, number: int, line: Line, moment: int, commit: str) -> Memory:
+    said, why = as_text(decision.get("choice")), as_text(decision.get("reason"))
     others = ", ".join(filter(None, map(as_text, as_list(decision.get("alternatives")))))
-    choice, location = as_text(decision.get("choice")), as_text(decision.get("location"))
-    path = location.partition(":")[0]
-    said = choice + f" rather than {others}" * bool(choice and others)
-    return Memory(
-        f"decision:{commit}:{number}",
-        line,
-        moment + number,
-        "decision",
-        said + f" in {path}" * bool(choice and path),
-        as_text(decision.get("reason")),
-        commit=commit,
-    )
+    path = as_text(decision.get("location")).partition(":")[0]
+    if said and others:
+        said += f" rather than {others}"
+    if said and path:
+        said += f" in {path}"
+    key = f"decision:{commit}:{number}"
+    return Memory(key, line, moment + number, "decision", said, why, commit=commit)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
 from hindmark.actions import reading
-from hindmark.actions.moving import lines, to_jsonl
+from hindmark.actions.moving import strangers, to_jsonl
 from hindmark.actions.moving.gate import Gate
 from hindmark.actions.moving.report import Tally
 from hindmark.actions.moving.snapshots import SnapshotImport
@@ -23,6 +24,7 @@ from hindmark.sharing import shapes, vetting
 from hindmark.sharing.admission import USER
 from hindmark.store import events, matching, snapshots
 from hindmark.store.archive import Archive, Message
+from hindmark.store.journal import Journal
 
 if TYPE_CHECKING:
     from hindmark.actions.moving.report import Report
@@ -36,7 +38,7 @@ _is_message = shapes.record(_MESSAGE, "source", "client", "session", "role", "te
 _ERASING = "purge markers that would erase something here (only `hindmark purge` does that)"
 
 
-def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False) -> Report:
+def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool) -> Report:
     if not (path and os.path.isfile(path)):
         raise HindmarkError(f"{path} is not a file" if path else "name the file to import")
     records = (record for record, _ in json_lines.records(path))
@@ -53,22 +55,25 @@ def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool =
         tally = Tally("jsonl", path, is_dry)
         gate = Gate(workspace.journal, tally, is_trusted or is_own)
         importing = _Import(workspace, archive, gate, is_own)
-        problems, count, is_whole = importing.tally.report.problems, 0, False
-        for number, record in enumerate(records, 2):
-            is_whole = "end" in as_object(record)
-            if record and (is_whole or "hindmark" in record):  # exports may be joined end to end
-                if is_whole and type(record["end"]) is int and record["end"] > count:
-                    problems.append(
-                        f"{path} has lost {text.count(record['end'] - count, 'record')}"
-                    )
-                count = 0
-                continue
-            count += 1
-            if not (record and importing.add(record)):
-                problems.append(f"record {number:,} of {path} is damaged")
-        if not is_whole:
-            problems.append(f"{path} is cut short")
+        _add_all(importing, records, path)
         return importing.finish()
+
+
+def _add_all(importing: _Import, records: Iterator[Json | None], path: str) -> None:
+    """Those after the header. Exports may be joined end to end, each with its count."""
+    problems, count, has_ended = importing.tally.report.problems, 0, False
+    for number, record in enumerate(map(as_object, records), 2):
+        has_ended = "end" in record
+        if has_ended and type(record["end"]) is int and record["end"] > count:
+            problems.append(f"{path} has lost {text.count(record['end'] - count, 'record')}")
+        if has_ended or "hindmark" in record:
+            count = 0
+            continue
+        count += 1
+        if not (record and importing.add(record)):
+            problems.append(f"record {number:,} of {path} is damaged")
+    if not has_ended:
+        problems.append(f"{path} is cut short")
 
 
 class _Import:
@@ -111,9 +116,7 @@ class _Import:
             return False
         if ref not in (events.MEMORY, events.TRACE, USER):
             return False
-        # A dry run must not make the store of `user` scope.
-        is_apart = ref == USER and not (self.tally.is_dry and len(self.workspace.with_user()) == 1)
-        journal = (self.workspace.user() if is_apart else self.workspace).journal
+        journal = self._journal_for(ref)
         names = (event["id"], event["subject"], event["session"])
         is_known = journal.has(event["id"]) or self.tally.is_repeat(event["id"])
         if event["kind"] == "purge" and not is_known and self._would_erase(event):
@@ -126,9 +129,8 @@ class _Import:
         # Whatever the file says, these are never published unasked.
         is_private = event["kind"] == "step" or bool(event["data"].get("suggested"))
         stored_in = events.TRACE if is_private or ref == events.TRACE else events.MEMORY
-        reason = None if is_known or is_purged else _suspicion(event)
-        if not (is_known or is_purged) and self.gate.stops(event["id"], reason):
-            self.gate.hold(event, USER if ref == USER else stored_in, reason)
+        is_new, held_for = not (is_known or is_purged), USER if ref == USER else stored_in
+        if is_new and self.gate.stops(event["id"], held_for, _suspicion(event), lambda: event):
             return True
         noun = f"user-scope {_noun(event)}" if ref == USER else _noun(event)
         if self.tally.admit(noun, is_known, is_purged, clean != given):
@@ -142,6 +144,13 @@ class _Import:
                 journal.add(event, stored_in)
                 journal.keep_up_with(event["clock"])
         return True
+
+    def _journal_for(self, ref: str) -> Journal:
+        if ref != USER:
+            return self.workspace.journal
+        # A dry run must not make the store of `user` scope.
+        place = self.workspace.with_user()[-1] if self.tally.is_dry else self.workspace.user()
+        return place.journal
 
     def _has_twin(self, event: Event) -> bool:
         if event["kind"] == "memory" and event["data"].get("suggested"):
@@ -204,7 +213,7 @@ class _Import:
             for place in self.workspace.with_user():
                 with place.journal.transaction():
                     meaning.refresh(place.journal)
-            lines.bind_strangers(self.workspace)
+            strangers.bind(self.workspace)
             following.catch_up(self.workspace)
         return self.tally.report
 

@@ -35,12 +35,10 @@ if TYPE_CHECKING:
 ORIGIN = "imported"
 _TEXT = changes.MAX_CHARACTERS - 100  # redacting again must not take it over the limit
 _STEP_GAP = 1_000  # leaves room within a turn for the decisions made in it
-_SAID = ("text", "why", "detail")
+_DELETED = "sessions that the client has deleted"
 
 
-def from_h5i(
-    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
-) -> Report:
+def from_h5i(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool) -> Report:
     lines = Lines(workspace)
     with _git_dir(path or workspace.project.root) as git_dir:
         store = h5i.read(git_dir, lines.owners())
@@ -50,7 +48,7 @@ def from_h5i(
 
 
 def from_branchwise(
-    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool = False
+    workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool
 ) -> Report:
     lines = Lines(workspace)
     # branchwise itself pays no heed to CLAUDE_CONFIG_DIR.
@@ -118,7 +116,7 @@ class _Import:
         return self.report
 
     def _add_memory(self, found: records.Memory) -> None:
-        given = [getattr(found, name) or "" for name in _SAID]
+        given = [found.text, found.why or "", found.detail or ""]
         words, why, detail = (redaction.head(said.strip(), _TEXT) for said in given)
         statement = changes.Statement(
             words, found.kind, why, found.scope, detail=detail, planned=found.planned
@@ -135,13 +133,14 @@ class _Import:
         is_purged = self.journal.is_purged(memory_id)
         has_secret = _has_lost_secret(given, [words, why, detail])
         event_id, reason = "e-" + ids.digest(f"event of {memory_id}"), vetting.suspicion(fields)
-        if not (is_known or is_purged) and self.gate.stops(event_id, reason):
-            if self.gate.will_hold(event_id):
-                with self.journal.transaction():
-                    event = self._memory(found, memory_id, fields)
-                    # The same at each import, so that a verdict on it holds.
-                    self.gate.hold({**event, "id": event_id}, events.MEMORY, reason)
-        elif self.tally.admit(found.kind, is_known, is_purged, has_secret):
+
+        def held() -> Event:
+            """Its id is the same at each import, so that a verdict on it holds."""
+            return {**self._memory(found, memory_id, fields), "id": event_id}
+
+        if not (is_known or is_purged) and self.gate.stops(event_id, events.MEMORY, reason, held):
+            return
+        if self.tally.admit(found.kind, is_known, is_purged, has_secret):
             with self.journal.transaction():
                 event = self._memory(found, memory_id, fields)
                 self.workspace.store(event)
@@ -192,11 +191,9 @@ class _Import:
         said = redaction.head(found.text, _TEXT)
         day = f"{found.line}:{found.moment // clock.DAY}"
         data = {"step": found.kind, "action": "trace", "text": said}
-        key, has_secret = (
-            f"{found.key}:{found.commit}:{data}",
-            _has_lost_secret([found.text], [said]),
-        )
-        self._put("step", key, found, self._session(day), [data], has_secret)
+        key = f"{found.key}:{found.commit}:{data}"
+        has_secret = _has_lost_secret([found.text], [said])
+        self._add_turn("step", key, found, self._session(day), [data], has_secret)
 
     def _add_requests(self) -> None:
         """A commit's prompt becomes the turn that made it, unless a transcript has told of that."""
@@ -222,7 +219,9 @@ class _Import:
                 {"step": "ANSWER", "text": f"Committed as {found.commit[:7]}. {subject}".strip()},
             ]
             has_secret = _has_lost_secret([found.prompt], [prompt])
-            self._put("prompt", found.commit, found, self._session(found.commit), turn, has_secret)
+            self._add_turn(
+                "prompt", found.commit, found, self._session(found.commit), turn, has_secret
+            )
 
     def _add_sessions(self) -> None:
         """A step of the session on the branch's thread is all that `resume` needs."""
@@ -231,18 +230,16 @@ class _Import:
             with Archive() as archive:
                 is_purged = archive.is_purged(found.id)
             if is_purged or found.id not in on_disk:
-                self.report.skipped[
-                    PURGED if is_purged else "sessions that the client has deleted"
-                ] += 1
+                self.report.skipped[PURGED if is_purged else _DELETED] += 1
                 continue
             data = {
                 "step": "NOTE",
                 "action": "trace",
                 "text": "branchwise's session for this branch",
             }
-            self._put("session", f"{found.line}:{found.id}", found, found.id, [data])
+            self._add_turn("session", f"{found.line}:{found.id}", found, found.id, [data])
 
-    def _put(
+    def _add_turn(
         self,
         noun: str,
         key: str,
@@ -255,15 +252,15 @@ class _Import:
         own = [steps.id_for(journal, f"{self.store.tool}:{key}:{n}") for n in range(len(turn))]
         is_known = self.tally.is_repeat(own[0]) or journal.has(own[0])
         is_purged, reason = journal.is_purged(*own, session), vetting.suspicion(turn[0])
-        # The rest of a turn is Hindmark's own wording, and means nothing without its prompt.
-        if not (is_known or is_purged) and self.gate.stops(own[0], reason):
-            if self.gate.will_hold(own[0]):
-                with journal.transaction():
-                    event = self._event("step", None, found.line, found.moment, turn[0])
-                    self.gate.hold(
-                        {**event, "id": own[0], "session": session}, events.TRACE, reason
-                    )
-        elif self.tally.admit(noun, is_known, is_purged, has_secret):
+
+        def held() -> Event:
+            """The rest of a turn is Hindmark's own wording, and means nothing without its prompt."""
+            event = self._event("step", None, found.line, found.moment, turn[0])
+            return {**event, "id": own[0], "session": session}
+
+        if not (is_known or is_purged) and self.gate.stops(own[0], events.TRACE, reason, held):
+            return
+        if self.tally.admit(noun, is_known, is_purged, has_secret):
             with journal.transaction():
                 for number, (step_id, data) in enumerate(zip(own, turn, strict=True)):
                     steps.add(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hindmark.actions.moving.report import Tally
@@ -23,25 +24,25 @@ class Gate:
         self.is_trusted = is_trusted
         self._dropped = incoming.dropped(journal)
 
-    def stops(self, event_id: str, reason: str | None) -> bool:
-        """For a record that is neither known nor purged. Counts it if so."""
+    def stops(self, event_id: str, ref: str, reason: str | None, make: Callable[[], Event]) -> bool:
+        """For a record that is neither known nor purged. `reason` is why it is suspect, if it is.
+
+        One that is stopped is counted, and held unless a review has dropped it. Only then is its
+        event made, since that may make a thread too.
+        """
+        skipped, is_dry = self.tally.report.skipped, self.tally.is_dry
         if event_id in self._dropped:
-            self.tally.report.skipped[_DROPPED] += 1
-        elif reason and not self.is_trusted:
-            self.tally.report.skipped[_HELD] += 1
-        else:
-            if reason and not self.tally.is_dry:  # an earlier import may have held it
-                admission.release_import(self.journal, event_id)
-            return False
-        return True
-
-    def will_hold(self, event_id: str) -> bool:
-        """Of one that it has stopped."""
-        return not (self.tally.is_dry or event_id in self._dropped)
-
-    def hold(self, event: Event, ref: str, reason: str | None) -> None:
-        if self.will_hold(event["id"]):
-            admission.hold_import(self.journal, event, ref, reason)
+            skipped[_DROPPED] += 1
+            return True
+        if reason and not self.is_trusted:
+            skipped[_HELD] += 1
+            if not is_dry:
+                with self.journal.transaction():
+                    admission.hold_import(self.journal, make(), ref, reason)
+            return True
+        if reason and not is_dry:  # an earlier import may have held it
+            admission.release_import(self.journal, event_id)
+        return False
 
     def stops_message(self, said: list[str]) -> bool:
         """Hints quote past conversations, but only events can wait for a review."""

@@ -4,17 +4,28 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from hindmark import clock, ids, jsontext, text
+from hindmark import clock, ids, text
 from hindmark.foreign.records import TRUNK, Line, Merge
 from hindmark.git import ancestry, objects
+from hindmark.git.repository import HEADS, Repository
 from hindmark.memory import branches, relations, threads
-from hindmark.memory.life import outcomes
+from hindmark.memory.life import outcomes, parents
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import redaction
 
 _MAX_NAME = 250
 _HISTORY = 200_000
+
+
+def branch_refs(repository: Repository | None) -> dict[str, str]:
+    """The ref of each branch name that git has, here or else at a remote."""
+    found: dict[str, str] = {}
+    if repository:
+        for ref in objects.refs(repository.common_dir, HEADS, "refs/remotes/"):
+            name = ref.removeprefix(HEADS) if ref.startswith(HEADS) else ref.split("/", 3)[-1]
+            found.setdefault(name, ref)
+    return found
 
 
 class Lines:
@@ -28,10 +39,7 @@ class Lines:
 
     @cached_property
     def refs(self) -> dict[str, str]:
-        """The ref of each branch name that git has, here or at a remote."""
-        git_dir = self.repository and self.repository.common_dir
-        found = objects.refs(git_dir, "refs/heads/", "refs/remotes/") if git_dir else []
-        return {ref.split("/", 3 if "refs/remotes/" in ref else 2)[-1]: ref for ref in found[::-1]}
+        return branch_refs(self.repository)
 
     @cached_property
     def merged(self) -> set[str]:
@@ -83,13 +91,7 @@ class Lines:
                 branches.update(self.journal, branch, tip=tip)
             return thread
         kind = "detached" if line.type == "detached" else "side"
-        with self.journal.transaction():
-            thread = threads.create(
-                workspace, {"type": kind, "name": name, "parent": threads.TRUNK}
-            )
-            fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
-            relations.add(workspace, "parent", threads.TRUNK, thread.id, **fields)
-        return thread
+        return parents.start_beside(workspace, threads.TRUNK, name, kind)
 
     def land(self, merges: list[Merge]) -> None:
         """Of a branch that still exists, git tells the truth. The rest have only these records."""
@@ -123,37 +125,3 @@ class Lines:
             workspace, relations.select(self.journal, "id = ?", event["subject"])[0]
         )
         outcomes.restate(workspace, source)
-
-
-def bind_strangers(workspace: Workspace) -> None:
-    """Match the threads that came from another clone to this one's branches, by name."""
-    journal, repository = workspace.journal, workspace.project.repository
-    strangers = (
-        "type = 'branch' AND id NOT IN (SELECT thread FROM branches WHERE thread NOTNULL)"
-        " AND id NOT IN (SELECT source FROM relations WHERE kind = 'link') ORDER BY clock DESC"
-    )
-    refs = Lines(workspace).refs
-    for thread in threads.select(journal, strangers):
-        is_ours = not (thread.details.get("ended") or thread.details.get("pulled"))
-        if not (repository and is_ours and thread.name in refs):
-            continue
-        with journal.transaction():
-            if live := branches.select(journal, "is_live AND name = ?", thread.name):
-                _join(workspace, thread, live[0])
-            elif tip := repository.resolve(refs[thread.name]):
-                # Checking out the remote's branch then takes this thread up again.
-                fields = {"thread": thread.id, "tip": tip, "made": jsontext.dumps({tip: None})}
-                branches.add(journal, thread.name, thread.clock, is_live=False, **fields)
-
-
-def _join(workspace: Workspace, stranger: Thread, branch: branches.Branch) -> None:
-    """Only a branch's own thread gives it a goal and a state, so an unused one makes way."""
-    journal, own = workspace.journal, threads.get(workspace.journal, branch.thread)
-    used = "SELECT 1 FROM events WHERE thread = ? AND kind IN ('memory', 'step')"
-    if own and (own.is_trunk or journal.value(used, own.id)):
-        relations.add(workspace, "link", stranger.id, own.id, evidence="imported")
-        return
-    if own:
-        relations.add(workspace, "link", own.id, stranger.id, evidence="imported")
-        threads.change(workspace, own, state="landed", hidden=True, ended=True)
-    branches.update(journal, branch, thread=stranger.id, pending=branches.WORK)

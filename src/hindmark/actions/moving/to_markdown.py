@@ -21,7 +21,9 @@ def document(
     workspace: Workspace, everything: bool, with_trace: bool, with_user: bool
 ) -> Iterator[str]:
     """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
-    condition = ("1" if everything else memories.LIVE) + " AND scope != 'user'" * (not with_user)
+    condition = "1" if everything else memories.LIVE
+    if not with_user:
+        condition += " AND scope != 'user'"
     found = checking.checked(workspace, memories.everywhere(workspace, condition))[0][::-1]
     stale, current = checks.reasons(workspace, found), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
@@ -70,9 +72,9 @@ def _memory(memory: Memory, stale: str | None) -> Iterator[str]:
         memory.short_id,
         clock.day_of(memory.time),
         who if memory.origin == "person" else f"{memory.origin}, {who}",
-        "pinned" * memory.pinned,
-        "unconfirmed" * memory.suggested,
-        memory.status * (memory.status != "live"),
+        "pinned" if memory.pinned else "",
+        "unconfirmed" if memory.suggested else "",
+        memory.status if memory.status != "live" else "",
         stale and f"may be stale: {stale}",
     ]
     yield f"- {box}{_plain(memory.text)} *({_plain(', '.join(filter(None, marks)))})*"

@@ -18,6 +18,15 @@ _NEAR = 2_000
 _RECENT_MEMORIES = 1_000
 
 
+def start_beside(workspace: Workspace, parent: str, name: str, kind: str = "side") -> Thread:
+    """A thread with no branch. It works on its parent's files, so it has what lands there later too."""
+    with workspace.journal.transaction():
+        thread = threads.create(workspace, {"type": kind, "name": name, "parent": parent})
+        fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
+        relations.add(workspace, "parent", parent, thread.id, **fields)
+    return thread
+
+
 def choose(workspace: Workspace, repository: Repository, branch: Branch) -> Thread:
     """The reflog's word where there is one, and otherwise the nearest branch in its history."""
     journal = workspace.journal
