@@ -1,11 +1,11 @@
-"""What a pull or an import held back because it reads like instructions to the agent, and the verdicts on it."""
+"""Reviewing what a pull or an import held back because it reads like instructions to the agent."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from hindmark import ids
-from hindmark.actions import remember, share
+from hindmark.actions import event_lines, remember, share
 from hindmark.actions.browse import Listing
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_text
@@ -50,10 +50,11 @@ def drop(workspace: Workspace, prefix: str) -> Json:
 def starting_with(workspace: Workspace, prefix: str) -> list[Arrival]:
     """By its own id, or by that of the memory which it would make."""
     start = prefix.strip().lower()
-    found = admission.waiting(workspace.journal, "state = ?", vetting.HELD) if start[2:] else []
+    if len(start) <= len("m-"):
+        return []
     return [
         one
-        for one in found
+        for one in admission.waiting(workspace.journal, "state = ?", vetting.HELD)
         if one.event["id"].lower().startswith(start)
         or (one.event["kind"] == "memory" and as_text(one.event["subject"]).startswith(start))
     ]
@@ -73,7 +74,7 @@ def find(workspace: Workspace, prefix: str) -> Arrival:
 
 def _item(arrival: Arrival, names: dict[str | None, str]) -> Json:
     event, data = arrival.event, arrival.event["data"]
-    said = share.describe(event, names)
+    said = event_lines.describe(event, names)
     # A verdict is on all of it, so the reader must see the part that had it held.
     unseen = [t for t in matching.texts(data) if t not in said and vetting.is_suspect(t)]
     kind = as_text(data.get("kind")) or event["kind"]

@@ -7,15 +7,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import background
+from hindmark.actions import background, event_lines
 from hindmark.actions.purging import sweep
 from hindmark.capture import summarise
-from hindmark.context import standing, three_lines, trace
+from hindmark.context import standing, three_lines
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes
 from hindmark.git.remotes import Manner
-from hindmark.jsontext import as_list, as_object, as_text
-from hindmark.memory import anchoring, handoffs, memories, rivals, steps, threads
+from hindmark.memory import handoffs, rivals, threads
 from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues
@@ -34,7 +33,6 @@ _SECONDS_TO_LOOK = 5
 # Keys of `meta`. All are forgotten when the remote changes.
 _PUSHED, _PULLED = "sync: pushed", "sync: pulled"
 _TRIED, _FAILURE = "sync: tried", "sync: failure"
-_PLACES = ("about", "anchors")
 _MOMENTS = {"last_push": _PUSHED, "last_pull": _PULLED}
 
 # Given the addresses that a first push is about to go to. It raises to prevent that.
@@ -127,17 +125,23 @@ def _pull(exchange: Exchange) -> Json:
     if admitted:
         settle(workspace)
     counts = _counts(workspace, admitted) | {"snapshots": taken, "erased": exchange.erased}
-    replacing = {event["data"].get("replaced_by") for event in admitted}
-    both = [
-        [_version(memory) for memory in pair]
-        for pair in (rivals.pairs(journal) if any(replacing) else ())
-        if not replacing.isdisjoint(memory.id for memory in pair)
-    ]
-    exchange.erased = 0
+    exchange.erased = 0  # now reported
     with journal.transaction():
         journal.put(incoming.SKIPPED, 0)
         journal.put(_PULLED, clock.now())
-    return counts | {"rivals": both}
+    return counts | {"rivals": _new_rivals(workspace, admitted)}
+
+
+def _new_rivals(workspace: Workspace, admitted: list[Event]) -> list[list[Json]]:
+    """Where two clones have replaced one memory differently, the two versions."""
+    replacing = {event["data"].get("replaced_by") for event in admitted}
+    if not any(replacing):
+        return []
+    return [
+        [{"id": m.id, "text": m.text, "why": m.why, "author": m.author} for m in pair]
+        for pair in rivals.pairs(workspace.journal)
+        if not replacing.isdisjoint(memory.id for memory in pair)
+    ]
 
 
 def settle(workspace: Workspace) -> None:
@@ -149,7 +153,12 @@ def settle(workspace: Workspace) -> None:
 
 def _would_pull(workspace: Workspace) -> Json:
     found = [one.event for one in admission.waiting(workspace.journal, "state = ?", vetting.READY)]
-    listed = {"items": _items(workspace, found), "snapshots": 0, "erased": 0, "rivals": []}
+    listed = {
+        "items": event_lines.items(workspace, found),
+        "snapshots": 0,
+        "erased": 0,
+        "rivals": [],
+    }
     return _counts(workspace, found) | listed
 
 
@@ -163,12 +172,9 @@ def _counts(workspace: Workspace, found: list[Event]) -> Json:
 
 
 def _add(total: Json, more: Json) -> None:
+    """`held` and `newer` count all that is waiting. The others count what one pull brought."""
     for name, value in more.items():
         total[name] = value if name in ("held", "newer") else total[name] + value
-
-
-def _version(memory: memories.Memory) -> Json:
-    return {"id": memory.id, "text": memory.text, "why": memory.why, "author": memory.author}
 
 
 def _pushed(workspace: Workspace, plan: Plan) -> Json:
@@ -178,47 +184,9 @@ def _pushed(workspace: Workspace, plan: Plan) -> Json:
         for one in plan.snapshots
     ]
     counts = {"snapshots": len(shelved), "erased": plan.erased}
-    return admission.tally(found) | counts | {"items": _items(workspace, found) + shelved}
-
-
-def _items(workspace: Workspace, found: list[Event]) -> list[Json]:
-    names = threads.names(workspace.journal)
-    names |= {e["subject"]: as_text(e["data"].get("name")) for e in found if e["kind"] == "thread"}
-    return [
-        {
-            "id": event["subject"] or event["id"],
-            "kind": as_text(event["data"].get("kind")) or event["kind"],
-            "thread": names.get(event["thread"]),
-            "text": describe(event, names),
-            "event": event,
-        }
-        for event in found
-    ]
-
-
-def describe(event: Event, names: dict[str | None, str]) -> str:
-    """What an event says, in a line."""
-    kind, data = event["kind"], event["data"]
-    if kind == "step":
-        output = f" (output: {data['tail']})" if data.get("tail") else ""
-        return trace.describe(steps.Step(event)) + output
-    if kind == "handoff":
-        return " / ".join(": ".join(line) for line in as_list(data.get("lines")))
-    if kind == "work":
-        made = text.count(len(data["own"]), "commit")
-        return f"fingerprints of {made}, in {', '.join(data['files'])}"
-    if kind == "purge":
-        return f"erases {text.count(len(events.names(event, *events.MARKER_FIELDS)), 'record')}"
-    if "source" in data and "target" in data:
-        source, target = (names.get(as_text(data[end]), "a thread") for end in ("source", "target"))
-        return f"{source} → {target} ({data.get('evidence')})"
-    said = as_text(data.get("text")) + (f", because {data['why']}" if data.get("why") else "")
-    said += f" ({data['detail']})" if data.get("detail") else ""
-    fields = (f"{name}: {value}" for name, value in data.items() if name not in _PLACES)
-    said = said if data.get("text") else ", ".join(fields)
-    anchored = (anchoring.label(as_object(anchor)) for anchor in as_list(data.get("anchors")))
-    places = ", ".join(dict.fromkeys([*map(str, as_list(data.get("about"))), *anchored]))
-    return f"{said} [about {places}]".lstrip() if places else said or ", ".join(data)
+    return (
+        admission.tally(found) | counts | {"items": event_lines.items(workspace, found) + shelved}
+    )
 
 
 def _notes(exchange: Exchange, request: Request) -> list[str]:

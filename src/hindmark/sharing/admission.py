@@ -20,6 +20,14 @@ USER = "user"  # in place of a ref, for imported events of `user` scope
 _BATCH = 500  # keeps each hold on the journal short
 # Of one of this clone's threads, git decides the rest.
 _OTHERS_MAY_SAY = ("state", "rejection")
+# What `tally` counts each kind of event as. Any other is about threads.
+_SORTS = {
+    "memory": "memories",
+    "memory.change": "changes",
+    "handoff": "handoffs",
+    "step": "steps",
+    "purge": "purges",
+}
 
 
 @dataclass(frozen=True)
@@ -151,12 +159,3 @@ def tally(found: list[Event]) -> dict[str, int]:
         if sort != "changes" or name not in new:
             sorts.setdefault(sort, set()).add(event["thread"] if sort == "threads" else name)
     return {sort: len(sorts.get(sort, ())) for sort in (*_SORTS.values(), "threads")}
-
-
-_SORTS = {
-    "memory": "memories",
-    "memory.change": "changes",
-    "handoff": "handoffs",
-    "step": "steps",
-    "purge": "purges",
-}

@@ -146,7 +146,7 @@ class Exchange:
     def _sweep(self, changes: dict[str, Change]) -> dict[str, list[str]]:
         """Take all that is purged out of the remote's files, and give its names."""
         found: dict[str, list[str]] = {"events": [], "snapshots": []}
-        if not is_sweep_due(self.workspace):
+        if _purged_count(self.workspace) == (self.journal.get(incoming.SWEPT) or 0):
             return found
         purged = erasure.names(self.journal)
         for ref in incoming.REFS:
@@ -247,10 +247,6 @@ class Exchange:
 
 def _purged_count(workspace: Workspace) -> int:
     return int(workspace.journal.value("SELECT count(*) FROM purged"))
-
-
-def is_sweep_due(workspace: Workspace) -> bool:
-    return _purged_count(workspace) != (workspace.journal.get(incoming.SWEPT) or 0)
 
 
 def _said(error: HindmarkError) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from hindmark import jsontext
 from hindmark.memory.workspace import Workspace
@@ -15,6 +16,7 @@ EVENT_REFS = (events.MEMORY, events.TRACE)
 REFS = (*EVENT_REFS, ledger.SNAPSHOTS)
 
 # Keys of `meta`.
+_REMOTE = "sync: remote"
 SKIPPED = "sync: skipped"  # bad records that no pull has reported yet
 SWEPT = "sync: swept"  # how many names were purged when the remote was last found free of them
 DROPPED = "refusal"  # the kind of the private event that names what a review dropped
@@ -33,19 +35,20 @@ def is_ours(ref: str, path: str) -> bool:
 
 def turn_to(journal: Journal, key: str) -> bool:
     """Forget what was known of any other remote. True if there was one."""
-    known = journal.get("sync: remote")
-    if known != f"{key} {_READER}":
-        with journal.transaction():
-            for ref in REFS:
-                _forget(journal, ref)
-            journal.run("DELETE FROM arrivals WHERE NOT is_imported")
-            journal.run("DELETE FROM meta WHERE key GLOB 'sync: *'")
-            journal.put("sync: remote", f"{key} {_READER}")
-    return known not in (None, f"{key} {_READER}")
+    if is_turned_to(journal, key):
+        return False
+    had_another = journal.get(_REMOTE) is not None
+    with journal.transaction():
+        for ref in REFS:
+            _forget(journal, ref)
+        journal.run("DELETE FROM arrivals WHERE NOT is_imported")
+        journal.run("DELETE FROM meta WHERE key GLOB 'sync: *'")
+        journal.put(_REMOTE, f"{key} {_READER}")
+    return had_another
 
 
 def is_turned_to(journal: Journal, key: str) -> bool:
-    return bool(journal.get("sync: remote") == f"{key} {_READER}")
+    return bool(journal.get(_REMOTE) == f"{key} {_READER}")
 
 
 def _forget(journal: Journal, ref: str) -> None:
@@ -81,7 +84,10 @@ class Intake:
         self.saw_purged = False
         self.is_whole = True
         self._room = _MAX_BYTES_AT_ONCE
-        self._dropped: set[str] | None = None
+
+    @cached_property
+    def _dropped(self) -> set[str]:
+        return dropped(self.journal)
 
     def read(self, ref: str, tip: str | None) -> None:
         """Raises `Unreadable`."""
@@ -93,6 +99,7 @@ class Intake:
             raise Unreadable("holds other files than Hindmark's")
         query = "SELECT path, object FROM remote_files WHERE ref = ?"
         known = {row["path"]: row["object"] for row in journal.rows(query, ref)}
+        # A file that this clone pushed is known with no object id.
         if any(
             p not in listing or name not in ("", listing[p].object) for p, name in known.items()
         ):
@@ -161,8 +168,6 @@ class Intake:
             if wording.is_same_event(own[0], event):  # a copy of this clone has published it
                 receipts.write(journal, [event["id"], event["subject"]])
             return False
-        if self._dropped is None:
-            self._dropped = dropped(journal)
         return event["id"] not in self._dropped
 
     def _row(self, ref: str, event: events.Event, said: str) -> tuple[object, ...]:

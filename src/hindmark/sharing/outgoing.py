@@ -77,7 +77,8 @@ class _Choice:
                 # Another clone's word cannot publish anything of this one's.
                 if relation.kind == "parent" or relation.details.get("pulled"):
                     continue
-                roots += [] if relation.source in shared else [relation.source]
+                if relation.source not in shared:
+                    roots.append(relation.source)
                 shared[relation.source] = max(relation.until, shared.get(relation.source, 0))
         return shared
 
@@ -144,14 +145,11 @@ class _Choice:
 
     def _work(self) -> list[Event]:
         """Fingerprints of commits, from which other clones see a branch land or know it as theirs."""
-        drafts = []
+        drafts, handoff = [], self.wishes.handoff
+        wanted = {*self.pushed, self.wishes.thread, handoff and handoff["thread"]}
         for branch in branches.select(self.journal, "is_live AND work IS NOT NULL"):
             thread_id, work = branch.thread or "", branch.work()
-            is_wanted = thread_id in self.pushed or thread_id in (
-                self.wishes.thread,
-                self.wishes.handoff and self.wishes.handoff["thread"],
-            )
-            if not is_wanted or work.get("spent"):
+            if thread_id not in wanted or work.get("spent"):
                 continue
             told = other_clones.published_work(self.journal, thread_id)
             if told.get("tip") == work["tip"] and told.get("lines") == work["lines"]:
@@ -229,8 +227,10 @@ def _has_namesake(
 ) -> bool:
     """Someone else's branch may happen to have the same name."""
     tip = tracked.get(f"{host}/{branch.name}")
-    if tip is None or tip == branch.tip or made_on.get(tip) == branch.thread:
-        return tip is not None
+    if tip is None:
+        return False
+    if tip == branch.tip or made_on.get(tip) == branch.thread:
+        return True
     oldest = branch.work().get("own", [])[-1:]
     return any(ancestry.contains(destination.repository, [tip], commit) for commit in oldest)
 

@@ -56,12 +56,11 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
         if vetted is None:
             incoming.count_skipped(journal, 1)
             continue
-        receipts.write(journal, [vetted[0].id, *(f.content for f in vetted[0].files.values())])
+        snapshot, texts = vetted
+        receipts.write(journal, [snapshot.id, *(file.content for file in snapshot.files.values())])
         # What is shelved already stays as it is, whatever another says that its name holds.
-        new = {
-            p: said for p, said in vetted[1].items() if not shelf.has(vetted[0].files[p].content)
-        }
-        snapshots.add(project, journal, vetted[0], new)
+        new = {p: said for p, said in texts.items() if not shelf.has(snapshot.files[p].content)}
+        snapshots.add(project, journal, snapshot, new)
         taken += 1
     journal.put(_TAKEN, tip)
     return taken

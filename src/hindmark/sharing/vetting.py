@@ -45,7 +45,8 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
     reason = suspicion(copy["data"], copy["author"], copy["session"])
     if kind == "step" and copy["author"] != reader and copy["data"].get("text"):
         # Steps are quoted in many places, and none of those names an author.
-        copy["data"]["text"] = f"(from {name_of(copy['author'])}) {copy['data']['text']}"
+        name = text.clip(copy["author"].partition(" <")[0], 40)
+        copy["data"]["text"] = f"(from {name}) {copy['data']['text']}"
     return Vetted(copy, HELD if reason and kind != "purge" else READY, reason)
 
 
@@ -62,18 +63,14 @@ def is_suspect(said: str) -> bool:
     return steering.reason(said) is not None
 
 
-def name_of(author: str) -> str:
-    return text.clip(author.partition(" <")[0], 40)
-
-
 def _fields(event: Event) -> Json:
     shape = shapes.SHARED[event["kind"]]
-    start, checks, required = shape.prefix, shape.shared, shape.required
-    subject, data = event["subject"], event["data"]
-    if not (subject or "").startswith(start) if start else subject:
+    subject = event["subject"] or ""
+    has_right_subject = subject.startswith(shape.prefix) if shape.prefix else not subject
+    fields = {name: value for name, value in event["data"].items() if name in shape.shared}
+    if not (has_right_subject and all(name in fields for name in shape.required)):
         raise Malformed
-    fields = {name: value for name, value in data.items() if name in checks}
-    if not (fields.keys() >= {*required} and all(checks[n](v) for n, v in fields.items())):
+    if not all(shape.shared[name](value) for name, value in fields.items()):
         raise Malformed
     if event["kind"] == "memory" and fields.get("suggested"):
         raise Malformed
