@@ -31,7 +31,7 @@ _RECENT_COMMITS = 500
 
 def item(workspace: Workspace, found: Provenance) -> Json:
     names = threads.names(workspace.journal)
-    thread = next((written.thread for written in reversed(found.originals)), None) or found.thread
+    thread = (found.originals[-1].thread if found.originals else None) or found.thread
     return {
         "id": found.id,
         "kind": "commit",
@@ -74,7 +74,7 @@ def show(workspace: Workspace, name: str, may_cross: bool = False) -> Json:
 
 
 @contextlib.contextmanager
-def as_it_stood(
+def _as_it_stood(
     workspace: Workspace, revision: str, thread_name: str | None
 ) -> Iterator[tuple[Workspace, Thread]]:
     """A scratch copy of the project's memory when a commit was made, with the clock stopped there."""
@@ -103,7 +103,7 @@ def as_it_stood(
 def brief_at(
     workspace: Workspace, revision: str, depth: int | None, thread_name: str | None
 ) -> Json:
-    with as_it_stood(workspace, revision, thread_name) as (past, thread):
+    with _as_it_stood(workspace, revision, thread_name) as (past, thread):
         opening = f"As it stood at {text.clip(revision, 40)}, on {clock.local(clock.now())}."
         return briefs.brief_item(past, thread, depth, is_here=False, opening=opening)
 
@@ -121,19 +121,20 @@ def _thread_of(workspace: Workspace, found: Provenance) -> Thread:
 def _moment(workspace: Workspace, found: Provenance, thread: Thread) -> int:
     """A commit's own time is whole seconds, and may be any. Events say where HEAD stood."""
     journal, moment = workspace.journal, (found.second + 1) * clock.SECOND
-    noticed = [record.clock for record in commits.select(journal, "id = ?", found.id)]
-    noticed += [
-        r.clock for r in relations.select(journal, "kind = 'landing' AND commit_id = ?", found.id)
-    ]
-    at_head = "SELECT {}(clock) FROM events WHERE thread = ? AND json_extract(line, '$.commit') = ?"
-    for written in (w for w in found.originals if w.id == found.id and w.heads):
-        before = f"{at_head.format('max')} AND clock < ?"
-        moment = max(
-            moment, journal.value(before, thread.id, written.heads[0], written.noticed) or 0
-        )
+    at_head = "FROM events WHERE thread = ? AND json_extract(line, '$.commit') = ?"
+    # It is after all that happened while HEAD was at its parent,
+    for written in found.originals:
+        if written.id == found.id and written.heads:
+            query = f"SELECT max(clock) {at_head} AND clock < ?"
+            last_before = journal.value(query, thread.id, written.heads[0], written.noticed)
+            moment = max(moment, last_before or 0)
+    # but before anything was said on top of it, and no later than it was noticed.
     said = "(kind = 'memory' OR json_extract(line, '$.data.step') = 'PROMPT')"
-    first_after = journal.value(f"{at_head.format('min')} AND {said}", thread.id, found.id)
-    return min([moment, *noticed, *([first_after - 1] if first_after else [])])
+    if first_after := journal.value(f"SELECT min(clock) {at_head} AND {said}", thread.id, found.id):
+        moment = min(moment, first_after - 1)
+    records = commits.select(journal, "id = ?", found.id)
+    landings = relations.select(journal, "kind = 'landing' AND commit_id = ?", found.id)
+    return min([moment, *(r.clock for r in records), *(r.clock for r in landings)])
 
 
 def _copy(

@@ -26,13 +26,14 @@ class Due:
 
 
 def of(workspace: Workspace, thread: Thread) -> list[Due]:
-    stale, alike = checking.reasons(workspace, checking.suspects(workspace)), twins.pairs(workspace)
-    rivalling = rivals.pairs(workspace.journal)
+    stale = checking.reasons(workspace, checking.suspects(workspace))
+    alike, rivalling = twins.pairs(workspace), rivals.pairs(workspace.journal)
     paired = [*(memory_id for pair in alike for memory_id in pair), *(n.id for n, _ in rivalling)]
     named = jsontext.dumps([*stale, *paired])
     suggested = "SELECT id FROM memories WHERE status = 'live' AND suggested = 1"
     condition = f"+status = 'live' AND id IN (SELECT value FROM json_each(?) UNION {suggested})"
     seen = {memory.id: memory for memory in memories.visible(workspace, thread, condition, named)}
+    # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
     older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}
     due = []

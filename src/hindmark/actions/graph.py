@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
@@ -11,6 +12,7 @@ from hindmark.memory import commits, memories, relations, steps, threads
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database
+from hindmark.store.journal import Journal
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -21,7 +23,8 @@ def rows(
 ) -> Listing:
     """Newest first. Each is in a `lane`, may `join` another, and has the `lanes` that go on below it."""
     shown = _threads(workspace, thread_name)
-    found = _junctions(workspace, shown) + _happenings(workspace, shown, limit, with_prompts)
+    found = [*_forks(workspace.journal, shown), *_landings(workspace.journal, shown)]
+    found += _happenings(workspace, shown, limit, with_prompts)
     found.sort(key=lambda row: -row["clock"])
     _lay_out(found[:limit])
     for row in found:
@@ -44,56 +47,36 @@ def _threads(workspace: Workspace, name: str | None) -> dict[str, Thread]:
     return {key: thread for key, thread in every.items() if key in near} | {chosen.id: chosen}
 
 
-def _row(
-    id: str,
-    kind: str,
-    said: str,
-    thread: str | None,
-    order: int,
-    moment: int,
-    other: str | None = None,
-) -> Json:
+def _row(id: str, kind: str, said: str, thread: str | None, order: int, moment: int) -> Json:
     return {
         "id": id,
         "kind": kind,
         "text": text.clip(text.one_line(said), 200),
         "thread_id": thread,
-        "other_id": other,
+        "other_id": None,
         "time": clock.stamp(moment),
         "clock": order,
     }
 
 
-def _junctions(workspace: Workspace, shown: dict[str, Thread]) -> list[Json]:
-    journal, found = workspace.journal, []
+def _forks(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
     for thread in shown.values():
         if parent := shown.get(thread.parent or ""):
-            first = journal.value("SELECT min(clock) FROM events WHERE thread = ?", thread.id)
-            start = min(
-                [first, *map(_order, commits.select(journal, "thread = ?", thread.id)[-1:])]
-            )
-            found.append(
-                _row(
-                    thread.id, "fork", f"from {parent.name}", thread.id, start - 1, start, parent.id
-                )
-            )
-    # A landing is stored again when its branch's deletion adds to it.
+            start = journal.value("SELECT min(clock) FROM events WHERE thread = ?", thread.id)
+            if records := commits.select(journal, "thread = ?", thread.id):
+                start = min(start, _order(records[-1]))
+            row = _row(thread.id, "fork", f"from {parent.name}", thread.id, start - 1, start)
+            yield row | {"other_id": parent.id}
+
+
+def _landings(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
+    # A landing is stored again when its branch's deletion adds to it. The first is shown.
     landings = reversed(relations.select(journal, "kind = 'landing' AND retracted IS NULL"))
     for landing in {(r.source, r.target, r.commit or r.id): r for r in landings}.values():
         if landing.source in shown and landing.target in shown:
             said = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
-            found.append(
-                _row(
-                    landing.id,
-                    "landing",
-                    said,
-                    landing.target,
-                    landing.clock,
-                    landing.clock,
-                    landing.source,
-                )
-            )
-    return found
+            row = _row(landing.id, "landing", said, landing.target, landing.clock, landing.clock)
+            yield row | {"other_id": landing.source}
 
 
 def _happenings(
@@ -117,13 +100,11 @@ def _happenings(
                 _row(record.id, "commit", record.subject, record.thread, _order(record), made)
             )
     for thread in shown if with_prompts else ():
+        # Nothing older than the first row that is cut off can be shown.
         beyond = sorted((row["clock"] for row in found), reverse=True)[limit:]
         for step in steps.spoken(journal, thread, limit + 1, since=beyond[0] if beyond else 0):
-            found.append(
-                _row(
-                    step.id, step.kind, trace.describe(step), thread, step.event["clock"], step.time
-                )
-            )
+            said = trace.describe(step)
+            found.append(_row(step.id, step.kind, said, thread, step.event["clock"], step.time))
     return found
 
 

@@ -52,7 +52,9 @@ def _described(changed: Json) -> list[str]:
     said += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
     said += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
     said += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
-    return list(dict.fromkeys(said)) or ["anchored again"] * ("anchors" in changed)
+    if not said and "anchors" in changed:
+        return ["anchored again"]
+    return list(dict.fromkeys(said))
 
 
 def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list[Json]:
@@ -64,7 +66,7 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
     found = []
     for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
         verdict = staleness.check(root, anchor)
-        if verdict.state not in checks.STALE:
+        if not verdict.is_stale:
             continue
         try:
             then = anchors.text_at(root, anchor)

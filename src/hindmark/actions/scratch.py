@@ -49,9 +49,10 @@ class Scratch:
         self, command: str | Sequence[str], stdin: str = ""
     ) -> subprocess.CompletedProcess[str]:
         """A string is run by the shell, as a client runs a hook."""
+        arguments = [_shell(), "-c", command] if isinstance(command, str) else command
         try:
             return subprocess.run(
-                [_shell(), "-c", command] if isinstance(command, str) else command,
+                arguments,
                 input=stdin,
                 cwd=self.repository,
                 env=self.environment,
@@ -63,7 +64,7 @@ class Scratch:
         except subprocess.TimeoutExpired:
             raise HindmarkError(f"{command} did not end within {TIMEOUT} s") from None
         except OSError as error:
-            raise HindmarkError(f"cannot run {command[0]}: {error.strerror}") from None
+            raise HindmarkError(f"cannot run {arguments[0]}: {error.strerror}") from None
 
     def run(self, *command: str) -> str:
         done = self.attempt(command)

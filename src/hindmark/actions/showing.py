@@ -26,13 +26,13 @@ class UnknownId(HindmarkError):
 def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:
     """The memory, step or session whose id starts so. `may_cross` allows other projects' too."""
     journal, prefix = workspace.journal, text.storable(prefix).strip()
-    is_whole_prefix = bool(prefix.removeprefix(memories.PREFIX))
-    found_memories = memories.starting_with(workspace, prefix) if is_whole_prefix else []
-    found_sessions = sessions.starting_with(journal, prefix) if is_whole_prefix else []
+    is_specific = bool(prefix.removeprefix(memories.PREFIX))
+    found_memories = memories.starting_with(workspace, prefix) if is_specific else []
+    found_sessions = sessions.starting_with(journal, prefix) if is_specific else []
     found_steps = steps.starting_with(journal, prefix) if prefix.startswith(steps.PREFIX) else []
     candidates = [m.id for m in found_memories] + [s.id for s in found_sessions]
     candidates += [step.id for step in found_steps]
-    if not candidates and is_whole_prefix and (item := _show_indexed(workspace, prefix, may_cross)):
+    if not candidates and is_specific and (item := _show_indexed(workspace, prefix, may_cross)):
         return item
     if not candidates:
         raise UnknownId(
@@ -56,18 +56,15 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
     def look_up(index: indexes.Index) -> Json | None:
         memory_files.refresh(index, workspace)
         bank_shelf.refresh(index, workspace)
-        found = [
-            (document, other)
-            for document in index.documents(
-                "name >= ? AND name < ? AND kind != 'skill'", prefix, prefix + "~"
-            )
-            for other in [reach.neighbour(index, document.project) if may_cross else None]
-            if other or document.project == here
-        ]
+        found, starting = [], "name >= ? AND name < ? AND kind != 'skill'"
+        for document in index.documents(starting, prefix, prefix + "~"):
+            other = reach.neighbour(index, document.project) if may_cross else None
+            if other or document.project == here:
+                found.append((document, other))
         if len(found) > 1:
             raise remember.ambiguous(prefix, [document.name for document, _ in found])
         for document, other in found:
-            if document.version:
+            if document.version:  # only a file has one
                 place = workspace if document.project == here else None
                 return document_item(place, document) | {"text": "\n".join(index.texts(document))}
             if other and other.id != here and other.is_there:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 AUTOMATIC, MANUAL, BEFORE_RESTORE = "automatic", "manual", "restore"
 _SEEN = "snapshot.seen"
+_SEE_LOG = "`hindmark snapshot log` lists them"
 
 
 def folder_of(workspace: Workspace) -> str:
@@ -57,7 +58,7 @@ def catch_up(workspace: Workspace) -> list[str]:
 def take(workspace: Workspace) -> Json:
     with lock(workspace):
         snapshot, is_new = keep(workspace, text_folder.read(folder_of(workspace)), MANUAL)
-    return item(snapshot, threads.names(workspace.journal)) | {"new": is_new}
+    return _item(snapshot, threads.names(workspace.journal)) | {"new": is_new}
 
 
 def keep(workspace: Workspace, live: Contents, reason: str) -> tuple[Snapshot, bool]:
@@ -96,7 +97,7 @@ def _masked(live: Contents) -> dict[str, str]:
     return {path: redaction.redact(content) for path, content in sorted(live.texts.items())}
 
 
-def item(snapshot: Snapshot, thread_names: Mapping[str | None, str]) -> Json:
+def _item(snapshot: Snapshot, thread_names: Mapping[str | None, str]) -> Json:
     return {
         "id": snapshot.id,
         "time": snapshot.time,
@@ -119,7 +120,7 @@ def log(workspace: Workspace, limit: int) -> Json:
     found = list(islice(shelf, min(limit, len(shelf)) + 1))
     for snapshot, before in zip(found[:limit], [*found[1:], None], strict=False):
         changes = _changes(before.files if before else {}, snapshot.files, snapshot.skipped)
-        items.append(item(snapshot, names) | {"changes": changes})
+        items.append(_item(snapshot, names) | {"changes": changes})
     return {"items": items, "omitted": len(shelf) - limit if len(found) > limit else 0}
 
 
@@ -145,8 +146,9 @@ def show(workspace: Workspace, name: str) -> Json:
     """A snapshot, with as its `diff` what changed since the one before it."""
     shelf = Shelf(workspace.project)
     snapshot = find(workspace, shelf, name)
-    before = next(islice(dropwhile(lambda other: other.id != snapshot.id, shelf), 1, None), None)
-    described = item(snapshot, threads.names(workspace.journal))
+    older = islice(dropwhile(lambda other: other.id != snapshot.id, shelf), 1, None)
+    before = next(older, None)
+    described = _item(snapshot, threads.names(workspace.journal))
     return described | {"diff": _between(workspace, shelf, before, snapshot)}
 
 
@@ -193,20 +195,15 @@ def find(workspace: Workspace, shelf: Shelf, name: str) -> Snapshot:
         if revision and (found := _as_of(root, own, *revision)):
             return found
         if revision:
-            raise HindmarkError(
-                f"no snapshot is as old as {name}", "`hindmark snapshot log` lists them"
-            )
+            raise HindmarkError(f"no snapshot is as old as {name}", _SEE_LOG)
     # The commit may be gone from the code's repository, after a rebase or a squash.
-    matches = (
-        matches or [s for s in known if len(name) > 6 and (s.commit or "").startswith(name)][:1]
-    )
+    if not matches and len(name) > 6:
+        matches = [s for s in known if (s.commit or "").startswith(name)][:1]
     if len(matches) > 1:
         listed = text.some([snapshot.id for snapshot in matches], 5)
         raise HindmarkError(f"{name!r} starts several snapshots' ids", f"it could be {listed}")
     if not matches:
-        raise HindmarkError(
-            f"there is no snapshot or revision {name!r}", "`hindmark snapshot log` lists them"
-        )
+        raise HindmarkError(f"there is no snapshot or revision {name!r}", _SEE_LOG)
     return matches[0]
 
 

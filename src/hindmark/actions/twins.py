@@ -21,16 +21,13 @@ _ONE_BY_ONE = 20  # changed memories; for more, starting again is quicker
 def pairs(workspace: Workspace) -> list[list[str]]:
     """The ids of a newer and an older memory, on any threads, the most alike first."""
     stored = jsontext.loads(workspace.journal.get(_KEY) or "{}")
-    places, changed = workspace.with_user(), set[str]()
+    places = workspace.with_user()
     cursors = {place.journal.identity: place.journal.last_seq() for place in places}
     found: list[list[str]] = stored.get("pairs", [])
     if cursors == stored.get("cursors"):
         return found
-    is_anew = cursors.keys() != stored.get("cursors", {}).keys()
-    for place in () if is_anew else places:
-        query = "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%'"
-        changed.update(place.journal.column(query, stored["cursors"][place.journal.identity]))
-    if is_anew or len(changed) > _ONE_BY_ONE:
+    changed = _changed_since(places, stored.get("cursors", {}))
+    if changed is None or len(changed) > _ONE_BY_ONE:
         live = memories.everywhere(workspace, "status = 'live'")
         found = [[new.id, old.id] for new, old in resemblance.pairs(live)]
     else:
@@ -39,6 +36,15 @@ def pairs(workspace: Workspace) -> list[list[str]]:
             found += [pair for pair in _with(workspace, memory_id) if pair not in found]
     workspace.journal.put(_KEY, jsontext.dumps({"cursors": cursors, "pairs": found}))
     return found
+
+
+def _changed_since(places: list[Workspace], cursors: dict[str, int]) -> set[str] | None:
+    """None if the cursors are of other journals, as after a rebuild."""
+    journals = {place.journal.identity: place.journal for place in places}
+    if journals.keys() != cursors.keys():
+        return None
+    query = "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%'"
+    return {found for name, seq in cursors.items() for found in journals[name].column(query, seq)}
 
 
 def _with(workspace: Workspace, memory_id: str) -> list[list[str]]:

@@ -35,7 +35,7 @@ class Erased:
     remaining: list[str]  # what is not Hindmark's to delete, and may hold the same text
 
 
-def stores_of(known: Known) -> list[Project]:
+def _stores_of(known: Known) -> list[Project]:
     """Only those that prove to be its own: another project may have taken its place."""
     recorded = [(Project(r["folder"], r["store"]), r["id"]) for r in known.records]
     own = [project for project, named in recorded if whereabouts.holds(project, named)]
@@ -45,7 +45,7 @@ def stores_of(known: Known) -> list[Project]:
 
 
 def forget(known: Known) -> Erased:
-    stores = stores_of(known)
+    stores = _stores_of(known)
     locks = [background.lock(project, sweep.WAIT_FOR_CATCH_UP) for project in stores]
     with contextlib.ExitStack() as held:
         for lock in locks:
