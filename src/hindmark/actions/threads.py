@@ -143,8 +143,7 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
             commits=work.get("own"),
         )
         _withdraw_rejection(workspace, source)
-        outcomes.close_goals(workspace, landing)
-        outcomes.restate(workspace, source)
+        outcomes.take_effect(workspace, landing)
         if was_here:
             _leave(workspace, source)
     return threads.existing(journal, source.id), f"{source.name} has landed in {target.name}."

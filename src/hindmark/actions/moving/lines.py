@@ -121,7 +121,5 @@ class Lines:
         event["data"] = fields | {"until": event["clock"], "through": moment, "at": moment}
         event.update({"commit": None, "time": clock.stamp(moment), "clock": moment})
         workspace.store(event)
-        outcomes.close_goals(
-            workspace, relations.select(self.journal, "id = ?", event["subject"])[0]
-        )
-        outcomes.restate(workspace, source)
+        [landing] = relations.select(self.journal, "id = ?", event["subject"])
+        outcomes.take_effect(workspace, landing)

@@ -37,28 +37,28 @@ class _Binding:
         for branch in trunks.long_lived(self.workspace):
             if branch.name not in seen.tips and (tip := trunks.stand_in(seen, branch.name)):
                 seen.tips[branch.name] = tip
-        stirred = self._stirred(known)
-        continued = identity.continued(seen, stirred, known)
+        touched = self._touched(known)
+        continued = identity.continued(seen, touched, known)
         kept = {branch.key for branch in continued.values()}
         identity.reassign_stays(
             seen, [b for b in known.values() if b.key not in kept and b.name not in seen.tips]
         )
-        buried = set(known)
+        accounted_for = set(known)
         for name, branch in known.items():
-            if branch.key not in kept and (name in stirred or name not in seen.tips):
-                buried.add(self._bury(branch))
+            if branch.key not in kept and (name in touched or name not in seen.tips):
+                accounted_for.add(self._note_deleted(branch))
         for name, branch in continued.items():
             self._move(branch, name)
         detached.advance(self.journal, seen, self.now)
-        born = [self._bear(name) for name in stirred if name not in continued]
-        born += self._bear_short_lived(buried)
+        added = [self._add(name) for name in touched if name not in continued]
+        added += self._add_short_lived(accounted_for)
         episodes = detached.begin(self.journal, seen, self.now)
         trunks.bind(self.workspace, seen, self.now)
         if seen.is_first:
             from hindmark.memory.life import rematching
 
             rematching.match_threads(self.workspace, seen)
-        origins = [(branch, identity.cut_from(seen, branch, self.trunk.name)) for branch in born]
+        origins = [(branch, identity.cut_from(seen, branch, self.trunk.name)) for branch in added]
         for branch, origin in episodes + origins:
             parent = self._named(origin) if origin else None
             if parent and parent.key != branch.key:
@@ -72,7 +72,7 @@ class _Binding:
         tip = trunks.stand_in(self.seen, name) if is_missing else None
         return branches.add(self.journal, name, self.now, tip=tip, pending=WORK) if tip else known
 
-    def _stirred(self, known: dict[str, Branch]) -> list[str]:
+    def _touched(self, known: dict[str, Branch]) -> list[str]:
         """The names to which anything may have happened."""
         visited = {stay.branch for stay in self.seen.all_stays if stay.before or stay.made}
         return [
@@ -105,7 +105,7 @@ class _Binding:
         if branch.tip != moved.tip and stays:
             threads.made_for(self.workspace, moved)  # it may be carrying another thread's work
 
-    def _bury(self, branch: Branch) -> str:
+    def _note_deleted(self, branch: Branch) -> str:
         """Gives the name that it had at the end."""
         if branch.thread == threads.TRUNK:  # it lives on at the remote, or under another name
             if branch.tip:
@@ -132,7 +132,7 @@ class _Binding:
             if renamed := entry.moved("renamed"):
                 branches.note_former_name(self.journal, branch, text.storable(renamed[0]))
 
-    def _bear(self, name: str) -> Branch:
+    def _add(self, name: str) -> Branch:
         seen = self.seen
         log, stays = seen.log(name), seen.stays_of(name, is_live=True)
         is_whole = log and (not log[0].old or log[0].moved("copied"))
@@ -140,25 +140,25 @@ class _Binding:
         earlier = identity.resumed(self.journal, seen, name, start or seen.tips[name], self.now)
         fields = self._position(name) | {"made": _made(earlier, log, stays), "pending": WORK}
         if earlier is None:
-            born = branches.add(self.journal, name, self.now, start=start, **fields)
-            self._note_names(born, log)
+            added = branches.add(self.journal, name, self.now, start=start, **fields)
+            self._note_names(added, log)
             if not seen.is_first and any(stay.end != start for stay in stays):
-                threads.made_for(self.workspace, born)
-            return born
+                threads.made_for(self.workspace, added)
+            return added
         if thread := threads.get(self.journal, earlier.thread):
             threads.change(self.workspace, thread, type="branch", name=name, hidden=False)
         fields |= {"name": name, "worktree": None, "is_live": True, "moved_at": self.now}
         return branches.update(self.journal, earlier, **fields)
 
-    def _bear_short_lived(self, known: set[str]) -> list[Branch]:
+    def _add_short_lived(self, known: set[str]) -> list[Branch]:
         """Branches that came and went unseen. A transcript may yet name one."""
         worked_on = {stay.branch for stay in self.seen.all_stays if stay.branch and stay.made}
-        born = []
+        added = []
         for name in sorted(worked_on - self.seen.tips.keys() - known):
             stays = self.seen.stays_of(name, is_live=False)
             fields = {"tip": stays[-1].end, "start": stays[0].start, "made": _made(None, [], stays)}
-            born.append(branches.add(self.journal, name, self.now, is_live=False, **fields))
-        return born
+            added.append(branches.add(self.journal, name, self.now, is_live=False, **fields))
+        return added
 
 
 def _made(branch: Branch | None, entries: list[Entry], stays: list[Stay]) -> str | None:

@@ -25,7 +25,7 @@ def advance(journal: Journal, seen: Sighting, now: int) -> None:
 
 def begin(journal: Journal, seen: Sighting, now: int) -> list[tuple[Branch, str | None]]:
     """Start one for each detached worktree with none, and give it with the branch that it left."""
-    born = []
+    added = []
     for worktree, own in seen.stays.items():
         tip, stay = seen.heads[worktree], own[-1]
         present = branches.detached_in(journal, worktree)
@@ -40,9 +40,9 @@ def begin(journal: Journal, seen: Sighting, now: int) -> list[tuple[Branch, str 
         else:
             name = f"{threads.DETACHED} at {start[:7]}"
             branch = branches.add(journal, name, now, worktree=worktree, start=start)
-            born.append((branch, _left(journal, stay, start, now)))
+            added.append((branch, _left(journal, stay, start, now)))
         _move(journal, branch, [stay] if stay.before or seen.is_first else [], tip, True, now)
-    return born
+    return added
 
 
 def _left(journal: Journal, stay: Stay, start: str, now: int) -> str | None:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 # How much of a branch's diff a commit must hold to be worth a question, and to settle it.
 _SOME, _MOST = 0.3, 0.7
+# The `strength` of a likeness. A similar commit holds most of the diff; a quoting one names it too.
+FAINT, SIMILAR, QUOTED = 1, 2, 3
 # Below this many lines, two branches can make the same change by chance.
 _DISTINCT_LINES = 3
 
@@ -39,10 +41,9 @@ def by_ancestry(repository: Repository, work: Json, tips: list[str]) -> Sign | N
     if not inside:
         return None
     left = [commit for commit in own if commit not in inside]
-    newest = (
-        work["tip"] if not left and ancestry.contains(repository, tips, work["tip"]) else inside[0]
-    )
-    newest = inside[0] if work.get("spent") else newest
+    # The tip may be a merge, which is not among its own commits.
+    is_whole = not (left or work.get("spent")) and ancestry.contains(repository, tips, work["tip"])
+    newest = work["tip"] if is_whole else inside[0]
     commit = ancestry.arrival(repository, newest, tips)
     return Sign("fast-forward" if commit == newest else "merge", commit, inside, newest, left)
 
@@ -73,9 +74,7 @@ def by_patches(repository: Repository, work: Json, name: str, arrived: list[Comm
     copied = copies(work, arrived)
     found = [commit for commit in copied if commit]
     if copied and len(found) == len(copied):
-        is_rebase = all(
-            c.authorship == own[2] for c, own in zip(found, work["patches"], strict=True)
-        )
+        is_rebase = [c.authorship for c in found] == [written for *_, written in work["patches"]]
         sign = Sign(
             "rebase" if is_rebase else "squash", found[0].id, [c.id for c in found], work["tip"], []
         )
@@ -95,15 +94,17 @@ def by_patches(repository: Repository, work: Json, name: str, arrived: list[Comm
     return None
 
 
+def patch_at(work: Json, tip: str) -> str | None:
+    """Of all its work as one diff, when it stood at that tip."""
+    return next((patch for at, patch, _ in work["wholes"] if at == tip), None)
+
+
 def is_distinct(work: Json, sign: Sign) -> bool:
     return sign.is_named or int(work["size"]) >= _DISTINCT_LINES
 
 
 def by_likeness(work: Json, name: str, arrived: list[Commit]) -> Json | None:
-    """The commit most like a squash with late changes.
-
-    `strength` is 3 if it also quotes the branch, 2 if it holds most of its diff, and 1 for less.
-    """
+    """The commit most like a squash with late changes, and the `strength` of the likeness."""
     picked = copies(work, arrived) if len(work["patches"]) > 1 else []
     best: Json | None = None
     for commit in arrived:
@@ -114,7 +115,9 @@ def by_likeness(work: Json, name: str, arrived: list[Commit]) -> Json | None:
         if commit in picked or not (share >= _SOME or (quoted and files)):
             continue
         is_most = share >= _MOST and own_part >= _SOME and work["size"] >= _DISTINCT_LINES
-        strength = 3 if quoted == 1 and (share >= _SOME or files >= 0.5) else 2 if is_most else 1
+        strength = SIMILAR if is_most else FAINT
+        if quoted == 1 and (share >= _SOME or files >= 0.5):
+            strength = QUOTED
         if best is None or (strength, share) > (best["strength"], best["share"]):
             best = {"commit": commit.id, "strength": strength, "share": round(share, 2)}
     return best

@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from hindmark.store.journal import Journal
 
 
-def continued(seen: Sighting, stirred: list[str], known: dict[str, Branch]) -> dict[str, Branch]:
+def continued(seen: Sighting, touched: list[str], known: dict[str, Branch]) -> dict[str, Branch]:
     """For each name, the known branch that it still is. Renames have the first claim."""
     free, found = dict(known), {}
-    for name in stirred:
+    for name in touched:
         if former := _renamed_from(seen, name, free):
             found[name] = free.pop(former)
-    for name in stirred:
+    for name in touched:
         if name not in found and name in free and _is_same(seen, free[name]):
             found[name] = free.pop(name)
     return found

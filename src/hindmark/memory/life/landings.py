@@ -6,7 +6,7 @@ from hindmark import clock, jsontext
 from hindmark.git import ancestry, patches
 from hindmark.memory import branches, relations, threads
 from hindmark.memory.life import evidence, outcomes, parents, trunks
-from hindmark.memory.life.evidence import Sign
+from hindmark.memory.life.evidence import FAINT, QUOTED, SIMILAR, Sign
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -102,12 +102,12 @@ class Search:
         work = source.work
         if source.branch.key in self._signs or work.get("spent") or not work["wholes"]:
             return
-        for tip in self.target.tips if self._is_above(source) else ():
+        if not self._is_above(source):
+            return
+        for tip in self.target.tips:
             if patches.agree_on(self.repository, work["tip"], tip, work["files"]):
-                self._signs[source.branch.key] = (
-                    source,
-                    Sign("same files", tip, [tip], work["tip"], []),
-                )
+                sign = Sign("same files", tip, [tip], work["tip"], [])
+                self._signs[source.branch.key] = source, sign
 
     def conclude(self, order: list[str]) -> None:
         """`order` is the target's new commits, newest first."""
@@ -117,9 +117,9 @@ class Search:
         )
         for source, sign in found:
             if self._is_contested(source, sign):
-                self._suspect(source, {"commit": sign.commit, "strength": 1, "share": 1})
+                self._suspect(source, {"commit": sign.commit, "strength": FAINT, "share": 1})
             else:
-                land(self.workspace, self.repository, source, self.target, sign)
+                _land(self.workspace, self.repository, source, self.target, sign)
         claimed = {commit for _, sign in found for commit in sign.carriers}
         for source, likeness in self._likenesses:
             if likeness["commit"] not in claimed and source.branch.key not in self._signs:
@@ -180,7 +180,7 @@ class Search:
             settle(self.workspace, self.repository, source.branch)
 
 
-def land(
+def _land(
     workspace: Workspace,
     repository: Repository,
     source: Source,
@@ -190,9 +190,9 @@ def land(
 ) -> None:
     journal, thread = workspace.journal, source.thread
     assert target.thread
-    for known in relations.select(
-        journal, "source = ? AND target = ? AND kind = 'landing'", thread.id, target.thread
-    ):
+    between_them = "source = ? AND target = ? AND kind = 'landing'"
+    for known in relations.select(journal, between_them, thread.id, target.thread):
+        # One that a person or a revert has retracted is not found again in the same commit.
         is_same = known.details.get("tip") == sign.tip and not known.retracted
         if is_same or (known.commit == sign.commit and known.retracted != "rewritten"):
             return
@@ -206,7 +206,6 @@ def land(
         and target.thread in threads.ancestors(thread)
         and not _lasts(workspace, source)
     )
-    whole = next((whole for whole in source.work["wholes"] if whole[0] == sign.tip), [None, None])
     landing = relations.add(
         workspace,
         "landing",
@@ -221,12 +220,11 @@ def land(
         tip=sign.tip,
         carriers=sign.carriers,
         commits=[commit for commit in source.work["own"] if commit not in sign.left],
-        patch=whole[1],
+        patch=evidence.patch_at(source.work, sign.tip),
     )
-    if ends:
-        outcomes.close_goals(workspace, landing)
+    outcomes.take_effect(workspace, landing)
+    if ends and sign.evidence == "squash":
         _land_those_beneath(workspace, repository, thread, target, sign)
-    outcomes.restate(workspace, thread)
 
 
 def _lasts(workspace: Workspace, source: Source) -> bool:
@@ -241,20 +239,14 @@ def _land_those_beneath(
 ) -> None:
     """Squashing the top of a stack lands the branches under it too."""
     journal = workspace.journal
-    for name in {relation.source for relation in relations.into(journal, thread.id)} - {
-        target.thread
-    }:
+    beneath = {relation.source for relation in relations.into(journal, thread.id)}
+    for name in beneath - {target.thread}:
         branch = branches.of_thread(journal, name)
         work = branch.work() if branch else {}
-        is_open = branch and work and not work.get("spent") and not relations.ending(journal, name)
-        if (
-            branch
-            and is_open
-            and sign.evidence == "squash"
-            and _squashed_with(repository, work, sign)
-        ):
+        is_open = work and not work.get("spent") and not relations.ending(journal, name)
+        if branch and is_open and _squashed_with(repository, work, sign):
             inner = Sign("squash", sign.commit, sign.carriers, work["tip"], [])
-            land(workspace, repository, Source(workspace, branch), target, inner)
+            _land(workspace, repository, Source(workspace, branch), target, inner)
 
 
 def _squashed_with(repository: Repository, work: Json, sign: Sign) -> bool:
@@ -269,10 +261,10 @@ def settle(workspace: Workspace, repository: Repository, branch: Branch) -> None
     maybe = source.work.get("maybe")
     target = branches.of_thread(journal, maybe["target"]) if maybe else None
     if maybe and target and not outcomes.has_landed(journal, source.thread):
-        if maybe["strength"] >= (3 if branch.is_live else 2):
-            name = "quoted in a squash" if maybe["strength"] == 3 else "similar diff"
+        if maybe["strength"] >= (QUOTED if branch.is_live else SIMILAR):
+            name = "quoted in a squash" if maybe["strength"] == QUOTED else "similar diff"
             sign = Sign(name, maybe["commit"], [maybe["commit"]], source.work["tip"], [])
-            land(workspace, repository, source, target, sign, maybe["at"])
+            _land(workspace, repository, source, target, sign, maybe["at"])
         elif not branch.is_live:
             outcomes.doubt(
                 workspace, source.thread, {"target": target.thread, "commit": maybe["commit"]}

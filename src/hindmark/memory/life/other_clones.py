@@ -39,12 +39,11 @@ def published_work(journal: Journal, thread_id: str) -> Json:
 
 def after_pull(workspace: Workspace) -> None:
     repository = workspace.project.repository
+    if repository is None:
+        return
     names = f"name IN (SELECT name FROM threads WHERE {_PULLED})"
     condition = f"thread IS NOT NULL AND NOT pending AND (thread = ? OR is_live AND {names})"
-    for branch in (
-        branches.select(workspace.journal, condition, threads.TRUNK) if repository else ()
-    ):
-        assert repository
+    for branch in branches.select(workspace.journal, condition, threads.TRUNK):
         follow(workspace, repository, branch)
 
 
@@ -92,10 +91,9 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
         if (work := published_work(journal, thread.id))
     ]
     # Each is compared with each commit of the trunk's once.
-    seen = {thread.id: journal.get(f"sought:{thread.id}") or "" for thread, _ in waiting}
     groups: dict[str, list[tuple[Thread, Json]]] = {}
     for thread, work in waiting:
-        version, _, floor = seen[thread.id].partition(" ")
+        version, _, floor = (journal.get(f"sought:{thread.id}") or "").partition(" ")
         groups.setdefault(floor if version == _version(work) else "", []).append((thread, work))
     for floor, group in groups.items():
         oldest = max(min(work["since"] for _, work in group) - _CLOCK_SLACK, 0)
@@ -104,9 +102,8 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
         )
         read = landings.read(repository, arrived)
         near = {thread.id: evidence.touching(work, read) for thread, work in group}
-        patches.read_patches(
-            repository, [*{c.id: c for found in near.values() for c in found}.values()]
-        )
+        distinct = {commit.id: commit for found in near.values() for commit in found}
+        patches.read_patches(repository, list(distinct.values()))
         for thread, work in group:
             whole: Json = work | {"subjects": []}
             is_merged = not {*arrived}.isdisjoint(work["own"])
@@ -143,8 +140,6 @@ def _record(
             tip=sign.tip,
             carriers=sign.carriers,
             commits=work["own"],
-            patch=next((whole[1] for whole in work["wholes"] if whole[0] == sign.tip), None),
+            patch=evidence.patch_at(work, sign.tip),
         )
-        if landing.ends:
-            outcomes.close_goals(workspace, landing)
-        outcomes.restate(workspace, thread)
+        outcomes.take_effect(workspace, landing)

@@ -29,12 +29,13 @@ def _holds(landing: Relation, work: Json) -> bool:
 
 
 def restate(workspace: Workspace, thread: Thread) -> None:
+    """Work out a thread's state again, from its landings and whether its branch is still there."""
+    if thread.is_trunk:
+        return
     journal = workspace.journal
     thread, branch = threads.existing(journal, thread.id), branches.of_thread(journal, thread.id)
     is_deleted = bool(branch and not branch.is_live and thread.type == "branch")
     fields: Json = {"ended": is_deleted}
-    if thread.is_trunk:
-        return
     if branch and is_deleted and thread.state != "rejected" and not has_landed(journal, thread):
         _end_where_it_went(workspace, thread, branch.work())
     if has_landed(journal, thread):
@@ -90,10 +91,18 @@ def _end_with(workspace: Workspace, landing: Relation) -> None:
     """Store a landing again, as the end of its thread and with all that the thread has now."""
     fields = landing.details | {"commit": landing.commit, "ends": True}
     ending = relations.add(workspace, "landing", landing.source, landing.target, **fields)
-    close_goals(workspace, ending)
+    _close_goals(workspace, ending)
 
 
-def close_goals(workspace: Workspace, landing: Relation) -> None:
+def take_effect(workspace: Workspace, landing: Relation) -> None:
+    """Of a landing that has just been stored."""
+    if landing.ends:
+        _close_goals(workspace, landing)
+    if source := threads.get(workspace.journal, landing.source):  # a pulled one may be missing
+        restate(workspace, source)
+
+
+def _close_goals(workspace: Workspace, landing: Relation) -> None:
     condition = "thread = ? AND status = 'live' AND kind = 'goal'"
     for goal in memories.select(workspace.journal, condition, landing.source):
         _change(workspace, goal, {"done": True, "closed_by": landing.id})

@@ -41,10 +41,10 @@ def choose(workspace: Workspace, repository: Repository, branch: Branch) -> Thre
 def _nearest(workspace: Workspace, repository: Repository, branch: Branch) -> list[Branch]:
     journal, at = workspace.journal, branch.start or branch.tip
     trunk = branches.of_thread(journal, threads.TRUNK)
-    beyond = (
-        ancestry.between(repository, [at], trunk.tips, limit=_NEAR) if trunk and trunk.tips else []
-    )
-    if not (trunk and at and beyond):
+    if not (at and trunk and trunk.tips):
+        return []
+    beyond = ancestry.between(repository, [at], trunk.tips, limit=_NEAR)
+    if not beyond:
         return []
     owners = [
         branches.of_thread(journal, thread)
@@ -115,7 +115,7 @@ def _add(
     parent: Branch,
     commit: str | None,
     moment: int,
-    at: int | None = None,
+    at: int | None,
 ) -> None:
     assert parent.thread
     beyond = set(ancestry.between(repository, parent.tips, [commit])) if commit else set()
@@ -176,10 +176,8 @@ def gained_at(
 def disown(workspace: Workspace, repository: Repository, thread: Thread) -> Thread:
     """After `rebase --onto`, a branch whose parent's commits are all gone stands on the trunk."""
     journal = workspace.journal
-    branch, parent = (
-        branches.of_thread(journal, thread.id),
-        branches.of_thread(journal, thread.parent),
-    )
+    branch = branches.of_thread(journal, thread.id)
+    parent = branches.of_thread(journal, thread.parent)
     trunk = branches.of_thread(journal, threads.TRUNK)
     if not (branch and parent and trunk) or parent.key == trunk.key:
         return thread

@@ -45,8 +45,9 @@ def _candidates(
     """Each possible tip, with commits whose history is not the branch's own."""
     seen = [*(trunk.examined or ()), *filter(None, [branch.tip])]
     for parents, subject in ancestry.merges(repository, trunk.tips, seen):
+        # "Merge branch 'NAME' into main", or "Merge pull request #1 from OWNER/NAME".
         words = subject.replace("'", " ").partition(" into ")[0].split()
-        if branch.name in (words[-1:] + [word.partition("/")[2] for word in words[-1:]]):
+        if words and branch.name in (words[-1], words[-1].partition("/")[2]):
             yield parents[1], parents[:1]
     for entry in reflog.read(repository, HEADS + trunk.name)[-_MOST:]:
         is_its_merge = entry.message == f"merge {branch.name}: Fast-forward"

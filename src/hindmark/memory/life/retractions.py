@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark.git import ancestry, patches
-from hindmark.memory import relations, threads
+from hindmark.memory import relations
 from hindmark.memory.life import outcomes, parents, trunks, work
 
 TYPE_CHECKING = False
@@ -23,34 +23,34 @@ def after_rewrite(
     workspace: Workspace, repository: Repository, branch: Branch, thread: Thread
 ) -> tuple[Thread, list[str]]:
     """The thread, and those whose landing was dropped: its new commits may still hold them."""
-    lost = (
-        set(ancestry.between(repository, branch.examined or (), branch.tips))
-        if branch.tips
-        else set()
-    )
+    if not branch.tips:
+        return thread, []
+    lost = set(ancestry.between(repository, branch.examined or (), branch.tips))
     # In a shallow clone, a commit that is out of sight may still be in the history.
     if not lost or (ancestry.is_shallow(repository) and not _meets(repository, branch)):
         return thread, []
-    if trunks.is_one(workspace, branch):
+    if trunks.is_trunk_or_long_lived(workspace, branch):
         work.outdate(workspace, branch, lost)
     displaced = []
     for relation in relations.into(workspace.journal, thread.id):
         if relation.commit in lost and relation.details.get("evidence") != "declared":
             outcomes.retract(workspace, relation, "rewritten")
-            displaced += [relation.source] if relation.kind == "landing" else []
+            if relation.kind == "landing":
+                displaced.append(relation.source)
             if relation.source == thread.parent:
                 thread = parents.disown(workspace, repository, thread)
-    undone = workspace.journal.rows(
-        "SELECT commit_id, undone_by FROM reverts WHERE thread = ?", thread.id
-    )
-    if any(by in lost for _, by in undone):
-        with workspace.journal.transaction():
-            dropped = [(thread.id, by) for _, by in undone if by in lost]
-            workspace.journal.run_many(
-                "DELETE FROM reverts WHERE thread = ? AND undone_by = ?", dropped
-            )
-        _apply(workspace, thread.id)
+    _drop_reverts(workspace, thread, lost)
     return thread, displaced
+
+
+def _drop_reverts(workspace: Workspace, thread: Thread, lost: set[str]) -> None:
+    """A revert that has been reset away undoes nothing."""
+    journal = workspace.journal
+    reverts = journal.column("SELECT undone_by FROM reverts WHERE thread = ?", thread.id)
+    if dropped := [(thread.id, commit) for commit in reverts if commit in lost]:
+        with journal.transaction():
+            journal.run_many("DELETE FROM reverts WHERE thread = ? AND undone_by = ?", dropped)
+        _apply(workspace, thread.id)
 
 
 def _meets(repository: Repository, branch: Branch) -> bool:
@@ -70,12 +70,9 @@ def after_reverts(
     inverses = {commit.inverse: commit.id for commit in arrived if commit.inverse}
     for landing in _landings(journal, thread.id) if inverses else ():
         by = inverses.get(landing.details.get("patch") or "")
-        if (
-            by
-            and landing.commit
-            and ancestry.contains(repository, [by], landing.commit)
-            and by != landing.commit
-        ):
+        if not (by and landing.commit) or by == landing.commit:
+            continue
+        if ancestry.contains(repository, [by], landing.commit):
             undone.append((landing.commit if _is_single(landing) else landing.id, by))
     if undone:
         with journal.transaction():
@@ -131,7 +128,4 @@ def _reinstate(workspace: Workspace, landing: Relation) -> None:
     again = relations.add(
         workspace, "landing", landing.source, landing.target, **landing.details | kept
     )
-    if again.ends:
-        outcomes.close_goals(workspace, again)
-    if source := threads.get(workspace.journal, landing.source):  # a pulled one may be missing
-        outcomes.restate(workspace, source)
+    outcomes.take_effect(workspace, again)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hindmark.git import ancestry, patches
 from hindmark.memory import branches, commits, relations, threads
 from hindmark.memory.life import outcomes
-from hindmark.memory.life.work import MAX_OWN
+from hindmark.memory.life.work import MAX_OWN, branches_above
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def _continues(
     workspace: Workspace, repository: Repository, branch: Branch, earlier: Branch
 ) -> bool:
     journal = workspace.journal
-    above = threads.ancestors(threads.existing(journal, earlier.thread))
-    floor = [tip for name in above if (b := branches.of_thread(journal, name)) for tip in b.tips]
+    above = branches_above(threads.existing(journal, earlier.thread))
+    floor = [tip for other in above for tip in other.tips]
     ahead = ancestry.between(repository, [branch.start or branch.tip], floor, limit=MAX_OWN)
     own = {*earlier.made, *earlier.work().get("own", ())}
     # The forge may have rebased it, which keeps who wrote each commit when.

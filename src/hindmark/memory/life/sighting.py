@@ -42,16 +42,17 @@ class Sighting:
 
     def _read_head(self, worktree: Repository) -> None:
         name, head = text.storable(worktree.worktree_name), worktree.head()
-        was = jsontext.loads(self._journal.get(f"head:{name}") or "[null, null]")
-        entries = reflog.read(worktree, "HEAD", was[1])
-        stays = reflog.stays(entries, was[0] if was[1] else head.branch, head.branch)
+        was_on, read_to = jsontext.loads(self._journal.get(f"head:{name}") or "[null, null]")
+        entries = reflog.read(worktree, "HEAD", read_to)
+        stays = reflog.stays(entries, was_on if read_to else head.branch, head.branch)
         for stay in stays:
             stay.branch = stay.branch and text.storable(stay.branch)
             stay.formerly = stay.formerly and text.storable(stay.formerly)
         self.stays[name], self.heads[name] = stays, head.commit
         if stays[-1].branch:
             self.tips.setdefault(stays[-1].branch, None)  # a branch with no commit has no ref
-        read_to = [entries[-1].end, entries[-1].mark] if entries else was[1]
+        if entries:
+            read_to = [entries[-1].end, entries[-1].mark]
         self._journal.put(f"head:{name}", jsontext.dumps([stays[-1].branch, read_to]))
 
     def log(self, name: str) -> list[Entry]:
@@ -60,9 +61,8 @@ class Sighting:
             is_costly = self.repository.uses_reftable and len(self._logs) >= _REFTABLE_LOGS
             is_skipped = name not in self._real_names or (is_costly and self.is_first)
             log = [] if is_skipped else reflog.read(self.repository, HEADS + self._real_names[name])
-            self._logs[name] = log[
-                max((i for i, e in enumerate(log) if e.moved("copied")), default=0) :
-            ]
+            copied_at = max((i for i, entry in enumerate(log) if entry.moved("copied")), default=0)
+            self._logs[name] = log[copied_at:]
         return self._logs[name]
 
     def stamps(self, name: str) -> str:

@@ -23,7 +23,7 @@ def is_long_lived(workspace: Workspace, name: str) -> bool:
     return any(name.startswith(p[:-1]) if p.endswith("*") else name == p for p in patterns)
 
 
-def is_one(workspace: Workspace, branch: Branch) -> bool:
+def is_trunk_or_long_lived(workspace: Workspace, branch: Branch) -> bool:
     return branch.thread == threads.TRUNK or is_long_lived(workspace, branch.name)
 
 
@@ -42,9 +42,8 @@ def stand_in(seen: Sighting, name: str) -> str | None:
 
 def follow_remotes(workspace: Workspace, seen: Sighting, now: int) -> None:
     journal = workspace.journal
-    for branch in filter(
-        None, [branches.of_thread(journal, threads.TRUNK), *long_lived(workspace)]
-    ):
+    trunk = branches.of_thread(journal, threads.TRUNK)
+    for branch in filter(None, [trunk, *long_lived(workspace)]):
         remote = refs.remote_tips(seen.repository, branch.name)
         if remote != branch.remote_tips:
             fields = {"remote_tips": " ".join(remote), "moved_at": now, "pending": WORK}
@@ -62,11 +61,11 @@ def bind(workspace: Workspace, seen: Sighting, now: int) -> None:
         was_real = name == threads.NO_GIT or bool(bound and bound.examined)
         name = guess if was_real or guess in facts.USUAL_TRUNKS else name
     if bound is None or bound.name != name:
-        _crown(workspace, seen, name, bound, now)
+        _make_trunk(workspace, seen, name, bound, now)
     threads.change(workspace, trunk, name=name)
 
 
-def _crown(
+def _make_trunk(
     workspace: Workspace, seen: Sighting, name: str, previous: Branch | None, now: int
 ) -> None:
     """Make a branch the trunk. What its own thread had stays visible there."""

@@ -59,10 +59,14 @@ def _had_from(
 
 
 def _stack_under(workspace: Workspace, branch: Branch) -> list[Branch]:
-    journal = workspace.journal
-    above = threads.ancestors(threads.existing(journal, branch.thread))
-    found = (branches.of_thread(journal, thread) for thread in above)
-    return [b for b in found if b and b.is_live and not trunks.is_one(workspace, b)]
+    above = branches_above(threads.existing(workspace.journal, branch.thread))
+    return [b for b in above if b.is_live and not trunks.is_trunk_or_long_lived(workspace, b)]
+
+
+def branches_above(thread: Thread) -> list[Branch]:
+    """Its parent's, and so on up to the trunk's."""
+    found = (branches.of_thread(thread.journal, name) for name in threads.ancestors(thread))
+    return [branch for branch in found if branch]
 
 
 def _record(
@@ -119,9 +123,7 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     is_outdated = previous.pop("outdated", False)
     if not branch.tip or (previous.get("tip") == branch.tip and not is_outdated):
         return previous
-    above = [
-        b for source in threads.ancestors(thread) if (b := branches.of_thread(journal, source))
-    ]
+    above = branches_above(thread)
     ended = relations.ending(journal, thread.id)
     landed = [ended.details.get("tip")] if ended else []
     forks = [edge.commit for edge in relations.into(journal, thread.id) if edge.kind == "parent"]
@@ -135,33 +137,36 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     patches.read_patches(repository, found)
     recorded = commits.owners(journal, own)
     _record(workspace, repository, branch, [c for c in reversed(found) if c.id not in recorded], {})
-    # A squash holds all that its target lacked, so each likely target has a diff of its own.
-    bases = [
-        ancestry.merge_base(repository, branch.tip, other.tips)
-        for other in above[:1] + above[1:][-1:]
-    ]
-    bases += [found[-1].parents[0]] if found and found[-1].parents else []
-    changes = [
-        found[0]
-        if len(found) == 1 and found[0].parents == [base]
-        else patches.between(repository, base, branch.tip)
-        for base in dict.fromkeys(bases)
-        if base and base != branch.tip
-    ]
+    changes = _as_one_diff(repository, branch.tip, found, above)
     wholes = [[branch.tip, change.patch, change.result] for change in changes if change.result]
     whole = changes[0] if changes else patches.Change("")
+    files = sorted({path for change in (*found, whole) for path in change.files})
     return {
         "tip": branch.tip,
         "own": own,
         "patches": [[c.patch, c.result, c.authorship] for c in found if c.result],
         "subjects": [c.subject[:100] for c in found if len(c.parents) < 2][:20],
         "wholes": (wholes + previous.get("wholes", []))[:_EARLIER_TIPS],
-        "files": sorted({path for change in (*found, whole) for path in change.files})[
-            : patches.MAX_FILES + 1
-        ],
+        "files": files[: patches.MAX_FILES + 1],
         "lines": sorted(whole.lines)[:_SAMPLED_LINES],
         "size": len(whole.lines),
     }
+
+
+def _as_one_diff(
+    repository: Repository, tip: str, own: list[Commit], above: list[Branch]
+) -> list[patches.Change]:
+    """A squash holds all that its target lacked, so each likely target has a diff of its own."""
+    targets = [above[0], above[-1]] if len(above) > 1 else above  # its parent, and the trunk
+    bases = [ancestry.merge_base(repository, tip, target.tips) for target in targets]
+    if own:
+        bases += own[-1].parents[:1]
+    changes: list[patches.Change] = []
+    for base in dict.fromkeys(bases):
+        if base and base != tip:
+            is_read_already = len(own) == 1 and own[0].parents == [base]
+            changes.append(own[0] if is_read_already else patches.between(repository, base, tip))
+    return changes
 
 
 def _own(
@@ -199,7 +204,7 @@ def _taken_over(
 ) -> list[str]:
     """Commits made on the trunk by mistake, then kept with `git branch` and reset away there."""
     journal, parent = workspace.journal, next(iter(above), None)
-    if not (parent and parent.tips and trunks.is_one(workspace, parent)):
+    if not (parent and parent.tips and trunks.is_trunk_or_long_lived(workspace, parent)):
         return []
     floor = [tip for other in above for tip in other.tips]
     ahead = ancestry.between(repository, [branch.tip], floor, "--no-merges", limit=MAX_OWN)
