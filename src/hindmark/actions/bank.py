@@ -40,10 +40,10 @@ def audit(workspace: Workspace) -> list[Finding]:
 
 
 def material(workspace: Workspace) -> Json:
-    for path in files_of(workspace):
-        if layout.role_of(path, layout.folder(workspace.project.root, workspace.settings)):
-            editing.read(editing.inside(workspace.project.root, path))  # names what is unreadable
     root, settings = workspace.project.root, workspace.settings
+    for path in files_of(workspace):
+        if layout.role_of(path, layout.folder(root, settings)):
+            editing.read(editing.inside(root, path))  # names what is unreadable
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
     facts, new, finished = update.material(workspace, rules.is_secret)
     written = facts.pop("written")
@@ -81,9 +81,9 @@ def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
 
 
 def folded(workspace: Workspace) -> browse.Listing:
+    stored = ((event["subject"], event["data"]) for event in folding.stored(workspace.journal))
     items = [
-        {"id": event["subject"], "file": data["path"], "time": data["date"], "text": data["text"]}
-        for event in folding.stored(workspace.journal)
-        for data in [event["data"]]
+        {"id": name, "file": data["path"], "time": data["date"], "text": data["text"]}
+        for name, data in stored
     ]
     return browse.Listing(items)

@@ -56,7 +56,8 @@ def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str
             in_block = templates.sections(named, facts) if given else []
         else:
             result.kept.append(path)
-            result.unused += [path] if given and facts.keys() & set(template.sections) else []
+            if given and not facts.keys().isdisjoint(template.sections):
+                result.unused.append(path)
         asked = template.questions(markdown.read(root, path))
         result.questions += [{"file": path, "question": question} for question in asked]
     stable = [path for t, path in places.items() if t.role not in (*layout.STATE, layout.RULES)]
@@ -116,17 +117,7 @@ def _add_block(
     is_new = not existed or rules in result.created
     if is_new and os.path.isfile(os.path.join(root, instructions.FALLBACK_FILE)):
         wanted = [instructions.FALLBACK_FILE, *wanted]
-    present = {
-        found.target
-        for found in instructions.Instructions(root).imports
-        if found.source.endswith(os.path.normpath(rules))
-    }
-    beside = os.path.dirname(os.path.join(root, rules))
-    imported = {
-        name: name if name.startswith("~") or os.path.isabs(name) else os.path.relpath(full, beside)
-        for name in wanted
-        if (full := os.path.normpath(os.path.join(root, os.path.expanduser(name)))) not in present
-    }
+    imported = _missing_imports(root, rules, wanted)
     block = templates.block(list(imported.values()), [result.state_file], facts)
     # An import that the user took out of the block stays out, so it gains only new files.
     new = (instructions.spelled(imported[name]) for name in result.created if name in imported)
@@ -138,10 +129,27 @@ def _add_block(
         return source.replace(templates.BLOCK_END, editing.in_style(late, source), 1)
 
     is_changed = editing.change(workspace.project, path, add)
-    if rules not in result.created:
-        outcome = result.kept if not is_changed else result.changed if existed else result.created
-        outcome.append(rules)
-        result.unused += [rules] if facts and not is_changed else []
+    if rules in result.created:
+        return
+    if is_changed:
+        (result.changed if existed else result.created).append(rules)
+    else:
+        result.kept.append(rules)
+        if facts:
+            result.unused.append(rules)
+
+
+def _missing_imports(root: str, rules: str, wanted: list[str]) -> dict[str, str]:
+    """Each wanted file that the rules file does not import yet, and its path from there."""
+    imports = instructions.Instructions(root).imports
+    present = {found.target for found in imports if found.source.endswith(os.path.normpath(rules))}
+    beside, missing = os.path.dirname(os.path.join(root, rules)), {}
+    for name in wanted:
+        full = os.path.normpath(os.path.join(root, os.path.expanduser(name)))
+        if full not in present:
+            is_outside = name.startswith("~") or os.path.isabs(name)
+            missing[name] = name if is_outside else os.path.relpath(full, beside)
+    return missing
 
 
 def merge_by_union(workspace: Workspace, lessons_file: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from hindmark import clock, ids
 from hindmark.bank import prepared
@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 
 _FOLDED = "/folded"  # where a document is from, if not from a file; no path is spelled so
 _SECTION = 4_000  # characters, after which a long section goes on as another document
+
+
+class _Document(NamedTuple):
+    source: str  # its file, or `_FOLDED`
+    path: str
+    moment: int
+    text: str
 
 
 def refresh(index: Index, workspace: Workspace) -> None:
@@ -64,18 +71,16 @@ def _passages(said: str) -> Iterator[str]:
     yield "\n".join(held)
 
 
-def _folded(workspace: Workspace) -> Iterator[tuple[str, tuple[str, str, int, str]]]:
+def _folded(workspace: Workspace) -> Iterator[tuple[str, _Document]]:
     from hindmark.bank import folding
 
     for event in folding.stored(workspace.journal):
         data = event["data"]
         moment = clock.parse(data["date"]) or event["clock"]
-        yield event["subject"] or "", (_FOLDED, data["path"], moment, data["text"])
+        yield event["subject"] or "", _Document(_FOLDED, data["path"], moment, data["text"])
 
 
-def _sections(
-    workspace: Workspace, path: str, file: Json
-) -> Iterator[tuple[str, tuple[str, str, int, str]]]:
+def _sections(workspace: Workspace, path: str, file: Json) -> Iterator[tuple[str, _Document]]:
     """A document for each section and each dated entry."""
     from hindmark.bank import entry_memories, lessons, markdown, outline
 
@@ -84,7 +89,7 @@ def _sections(
     except (OSError, HindmarkError):  # logged when it was first read
         return
     entries = lessons.entries(found, file["role"])[-entry_memories.MAX_ENTRIES :]
-    covered = {number for entry in entries for number in range(entry.line, entry.stop)}
+    covered = lessons.lines_of(entries)
     groups: list[list[outline.Block]] = [[]]
     size = 0
     for block in (block for block in found.blocks if block.line not in covered):
@@ -100,4 +105,4 @@ def _sections(
             date = next((block.date for block in group[0].upwards() if block.date), None)
             moment = date.moment if date else file["edited"]
             name = "f-" + ids.digest(f"{path} {said}", workspace.journal.secret)
-            yield name, (path, path, moment, said)
+            yield name, _Document(path, path, moment, said)

@@ -12,6 +12,7 @@ from hindmark.bank import (
     entry_memories,
     folding,
     layout,
+    lessons,
     markdown,
     references,
     repeats,
@@ -139,7 +140,7 @@ def finished(project: Project, file: File) -> Iterator[Finding]:
 
 
 def _state_among_rules(file: File) -> Iterator[Finding]:
-    covered = {n for entry in file.entries for n in range(entry.line, entry.stop)}
+    covered = lessons.lines_of(file.entries)
     reported: set[Block | None] = set()
     for block in file.outline.blocks:
         name = block.text.partition(":")[0] if block.label else block.undated
@@ -199,14 +200,11 @@ def _broken_imports(root: str) -> Iterator[Finding]:
 def _out_of_step(workspace: Workspace, bank: list[File]) -> Iterator[Finding]:
     """Between the files and the memories whose ids they hold, or once held."""
     journal, project = workspace.journal, workspace.project
-    held = {
-        entry.memory_id or entry_memories.id_by_wording(journal, entry.kind, entry.text): (
-            file,
-            entry,
-        )
-        for file in bank
-        for entry in file.entries
-    }
+    held = {}
+    for file in bank:
+        for entry in file.entries:
+            own = entry.memory_id or entry_memories.id_by_wording(journal, entry.kind, entry.text)
+            held[own] = file, entry
     for memory_id, (file, entry) in held.items():
         memory = memories.get(journal, memory_id)
         if memory and memory.status != "live":

@@ -67,11 +67,13 @@ def _without_year(text: str, tokens: list[tuple[str, int, int]]) -> Date | None:
     if not (month and 0 < day <= 31):
         return None
     start, end = tokens[0][1], tokens[1][2]
-    end += 2 * (text[end : end + 2] in ("st", "nd", "rd", "th"))
+    if text.startswith(("st", "nd", "rd", "th"), end):
+        end += 2
     if text[end:].lstrip()[:1] not in ":-–—()]·|":  # `May 3 workers` is no date
         return None
     horizon = time.localtime((clock.now() + _PLANNED) // clock.SECOND)
-    year = horizon.tm_year - ((month, day) > (horizon.tm_mon, horizon.tm_mday))
+    is_beyond = (month, day) > (horizon.tm_mon, horizon.tm_mday)
+    year = horizon.tm_year - 1 if is_beyond else horizon.tm_year
     return _with_time(text, [(year, month, day)], start, end, [])
 
 
@@ -82,7 +84,10 @@ def order_in(texts: list[str]) -> str:
         numbers = [word for word, _, _ in _tokens(text[:24]) if word.isdecimal()][:3]
         if len(numbers) == 3 and len(numbers[0]) < 3 and find(text, True):
             first, second = int(numbers[0]), int(numbers[1])
-            orders |= {"dm"} if first > 12 else {"md"} if 12 < second < 32 else set()
+            if first > 12:
+                orders.add("dm")
+            elif 12 < second < 32:
+                orders.add("md")
     return orders.pop() if len(orders) == 1 else ""
 
 
@@ -145,7 +150,8 @@ def _with_time(
             end = last
     moments = [_moment((*day, hour, minute), offset) for day in days]
     past = [moment for moment in moments if moment <= clock.now()] or moments
-    end += text[end : end + 1] in ("日", "일")
+    if text.startswith(("日", "일"), end):
+        end += 1
     return Date([(moment, moment + length) for moment in past], start, end)
 
 

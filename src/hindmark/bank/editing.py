@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 20_000_000
 _ATTEMPTS = 20
-_PATIENCE = 10
+PATIENCE = 10
 
 
 def read(path: str) -> str:
@@ -55,7 +55,8 @@ def in_style(addition: str, text: str) -> str:
 def appended(text: str, addition: str, gap: bool = True) -> str:
     """`gap` asks for an empty line before the addition."""
     tail = text[-4:].replace("\r\n", "\n").replace("\r", "\n")
-    missing = max(1 + gap - (len(tail) - len(tail.rstrip("\n"))), 0) if text else 0
+    wanted, present = 2 if gap else 1, len(tail) - len(tail.rstrip("\n"))
+    missing = max(wanted - present, 0) if text else 0
     return text + in_style("\n" * missing + addition, text)
 
 
@@ -81,7 +82,7 @@ def create(path: str, text: str) -> bool:
 
 
 def change(
-    project: Project, path: str, revise: Callable[[str], str], patience: float = _PATIENCE
+    project: Project, path: str, revise: Callable[[str], str], patience: float = PATIENCE
 ) -> bool:
     """Revise a file, in its own encoding. If it changes meanwhile, `revise` is asked again."""
     with files.Lock(project.file("bank.lock"), patience):

@@ -57,12 +57,11 @@ def _has_new_memories(workspace: Workspace) -> bool:
 
 
 def _read(workspace: Workspace, found: dict[str, str], before: Json) -> Json:
-    root, read = workspace.project.root, {}
+    root, read, is_bank = workspace.project.root, {}, layout.is_bank(found)
     for path, role in found.items():
         known = before.get("files", {}).get(path, {})
         # Taken first, so that an edit during the reading is noticed next time.
-        facts = {"signature": layout.signature(root, path), "role": role}
-        facts["role"] = role if layout.is_bank(found) else ""
+        facts = {"signature": layout.signature(root, path), "role": role if is_bank else ""}
         is_same = all(known.get(name) == value for name, value in facts.items())
         read[path] = known if is_same else facts | _read_file(workspace, path, facts["role"])
     client = instructions.Instructions(root)
@@ -109,7 +108,10 @@ def _times(dated: list[int | None], edited: int) -> list[int]:
     known = [moment for moment in dated if moment]
     is_rising, times, below = known == sorted(known), [], edited
     for place, moment in reversed([*enumerate(dated)]):
-        below = moment + place if moment and is_rising else below - 1  # so that no two are level
+        if moment and is_rising:
+            below = moment + place  # so that no two entries of one day are level
+        else:
+            below -= 1
         times.append(moment if moment and not is_rising else below)
     return times[::-1]
 
@@ -211,7 +213,7 @@ def _summary(workspace: Workspace, reading: Json) -> Json:
         named = [(_identity(workspace, entry), entry) for entry in file["entries"]]
         if os.path.realpath(os.path.join(root, path)) in reading["loaded"]:
             known |= {memory_id for (memory_id, _), _ in named}
-        if named:
+        if named:  # the file `holds` memories that are stored too, and `gives` the others
             held[path] = [own for (own, is_twin), e in named if is_twin or e["id"]]
             given[path] = [own for (own, is_twin), e in named if not (is_twin or e["id"])]
     known |= loaded.memories_among(workspace, reading["statements"])

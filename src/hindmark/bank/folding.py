@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, text
@@ -55,44 +56,54 @@ class Plan:
 
 def old_entries(project: Project, path: str, found: Outline, role: str) -> list[Old]:
     """Dated entries and finished items that are over a day old, less what must never be folded."""
-    cutoff, newest = clock.now() - AGE, state.newest_entry(found)
-    kept = {n for e in lessons.entries(found, role) for n in range(e.line, e.stop)}
-    kept.update(found.digest)
+    cutoff, kept = clock.now() - AGE, _never_folded(found, role)
+    earlier = cache(partial(_as_it_was, project, path, found, cutoff))  # which may run git
+    old: list[Old] = []
+    judged_until = 0
     for block in found.blocks:
-        is_current = block.own_topic in _OPEN_TOPICS and block.dated in (None, newest)
-        is_kept = block.own_topic in _KEPT_TOPICS and (block.label or not block.date)
-        if is_kept or block.is_ticked is False or (is_current and block.dated):
+        if block.line < judged_until or block.line in kept:
+            continue
+        if block.date and state.is_logged(block):
+            moment, judged_until = block.date.moment, block.stop
+            if block.date.latest > cutoff:
+                continue
+            parts = (part for part in block.downwards() if part.line not in kept)
+            if any(part.date and part.date.latest > cutoff for part in parts):
+                judged_until = block.end  # it stays, but older entries under it may go
+                continue
+        elif is_done(block):
+            moment, lines_then = earlier()
+            if found.lines[block.line].strip() not in lines_then:
+                continue
+            judged_until = block.stop
+        else:
+            continue
+        if lines := _leaving(found, block, kept):
+            old.append(Old(block.line, lines, moment, _gist(found, block)))
+    return old
+
+
+def _never_folded(found: Outline, role: str) -> set[int]:
+    """The lines of lessons, rules, open tasks, the digest, and what the newest entry leaves open."""
+    newest = state.newest_entry(found)
+    kept = lessons.lines_of(lessons.entries(found, role)).union(found.digest)
+    for block in found.blocks:
+        is_current = block.own_topic in _OPEN_TOPICS and newest and block.dated is newest
+        is_lasting = block.own_topic in _KEPT_TOPICS and (block.label or not block.date)
+        if is_lasting or is_current or block.is_ticked is False:
             kept.update(range(block.line, block.stop))
         elif block.kind in (outline.ITEM, outline.TEXT) and _gives_a_rule(block.undated):
             kept.update(range(block.line, block.end))
-    undated: tuple[int, set[str]] | None = None
-    old: list[Old] = []
-    taken = 0
-    for block in found.blocks:
-        if block.line < taken or block.line in kept:
-            continue
-        if block.date and state.is_logged(block):
-            taken = block.stop
-            moment = block.date.moment
-            if any(
-                b.date and b.date.latest > cutoff for b in block.downwards() if b.line not in kept
-            ):
-                taken = block.end if block.date.latest <= cutoff else taken
-                continue
-        elif is_done(block):
-            undated = undated or _as_it_was(project, path, found, cutoff)
-            if found.lines[block.line].strip() not in undated[1]:
-                continue
-            moment, taken = undated[0], block.stop
-        else:
-            continue
-        span = range(block.line, block.stop)
-        stays = {b.line for b in block.downwards() if kept.intersection(range(b.line, b.stop))}
-        lines = [n for n in span if n not in kept and n not in stays]
-        if any(found.prose[n].strip() for n in lines):
-            lines = [n for n in lines if not stays or found.lines[n].strip()]
-            old.append(Old(block.line, lines, moment, _gist(found, block)))
-    return old
+    return kept
+
+
+def _leaving(found: Outline, entry: Block, kept: set[int]) -> list[int]:
+    """Its lines, less those that are kept and the headings over them. None if no words are left."""
+    stays = {b.line for b in entry.downwards() if kept.intersection(range(b.line, b.stop))}
+    lines = [n for n in range(entry.line, entry.stop) if n not in kept and n not in stays]
+    if not any(found.prose[n].strip() for n in lines):
+        return []
+    return [n for n in lines if found.lines[n].strip()] if stays else lines
 
 
 def _gist(found: Outline, entry: Block) -> str:
@@ -127,7 +138,7 @@ def _as_it_was(project: Project, path: str, found: Outline, cutoff: int) -> tupl
     return cutoff, {line.strip() for line in files.decode(content or b"").splitlines()}
 
 
-def plan(project: Project, path: str, role: str, source: str) -> Plan:
+def _plan(project: Project, path: str, role: str, source: str) -> Plan:
     result, found, rows = Plan(path, source, source), markdown.parse(source), editing.lines(source)
     old = old_entries(project, path, found, role)
     # Secrets are never stored, and a redacted copy would not be the original. So those stay.
@@ -181,22 +192,20 @@ def compress(workspace: Workspace, path: str, role: str, dry_run: bool) -> Plan:
     project = workspace.project
     full = editing.inside(project.root, path)
     if dry_run:
-        return plan(project, path, role, editing.read(full))
+        return _plan(project, path, role, editing.read(full))
     plans, edited = [], state.edited_at(project, path)
     first = editing.read(full)
 
     def fold(source: str) -> str:
-        plans.append(plan(project, path, role, source))
+        plans.append(_plan(project, path, role, source))
         _store(workspace, plans[-1])
         return plans[-1].after
 
-    if editing.change(project, full, fold) and (first, editing.read(full)) == (
-        plans[-1].before,
-        plans[-1].after,
-    ):
-        # Folding tells nothing new, so it must not make an old state look fresh.
+    is_folded, done = editing.change(project, full, fold), plans[-1]
+    # Folding tells nothing new, so it must not make an old state look fresh, as an edit would.
+    if is_folded and first == done.before and editing.read(full) == done.after:
         os.utime(full, ns=(edited * 1000, edited * 1000))
-    return plans[-1]
+    return done
 
 
 def _store(workspace: Workspace, planned: Plan) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
 
 _IN_A_HOOK = 50_000  # bytes of a state file; a longer one waits for catch-up
-_PATIENCE = 0.2
+_PATIENCE_IN_A_HOOK = 0.2
 _SHOWN_LINES, _WIDTH = 40, 2_000
 
 
@@ -28,7 +28,7 @@ def path_of(workspace: Workspace) -> str | None:
     return os.path.normpath(os.path.join(workspace.project.main_folder, named))
 
 
-def add(workspace: Workspace, said: str, mark: str, patience: float = 10) -> None:
+def add(workspace: Workspace, said: str, mark: str, patience: float = editing.PATIENCE) -> None:
     """Once for each `mark`, however often it is tried."""
     path, project = path_of(workspace), workspace.project
     if path is None:
@@ -74,7 +74,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
             named = f"{root} {path} {before['changes']} {difference}"
             said = f"{path} {'changed' if before['lines'] else 'reads'}:\n{difference}"
             mark = ids.digest(named, workspace.journal.secret)
-            add(workspace, said, mark, _PATIENCE if is_hook else 10)
+            add(workspace, said, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
         seen[path] = {"signature": signature, "lines": now, "changes": before["changes"] + 1}
         workspace.journal.put(prepared.key("logged", workspace), jsontext.dumps(seen))
 

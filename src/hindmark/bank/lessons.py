@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from hindmark import text, words
@@ -47,6 +47,10 @@ def entries(found: Outline, role: str) -> list[Entry]:
     tops = [block for block in found.blocks if block.parent is None]
     every = _among(tops, topics.LESSON if role == layout.LESSONS else None, role)
     return [entry for entry in every if entry.text]
+
+
+def lines_of(entries: Iterable[Entry]) -> set[int]:
+    return {number for entry in entries for number in range(entry.line, entry.stop)}
 
 
 def _among(blocks: list[Block], kind: str | None, role: str) -> Iterator[Entry]:

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from hindmark import clock, jsontext, text
-from hindmark.bank import editing, knowledge_log, layout, lessons, topics
+from hindmark import clock, ids, jsontext, text
+from hindmark.bank import editing, knowledge_log, layout, lessons
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
 from hindmark.store import events, faults, redaction
@@ -28,21 +28,18 @@ _FILE, _LOG = "file", "log"
 def owe(workspace: Workspace, changed: list[Memory]) -> None:
     """Note that the files must follow these memories. Call in the transaction that changed them."""
     settings = workspace.settings
-    for memory in changed if settings["bank.enabled"] else ():
-        targets = []
-        if settings["bank.write_lessons"] and memory.kind in lessons.KINDS:
-            targets += [_FILE] if memory.scope != "user" else []
-        if knowledge_log.path_of(workspace) and memory.kind in (*lessons.KINDS, "milestone"):
+    if not settings["bank.enabled"]:
+        return
+    root = text.storable(workspace.project.root)
+    for memory in changed:
+        is_lesson, targets = memory.kind in lessons.KINDS, []
+        if settings["bank.write_lessons"] and is_lesson and memory.scope != "user":
+            targets.append(_FILE)
+        if knowledge_log.path_of(workspace) and (is_lesson or memory.kind == "milestone"):
             targets.append(_LOG)
         for target in targets:
-            debt = {
-                "id": memory.id,
-                "target": target,
-                "root": text.storable(workspace.project.root),
-            }
-            workspace.journal.put(
-                f"{_OWED}{clock.now()}:{target}:{memory.id}", jsontext.dumps(debt)
-            )
+            debt = jsontext.dumps({"id": memory.id, "target": target, "root": root})
+            workspace.journal.put(f"{_OWED}{clock.now()}:{target}:{memory.id}", debt)
 
 
 def settle(workspace: Workspace) -> list[str]:
@@ -55,10 +52,9 @@ def settle(workspace: Workspace) -> list[str]:
                 if debt["target"] == _LOG:
                     _to_log(workspace, memory)
                 elif workspace.settings["bank.write_lessons"]:
-                    is_there = os.path.isdir(debt["root"])
-                    _to_file(
-                        workspace, debt["root"] if is_there else workspace.project.root, memory
-                    )
+                    # The worktree that it was remembered in may have been removed since.
+                    root = debt["root"] if os.path.isdir(debt["root"]) else workspace.project.root
+                    _to_file(workspace, root, memory)
         except (OSError, HindmarkError) as error:
             problems.append(faults.describe(error))
             journal.put(name, jsontext.dumps(debt | {"problem": problems[-1]}))
@@ -72,7 +68,7 @@ def unfinished(journal: Journal) -> list[str]:
     names = {_FILE: "the lessons file", _LOG: "the knowledge log"}
     debts = map(jsontext.loads, journal.column(f"SELECT value FROM meta WHERE key GLOB '{_OWED}*'"))
     said = (
-        f"{debt['id'][:8]} has not reached {names[debt['target']]}"
+        f"{ids.short(debt['id'])} has not reached {names[debt['target']]}"
         + (f": {debt['problem']}" if debt.get("problem") else "")
         for debt in debts
     )
@@ -114,11 +110,9 @@ def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
     role = found.get(path, layout.LESSONS)
 
     def add(source: str) -> str:
-        return (
-            source
-            if memory.id in source
-            else _with_line(markdown.parse(source), source, role, line)
-        )
+        if memory.id in source:
+            return source
+        return _with_line(markdown.parse(source), source, role, line)
 
     editing.change(workspace.project, editing.inside(root, path), add)
 
@@ -143,9 +137,7 @@ def _with_line(found: Outline, source: str, role: str, line: str) -> str:
     last = found.blocks[-1] if found.blocks else None
     if sum(row.lstrip().startswith("```") for row in found.prose) % 2:
         source = editing.appended(source, "```\n", gap=False)  # or the line would be code
-    is_in_place = role == layout.LESSONS or (
-        last and last.topic in (topics.LESSON, topics.REJECTION)
-    )
+    is_in_place = role == layout.LESSONS or (last and last.topic in lessons.KINDS)
     if not (is_in_place and source.strip()):
         line = f"{lessons.HEADING_LINE if source.strip() else '# Lessons'}\n\n{line}"
     follows_item = is_in_place and found.lines[-1].startswith("- ")
@@ -160,7 +152,7 @@ def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
         own = [entry for entry in found if entry.memory_id == memory.id]
         for entry in own[:1]:
             _keep_wording(workspace, memory, entry)
-        gone = {number for entry in own for number in range(entry.line, entry.stop)}
+        gone = lessons.lines_of(own)
         return "".join(line for n, line in enumerate(editing.lines(source)) if n not in gone)
 
     editing.change(workspace.project, path, without)

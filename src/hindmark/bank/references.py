@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hindmark.bank import layout, outline, state, topics
+from hindmark.bank import layout, lessons, outline, state, topics
 from hindmark.bank.findings import File, Finding
 from hindmark.code import sources
 from hindmark.code.checkout import Checkout
@@ -46,9 +46,7 @@ def missing(root: str, bank: list[File]) -> Iterator[Finding]:
 
 def _mentions(file: File) -> Iterator[_Mention]:
     """History and rejected options rightly name what is no longer there."""
-    rejected = {
-        n for e in file.entries if e.kind == topics.REJECTION for n in range(e.line, e.stop)
-    }
+    rejected = lessons.lines_of(e for e in file.entries if e.kind == topics.REJECTION)
     for block in file.outline.blocks:
         entry = block.dated
         is_past = (entry and state.is_logged(entry)) or block.topic == topics.DONE

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from hindmark import text
-from hindmark.bank import layout, outline, topics
+from hindmark.bank import layout, lessons, outline, topics
 from hindmark.bank.findings import File, Finding, quoted, terms
 from hindmark.bank.outline import Block
 
@@ -38,25 +38,7 @@ class _Texts:
 def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
     """Each lesson's first place stands, and the lessons file comes first."""
     bank = sorted(bank, key=lambda file: file.role not in (layout.LESSONS, layout.PATTERNS))
-    places: list[tuple[File, int, str, bool]] = []
-    for file in bank:
-        covered = {n for entry in file.entries for n in range(entry.line, entry.stop)}
-        said = [(e.line, e.stop, own, True) for e in file.entries for own in {e.text, e.wording}]
-        for block in file.outline.blocks:
-            if block.kind != outline.CODE and not (
-                block.kind == outline.HEADING and block.children
-            ):
-                entry = next((e for e in file.entries if e.line <= block.line < e.stop), None)
-                line = entry.line if entry else block.line
-                # A lesson's explanation may be repeated without its heading.
-                is_body = entry and len(block.text) > len(entry.wording) / 2
-                if is_body or block.line not in covered:
-                    said.append((line, line + block.end - block.line, block.said, bool(entry)))
-        places += [
-            (file, line, own, is_lesson)
-            for line, stop, own, is_lesson in sorted(said)
-            if not (stop - line == 1 and _POINTER.search(own))
-        ]
+    places = [(file, *statement) for file in bank for statement in _statements(file)]
     known = _Texts([terms(own) for _, _, own, _ in places])
     reported: set[tuple[str, int]] = set()
     for number, (file, line, said_here, is_lesson) in enumerate(places):
@@ -73,11 +55,31 @@ def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
                 yield Finding(place[0], place[1] + 1, "duplicate", problem, remedy)
 
 
+def _statements(file: File) -> list[tuple[int, str, bool]]:
+    """Each one's line, its words, and whether it is a lesson. A one-line pointer is none."""
+    covered = lessons.lines_of(file.entries)
+    said = [(e.line, e.stop, own, True) for e in file.entries for own in {e.text, e.wording}]
+    for block in file.outline.blocks:
+        if block.kind == outline.CODE or (block.kind == outline.HEADING and block.children):
+            continue
+        entry = next((e for e in file.entries if e.line <= block.line < e.stop), None)
+        line = entry.line if entry else block.line
+        # A lesson's explanation may be repeated without its heading.
+        is_body = entry and len(block.text) > len(entry.wording) / 2
+        if is_body or block.line not in covered:
+            said.append((line, line + block.end - block.line, block.said, bool(entry)))
+    return [
+        (line, own, is_lesson)
+        for line, stop, own, is_lesson in sorted(said)
+        if not (stop - line == 1 and _POINTER.search(own))
+    ]
+
+
 def retold(file: File, commits: list[Commit]) -> list[tuple[Block, Commit]]:
     """The statements that say what a commit's subject says, or that start with its id."""
     subjects = _Texts([terms(_CONVENTIONAL.sub("", subject)) for _, subject in commits])
     by_id = {commit[0][:7]: commit for commit in commits}
-    covered = {n for entry in file.entries for n in range(entry.line, entry.stop)}
+    covered = lessons.lines_of(file.entries)
     found = []
     for block in file.outline.blocks:
         is_open = block.is_ticked is False or block.topic in (topics.BLOCKERS, topics.QUESTIONS)

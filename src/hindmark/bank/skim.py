@@ -35,7 +35,8 @@ def spans(rows: list[str]) -> list[Span]:
         is_open = not (level and bare[level : level + 1] == " ")
         if is_open:
             found.append((ITEM if is_item else TEXT, len(indents), number, number + 1))
-            indents += [indent] * is_item
+            if is_item:
+                indents.append(indent)
         else:
             found.append((HEADING, level, number, number + 1))
     return found

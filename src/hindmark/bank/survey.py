@@ -99,10 +99,11 @@ def _take(found: Facts, source: str, keeps_all: bool) -> None:
             is_top = not block.parent or block.parent.level < 2
             said = block.text if section or is_top else f"{heading}: {block.text}"
             is_item = block.kind == ITEM or not section
-            taken[section or "Notes"].append(f"{'- ' * is_item}{_safe(said)}")
+            taken[section or "Notes"].append(f"- {_safe(said)}" if is_item else _safe(said))
     for section, lines in taken.items():
-        more = len(lines) - _LINES
-        found[section] += lines[:_LINES] + [f"- … and {more} more in the source"] * (more > 0)
+        found[section] += lines[:_LINES]
+        if len(lines) > _LINES:
+            found[section].append(f"- … and {len(lines) - _LINES} more in the source")
 
 
 def _section(block: Block) -> str | None:
@@ -116,9 +117,6 @@ def _section(block: Block) -> str | None:
 
 
 def _manifests(root: str, tops: list[str]) -> Iterator[tuple[str, str]]:
-    def source(name: str) -> str:
-        return sources.text_or_nothing(root, name)
-
     readers = {"pyproject.toml": _python, "package.json": _node, "Cargo.toml": _rust}
     for name in tops:
         language = _LANGUAGES.get(name, "")
@@ -126,11 +124,14 @@ def _manifests(root: str, tops: list[str]) -> Iterator[tuple[str, str]]:
         if name in readers:
             parsed: object = {}
             with suppress(ValueError, RecursionError):  # a broken one still shows the language
-                parsed = (json if name.endswith(".json") else tomllib).loads(source(name))
+                parsed = (json if name.endswith(".json") else tomllib).loads(
+                    sources.text_or_nothing(root, name)
+                )
             language, purpose, needs = readers[name](as_object(parsed), tops)
-            yield from [("Purpose", purpose)] * bool(purpose)
+            if purpose:
+                yield "Purpose", purpose
         elif name == "requirements.txt":
-            needs = re.findall(r"(?m)^[A-Za-z][\w.-]*", source(name))
+            needs = re.findall(r"(?m)^[A-Za-z][\w.-]*", sources.text_or_nothing(root, name))
         if language:
             listed = text.some([f"`{need}`" for need in needs], _DEPENDENCIES)
             yield "Stack", f"- {language} (`{name}`)" + (f": {listed}" if listed else "")
