@@ -59,10 +59,10 @@ def test_the_text_then_and_now_make_a_diff(repo, root, cart):
     first = repo.git("rev-parse", "HEAD~")
     repo.commit("Rework", {"shop/cart.py": cart.replace("append", "add")})
     then = "    def add(self, item):\n        self.items.append(item)\n"
-    assert anchors.text_at(root, anchor) == then
+    assert anchors.text_then(root, anchor) == then
     assert anchors.text_now(root, anchor) == then.replace("append", "add")
     for commit in (first, "f" * 40, "--output=x"):
-        assert anchors.text_at(root, anchor, commit) is None
+        assert anchors.text_then(root, anchor | {"commit": commit}) is None
 
 
 @pytest.mark.parametrize(

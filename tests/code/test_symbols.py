@@ -58,7 +58,7 @@ def test_overloads_are_one_symbol_with_several_ranges():
     text = "class A {\n void f() {\n }\n void g() {}\n void f(int x) {}\n}\n"
     outline = Outline("A.java", text)
     assert outline.symbols["A.f"].ranges == [(2, 3), (5, 5)]
-    assert [symbol.name for symbol in outline.at_line(4)] == ["A", "A.g"]
+    assert [symbol.name for symbol in outline.at_lines(4, 4)] == ["A", "A.g"]
     edited = Outline("A.java", text.replace("int x", "long x"))
     assert edited.fingerprint_of("A.f") != outline.fingerprint_of("A.f")
     assert edited.fingerprint_of("A.g") == outline.fingerprint_of("A.g")

@@ -50,7 +50,7 @@ def _about_secrets(settings: Settings) -> str:
 
 
 def _about_tests(settings: Settings) -> str:
-    commands = tests.approved(settings, "command") or tests.approved(settings, "approved")
+    commands = tests.allowed(settings)
     if not commands:
         return "runs the tests after code edits; no command is approved in this clone"
     named = " or ".join(f"`{command}`" for command in commands)

@@ -69,7 +69,7 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
         if not verdict.is_stale:
             continue
         try:
-            then = anchors.text_at(root, anchor)
+            then = anchors.text_then(root, anchor)
             now = anchors.text_now(root, anchor | {"path": verdict.path})
         except GitError:
             continue

@@ -118,9 +118,14 @@ def _decision(source: Step, subject: str, choice: options.Choice) -> Finding:
     return Finding(source, "decision", words, "decision", choice.reason)
 
 
+def _plan_of(step: Step) -> str:
+    if step.action == "plan":
+        return step.text
+    return requests.plan_in(step.text) if step.kind == "PROMPT" else ""
+
+
 def _in_step(step: Step, about: str) -> Iterator[Finding]:
-    plan = requests.plan_in(step.text) if step.kind == "PROMPT" else ""
-    if plan := plan or (step.text if step.action == "plan" else ""):
+    if plan := _plan_of(step):
         title, purpose = requests.plan_title(plan), requests.plan_decision(plan)
         words = f"Approved plan: {title}. {purpose}".strip().rstrip(".") + "."
         # What a plan built, the code shows. What lasts is a choice of one way over another.
@@ -158,7 +163,7 @@ def _answered_questions(step: Step) -> Iterator[Finding]:
             step, f'Asked "{text.clip(question, 160)}"', options.Choice(chosen, others, question)
         )
         is_routine = requests.classify(question) in (requests.CHORE, requests.BARE)
-        yield Finding(step, "decision", finding.text) if is_routine else finding
+        yield replace(finding, kind=None) if is_routine else finding
 
 
 def _put_off_in_list(step: Step, words: str) -> Iterator[Finding]:

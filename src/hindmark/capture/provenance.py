@@ -16,6 +16,7 @@ from hindmark.store import database
 from hindmark.store.journal import Journal
 
 _LONGEST_UNCOMMITTED = 30 * clock.DAY
+_SHORTEST_ID = 4  # as in git
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,10 @@ def resolve(workspace: Workspace, revision: str) -> str | None:
     repository = workspace.project.repository
     found = ancestry.resolve(repository, revision) if repository else None
     start = revision.lower()
-    recorded = (
-        []
-        if found
-        else commits.select(workspace.journal, "id >= ? AND id < ?", start, start + "~", limit=2)
-    )
-    return recorded[0].id if len(recorded) == 1 and len(start) >= 4 else found
+    if found or len(start) < _SHORTEST_ID:
+        return found
+    recorded = commits.select(workspace.journal, "id >= ? AND id < ?", start, start + "~", limit=2)
+    return recorded[0].id if len(recorded) == 1 else None
 
 
 def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provenance:
@@ -193,13 +192,10 @@ def _memories(
     for written in originals:
         made_at = f"json_extract(details, '$.commit') IN ({database.marks(written.heads)})"
         condition = f"thread = ? AND clock < ? AND {shown} AND {made_at}"
-        for memory in memories.select(
-            journal, condition, written.thread, written.noticed, *written.heads
-        ):
-            is_anothers = written.thread == threads.TRUNK and memory.session not in (
-                None,
-                *by_session,
-            )
-            if not is_anothers:
+        values = (written.thread, written.noticed, *written.heads)
+        for memory in memories.select(journal, condition, *values):
+            # On the trunk, other sessions work on other things at the same commit.
+            is_own = memory.session is None or memory.session in by_session
+            if is_own or written.thread != threads.TRUNK:
                 found[memory.id] = memory
     return sorted(found.values(), key=lambda memory: memory.clock)

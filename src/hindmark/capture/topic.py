@@ -38,9 +38,8 @@ def of(turns: list[Turn]) -> str:
     if earlier and not earlier[0].prompt:
         request = f'one request was "{requests.gist(main.prompt, 150)}"'
         opening = answers.outcome(earlier[0].answer, limit=150)
-        return (
-            f"no goal stated; {f'the first answer said: {opening}; ' if opening else ''}{request}"
-        )
+        answered = f"the first answer said: {opening}; " if opening else ""
+        return f"no goal stated; {answered}{request}"
     first = earlier[0] if earlier else first
     if main is not first:
         opening, later = (requests.gist(turn.prompt, 150) for turn in (first, main))

@@ -76,13 +76,12 @@ def label(anchor: Anchor) -> str:
     return f"{anchor['path']}::{anchor['symbol']}" if anchor["symbol"] else anchor["path"]
 
 
-def text_at(root: str, stored: object, commit: str | None = None) -> str | None:
-    """The anchored text at a commit, by default the anchor's own; None if it is not there."""
+def text_then(root: str, stored: object) -> str | None:
+    """The anchored text at the anchor's own commit; None if it is not there."""
     anchor = parse(stored)
-    commit = commit or (anchor["commit"] if anchor else None)
-    if anchor is None or commit is None:
+    if anchor is None or anchor["commit"] is None:
         return None
-    outline = Checkout(root).outline_at(commit, anchor["path"])
+    outline = Checkout(root).outline_at(anchor["commit"], anchor["path"])
     return outline.text_of(anchor["symbol"]) if outline else None
 
 
@@ -119,9 +118,9 @@ def _is_name(symbol: str) -> bool:
 def _once_existed(checkout: Checkout, path: str) -> bool:
     if checkout.commit is None:
         return False
-    return bool(
-        worktree.listing(checkout.root, path) or worktree.last_removal(checkout.root, path)
-    ) or (path in (checkout.paths_at(checkout.commit) or ()))
+    if worktree.listing(checkout.root, path) or worktree.last_removal(checkout.root, path):
+        return True
+    return path in (checkout.paths_at(checkout.commit) or ())
 
 
 def _qualified(outline: Outline, name: str) -> str:

@@ -83,7 +83,7 @@ def _placed_in(outline: Outline, answer: Authorship, length: int) -> Authorship:
     if last > length:
         has = text.count(length, "line")
         raise HindmarkError(f"{answer.path} has no line {last}", f"it has {has}")
-    return answer._replace(symbols=[symbol.name for symbol in outline.at_line(first, last)])
+    return answer._replace(symbols=[symbol.name for symbol in outline.at_lines(first, last)])
 
 
 def _of_existing(checkout: Checkout, answer: Authorship, data: bytes) -> Authorship:

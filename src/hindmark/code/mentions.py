@@ -37,18 +37,18 @@ def anchors_in(root: str, text: str, checkout: Checkout | None = None) -> list[A
 
 def _anchor(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
     outline = checkout.readable(path)
-    return (
-        anchors.of(checkout, outline, symbol)
-        if outline
-        else anchors.unchecked(checkout, path, None)
-    )
+    if outline is None:
+        return anchors.unchecked(checkout, path, None)
+    return anchors.of(checkout, outline, symbol)
 
 
 def _file_named(checkout: Checkout, name: str) -> str | None:
     name = posixpath.normpath(name.removeprefix(checkout.root + "/"))
     ending = "/" + name
     found = [p for p in checkout.paths if (p == name or p.endswith(ending)) and checkout.has(p)]
-    return name if name in found else found[0] if len(found) == 1 else None
+    if name in found:
+        return name
+    return found[0] if len(found) == 1 else None
 
 
 def _place_in(checkout: Checkout, path: str, named: str) -> tuple[str, str | None]:

@@ -37,7 +37,5 @@ def _tokens(text: str) -> Iterator[tuple[str, bool]]:
             yield quoted, quoted.lower() not in _NOT_SYMBOLS
             yield from _tokens(quoted)
         else:
-            is_call = bool(match[2]) and not text.startswith(
-                ("s)", "es)"), match.end()
-            )  # "file(s)"
-            yield match[0].rstrip("(.:-"), is_call
+            is_plural = text.startswith(("s)", "es)"), match.end())  # "file(s)"
+            yield match[0].rstrip("(.:-"), bool(match[2]) and not is_plural

@@ -52,11 +52,10 @@ class Outline:
             return [self.symbols[name]]
         return [symbol for symbol in self.symbols.values() if symbol.name.endswith("." + name)]
 
-    def at_line(self, line: int, last: int = 0) -> list[Symbol]:
-        """The symbols around a line, or any from there to the `last`, outermost first."""
-        end = last or line
+    def at_lines(self, first: int, last: int) -> list[Symbol]:
+        """The symbols that reach into those lines, outermost first."""
         return [
-            s for s in self.symbols.values() if any(a <= end and line <= b for a, b in s.ranges)
+            s for s in self.symbols.values() if any(a <= last and first <= b for a, b in s.ranges)
         ]
 
     def text_of(self, name: str | None) -> str | None:

@@ -26,6 +26,11 @@ class Verdict(NamedTuple):
         return self.state in ("changed", "gone")
 
 
+_MALFORMED = Verdict(
+    "unknown", "its anchor names no file of this project", None, signatures.MISSING
+)
+
+
 def check(root: str, stored: object) -> Verdict:
     """Takes any value, since anchors arrive from teammates, and never raises for one."""
     return check_all(root, [stored])[0]
@@ -34,10 +39,7 @@ def check(root: str, stored: object) -> Verdict:
 def check_all(root: str, stored: Sequence[object]) -> list[Verdict]:
     """A verdict for each, in order. Each file is parsed, and each move is traced, once."""
     checker = _Checker(Checkout(root))
-    verdicts = [
-        Verdict("unknown", "its anchor names no file of this project", None, signatures.MISSING)
-    ]
-    verdicts *= len(stored)
+    verdicts = [_MALFORMED] * len(stored)
     parsed = [(anchor, i) for i, value in enumerate(stored) if (anchor := anchors.parse(value))]
     for anchor, position in sorted(parsed, key=lambda pair: pair[0]["path"]):
         verdicts[position] = checker.check(anchor)
@@ -64,7 +66,7 @@ class _Checker:
 
     def check(self, anchor: Anchor) -> Verdict:
         path = anchor["path"]
-        self._signature(path)
+        self._signature(path)  # first, so that a write during the check is noticed next time
         try:
             state, reason, path = self._judge(anchor)
         except GitError:
@@ -117,10 +119,8 @@ class _Checker:
             return "unknown", f"{path} does not parse"
         if fingerprint is None:
             return "gone", f"{name} is gone from {path}"
-        return (
-            "changed",
-            f"{name} in {path} has changed since" if name else f"{path} has changed since",
-        )
+        what = f"{name} in {path}" if name else path
+        return "changed", f"{what} has changed since"
 
     def _why_unchecked(self, path: str) -> str:
         try:

@@ -149,10 +149,8 @@ def _javascript(node: Node) -> Found:
     if node.type in ("variable_declarator", "public_field_definition"):
         name, value = field(node, "name"), node.child_by_field_name("value")
     elif node.type in ("field_definition", "pair"):
-        name, value = (
-            field(node, "property") or field(node, "key"),
-            node.child_by_field_name("value"),
-        )
+        name = field(node, "property") or field(node, "key")
+        value = node.child_by_field_name("value")
     elif node.type == "assignment_expression":
         name, value = field(node, "left"), node.child_by_field_name("right")
         name = name.removeprefix("module.").removeprefix("exports.").replace(".prototype.", ".")

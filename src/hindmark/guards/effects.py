@@ -86,7 +86,8 @@ def _effects(command: shell.Command, folder: str) -> Iterator[tuple[Effect, str]
     elif shell.edits_in_place(command):
         written += shell.operands(command, first_is_program=True)
     elif program == "git clean":
-        letters = "".join(word for word in words if word[:1] == "-" != word[1:2]).lower()
+        short = [word for word in words if word.startswith("-") and not word.startswith("--")]
+        letters = "".join(short).lower()
         is_spared = any(word.startswith(("--exclude", "--dry-run")) for word in words)
         if "x" in letters and not (is_spared or "n" in letters or "e" in letters):
             removed = operands or ["."]

@@ -135,7 +135,7 @@ def detected_for(path: str, root: str) -> tuple[str, str] | None:
     return min(found, key=lambda candidate: candidate[0])[1:] if found else None
 
 
-def ecosystems_of(command: str) -> list[Ecosystem]:
+def _ecosystems_of(command: str) -> list[Ecosystem]:
     programs = {part.program.rstrip("0123456789.") for part in shell.parse(command)}
     return [each for each in ECOSYSTEMS if not programs.isdisjoint(each.programs)]
 
@@ -144,7 +144,7 @@ def folder_for(command: str, path: str, root: str) -> str:
     """The nearest package that a given command can run in: `scripts/test` may be the root's alone."""
     words = (word.partition("::")[0] for part in shell.parse(command) for word in part.words)
     needed = [word for word in words if os.path.exists(os.path.join(root, word))]
-    ecosystems = ecosystems_of(command) or ECOSYSTEMS[:-1]  # a Makefile alone makes no package
+    ecosystems = _ecosystems_of(command) or ECOSYSTEMS[:-1]  # a Makefile alone makes no package
     for folder in _upwards(os.path.dirname(path), root):
         is_package = any(e.has_package(folder) and e.detect(folder, root) for e in ecosystems)
         if is_package and all(os.path.exists(os.path.join(folder, word)) for word in needed):
@@ -162,6 +162,6 @@ def environment(command: str, folder: str, root: str) -> dict[str, str]:
     path = [*filter(os.path.isdir, places), os.environ.get("PATH", os.defpath)]
     # Python takes an edit of the same size within the same second for no edit, given bytecode.
     added = {"PATH": os.pathsep.join(path), "NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-    if NODE in ecosystems_of(command):
+    if NODE in _ecosystems_of(command):
         added["CI"] = "1"  # or some runners watch for ever
     return os.environ | added

@@ -39,6 +39,11 @@ def approved(settings: Settings, name: str) -> list[str]:
     return list(filter(str.strip, [value] if isinstance(value, str) else value))
 
 
+def allowed(settings: Settings) -> list[str]:
+    """The command that the user gave, or else those that were detected when they approved."""
+    return approved(settings, "command") or approved(settings, "approved")
+
+
 def time_limit(settings: Settings) -> int:
     return min(max(int(settings["guards.tests.seconds"]), 1), MAX_SECONDS)
 
@@ -50,7 +55,6 @@ def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Ou
         if os.path.isdir(edit["root"]) and (plan := _plan(settings, edit["root"], edit["path"])):
             plans.setdefault((edit["root"], *plan), []).append(edit)
     seconds = time_limit(settings)
-    allowed = approved(settings, "command") or approved(settings, "approved")
     # One for the whole clone: its worktrees' tests often share a database or a port.
     lock = files.Lock(project.file("tests.lock"), patience=seconds)
     is_held, outcomes = bool(plans) and lock.acquire(), {}
@@ -58,7 +62,7 @@ def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Ou
         deadline = time.monotonic() + seconds
         for (root, folder, command), covered in plans.items():
             name, left = _name(command, folder, root), deadline - time.monotonic()
-            if command not in allowed:
+            if command not in allowed(settings):
                 headline = (
                     f"{name} is not approved, so it was not run; see `hindmark guard on tests`"
                 )
@@ -84,8 +88,8 @@ def _plan(settings: Settings, root: str, path: str) -> tuple[str, str] | None:
     """The folder and the command."""
     if not settings["guards.tests.packages"]:
         path = os.path.join(root, os.path.basename(path))
-    for command in approved(settings, "command"):
-        return packages.folder_for(command, path, root), command
+    if given := approved(settings, "command"):
+        return packages.folder_for(given[0], path, root), given[0]
     return packages.detected_for(path, root)
 
 

@@ -96,8 +96,10 @@ def _add_outcome(activity: Activity, parent_id: str) -> None:
 
 def _is_attended(transcript: str | None) -> bool:
     """The transcript's first record says whether this is `codex exec`."""
-    if os.environ.get("CI") or not (transcript and os.path.isfile(transcript)):
-        return not os.environ.get("CI")
+    if os.environ.get("CI"):
+        return False
+    if not (transcript and os.path.isfile(transcript)):
+        return True
     try:
         with open(transcript, "rb") as file:
             return b'"source":"exec"' not in file.readline(_OPENING_BYTES)
@@ -111,10 +113,9 @@ def render(activity: Activity, reply: Reply) -> str:
 
 
 def sample(action: Action, subject: str) -> Json:
-    name, command = (
-        ("apply_patch", tools.ADDING + subject) if action == "edit" else ("Bash", subject)
-    )
-    return {"tool_name": name, "tool_input": {"command": command}}
+    if action == "edit":
+        return {"tool_name": "apply_patch", "tool_input": {"command": tools.ADDING + subject}}
+    return {"tool_name": "Bash", "tool_input": {"command": subject}}
 
 
 def shell_session() -> str | None:

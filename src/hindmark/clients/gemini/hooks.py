@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock, ids, jsontext
+from hindmark import clock, files, ids, jsontext
 from hindmark.clients import payloads, tail
 from hindmark.clients.gemini import prompts, tools
 from hindmark.jsontext import as_list, as_object, as_text
@@ -47,9 +47,8 @@ def parse(payload: Json) -> Activity | None:
     elif activity.kind == "answer":
         # The payload runs together all that was said in the turn.
         reply = _last_reply(activity)
-        if (last := as_text(reply.get("content")).strip()) and activity.text.rstrip().endswith(
-            last
-        ):
+        last = as_text(reply.get("content")).strip()
+        if last and activity.text.rstrip().endswith(last):
             activity.text, activity.place = last, place(activity.session, reply.get("id"))
         elif activity.text == "[no response text]":
             activity.text = ""
@@ -108,12 +107,10 @@ def _find_call(activity: Activity, name: str, arguments: Json) -> tuple[str, str
     path = activity.transcript
     if found := _scheduled(path, name, arguments):
         return f"{activity.session}:{found}", None
+    theirs = files.entries(os.path.join(os.path.dirname(path), activity.session)) if path else []
     try:
-        theirs = list(
-            os.scandir(os.path.join(os.path.dirname(path or os.devnull), activity.session))
-        )
         theirs.sort(key=lambda entry: -entry.stat().st_mtime_ns)
-    except OSError:
+    except OSError:  # one has just been deleted
         return "", None
     for entry in theirs[:_SUBAGENTS]:
         if found := _scheduled(entry.path, name, arguments):
@@ -150,10 +147,9 @@ def render(activity: Activity, reply: Reply) -> str:
 
 
 def sample(action: Action, subject: str) -> Json:
-    name, key = (
-        ("write_file", "file_path") if action == "edit" else ("run_shell_command", "command")
-    )
-    return {"tool_name": name, "tool_input": {key: subject}}
+    if action == "edit":
+        return {"tool_name": "write_file", "tool_input": {"file_path": subject}}
+    return {"tool_name": "run_shell_command", "tool_input": {"command": subject}}
 
 
 def shell_session() -> str | None:

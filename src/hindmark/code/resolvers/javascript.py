@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hindmark.code.resolvers.layout import Layout, folder_of, join, upwards
+from hindmark.jsontext import as_list, as_object
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".json")
 _ENDINGS = ("", *_EXTENSIONS, *("/index" + extension for extension in _EXTENSIONS))
@@ -58,7 +59,8 @@ class Resolver:
         base = config.paths_folder if config.base_url is None else config.base_url
         for pattern, replacements in config.paths.items():
             start, star, end = pattern.partition("*")
-            if module.startswith(start) and module.endswith(end) if star else module == pattern:
+            fits = module.startswith(start) and module.endswith(end) if star else module == pattern
+            if fits:
                 middle = module[len(start) : len(module) - len(end)]
                 yield from (join(base, to.replace("*", middle)) for to in _strings(replacements))
         if config.base_url is not None:
@@ -66,15 +68,14 @@ class Resolver:
         parts = module.split("/")
         size = 2 if module.startswith("@") else 1
         if package := self._packages.get("/".join(parts[:size])):
-            inner = "/".join(parts[size:])
-            yield from (
-                join(package[0], e) for e in ([inner, f"src/{inner}"] if inner else package[1])
-            )
+            (home, entries), inner = package, "/".join(parts[size:])
+            for entry in [inner, f"src/{inner}"] if inner else entries:
+                yield join(home, entry)
 
     def _file(self, target: str) -> str | None:
         if target not in self._files:
             stem, extension = posixpath.splitext(target)
-            candidates = [(target + ending).removeprefix("/" * (not target)) for ending in _ENDINGS]
+            candidates = [target + ending if target else ending.lstrip("/") for ending in _ENDINGS]
             candidates += (stem + source for source in _SOURCES.get(extension, ()))
             self._files[target] = self._layout.first(candidates)
         return self._files[target]
@@ -95,9 +96,9 @@ class Resolver:
         seen.add(path)
         content, folder = _lenient_json(self._layout.text(path)), folder_of(path)
         # Templates often leave the options to a referenced file beside this one.
-        references = content.get("references")
-        listed = references if isinstance(references, list) else []
-        others = _strings([entry.get("path") for entry in listed if isinstance(entry, dict)])
+        others = _strings(
+            [as_object(one).get("path") for one in as_list(content.get("references"))]
+        )
         others = [other for other in others if folder_of(join(folder, other)) == folder]
         for other in [*others, *_strings(content.get("extends"))]:
             self._apply(config, join(folder, other.removesuffix(".json") + ".json"), seen)
@@ -120,4 +121,4 @@ def _lenient_json(text: str) -> dict[str, Any]:
         value = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
     except (ValueError, RecursionError):
         return {}
-    return value if isinstance(value, dict) else {}
+    return as_object(value)
