@@ -46,7 +46,12 @@ def test_an_ignored_file_is_never_fingerprinted_or_shown(repo, root):
 
 
 @pytest.mark.parametrize(
-    ("name", "is_checked"), [("web/.env.local", False), (".env.example", True)]
+    ("name", "is_checked"),
+    [
+        *((name, False) for name in ("web/.env.local", ".env.js", "prod.env", "k8s/Secrets.yaml")),
+        *((name, False) for name in ("credentials.json", ".htpasswd", ".docker/config.json")),
+        *((name, True) for name in (".env.example", "secrets.sample.yaml", "secrets.py")),
+    ],
 )
 def test_a_file_of_secrets_is_known_by_its_name_too(repo, root, name, is_checked):
     repo.write(name, "PIN=1234\n")

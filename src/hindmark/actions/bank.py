@@ -9,7 +9,7 @@ from hindmark.actions import bank_upkeep, browse
 from hindmark.bank import audit as auditing
 from hindmark.bank import editing, folding, layout, update
 from hindmark.errors import HindmarkError
-from hindmark.guards.secret_files import Rules
+from hindmark.secret_files import Rules
 
 if TYPE_CHECKING:
     from hindmark.bank.findings import Finding

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from typing import TypedDict
 
-from hindmark import text
+from hindmark import secret_files, text
 from hindmark.code import signatures, sources
 from hindmark.code.checkout import Checkout
 from hindmark.code.outlines import Outline
@@ -16,10 +16,6 @@ from hindmark.git import worktree
 
 _COMMIT = re.compile("[0-9a-f]{40,64}")
 _MAX_NAME = 500
-# Never fingerprinted, even where nobody has told git to ignore them.
-_SECRET_FILE = re.compile(
-    r"(?:^|/)\.(?:env(?:rc|\.(?!example|sample|template)[^/]*)?|netrc|npmrc|pypirc|pgpass)$"
-)
 
 
 class Anchor(TypedDict):
@@ -52,8 +48,8 @@ def make(root: str, named: str) -> Anchor:
 def of(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
     """To a file that is known to be the project's own, or to a symbol in it."""
     anchor = unchecked(checkout, outline.path, symbol)
-    # A name that is not UTF-8 cannot be stored as it is.
-    if anchor["path"] == outline.path and not _SECRET_FILE.search(outline.path):
+    # A name that is not UTF-8 cannot be stored as it is. A file of secrets may not be ignored.
+    if anchor["path"] == outline.path and not secret_files.may_be_secret(outline.path):
         anchor["fingerprint"] = outline.fingerprint_of(symbol)
     return anchor
 
@@ -91,7 +87,7 @@ def text_now(root: str, stored: object) -> str | None:
     outline = checkout.readable(anchor["path"]) if anchor else None
     if anchor is None or outline is None or checkout.is_private(anchor["path"]):
         return None
-    return None if _SECRET_FILE.search(outline.path) else outline.text_of(anchor["symbol"])
+    return None if secret_files.may_be_secret(outline.path) else outline.text_of(anchor["symbol"])
 
 
 def project_path(checkout: Checkout, given: str) -> str:

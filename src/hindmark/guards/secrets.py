@@ -6,7 +6,7 @@ import os
 
 from hindmark import text
 from hindmark.clients.activity import Verdict
-from hindmark.guards.secret_files import Rules
+from hindmark.secret_files import Rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

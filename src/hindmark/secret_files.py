@@ -17,14 +17,22 @@ SECRET = tuple(
     .npmrc .netrc _netrc .pypirc .pgpass .my.cnf .htpasswd .s3cfg .vault-token
     .docker/config.json .kube/config""".split()
 )
-HARMLESS = tuple(
+SAMPLES = tuple(
     """*.example *.sample *.template *.tmpl *.dist *-example *_example *-sample *_sample
-    *.example.* *.sample.* *.template.* example.* sample.* template.* .env.schema
-    *.pub *.pub.* *_pub.* *-pub.* public.* *public*key.* *_public.* *-public.* pubkey.*
+    *.example.* *.sample.* *.template.* example.* sample.* template.* .env.schema""".split()
+)
+HARMLESS = SAMPLES + tuple(
+    """*.pub *.pub.* *_pub.* *-pub.* public.* *public*key.* *_public.* *-public.* pubkey.*
     *.md *.py *.js *.mjs *.cjs *.ts *.go *.rs *.rb *.java""".split()
 )
 _MAX_LINKS = 40
 _MAX_KEY_BYTES = 1_000_000
+
+
+def may_be_secret(path: str) -> bool:
+    """Wider than a guard's rules, for where a doubt costs little. `.env.js` is one."""
+    names = _folded(path).split("/")
+    return _matches(names, SECRET) and not _matches(names, SAMPLES)
 
 
 class Rules:
