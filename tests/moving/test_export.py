@@ -190,6 +190,30 @@ def test_no_value_of_a_wrong_type_breaks_the_project(worked, tmp_path):
     assert faults() == []
 
 
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"action": "choice", "choices": [{"question": "Which?", "answer": "A", "options": [[]]}]},
+        {"action": "choice", "choices": [{"question": "Which?", "answer": "A", "options": [3]}]},
+        {"action": "command", "committed": None},
+    ],
+)
+def test_an_odd_step_stops_neither_catch_up_nor_show(worked, tmp_path, odd):
+    records = [json.loads(line) for line in worked.run("export", "--format", "jsonl").splitlines()]
+    edit = next(r["event"] for r in records if "edited" in r.get("event", {}).get("data", {}))
+    edit["data"] |= odd
+    edit["id"] = "s-odd"
+    edit["session"] = "from-elsewhere"
+    (tmp_path / "odd.jsonl").write_text("\n".join(map(json.dumps, records)))
+    worked.commit("Add VAT", {"cart.py": "VAT = 19\n"})
+
+    worked.attempt("import", tmp_path / "odd.jsonl")
+
+    worked.run("index")
+    assert worked.json("show", "HEAD")["text"] == "Add VAT"
+    assert faults() == []
+
+
 def test_markdown_has_each_thread_and_keeps_private_things_out_unless_asked(worked):
     document = worked.run("export")
 

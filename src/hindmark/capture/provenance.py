@@ -141,7 +141,7 @@ def _steps(
             and step.time < max(end, written.noticed)
         ]
         found += _on_its_thread(journal, written, in_time)
-    made = [s for s in candidates if "committed" in s.data and _makes(s, written)]
+    made = [s for s in candidates if s.data.get("committed") is not None and _makes(s, written)]
     return found + ([] if path and found else made)
 
 

@@ -143,7 +143,7 @@ _STEP: dict[str, Check] = {
     **each("action agent tail mined denied", optional(_text)),
     **each("read edited created", _list(_text)),
     "tasks": _list(record(each("text status", _text))),
-    "choices": _list(record({})),
+    "choices": _list(record({"options": _list(_row(is_string, is_string))})),
     "failed": optional(lambda value: isinstance(value, int)),
     "tests": optional(record(_TESTS)),
 }
