@@ -34,6 +34,23 @@ def test_a_lesson_is_appended_once_uncommitted_with_its_id(bank):
     assert len(bank.json("search", "pin image")["items"]) == 1
 
 
+@pytest.mark.parametrize("opening", ["```", "~~~", "````"])
+def test_a_fence_that_was_left_open_does_not_swallow_a_lesson(bank, opening):
+    bank.write("LESSONS.md", f"# Lessons\n\n- {SEED}\n\n{opening}sh\nmake seed\n")
+    memory_id = lesson(bank, "Pin the image")
+    assert f"make seed\n{opening}\n" in text_of(bank, "LESSONS.md")
+    bank.run("forget", memory_id)
+    assert "Pin the image" not in text_of(bank, "LESSONS.md")
+
+
+@pytest.mark.parametrize("code", ["```make seed```", "````md\n```sh\n````", "~~~\n```\n~~~"])
+def test_code_that_is_closed_gets_no_fence(bank, code):
+    before = f"# Lessons\n\n- {SEED}\n\n{code}\n"
+    bank.write("LESSONS.md", before)
+    lesson(bank, "Pin the image")
+    assert text_of(bank, "LESSONS.md").startswith(f"{before}\n- Lesson: Pin the image")
+
+
 def test_without_opting_in_nothing_is_written_even_if_the_project_asks(repo):
     repo.commit("Bank", {"LESSONS.md": "", ".hindmark.toml": "[bank]\nwrite_lessons = true\n"})
     lesson(repo)

@@ -10,7 +10,7 @@ import os
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import editing, knowledge_log, layout, lessons
+from hindmark.bank import editing, knowledge_log, layout, lessons, prose
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
 from hindmark.store import events, faults, redaction
@@ -135,8 +135,8 @@ def _missing_file(workspace: Workspace, found: dict[str, str]) -> str | None:
 
 def _with_line(found: Outline, source: str, role: str, line: str) -> str:
     last = found.blocks[-1] if found.blocks else None
-    if sum(row.lstrip().startswith("```") for row in found.prose) % 2:
-        source = editing.appended(source, "```\n", gap=False)  # or the line would be code
+    if fence := prose.open_fence(found.prose):
+        source = editing.appended(source, f"{fence}\n", gap=False)  # or the line would be code
     is_in_place = role == layout.LESSONS or (last and last.topic in lessons.KINDS)
     if not (is_in_place and source.strip()):
         line = f"{lessons.HEADING_LINE if source.strip() else '# Lessons'}\n\n{line}"

@@ -32,6 +32,21 @@ def cleaned(lines: list[str], digest: range) -> tuple[list[str], dict[int, str]]
     return rows, memory_ids
 
 
+def open_fence(rows: list[str]) -> str:
+    """The fence of a block of code that the file never closes, if it has one."""
+    opened = ""
+    for row in (row.strip() for row in rows):
+        if not row.startswith(FENCES):
+            continue
+        info = row.lstrip(row[0])
+        fence = row.removesuffix(info)
+        if opened and fence.startswith(opened) and not info:
+            opened = ""
+        elif not opened and "```" not in info:  # which would make it a span within a line
+            opened = fence
+    return opened
+
+
 def digest_in(lines: list[str]) -> range:
     marks = [line.strip() for line in lines]
     start = marks.index(DIGEST_START) if DIGEST_START in marks else len(marks)
