@@ -248,6 +248,22 @@ def test_traces_and_snapshots_go_only_when_asked_for(team, ann, bob, home):
     assert "Nothing to push" in ann.run("push", "--with-trace") + bob.run("push", "--with-trace")
 
 
+def test_an_unpushed_branchs_trace_goes_only_as_far_as_it_has_landed(team, ann):
+    ann.git("switch", "--quiet", "--create", "wip")
+    ann.session().prompt("Add the table of rates")
+    ann.commit("Add rates", {"rates.py": "DE = 19\n"})
+    ann.git("switch", "--quiet", "main")
+    ann.git("merge", "--quiet", "wip")
+    ann.run("index")
+    ann.git("switch", "--quiet", "wip")
+    ann.session().prompt("Now prepare the Acme takeover")
+    ann.remember("Acme must not know")
+
+    ann.run("push", "--with-trace")
+
+    assert b"table of rates" in team.history() and b"Acme" not in team.history()
+
+
 def test_a_lost_journal_or_a_copied_clone_pushes_nothing_twice(team, ann):
     lesson(ann, "Once")
     twin = Repo(shutil.copytree(ann.path, team.folder / "twin"))

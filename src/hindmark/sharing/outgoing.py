@@ -69,7 +69,7 @@ class _Choice:
         self._verdicts: dict[str, bool] = {}
 
     def _shared_threads(self) -> dict[str, int]:
-        """The threads whose memories go, each with the clock up to which they do."""
+        """The threads whose memories and steps may go, each with the clock up to which they do."""
         roots = [threads.TRUNK, *self.pushed, *filter(None, [self.wishes.thread])]
         shared = dict.fromkeys(roots, relations.ALWAYS)
         for target in roots:  # which grows on the way
@@ -173,12 +173,16 @@ class _Choice:
 
     def _steps(self) -> list[Parcel]:
         """Never another clone's: they were changed on the way in."""
-        wanted = list(self.shared) if self.wishes.with_trace else [self.wishes.thread]
+        wanted = {
+            thread: until
+            for thread, until in self.shared.items()
+            if self.wishes.with_trace or thread == self.wishes.thread
+        }
         query = (
             "SELECT line FROM events WHERE thread = ? AND kind = 'step' AND ref = 'trace'"
-            f" AND {_NOT_THERE.format('events')} ORDER BY clock"
+            f" AND clock <= ? AND {_NOT_THERE.format('events')} ORDER BY clock"
         )
-        lines = [line for one in filter(None, wanted) for line in self.journal.column(query, one)]
+        lines = [line for one in wanted.items() for line in self.journal.column(query, *one)]
         found = _decoded(lines, events.TRACE)
         # A mined step is the wording of a suggestion.
         return [p for p in found if not p.event["data"].keys() & {"pulled", "mined"}]
