@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from hindmark import text
+from hindmark import paths, text
 from hindmark.actions import background, remember, snapshots
 from hindmark.actions.purging import in_logs, places, sweep
 from hindmark.actions.purging.needles import wordings
@@ -99,7 +99,9 @@ def _snapshots_of(workspace: Workspace, session: str) -> list[str]:
     for step in reversed(steps.of_session(workspace.journal, session)):
         for path in (*step.paths("edited"), *step.paths("created")):
             full = os.path.realpath(os.path.join(workspace.project.root, path))
-            first_written[os.path.relpath(full, folder).replace(os.sep, "/")] = step.event["clock"]
+            if paths.is_within(full, folder):  # Windows relates no two drives
+                name = os.path.relpath(full, folder).replace(os.sep, "/")
+                first_written[name] = step.event["clock"]
     later, earlier = set[str](), set[str]()
     for snapshot in shelf:
         for path, file in snapshot.files.items():
