@@ -57,7 +57,7 @@ def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
     journal, found = workspace.journal, {}
     with journal.transaction():
         roots = {*journal.column("SELECT DISTINCT root FROM checks"), journal.get(CHECK_WANTED)}
-        journal.run("DELETE FROM meta WHERE key = ?", CHECK_WANTED)
+        journal.remove(CHECK_WANTED)
         for root in roots - {None, text.storable(workspace.project.root)}:
             other = projects.locate(root) if os.path.isdir(root) else None
             if other and (other.root, other.store) == (root, workspace.project.store):

@@ -107,7 +107,7 @@ def _refresh_sessions(
     cursor = before | {"archive": archived}
     if journal:
         done = before["seq"] if before.get("journal") == journal.identity else 0
-        cursor |= {"journal": journal.identity, "seq": journal.value("SELECT max(seq) FROM events")}
+        cursor |= {"journal": journal.identity, "seq": journal.last_seq()}
         query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind = 'step'"
         changed += filter(None, journal.column(query, done or 0))
         summarise.catch_up(journal)

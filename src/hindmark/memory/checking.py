@@ -92,7 +92,7 @@ def _refresh(
 def catch_up(journal: Journal, project: Project) -> None:
     """Check what is new or touched since the last time, without reading the other memories."""
     root = text.storable(project.root)
-    newest, done = journal.value("SELECT max(seq) FROM events") or 0, journal.get(_cursor(root))
+    newest, done = journal.last_seq(), journal.get(_cursor(root))
     due = journal.column(
         "SELECT subject FROM events WHERE seq > ?1 AND kind IN ('memory', 'memory.change')"
         " UNION SELECT memory FROM found_anchors AS f WHERE anchors != '[]'"
@@ -116,7 +116,7 @@ def catch_up(journal: Journal, project: Project) -> None:
 def drop_worktree(journal: Journal, root: str) -> None:
     """Call inside a transaction."""
     journal.run("DELETE FROM checks WHERE root = ?", root)
-    journal.run("DELETE FROM meta WHERE key = ?", _cursor(root))
+    journal.remove(_cursor(root))
 
 
 def _cursor(root: str) -> str:

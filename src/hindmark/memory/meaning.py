@@ -27,7 +27,7 @@ def refresh(journal: Journal) -> None:
     if done is None:
         for table in _DERIVED_TABLES:
             journal.run(f"DELETE FROM {table}")
-    newest = journal.value("SELECT max(seq) FROM events") or 0
+    newest = journal.last_seq()
     if done is not None and newest <= done:
         return
     changed = journal.rows(

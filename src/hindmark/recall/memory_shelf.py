@@ -21,7 +21,7 @@ def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
     journal, name = place.journal, f"memories of {place.project.id}"
     identity, done = index.cursor(name) or (None, 0)
     is_anew = identity != journal.identity
-    newest = journal.value("SELECT max(seq) FROM events") or 0
+    newest = journal.last_seq()
     limit = -1 if most is None else most + 1
     if is_anew:
         changed = journal.column("SELECT id FROM memories LIMIT ?", limit)
