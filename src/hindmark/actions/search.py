@@ -99,7 +99,8 @@ def _find(
                 places[other.id] = opened.enter_context(opening.workspace_of(other.project))
             if item := _item(places.get(hit.document.project), hit):
                 item["project"] = other.name if other else workspace.project.name
-                item["is_elsewhere"] = bool(other)
+                item["project_folder"] = other.folder if other else workspace.project.main_folder
+                item["elsewhere"] = bool(other)
                 item["excerpt"] = excerpts.of(index, hit, _EXCERPT, literal)
                 items.append(item)
     items = sorted(items, key=lambda item: bool(item.get("suggested")))[: request.limit]

@@ -40,8 +40,9 @@ def _about(workspace: Workspace, session: str) -> list[str]:
     stale = sum(map(checks.can_go_stale, changed))
     suggested = memories.count_live(workspace, thread, suggested=True)
     aim = text.clip(text.one_line(_aim(workspace, thread, session)), 50)
+    name = "" if thread.name == threads.NO_GIT else text.clip(thread.name, 30)
     parts = [
-        ": ".join(filter(None, (text.clip(thread.name, 30), aim))),
+        ": ".join(filter(None, (name, aim))),
         text.count(kept, "memory", "memories"),
         f"{stale:,} stale" if stale else "",
         text.count(suggested, "suggestion") if suggested else "",

@@ -83,6 +83,7 @@ def _wrapped(line: str, hang: int) -> list[str]:
 
 def note(line: str) -> None:
     """Progress and asides, which are not part of the result."""
+    sys.stdout.flush()  # an agent reads both streams as one, in the order of their arrival
     print(text.visible(line), file=sys.stderr)
 
 

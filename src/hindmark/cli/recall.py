@@ -33,7 +33,7 @@ def search(
     query
         Any text. A phrase in double quotes must be there, and a date ranks its sessions first.
     kind
-        Only `session`, `memory`, or one kind of memory.
+        Only `session`, `memory`, `bank`, or one kind of memory.
     thread
         Only this thread's.
     since
@@ -60,7 +60,10 @@ def search(
 def _show_hit(item: Json, names_project: bool) -> None:
     kind = f"suggested {item['kind']}" if item.get("suggested") else item["kind"]
     thread = threads.marked(item["thread"], item["thread_state"])
-    where = [item["project"] if names_project else None, thread or item.get("scope")]
+    where = [
+        paths.abbreviate(item["project_folder"]) if names_project else None,  # names can repeat
+        None if thread == threads.NO_GIT else thread or item.get("scope"),
+    ]
     facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
     facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
     output.prose(text.one_line(" · ".join(filter(None, facts))), "bold")
@@ -122,7 +125,7 @@ def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
         output.as_json(found)
         return
     if not found["session"]:
-        output.note("No session has run here yet.")
+        output.note("No session has been told anything here yet.")
         return
     times = (
         f"{text.count(found['size'], 'character')} in {text.count(len(found['items']), 'message')}"

@@ -50,6 +50,7 @@ class Installed:
     narrowed: list[str] = field(default_factory=list)  # events whose hook misses some calls
     server: Json = field(default_factory=dict)
     obstacles: list[tuple[str, str]] = field(default_factory=list)  # why none runs, and the cure
+    server_refusal: tuple[str, str] | None = None  # why the client does not start it, and the cure
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,10 @@ class Edits:
 
     def _note_skills(self, skills: dict[str, bytes | None]) -> None:
         self.skills |= skills
-        self.changes += [Change(path, "the skill") for path in list(skills)[:1]]
+        if len(skills) > 1:
+            self.changes.append(Change(os.path.commonpath(skills), f"{len(skills)} skills"))
+        else:
+            self.changes += [Change(path, "the skill") for path in skills]
 
     def save(self) -> None:
         for file in self._opened.values():

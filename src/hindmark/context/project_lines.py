@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, paths
+from hindmark.memory.threads import NO_GIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def body(item: Json) -> list[str]:
     for worktree in item["worktrees"]:
         is_main = worktree["folder"] == item["folder"]
         place = "" if is_main else f" in {paths.abbreviate(worktree['folder'])}"
-        lines.append(f"  On {worktree['thread']}{place} ({_activity(worktree['time'])})")
+        thread = "Outside git" if worktree["thread"] == NO_GIT else f"On {worktree['thread']}"
+        lines.append(f"  {thread}{place} ({_activity(worktree['time'])})")
         lines += [f"    {line}" for line in worktree["lines"]]
         question = worktree["question"]
         if question and not any(question in line for line in worktree["lines"]):
