@@ -109,6 +109,46 @@ def test_status_fits_one_screen(repo):
         assert fact in said
 
 
+def test_status_counts_what_review_would_ask_about_and_each_memory_once(repo):
+    repo.commit("Tax", {"tax.py": "RATE = 1\n"})
+    assert "To review" not in repo.run("status")
+    repo.remember("Use Postgres for the order store", "--kind", "decision")
+    repo.remember("Use Postgres for the orders store", "--kind", "decision")
+    repo.remember("The rate is in percent", "--kind", "lesson", "--about", "tax.py")
+    repo.commit("Change it", {"tax.py": "RATE = 0.2\n"})
+    facts = repo.json("status")
+    assert (facts["stale"], facts["duplicates"], facts["suggestions"]) == (1, 1, 0)
+    assert len(repo.json("review")["items"]) == 2 and facts["memories"]["todo"] == 0
+    assert "1 stale, 1 duplicate: run `hindmark review`" in repo.run("status")
+
+
+def test_outside_git_status_names_no_branch(tmp_path):
+    notes = Repo(Repo(tmp_path).write("notes/a.txt").parent)
+    notes.run("goal", "Sort the notes")
+    assert notes.run("status").startswith("notes, outside git\n")
+    assert "this folder" not in notes.run("projects") + notes.run("search", "sort")
+
+
+def test_every_check_of_a_client_names_it(repo):
+    repo.run("setup", "--client", "claude", "--client", "gemini")
+    checks = json.loads(repo.attempt("doctor", "--json").out)["items"]
+    named = [(c["name"], c["client"], c["detail"].split(":")[0]) for c in checks if c["client"]]
+    assert named == [
+        (name, *client)
+        for client in (("claude", "Claude Code"), ("gemini", "Gemini CLI"))
+        for name in ("hooks", "server")
+    ]
+
+
+def test_doctor_notices_that_a_projects_server_was_turned_down(repo):
+    assert "use the hindmark server" in repo.run("setup", "--scope", "project")
+    assert "need no change" in repo.run("setup", "--scope", "project")
+    # What Claude Code writes when its question gets the default answer.
+    repo.write(".claude/settings.local.json", '{"disabledMcpjsonServers": ["hindmark"]}')
+    status, checks = examine(repo)
+    assert status == 1 and "settings.local.json" in checks["server"]["detail"]
+
+
 def test_status_says_when_hindmark_is_off(repo, monkeypatch):
     monkeypatch.setenv("HINDMARK_ENABLED", "0")
     assert repo.run("status") == "Hindmark is turned off for shop (environment).\n"

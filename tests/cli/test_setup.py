@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 
 import pytest
@@ -75,6 +76,27 @@ def test_uninstall_keeps_later_changes_and_the_data(repo, settings):
     repo.run("uninstall")
     assert json.loads(settings.read_text()) == {"model": "x"}
     assert repo.texts() == ["Round half to even"]
+
+
+def test_uninstall_names_a_status_line_that_still_runs_hindmark(repo, settings):
+    settings.write_text('{"statusLine": {"command": "hindmark status --line"}}')
+    assert "3 skills to ~/.claude/skills\n" in repo.run("setup")
+    assert "statusLine in ~/.claude/settings.json still runs" in repo.run("uninstall")
+
+
+def test_a_projects_files_need_the_command_on_the_path(repo, monkeypatch):
+    assert "PATH" not in repo.run("setup", "--scope", "project")
+    monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
+    assert "to your PATH" in repo.run("setup", "--scope", "project")
+
+
+def test_the_list_of_projects_marks_the_private_and_the_gone(repo, other):
+    repo.write(".hindmark.toml", "private = true\n")
+    shutil.rmtree(other.path)
+    assert repo.run("setup", "--dry-run").splitlines()[1:3] == [
+        f"1.  1 session   {repo.path} (private)",
+        f"2.  1 session   {other.path} (deleted or moved)",
+    ]
 
 
 def test_uninstall_works_without_its_receipts(repo, home, settings):

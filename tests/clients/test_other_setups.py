@@ -53,7 +53,7 @@ def test_setup_is_repeatable_and_uninstall_restores_every_byte(repo, home, scope
     before = snapshot(home, repo.path)
     repo.run("setup", "--scope", scope, *ALL)
     assert "Added" not in repo.run("setup", "--scope", scope, *ALL)
-    assert repo.json("status")["clients"] == ["Codex CLI", "Gemini CLI", "Cursor"]
+    assert repo.json("status")["clients"] == ["codex", "gemini", "cursor"]
     Repo(home).run("uninstall")
     assert snapshot(home, repo.path) == before
 
@@ -64,9 +64,9 @@ def test_setup_finds_the_clients_that_are_here(repo, home, monkeypatch):
     (home / ".gemini/antigravity").mkdir(parents=True)
     (home / ".cursor").mkdir()
     repo.run("setup", "--scope", "local")
-    assert repo.json("status")["clients"] == ["Claude Code"]
+    assert repo.json("status")["clients"] == ["claude"]
     repo.run("setup")
-    assert repo.json("status")["clients"] == ["Claude Code", "Cursor"]
+    assert repo.json("status")["clients"] == ["claude", "cursor"]
     assert "Cursor has no local" in repo.attempt("setup", "--scope=local", "--client=cursor").err
 
 
@@ -130,15 +130,15 @@ def test_comments_added_since_setup_outlive_uninstall(repo, home):
 def test_the_checks_run_each_clients_hook_and_say_what_keeps_it_from_running(repo, home):
     (home / ".cursor").mkdir()
     repo.run("setup", "--client", "codex", "--client", "gemini")
-    assert problems(repo, "guard", "check") == ["not approved in Codex CLI"]
+    assert problems(repo, "guard", "check") == ["Codex CLI: not approved"]
     approve(home, but="stop")
     path = home / GEMINI
     path.write_text(json.dumps(json.loads(path.read_text()) | {"hooksConfig": {"enabled": False}}))
     assert problems(repo, "doctor") == [
-        "not approved in Codex CLI for Stop",
-        f"hooksConfig.enabled is off in {path}",
-        "Claude Code is on this machine, but not set up",
-        "Cursor is on this machine, but not set up",
+        "Codex CLI: not approved for Stop",
+        f"Gemini CLI: hooksConfig.enabled is off in {path}",
+        "Claude Code: on this machine, but not set up",
+        "Cursor: on this machine, but not set up",
     ]
 
 

@@ -216,3 +216,13 @@ def test_a_removed_installation_never_blocks_a_prompt(claude, repo, home):
         path.write_text(path.read_text().replace("/bin/hindmark", "/gone/hindmark"))
 
     assert claude.run(repo, "hello", [say("Hello.")]).out.strip() == "Hello."
+
+
+def test_local_scope_reaches_every_worktree_from_any_of_them(claude_executable, repo):
+    first, second = repo.worktree("tax"), repo.worktree("vat")
+    repo.remember("Round half to even", "--kind", "lesson")
+    first.run("setup", "--scope", "local")
+    for place in (repo, second):
+        assert place.json("status")["clients"] == ["claude"]
+        (told,) = Claude(claude_executable).run(place, "Hello", [say("Hello.")]).told()
+        assert "Round half to even" in told

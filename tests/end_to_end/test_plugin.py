@@ -62,7 +62,8 @@ def test_the_plugin_works_alone_and_doubles_nothing_once_set_up_is_run(
     (note,) = repo.json("list", "--kind", "note")["items"]
     assert note["session"] and note["text"] == "Use decimals"
     assert "scripts/hook" in repo.run("doctor")
-    assert repo.json("status")["clients"] == ["Claude Code"]
+    assert repo.json("status")["clients"] == ["claude"]
+    assert "The plugin still runs" in repo.run("uninstall")
 
     repo.run("setup", "--yes")
     both = claude.run(repo, "Add refunds", [call("Bash", command="make refunds"), say("Added.")])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 
 from hindmark import clock, paths, text
@@ -29,6 +29,7 @@ class Check:
     status: str
     detail: str
     hint: str = ""
+    client: str | None = None  # the one that it is about
 
 
 def examine(project: projects.Project) -> Iterator[Check]:
@@ -67,47 +68,57 @@ def _settings(project: projects.Project) -> Iterator[Check]:
 
 
 def _clients(project: projects.Project) -> Iterator[Check]:
-    """A client that is left out is worth a warning only, once another is set up."""
     set_up = install.set_up_in(project)
     for client in dict.fromkeys([*set_up, *install.present()]) or [adapters.DEFAULT]:
-        try:
-            found = install.installed(project, client)
-        except HindmarkError as error:
-            yield Check("client", FAILED, error.message, error.hint)
-            continue
-        if set_up and client not in set_up:
-            detail = f"{install.title(client)} is on this machine, but not set up"
-            yield Check("client", WARNING, detail, f"run `hindmark setup --client {client}`")
-            continue
-        if client in adapters.HOOKED:
-            yield from _hooks(client, found)
-        yield _server(client, found)
+        yield from about(client, _client(project, client, bool(set_up and client not in set_up)))
+
+
+def about(client: str, checks: Iterable[Check]) -> Iterator[Check]:
+    """The same checks, each naming the client."""
+    for check in checks:
+        yield replace(check, client=client, detail=f"{install.title(client)}: {check.detail}")
+
+
+def _client(project: projects.Project, client: str, is_left_out: bool) -> Iterator[Check]:
+    """One that is left out is worth a warning only, once another is set up."""
+    try:
+        found = install.installed(project, client)
+    except HindmarkError as error:
+        yield Check("client", FAILED, error.message, error.hint)
+        return
+    if is_left_out:
+        hint = f"run `hindmark setup --client {client}`"
+        yield Check("client", WARNING, "on this machine, but not set up", hint)
+        return
+    if client in adapters.HOOKED:
+        yield from _hooks(client, found)
+    yield _server(found)
 
 
 def _hooks(client: str, found: Installed) -> Iterator[Check]:
-    title = install.title(client)
     for detail, hint in found.obstacles:
         yield Check("hooks", FAILED, detail, hint)
     if missing := [event for event in adapters.hooks(client).EVENTS if event not in found.hooks]:
         events = f" for {', '.join(missing)}" if found.hooks else ""
-        yield Check("hooks", FAILED, f"not installed in {title}{events}", _SETUP)
+        yield Check("hooks", FAILED, f"not installed{events}", _SETUP)
     for command in dict.fromkeys(found.hooks.values()):
         try:
             probes.hook(client, command)
             yield Check("hooks", OK, f"recorded a prompt and briefed the next session: {command}")
         except HindmarkError as error:
-            yield Check("hooks", FAILED, f"{title}: {error.message}", _SETUP)
+            yield Check("hooks", FAILED, error.message, _SETUP)
 
 
-def _server(client: str, found: Installed) -> Check:
-    title = install.title(client)
+def _server(found: Installed) -> Check:
     if not found.server:
-        return Check("server", FAILED, f"not registered in {title}", _SETUP)
+        return Check("server", FAILED, "not registered", _SETUP)
+    if found.server_refusal:
+        return Check("server", FAILED, *found.server_refusal)
     try:
         tools = probes.server(found.server)
     except HindmarkError as error:
-        return Check("server", FAILED, f"{title}: {error.message}", _SETUP)
-    return Check("server", OK, f"{title}: offered {tools} tools and stored a memory")
+        return Check("server", FAILED, error.message, _SETUP)
+    return Check("server", OK, f"offered {tools} tools and stored a memory")
 
 
 def _is_sound(opened: database.Database) -> bool:
@@ -129,7 +140,7 @@ def _journal(project: projects.Project) -> Iterator[Check]:
     if last:
         yield Check("last capture", OK, f"{clock.ago(last)} ({clock.local(last)})")
     else:
-        yield Check("last capture", WARNING, f"none in {project.name} yet", "start a session here")
+        yield Check("last capture", WARNING, "none by a hook yet", "start a session here")
 
 
 def _ledger(project: projects.Project) -> Iterator[Check]:
@@ -186,7 +197,8 @@ def fix(project: projects.Project) -> Iterator[str]:
         yield from _mend(archive.Archive)
     if project.exists and project.settings()["enabled"]:
         report = catch_up.in_foreground(reading.backlogs(project)[0], lambda _: None)
-        yield f"caught up: {text.count(report.sealed, 'event')} sealed"
+        if report.sealed:
+            yield f"sealed {text.count(report.sealed, 'event')}"
     faults.clear()
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import files
 from hindmark.actions import install
-from hindmark.actions.doctor import FAILED, OK, Check
+from hindmark.actions.doctor import FAILED, OK, Check, about
 from hindmark.actions.probes import event_for
 from hindmark.actions.scratch import Scratch, scratch
 from hindmark.clients import adapters
@@ -34,11 +34,11 @@ class Cart(unittest.TestCase):
 def check(project: Project, names: list[str]) -> Iterator[Check]:
     clients = [client for client in install.set_up_in(project) if client in adapters.HOOKED]
     for client in clients or [adapters.DEFAULT]:
-        yield from _check(project, client, names)
+        yield from about(client, _check(project, client, names))
 
 
 def _check(project: Project, client: str, names: list[str]) -> Iterator[Check]:
-    found, title = install.installed(project, client), install.title(client)
+    found = install.installed(project, client)
     commands = {event: line for event, line in found.hooks.items() if event not in found.narrowed}
     for detail, hint in found.obstacles:
         yield Check("hooks", FAILED, detail, hint)
@@ -46,16 +46,16 @@ def _check(project: Project, client: str, names: list[str]) -> Iterator[Check]:
         probe, kinds = _PROBES[name]
         events = [event for kind in kinds if (event := event_for(client, kind))]
         if missing := [event for event in events if event not in commands]:
-            detail = f"{title} does not run the hook for {', '.join(missing)}"
+            detail = f"does not run the hook for {', '.join(missing)}"
             yield Check(name, FAILED, detail, _SETUP)
             continue
         try:
             for command in dict.fromkeys(commands[event] for event in events):
                 with scratch(command) as place:
                     proof = probe(place, client)
-            yield Check(name, OK, f"{title}: {proof}")
+            yield Check(name, OK, proof)
         except HindmarkError as error:
-            yield Check(name, FAILED, f"{title}: {error.message}", "`hindmark doctor` may say more")
+            yield Check(name, FAILED, error.message, "`hindmark doctor` may say more")
 
 
 def _require(holds: object, otherwise: str) -> None:

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 
 from hindmark import files, paths
 from hindmark.clients import adapters, any_client
+from hindmark.clients.claude import install as claude
 from hindmark.clients.claude import plugin
-from hindmark.clients.edits import Change as Change
-from hindmark.clients.edits import Edits, Installed, Programs, Target
+from hindmark.clients.edits import Edits as Edits
+from hindmark.clients.edits import Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_object
@@ -87,7 +88,8 @@ def installed(project: Project, client: str) -> Installed:
         own = adapters.install(client).installed(where)
         found.hooks |= own.hooks
         found.narrowed += own.narrowed
-        found.server = own.server or found.server
+        if own.server and not (own.server_refusal and found.server):
+            found.server, found.server_refusal = own.server, own.server_refusal
         found.obstacles += own.obstacles
     return found
 
@@ -126,13 +128,16 @@ def install(
             edits, where, Programs(hook, server, HARMLESS_TOOLS, no_compact)
         )
         receipts.note(where)
+    if scope == "project" and not shutil.which(HOOK):
+        folder = paths.abbreviate(os.path.dirname(executable(HOOK)))
+        edits.advice.append(f"Add {folder} to your PATH: a project's files name no paths.")
     if edits.changes and not dry_run:
         receipts.save()  # first, so that an install cut short can still be undone
         edits.save()
     return edits
 
 
-def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
+def uninstall(project: Project, dry_run: bool = False) -> Edits:
     """From wherever set-up was run, and from here in case its receipts are lost."""
     receipts = _Receipts()
     edits = Edits(receipts.files)
@@ -147,7 +152,9 @@ def uninstall(project: Project, dry_run: bool = False) -> list[Change]:
     if not dry_run:
         edits.save()
         receipts.discard([os.path.dirname(skill) for skill in edits.skills])
-    return edits.changes
+    with contextlib.suppress(HindmarkError):  # a broken file runs nothing
+        edits.advice += claude.leftovers(project.root, project.main_folder)
+    return edits
 
 
 def _mentions_us(where: Target) -> bool:

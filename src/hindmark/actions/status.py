@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from hindmark import clock
-from hindmark.actions import briefs, install, share
-from hindmark.memory import memories, sessions, steps, threads
+from hindmark.actions import briefs, concerns, install, share
+from hindmark.memory import memories, rivals, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
-from hindmark.store.project import Project
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -30,19 +30,28 @@ def of(workspace: Workspace) -> Json:
         "thread": thread.name,
         "thread_id": thread.id,
         "lines": briefs.brief(workspace, 0, None).three_lines,
-        "memories": {kind: count for kind, count in counts.items() if count},
-        "suggestions": memories.count_visible(
-            workspace, thread, "status = 'live' AND suggested = 1"
-        ),
+        "memories": counts,
+        **_to_review(workspace, thread),
         "threads": len(threads.everything(journal)),
         "sessions": sessions.count(journal),
         "steps": steps.count(journal),
         "last_capture": clock.stamp(last) if last else None,
-        "clients": installed_clients(workspace.project),
+        "clients": list(install.set_up_in(workspace.project)),
         "sharing": share.standing_of(workspace),
         "errors": len(faults.recent(since=clock.now() - clock.DAY)),
     }
 
 
-def installed_clients(project: Project) -> list[str]:
-    return [install.title(client) for client in install.set_up_in(project)]
+def _to_review(workspace: Workspace, thread: threads.Thread) -> dict[str, int]:
+    """Each memory in the queue counts once. Rivals are counted with what is shared."""
+    rivalling = {newer.id for newer, _ in rivals.pairs(workspace.journal)}
+    counts = Counter(
+        "suggested" if due.memory.suggested else due.concerns[0]
+        for due in concerns.of(workspace, thread)
+        if due.concerns != ["duplicate"] or due.memory.id not in rivalling
+    )
+    return {
+        "stale": counts["stale"],
+        "duplicates": counts["duplicate"],
+        "suggestions": counts["suggested"],
+    }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from hindmark import paths, text
 from hindmark.actions import callers, opening
@@ -10,6 +11,9 @@ from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.cli.output import Cell
 from hindmark.store import project as projects
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
 
 _STATUS_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
@@ -37,8 +41,10 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
 
         status_line.show()
         return
+    from hindmark.actions import install
     from hindmark.actions import status as summary
     from hindmark.cli import share
+    from hindmark.memory import threads
 
     caller = callers.of_command()
     project = projects.locate(caller.folder)
@@ -55,21 +61,37 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
     if json:
         output.as_json(facts)
         return
-    output.say(f"{facts['project']}, on {facts['thread']}\n", "bold")
-    output.told("\n".join(facts["lines"] or ["No work is recorded on this thread yet."]) + "\n")
+    place = "outside git" if facts["thread"] == threads.NO_GIT else f"on {facts['thread']}"
+    output.say(f"{facts['project']}, {place}\n", "bold")
+    output.told("\n".join(facts["lines"] or ["No work is recorded here yet."]) + "\n")
+    kept = (text.count(number, kind) for kind, number in facts["memories"].items() if number)
     recorded = (text.count(facts[f"{noun}s"], noun) for noun in ("session", "step", "thread"))
+    is_past = facts["sessions"] and not facts["last_capture"]
     rows = {
-        "Memories": ", ".join(text.count(n, kind) for kind, n in facts["memories"].items())
-        or "none",
-        "Suggestions": facts["suggestions"] and f"{facts['suggestions']} to confirm or forget",
+        "Memories": ", ".join(kept) or "none",
+        "To review": _to_review(facts),
         "Recorded": ", ".join(recorded),
-        "Last capture": output.age(facts["last_capture"]),
+        "Last capture": "none by a hook yet" if is_past else output.age(facts["last_capture"]),
         **share.status_rows(facts["sharing"]),
-        "Set up in": ", ".join(facts["clients"]) or "no client: run `hindmark setup`",
+        "Set up in": ", ".join(map(install.title, facts["clients"]))
+        or "no client: run `hindmark setup`",
         "Stored in": paths.abbreviate(facts["store"]),
         "Errors": facts["errors"] and f"{facts['errors']} in the last day: run `hindmark doctor`",
     }
     output.table([[(name, "dim"), value] for name, value in rows.items() if value])
+
+
+def _to_review(facts: Json) -> str:
+    sharing = facts["sharing"] or {}
+    counts = (
+        (sharing.get("held", 0), "record held", "records held"),
+        (sharing.get("rivals", 0), "memory replaced twice", "memories replaced twice"),
+        (facts["stale"], "stale", "stale"),
+        (facts["duplicates"], "duplicate", "duplicates"),
+        (facts["suggestions"], "suggestion", "suggestions"),
+    )
+    said = ", ".join(text.count(*count) for count in counts if count[0])
+    return said and f"{said}: run `hindmark review`"
 
 
 def doctor(*, fix: bool = False, json: AsJson = False) -> int:

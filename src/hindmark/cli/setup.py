@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import os
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -58,7 +58,7 @@ def setup(
     ]
     _list_projects(found)
     if dry_run:
-        _list_changes("Would add", planned.changes, advice=planned.advice)
+        _list_changes("Would add", planned)
         return 0
     if found and output.can_ask(yes):
         left_out += [found[place].project.main_folder for place in _ask_which(len(found))]
@@ -73,7 +73,7 @@ def setup(
     stores = {backlog.project.store for backlog in found}
     wanted = [b for b in reading.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)
-    _list_changes("Added", done.changes, advice=done.advice)
+    _list_changes("Added", done)
     if left_out:
         output.say(
             f"Left out {text.count(len(left_out), 'folder')}: see `hindmark config get excluded`"
@@ -84,19 +84,21 @@ def setup(
 
 
 def _list_projects(found: list[reading.Backlog]) -> None:
-    if found:
-        output.say(f"Found sessions in {text.count(len(found), 'project')}:", "bold")
-        output.table(
-            [
-                [
-                    f"{number}.",
-                    text.count(backlog.sessions, "session"),
-                    paths.abbreviate(backlog.project.main_folder),
-                ]
-                for number, backlog in enumerate(found, 1)
-            ]
-        )
-        output.say()
+    if not found:
+        return
+    output.say(f"Found sessions in {text.count(len(found), 'project')}:", "bold")
+    places, digits = len(str(len(found))), len(f"{max(b.sessions for b in found):,}")
+    for number, backlog in enumerate(found, 1):
+        sessions, _, noun = text.count(backlog.sessions, "session").partition(" ")
+        folder = text.one_line(paths.abbreviate(backlog.project.main_folder))
+        output.say(f"{number:>{places}}.  {sessions:>{digits}} {noun:8}  {folder}{_mark(backlog)}")
+    output.say()
+
+
+def _mark(backlog: reading.Backlog) -> str:
+    if not os.path.isdir(backlog.project.main_folder):
+        return " (deleted or moved)"
+    return " (private)" if backlog.project.settings()["private"] else ""
 
 
 def _ask_which(count: int) -> list[int]:
@@ -107,14 +109,12 @@ def _ask_which(count: int) -> list[int]:
         output.note(f"Give numbers from 1 to {count}, separated by spaces.")
 
 
-def _list_changes(
-    verb: str, changes: list[install.Change], preposition: str = "to", advice: Sequence[str] = ()
-) -> None:
-    for change in changes:
+def _list_changes(verb: str, edits: install.Edits, preposition: str = "to") -> None:
+    for change in edits.changes:
         output.say(f"{verb} {change.what} {preposition} {paths.abbreviate(change.path)}")
-    for step in advice:
+    for step in edits.advice:
         output.say(step, "bold")
-    if not (changes or advice):
+    if not (edits.changes or edits.advice):
         output.say("The client's settings need no change.")
 
 
@@ -125,7 +125,7 @@ def _show_briefing(here: projects.Project) -> None:
         briefing = opening.use(caller, lambda w: briefs.brief(w, None, None)).message.framed()
     if briefing:
         output.say(f"\nThe next session in {here.name} will be told:", "bold")
-        output.say(briefing)
+        output.told(briefing)
     else:
         output.say("\nWork as usual. From your second session on, each opens with a briefing.")
 

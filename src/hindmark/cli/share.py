@@ -179,14 +179,8 @@ def status_rows(sharing: Json | None) -> dict[str, str]:
     unsent = summary(sharing["to_push"])
     last = max(sharing["last_push"] or "", sharing["last_pull"] or "")
     state = f"last synced {output.age(last)}" if last else "never synced"
-    due = [
-        sharing["held"] and f"{text.count(sharing['held'], 'record')} held",
-        sharing["rivals"]
-        and f"{text.count(sharing['rivals'], 'memory', 'memories')} replaced twice",
-    ]
     return {
         "Remote": f"{sharing['remote']}, {state}" + ", automatic" * sharing["automatic"],
         "To push": unsent and f"{unsent}: run `hindmark push`",
         "Sync failed": sharing["failure"] or "",
-        "To review": ", ".join(filter(None, due)) + ": run `hindmark review`" if any(due) else "",
     }

@@ -8,7 +8,7 @@ from hindmark import clock, ids, text
 from hindmark.actions import threads
 from hindmark.context import budget, hints, memory_lines
 from hindmark.memory import anchoring
-from hindmark.memory.threads import marked
+from hindmark.memory.threads import NO_GIT, marked
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -43,8 +43,9 @@ def paged(lines: list[str], page: int) -> str:
 
 def hit_line(item: Json) -> str:
     places = (
-        item["thread"] and f"on {marked(item['thread'], item['thread_state'])}",
-        item["is_elsewhere"] and f"in the project {item['project']}",
+        item["thread"] not in (None, "", NO_GIT)
+        and f"on {marked(item['thread'], item['thread_state'])}",
+        item["elsewhere"] and f"in the project {item['project']}",
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
     if item["kind"] == "session":

@@ -1,4 +1,4 @@
-"""What set-up adds to Claude Code: hooks, the MCP server, its permissions and a skill."""
+"""What set-up adds to Claude Code: hooks, the MCP server, its permissions and the skills."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import shutil
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from hindmark import paths
 from hindmark.clients import any_client, hook_table
-from hindmark.clients.claude import bank_skills, hooks, locations
+from hindmark.clients.claude import bank_skills, hooks, locations, plugin
 from hindmark.clients.claude.tools import WATCHED
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
@@ -24,6 +25,7 @@ HOOK = hook_table.HOOK
 # Some versions ignore `autoCompactEnabled` in a settings file.
 _NO_COMPACTION = ("env", "DISABLE_AUTO_COMPACT")
 _SETTINGS, _COMPACTION = "hooks and tool permissions", "the switch that turns auto-compaction off"
+_SHARED_SERVERS, _REFUSED = ".mcp.json", "disabledMcpjsonServers"
 
 
 def is_present() -> bool:
@@ -33,13 +35,18 @@ def is_present() -> bool:
 
 
 def target(scope: str, root: str, main_folder: str) -> Target:
+    # The client reads the main worktree's local settings in all the others too.
+    if scope == "local" and os.path.isdir(os.path.join(main_folder, ".git")):
+        root = main_folder
     folder = locations.config_folder() if scope == "user" else os.path.join(root, ".claude")
     settings = os.path.join(folder, "settings.local.json" if scope == "local" else "settings.json")
     # There are no local skills, and one in the project would be committed.
     skills = folder if scope == "project" else locations.config_folder()
     skill = os.path.join(skills, "skills", SERVER, "SKILL.md")
     if scope == "project":
-        return Target(hooks.NAME, settings, os.path.join(root, ".mcp.json"), ("mcpServers",), skill)
+        return Target(
+            hooks.NAME, settings, os.path.join(root, _SHARED_SERVERS), ("mcpServers",), skill
+        )
     key = ("mcpServers",) if scope == "user" else ("projects", main_folder, "mcpServers")
     return Target(hooks.NAME, settings, locations.state_file(), key, skill)
 
@@ -49,7 +56,13 @@ def add(edits: Edits, where: Target, programs: Programs) -> None:
         add_to_settings(settings, programs.hook, programs.harmless_tools)
     with edits.json(where.servers, "the MCP server") as servers:
         entry = any_client.entry(programs.server) | {"alwaysLoad": True}
+        is_new = not servers.get(*where.servers_key, SERVER)
         servers.merge((*where.servers_key, SERVER), entry)
+    if is_new and _is_shared(where):  # its question's default answer is no
+        edits.advice.append(
+            f"Start {TITLE} in the project's top folder, and when it asks, trust the folder and"
+            f" use the {SERVER} server."
+        )
     edits.add_skills({where.skill: skill_text()} | bank_skills.beside(where.skill))
     if programs.no_compact:
         with edits.json(where.settings, _COMPACTION) as settings:
@@ -72,7 +85,31 @@ def installed(where: Target) -> Installed:
     found.server = as_object(JsonFile(where.servers, {}).get(*where.servers_key, SERVER))
     if settings.get("disableAllHooks") is True:
         found.obstacles.append((f"disableAllHooks is set in {where.settings}", "remove it"))
+    if found.server and _is_shared(where):
+        local = os.path.join(os.path.dirname(where.settings), "settings.local.json")
+        for path in (_user_settings(), where.settings, local):
+            if SERVER in as_list(JsonFile(path, {}).get(_REFUSED)):
+                found.server_refusal = (f"{_REFUSED} lists {SERVER} in {path}", "take it out")
     return found
+
+
+def _is_shared(where: Target) -> bool:
+    return os.path.basename(where.servers) == _SHARED_SERVERS
+
+
+def _user_settings() -> str:
+    return os.path.join(locations.config_folder(), "settings.json")
+
+
+def leftovers(root: str, main_folder: str) -> list[str]:
+    """What the user connected by hand, which goes on running Hindmark after an uninstall."""
+    left = []
+    if plugin.installed(root, main_folder)[1]:
+        left.append(f"The plugin still runs: `claude plugin uninstall {SERVER}@{SERVER}` ends it.")
+    status_line = as_object(JsonFile(_user_settings(), {}).get("statusLine"))
+    if f"{SERVER} status" in as_text(status_line.get("command")):
+        left.append(f"Your statusLine in {paths.abbreviate(_user_settings())} still runs Hindmark.")
+    return left
 
 
 def hook_command(executable: str) -> str:

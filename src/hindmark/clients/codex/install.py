@@ -86,7 +86,7 @@ def installed(where: Target) -> Installed:
         found.obstacles.append((f"features.hooks is off in {where.servers}", "remove it"))
     elif waiting := _unapproved(settings):
         events = "" if len(waiting) == len(found.hooks) else f" for {', '.join(waiting)}"
-        found.obstacles.append((f"not approved in {TITLE}{events}", _APPROVE))
+        found.obstacles.append((f"not approved{events}", _APPROVE))
     return found
 
 
