@@ -72,8 +72,8 @@ SETTINGS = {
     "sync.remote": Setting("", "The remote to share through; empty to detect", is_per_project=True),
     "sync.prefix": Setting("refs/hindmark/", "Where memory goes there", is_per_project=True),
     "sync.auto": Setting(False, "Let catch-up pull and push", shared=(False,), is_per_project=True),
-    "sync.seconds": Setting(20, "The time limit of an automatic sync"),
-    "sync.minutes": Setting(10, "How long it waits when there is nothing to push"),
+    "sync.timeout_seconds": Setting(20, "The time limit of an automatic sync"),
+    "sync.interval_minutes": Setting(10, "How long it waits when there is nothing to push"),
     "guards.secrets.enabled": Setting(True, "Deny changes to secret files", is_per_project=True),
     "guards.secrets.reads": Setting(False, "Deny reading them too"),
     "guards.secrets.deny": Setting([], "Patterns of more secret files"),
@@ -82,7 +82,9 @@ SETTINGS = {
     "guards.tests.command": Setting("", "The test command; empty to detect", is_per_project=True),
     "guards.tests.approved": Setting([], "Detected commands that may be run", is_per_project=True),
     "guards.tests.packages": Setting(True, "Run them in the nearest package", is_per_project=True),
-    "guards.tests.seconds": Setting(60, "Their time limit, at most 300", is_per_project=True),
+    "guards.tests.timeout_seconds": Setting(
+        60, "Their time limit, at most 300", is_per_project=True
+    ),
     "guards.state.enabled": Setting(False, "Ask once for the state file", is_per_project=True),
     "bank.enabled": Setting(True, "Read the project's memory files"),
     "bank.folder": Setting("memory-bank", "The bank's folder", shared=True),
@@ -140,7 +142,7 @@ def load(root: str | None = None, store: str | None = None) -> Settings:
     if root:
         _apply_shared(settings, os.path.join(root, PROJECT_FILE))
     if store:
-        _apply_own(settings, files.unlinked(clone_file(store)), "clone")
+        _apply_own(settings, files.unlinked(clone_file(store)), "local")
     for key in SETTINGS:
         name = variable(key)
         if os.environ.get(name):

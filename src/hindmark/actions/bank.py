@@ -47,7 +47,7 @@ def material(workspace: Workspace) -> Json:
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
     facts, new, finished = update.material(workspace, rules.is_secret)
     written = facts.pop("written")
-    items = [browse.memory_item(workspace, m) | {"is_written": m.id in written} for m in new]
+    items = [browse.memory_item(workspace, m) | {"written": m.id in written} for m in new]
     return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}
 
 

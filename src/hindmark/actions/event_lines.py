@@ -26,6 +26,7 @@ def items(workspace: Workspace, found: list[Event]) -> list[Json]:
             "id": event["subject"] or event["id"],
             "kind": as_text(event["data"].get("kind")) or event["kind"],
             "thread": names.get(event["thread"]),
+            "thread_id": event["thread"],
             "text": describe(event, names),
             "event": event,
         }

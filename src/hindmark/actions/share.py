@@ -180,7 +180,13 @@ def _add(total: Json, more: Json) -> None:
 def _pushed(workspace: Workspace, plan: Plan) -> Json:
     found = [parcel.event for parcel in plan.parcels]
     shelved = [
-        {"id": one.id, "kind": "snapshot", "thread": None, "text": ", ".join(one.files)}
+        {
+            "id": one.id,
+            "kind": "snapshot",
+            "thread": None,
+            "thread_id": None,
+            "text": ", ".join(one.files),
+        }
         for one in plan.snapshots
     ]
     counts = {"snapshots": len(shelved), "erased": plan.erased}
@@ -215,10 +221,13 @@ def catch_up(workspace: Workspace) -> bool:
     # A setting for all of the user's projects must not publish one that was never pushed by hand.
     may_push = settings.sources["sync.auto"] != "user" or bool(journal.get(_PUSHED))
     try:
-        is_due = clock.now() - (journal.get(_TRIED) or 0) >= settings["sync.minutes"] * clock.MINUTE
+        is_due = (
+            clock.now() - (journal.get(_TRIED) or 0)
+            >= settings["sync.interval_minutes"] * clock.MINUTE
+        )
         if not (is_due or (may_push and not journal.get(_FAILURE) and _unsent(workspace))):
             return False
-        manner = Manner.within(settings["sync.seconds"], is_attended=False)
+        manner = Manner.within(settings["sync.timeout_seconds"], is_attended=False)
         _converse(workspace, Request(pull=True, push=may_push), manner, lambda _: None)
     except (destination.NoRemote, TimeoutError):  # the second: a sync by hand is under way
         return False
@@ -249,7 +258,7 @@ def standing_of(workspace: Workspace) -> Json | None:
     return {
         "remote": there.name,
         "prefix": there.prefix,
-        "automatic": workspace.settings["sync.auto"],
+        "auto": workspace.settings["sync.auto"],
         "to_push": admission.tally([parcel.event for parcel in found]),
         "held": admission.count(journal, vetting.HELD),
         "rivals": len(rivals.pairs(journal)),

@@ -43,6 +43,7 @@ def item(thread: Thread, current: Thread) -> Json:
         "parent": parent.name if parent else None,
         "parent_id": thread.parent,
         "landed_in": target.name if target else None,
+        "landed_in_id": target.id if target else None,
         "evidence": landing.details.get("evidence") if landing else None,
         "unclear": thread.state == "gone" and bool(details.get("unclear")),
         "hidden": bool(details.get("hidden") or (details.get("forgotten") and not held)),

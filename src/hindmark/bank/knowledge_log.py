@@ -21,7 +21,7 @@ _SHOWN_LINES, _WIDTH = 40, 2_000
 def path_of(workspace: Workspace) -> str | None:
     """A private project writes only to a log that was named for it alone."""
     settings = workspace.settings
-    is_shared = settings["private"] and settings.sources["bank.log"] != "clone"
+    is_shared = settings["private"] and settings.sources["bank.log"] != "local"
     if is_shared or not (settings["bank.log"] and settings["bank.enabled"]):
         return None
     named = os.path.expanduser(settings["bank.log"])

@@ -74,13 +74,15 @@ def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], b
     against = base or documents.empty_tree(root)
     changed = documents.changed(root, against, without)
     listed = [
-        {"path": path, "added": int(added), "removed": int(removed)}
+        {"path": path, "added": int(added), "removed": int(removed), "untracked": False}
         if added.isdecimal()
-        else {"path": path, "added": None, "removed": None}
+        else {"path": path, "added": None, "removed": None, "untracked": False}
         for added, removed, path in changed
     ]
     listed += [
-        {"path": path, "is_new": True} for path in documents.untracked(root) if path not in without
+        {"path": path, "added": None, "removed": None, "untracked": True}
+        for path in documents.untracked(root)
+        if path not in without
     ]
     shown: dict[str, str] = {}
     # The smallest first, so that one generated file cannot crowd out the rest.

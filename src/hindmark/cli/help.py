@@ -51,7 +51,7 @@ class Formatter:
                 name = one.name + "..." * one.is_var_positional()
                 operands.append(name if one.required else f"[{name}]")
             elif one.required:
-                words.append(f"{one.name} {_placeholder(one.name)}")
+                words.append(f"{one.name} {placeholder(one.name)}")
             else:
                 flags = ["[OPTIONS]"]
         output.write([("Usage: ", "bold"), (" ".join(words + flags + operands), "")])
@@ -73,14 +73,14 @@ class Formatter:
         output.table(rows, indent=2)
 
 
-def _placeholder(option: str) -> str:
+def placeholder(option: str) -> str:
     return _PLACEHOLDERS.get(option, option.lstrip("-").upper())
 
 
 def _label(entry: HelpEntry) -> str:
     names = ", ".join(entry.display_labels)
     takes_value = entry.metavar and not entry.positional_label
-    return f"{names} {_placeholder(entry.names[0])}" if takes_value else names
+    return f"{names} {placeholder(entry.names[0])}" if takes_value else names
 
 
 def _explanation(console: Console, entry: HelpEntry) -> str:

@@ -22,6 +22,8 @@ _PAGED = (
 
 
 def run(arguments: list[str]) -> int:
+    if arguments[:1] == ["help"]:  # as git has it
+        arguments = [*arguments[1:], "--help"]
     try:
         with _paging(arguments):
             status = _call(arguments)

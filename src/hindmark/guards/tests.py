@@ -35,7 +35,7 @@ class Outcome:
 def approved(settings: Settings, name: str) -> list[str]:
     """The `command` or the `approved` ones. Only this clone's own file speaks for the user."""
     key = f"guards.tests.{name}"
-    value = settings[key] if settings.sources[key] == "clone" else []
+    value = settings[key] if settings.sources[key] == "local" else []
     return list(filter(str.strip, [value] if isinstance(value, str) else value))
 
 
@@ -45,7 +45,7 @@ def allowed(settings: Settings) -> list[str]:
 
 
 def time_limit(settings: Settings) -> int:
-    return min(max(int(settings["guards.tests.seconds"]), 1), MAX_SECONDS)
+    return min(max(int(settings["guards.tests.timeout_seconds"]), 1), MAX_SECONDS)
 
 
 def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Outcome]:

@@ -12,7 +12,7 @@ PURGED = "records that were purged"
 @dataclass
 class Report:
     source: str
-    place: str
+    path: str
     imported: Counter[str] = field(default_factory=Counter)  # by a noun in the singular
     skipped: Counter[str] = field(default_factory=Counter)  # by a description in the plural
     redacted: int = 0  # records that had a secret
