@@ -45,7 +45,7 @@ def test_a_pasted_secret_reaches_no_store_log_export_or_briefing(repo, home):
     repo.run("index")
     shown = [repo.session().start()]
     for form in ("markdown", "jsonl"):
-        shown.append(repo.run("export", "--format", form, "--all", "--trace", "--with-user"))
+        shown.append(repo.run("export", "--format", form, "--all", "--with-trace", "--with-user"))
     with files.Lock(str(repo.store / "journal.db.lock"), 1):
         repo.session(strict=False).prompt(said)  # into the spool
 

@@ -34,7 +34,7 @@ def findings(repo):
     result = repo.attempt("projects", "audit", "--json")
     items = json.loads(result.out)["items"]
     assert result.status == bool(items)
-    return [(item["project"], item["kind"]) for item in items]
+    return [(item["project"], item["check"]) for item in items]
 
 
 def over_mcp(repo):

@@ -21,7 +21,7 @@ def test_each_later_source_overrides_the_one_before(repo, monkeypatch):
     repo.run("config", "set", key, "no", "--scope", "project")
     assert setting(repo, key) == (False, "project")
     repo.run("config", "set", key, "on", "--scope", "local")
-    assert setting(repo, key) == (True, "clone")
+    assert setting(repo, key) == (True, "local")
     monkeypatch.setenv("HINDMARK_ACROSS_PROJECTS", "0")
     assert setting(repo, key) == (False, "environment")
 
@@ -77,3 +77,16 @@ def test_a_broken_file_is_named_and_left_untouched(repo, users_file):
     for arguments in (("list",), ("set", "enabled", "true")):
         assert str(users_file) in repo.attempt("config", *arguments).err
     assert users_file.read_text() == "enabled = "
+
+
+def test_unsetting_uncovers_each_earlier_source_in_turn(repo, users_file):
+    users_file.write_text("# Mine\nACROSS-PROJECTS = true\n[briefing]\ndepth = 0\nshow = false\n")
+    repo.run("config", "set", "briefing.depth", "1", "--scope", "local")
+    assert "It is 0 here, as set by: user" in repo.attempt("config", "unset", "briefing.depth").err
+    assert "is not set there" in repo.run("config", "unset", "briefing.depth", "--scope", "project")
+    for key in ("briefing.depth", "briefing.show", "across_projects"):
+        assert setting(repo, key)[1] == "user"
+        repo.run("config", "unset", key)
+        assert setting(repo, key)[1] == "default"
+    assert users_file.read_text() == "# Mine\n[briefing]\n"
+    assert not (repo.path / ".hindmark.toml").exists()

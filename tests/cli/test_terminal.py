@@ -59,3 +59,15 @@ def test_help_is_paged_and_an_error_stands_out(repo):
 def test_colours_do_not_count_towards_a_screenful(long_list):
     shown = on_terminal(long_list, "list", "--limit", "8", COLUMNS="80", PAGER="sed 's/^/paged /'")
     assert len(shown) > 80 * 10 and "paged" not in shown
+
+
+def test_help_is_also_a_command(repo):
+    assert repo.run("help", "thread", "new") == repo.run("thread", "new", "--help")
+
+
+def test_an_aside_follows_the_result_when_both_streams_are_one(repo):
+    for words in ("Round half to even", "Prices are in cents"):
+        repo.remember(words)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    said = subprocess.run([HINDMARK, "list", "--limit", "1"], cwd=repo.path, **pipes).stdout
+    assert said.splitlines()[-1].startswith("1 more")

@@ -208,7 +208,7 @@ LINGERING = "trap '' TERM; sleep 60 & echo $! > ~/new; mv ~/new ~/pid; wait"
 
 def test_the_time_limit_ends_the_whole_group(repo, home, in_process):
     approve(repo, LINGERING)
-    repo.run("config", "set", "guards.tests.seconds", "1")
+    repo.run("config", "set", "guards.tests.timeout_seconds", "1")
     assert "time limit of 1 s" in batch(repo.session(), "a.py")
     wait_until(lambda: has_ended(home / "pid"))
 
@@ -233,7 +233,7 @@ def test_they_never_run_twice_at_once(repo, home):
 
 
 def test_edits_that_met_a_long_run_are_tested_with_the_next_batch(repo, runs):
-    repo.run("config", "set", "guards.tests.seconds", "1")
+    repo.run("config", "set", "guards.tests.timeout_seconds", "1")
     session = repo.session()
     with files.Lock(str(repo.store / "tests.lock"), 1):
         assert "another run" in batch(session, "a.py")

@@ -182,7 +182,7 @@ def test_no_value_of_a_wrong_type_breaks_the_project(worked, tmp_path):
         "thread list",
         "search VAT",
         "snapshot log",
-        "export --all --trace",
+        "export --all --with-trace",
         "show HEAD",
     ):
         clone.run(*command.split())
@@ -229,7 +229,7 @@ def test_markdown_has_each_thread_and_keeps_private_things_out_unless_asked(work
     assert (
         "  - Why: the law  \n    says so\n" in document and "  - About: cart.py::total" in document
     )
-    more = worked.run("export", "--all", "--trace", "--with-user")
+    more = worked.run("export", "--all", "--with-trace", "--with-user")
     for said in ("Use floats", "Add VAT to the invoice", "Answer briefly"):
         assert said in more and said not in document
 

@@ -4,8 +4,10 @@ import json
 import shlex
 
 from hindmark import config
+from hindmark.clients.claude import memory_folder
 from hindmark.mcp import branchwise, tools
 from tests.support import commands, released
+from tests.support.transcript import Transcript
 from tests.support.world import OUTER_ENVIRONMENT, Repo
 
 PROMISED = released.FOLDER / "interface.txt"
@@ -22,6 +24,7 @@ snapshot restore SNAPSHOT --yes; snapshot take; snapshot log; import ../export.j
 bank update; bank update --verify; bank audit; bank compress; bank folded; guard list
 guard check secrets; projects list; projects audit; projects forget . --yes
 """
+EMPTY = ("bank update --verify",)  # its items are those of `bank audit`
 
 
 def command_lines():
@@ -31,7 +34,7 @@ def command_lines():
         yield f"{name} requires {least} operands and {required}"
         yield from (f"{name} takes operand {n + 1}" for n in range(len(command.operands)))
         for option in command.options:
-            values = [""] if option.is_flag() else option.get_choices() or ["VALUE"]
+            values = (option.get_choices() or ["VALUE"]) if commands.takes_value(option) else [""]
             for spelling in commands.spellings(option):
                 yield from (f"{name} {spelling} {value}".strip() for value in values)
 
@@ -65,6 +68,11 @@ def keys(value, path=""):
 
 
 def json_lines(repo, home):
+    repo.git("checkout", "-qb", "dropped")
+    repo.commit("Try it", {"tried.py": ""})
+    repo.run("goal", "Try it")
+    repo.git("checkout", "-q", "main")
+    repo.git("branch", "-D", "dropped")
     skill = "---\nname: deploy\ndescription: Deploy the shop to staging\n---\n"
     Repo(home).write(".claude/skills/deploy/SKILL.md", skill)
     repo.write(
@@ -72,8 +80,11 @@ def json_lines(repo, home):
         "# Progress\n\n## 2020-01-01\n\n- Began in `src/gone.py`\n\n## 2020-01-02\n\n- On\n",
     )
     repo.run("setup", "--yes", "--client", "claude")
+    Transcript(repo.path).prompt("Add VAT to the totals").say("Added it.")
     repo.run("index")
     repo.session().start()
+    Repo(memory_folder.of(str(repo.path), str(repo.path))).write("MEMORY.md", "- Likes coffee\n")
+    repo.write(".hindmark.toml", "enabled = true\n")  # not allowed there, so the audit names it
     named = {
         "ID": repo.remember("Add expiry", "--kind", "todo"),
         "SNAPSHOT": repo.json("snapshot", "log")["items"][0]["id"],
@@ -86,6 +97,8 @@ def json_lines(repo, home):
         waiting.discard(name)
         result = repo.attempt(*words, "--json")
         assert result.out, f"{line}: {result.err}"
+        is_empty = json.loads(result.out).get("items") == []
+        assert not is_empty or line.strip() in EMPTY, f"{line} lists nothing, so promises no keys"
         yield from (f"json {line.strip()}: {key}" for key in keys(json.loads(result.out)))
     assert waiting == set(), "add these commands to SCRIPT"
 

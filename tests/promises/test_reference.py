@@ -7,6 +7,7 @@ from itertools import groupby
 import pytest
 
 from hindmark import config
+from hindmark.cli import help
 from hindmark.mcp import tools
 from tests.support import commands
 from tests.support.world import OUTER_ENVIRONMENT, ROOT
@@ -21,14 +22,16 @@ def table(heading, rows):
 
 
 def usage(command):
-    words = [a.name if a.required else f"[{a.name}]" for a in command.operands]
+    names = [(a, a.name + "..." * a.is_var_positional()) for a in command.operands]
+    words = [name if a.required else f"[{name}]" for a, name in names]
     words += [spelled(a) if a.required else f"[{spelled(a)}]" for a in command.options]
     return " ".join(["hindmark", command.name, *words])
 
 
 def spelled(option):
-    value = "|".join(option.get_choices() or [option.field_info.name.upper().strip("_")])
-    return option.name if option.is_flag() else f"{option.name} {value}"
+    if not commands.takes_value(option):
+        return "|".join([option.name, *option.negatives])
+    return f"{option.name} {'|'.join(option.get_choices() or [help.placeholder(option.name)])}"
 
 
 def command_reference():

@@ -162,7 +162,7 @@ def test_automatic_sync_is_opt_in_and_never_sends_traces(team, ann, bob, monkeyp
 def test_automatic_sync_gives_up_on_a_silent_remote_and_says_so_in_status(ann):
     lesson(ann, "Waits")
     ann.git("config", "--global", "protocol.http.allow", "always")
-    for key, value in (("sync.auto", "true"), ("sync.seconds", "1")):
+    for key, value in (("sync.auto", "true"), ("sync.timeout_seconds", "1")):
         ann.run("config", "set", key, value)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"http://ann:{PASSWORD}@127.0.0.1:{silent.getsockname()[1]}/shop.git"

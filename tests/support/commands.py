@@ -22,7 +22,12 @@ class Command:
 
 
 def spellings(option):
-    return [name for name in option.names if name not in option.negatives]
+    return list(option.names)
+
+
+def takes_value(option):
+    """A switch that can be on, off or left out takes none either."""
+    return not (option.is_flag() or option.negatives)
 
 
 def everything():
@@ -30,7 +35,7 @@ def everything():
     return [
         command
         for name in _names(app)
-        for command in _under(app[name], app[name].group[0].name, name)
+        for command in _under(app[name], app[name].group[0].name, name, app.default_parameter)
     ]
 
 
@@ -38,9 +43,9 @@ def _names(app):
     return [name for name in app if not name.startswith("-")]
 
 
-def _under(app, group, name):
+def _under(app, group, name, defaults):
     if inner := _names(app):
-        return [c for part in inner for c in _under(app[part], group, f"{name} {part}")]
-    arguments = app.assemble_argument_collection(parse_docstring=True)
+        return [c for part in inner for c in _under(app[part], group, f"{name} {part}", defaults)]
+    arguments = app.assemble_argument_collection(default_parameter=defaults, parse_docstring=True)
     summary = " ".join(app.help.partition("Parameters\n")[0].split())
     return [Command(group, name, summary, [a for a in arguments if a.show])]

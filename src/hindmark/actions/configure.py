@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -25,25 +26,53 @@ def file_of(project: Project, scope: str) -> str:
 
 def put(project: Project, scope: str, key: str, given: object) -> str:
     """Set one key, and say in which file."""
-    value, path = config.convert(key, given, "cannot set that"), file_of(project, scope)
+    value = config.convert(key, given, "cannot set that")
     if scope == "project" and not config.is_shareable(key, value):
         raise HindmarkError(
             f"a project's file may not set {key} to that", "use --scope local or --scope user"
         )
-    if scope == "project" and os.path.islink(path):
-        raise HindmarkError(f"{path} is a symlink, so it is left untouched")
     if scope == "local":
         project.create()
+
+    def change(table: Any) -> bool:
+        *sections, name = _parts(table, key)
+        for section in sections:
+            table = table.setdefault(_spelling(table, section), tomlkit.table())
+        table[_spelling(table, name)] = value
+        return True
+
+    _edit(project, scope, key, change)
+    return file_of(project, scope)
+
+
+def remove(project: Project, scope: str | None, key: str) -> str | None:
+    """Take one key out of a file, by default the last that has it, and say out of which."""
+
+    def change(table: Any) -> bool:
+        *sections, name = _parts(table, key)
+        for section in sections:
+            table = table.get(_spelling(table, section), {})
+        return table.pop(_spelling(table, name), None) is not None
+
+    for one in [scope] if scope else ["local", "project", "user"]:
+        if os.path.exists(file_of(project, one)) and _edit(project, one, key, change):
+            return file_of(project, one)
+    return None
+
+
+def _edit(project: Project, scope: str, key: str, change: Callable[[Any], bool]) -> bool:
+    """`change` is given the parsed file, and says whether it has changed it."""
+    path = file_of(project, scope)
+    if scope == "project" and os.path.islink(path):
+        raise HindmarkError(f"{path} is a symlink, so it is left untouched")
     content = files.read(path) or b""
     encoding = files.Encoding(content)
     source = encoding.decode(content)
     try:
-        table = document = tomlkit.parse(source if "\n" in source else source.replace("\r", "\n"))
-        *sections, name = [key] if _spelling(table, key) in table else key.split(".")
-        for section in sections:
-            table = table.setdefault(_spelling(table, section), tomlkit.table())
-        table[_spelling(table, name)] = value
-    except (TOMLKitError, TypeError) as error:
+        document = tomlkit.parse(source if "\n" in source else source.replace("\r", "\n"))
+        if not change(document):
+            return False
+    except (TOMLKitError, TypeError, AttributeError) as error:
         raise HindmarkError(f"cannot read {path}: {error}", "correct or remove it") from None
     text = tomlkit.dumps(document)
     if "\r\n" in text:
@@ -57,7 +86,12 @@ def put(project: Project, scope: str, key: str, given: object) -> str:
         from hindmark.actions import indexing
 
         indexing.note_privacy(project)
-    return path
+    return True
+
+
+def _parts(document: Iterable[str], key: str) -> list[str]:
+    """A file may hold a dotted key as one quoted name."""
+    return [key] if _spelling(document, key) in document else key.split(".")
 
 
 def _spelling(table: Iterable[str], name: str) -> str:

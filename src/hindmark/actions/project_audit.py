@@ -18,8 +18,8 @@ from hindmark.store.whereabouts import Known
 
 @dataclass(frozen=True)
 class Finding:
-    kind: str
-    text: str
+    check: str
+    problem: str
     remedy: str
     path: str | None = None
     line: int | None = None

@@ -23,7 +23,7 @@ app = App(name="bank", help="Keep the project's memory files short and true.")
 _LISTED = 40
 
 
-@app.command
+@app.command(sort_key=0)
 def init(
     *,
     layout: Literal["five", "three"] | None = None,
@@ -83,7 +83,7 @@ def _show_init(result: bank_init.Result) -> None:
         )
 
 
-@app.command
+@app.command(sort_key=1)
 def update(*, verify: bool = False, json: AsJson = False) -> int:
     """Show what has happened since the bank last changed, as material for updating it.
 
@@ -132,18 +132,18 @@ def _show_material(material: Json) -> None:
 
 
 def _file_line(file: Json) -> str:
-    if file.get("added") is None:
-        return f"{file['path']} ({'untracked' if file.get('is_new') else 'binary'})"
+    if file["added"] is None:
+        return f"{file['path']} ({'untracked' if file['untracked'] else 'binary'})"
     return f"{file['path']} (+{file['added']} -{file['removed']})"
 
 
 def _memory_line(item: Json) -> str:
     why = f", because {item['why']}" if item["why"] else ""
-    where = ", already written" if item["is_written"] else ""
+    where = ", already written" if item["written"] else ""
     return f"{item['kind']}: {text.clip(item['text'] + why, 500)} ({ids.short(item['id'])}{where})"
 
 
-@app.command
+@app.command(sort_key=2)
 def audit(*, json: AsJson = False) -> int:
     """Check the bank, and exit with 1 if anything needs mending."""
 
@@ -168,7 +168,7 @@ def _report(findings: list[Finding], json: bool, all_clear: str, **more: str) ->
     return int(bool(findings))
 
 
-@app.command
+@app.command(sort_key=3)
 def compress(*, dry_run: bool = False, json: AsJson = False) -> None:
     """Fold state entries older than 24 hours into a digest. `search` still finds their full text.
 
@@ -199,7 +199,7 @@ def compress(*, dry_run: bool = False, json: AsJson = False) -> None:
             )
 
 
-@app.command
+@app.command(sort_key=4)
 def folded(*, json: AsJson = False) -> None:
     """Print the full text of every entry that was folded."""
     listing = opening.use(callers.of_command(), actions.folded)

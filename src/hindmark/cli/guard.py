@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import asdict
 from typing import Annotated, Literal
 
@@ -25,7 +26,7 @@ def _here() -> projects.Project:
     return projects.locate(callers.working_folder())
 
 
-@app.command(name="list")
+@app.command(name="list", sort_key=0)
 def list_guards(*, json: AsJson = False) -> None:
     """Say which guards are on here, and what each does."""
     found = guards.listing(_here()).values()
@@ -37,7 +38,7 @@ def list_guards(*, json: AsJson = False) -> None:
         )
 
 
-@app.command
+@app.command(sort_key=1)
 def on(name: Name, /, *, command: str | None = None, scope: Scope = "local") -> None:
     """Turn a guard on. For `tests`, this approves the command in this clone.
 
@@ -47,11 +48,12 @@ def on(name: Name, /, *, command: str | None = None, scope: Scope = "local") -> 
         The command that runs the tests. Without it, the one given before, or else those detected.
     """
     for detected, folders in guards.turn_on(_here(), name, scope, command).items():
-        output.say(f"Approved `{detected}`, for {text.some(folders, 5)}")
+        named = ["the top folder" if folder == os.curdir else folder for folder in folders]
+        output.say(f"Approved `{detected}` for {text.some(named, 5)}")
     _report(name, wanted=True)
 
 
-@app.command
+@app.command(sort_key=2)
 def off(name: Name, /, *, scope: Scope = "local") -> None:
     """Turn a guard off."""
     guards.turn_off(_here(), name, scope)
@@ -67,7 +69,7 @@ def _report(name: str, wanted: bool) -> None:
         output.say(f"The {name} guard is {position}" + (f": it {guard.detail}." if wanted else "."))
 
 
-@app.command
+@app.command(sort_key=3)
 def check(name: Name | None = None, /, *, json: AsJson = False) -> int:
     """Prove each guard on this machine: through the installed hook, in a scratch project."""
     from hindmark.actions import doctor, guard_probes

@@ -76,7 +76,7 @@ def import_from(
 def _describe(report: Report, is_dry: bool) -> None:
     counts = ", ".join(text.count(number, noun) for noun, number in report.imported.items())
     verb = "Would import" if is_dry else "Imported"
-    output.say(f"{verb} {counts or 'nothing new'} from {paths.abbreviate(report.place)}")
+    output.say(f"{verb} {counts or 'nothing new'} from {paths.abbreviate(report.path)}")
     if report.redacted:
         output.say(
             f"Secrets were redacted in {text.count(report.redacted, 'record')}; the source still has them."
@@ -100,9 +100,7 @@ def export(
     *,
     format: Literal["markdown", "jsonl"] | None = None,
     all: bool = False,
-    trace: Annotated[
-        bool | None, Parameter(name=("--trace", "--with-trace"), negative="--no-trace")
-    ] = None,
+    trace: Annotated[bool | None, Parameter(name="--with-trace", negative="--no-trace")] = None,
     with_user: bool = False,
     force: bool = False,
 ) -> None:

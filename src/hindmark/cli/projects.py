@@ -56,7 +56,9 @@ def audit(*, json: AsJson = False) -> int:
         for finding in findings:
             place = [paths.abbreviate(finding.path or ""), str(finding.line or "")]
             where = ":".join(filter(None, place))
-            output.say("  " + text.one_line(f"{where}: {finding.text}" if where else finding.text))
+            output.say(
+                "  " + text.one_line(f"{where}: {finding.problem}" if where else finding.problem)
+            )
             output.say(f"    remedy: {text.one_line(finding.remedy)}", "dim")
     found = text.count(len(items), "finding") if items else "nothing is wrong"
     output.say(f"Checked {text.count(len(checked), 'project')}: {found}")

@@ -48,7 +48,7 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
         held_back.go_through(waiting)
     listing = _use(actions.queue)
     if json:
-        output.as_json(listing.as_json() | ({"held": waiting} if waiting else {}))
+        output.as_json(listing.as_json() | {"held": waiting})
     elif not listing.items:
         if not waiting:
             output.note("Nothing needs a review.")

@@ -16,13 +16,14 @@ from hindmark.store import project as projects
 app = App(name="config", help="Read and change settings.")
 
 Key = Annotated[str, Parameter(help="Its name, as `config list` shows it.")]
+Scope = Literal["user", "project", "local"]
 
 
 def _spelled(value: object) -> str:
     return value if isinstance(value, str) else jsons.dumps(value, ensure_ascii=False)
 
 
-@app.command(name="list")
+@app.command(name="list", sort_key=0)
 def list_settings(*, json: AsJson = False) -> None:
     """List every setting as it applies here, and where its value comes from."""
     settings = projects.locate(callers.working_folder()).settings()
@@ -44,7 +45,7 @@ def list_settings(*, json: AsJson = False) -> None:
             [
                 [
                     i["key"],
-                    _spelled(i["value"]),
+                    _spelled(i["value"]) or '""',
                     (i["source"], "dim" if i["source"] == "default" else "yellow"),
                     (i["summary"], "dim"),
                 ]
@@ -54,7 +55,7 @@ def list_settings(*, json: AsJson = False) -> None:
         )
 
 
-@app.command
+@app.command(sort_key=1)
 def get(key: Key, /, *, json: AsJson = False) -> None:
     """Print one setting as it applies here."""
     config.setting_named(key)
@@ -65,10 +66,8 @@ def get(key: Key, /, *, json: AsJson = False) -> None:
         output.say(_spelled(settings[key]))
 
 
-@app.command(name="set")
-def put(
-    key: Key, value: str, /, *, scope: Literal["user", "project", "local"] | None = None
-) -> None:
+@app.command(name="set", sort_key=2)
+def put(key: Key, value: str, /, *, scope: Scope | None = None) -> None:
     """Change a setting.
 
     Parameters
@@ -88,3 +87,23 @@ def put(
     settings = project.settings()
     if settings[key] != config.convert(key, value, key):
         output.note(f"It stays {_spelled(settings[key])} here, as set by: {settings.sources[key]}")
+
+
+@app.command(sort_key=3)
+def unset(key: Key, /, *, scope: Scope | None = None) -> None:
+    """Take a setting out of its file.
+
+    Parameters
+    ----------
+    scope
+        Which file, as for `config set`. The default is the one that the value here comes from.
+    """
+    from hindmark.actions import configure
+
+    config.setting_named(key)
+    project = projects.locate(callers.working_folder())
+    path = configure.remove(project, scope, key)
+    output.say(f"Took {key} out of {paths.abbreviate(path)}" if path else f"{key} is not set there")
+    settings = project.settings()
+    if settings.sources.get(key, "default") != "default":
+        output.note(f"It is {_spelled(settings[key])} here, as set by: {settings.sources[key]}")

@@ -180,7 +180,7 @@ def status_rows(sharing: Json | None) -> dict[str, str]:
     last = max(sharing["last_push"] or "", sharing["last_pull"] or "")
     state = f"last synced {output.age(last)}" if last else "never synced"
     return {
-        "Remote": f"{sharing['remote']}, {state}" + ", automatic" * sharing["automatic"],
+        "Remote": f"{sharing['remote']}, {state}" + ", automatic" * sharing["auto"],
         "To push": unsent and f"{unsent}: run `hindmark push`",
         "Sync failed": sharing["failure"] or "",
     }

@@ -146,7 +146,8 @@ def gc(*, dry_run: bool = False, undo: bool = False, json: AsJson = False) -> No
 
     def run(workspace: Workspace) -> list[Json]:
         changed = (actions.uncollect if undo else actions.collect)(workspace, dry_run)
-        return [actions.item(thread, threads.current(workspace)) for thread in changed]
+        listed = [actions.item(thread, threads.current(workspace)) for thread in changed]
+        return sorted(listed, key=lambda item: item["time"], reverse=True)
 
     items = opening.use(callers.of_command(), run)
     if json:

@@ -42,9 +42,9 @@ def paged(lines: list[str], page: int) -> str:
 
 
 def hit_line(item: Json) -> str:
+    thread = marked(item["thread"], item["thread_state"])
     places = (
-        item["thread"] not in (None, "", NO_GIT)
-        and f"on {marked(item['thread'], item['thread_state'])}",
+        f"on {thread}" if thread not in ("", NO_GIT) else "",
         item["elsewhere"] and f"in the project {item['project']}",
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
