@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 _POSITIVE = validators.Number(gte=1, lte=10**9)
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print JSON.")]
-Yes = Annotated[bool, Parameter(name=("--yes", "-y"), help="Ask nothing, and take the defaults.")]
+Yes = Annotated[bool, Parameter(name=("--yes", "-y"), help="Go ahead without asking.")]
 Limit = Annotated[int | None, Parameter(help="Show at most this many.", validator=_POSITIVE)]
 Thread = Annotated[str | None, Parameter(help="Another thread than the current one, by name.")]
 Id = Annotated[str, Parameter(help="A memory's id, or any unique start of it.")]
