@@ -223,3 +223,33 @@ def test_it_follows_the_theme_and_works_without_script(repo, serve, browser):
         page.get_by_role("button", name="Forget").click()
         expect(page.get_by_role("status")).to_contain_text("Forgotten: Ship on Mondays")
     assert repo.texts() == []
+
+
+def test_right_to_left_text_reads_from_the_right_in_every_view(repo, serve, page):
+    said = "אחת login שתיים"  # laid out from the left, its first and last words change places
+    repo.run("goal", said)
+    memory = repo.remember(said, "--kind", "decision", "--why", said)
+    session = Transcript(repo.path).prompt(said).say(said)
+    places = """said => {
+        const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = []
+        while (walker.nextNode()) {
+            const node = walker.currentNode, at = node.data.indexOf(said)
+            const box = offset => {
+                const range = new Range()
+                range.setStart(node, offset), range.setEnd(node, offset + 1)
+                return range.getBoundingClientRect()
+            }
+            if (at < 0 || (at && node.parentElement.closest(".graph"))) continue
+            const first = box(at), last = box(at + said.length - 1)
+            if (first.width) found.push(first.x > last.x)
+        }
+        return found
+    }"""
+    site = serve(repo)
+    page.goto(site.address)
+    views = ("", "/memories", f"/memories/{memory}", "/sessions", f"/sessions/{session.session}")
+    for address in (*map(site.url, views), f"{site.origin}{site.root}/"):
+        page.goto(address)
+        assert set(page.evaluate(places, said)) == {True}, address
+    page.goto(site.url(f"/memories/{memory}/edit"))
+    expect(page.get_by_label("What to remember")).to_have_css("direction", "rtl")

@@ -39,7 +39,7 @@ def test_a_verdict_can_be_undone_until_it_takes_effect(clone, monkeypatch):
         page = site.post("/held/drop", id=first)
         assert "Nothing needs a review" in site.post("/held/accept", id=first_held(page)).text
     assert clone.texts() == [f"{ORDER} twice"]  # stopping the page does not wait
-    assert "held" not in clone.json("review")
+    assert clone.json("review")["held"] == []
 
 
 def test_a_verdict_takes_effect_by_itself(clone, serve, monkeypatch):

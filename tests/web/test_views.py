@@ -295,3 +295,14 @@ def test_an_agents_page_has_the_projects_that_its_command_line_has(repo, tmp_pat
         assert site.open(f"{site.root}/{blog.project.id}/memories").status == 200
         blog.run("config", "set", "private", "true", "--scope", "local")
         assert site.open(f"{site.root}/{blog.project.id}/memories").status == 404
+
+
+def test_a_problem_keeps_the_tabs_of_its_project(repo, serve):
+    repo.remember("Round half to even")
+    site = serve(repo)
+    problems = [site.get("/memories/m-0"), site.get("/nowhere"), site.post("/memories/m-0/pin")]
+    for reply in problems:
+        assert reply.status >= 400 and f'href="{site.start}/sessions"' in reply.body
+    for path in ("/p-0/memories", "/p-0/nowhere", "/static/none.css"):
+        reply = site.open(site.root + path)
+        assert reply.status == 404 and "Sessions" not in reply.body and "All projects" in reply.text

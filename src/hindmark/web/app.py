@@ -70,8 +70,11 @@ def build(site: Site) -> Starlette:
 
     async def lost(request: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
-        visit = Visit(site, request.scope["path"], {}, {}, {})
-        return _problem(visit, error.status_code, "there is no page at this address")
+        path = request.scope["path"]
+        project = path.removeprefix(site.root).lstrip("/").partition("/")[0]
+        visit = Visit(site, path, {"project": project}, {}, {})
+        said = "there is no page at this address"
+        return await run_in_threadpool(_problem, visit, error.status_code, said)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -97,7 +100,8 @@ async def _answer(site: Site, view: View, request: Request) -> Response:
     async for chunk in request.stream():
         body += chunk
         if len(body) > _MAX_FORM_BYTES:
-            return _problem(visit, 413, "that is too much text", "go back, and keep the point")
+            said = "that is too much text", "go back, and keep the point"
+            return await run_in_threadpool(_problem, visit, 413, *said)
     visit.form = dict(parse_qsl(body.decode(errors="replace")))
     return await run_in_threadpool(_attempt, view, visit, request.method == "POST")
 
@@ -117,7 +121,12 @@ def _attempt(view: View, visit: Visit, writes: bool) -> Response:
 
 
 def _problem(visit: Visit, status: int, message: str, hint: str = "") -> Response:
-    return visit.page(None, "problem", status, message=message, hint=hint)
+    """With the project's tabs, if the address names one that may be shown."""
+    shown = {"message": message, "hint": hint}
+    if visit.project:
+        with contextlib.suppress(*known_projects.UNREADABLE):
+            shown["project"] = locate(_folder(visit.site, visit.project)).name
+    return visit.page(None, "problem", status, **shown)
 
 
 def _in_project(view: ProjectView, visit: Visit) -> Response:
