@@ -71,6 +71,8 @@ def test_each_tool_does_its_job_on_the_branch_of_the_moment(repo):
         assert "Already" in await call("remember", text="add a rounding test", kind="todo")
         listed = await call("recall")
         assert "Add a rounding test" in listed and "On the trunk" in listed
+        assert "On the trunk" in await call("recall", kind="memory")
+        assert await call("recall", kind="bank") == "Nothing matches."
         assert "origin: agent" in await call("recall", id=todo)
         assert "Add a rounding test" in await call("brief")
         assert "feat/tax (current): open, 1 memory" in await call("threads")

@@ -87,7 +87,8 @@ def _recall(workspace: Workspace, given: Json) -> str:
         return replies.paged(replies.details(shown), page)
     if given.get("review"):
         return replies.paged(code.review_lines(workspace), page) or "Nothing needs a review."
-    if given.keys() & {"query", "since", "until", "all_projects"} or given.get("kind") == "session":
+    is_listable = given.get("kind") in (None, *memories.KINDS)
+    if given.keys() & {"query", "since", "until", "all_projects"} or not is_listable:
         return _search(workspace, given, page)
     everything = given.get("all", False)
     found = browse.select_memories(workspace, given.get("kind"), given.get("thread"), everything)
@@ -184,7 +185,7 @@ TOOLS = {
         {
             "query": _TEXT,
             "id": _TEXT,
-            "kind": _KIND | {"enum": [*memories.KINDS, "session"]},
+            "kind": _KIND | {"enum": list(search.KINDS)},
             "thread": _TEXT,
             "since": _noted(_TEXT, "A date, or words such as last week"),
             "until": _TEXT,
