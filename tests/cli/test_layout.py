@@ -92,7 +92,13 @@ def test_nothing_stored_drives_the_terminal(tmp_path, shown):
     notes.write("MEMORY.md", "plain\n")
     repo.run("snapshot", "take")
     notes.write("b\x1b[45m.md", PLANTED)
-    lines += ["snapshot diff", "skills", "bank update", "projects audit", "export --all --with-trace"]
+    lines += [
+        "snapshot diff",
+        "skills",
+        "bank update",
+        "projects audit",
+        "export --all --with-trace",
+    ]
     for line in [*lines, "list --json", "export --format jsonl", "snapshot take", "snapshot log"]:
         assert not STEERING.search(OWN_STYLES.sub("", shown(repo, line))), line
         piped = repo.attempt(*line.split())

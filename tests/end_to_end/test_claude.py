@@ -226,3 +226,13 @@ def test_local_scope_reaches_every_worktree_from_any_of_them(claude_executable, 
         assert place.json("status")["clients"] == ["claude"]
         (told,) = Claude(claude_executable).run(place, "Hello", [say("Hello.")]).told()
         assert "Round half to even" in told
+
+
+def test_the_status_line_names_the_sessions_own_work(claude, repo, home):
+    settings = home / ".claude/settings.json"
+    line = "hindmark status --line >~/draft; grep VAT ~/draft && mv ~/draft ~/line"
+    status_line = {"statusLine": {"type": "command", "command": line, "refreshInterval": 1}}
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | status_line))
+    command = claude.on_terminal(repo, until=home / "line")
+    claude.run(repo, "Add VAT to the invoice totals", [], command=command)
+    assert (home / "line").read_text() == "main: Add VAT to the invoice totals · 0 memories\n"

@@ -1,11 +1,9 @@
 """Each guard, in the real Claude Code."""
 
 import json
-import sys
 
 import pytest
 
-from tests.support import terminal
 from tests.support.claude import call, say
 from tests.support.scripted_model import HOUSEKEEPING
 
@@ -63,17 +61,14 @@ def test_the_state_file_is_asked_for_once_and_only_with_a_person_there(claude, r
     unattended = claude.run(repo, "Add up the cart", [write(repo, "a.py", "A = 1"), say("Done.")])
     assert unattended.out.strip() == "Done."
 
-    state, settings = home / ".claude/.claude.json", home / ".claude/settings.json"
-    answered = {"hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": ["scripted"]}}
-    answered["projects"] = {str(repo.path): {"hasTrustDialogAccepted": True}}
-    state.write_text(json.dumps(json.loads(state.read_text()) | answered))
+    settings = home / ".claude/settings.json"
     # The pause leaves time for a third request, if the guard were to ask again.
     ending = "grep -q 'Nothing to add' && { (sleep 1.5; touch ~/ended) >/dev/null 2>&1 & }; true"
     hooks = json.loads(settings.read_text())
     hooks["hooks"]["Stop"].append({"hooks": [{"type": "command", "command": ending}]})
     settings.write_text(json.dumps(hooks))
     turns = [write(repo, "b.py", "B = 1"), say("Done."), write(repo, "c.py", "C = 1")]
-    command = [sys.executable, terminal.__file__, str(home / "ended"), claude.executable]
+    command = claude.on_terminal(repo, until=home / "ended")
     run = claude.run(repo, "Add up the cart", [*turns, say("Nothing to add.")], command=command)
 
     assert "changed b.py, but not PROGRESS.md" in run.context(2)

@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.support import scripted_model
+from tests.support import scripted_model, terminal
 from tests.support.clients import SYSTEM_PATH, UNSHARE
 from tests.support.scripted_model import MAIN, messages_of, text_of
 
@@ -71,6 +71,17 @@ def play(repo, command, stdin, lanes, status, variables):
 class Claude:
     def __init__(self, executable):
         self.executable = executable
+
+    def on_terminal(self, repo, until):
+        """A `command` that runs it as a person would, its first questions answered."""
+        state = Path(os.environ["CLAUDE_CONFIG_DIR"], ".claude.json")
+        answered = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": ["scripted"]},
+            "projects": {str(repo.path): {"hasTrustDialogAccepted": True}},
+        }
+        state.write_text(json.dumps(json.loads(state.read_text()) | answered))
+        return [sys.executable, terminal.__file__, str(until), self.executable]
 
     def run(
         self, repo, prompt, turns, *options, subagents=None, command=None, status=0, **variables
