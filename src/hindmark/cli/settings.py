@@ -103,7 +103,10 @@ def unset(key: Key, /, *, scope: Scope | None = None) -> None:
     config.setting_named(key)
     project = projects.locate(callers.working_folder())
     path = configure.remove(project, scope, key)
-    output.say(f"Took {key} out of {paths.abbreviate(path)}" if path else f"{key} is not set there")
+    if path:
+        output.say(f"Took {key} out of {paths.abbreviate(path)}")
+    else:
+        output.say(f"{key} is not set {'there' if scope else 'in any file'}")
     settings = project.settings()
     if settings.sources.get(key, "default") != "default":
         output.note(f"It is {_spelled(settings[key])} here, as set by: {settings.sources[key]}")
