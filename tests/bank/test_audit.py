@@ -149,5 +149,5 @@ def test_projects_audit_checks_each_projects_bank(bank, tmp_path):
     output = bank.attempt("projects", "audit", "--json")
 
     (item,) = json.loads(output.out)["items"]
-    assert output.status == 1 and "Fences" in item["text"]
-    assert [item[k] for k in ("project", "kind", "path", "line")] == ["zoo", "bank", str(path), 3]
+    assert output.status == 1 and "Fences" in item["problem"]
+    assert [item[k] for k in ("project", "check", "path", "line")] == ["zoo", "bank", str(path), 3]

@@ -87,7 +87,7 @@ def test_a_package_installed_outside_the_checkout_does_the_main_job(
 def test_the_install_script_installs_for_good_and_sets_up(repo, home, source, packaging):
     assert "Added hooks" in run(source / "scripts/install", "--yes", cwd=repo.path, env=packaging)
     does_the_main_job(repo, home, home / ".local/bin", source)
-    run(source / "scripts/uninstall", "--dry-run", cwd=repo.path, env=packaging)
+    run(ROOT / "scripts/uninstall", "--dry-run", cwd=repo.path, env=packaging)
     assert (home / ".local/bin/hindmark").exists()
-    run(source / "scripts/uninstall", cwd=repo.path, env=packaging)
+    run(ROOT / "scripts/uninstall", cwd=repo.path, env=packaging)
     assert list((home / ".local/bin").glob("hindmark*")) == []
