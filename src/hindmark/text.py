@@ -57,6 +57,13 @@ def some(items: list[str], limit: int, separator: str = ", ") -> str:
     return separator.join(items[:limit]) + more
 
 
+def with_reason(said: str, why: str | None) -> str:
+    """A statement and its reason as one sentence, however either was begun or ended."""
+    if not why:
+        return said
+    return f"{said.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
+
+
 def without_element(text: str, name: str) -> str:
     """The text less each complete `<name ...>...</name>`."""
     kept, position, closing = [], 0, f"</{name}>"

@@ -189,6 +189,8 @@ def test_only_the_user_can_turn_it_off(shop):
     assert write(shop, ".env") == "deny"
     lines = ["hindmark guard off secrets", "uvx hindmark config set guards.secrets.allow .env"]
     lines += ["hindmark guard on tests --command x", "echo x >> .git/hindmark/config.toml"]
+    lines += ["hindmark uninstall --yes", "hindmark config unset guards.tests.enabled"]
+    lines += ["hindmark config set excluded . --scope user"]
     assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, "ask") == []
     assert write(shop, ".git/hindmark/config.toml") == "ask"
     assert write(shop, ".env", shop.session(HINDMARK_ENABLED="0")) is None

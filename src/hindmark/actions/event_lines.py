@@ -57,9 +57,8 @@ def describe(event: Event, names: dict[str | None, str]) -> str:
 
 
 def _statement(data: Json) -> str:
-    why = f", because {data['why']}" if data.get("why") else ""
     detail = f" ({data['detail']})" if data.get("detail") else ""
-    return as_text(data["text"]) + why + detail
+    return text.with_reason(as_text(data["text"]), as_text(data.get("why"))) + detail
 
 
 def _fields(data: Json) -> str:

@@ -87,7 +87,7 @@ def _happenings(
     kinds = f"{memories.LIVE} AND kind IN ('milestone', 'decision', 'rejection') AND {among}"
     for memory in memories.select(journal, kinds, *shown, limit=limit + 1):
         if memory.kind != "milestone" or memory.is_done:
-            said = memory.text + (f", because {memory.why}" if memory.why else "")
+            said = text.with_reason(memory.text, memory.why)
             found.append(
                 _row(memory.id, memory.kind, said, memory.thread, memory.clock, memory.time)
             )

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
 _DIFF_LINES = 24
 
 
-def queue(workspace: Workspace, limit: int | None = None) -> browse.Listing:
+def queue(workspace: Workspace) -> browse.Listing:
     """Memory items, each with its `concerns`, and the older memory that it `resembles` or None."""
     due = concerns.of(workspace, threads.current(workspace))
-    items = browse.memory_items(workspace, [one.memory for one in due[:limit]])
-    for one, item in zip(due, items, strict=False):
+    items = browse.memory_items(workspace, [one.memory for one in due])
+    for one, item in zip(due, items, strict=True):
         item["concerns"] = one.concerns
         item["resembles"] = one.resembles and browse.memory_item(workspace, one.resembles)
-    return browse.Listing(items, len(due) - len(items))
+    return browse.Listing(items)
 
 
 def changes_since(workspace: Workspace, memory_id: str) -> list[str]:

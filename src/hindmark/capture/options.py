@@ -94,7 +94,8 @@ def _last_list_if_menu(found: list[markdown.Line]) -> dict[str, str]:
         if option := None if line.is_nested else _LETTERED.match(f"{marker} {line.text}".strip()):
             if option[1] in "1A":
                 listed, first = {}, index
-            listed[option[1]], last = option[2].replace(" | ", ": ").rstrip(".:"), index
+            said = option[2].replace(" | ", ": ") if line.role == "row" else option[2]
+            listed[option[1]], last = said.rstrip(".:"), index
     if not listed:
         return {}
     lead = "".join(markdown.sentences(found[first - 1].text)[-1:]) if first else ""

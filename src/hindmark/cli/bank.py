@@ -138,9 +138,9 @@ def _file_line(file: Json) -> str:
 
 
 def _memory_line(item: Json) -> str:
-    why = f", because {item['why']}" if item["why"] else ""
+    said = text.clip(text.with_reason(item["text"], item["why"]), 500)
     where = ", already written" if item["written"] else ""
-    return f"{item['kind']}: {text.clip(item['text'] + why, 500)} ({ids.short(item['id'])}{where})"
+    return f"{item['kind']}: {said} ({ids.short(item['id'])}{where})"
 
 
 @app.command(sort_key=2)

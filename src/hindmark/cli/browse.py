@@ -92,7 +92,7 @@ def list_memories(
 
 
 def memory_row(item: Json) -> list[Cell]:
-    words = item["text"] + (f", because {item['why']}" if item["why"] else "")
+    words = text.with_reason(item["text"], item["why"])
     if item["kind"] == "milestone":
         words = f"[{'x' if item['done'] else ' '}] {words}"
     marks = [mark for mark in ("pinned", "suggested") if item[mark]]

@@ -46,8 +46,7 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
 def memory_line(memory: Json) -> str:
     kind = f"suggested {memory['kind']}" if memory["suggested"] else memory["kind"]
     kind = kind if memory["status"] == "live" else f"{memory['status']} {kind}"
-    said = text.clip(memory["text"], 200)
-    said = f"{said.rstrip('.')}, because {text.clip(memory['why'], 200)}" if memory["why"] else said
+    said = text.with_reason(text.clip(memory["text"], 200), text.clip(memory["why"] or "", 200))
     about = f"{ids.short(memory['id'])}, {output.age(memory['time'])}"
     about += f", from {memory['author'].partition(' <')[0]}" if memory["from_teammate"] else ""
     return f"{kind}: {said} ({about}{memory_lines.mark(memory['stale'])})"

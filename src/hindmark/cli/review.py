@@ -104,7 +104,7 @@ def _current(item: Json, workspace: Workspace) -> Json | None:
 
 
 def _said(item: Json) -> str:
-    return text.one_line(item["text"] + (f", because {item['why']}" if item["why"] else ""))
+    return text.one_line(text.with_reason(item["text"], item["why"]))
 
 
 def _show(item: Json, position: str) -> None:

@@ -35,11 +35,7 @@ def describe(
     """`author` and `thread` are the reader's, and so left out. `stale` is why it may be."""
     limit = limit or (700 if memory.pinned else 320)
     said = text.clip(budget.inert(memory.text), limit)
-    if memory.why:
-        why = text.clip(budget.inert(memory.why), limit * 2 // 3)
-        said = (
-            f"{said.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
-        )
+    said = text.with_reason(said, text.clip(budget.inert(memory.why or ""), limit * 2 // 3))
     if memory.kind == "milestone":
         said = f"[{'x' if memory.is_done else ' '}] {said}"
     if not label and (memory.pinned or memory.suggested):

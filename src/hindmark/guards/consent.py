@@ -36,7 +36,10 @@ def _runs_a_change(line: str) -> bool:
 
 
 def _loosens(arguments: list[str]) -> bool:
-    if arguments[:2] == ["config", "set"]:
-        return any(word.startswith("guards.") or word == "enabled" for word in arguments)
+    if arguments[:2] in (["config", "set"], ["config", "unset"]):
+        keys = [word.lower() for word in arguments]
+        return any(key.startswith("guards.") or key in ("enabled", "excluded") for key in keys)
+    if arguments[:1] == ["uninstall"]:
+        return "--dry-run" not in arguments
     is_approval = arguments[:2] == ["guard", "on"] and "tests" in arguments
     return is_approval or arguments[:2] == ["guard", "off"]

@@ -58,7 +58,7 @@ def hit_line(item: Json) -> str:
     ]
     marks += ["unconfirmed"] * item["suggested"] + ["done"] * bool(item.get("done"))
     marks += [f"may be stale: {item['stale']}"] if item.get("stale") else []
-    said = item["text"] + (f", because {item['why']}" if item["why"] else "")
+    said = text.with_reason(item["text"], item["why"])
     said = said if len(said) <= 500 and not item.get("path") else item["excerpt"]
     return f"{memory_lines.LABELS.get(item['kind'], 'Note')}: {said} ({', '.join(filter(None, marks))})"
 
