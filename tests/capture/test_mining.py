@@ -1,5 +1,6 @@
 import pytest
 
+from hindmark.capture import options
 from tests.support.transcript import Transcript
 
 DENIED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
@@ -24,8 +25,8 @@ def test_a_choice_is_joined_to_the_options(repo):
 
 
 def test_an_answered_question_is_a_decision(repo):
-    options = [{"label": "Cents", "description": "integers"}, {"label": "Floats"}]
-    asked = {"questions": [{"question": "How are prices stored?", "options": options}]}
+    offered = [{"label": "Cents", "description": "integers"}, {"label": "Floats"}]
+    asked = {"questions": [{"question": "How are prices stored?", "options": offered}]}
     Transcript(repo.path).tool(
         "AskUserQuestion", asked, result={"answers": {"How are prices stored?": "Cents"}}
     )
@@ -181,3 +182,11 @@ def test_what_holds_only_for_the_moment_is_not_suggested(repo, answer, reply):
     Transcript(repo.path).prompt("Find why the database hangs").say(answer).prompt(reply)
 
     assert suggestions(repo) == []
+
+
+def test_only_a_tables_bars_are_read_as_separators():
+    listed = "Two options:\n1. Run `git log | cat`\n2. Set a pager\n\nWhich?"
+    table = "Two options:\n\n| 1. Redis | fast |\n| 2. SQLite | simple |\n\nWhich?"
+
+    assert options.offered(listed)["1"] == "Run `git log | cat`"
+    assert options.offered(table)["1"] == "Redis: fast"
