@@ -53,9 +53,17 @@ class Database:
         except sqlite3.Error as error:
             self._blame(error)
             raise
+        except UnicodeDecodeError:  # in SQLite's own message, which quotes a damaged schema
+            damage = sqlite3.DatabaseError("Could not decode the schema")
+            self._blame(damage)
+            raise damage from None
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.executemany(sql, rows)
+        try:
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            self._blame(error)
+            raise
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
         try:
@@ -190,17 +198,25 @@ def file_of(error: BaseException) -> str:
 
 
 def is_damage(error: BaseException) -> bool:
-    name = getattr(error, "sqlite_errorname", "")
-    return bool(file_of(error)) and name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    return bool(file_of(error)) and is_unreadable(error)
+
+
+def is_unreadable(error: BaseException) -> bool:
+    signs = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "Could not decode", "unsupported file format")
+    return any(s.startswith(signs) for s in (getattr(error, "sqlite_errorname", ""), str(error)))
+
+
+def salvage_note(path: str) -> str:
+    return path + ".salvage"
 
 
 def aside_name(path: str) -> str:
     return f"{path}.damaged-{clock.now() // clock.SECOND}-{os.urandom(2).hex()}"
 
 
-def set_aside(path: str) -> str:
+def set_aside(path: str, target: str = "") -> str:
     """Move a damaged database out of the way, whole, and say where to."""
-    target = aside_name(path)
+    target = target or aside_name(path)
     with files.Lock(path + ".lock", PATIENT):
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(path + suffix):

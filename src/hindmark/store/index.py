@@ -128,13 +128,6 @@ class Index(database.Database):
             raise Unusable(f"{self.path} was made by another version", _REMEDY)
         super()._migrate(migrations)
 
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        try:
-            super().run_many(sql, rows)
-        except database.Error as error:
-            self._blame(error)
-            raise
-
     def cursor(self, name: str) -> Any:
         value = self.value("SELECT value FROM cursors WHERE name = ?", name)
         return jsontext.loads(value) if value else None
