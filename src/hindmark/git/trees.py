@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from hindmark import files
 from hindmark.git import process
 
-_BATCH = 100
 _SLOW = 600
 
 
@@ -64,20 +64,25 @@ def listing(folder: str, ref: str) -> dict[str, str]:
 
 
 def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
-    """Each object's content, or None if it is missing, a batch at a time to bound memory."""
-    for start in range(0, len(objects), _BATCH):
-        batch = objects[start : start + _BATCH]
-        output = _run(folder, "cat-file", "--batch", stdin="\n".join([*batch, ""]).encode())
-        position = 0
-        for _ in batch:
-            end = output.index(b"\n", position)
-            size = output[position:end].split()[-1]
-            if size.isdigit():
-                position = end + int(size) + 2
-                yield output[end + 1 : position - 1]
-            else:
-                position = end + 1
-                yield None
+    """Each object's content, or None if it is missing. Only one is in memory at a time."""
+    if not objects:
+        return
+    import subprocess
+
+    command, environment = process.invocation(
+        folder, ("cat-file", "--batch"), (f"--git-dir={folder}",)
+    )
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, env=environment) as git:
+        assert git.stdin and git.stdout
+        for name in objects:
+            with contextlib.suppress(OSError):  # a git that has ended is noticed below
+                os.write(git.stdin.fileno(), f"{name}\n".encode())
+            size = git.stdout.readline().rpartition(b" ")[2].strip()
+            content = git.stdout.read(int(size)) if size.isdigit() else None
+            if not size or (content is not None and git.stdout.read(1) != b"\n"):
+                raise process.GitError(f"git cannot read {name} in {folder}", git.wait())
+            yield content
 
 
 def is_sound(folder: str) -> bool:
