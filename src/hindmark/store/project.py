@@ -13,7 +13,7 @@ ledger.git  every sealed event; the record that matters
 journal.db  the working copy of it, rebuilt from the ledger if it is deleted
 remote.git  a copy of what the remote holds, fetched again if it is deleted
 place       the project's id, and where this folder was last seen
-secret      keys the ids of steps; never leaves this machine
+secret      keys the ids of steps; never leaves this machine; secret.copy is its spare
 
 Deleting the clone deletes this memory.
 """
@@ -57,7 +57,7 @@ class Project:
     def exists(self) -> bool:
         """One whose secret is a symlink does not, so it is passed over until it is opened."""
         path = os.path.join(self.store, "secret")
-        return os.path.exists(path) and not os.path.islink(path)
+        return (os.path.exists(path) or os.path.exists(path + ".copy")) and not os.path.islink(path)
 
     @property
     def is_writable(self) -> bool:
@@ -72,7 +72,11 @@ class Project:
     def create(self) -> None:
         """Make the store if it is not there."""
         if not self._secret:
-            self._secret = (files.read(self.file("secret")) or self._lay_out())[:64]
+            self._secret = self._read_secret("secret") or self._lay_out()
+
+    def _read_secret(self, name: str) -> bytes:
+        secret = (files.read(self.file(name)) or b"")[:64]
+        return secret if len(secret) == 64 and secret.isalnum() else b""
 
     @property
     def id(self) -> str:
@@ -109,10 +113,12 @@ class Project:
         self._adopt_folder_store()
         files.make_folder(self.store)
         with files.Lock(self.file("create.lock"), patience=2):
-            secret = files.read(self.file("secret"))
+            secret = self._read_secret("secret")
             if not secret:
-                secret = os.urandom(32).hex().encode()
+                # Under another secret, each transcript's steps would be stored a second time.
+                secret = self._read_secret("secret.copy") or os.urandom(32).hex().encode()
                 files.write(self.file("README"), _README)
+                files.write(self.file("secret.copy"), secret)
                 files.write(self.file("secret"), secret)
         return secret
 
