@@ -9,6 +9,7 @@ import time
 from hindmark.errors import HindmarkError
 
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+_PAUSES = (0.005, 0.02, 0.075, 0.3)  # seconds
 _BYTE_ORDER_MARKS = (
     (b"\xef\xbb\xbf", "utf-8"),
     (b"\xff\xfe", "utf-16-le"),
@@ -101,10 +102,20 @@ def write(path: str, data: bytes, mode: int = 0o600) -> None:
             file.flush()
             os.fsync(file.fileno())
         os.chmod(temporary, mode)
-        os.replace(temporary, path)
+        move(temporary, path)
     except BaseException:
         remove(temporary)
         raise
+
+
+def move(path: str, target: str) -> None:
+    """In one step. Windows refuses while a reader or a virus scanner has either of them open."""
+    for pause in _PAUSES if sys.platform == "win32" else ():
+        try:
+            return os.replace(path, target)
+        except PermissionError:
+            time.sleep(pause)
+    return os.replace(path, target)
 
 
 def rewrite(path: str, data: bytes) -> None:

@@ -14,10 +14,14 @@ from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events, faults, ledger
+from hindmark.store import database, events, faults, journal, ledger
 from hindmark.store import project as projects
 
 Result = TypeVar("Result")
+
+# The rest of the trace can wait for catch-up, since transcripts and git would bring it back.
+_BY_HAND = """SELECT 1 FROM events WHERE NOT sealed AND ref = 'trace'
+    AND (kind IN ('memory.change', 'refusal') OR instr(line, '"action":"trace"'))"""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,10 @@ class Caller:
 
 @contextlib.contextmanager
 def workspace_of(
-    project: projects.Project, origin: str = "person", session: str | None = None
+    project: projects.Project,
+    origin: str = "person",
+    session: str | None = None,
+    needs_steps: bool = True,
 ) -> Iterator[Workspace]:
     settings = project.settings()
     if not settings["enabled"]:
@@ -39,28 +46,35 @@ def workspace_of(
         }
         hint = hints.get(settings.sources["enabled"], "see `hindmark config list`")
         raise HindmarkError(f"Hindmark is turned off for {project.name}", hint)
+    _finish_salvaging(project)
     with Workspace(project, settings, origin, session) as workspace:
         if project.is_writable:
-            _bring_up_to_date(workspace)
+            _bring_up_to_date(workspace, needs_steps)
         yield workspace
 
 
-def _bring_up_to_date(workspace: Workspace) -> None:
+def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
     workspace.refresh_author()
-    if workspace.restored != "whole":
-        workspace.restore()
+    enough = ("whole",) if needs_steps else ("whole", "all but steps")
+    if workspace.restored not in enough:
+        workspace.restore(with_steps=needs_steps)
     following.catch_up(workspace)
-    record.take_from_spool(workspace)
+    if workspace.restored == "whole":  # a step's parent is found as it is stored
+        record.take_from_spool(workspace)
     bank_upkeep.read(workspace)
 
 
-def use(caller: Caller, action: Callable[[Workspace], Result]) -> Result:
-    """Run an action on the caller's project, and seal any memory that it wrote."""
+def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool = True) -> Result:
+    """Run an action on the caller's project, and seal any memory that it wrote.
+
+    Steps are most of a ledger, so an action that reads none does not wait while a lost journal
+    gets them back.
+    """
 
     def attempt() -> Result:
         project = projects.locate(caller.folder)
         is_new = not project.exists
-        with workspace_of(project, caller.origin, caller.session) as opened:
+        with workspace_of(project, caller.origin, caller.session, needs_steps) as opened:
             if is_new:
                 _register(project)
             result = action(opened)
@@ -84,8 +98,9 @@ def _register(project: projects.Project) -> None:
 
 
 def _seal_memories(workspace: Workspace) -> None:
+    refs = (events.MEMORY, events.TRACE) if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
     try:
-        ledger.seal(workspace.project, workspace.journal, (events.MEMORY,))
+        ledger.seal(workspace.project, workspace.journal, refs)
     except (HindmarkError, OSError) as error:  # the journal has it, and catch-up will try again
         faults.log("sealing", error)
 
@@ -107,9 +122,18 @@ def mend(path: str, cause: str) -> str | None:
     from hindmark.store import salvage
 
     with files.Lock(path + ".mend.lock", database.PATIENT):
+        salvage.finish(path)
         if not salvage.is_needed(path):
             return None
-        kept = database.set_aside(path)
+        kept = salvage.begin(path)
         faults.log("mending", HindmarkError(f"{cause}; it is kept as {os.path.basename(kept)}"))
-        salvage.into_new(kept, path)
+        salvage.finish(path)
     return kept
+
+
+def _finish_salvaging(project: projects.Project) -> None:
+    """After a mend that was killed or met a full disk, or while another process is at it."""
+    journals = (os.path.join(store, journal.FILE) for store in (project.store, paths.data("user")))
+    for path in (*journals, os.path.join(paths.data(), "archive.db")):
+        if os.path.exists(database.salvage_note(path)) and os.access(path + ".lock", os.W_OK):
+            mend(path, f"{path} is damaged")

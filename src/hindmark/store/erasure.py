@@ -49,13 +49,19 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
         for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/*.keep"):
             for path in glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True):
                 files.remove(path)
+    ledger.mend(project, journal)  # or a segment that is lost would pass for one that was purged
+    with ledger.lock(project):
         for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
-            _rewrite(project, folder, ref, purged)
-            kept = trees.listing(folder, ledger.full_name(ref))
+            # Forgotten meanwhile: after a kill, the ledger would seem to have lost them, and be
+            # set aside with the purged text in it.
             known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)
             with journal.transaction():
-                gone = [(ref, path) for path in known if path not in kept]
-                journal.run_many("DELETE FROM segments WHERE ref = ? AND path = ?", gone)
+                journal.run("DELETE FROM segments WHERE ref = ?", ref)
+            _rewrite(project, folder, ref, purged)
+            kept = trees.listing(folder, ledger.full_name(ref))
+            with journal.transaction():
+                left = [(ref, path) for path in known if path in kept]
+                journal.run_many("INSERT OR IGNORE INTO segments VALUES (?, ?)", left)
         _git(folder, "reflog", "expire", "--expire=now", "--all")
         _git(folder, "gc", "--quiet", "--force", "--prune=now")
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import time
+from collections import deque
+from collections.abc import Iterator
 
 from hindmark import clock, files, ids
+from hindmark.errors import HindmarkError
 from hindmark.git import facts, process, trees
-from hindmark.store import database, events
+from hindmark.store import database, events, faults
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -16,12 +18,20 @@ FOLDER = "ledger.git"
 _REFS = (events.MEMORY, events.TRACE)  # in order of worth
 _SEGMENT_EVENTS = 2000
 SNAPSHOTS = "snapshots"
+_DOUBTED = "ledger doubted"
+_STEP = b'{"v":1,"id":"s-'  # how this version starts a step's line
 
 
 def folder_of(project: Project) -> str:
-    folder = project.file(FOLDER)
-    for name in os.listdir(folder) if trees.exists(folder) else ():
-        files.unlinked(os.path.join(folder, name))
+    return unlinked(project.file(FOLDER))
+
+
+def unlinked(folder: str) -> str:
+    """A repository, once no folder that git would write through is a symlink."""
+    for part in ("", "objects", "refs", "refs/hindmark"):
+        for entry in files.entries(os.path.join(folder, part)):
+            if entry.is_symlink():
+                files.unlinked(entry.path)
     return folder
 
 
@@ -35,6 +45,16 @@ def lock(project: Project) -> files.Lock:
 
 def seal(project: Project, journal: Journal, refs: tuple[str, ...] = _REFS) -> int:
     """Commit the events that only the journal has, and say how many there were."""
+    settle_doubts(project, journal)
+    try:
+        return _seal(project, journal, refs)
+    except process.GitError:
+        if not _replace_if_unsound(project, journal):
+            raise
+    return _seal(project, journal, _REFS)
+
+
+def _seal(project: Project, journal: Journal, refs: tuple[str, ...]) -> int:
     folder, sealed = folder_of(project), 0
     if not journal.value("SELECT 1 FROM events LIMIT 1"):
         return 0
@@ -78,87 +98,132 @@ def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
     return len(rows)
 
 
-def restore(project: Project, journal: Journal, seconds: float = float("inf")) -> bool:
-    """Load the segments that the journal lacks, newest first. False if time ran out."""
+def restore(
+    project: Project, journal: Journal, seconds: float = float("inf"), with_steps: bool = True
+) -> bool:
+    """Load the readable segments that the journal lacks, newest first. False if time ran out."""
     folder, deadline = folder_of(project), time.monotonic() + seconds
     if not trees.exists(folder):
         return True
     trees.repair_layout(folder)
     for ref in _REFS:
         known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
-        objects = trees.listing(folder, full_name(ref))
-        missing = sorted(objects.keys() - known, reverse=True)
-        contents = trees.read(folder, [objects[path] for path in missing])
-        for path, content in zip(missing, contents, strict=True):
+        objects = _listing(folder, ref)
+        if objects is None or known - objects.keys():
+            journal.put(_DOUBTED, 1)
+        missing = {p: name for p, name in reversed((objects or {}).items()) if p not in known}
+        for path, content in _readable(folder, missing):
             if ref != events.MEMORY and time.monotonic() > deadline:
                 return False
-            if content is not None:
-                _load_segment(journal, ref, path, content)
+            if content is None:
+                journal.put(_DOUBTED, 1)
+            else:
+                _load_segment(journal, ref, path, content, with_steps or ref == events.MEMORY)
     return True
 
 
-def _load_segment(journal: Journal, ref: str, path: str, content: bytes) -> None:
+def _listing(folder: str, ref: str) -> dict[str, str] | None:
+    try:
+        return trees.listing(folder, full_name(ref))
+    except process.GitError as error:
+        if error.status is None:  # git is missing or slow, which says nothing about the ledger
+            raise
+        return None
+
+
+def _readable(folder: str, objects: dict[str, str]) -> Iterator[tuple[str, bytes | None]]:
+    """Git stops at a corrupt object, so it is started again after each."""
+    waiting = deque(objects)
+    while waiting:
+        try:
+            for content in trees.read(folder, [objects[path] for path in waiting]):
+                yield waiting.popleft(), content
+        except process.GitError:
+            yield waiting.popleft(), None
+
+
+def _load_segment(journal: Journal, ref: str, path: str, content: bytes, with_steps: bool) -> None:
+    is_known = journal.value("SELECT 1 FROM segments WHERE ref = ? AND path = ?", ref, path)
+    if is_known:  # another process is reading back too
+        return
+    lines = [] if journal.is_purged(path) else content.split(b"\n")
+    wanted = lines if with_steps else [line for line in lines if not line.startswith(_STEP)]
+    texts = (line.decode(errors="replace") for line in wanted if 0 < len(line) <= events.MAX_BYTES)
+    found = [(event, text) for text in texts if (event := events.decode(text))]
     with journal.transaction():
-        for line in () if journal.is_purged(path) else content.split(b"\n"):
-            text = line.decode(errors="replace")
-            if 0 < len(line) <= events.MAX_BYTES and (event := events.decode(text)):
-                journal.add(event, ref, sealed_line=text)
-        journal.run("INSERT OR IGNORE INTO segments VALUES (?, ?)", ref, path)
+        for event, text in found:
+            journal.add(event, ref, sealed_line=text)
+        if len(wanted) == len(lines):
+            journal.run("INSERT OR IGNORE INTO segments VALUES (?, ?)", ref, path)
 
 
 def is_sound(project: Project, journal: Journal) -> bool:
     """Whether the ledger is readable, and still holds all that the journal has seen in it."""
-    folder = folder_of(project)
+    with lock(project):
+        return _is_sound(folder_of(project), journal)
+
+
+def _is_sound(folder: str, journal: Journal) -> bool:
     if not trees.exists(folder):
         return not journal.value("SELECT 1 FROM segments LIMIT 1")
-    with lock(project):
-        return trees.is_sound(folder) and all(
-            trees.listing(folder, full_name(ref)).keys()
-            >= set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
-            for ref in _REFS
-        )
+    return trees.is_sound(folder) and all(
+        trees.listing(folder, full_name(ref)).keys()
+        >= set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
+        for ref in _REFS
+    )
 
 
 def mend(project: Project, journal: Journal) -> str | None:
     """Repair an unsound ledger. If it had to be written anew, say where the old one is kept."""
-    folder, kept = folder_of(project), None
-    if trees.exists(folder):
-        trees.repair_layout(folder)
-        if not is_sound(project, journal):
-            try:
-                restore(project, journal)
-            except process.GitError:  # what could be read has been; the rest stays in the old one
-                pass
-            kept = database.aside_name(folder)
-            with lock(project):
-                os.replace(folder, kept)
-    seal(project, journal)
-    if kept:
-        _carry_snapshots(project, kept)
+    kept = _replace_if_unsound(project, journal)
+    _seal(project, journal, _REFS)
     return kept
 
 
-def _carry_snapshots(project: Project, old: str) -> None:
-    """The journal has no copy of them, so take all that the old ledger can still give."""
-    folder, ref = folder_of(project), full_name(SNAPSHOTS)
-    try:
-        objects = trees.listing(old, ref)
-    except process.GitError:
-        return
-    readable: dict[str, bytes] = {}
-    try:
-        contents = zip(objects, trees.read(old, list(objects.values())), strict=True)
-        readable = {path: content for path, content in contents if content is not None}
-    except (process.GitError, ValueError):  # one corrupt object ends a whole batch
-        for path, name in objects.items():
-            with contextlib.suppress(process.GitError, ValueError):
-                if (content := next(trees.read(old, [name]))) is not None:
-                    readable[path] = content
+def settle_doubts(project: Project, journal: Journal) -> None:
+    """Check the ledger if a reading has met a hole in it. It is too slow to do otherwise."""
+    if journal.get(_DOUBTED):
+        _replace_if_unsound(project, journal)
+
+
+def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
+    folder, kept = folder_of(project), None
     with lock(project):
-        if readable and not trees.exists(folder):
-            trees.create(folder, facts.object_format(project.repository))
-        if readable:
-            trees.add(folder, ref, readable, "Keep the snapshots of a damaged ledger")
+        if trees.exists(folder):
+            trees.repair_layout(folder)
+            kept = None if _is_sound(folder, journal) else _replace(project, journal)
+        with journal.transaction():
+            journal.run("DELETE FROM meta WHERE key = ?", _DOUBTED)
+    return kept
+
+
+def _replace(project: Project, journal: Journal) -> str | None:
+    """Put an empty ledger in its place, once the journal has all that can be read from it."""
+    folder, fresh = folder_of(project), project.file(f"{FOLDER}.fresh")
+    files.remove_folder(fresh)
+    # If the trouble is with git or the disk, no sound one can be made, and the old one stays.
+    trees.create(fresh, facts.object_format(project.repository))
+    if _listing(folder, "none") is None:  # git does not take it for a repository
+        for name in ("HEAD", "config"):
+            files.write(os.path.join(folder, name), files.read(os.path.join(fresh, name)) or b"")
+    is_repaired = _is_sound(folder, journal)
+    restore(project, journal)
+    with journal.transaction():
+        journal.run("DELETE FROM meta WHERE key = 'restored'")  # so that meaning is read anew
+    if is_repaired or not trees.is_sound(fresh):
+        files.remove_folder(fresh)
+        return None
+    # The journal has no copy of the snapshots.
+    readable = _readable(folder, _listing(folder, SNAPSHOTS) or {})
+    if carried := {path: content for path, content in readable if content is not None}:
+        trees.add(fresh, full_name(SNAPSHOTS), carried, "Keep the snapshots of a damaged ledger")
+    _unseal(journal)
+    kept = database.aside_name(folder)
+    files.move(folder, kept)
+    files.move(fresh, folder)
+    cause = f"{folder} was damaged or incomplete; it is kept as {os.path.basename(kept)}"
+    faults.log("mending", HindmarkError(cause))
+    return kept
 
 
 def unsealed(journal: Journal) -> int:

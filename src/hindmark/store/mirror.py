@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from hindmark import files
 from hindmark.errors import HindmarkError
 from hindmark.git import facts, process, trees
+from hindmark.store import ledger
 from hindmark.store.project import Project
 
 FOLDER = "remote.git"
@@ -23,7 +24,6 @@ FETCHED = "refs/fetched/"
 MAX_FILE_BYTES = 8_000_000
 _OUTGOING = "refs/outgoing"
 _MAX_LISTING_BYTES = 32_000_000
-_BATCH_BYTES = 16_000_000
 
 
 class Unreadable(HindmarkError):
@@ -37,10 +37,7 @@ class Entry:
 
 
 def folder_of(project: Project) -> str:
-    folder = project.file(FOLDER)
-    if os.path.islink(folder):
-        raise HindmarkError(f"{folder} is a symlink", "remove it; stores are never followed")
-    return folder
+    return ledger.unlinked(project.file(FOLDER))
 
 
 def lock(project: Project, patience: float) -> files.Lock:
@@ -110,17 +107,10 @@ class Mirror:
 
     def read(self, entries: Mapping[str, Entry]) -> Iterator[tuple[str, bytes | None]]:
         """Each path with its content, or with None if that is too large or missing."""
-        batch: dict[str, str] = {}
-        size = 0
+        small = [entry.object for entry in entries.values() if entry.size <= MAX_FILE_BYTES]
+        contents = trees.read(self.folder, small)
         for path, entry in entries.items():
-            if entry.size > MAX_FILE_BYTES:
-                yield path, None
-                continue
-            batch[path], size = entry.object, size + entry.size
-            if size > _BATCH_BYTES:
-                yield from zip(batch, trees.read(self.folder, [*batch.values()]), strict=True)
-                batch, size = {}, 0
-        yield from zip(batch, trees.read(self.folder, [*batch.values()]), strict=True)
+            yield path, next(contents) if entry.size <= MAX_FILE_BYTES else None
 
     def commit(
         self,

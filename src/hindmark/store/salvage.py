@@ -1,68 +1,188 @@
-"""Copying what can still be read out of a damaged database."""
+"""Setting a damaged database aside, and copying out of it what can still be read."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
-from hindmark.store import archive_schema, database, journal, journal_schema
+from hindmark import files
+from hindmark.store import archive_schema, database, events, journal, journal_schema, ledger
+from hindmark.store.project import Project
 
-_MAX_MISSES = 2_000
+Run = Callable[[str], sqlite3.Cursor]
+
+_SMALLEST_ROW = 100  # bytes
+_LONGEST_GAP = 1_000  # rows
 
 
 def _open(path: str) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(Path(path).as_uri() + "?mode=ro", uri=True))
 
 
-def is_needed(path: str) -> bool:
+def is_sound(path: str, run: Run) -> bool:
+    """SQLite's own check looks neither at the text in rows nor at the names of columns."""
     try:
-        with _open(path) as connection:
-            return bool(connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok")
-    except sqlite3.Error:
-        return os.path.exists(path)
+        if run("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            return False
+        found = _columns(run)
+        for table in {table for table, _ in found}:
+            deque(run(f'SELECT * FROM "{table}"'), maxlen=0)
+        schema = journal_schema if _is_journal(path) else archive_schema
+        with _empty(schema.MIGRATIONS[: run("PRAGMA user_version").fetchone()[0]]) as model:
+            return found >= _columns(model.execute)
+    except sqlite3.Error as error:
+        if not database.is_unreadable(error):  # a lock or a full disk says nothing about the file
+            raise
+    except UnicodeDecodeError:  # in SQLite's own message, which quotes the schema
+        pass
+    return False
 
 
-def into_new(damaged: str, path: str) -> None:
-    """Only what has no other source: a journal's unsealed events, and an archive's prose."""
-    is_journal = os.path.basename(path) == journal.FILE
-    tables = {"events": "NOT sealed"} if is_journal else {"messages": "1", "purged": "1"}
+def _is_journal(path: str) -> bool:
+    return os.path.basename(path) == journal.FILE
+
+
+def _columns(run: Run) -> set[tuple[str, str]]:
+    pairs = "SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c"
+    return {(table, column) for table, column in run(f"{pairs} WHERE t.type = 'table'")}
+
+
+def _empty(migrations: Sequence[str]) -> closing[sqlite3.Connection]:
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(";".join(migrations))
+    return closing(connection)
+
+
+def is_needed(path: str) -> bool:
+    if not os.path.exists(path):
+        return False
+    with _open(path) as connection:
+        return not is_sound(path, connection.execute)
+
+
+def begin(path: str) -> str:
+    """Set a database aside, and say where to. Until `finish` has ended, a note says the same."""
+    kept = database.aside_name(path)
+    files.write(database.salvage_note(path), os.fsencode(os.path.basename(kept)))
+    database.set_aside(path, kept)
+    return kept
+
+
+def finish(path: str) -> None:
+    """Fill the database that has taken a damaged one's place. Repeating this changes nothing."""
+    note = database.salvage_note(path)
+    kept = os.path.join(os.path.dirname(path), os.fsdecode(files.read(note) or b""))
+    if kept.startswith(path) and os.path.isfile(files.unlinked(kept)):
+        (_from_journal if _is_journal(path) else _from_archive)(kept, path)
+    files.remove(note)
+
+
+def _from_journal(kept: str, path: str) -> None:
+    """The ledger's copy of an event is the one to trust. Whatever it lacks is sealed afresh."""
+    project = Project(os.path.dirname(path), os.path.dirname(path))
+    with journal.Journal(project) as new, _open(kept) as old:
+        ledger.restore(project, new)
+        for row in _rows(old, "events", os.path.getsize(kept)):
+            line, ref, name = row.get("line"), row.get("ref"), str(row.get("id"))
+            if ref not in (events.MEMORY, events.TRACE) or new.has(name):
+                continue
+            event = events.decode(line) if isinstance(line, str) else None
+            if event and event["id"] == name:
+                with new.transaction():
+                    new.add(event, ref, line)
+                    new.run("UPDATE events SET sealed = 0 WHERE id = ?", event["id"])
+        with new.transaction():
+            new.run("DELETE FROM meta WHERE key = 'restored'")  # so that meaning is read anew
+
+
+def _from_archive(kept: str, path: str) -> None:
+    size = os.path.getsize(kept)
     with (
-        database.Database(
-            path, (journal_schema if is_journal else archive_schema).MIGRATIONS
-        ) as new,
-        _open(damaged) as old,
+        database.Database(path, archive_schema.MIGRATIONS) as new,
+        _open(kept) as old,
+        _empty(archive_schema.MIGRATIONS) as patched,
         new.transaction(),
     ):
-        old.row_factory = sqlite3.Row
-        for table, condition in tables.items():
-            for row in _readable(old, table, condition):
-                fields = {name: value for name, value in dict(row).items() if name != "seq"}
-                values = list(fields.values())
-                new.run(
-                    f"INSERT OR IGNORE INTO {table} ({', '.join(fields)})"
-                    f" VALUES ({database.marks(values)})",
-                    *values,
-                )
+        has_schema = _has_table(old, "messages") and _has_columns_of(patched, old)
+        for source in (old,) if has_schema else (old, _under_first_page(patched, kept)):
+            _copy(new, "messages", _rows(source, "messages", size))
+            # Only these say where other projects are, and that a deleted one was private.
+            _copy(new, "projects", _rows(source, "projects", size))
+            # With no journal named, each is read again, in case its messages were on a bad page.
+            cursors = _rows(source, "transcripts", size)
+            _copy(new, "transcripts", (row | {"journal": None, "version": None} for row in cursors))
+        with suppress(sqlite3.Error, UnicodeDecodeError):
+            _copy(new, "purged", ({"name": row[0]} for row in old.execute("SELECT * FROM purged")))
+        new.run("DELETE FROM messages WHERE session IN purged OR source IN purged")
 
 
-def _readable(old: sqlite3.Connection, table: str, condition: str) -> Iterator[sqlite3.Row]:
+def _has_columns_of(model: sqlite3.Connection, old: sqlite3.Connection) -> bool:
+    try:
+        return _columns(old.execute) >= _columns(model.execute)
+    except (sqlite3.Error, UnicodeDecodeError):
+        return False
+
+
+def _under_first_page(empty: sqlite3.Connection, kept: str) -> sqlite3.Connection:
+    """The first page says where each table starts, and a new database's serves as well."""
+    if hasattr(empty, "deserialize"):  # SQLite 3.36
+        size = empty.execute("PRAGMA page_size").fetchone()[0]
+        first = bytearray(empty.serialize()[:size])
+        first[28:32] = bytes(4)  # the number of pages: with none, the length counts
+        empty.deserialize(bytes(first) + (files.read(kept) or b"")[size:])
+    return empty
+
+
+def _copy(new: database.Database, table: str, rows: Iterable[dict[str, Any]]) -> None:
+    """Less any row that the damage has given a value of another type."""
+    types = {"TEXT": str, "INTEGER": int}
+    columns = {
+        c["name"]: types.get(c["type"], object) for c in new.rows(f"PRAGMA table_info({table})")
+    }
+    for row in rows:
+        fields = {name: row[name] for name in columns if name != "seq" and name in row}
+        values = list(fields.values())
+        if fields and all(
+            value is None or isinstance(value, columns[name]) for name, value in fields.items()
+        ):
+            names = ", ".join(fields)
+            marks = database.marks(values)
+            new.run(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", *values)
+
+
+def _has_table(old: sqlite3.Connection, table: str) -> bool:
+    try:
+        old.execute("PRAGMA writable_schema = ON")  # or a file that is cut short is refused whole
+        old.execute(f"SELECT * FROM {table} LIMIT 0")
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
+            raise  # it may be readable later
+        return False
+    return True
+
+
+def _rows(old: sqlite3.Connection, table: str, size: int) -> Iterator[dict[str, Any]]:
     """A table's rows, stepping over the pages that cannot be read."""
-    if table == "purged":
-        try:
-            yield from old.execute("SELECT * FROM purged")
-        except sqlite3.Error:
-            pass
+    old.row_factory, old.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
+    if not _has_table(old, table):
         return
-    after = misses = 0
-    while misses < _MAX_MISSES:
+    # Python reads one row ahead, so only a lone row can be had from just before a bad page.
+    query = f"SELECT rowid AS position, * FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+    position = misses = 0
+    while misses < size // _SMALLEST_ROW:
         try:
-            query = f"SELECT * FROM {table} NOT INDEXED WHERE seq > ? AND {condition} ORDER BY seq"
-            for row in old.execute(query, (after,)):
-                after, misses = row["seq"], 0
-                yield row
+            row = old.execute(query, (position,)).fetchone()
+        except (sqlite3.Error, UnicodeDecodeError):
+            position, misses = position + 1, misses + 1
+            continue
+        if row is None:
             return
-        except sqlite3.Error:
-            after, misses = after + 1, misses + 1
+        # Damage can also give a row a number far beyond those of the rows after it.
+        position = max(position, min(row["position"], position + _LONGEST_GAP)) + 1
+        misses += row["position"] >= position
+        yield dict(row)

@@ -1,0 +1,163 @@
+"""A ledger with a hole in it, and a journal that is read back from one."""
+
+import tracemalloc
+
+import pytest
+
+from hindmark.git import trees
+from hindmark.memory import steps
+from hindmark.store import erasure, ledger
+from tests.support.health import assert_whole, user_data
+from tests.support.recall import found
+from tests.support.team import MEMORY, holders
+from tests.support.transcript import Transcript
+from tests.support.world import Repo
+
+SAID = [f"Note {number}" for number in range(5)]
+
+
+@pytest.fixture
+def folder(repo):
+    for text in SAID:
+        repo.remember(text)
+    return repo.store / "ledger.git"
+
+
+def object_file(folder, name):
+    path = folder / "objects" / name[:2] / name[2:]
+    path.chmod(0o600)
+    return path
+
+
+def segment_of(folder, text):
+    names = list(trees.listing(str(folder), MEMORY).values())
+    contents = zip(names, trees.read(str(folder), names), strict=True)
+    return object_file(folder, next(name for name, held in contents if text.encode() in held))
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-20])
+
+
+def lose_journal(repo):
+    for path in repo.store.glob("journal.db*"):
+        path.unlink()
+
+
+HOLES = {
+    "an empty ref": lambda folder: (folder / MEMORY).write_bytes(b""),
+    "no ref": lambda folder: (folder / MEMORY).unlink(),
+    "an older ref": lambda folder: Repo(folder).git("update-ref", MEMORY, f"{MEMORY}~3"),
+    "an empty commit": lambda f: object_file(f, trees.tip(str(f), MEMORY)).write_bytes(b""),
+    "a bad config": lambda folder: (folder / "config").write_bytes(b"[\0"),
+    "a bad HEAD": lambda folder: (folder / "HEAD").write_bytes(bytes(21)),
+}
+
+
+@pytest.mark.parametrize("hole", HOLES)
+def test_catch_up_goes_on_and_writes_the_ledger_again(repo, folder, hole):
+    HOLES[hole](folder)
+    Transcript(repo.path, "s").prompt("Feed the zebra")
+    repo.run("index")
+
+    lose_journal(repo)
+    assert sorted(repo.texts()) == SAID and found(repo, "zebra") == ["s"]
+
+
+def test_a_ledger_is_not_set_aside_because_git_itself_fails(repo, folder, home):
+    settings = home / ".gitconfig"
+    sound = settings.read_text()
+    settings.write_text("[broken")
+    repo.attempt("remember", "Meanwhile")
+    repo.attempt("index")
+    repo.attempt("doctor", "--fix")
+    settings.write_text(sound)
+
+    assert list(repo.store.glob("*.damaged-*")) == []
+    assert_whole(repo, SAID, possible=["Meanwhile"])
+
+
+@pytest.mark.parametrize("harm", [cut_short, lambda path: path.unlink()])
+def test_without_the_journal_a_bad_segment_costs_only_itself(repo, folder, harm):
+    harm(segment_of(folder, SAID[2]))
+    lose_journal(repo)
+
+    assert SAID[4] in repo.session(strict=False).start()
+    assert_whole(repo, SAID[:2] + SAID[3:])
+    assert len(list(repo.store.glob("ledger.git.damaged-*"))) == 1
+
+
+@pytest.mark.parametrize("harm", [cut_short, lambda path: path.unlink()])
+def test_a_purge_does_not_paper_over_a_bad_segment(repo, folder, harm):
+    harm(segment_of(folder, SAID[2]))
+    said = repo.attempt("purge", "--matching", SAID[0], "--yes")
+    assert said.status == 0 and "ledger.git.damaged-" in said.out + said.err
+    assert_whole(repo, SAID[1:])
+
+
+def test_a_half_purged_ledger_is_not_set_aside_with_the_secret_in_it(repo, folder, monkeypatch):
+    repo.remember("The gateway takes Quince7")
+    rewrite = erasure._rewrite
+
+    def interrupted(*arguments):
+        rewrite(*arguments)
+        raise OSError("it goes no further")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(erasure, "_rewrite", interrupted)
+        assert repo.attempt("purge", "--matching", "Quince7", "--yes").status == 1
+
+    assert_whole(repo, SAID)
+    assert list(repo.store.glob("*.damaged-*")) == []
+    assert holders("Quince7", repo.store, user_data()) == []
+
+
+def test_a_store_without_its_secret_is_still_a_store(repo):
+    repo.remember("Prefer small commits", "--scope", "user")
+    transcript = Transcript(repo.path).prompt("Round the totals")
+    repo.run("index")
+    for store in (repo.store, user_data() / "user"):
+        (store / "secret").unlink()
+
+    assert repo.texts() == ["Prefer small commits"]
+    transcript.say("Rounded them.")
+    repo.run("index")
+    assert repo.run("log").count("Round the totals") == 1
+
+
+def test_what_was_said_by_hand_is_sealed_at_once(repo):
+    repo.run("trace", "NOTE", "No transcript has this")
+    lose_journal(repo)
+    assert "No transcript has this" in repo.run("log")
+
+
+def test_list_and_remember_do_not_wait_for_the_steps_yet_miss_nothing(repo):
+    past = Transcript(repo.path).prompt("Cache the prices").edit("cart.py")
+    past.say("Two options:\n1. Redis\n2. SQLite\n\nWhich?").prompt("2, because we run on one host")
+    repo.remember("Prices are in cents")
+    repo.run("index")
+    listed, logged = repo.json("list", "--all"), repo.json("log")
+    assert any(item["suggested"] for item in listed["items"])
+    lose_journal(repo)
+    repo.session().send("Notification")
+
+    assert repo.json("list", "--all") == listed
+    repo.run("forget", repo.remember("Said since"))
+    with ledger.Journal(repo.project) as journal:
+        assert steps.count(journal) == 0
+    assert repo.json("log") == logged
+
+
+def test_reading_back_holds_one_segment_at_a_time(repo, folder):
+    padding = b" " * 500_000
+    segments = {f"2025-01/01/{number}.jsonl": b"%d%b" % (number, padding) for number in range(40)}
+    trees.add(str(folder), "refs/hindmark/trace", segments, "Add")
+    lose_journal(repo)
+
+    tracemalloc.start()
+    try:
+        with repo.workspace() as workspace:
+            assert workspace.journal.value("SELECT count(*) FROM segments") > 40
+        assert tracemalloc.get_traced_memory()[1] < 8_000_000
+    finally:
+        tracemalloc.stop()
