@@ -61,6 +61,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             if rebuild:
                 meaning.discard(workspace.journal)
             workspace.restore()
+            ledger.settle_doubts(workspace.project, workspace.journal)
             sweep.finish(workspace, archive)
             read(workspace, archive, backlog.cursors, progress, report)
             following.catch_up(workspace)  # transcripts may have named more branches

@@ -14,7 +14,7 @@ from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
 from hindmark.git import process
 from hindmark.memory import sessions
-from hindmark.store import archive, database, faults, journal, ledger, spool
+from hindmark.store import archive, database, faults, journal, ledger, salvage, spool
 from hindmark.store import project as projects
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
@@ -122,7 +122,7 @@ def _server(found: Installed) -> Check:
 
 
 def _is_sound(opened: database.Database) -> bool:
-    return bool(opened.value("PRAGMA quick_check(1)") == "ok")
+    return salvage.is_sound(opened.path, opened.run)
 
 
 def _journal(project: projects.Project) -> Iterator[Check]:

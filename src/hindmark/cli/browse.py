@@ -81,7 +81,9 @@ def list_memories(
     """
     limit = limit or (None if json or all else _LISTED)
     listing = opening.use(
-        callers.of_command(), lambda w: browse.list_memories(w, kind, thread, all, limit, stale)
+        callers.of_command(),
+        lambda w: browse.list_memories(w, kind, thread, all, limit, stale),
+        needs_steps=False,
     )
     if json:
         output.as_json(listing.as_json())

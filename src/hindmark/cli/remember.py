@@ -136,7 +136,8 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
         item, *similar = browse.memory_items(workspace, [result.memory, *result.similar])
         return result, item | ({"similar": similar} if similar else {})
 
-    result, item = opening.use(caller, store)
+    may_be_milestone = bool(replaces) or (statement.kind or "").lower() == "milestone"
+    result, item = opening.use(caller, store, needs_steps=may_be_milestone)  # for its parent
     if result.was_redacted:
         output.note("A secret in it was redacted.")
     for cause in result.unanchored:
@@ -166,7 +167,9 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
 
 def _update(prefix: str, action: str, json: bool) -> None:
     item = opening.use(
-        callers.of_command(), lambda w: browse.memory_item(w, actions.update(w, prefix, action))
+        callers.of_command(),
+        lambda w: browse.memory_item(w, actions.update(w, prefix, action)),
+        needs_steps=False,
     )
     if json:
         output.as_json(item)

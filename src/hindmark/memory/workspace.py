@@ -55,18 +55,19 @@ class Workspace:
 
     @property
     def restored(self) -> str | None:
-        """How much of the ledger a new journal has read: nothing, `memories`, or the `whole`."""
+        """How much of the ledger a new journal has: `memories`, `all but steps` or the `whole`."""
         restored: str | None = self.journal.get("restored")
         return restored
 
-    def restore(self, seconds: float = float("inf")) -> None:
+    def restore(self, seconds: float = float("inf"), with_steps: bool = True) -> None:
         """Read what the ledger has and the journal lacks. Catch-up does what time does not allow."""
         from hindmark.store import ledger
 
-        is_whole = ledger.restore(self.project, self.journal, seconds)
+        is_done = ledger.restore(self.project, self.journal, seconds, with_steps)
+        reached = "whole" if with_steps else "all but steps"
         with self.journal.transaction():
             meaning.refresh(self.journal)
-            self.journal.put("restored", "whole" if is_whole else "memories")
+            self.journal.put("restored", reached if is_done else "memories")
 
     def user(self) -> Workspace:
         """The workspace that holds `user` scope."""
