@@ -106,7 +106,7 @@ def test_traced_steps_and_milestones_form_a_chain_in_the_log(repo):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("remember", "x" * 10_001), "has 10,001 characters, and the limit is 10,000"),
+        (("remember", "x" * 100_001), "has 100,001 characters, and the limit is 100,000"),
         (("remember", "a", "--why", "x" * 10_001), "the reason has 10,001"),
         (("remember", " \n"), "is empty"),
         (("remember", "--pinn"), "there is no option --pinn"),

@@ -90,7 +90,7 @@ def test_each_tool_does_its_job_on_the_branch_of_the_moment(repo):
 def test_a_bad_call_gets_a_clear_error_and_the_server_carries_on(repo):
     calls = [
         ("remember", {}, "'text' is a required property"),
-        ("remember", {"text": "x" * 10_001}, "the limit is 10,000"),
+        ("remember", {"text": "x" * 100_001}, "the limit is 100,000"),
         ("remember", {"text": "a", "kind": "idea"}, "kind: 'idea' is not one of"),
         ("update", {"id": "m-0", "action": "done"}, "no memory has the id"),
         ("brief", {"thread": "nowhere"}, "there is no thread"),

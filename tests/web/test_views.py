@@ -148,7 +148,7 @@ def test_a_refused_form_keeps_what_was_typed_and_a_secret_is_removed(repo, serve
     page = site.post("/memories/new", text='Mind the "gap"', why="it is wide", about="absent.py")
     assert page.status == 400
     assert "absent.py" in page.text and 'Mind the "gap"' in page.text and "it is wide" in page.text
-    assert "limit is 10,000" in site.post("/memories/new", text="a " * 6_000).text
+    assert "limit is 100,000" in site.post("/memories/new", text="a " * 60_000).text
     assert site.post("/memories/new", text="a" * 2_000_001).status == 413
     assert repo.texts() == []
 

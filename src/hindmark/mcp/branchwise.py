@@ -101,7 +101,7 @@ TOOLS = {
         "Save an entry for a git branch. It may start with [decision], [pattern], [debug] or [context].",
         _remember,
         {
-            "entry": {"type": "string", "minLength": 1, "maxLength": changes.MAX_CHARACTERS},
+            "entry": {"type": "string", "minLength": 1, "maxLength": changes.MAX_STATEMENT},
             "branch": _BRANCH,
         },
         required=("entry",),

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from hindmark.memory.threads import Thread
     from hindmark.memory.workspace import Workspace
 
-MAX_CHARACTERS = 10_000
+# At their longest, the parts of a memory together still fit in one event.
+MAX_STATEMENT, MAX_CHARACTERS, _MAX_PATH = 100_000, 10_000, 1_000
 _MAX_ABOUT = 50
 _REVIVED = {"forgotten": False, "replaced_by": None}
 
@@ -35,11 +36,11 @@ class Statement:
     anchors: list[Json] | None = None  # None leaves them for catch-up to find
 
 
-def checked(words: str, what: str) -> str:
+def checked(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
     """A person's or agent's text, fit to store."""
-    if len(words) > MAX_CHARACTERS:
+    if len(words) > limit:
         raise HindmarkError(
-            f"the {what} has {len(words):,} characters, and the limit is {MAX_CHARACTERS:,}",
+            f"the {what} has {len(words):,} characters, and the limit is {limit:,}",
             "keep the point, and name a file that holds the rest",
         )
     return redaction.redact(words.replace("\r\n", "\n")).strip()
@@ -58,7 +59,7 @@ def checked_kind(kind: str) -> str:
 def fields_of(statement: Statement) -> Json:
     """What would be stored. Raises if the statement is not fit for that."""
     kind = checked_kind(statement.kind or "note")
-    words = checked(statement.text, "memory")
+    words = checked(statement.text, "memory", MAX_STATEMENT)
     if not text.one_line(words.replace(redaction.MARK, "")):
         cause = "is all secret or private" if words else "is empty"
         raise HindmarkError(f"the memory {cause}, so nothing was stored")
@@ -70,7 +71,7 @@ def fields_of(statement: Statement) -> Json:
         "scope": _one_of(statement.scope or memories.default_scope(kind), memories.SCOPES, "scope"),
         "why": checked(statement.why or "", "reason"),
         "detail": checked(statement.detail or "", "detail"),
-        "about": [checked(path, "path") for path in statement.about],
+        "about": [checked(path, "path", _MAX_PATH) for path in statement.about],
         "pinned": statement.pinned,
         "done": kind == "milestone" and not statement.planned,
     }

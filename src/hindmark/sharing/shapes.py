@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Check = Callable[[Any], object]
 
 _MAX_TEXT = changes.MAX_CHARACTERS * 6 // 5  # redacting can lengthen a text
+_MAX_STATEMENT = changes.MAX_STATEMENT * 6 // 5
 _MAX_DEPTH = 8
 _NAME = re.compile(r"[\w.:-]{1,200}", re.ASCII)
 _PLAIN_ID = re.compile(r"(?:[a-z]-)?[0-9a-f]{8,64}")
@@ -96,7 +97,7 @@ def each(names: str, check: Check) -> dict[str, Check]:
 
 _MEMORY: dict[str, Check] = {
     "kind": is_name,
-    "text": lambda value: _text(value) and value.strip(),
+    "text": lambda value: is_string(value) and len(value) <= _MAX_STATEMENT and value.strip(),
     "scope": lambda value: value in ("branch", "project"),
     **each("why detail confirmed", optional(_text)),
     "about": _list(_text, 50),

@@ -117,7 +117,8 @@ class _Import:
 
     def _add_memory(self, found: records.Memory) -> None:
         given = [found.text, found.why or "", found.detail or ""]
-        words, why, detail = (redaction.head(said.strip(), _TEXT) for said in given)
+        words = redaction.head(given[0].strip(), changes.MAX_STATEMENT - 100)
+        why, detail = (redaction.head(said.strip(), _TEXT) for said in given[1:])
         statement = changes.Statement(
             words, found.kind, why, found.scope, detail=detail, planned=found.planned
         )
