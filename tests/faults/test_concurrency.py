@@ -3,6 +3,8 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.health import assert_no_process_lingers, assert_whole
 from tests.support.world import HINDMARK, faults
 
@@ -10,7 +12,7 @@ WRITER = """
 import os, sys
 from hindmark.cli import main
 os.environ["CLAUDE_CODE_SESSION_ID"] = session = sys.argv[1]
-sys.exit(max(main.run(["remember", f"{session} says {n}", "--json"]) for n in range(13)))
+sys.exit(max(main.run(["remember", f"{session} says {n}", "--json"]) for n in range(int(sys.argv[2]))))
 """
 
 
@@ -24,10 +26,14 @@ def outcomes(processes):
     return {(process.communicate()[1], process.returncode) for process in processes}
 
 
-def test_sixteen_writers_in_four_worktrees_lose_nothing_while_catch_up_runs(repo):
-    places = {"main": repo} | {name: repo.worktree(name) for name in ("tax", "cart", "auth")}
+@pytest.mark.parametrize(("worktrees", "notes"), [(2, 25), (4, 6)])
+def test_four_writers_in_each_worktree_of_a_new_store_lose_nothing_while_catch_up_runs(
+    repo, worktrees, notes
+):
+    branches = ("tax", "cart", "auth")[: worktrees - 1]
+    places = {"main": repo} | {name: repo.worktree(name) for name in branches}
     writers = [
-        start([sys.executable, "-c", WRITER, f"{branch}{number}"], place)
+        start([sys.executable, "-c", WRITER, f"{branch}{number}", str(notes)], place)
         for branch, place in places.items()
         for number in range(4)
     ]
@@ -38,10 +44,13 @@ def test_sixteen_writers_in_four_worktrees_lose_nothing_while_catch_up_runs(repo
     assert_no_process_lingers()
     items = repo.json("list", "--all")["items"]
     assert Counter((i["session"], i["thread"], i["text"].split()[0]) for i in items) == {
-        (f"{branch}{n}", branch, f"{branch}{n}"): 13 for branch in places for n in range(4)
+        (f"{branch}{n}", branch, f"{branch}{n}"): notes for branch in places for n in range(4)
     }
     # A hook does not wait long for its turn: it leaves its step in the spool, and logs that.
     assert {fault["error"] for fault in faults()} <= {"TimeoutError"}
+    with repo.workspace() as workspace:
+        assert workspace.journal.column("PRAGMA integrity_check") == ["ok"]
+    assert list(repo.store.glob("*.damaged-*")) == []
     assert_whole(repo, [item["text"] for item in items])
 
 

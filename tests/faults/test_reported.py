@@ -7,10 +7,14 @@ import sys
 import pytest
 
 from hindmark import files, text
+from hindmark.actions import background
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
+from tests.support import doomed
 from tests.support.forge import Forge, squash, work
+from tests.support.health import assert_whole, user_data
 from tests.support.recall import found
+from tests.support.team import Team, holders
 from tests.support.transcript import Transcript
 from tests.support.world import BIN, HOOK, faults
 
@@ -153,9 +157,8 @@ def test_500_notes_and_a_huge_one_leave_the_pinned_rule_first_at_session_start(r
         thread = threads.current(workspace)
         for number in range(499):
             changes.remember(workspace, thread, Statement(f"Note {number} " + "word " * 40))
-    refused = repo.attempt("remember", "word " * 16_000)
-    assert refused.status == 1 and "10,000" in refused.err
-    repo.remember("word " * 2_000)
+    huge = " ".join(f"word{number}" for number in range(9_000))
+    assert len(huge) > 79_000 and repo.json("show", repo.remember(huge))["text"] == huge
 
     briefing = repo.session().start()
 
@@ -163,3 +166,92 @@ def test_500_notes_and_a_huge_one_leave_the_pinned_rule_first_at_session_start(r
     assert text.units(briefing) < 10_000
     assert given[0].startswith("Pinned note: Never deploy on Fridays")
     assert f"\n{501 - len(given)} more: " in briefing
+
+
+def test_the_longest_memory_outlives_its_journal_and_reaches_a_teammate(tmp_path):
+    team = Team(tmp_path)
+    ann, bob = team.clone("ann"), team.clone("bob")
+    longest = "𠮷" * changes.MAX_STATEMENT
+    ann.remember(longest, "--kind", "lesson", "--why", "𠮷" * changes.MAX_CHARACTERS)
+    ann.run("push")
+    bob.run("pull")
+    assert_whole(ann, [longest])
+    assert bob.texts() == [longest]
+
+
+_MEASURED = """
+from hindmark.hook.detached import main
+
+def catch_up(folder):
+    main(folder)
+    read = open("/proc/self/io").read().split()[1]
+    held = open("/proc/self/status").read().partition("VmHWM:")[2].split()[0]
+    with open(os.path.join(os.environ["HOME"], "cost"), "w") as cost:
+        print(read, int(held) * 1024, file=cost)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it asks /proc how much was read")
+def test_a_stop_after_100_mb_reads_only_the_new_turn_and_a_kill_loses_no_earlier_one(repo, home):
+    transcript = Transcript(repo.path, "s").prompt("Tune the zebra cache")
+    transcript.bash("cat log", "x" * 5_000_000).say("Tuned.")
+    for number in range(95):
+        transcript.prompt(f"Request {number}").record("api-request-blob", message="x" * 1_000_000)
+    repo.run("index")
+
+    def stop(request, **environment):
+        transcript.prompt(request).say("Done.")
+        fields = {"transcript_path": str(transcript.path), "prompt_id": transcript.turn}
+        repo.session(id="s", **environment).send("Stop", last_assistant_message="Done.", **fields)
+
+    def catch_up(request, point):
+        """The process that the hook would launch."""
+        stop(request)
+        files.touch(background.flag(repo.project))
+        return doomed.run((_MEASURED, "catch_up(sys.argv[1])"), point, repo.path)
+
+    stop("Drop the walrus queue", HINDMARK_BACKGROUND="1")
+    repo.wait_for_catch_up()
+    assert "walrus" in repo.run("log", "--limit", "2")  # which, unlike search, reads no transcript
+
+    points = catch_up("Feed the okapi", 0)
+    read, held = map(int, (home / "cost").read_text().split())
+    assert read < 30_000_000 and held < 100_000_000
+    assert catch_up("Paint the heron", points // 2) is None
+    assert [found(repo, word) for word in ("zebra", "walrus", "okapi", "heron")] == [["s"]] * 4
+    assert repo.json("status")["steps"] == 3 + 95 + 6
+    transcript.path.unlink()
+
+
+SECRETS = {
+    "ghp_" + "Zq81xT4b" * 4 + "Kd3m": "export GITHUB_TOKEN={}",
+    "Vx7pLq2wRz": "postgres://shop:{}@db.example.com/shop",
+    "Jm4Tz9Qw2Lk8Xc5Vb7Nn3Hs6": 'curl -H "Authorization: Bearer {}" example.com',
+    "MIIEowIBAAKCAQEA7Zq81xT4bKd3mVx7pLq2": "-----BEGIN RSA PRIVATE KEY-----\n{}\n",
+}
+
+
+def test_pasted_credentials_reach_no_store_log_remote_export_or_hint(tmp_path, home):
+    team = Team(tmp_path)
+    repo = team.clone("ann")
+    session, transcript, told = repo.session(), Transcript(repo.path), []
+    for secret, form in SECRETS.items():
+        said = f"The gateway needs {form.format(secret)}"
+        repo.remember(said, "--kind", "lesson", "--why", said)
+        repo.run("trace", "NOTE", said)
+        # A command is cut at 500 characters, and a prompt at 4,000 from each end.
+        astride = [f"{'. ' * ((cut - said.index(secret)) // 2 - 4)}{said}" for cut in (500, 4_000)]
+        for words in (said, f"{astride[1]}\n{'. ' * 5_000}"):
+            told += [session.prompt(words), session.answer(words)]
+            transcript.prompt(words).say(words)
+        told.append(session.bash(astride[0], said, status=1))
+        transcript.bash(astride[0], said, status=1)
+    repo.run("index")
+    repo.run("push", "--with-trace", "--handoff", "--yes")
+    told += [repo.session().start(), repo.session().prompt("What does the gateway need?")]
+    told += [repo.run("export", "--format", "jsonl", "--with-trace"), repo.run("export")]
+
+    assert "".join(told).count("[redacted]") > 20
+    for start in (secret[:7] for secret in SECRETS):
+        assert holders(start, repo.store, user_data(), home / ".cache", team.remote.path) == []
+        assert start not in "".join(told) and start.encode() not in team.history()
