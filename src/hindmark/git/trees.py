@@ -29,7 +29,7 @@ def create(folder: str, object_format: str) -> None:
     options = ("--bare", "--quiet", "--template=", "--shared=0600")
     parent = os.path.dirname(folder)
     process.run(parent, "init", *options, f"--object-format={object_format}", temporary)
-    os.replace(temporary, folder)
+    files.move(temporary, folder)
 
 
 def tip(folder: str, ref: str) -> str | None:

@@ -220,5 +220,5 @@ def set_aside(path: str, target: str = "") -> str:
     with files.Lock(path + ".lock", PATIENT):
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(path + suffix):
-                os.replace(path + suffix, target + suffix)
+                files.move(path + suffix, target + suffix)
     return target

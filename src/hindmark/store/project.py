@@ -49,7 +49,7 @@ class Project:
         for folder in folders:
             named = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
             for own in (self.root, self.main_folder):
-                if paths.is_within(own, named) if folder.endswith("/*") else own == named:
+                if _is_at(own, named, or_under=folder.endswith("/*")):
                     return True
         return False
 
@@ -129,6 +129,17 @@ class Project:
             import shutil
 
             shutil.move(earlier, self.store)
+
+
+def _is_at(folder: str, named: str, or_under: bool) -> bool:
+    """Asks the file system, since on macOS a folder has as many spellings as letter cases."""
+    try:
+        if folder == named or os.path.samefile(folder, named):
+            return True
+    except OSError:
+        pass
+    parent = os.path.dirname(folder)
+    return or_under and parent != folder and _is_at(parent, named, or_under)
 
 
 def locate(folder: str) -> Project:
