@@ -34,7 +34,7 @@ class Encoding:
             if data.startswith(mark):
                 self.mark, self.name = mark, name
                 return
-        if len(data) > 1 and 0 in data[:2]:
+        if len(data) > 1 and data[:2].count(0) == 1:  # two are what a crash leaves
             self.name = "utf-16-be" if data[0] == 0 else "utf-16-le"
         elif not _decodes(data, "utf-8"):
             self.name = "cp1252" if _decodes(data, "cp1252") else "latin-1"
@@ -171,7 +171,13 @@ class Lock:
         return True
 
     def release(self) -> None:
-        os.close(self._descriptor)
+        try:
+            if sys.platform == "win32":  # which frees a closed file's lock only in its own time
+                import msvcrt
+
+                msvcrt.locking(self._descriptor, msvcrt.LK_UNLCK, 1)
+        finally:
+            os.close(self._descriptor)
 
     def __enter__(self) -> None:
         if not self.acquire():

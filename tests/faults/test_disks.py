@@ -104,3 +104,12 @@ def inside_a_read_only_repository_keeps_steps_for_later(repo, mount):
 
     assert_whole(repo, ["Before"])
     assert repo.run("log").count("Asked while it was read-only") == 1
+
+
+@pytest.mark.parametrize("named", ["shop", "*"])
+def inside_a_project_is_excluded_by_another_spelling_of_its_folder(tmp_path, mount, named):
+    repo = Repo.create(tmp_path / "Clients" / "shop")
+    (tmp_path / "clients").mkdir()
+    mount(tmp_path / "clients", "--bind", tmp_path / "Clients")  # as it is on macOS
+    repo.run("config", "set", "excluded", f"{tmp_path}/clients/{named}", "--scope", "user")
+    assert_clear(repo.attempt("remember", "Refused"), "turned off")

@@ -48,6 +48,7 @@ def test_everything_stored_is_for_its_owner_alone_whatever_the_umask(repo, home)
 PLANTED = [
     *"journal.db journal.db-wal journal.db.lock secret config.toml catch-up.lock".split(),
     *"ledger.git ledger.git/objects ledger.git/refs ledger.git/HEAD spool/ spool/1-a.json".split(),
+    *"ledger.git/refs/hindmark ledger.git/objects/pack/ secret.copy".split(),
     *"~archive.db ~index.db ~faults.jsonl ~user ~user/journal.db ~spool/".split(),
 ]
 

@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 
 Path = tuple[str | int, ...]
 _SPACE = " \t\r\n"
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+# One that is never closed is matched too, or the search would start again within it.
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(//[^\r\n]*|/\*.*?\*/)|/\*.*', re.DOTALL)
 
 
 @lru_cache(maxsize=1)
 def _without_comments(text: str) -> str:
     """With spaces in their place, so that positions stay the same."""
     return _STRING_OR_COMMENT.sub(
-        lambda found: found[0] if found[0][0] == '"' else re.sub(r"[^\r\n]", " ", found[0]), text
+        lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text
     )
 
 

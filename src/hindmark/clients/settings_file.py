@@ -46,6 +46,9 @@ class SettingsFile:
                 files.rewrite(self.path, self._encoding.encode(text))
         except OSError as error:
             raise HindmarkError(f"cannot write {self.path}: {error.strerror}") from None
+        except UnicodeEncodeError as error:
+            lacking = error.object[error.start]
+            raise self._refusal(f"it is not in UTF-8, and cannot hold {lacking!r}") from None
 
     def _refusal(self, cause: str) -> HindmarkError:
         return HindmarkError(f"{self.path} is left untouched: {cause}", "correct it and try again")

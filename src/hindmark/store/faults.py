@@ -63,4 +63,4 @@ def recent(since: int) -> list[Json]:
 
 def clear() -> None:
     if os.path.exists(path()):
-        os.replace(path(), path() + ".old")
+        files.move(path(), path() + ".old")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import sys
 from dataclasses import dataclass, field
 
 from hindmark import files, paths, text
@@ -14,6 +16,10 @@ MAX_BYTES = 20_000_000
 MAX_ENTRIES = 2_000
 _MARKED = "+bom"
 _CODECS = ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
+# A drive or a stream, an ending that is dropped, and a device.
+_SPECIAL_ON_WINDOWS = re.compile(
+    r":|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)", re.IGNORECASE
+)
 
 
 @dataclass
@@ -28,9 +34,9 @@ class Contents:
 def is_safe(path: str) -> bool:
     """Whether a path names a visible file within a folder. `..` and `.git` both start with a dot."""
     is_plain = path == text.visible(text.storable(path)) and not set(path) & set("\\\n\t")
-    is_drive_or_stream = os.name == "nt" and ":" in path
+    is_special = sys.platform == "win32" and _SPECIAL_ON_WINDOWS.search(path)
     is_visible = all(name and not name.startswith(".") for name in path.split("/"))
-    return is_plain and is_visible and not is_drive_or_stream
+    return is_plain and is_visible and not is_special
 
 
 def read(folder: str) -> Contents:
@@ -128,6 +134,6 @@ def _within(folder: str, path: str) -> str:
     if not is_safe(path):
         raise HindmarkError("its name is not safe")
     target = os.path.join(os.path.realpath(folder), *path.split("/"))
-    if os.path.realpath(target) != target:
+    if os.path.normcase(os.path.realpath(target)) != os.path.normcase(target):
         raise HindmarkError("a link is in the way")
     return target
