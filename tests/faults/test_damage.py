@@ -7,7 +7,9 @@ import subprocess
 
 import pytest
 
+from hindmark import clock
 from tests.support.health import assert_whole, user_data
+from tests.support.team import Team, lesson
 from tests.support.transcript import Transcript
 from tests.support.world import HINDMARK
 
@@ -118,3 +120,19 @@ def test_what_is_done_after_the_clock_is_set_back_still_comes_later(repo, tmp_pa
     for briefing in (run("brief"), repo.run("brief")):
         assert "Phase: The second goal" in briefing and "Use floats" in briefing
         assert '"Cache the product prices"' in briefing.splitlines()[2]
+
+
+def test_a_clock_that_was_years_ahead_does_not_keep_later_memories_from_the_team(tmp_path):
+    team = Team(tmp_path)
+    ann, bob = team.clone("ann"), team.clone("bob")
+    lesson(ann, "Before")
+    clock.pretend(clock.now() + 800 * clock.DAY)
+    try:
+        meanwhile = lesson(ann, "Meanwhile")
+    finally:
+        clock.pretend(None)
+    ann.run("forget", meanwhile)
+    lesson(ann, "After")
+    ann.run("push")
+    bob.run("pull")
+    assert ann.texts() == bob.texts() == ["After", "Before"]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hindmark.store.project import Project
 
 FILE = "journal.db"
+_YEAR = 365 * clock.DAY
 
 
 class Journal(database.Database):
@@ -45,7 +46,12 @@ class Journal(database.Database):
 
     def tick(self, moment: int) -> int:
         """The logical clock: the wall time, unless that would not come after all that is known."""
-        value = max(moment, (self.get("clock") or 0) + 1)
+        last = self.get("clock") or 0
+        if last and moment > last + _YEAR:
+            self.put("before leap", last)
+        elif last > moment + _YEAR and moment >= (self.get("before leap") or last):
+            last = 0  # a wrong clock was put right, and no teammate takes what follows the leap
+        value = max(moment, last + 1)
         self.put("clock", value)
         return value
 
@@ -88,7 +94,7 @@ class Journal(database.Database):
             names = events.names(event, "names")
             self.run_many("INSERT OR IGNORE INTO published VALUES (?)", [(n,) for n in names])
         # A clock from far in the future must not drag every later event along with it.
-        if added and sealed_line and event["clock"] < clock.now() + 365 * clock.DAY:
+        if added and sealed_line and event["clock"] < clock.now() + _YEAR:
             self.keep_up_with(event["clock"])
         return bool(added)
 
