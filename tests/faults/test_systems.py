@@ -12,6 +12,7 @@ from hindmark.errors import HindmarkError
 from hindmark.store import text_folder
 from tests.support.recall import found
 from tests.support.transcript import Transcript
+from tests.support.world import Repo
 
 
 def test_on_windows_a_write_waits_for_a_reader_to_close_the_file(tmp_path, monkeypatch):
@@ -58,3 +59,16 @@ def test_settings_with_a_long_string_or_comment_left_open_are_refused(tmp_path, 
     (tmp_path / "settings.json").write_text("{}" + piece * 500_000)
     with pytest.raises(HindmarkError, match="not valid JSON"):
         JsonFile(str(tmp_path / "settings.json"), {}, allows_comments=True)
+
+
+def test_sessions_stay_with_their_project_when_it_and_their_transcripts_move(repo, tmp_path):
+    transcript = Transcript(repo.path, "s").prompt("Feed the zebra")
+    repo.run("index")
+    moved = Repo(repo.path.rename(tmp_path / "moved"))
+    transcript.path = (
+        transcript.path.parent.rename(transcript.path.parent.with_name("x")) / "s.jsonl"
+    )
+    transcript.prompt("Wash the walrus")
+
+    assert "in 1 project" in moved.run("index")
+    assert found(moved, "zebra") == found(moved, "walrus") == ["s"]

@@ -47,13 +47,15 @@ def discover(clients: dict[str, str], known: dict[str, Cursor]) -> list[Cursor]:
     """A cursor for each. Forks come last, so that shared history stays with its parent."""
     found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
+    # When a home is moved, a known session turns up at a new path, naming a folder that is gone.
+    owners = {cursor.session: cursor.project for cursor in known.values() if cursor.project}
     for path, client in clients.items():
         cursor = known.get(path)
         if cursor is None and text.storable(path) == path and (opening := _opening(client, path)):
             session = text.storable(opening.session)
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
-            cursor = Cursor(path, client, session, folder, opening.is_fork)
+            cursor = Cursor(path, client, session, folder, opening.is_fork, owners.get(session))
         if cursor and not (may_be_unrecorded and os.path.exists(paths.unrecorded(cursor.session))):
             found.append(cursor)
     return sorted(found, key=lambda cursor: cursor.is_fork)
