@@ -2,6 +2,8 @@
 
 import json
 import shlex
+from itertools import groupby
+from types import NoneType
 
 from hindmark import config
 from hindmark.clients.claude import memory_folder
@@ -11,6 +13,7 @@ from tests.support.transcript import Transcript
 from tests.support.world import OUTER_ENVIRONMENT, Repo
 
 PROMISED = released.FOLDER / "interface.txt"
+TYPES = released.FOLDER / "json-types.txt"
 # In order, on the released store. ID is a memory's.
 SCRIPT = f"""
 status; doctor; config list; config get trunk; remember 'Use cents' --about tax.py; goal Ship
@@ -55,19 +58,31 @@ def setting_lines():
 
 
 def keys(value, path=""):
+    """Each with the type of its value."""
     if isinstance(value, list):
         return {key for item in value for key in keys(item, f"{path}[]")}
     if isinstance(value, dict):
         return {
-            k
+            key
             for name, item in value.items()
             if name.isidentifier()
-            for k in {f"{path}.{name}", *keys(item, f"{path}.{name}")}
+            for key in {(f"{path}.{name}", type(item)), *keys(item, f"{path}.{name}")}
         }
     return set()
 
 
-def json_lines(repo, home):
+def assert_types_hold(typed):
+    """A line of json-types.txt has the keys of one command that have one type, when not null."""
+    now = {(f"{line} {kind.__name__}", key) for line, key, kind in typed if kind is not NoneType}
+    lines = (line.rpartition(": ") for line in TYPES.read_text().splitlines())
+    then = {(head, key) for head, _, listed in lines for key in listed.split()}
+    if OUTER_ENVIRONMENT.get("RECORD"):
+        groups = groupby(sorted(then | now), key=lambda pair: pair[0])
+        TYPES.write_text("".join(f"{h}: {' '.join(k for _, k in g)}\n" for h, g in groups))
+    assert then and sorted(then - now) == [], "programs rely on these types"
+
+
+def json_keys(repo, home):
     repo.git("checkout", "-qb", "dropped")
     repo.commit("Try it", {"tried.py": ""})
     repo.run("goal", "Try it")
@@ -99,13 +114,15 @@ def json_lines(repo, home):
         assert result.out, f"{line}: {result.err}"
         is_empty = json.loads(result.out).get("items") == []
         assert not is_empty or line.strip() in EMPTY, f"{line} lists nothing, so promises no keys"
-        yield from (f"json {line.strip()}: {key}" for key in keys(json.loads(result.out)))
+        yield from ((line.strip(), *key) for key in keys(json.loads(result.out)))
     assert waiting == set(), "add these commands to SCRIPT"
 
 
 def test_all_that_was_offered_still_is_and_all_that_is_offered_is_listed(tmp_path, home):
     repo = released.unpack("format-1.tar.xz", tmp_path)
-    offered = {*command_lines(), *tool_lines(), *setting_lines(), *json_lines(repo, home)}
+    typed = list(json_keys(repo, home))
+    offered = {*command_lines(), *tool_lines(), *setting_lines()}
+    offered |= {f"json {line}: {key}" for line, key, _ in typed}
     promised = set(PROMISED.read_text().splitlines())
     if OUTER_ENVIRONMENT.get("RECORD"):
         promised |= offered
@@ -113,3 +130,4 @@ def test_all_that_was_offered_still_is_and_all_that_is_offered_is_listed(tmp_pat
 
     assert sorted(promised - offered) == [], "programs rely on these"
     assert sorted(offered - promised) == [], "run scripts/reference"
+    assert_types_hold(typed)

@@ -1,9 +1,12 @@
 """What any released version stored opens whole."""
 
 import json
+import os
 
 import pytest
 
+from hindmark import paths
+from hindmark.store import project as projects
 from tests.support import released
 from tests.support.world import Repo, faults
 
@@ -35,7 +38,13 @@ def assert_says_the_same(repo):
     said = json.loads((repo.path.parent / "said.json").read_text())
     assert len(said["list --all"]["items"]) > 10
     for asked, then in said.items():
-        assert as_far_as(then, repo.json(*asked.split())) == then, asked
+        # As text, since Python holds `true` and `1` to be equal.
+        now = as_far_as(then, repo.json(*asked.split()))
+        assert spelled(now) == spelled(then), asked
+
+
+def spelled(value):
+    return json.dumps(value, indent=1, sort_keys=True, ensure_ascii=False)
 
 
 def test_there_is_a_store_of_the_first_format():
@@ -59,6 +68,27 @@ def test_it_opens_as_it_is_and_goes_on_working(old):
     old.remember("Said since")
     old.run("index")
     assert "1 memory" in old.run("push", "--yes") and faults() == []
+
+
+def test_reading_everything_again_stores_nothing_twice(old, monkeypatch):
+    """Ids that are made from transcripts and commits must come out as they did then."""
+    monkeypatch.setenv("HINDMARK_SNAPSHOTS_ENABLED", "0")  # their folder is not in the archive
+    old.run("index", "--rebuild")
+    assert_says_the_same(old)
+
+
+def test_what_no_catch_up_had_sealed_is_there(old, tmp_path):
+    for path in tmp_path.glob("unsealed.json"):
+        logged = old.run("log", "--thread", "feat/tax")
+        assert [logged.count(text) for text in json.loads(path.read_text())] == [1, 1]
+
+
+def test_stores_and_marks_that_are_found_by_a_digest_stay_where_they_were(home):
+    found = projects.locate("/no/such/shop").store, paths.unrecorded(released.SESSION)
+    assert [os.path.relpath(path, home / ".local/share/hindmark") for path in found] == [
+        "folders/3def0f62ab226ef3f864",
+        "unrecorded/10c0585d4691655e8a79",
+    ]
 
 
 def test_the_ledgers_and_the_archive_alone_are_enough(old, tmp_path):
