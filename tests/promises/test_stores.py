@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 
 import pytest
 
 from hindmark import paths
+from hindmark.git import patches
+from hindmark.store import archive_schema, database, journal_schema
 from hindmark.store import project as projects
 from tests.support import released
 from tests.support.world import Repo, faults
@@ -75,6 +78,31 @@ def test_reading_everything_again_stores_nothing_twice(old, monkeypatch):
     monkeypatch.setenv("HINDMARK_SNAPSHOTS_ENABLED", "0")  # their folder is not in the archive
     old.run("index", "--rebuild")
     assert_says_the_same(old)
+
+
+def test_commits_have_the_digests_that_other_clones_know_them_by(old):
+    stored = {e["data"]["id"]: e["data"] for e in released.sealed(old) if e["kind"] == "commit"}
+    found = patches.commits(old.project.repository, list(stored))
+    patches.read_patches(old.project.repository, found)
+    assert found and {c.id: (c.patch, c.authorship) for c in found} == {
+        name: (data.get("patch"), data["authorship"]) for name, data in stored.items()
+    }
+
+
+def test_its_databases_are_migrated_to_what_new_ones_are(old, tmp_path):
+    """So a released migration cannot be edited."""
+
+    def shape(path, migrations):
+        with database.Database(str(path), migrations) as opened:
+            made = opened.column("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
+        return sorted(" ".join(re.sub("--.*", "", sql).split()) for sql in made)
+
+    for path, schema in (
+        (old.store / "journal.db", journal_schema),
+        (paths.data("archive.db"), archive_schema),
+    ):
+        new = tmp_path / f"{schema.__name__}.db"
+        assert shape(path, schema.MIGRATIONS) == shape(new, schema.MIGRATIONS)
 
 
 def test_what_no_catch_up_had_sealed_is_there(old, tmp_path):
