@@ -81,9 +81,11 @@ def commands(root: Path) -> dict[str, Callable[[], Sample]]:
 def once(root: Path) -> dict[str, Sample]:
     """What is too slow to repeat."""
     taken = {"`index --rebuild`": harness.measure(root, [HINDMARK, "index", "--rebuild"])}
-    for path in (root / ".git" / "hindmark").glob("journal.db*"):
-        path.unlink()
-    taken["`list` after the journal is deleted"] = harness.measure(root, [HINDMARK, "list"])
+    for command in ("list", "log"):  # the first reads no steps
+        for path in (root / ".git" / "hindmark").glob("journal.db*"):
+            path.unlink()
+        sample = harness.measure(root, [HINDMARK, command])
+        taken[f"`{command}` after the journal is deleted"] = sample
     return taken
 
 
