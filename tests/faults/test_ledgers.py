@@ -1,5 +1,6 @@
 """A ledger with a hole in it, and a journal that is read back from one."""
 
+import shutil
 import tracemalloc
 
 import pytest
@@ -110,6 +111,14 @@ def test_a_half_purged_ledger_is_not_set_aside_with_the_secret_in_it(repo, folde
     assert_whole(repo, SAID)
     assert list(repo.store.glob("*.damaged-*")) == []
     assert holders("Quince7", repo.store, user_data()) == []
+
+
+def test_a_purge_takes_what_a_killed_hook_or_mend_left_behind(repo):
+    repo.remember("The gateway takes Quince7")
+    shutil.copytree(repo.store / "ledger.git", repo.store / "ledger.git.fresh")
+    Repo(repo.store).write("spool/1-a.json.0f0f.tmp", '{"text": "The gateway takes Quince7')
+    repo.run("purge", "--matching", "Quince7", "--yes")
+    assert holders("Quince7", repo.store) == [] and list(repo.store.glob("*.fresh")) == []
 
 
 def test_a_store_without_its_secret_is_still_a_store(repo):

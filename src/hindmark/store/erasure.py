@@ -33,10 +33,13 @@ def scrub(opened: database.Database) -> None:
 
 
 def from_spool(project: Project, purged: set[str]) -> None:
-    for path in spool.waiting(project):
-        content = files.read(path) or b""
-        if any(jsontext.dumps(name).encode() in content for name in purged):
-            files.remove(path)
+    """With the files of hooks that were killed as they wrote, which nothing will ever read."""
+    for entry in (entry for folder in spool.folders(project) for entry in files.entries(folder)):
+        if entry.is_file(follow_symlinks=False):
+            content = files.read(entry.path) or b""
+            is_named = any(jsontext.dumps(name).encode() in content for name in purged)
+            if is_named or entry.name.endswith(".tmp"):
+                files.remove(entry.path)
 
 
 def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:

@@ -15,6 +15,7 @@ from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
 FOLDER = "ledger.git"
+_FRESH = "ledger.git.fresh"
 _REFS = (events.MEMORY, events.TRACE)  # in order of worth
 _SEGMENT_EVENTS = 2000
 SNAPSHOTS = "snapshots"
@@ -189,6 +190,7 @@ def settle_doubts(project: Project, journal: Journal) -> None:
 def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
     folder, kept = folder_of(project), None
     with lock(project):
+        files.remove_folder(project.file(_FRESH))  # left by a kill, it would outlast a purge
         if trees.exists(folder):
             trees.repair_layout(folder)
             kept = None if _is_sound(folder, journal) else _replace(project, journal)
@@ -199,8 +201,7 @@ def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
 
 def _replace(project: Project, journal: Journal) -> str | None:
     """Put an empty ledger in its place, once the journal has all that can be read from it."""
-    folder, fresh = folder_of(project), project.file(f"{FOLDER}.fresh")
-    files.remove_folder(fresh)
+    folder, fresh = folder_of(project), project.file(_FRESH)
     # If the trouble is with git or the disk, no sound one can be made, and the old one stays.
     trees.create(fresh, facts.object_format(project.repository))
     if _listing(folder, "none") is None:  # git does not take it for a repository
