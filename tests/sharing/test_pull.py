@@ -42,7 +42,7 @@ def test_bad_records_are_skipped_and_counted_and_the_rest_is_redacted(team, bob)
     bad = [
         b"{",
         b"\xff\xfe",
-        note("a1", "x" * 20_000),
+        note("a1", "x" * 120_001),
         note("a2", "For all of your projects", {"scope": "user"}),
         note("a3", "From the year 2200", clock=2**53 - 5),
         note("a4", "Half a \ud800 character"),
