@@ -1,5 +1,6 @@
 """A ledger with a hole in it, and a journal that is read back from one."""
 
+import json
 import shutil
 import tracemalloc
 
@@ -55,8 +56,11 @@ HOLES = {
 }
 
 
+@pytest.mark.parametrize("was_read", [False, True])
 @pytest.mark.parametrize("hole", HOLES)
-def test_catch_up_goes_on_and_writes_the_ledger_again(repo, folder, hole):
+def test_catch_up_goes_on_and_writes_the_ledger_again(repo, folder, hole, was_read):
+    if was_read:
+        repo.run("index")
     HOLES[hole](folder)
     Transcript(repo.path, "s").prompt("Feed the zebra")
     repo.run("index")
@@ -170,3 +174,16 @@ def test_reading_back_holds_one_segment_at_a_time(repo, folder):
         assert tracemalloc.get_traced_memory()[1] < 8_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_catch_up_lists_only_the_segments_that_are_new(repo, folder, monkeypatch):
+    repo.run("index")
+    with repo.workspace() as workspace:
+        workspace.restore()
+        event = workspace.event("unknown", None, None, {})
+        trees.add(str(folder), MEMORY, {"2025-01/01/a.jsonl": json.dumps(event).encode()}, "Add")
+        listed, files_at = [], trees.files_at
+        monkeypatch.setattr(trees, "files_at", lambda *at: listed.append(at) or files_at(*at))
+        workspace.restore()
+
+        assert workspace.journal.has(event["id"]) and listed == []

@@ -55,11 +55,11 @@ def workspace_of(
 
 def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
     workspace.refresh_author()
-    enough = ("whole",) if needs_steps else ("whole", "all but steps")
+    enough = (ledger.WHOLE,) if needs_steps else (ledger.WHOLE, ledger.ALL_BUT_STEPS)
     if workspace.restored not in enough:
         workspace.restore(with_steps=needs_steps)
     following.catch_up(workspace)
-    if workspace.restored == "whole":  # a step's parent is found as it is stored
+    if workspace.restored == ledger.WHOLE:  # a step's parent is found as it is stored
         record.take_from_spool(workspace)
     bank_upkeep.read(workspace)
 

@@ -58,9 +58,23 @@ def _data(content: bytes) -> bytes:
 def listing(folder: str, ref: str) -> dict[str, str]:
     """Each file's path and object id."""
     commit = tip(folder, ref)
-    output = _run(folder, "ls-tree", "-r", "-z", commit) if commit else b""
+    return files_at(folder, commit) if commit else {}
+
+
+def files_at(folder: str, commit: str) -> dict[str, str]:
+    output = _run(folder, "ls-tree", "-r", "-z", commit)
     entries = (entry.partition("\t") for entry in output.decode(errors="replace").split("\0")[:-1])
     return {path: header.split()[2] for header, _, path in entries}
+
+
+def only_added(folder: str, before: str, after: str) -> dict[str, str] | None:
+    """The files that a later commit adds, or None if it also changes or removes any."""
+    output = _run(folder, "diff-tree", "-r", "-z", "--no-renames", before, after)
+    fields = output.decode(errors="replace").split("\0")
+    changes = dict(zip(fields[1::2], map(str.split, fields[::2]), strict=False))
+    if any(change[4] != "A" for change in changes.values()):
+        return None
+    return {path: change[3] for path, change in changes.items()}
 
 
 def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:

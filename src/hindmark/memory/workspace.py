@@ -55,7 +55,7 @@ class Workspace:
 
     @property
     def restored(self) -> str | None:
-        """How much of the ledger a new journal has: `memories`, `all but steps` or the `whole`."""
+        """How much of the ledger a new journal has, in the words of `ledger.restore`."""
         restored: str | None = self.journal.get("restored")
         return restored
 
@@ -63,11 +63,10 @@ class Workspace:
         """Read what the ledger has and the journal lacks. Catch-up does what time does not allow."""
         from hindmark.store import ledger
 
-        is_done = ledger.restore(self.project, self.journal, seconds, with_steps)
-        reached = "whole" if with_steps else "all but steps"
+        reached = ledger.restore(self.project, self.journal, seconds, with_steps)
         with self.journal.transaction():
             meaning.refresh(self.journal)
-            self.journal.put("restored", reached if is_done else "memories")
+            self.journal.put("restored", reached)
 
     def user(self) -> Workspace:
         """The workspace that holds `user` scope."""

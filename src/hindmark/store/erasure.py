@@ -58,8 +58,7 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
             # Forgotten meanwhile: after a kill, the ledger would seem to have lost them, and be
             # set aside with the purged text in it.
             known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)
-            with journal.transaction():
-                journal.run("DELETE FROM segments WHERE ref = ?", ref)
+            ledger.forget_segments(journal, ref)
             _rewrite(project, folder, ref, purged)
             kept = trees.listing(folder, ledger.full_name(ref))
             with journal.transaction():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import time
 from collections import deque
@@ -19,7 +20,9 @@ _FRESH = "ledger.git.fresh"
 _REFS = (events.MEMORY, events.TRACE)  # in order of worth
 _SEGMENT_EVENTS = 2000
 SNAPSHOTS = "snapshots"
+MEMORIES, ALL_BUT_STEPS, WHOLE = "memories", "all but steps", "whole"  # how much was read back
 _DOUBTED = "ledger doubted"
+_READ_UP_TO = "ledger read up to "  # for each ref, a commit whose segments the journal has
 _STEP = b'{"v":1,"id":"s-'  # how this version starts a step's line
 
 
@@ -78,7 +81,14 @@ def segment_path(project: Project, content: bytes) -> str:
 def _unseal(journal: Journal) -> None:
     with journal.transaction():
         journal.run("UPDATE events SET sealed = 0 WHERE sealed")
-        journal.run("DELETE FROM segments")
+        for ref in _REFS:
+            forget_segments(journal, ref)
+
+
+def forget_segments(journal: Journal, ref: str) -> None:
+    with journal.transaction():
+        journal.run("DELETE FROM segments WHERE ref = ?", ref)
+        journal.remove(_READ_UP_TO + ref)
 
 
 def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
@@ -101,35 +111,56 @@ def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
 
 def restore(
     project: Project, journal: Journal, seconds: float = float("inf"), with_steps: bool = True
-) -> bool:
-    """Load the readable segments that the journal lacks, newest first. False if time ran out."""
-    folder, deadline = folder_of(project), time.monotonic() + seconds
+) -> str:
+    """Load the readable segments that the journal lacks, newest first, and say how far that got."""
+    folder, deadline, reached = folder_of(project), time.monotonic() + seconds, WHOLE
     if not trees.exists(folder):
-        return True
+        return reached
     trees.repair_layout(folder)
     for ref in _REFS:
-        known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
-        objects = _listing(folder, ref)
-        if objects is None or known - objects.keys():
-            journal.put(_DOUBTED, 1)
-        missing = {p: name for p, name in reversed((objects or {}).items()) if p not in known}
-        for path, content in _readable(folder, missing):
+        tip, missing = _unread(folder, journal, ref)
+        for path, content in _readable(folder, dict(reversed(missing.items()))):
             if ref != events.MEMORY and time.monotonic() > deadline:
-                return False
+                return MEMORIES
             if content is None:
                 journal.put(_DOUBTED, 1)
             else:
                 _load_segment(journal, ref, path, content, with_steps or ref == events.MEMORY)
-    return True
+        if not all(_has_segment(journal, ref, path) for path in missing):
+            reached = WHOLE if with_steps else ALL_BUT_STEPS
+        elif tip and tip != journal.get(_READ_UP_TO + ref):
+            journal.put(_READ_UP_TO + ref, tip)
+    return reached
 
 
-def _listing(folder: str, ref: str) -> dict[str, str] | None:
+def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[str, str]]:
+    """A ref's tip and the segments that the journal lacks. All are listed only if some have gone."""
+    with contextlib.suppress(process.GitError):
+        tip, before = trees.tip(folder, full_name(ref)), journal.get(_READ_UP_TO + ref)
+        if tip and before and (added := trees.only_added(folder, before, tip)) is not None:
+            return tip, {p: name for p, name in added.items() if not _has_segment(journal, ref, p)}
+    # In this order, so that a seal by another process meanwhile looks like no loss.
+    known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
+    tip, objects = _tip_and_listing(folder, ref)
+    if objects is None or known - objects.keys():
+        journal.put(_DOUBTED, 1)
+        tip = None
+    return tip, {path: name for path, name in (objects or {}).items() if path not in known}
+
+
+def _has_segment(journal: Journal, ref: str, path: str) -> bool:
+    return bool(journal.value("SELECT 1 FROM segments WHERE ref = ? AND path = ?", ref, path))
+
+
+def _tip_and_listing(folder: str, ref: str) -> tuple[str | None, dict[str, str] | None]:
+    """No listing if the ref cannot be read."""
     try:
-        return trees.listing(folder, full_name(ref))
+        tip = trees.tip(folder, full_name(ref))
+        return tip, trees.files_at(folder, tip) if tip else {}
     except process.GitError as error:
         if error.status is None:  # git is missing or slow, which says nothing about the ledger
             raise
-        return None
+        return None, None
 
 
 def _readable(folder: str, objects: dict[str, str]) -> Iterator[tuple[str, bytes | None]]:
@@ -144,8 +175,7 @@ def _readable(folder: str, objects: dict[str, str]) -> Iterator[tuple[str, bytes
 
 
 def _load_segment(journal: Journal, ref: str, path: str, content: bytes, with_steps: bool) -> None:
-    is_known = journal.value("SELECT 1 FROM segments WHERE ref = ? AND path = ?", ref, path)
-    if is_known:  # another process is reading back too
+    if _has_segment(journal, ref, path):  # another process is reading back too
         return
     lines = [] if journal.is_purged(path) else content.split(b"\n")
     wanted = lines if with_steps else [line for line in lines if not line.startswith(_STEP)]
@@ -194,8 +224,7 @@ def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
         if trees.exists(folder):
             trees.repair_layout(folder)
             kept = None if _is_sound(folder, journal) else _replace(project, journal)
-        with journal.transaction():
-            journal.run("DELETE FROM meta WHERE key = ?", _DOUBTED)
+        journal.remove(_DOUBTED)
     return kept
 
 
@@ -204,18 +233,17 @@ def _replace(project: Project, journal: Journal) -> str | None:
     folder, fresh = folder_of(project), project.file(_FRESH)
     # If the trouble is with git or the disk, no sound one can be made, and the old one stays.
     trees.create(fresh, facts.object_format(project.repository))
-    if _listing(folder, "none") is None:  # git does not take it for a repository
+    if _tip_and_listing(folder, "none")[1] is None:  # git does not take it for a repository
         for name in ("HEAD", "config"):
             files.write(os.path.join(folder, name), files.read(os.path.join(fresh, name)) or b"")
     is_repaired = _is_sound(folder, journal)
     restore(project, journal)
-    with journal.transaction():
-        journal.run("DELETE FROM meta WHERE key = 'restored'")  # so that meaning is read anew
+    journal.remove("restored")  # so that meaning is read anew
     if is_repaired or not trees.is_sound(fresh):
         files.remove_folder(fresh)
         return None
     # The journal has no copy of the snapshots.
-    readable = _readable(folder, _listing(folder, SNAPSHOTS) or {})
+    readable = _readable(folder, _tip_and_listing(folder, SNAPSHOTS)[1] or {})
     if carried := {path: content for path, content in readable if content is not None}:
         trees.add(fresh, full_name(SNAPSHOTS), carried, "Keep the snapshots of a damaged ledger")
     _unseal(journal)

@@ -96,8 +96,7 @@ def _from_journal(kept: str, path: str) -> None:
                 with new.transaction():
                     new.add(event, ref, line)
                     new.run("UPDATE events SET sealed = 0 WHERE id = ?", event["id"])
-        with new.transaction():
-            new.run("DELETE FROM meta WHERE key = 'restored'")  # so that meaning is read anew
+        new.remove("restored")  # so that meaning is read anew
 
 
 def _from_archive(kept: str, path: str) -> None:
