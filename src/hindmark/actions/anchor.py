@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 _PREPARED, _PREPARATION = "dead ends prepared by", "1"
 _TURN_FILES = 4
 _WITHOUT_ANCHORS = (
-    "status = 'live' AND scope != 'user' AND json_extract(details, '$.anchors') IS NULL AND NOT"
+    "id IN unsought AND +status = 'live' AND scope != 'user'"
+    " AND json_extract(details, '$.anchors') IS NULL AND NOT"
     " EXISTS (SELECT 1 FROM found_anchors AS f WHERE memory = id AND f.fingerprint = memories.fingerprint)"
 )
 
@@ -41,8 +42,6 @@ def catch_up(workspace: Workspace) -> None:
         _prepare_again_if_outdated(place.journal)
         while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
             pass
-        with place.journal.transaction():
-            cues.sweep(place.journal)
 
 
 def _prepare_again_if_outdated(journal: Journal) -> None:
@@ -69,6 +68,9 @@ def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
 
 def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) -> None:
     journal = workspace.journal
+    with journal.transaction():
+        still = f"SELECT id FROM memories WHERE {_WITHOUT_ANCHORS}"
+        journal.run(f"DELETE FROM unsought WHERE memory NOT IN ({still})")
     waiting = memories.select(journal, _WITHOUT_ANCHORS)
     if not waiting:
         return
@@ -86,7 +88,8 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
         found = anchoring.joined(anchoring.joined(named, mentioned), _files_of(checkout.root, own))
         with journal.transaction():
             journal.run(
-                "INSERT OR REPLACE INTO found_anchors SELECT id, fingerprint, ? FROM memories WHERE id = ?",
+                "INSERT OR REPLACE INTO found_anchors (memory, fingerprint, anchors)"
+                " SELECT id, fingerprint, ? FROM memories WHERE id = ?",
                 jsontext.dumps(found),
                 memory.id,
             )

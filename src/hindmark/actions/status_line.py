@@ -12,10 +12,7 @@ from hindmark.store import faults
 from hindmark.store import project as projects
 
 _PATIENCE = 0.2
-_STALE = (
-    f"+{memories.LIVE} AND id IN"
-    f" (SELECT memory FROM checks INDEXED BY checks_stale WHERE root = ? AND state IN {checks.STALE})"
-)
+_STALE = f"+{memories.LIVE} AND id IN (SELECT memory {checks.DOUBTED} AND state IN {checks.STALE})"
 
 
 def compose(session: str, launch_folder: str, folder: str) -> str:

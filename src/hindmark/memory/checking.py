@@ -28,7 +28,7 @@ def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
     if not workspace.settings["code.anchors"]:
         return []
     catch_up(workspace.journal, workspace.project)
-    doubted = "SELECT memory FROM checks WHERE +root = ? AND state != 'fresh'"
+    doubted = f"SELECT memory {checks.DOUBTED}"
     among = f"? IN ('', kind) AND id IN ({doubted} UNION SELECT memory FROM unsettled)"
     root = text.storable(workspace.project.root)
     return select(workspace.journal, f"+status = 'live' AND {among}", kind, root)
@@ -92,15 +92,15 @@ def _refresh(
 def catch_up(journal: Journal, project: Project) -> None:
     """Check what is new or touched since the last time, without reading the other memories."""
     root = text.storable(project.root)
-    newest, done = journal.last_seq(), journal.get(_cursor(root))
+    newest = [journal.last_seq(), journal.value("SELECT max(seq) FROM found_anchors") or 0]
+    done = jsontext.loads(journal.get(_cursor(root)) or "[0, 0]")
     due = journal.column(
-        "SELECT subject FROM events WHERE seq > ?1 AND kind IN ('memory', 'memory.change')"
-        " UNION SELECT memory FROM found_anchors AS f WHERE anchors != '[]'"
-        "  AND NOT EXISTS (SELECT 1 FROM checks WHERE memory = f.memory AND +root = ?2)"
-        " UNION SELECT memory FROM checks WHERE +root = ?2 AND state IN ('gone', 'unknown')"
-        "  AND head IS NOT ?3",
-        *(done or 0, root, project.head().commit),
+        "SELECT subject FROM events WHERE seq > ? AND kind IN ('memory', 'memory.change')"
+        " UNION ALL SELECT memory FROM found_anchors WHERE seq > ?",
+        *done,
     )
+    lost = f"SELECT memory {checks.DOUBTED} AND state IN ('gone', 'unknown') AND head IS NOT ?"
+    due += journal.column(lost, root, project.head().commit)
     seen = "FROM checks WHERE root = ?"
     for path, signature in journal.rows(f"SELECT DISTINCT path, signature {seen}", root):
         if signature != signatures.signature(project.root, path):
@@ -110,7 +110,7 @@ def catch_up(journal: Journal, project: Project) -> None:
         journal, project, checks.anchors_of(journal, select(journal, among, jsontext.dumps(due)))
     )
     if newest != done and project.is_writable:
-        journal.put(_cursor(root), newest)
+        journal.put(_cursor(root), jsontext.dumps(newest))
 
 
 def drop_worktree(journal: Journal, root: str) -> None:

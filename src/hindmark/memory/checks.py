@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     Anchored = dict[str, list[Json]]  # anchors, by memory
 
 STALE = ("changed", "gone")
+DOUBTED = "FROM checks INDEXED BY checks_doubted WHERE root = ? AND state != 'fresh'"
 MAX_ANCHORS = 64
 _BATCH = 500
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 FILE, WORD = "/", " "  # what a cue starts with
 IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
+_ABOUT_MEMORIES = ("cues", "dead_ends", "found_anchors", "unsought", "unsettled", "checks")
 
 
 def refresh(journal: Journal, most: int = -1) -> bool:
@@ -24,6 +25,8 @@ def refresh(journal: Journal, most: int = -1) -> bool:
             for table in ("uncued", "cues", "dead_ends"):
                 journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
             memory = memories.get(journal, memory_id)
+            for table in () if memory else _ABOUT_MEMORIES:
+                journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
             if memory is None or memory.status != "live":
                 continue
             anchors = checks.anchors_of(journal, [memory]).get(memory_id, [])
@@ -64,5 +67,5 @@ def on_file(journal: Journal, root: str, path: str) -> list[str]:
 
 def sweep(journal: Journal) -> None:
     """Drop all that was worked out about memories that no longer exist. Call inside a transaction."""
-    for table in ("cues", "dead_ends", "found_anchors", "unsettled", "checks"):
+    for table in _ABOUT_MEMORIES:
         journal.run(f"DELETE FROM {table} WHERE memory NOT IN (SELECT id FROM memories)")

@@ -8,13 +8,21 @@ TABLES = """
     CREATE INDEX cues_by_memory ON cues (memory);
     CREATE TABLE dead_ends (memory TEXT PRIMARY KEY, needs TEXT NOT NULL, idea TEXT NOT NULL);
     CREATE TABLE uncued (memory TEXT PRIMARY KEY) WITHOUT ROWID;
-    CREATE TRIGGER memory_saved AFTER INSERT ON memories
-        BEGIN INSERT OR REPLACE INTO uncued VALUES (new.id); END;
+    CREATE TRIGGER memory_saved AFTER INSERT ON memories BEGIN
+        INSERT OR REPLACE INTO uncued VALUES (new.id);
+        INSERT OR REPLACE INTO unsought VALUES (new.id);
+    END;
+    CREATE TRIGGER memory_dropped AFTER DELETE ON memories
+        BEGIN INSERT OR REPLACE INTO uncued VALUES (old.id); END;
 
     -- The anchors of memories that came without any: mined, imported or read from the bank.
     CREATE TABLE found_anchors (
-        memory TEXT PRIMARY KEY, fingerprint TEXT NOT NULL, anchors TEXT NOT NULL
-    ) WITHOUT ROWID;
+        seq INTEGER PRIMARY KEY AUTOINCREMENT,  -- for the cursor of each worktree's checks
+        memory TEXT NOT NULL UNIQUE,
+        fingerprint TEXT NOT NULL,
+        anchors TEXT NOT NULL
+    );
+    CREATE TABLE unsought (memory TEXT PRIMARY KEY) WITHOUT ROWID;  -- may lack those still
     -- Memories written in a turn, to be anchored again when it ends.
     CREATE TABLE unsettled (
         memory TEXT PRIMARY KEY, session TEXT NOT NULL, root TEXT NOT NULL, clock INTEGER NOT NULL
@@ -32,8 +40,8 @@ TABLES = """
         head TEXT,
         PRIMARY KEY (memory, anchor, root)
     ) WITHOUT ROWID;
-    CREATE INDEX checks_by_path ON checks (root, path);
-    CREATE INDEX checks_stale ON checks (root, memory) WHERE state IN ('changed', 'gone');
+    CREATE INDEX checks_by_path ON checks (root, path, signature);
+    CREATE INDEX checks_doubted ON checks (root, memory) WHERE state != 'fresh';
     -- Errors that a session got past, by a digest of their message.
     CREATE TABLE recoveries (
         error TEXT, session TEXT, time INTEGER NOT NULL, sequel TEXT NOT NULL,
