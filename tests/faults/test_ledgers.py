@@ -6,6 +6,7 @@ import tracemalloc
 
 import pytest
 
+from hindmark.capture import mining
 from hindmark.git import trees
 from hindmark.memory import steps
 from hindmark.store import erasure, ledger
@@ -67,6 +68,32 @@ def test_catch_up_goes_on_and_writes_the_ledger_again(repo, folder, hole, was_re
 
     lose_journal(repo)
     assert sorted(repo.texts()) == SAID and found(repo, "zebra") == ["s"]
+
+
+@pytest.mark.parametrize("later", [[], ["Later"]])
+def test_catch_up_notices_the_loss_of_what_was_sealed_since_it_last_ran(repo, folder, later):
+    repo.run("index")
+    repo.remember("Just before the power failed")
+    Repo(folder).git("update-ref", MEMORY, f"{MEMORY}~1")
+    for text in later:
+        repo.remember(text)
+    repo.run("index")
+
+    lose_journal(repo)
+    assert sorted(repo.texts()) == ["Just before the power failed", *later, *SAID]
+
+
+def test_a_new_ledger_is_filled_even_if_catch_up_then_fails(repo, folder, monkeypatch):
+    def fail(_):
+        raise OSError("it goes no further")
+
+    HOLES["an older ref"](folder)
+    with monkeypatch.context() as patch:
+        patch.setattr(mining, "catch_up", fail)
+        assert repo.attempt("index").status == 1
+
+    lose_journal(repo)
+    assert sorted(repo.texts()) == SAID
 
 
 def test_a_ledger_is_not_set_aside_because_git_itself_fails(repo, folder, home):

@@ -22,7 +22,7 @@ _SEGMENT_EVENTS = 2000
 SNAPSHOTS = "snapshots"
 MEMORIES, ALL_BUT_STEPS, WHOLE = "memories", "all but steps", "whole"  # how much was read back
 _DOUBTED = "ledger doubted"
-_READ_UP_TO = "ledger read up to "  # for each ref, a commit whose segments the journal has
+_READ_UP_TO = "ledger read "  # for each ref, a commit whose segments the journal has, and how many
 _STEP = b'{"v":1,"id":"s-'  # how this version starts a step's line
 
 
@@ -118,7 +118,7 @@ def restore(
         return reached
     trees.repair_layout(folder)
     for ref in _REFS:
-        tip, missing = _unread(folder, journal, ref)
+        mark, missing = _unread(folder, journal, ref)
         for path, content in _readable(folder, dict(reversed(missing.items()))):
             if ref != events.MEMORY and time.monotonic() > deadline:
                 return MEMORIES
@@ -128,24 +128,39 @@ def restore(
                 _load_segment(journal, ref, path, content, with_steps or ref == events.MEMORY)
         if not all(_has_segment(journal, ref, path) for path in missing):
             reached = WHOLE if with_steps else ALL_BUT_STEPS
-        elif tip and tip != journal.get(_READ_UP_TO + ref):
-            journal.put(_READ_UP_TO + ref, tip)
+        elif mark and mark != journal.get(_READ_UP_TO + ref):
+            journal.put(_READ_UP_TO + ref, mark)
     return reached
 
 
 def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[str, str]]:
-    """A ref's tip and the segments that the journal lacks. All are listed only if some have gone."""
+    """The segments that the journal lacks, and what to note once it has them."""
     with contextlib.suppress(process.GitError):
-        tip, before = trees.tip(folder, full_name(ref)), journal.get(_READ_UP_TO + ref)
-        if tip and before and (added := trees.only_added(folder, before, tip)) is not None:
-            return tip, {p: name for p, name in added.items() if not _has_segment(journal, ref, p)}
+        if found := _added_since_reading(folder, journal, ref):
+            return found
     # In this order, so that a seal by another process meanwhile looks like no loss.
     known = set(journal.column("SELECT path FROM segments WHERE ref = ?", ref))
     tip, objects = _tip_and_listing(folder, ref)
+    missing = {path: name for path, name in (objects or {}).items() if path not in known}
     if objects is None or known - objects.keys():
         journal.put(_DOUBTED, 1)
-        tip = None
-    return tip, {path: name for path, name in (objects or {}).items() if path not in known}
+        return None, missing
+    return tip and f"{tip} {len(objects)}", missing
+
+
+def _added_since_reading(
+    folder: str, journal: Journal, ref: str
+) -> tuple[str, dict[str, str]] | None:
+    """As `_unread`, without listing them all. None if some may have gone."""
+    before, _, count = (journal.get(_READ_UP_TO + ref) or "").partition(" ")
+    known = journal.value("SELECT count(*) FROM segments WHERE ref = ?", ref)
+    tip = before and trees.tip(folder, full_name(ref))
+    if not tip or (added := trees.only_added(folder, before, tip)) is None:
+        return None
+    missing = {path: name for path, name in added.items() if not _has_segment(journal, ref, path)}
+    total = int(count) + len(added)
+    # A segment that was sealed since that reading, and then lost, is in neither commit.
+    return (f"{tip} {total}", missing) if known + len(missing) <= total else None
 
 
 def _has_segment(journal: Journal, ref: str, path: str) -> bool:
@@ -214,7 +229,7 @@ def mend(project: Project, journal: Journal) -> str | None:
 def settle_doubts(project: Project, journal: Journal) -> None:
     """Check the ledger if a reading has met a hole in it. It is too slow to do otherwise."""
     if journal.get(_DOUBTED):
-        _replace_if_unsound(project, journal)
+        mend(project, journal)
 
 
 def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
