@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 import tracemalloc
 
 import pytest
@@ -94,6 +95,28 @@ def test_a_new_ledger_is_filled_even_if_catch_up_then_fails(repo, folder, monkey
 
     lose_journal(repo)
     assert sorted(repo.texts()) == SAID
+
+
+def test_a_ledger_is_written_to_but_not_judged_while_it_is_packed(repo, folder, monkeypatch):
+    def check():
+        with ledger.Journal(repo.project) as journal:
+            order.append(ledger.is_sound(repo.project, journal))
+
+    def pack(*arguments):
+        checker.start()
+        repo.remember("Meanwhile")
+        maintain(*arguments)
+        checker.join(0.3)
+        order.append("packed")
+
+    order, checker, maintain = [], threading.Thread(target=check), trees.maintain
+    monkeypatch.setattr(trees, "maintain", pack)
+    ledger.maintain(repo.project, is_due=True)
+    checker.join()
+
+    assert order == ["packed", True] and (folder / MEMORY).exists()
+    lose_journal(repo)
+    assert sorted(repo.texts()) == ["Meanwhile", *SAID]
 
 
 def test_a_ledger_is_not_set_aside_because_git_itself_fails(repo, folder, home):

@@ -120,7 +120,10 @@ def repair_layout(folder: str) -> None:
 
 def maintain(folder: str, is_due: bool = False) -> None:
     """Pack when it is due. fast-import never does, and nothing else runs here."""
-    options = (f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false")
+    options = (
+        *(f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false"),
+        *("-c", "gc.packRefs=false"),  # `add` would take its lock on a ref for a dead writer's
+    )
     process.run(
         folder, "gc", "--quiet", *([] if is_due else ["--auto"]), options=options, timeout=_SLOW
     )

@@ -47,13 +47,13 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
     folder = ledger.folder_of(project)
     if not trees.exists(folder):
         return
-    with ledger.lock(project):
+    with ledger.at_rest(project):
         # Left by a git that was killed, these would stop every purge, or keep a pack from it.
         for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/*.keep"):
             for path in glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True):
                 files.remove(path)
     ledger.mend(project, journal)  # or a segment that is lost would pass for one that was purged
-    with ledger.lock(project):
+    with ledger.at_rest(project):
         for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
             # Forgotten meanwhile: after a kill, the ledger would seem to have lost them, and be
             # set aside with the purged text in it.

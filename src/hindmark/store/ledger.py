@@ -19,6 +19,7 @@ FOLDER = "ledger.git"
 _FRESH = "ledger.git.fresh"
 _REFS = (events.MEMORY, events.TRACE)  # in order of worth
 _SEGMENT_EVENTS = 2000
+_WAIT_FOR_PACKING = 600
 SNAPSHOTS = "snapshots"
 MEMORIES, ALL_BUT_STEPS, WHOLE = "memories", "all but steps", "whole"  # how much was read back
 _DOUBTED = "ledger doubted"
@@ -45,6 +46,18 @@ def full_name(ref: str) -> str:
 
 def lock(project: Project) -> files.Lock:
     return files.Lock(project.file("ledger.lock"), database.PATIENT)
+
+
+@contextlib.contextmanager
+def at_rest(project: Project) -> Iterator[None]:
+    """Neither written to nor being packed: to `git fsck`, objects that are moving seem lost."""
+    with _packing_lock(project), lock(project):
+        yield
+
+
+def _packing_lock(project: Project) -> files.Lock:
+    """Apart from the writers' lock, so that no `remember` waits for the packing."""
+    return files.Lock(project.file("packing.lock"), _WAIT_FOR_PACKING)
 
 
 def seal(project: Project, journal: Journal, refs: tuple[str, ...] = _REFS) -> int:
@@ -205,7 +218,7 @@ def _load_segment(journal: Journal, ref: str, path: str, content: bytes, with_st
 
 def is_sound(project: Project, journal: Journal) -> bool:
     """Whether the ledger is readable, and still holds all that the journal has seen in it."""
-    with lock(project):
+    with at_rest(project):
         return _is_sound(folder_of(project), journal)
 
 
@@ -234,7 +247,7 @@ def settle_doubts(project: Project, journal: Journal) -> None:
 
 def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
     folder, kept = folder_of(project), None
-    with lock(project):
+    with at_rest(project):
         files.remove_folder(project.file(_FRESH))  # left by a kill, it would outlast a purge
         if trees.exists(folder):
             trees.repair_layout(folder)
@@ -276,4 +289,5 @@ def unsealed(journal: Journal) -> int:
 
 def maintain(project: Project, is_due: bool = False) -> None:
     if trees.exists(folder_of(project)):
-        trees.maintain(folder_of(project), is_due)
+        with _packing_lock(project):
+            trees.maintain(folder_of(project), is_due)
