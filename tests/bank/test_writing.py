@@ -34,6 +34,16 @@ def test_a_lesson_is_appended_once_uncommitted_with_its_id(bank):
     assert len(bank.json("search", "pin image")["items"]) == 1
 
 
+@pytest.mark.parametrize("opening", ["Mind these:", "Mind these. Why: they all broke."])
+def test_a_long_lesson_is_not_cut_by_being_read_back_from_its_file(bank, opening):
+    said = " ".join([opening, *(f"part{number}" for number in range(11_000))])
+    memory_id = lesson(bank, said)
+    bank.run("index")
+
+    assert said in text_of(bank, "LESSONS.md")
+    assert bank.json("show", memory_id)["text"] == said
+
+
 @pytest.mark.parametrize("opening", ["```", "~~~", "````"])
 def test_a_fence_that_was_left_open_does_not_swallow_a_lesson(bank, opening):
     bank.write("LESSONS.md", f"# Lessons\n\n- {SEED}\n\n{opening}sh\nmake seed\n")

@@ -18,6 +18,7 @@ from hindmark.memory import changes, history, meaning, memories
 from hindmark.store import events, faults
 
 if TYPE_CHECKING:
+    from hindmark.bank.lessons import Entry
     from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
     from hindmark.store.journal import Journal
@@ -92,8 +93,8 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
         {
             "id": entry.memory_id,
             "kind": entry.kind,
-            "text": text.clip(entry.text, changes.MAX_CHARACTERS),
-            "why": entry.why and text.clip(entry.why, changes.MAX_CHARACTERS),
+            "text": text.clip(entry.text, _room(entry)),
+            "why": entry.why and text.clip(entry.why, _room(entry)),
             "time": min(moment, clock.now()),
         }
         for entry, moment in zip(held, times, strict=True)
@@ -101,6 +102,11 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
     entries = [entry for entry in entries if not is_purged(workspace.journal, entry)]
     summary = state.summary(found) if role in layout.STATE else None
     return {"entries": entries, "edited": edited, "summary": summary}
+
+
+def _room(entry: Entry) -> int:
+    """A stored memory's line is read whole, reason and all, or the cut would pass for an edit."""
+    return 2 * changes.MAX_STATEMENT if entry.memory_id else changes.MAX_CHARACTERS
 
 
 def _times(dated: list[int | None], edited: int) -> list[int]:
