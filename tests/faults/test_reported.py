@@ -179,6 +179,15 @@ def test_the_longest_memory_outlives_its_journal_and_reaches_a_teammate(tmp_path
     assert bob.texts() == [longest]
 
 
+def test_a_memory_that_a_ledger_would_not_give_back_is_refused(repo):
+    about = [part for number in range(50) for part in ("--about", f"{number:02}" + "\1" * 998)]
+
+    said = repo.attempt("remember", "a" + "\1" * 99_999, "--why", "b" + "\1" * 9_999, *about)
+
+    assert said.status == 1 and "the limit is 900,000" in said.err
+    assert repo.texts() == []
+
+
 _MEASURED = """
 from hindmark.hook.detached import main
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from hindmark import clock, ids, text
+from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
 from hindmark.memory import history, memories, steps
 from hindmark.memory.memories import Memory
@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from hindmark.memory.threads import Thread
     from hindmark.memory.workspace import Workspace
 
-# At their longest, the parts of a memory together still fit in one event.
 MAX_STATEMENT, MAX_CHARACTERS, _MAX_PATH = 100_000, 10_000, 1_000
 _MAX_ABOUT = 50
+_MAX_BYTES = events.MAX_BYTES - 100_000  # the rest is for the event's other fields
 _REVIVED = {"forgotten": False, "replaced_by": None}
 
 
@@ -76,6 +76,8 @@ def fields_of(statement: Statement) -> Json:
         "done": kind == "milestone" and not statement.planned,
     }
     anchors = {} if statement.anchors is None else {"anchors": statement.anchors}
+    if (size := len(jsontext.dumps(fields | anchors).encode())) > _MAX_BYTES:
+        raise HindmarkError(f"the memory takes {size:,} bytes, and the limit is {_MAX_BYTES:,}")
     return {name: value for name, value in fields.items() if value} | anchors
 
 
