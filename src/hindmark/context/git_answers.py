@@ -1,10 +1,13 @@
-"""What a briefing asks git about commits. Those never change, so catch-up can ask ahead."""
+"""What a briefing asks git about commits. Catch-up can ask ahead, since those never change."""
 
 from __future__ import annotations
 
-from hindmark import ids, jsontext, text
+import os
+
+from hindmark import files, ids, jsontext, text
 from hindmark.git import facts
 from hindmark.git.repository import HEADS
+from hindmark.store import redaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +16,10 @@ if TYPE_CHECKING:
 
     from hindmark.git.repository import Repository
     from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+_KEY = "git answer "
+_SUBJECT = 200  # characters
 
 
 def subjects_ahead(
@@ -24,8 +31,13 @@ def subjects_ahead(
         return None
     if own in bases:
         return []
-    subjects: list[str] | None = _kept(workspace, repository, facts.subjects, own, bases)
+    subjects: list[str] | None = _kept(workspace, repository, _subjects, own, bases)
     return subjects
+
+
+def _subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
+    found = facts.subjects(repository, own, bases)
+    return found and [redaction.head(subject, _SUBJECT) for subject in found]
 
 
 def has_commit_since(
@@ -37,12 +49,19 @@ def has_commit_since(
     )
 
 
+def forget(journal: Journal) -> None:
+    """For a purge: they may quote a commit that git itself has dropped."""
+    journal.run("DELETE FROM meta WHERE key GLOB ?", _KEY + "*")
+
+
 def _kept(
     workspace: Workspace, repository: Repository, ask: Callable[..., Any], *question: object
 ) -> Any:
     """Each worktree keeps the last answer to each kind of question."""
-    journal, asked = workspace.journal, ids.digest(ascii(question))
-    key = f"git {ask.__name__}:{text.storable(workspace.project.worktree)}"
+    # A shallow clone that is deepened shows more history behind the same commits.
+    cut = files.read(os.path.join(repository.common_dir, "shallow"))
+    journal, asked = workspace.journal, ids.digest(ascii((question, cut)))
+    key = f"{_KEY}{ask.__name__}:{text.storable(workspace.project.worktree)}"
     before, answer = jsontext.loads(journal.get(key) or "[0, 0]")
     if before != asked:
         answer = jsontext.storable(ask(repository, *question))

@@ -9,6 +9,7 @@ from functools import partial
 from hindmark import files, jsontext
 from hindmark.actions.purging import in_bank, places
 from hindmark.actions.purging.needles import holds, masked
+from hindmark.context import git_answers
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import shelving
 from hindmark.store import erasure, faults, spool
@@ -55,6 +56,7 @@ def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: 
             if is_own:
                 in_bank.from_notes(journal, needles)
                 _from_branches(journal, needles)
+                git_answers.forget(journal)
             has_changed = journal.value("SELECT total_changes()") != before
         if has_changed:
             erasure.scrub(journal)

@@ -16,6 +16,7 @@ from hindmark import jsontext
 from hindmark.git import ancestry, patches
 from hindmark.memory import branches, commits, relations, threads
 from hindmark.memory.life import trunks
+from hindmark.store import redaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -145,7 +146,7 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
         "tip": branch.tip,
         "own": own,
         "patches": [[c.patch, c.result, c.authorship] for c in found if c.result],
-        "subjects": [c.subject[:100] for c in found if len(c.parents) < 2][:20],
+        "subjects": [redaction.redact(c.subject)[:100] for c in found if len(c.parents) < 2][:20],
         "wholes": (wholes + previous.get("wholes", []))[:_EARLIER_TIPS],
         "files": files[: patches.MAX_FILES + 1],
         "lines": sorted(whole.lines)[:_SAMPLED_LINES],
