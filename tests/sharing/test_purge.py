@@ -278,6 +278,16 @@ def test_a_text_is_found_however_it_was_stored():
     assert needle.is_in_bytes(json.dumps([needle.text]).encode())
 
 
+@pytest.mark.parametrize("said", ["PIN 4417", " ".join(f"part{n}" for n in range(1_500))], ids=len)
+def test_a_purge_names_a_damaged_journal_whatever_the_length_of_the_text(repo, said):
+    memory_id = repo.remember(said)
+    shutil.copy(repo.store / "journal.db", repo.store / "journal.db.damaged-1-0f0f")
+
+    notes = repo.attempt("purge", memory_id, "--yes").err
+
+    assert f"is yours to delete: {repo.store}/journal.db.damaged-1-0f0f\n" in notes
+
+
 def test_mending_the_ledger_keeps_the_snapshots(repo):
     repo.remember("Round half to even")
     notes_of(repo).write("MEMORY.md", "Kept\n")

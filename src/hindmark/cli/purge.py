@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import callers, opening, reading
-from hindmark.actions.purging import finding, of_findings, of_session, sweep
+from hindmark.actions.purging import finding, of_findings, of_session, places, sweep
 from hindmark.cli import output
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
@@ -131,6 +131,8 @@ def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> Non
 def _close(caller: opening.Caller, remaining: list[str]) -> None:
     for path in remaining:
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
+    for path in opening.use(caller, places.set_aside):
+        output.note(f"May still hold its text, and is yours to delete: {paths.abbreviate(path)}")
     if opening.use(caller, sweep.is_owed_to_remote):
         output.note(
             "It had been published: run `hindmark push` to erase it from the remote. Other clones"

@@ -75,7 +75,7 @@ def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> li
 
 def _out_of_reach(workspace: Workspace, needle: Needle) -> list[str]:
     of_client = glob.glob(glob.escape(snapshots.folder_of(workspace)) + "/**", recursive=True)
-    found = [*filter(needle.is_in_file, of_client), *places.set_aside(workspace, needle)]
+    found = list(filter(needle.is_in_file, of_client))
     for root in places.worktrees(workspace):
         found += _in_worktree(workspace.project, root, needle)
     return found

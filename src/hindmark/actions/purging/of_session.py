@@ -17,7 +17,6 @@ from hindmark.sharing import markers
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
-from hindmark.store.matching import Needle
 from hindmark.store.snapshots import Shelf
 
 
@@ -79,7 +78,7 @@ def purge(workspace: Workspace, session: str) -> list[str]:
                     markers.write(place, {"sources": sources, "snapshots": contents})
         sweep.finish(workspace, archive)
         named = dict.fromkeys(places.transcripts_of(archive, session) + memory_files + bank_files)
-    return [*filter(os.path.exists, named), *places.set_aside(workspace, Needle(session))]
+    return list(filter(os.path.exists, named))
 
 
 def _sources_of(archive: Archive, session: str) -> list[str]:

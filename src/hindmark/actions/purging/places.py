@@ -10,7 +10,6 @@ from hindmark.git import linked
 from hindmark.memory.workspace import Workspace
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
-from hindmark.store.matching import Needle
 
 
 def registered(archive: Archive) -> list[projects.Project]:
@@ -29,12 +28,13 @@ def transcripts_of(archive: Archive, session: str) -> list[str]:
     return [cursor.path for cursor in archive.cursors().values() if cursor.session == session]
 
 
-def set_aside(workspace: Workspace, needle: Needle) -> list[str]:
-    """Damaged stores that may hold the text. They stay, for what could not be salvaged."""
-    stores = (workspace.project.store, paths.data(), projects.of_user().store)
-    damaged = [path for store in stores for path in damaged_in(store)]
-    # A folder is a ledger. That is compressed, so nothing shows what it holds.
-    return [path for path in damaged if os.path.isdir(path) or needle.is_in_file(path)]
+def set_aside(workspace: Workspace) -> list[str]:
+    """Damaged stores, which stay for what could not be salvaged.
+
+    No search shows what one holds: a ledger is compressed, and a database splits a long text.
+    """
+    stores = dict.fromkeys((workspace.project.store, paths.data(), projects.of_user().store))
+    return [path for store in stores for path in sorted(damaged_in(store))]
 
 
 def damaged_in(folder: str) -> list[str]:
