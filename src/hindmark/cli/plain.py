@@ -54,8 +54,10 @@ def _split(signature: inspect.Signature, given: list[str]) -> tuple[list[str], d
             lists.setdefault(option.name, []).append(_text(given.pop(0)))
         elif option.name in options:
             raise ValueError(word)
+        elif option.default is False:
+            options[option.name] = True
         else:
-            options[option.name] = option.default is False or _value(option, given.pop(0))
+            options[option.name] = _value(option, given.pop(0))
     return words, options | lists
 
 

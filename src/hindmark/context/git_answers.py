@@ -1,4 +1,4 @@
-"""What a briefing asks git about commits. Catch-up can ask ahead, since those never change."""
+"""What a briefing asks git about commits. Those never change, so catch-up can ask ahead."""
 
 from __future__ import annotations
 
