@@ -7,7 +7,6 @@ import os
 from hindmark import files, ids, jsontext, text
 from hindmark.git import facts
 from hindmark.git.repository import HEADS
-from hindmark.store import redaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ def subjects_ahead(
 
 
 def _subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
+    from hindmark.store import redaction
+
     found = facts.subjects(repository, own, bases)
     return found and [redaction.head(subject, _SUBJECT) for subject in found]
 
