@@ -190,3 +190,18 @@ def test_only_a_tables_bars_are_read_as_separators():
 
     assert options.offered(listed)["1"] == "Run `git log | cat`"
     assert options.offered(table)["1"] == "Redis: fast"
+
+
+@pytest.mark.parametrize(
+    ("branch", "days_ago", "is_briefed"),
+    [("main", 20, True), ("main", 40, False), ("jwt", 40, True)],
+)
+def test_the_trunk_stops_briefing_an_old_suggestion_but_keeps_it(
+    repo, branch, days_ago, is_briefed
+):
+    repo.git("checkout", "--quiet", "-B", branch)
+    past = Transcript(repo.path, branch=branch, days_ago=days_ago)
+    past.prompt("Implement the following plan:\n# Use JWT\nServers keep no state.")
+
+    assert len(suggestions(repo)) == 1
+    assert ("Unconfirmed decision" in repo.lines()) == is_briefed

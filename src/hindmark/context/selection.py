@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hindmark import clock
 from hindmark.context import budget, memory_lines
 from hindmark.memory import checks, memories
 
@@ -20,6 +21,7 @@ _INHERITED_ROOM = 1_000
 _RELEVANT = 5
 _SEARCHED_FOR_RELEVANCE = 500
 _SUGGESTIONS = 3
+_SUGGESTED_ON_TRUNK_FOR = 30 * clock.DAY  # a branch ends, but the trunk would repeat them for ever
 _COUNT_ROOM = 70  # for the closing line that counts what was left out
 
 
@@ -90,8 +92,11 @@ def _ranked(
     yield _in_turn(by_kind), _INHERITED_ROOM
     yield _relevant(workspace, thread, heritable, topic), everything
     if with_suggestions:
-        suggested = "status = 'live' AND suggested = 1 AND (thread = ? OR kind = 'lesson')"
-        yield memories.select(journal, suggested, thread.id, limit=_SUGGESTIONS), everything
+        since = clock.now() - _SUGGESTED_ON_TRUNK_FOR if thread.is_trunk else 0
+        wanted = (
+            "status = 'live' AND suggested = 1 AND (thread = ? AND time > ? OR kind = 'lesson')"
+        )
+        yield memories.select(journal, wanted, thread.id, since, limit=_SUGGESTIONS), everything
 
 
 def _in_turn(by_kind: list[list[Memory]]) -> list[Memory]:
