@@ -10,7 +10,8 @@ import pytest
 from hindmark.capture import mining
 from hindmark.git import trees
 from hindmark.memory import steps
-from hindmark.store import erasure, ledger
+from hindmark.store import erasure, ledger, sealing
+from hindmark.store.journal import Journal
 from tests.support.health import assert_whole, user_data
 from tests.support.recall import found
 from tests.support.team import MEMORY, holders
@@ -99,8 +100,8 @@ def test_a_new_ledger_is_filled_even_if_catch_up_then_fails(repo, folder, monkey
 
 def test_a_ledger_is_written_to_but_not_judged_while_it_is_packed(repo, folder, monkeypatch):
     def check():
-        with ledger.Journal(repo.project) as journal:
-            order.append(ledger.is_sound(repo.project, journal))
+        with Journal(repo.project) as journal:
+            order.append(sealing.is_sound(repo.project, journal))
 
     def pack(*arguments):
         checker.start()
@@ -206,7 +207,7 @@ def test_list_and_remember_do_not_wait_for_the_steps_yet_miss_nothing(repo):
 
     assert repo.json("list", "--all") == listed
     repo.run("forget", repo.remember("Said since"))
-    with ledger.Journal(repo.project) as journal:
+    with Journal(repo.project) as journal:
         assert steps.count(journal) == 0
     assert repo.json("log") == logged
 

@@ -9,7 +9,7 @@ import pytest
 
 from hindmark.memory import steps
 from hindmark.sharing import markers
-from hindmark.store import erasure, ledger, receipts
+from hindmark.store import erasure, receipts, sealing
 from hindmark.store.archive import Archive
 from tests.support import doomed
 from tests.support.health import assert_whole, user_data
@@ -62,7 +62,7 @@ def test_an_unsealed_step_is_found_behind_thousands_of_sealed_ones(repo):
                 data = {"step": "NOTE", "text": f"Sealed {number}."}
                 when = {"origin": "agent", "moment": number + 1, "commit": None, "is_live": False}
                 steps.add(workspace, f"s-{number}", "trunk", "s", data, **when)
-        ledger.seal(workspace.project, workspace.journal)
+        sealing.seal(workspace.project, workspace.journal)
     repo.session().prompt("Only the journal has this")
     blank_pages(repo.store / "journal.db", "Sealed 2400.")
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from hindmark.git import trees
-from hindmark.store import events, ledger
+from hindmark.store import events, sealing
 from tests.support.world import Repo, faults
 
 
@@ -154,7 +154,7 @@ def test_a_seal_that_is_repeated_after_a_crash_doubles_nothing(worked):
     before = everything(worked)
     with worked.workspace() as workspace:
         workspace.journal.run("UPDATE events SET sealed = 0")
-        assert ledger.seal(workspace.project, workspace.journal)
+        assert sealing.seal(workspace.project, workspace.journal)
     delete_journal(worked)
     assert everything(worked) == before
 

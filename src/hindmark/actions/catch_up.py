@@ -22,7 +22,7 @@ from hindmark.capture import mining, summarise, transcripts
 from hindmark.context import briefing
 from hindmark.memory import meaning, threads
 from hindmark.memory.life import following
-from hindmark.store import index, ledger
+from hindmark.store import index, ledger, sealing
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 
@@ -61,7 +61,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             if rebuild:
                 meaning.discard(workspace.journal)
             workspace.restore()
-            ledger.settle_doubts(workspace.project, workspace.journal)
+            sealing.settle_doubts(workspace.project, workspace.journal)
             sweep.finish(workspace, archive)
             read(workspace, archive, backlog.cursors, progress, report)
             following.catch_up(workspace)  # transcripts may have named more branches
@@ -73,7 +73,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             report.problems += snapshots.catch_up(workspace)
             report.problems += bank_upkeep.catch_up(workspace)
             for place in workspace.with_user():
-                report.sealed += ledger.seal(place.project, place.journal)
+                report.sealed += sealing.seal(place.project, place.journal)
                 ledger.maintain(place.project)
             index.using(partial(indexing.catch_up, workspace, archive))
             # Last, so that a slow remote holds up nothing that the next hook needs.

@@ -14,7 +14,7 @@ from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
 from hindmark.git import process
 from hindmark.memory import sessions
-from hindmark.store import archive, database, faults, journal, ledger, salvage, spool
+from hindmark.store import archive, database, faults, journal, ledger, salvage, sealing, spool
 from hindmark.store import project as projects
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
@@ -148,7 +148,7 @@ def _ledger(project: projects.Project) -> Iterator[Check]:
         if not place.exists:
             continue
         with journal.Journal(place, patience=5) as opened:
-            if not ledger.is_sound(place, opened):
+            if not sealing.is_sound(place, opened):
                 raise HindmarkError(f"{ledger.folder_of(place)} is damaged or incomplete", _FIX)
     if project.exists:
         yield Check("ledger", OK, "holds all that was sealed")
@@ -222,8 +222,8 @@ def _mend_client(project: projects.Project, client: str) -> Iterator[str]:
 
 def _mend_ledger(place: projects.Project) -> Iterator[str]:
     with journal.Journal(place) as opened:
-        if not ledger.is_sound(place, opened):
-            kept = ledger.mend(place, opened)
+        if not sealing.is_sound(place, opened):
+            kept = sealing.mend(place, opened)
             old = f"; the damaged one is kept as {paths.abbreviate(kept)}" if kept else ""
             yield f"repaired the ledger{old}"
 

@@ -14,7 +14,7 @@ from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events, faults, journal, ledger
+from hindmark.store import database, events, faults, journal, restoring, sealing
 from hindmark.store import project as projects
 
 Result = TypeVar("Result")
@@ -55,11 +55,11 @@ def workspace_of(
 
 def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
     workspace.refresh_author()
-    enough = (ledger.WHOLE,) if needs_steps else (ledger.WHOLE, ledger.ALL_BUT_STEPS)
+    enough = (restoring.WHOLE,) if needs_steps else (restoring.WHOLE, restoring.ALL_BUT_STEPS)
     if workspace.restored not in enough:
         workspace.restore(with_steps=needs_steps)
     following.catch_up(workspace)
-    if workspace.restored == ledger.WHOLE:  # a step's parent is found as it is stored
+    if workspace.restored == restoring.WHOLE:  # a step's parent is found as it is stored
         record.take_from_spool(workspace)
     bank_upkeep.read(workspace)
 
@@ -100,7 +100,7 @@ def _register(project: projects.Project) -> None:
 def _seal_memories(workspace: Workspace) -> None:
     refs = (events.MEMORY, events.TRACE) if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
     try:
-        ledger.seal(workspace.project, workspace.journal, refs)
+        sealing.seal(workspace.project, workspace.journal, refs)
     except (HindmarkError, OSError) as error:  # the journal has it, and catch-up will try again
         faults.log("sealing", error)
 

@@ -10,7 +10,7 @@ from functools import partial
 from hindmark import ids, paths
 from hindmark.actions import bank, opening, projects
 from hindmark.memory.workspace import Workspace
-from hindmark.store import faults, ledger, whereabouts
+from hindmark.store import faults, sealing, whereabouts
 from hindmark.store.archive import Archive
 from hindmark.store.project import Project
 from hindmark.store.whereabouts import Known
@@ -89,7 +89,7 @@ def _of_worktrees(workspace: Workspace) -> Iterator[Finding]:
 
 
 def _of_ledger(workspace: Workspace) -> Iterator[Finding]:
-    if not ledger.is_sound(workspace.project, workspace.journal):
+    if not sealing.is_sound(workspace.project, workspace.journal):
         yield Finding("ledger", "the ledger is damaged", "run `hindmark doctor --fix` there")
 
 

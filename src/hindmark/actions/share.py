@@ -20,7 +20,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues
 from hindmark.sharing import admission, destination, incoming, outgoing, snapshot_sync, vetting
 from hindmark.sharing.exchange import Exchange, Plan
-from hindmark.store import erasure, events, ledger, redaction
+from hindmark.store import erasure, events, ledger, redaction, sealing
 from hindmark.store.archive import Archive
 from hindmark.store.project import Project
 
@@ -148,7 +148,7 @@ def settle(workspace: Workspace) -> None:
     """After events have been let in: join and land threads, and prepare the next hook's hints."""
     other_clones.after_pull(workspace)
     cues.refresh(workspace.journal, cues.IN_A_COMMAND)
-    ledger.seal(workspace.project, workspace.journal)
+    sealing.seal(workspace.project, workspace.journal)
 
 
 def _would_pull(workspace: Workspace) -> Json:

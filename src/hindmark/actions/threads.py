@@ -13,7 +13,7 @@ from hindmark.memory.changes import Statement
 from hindmark.memory.life import outcomes, parents
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
-from hindmark.store import ledger
+from hindmark.store import ledger, sealing
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -272,7 +272,7 @@ def collect(workspace: Workspace, is_dry: bool) -> list[Thread]:
     if not is_dry:
         with journal.transaction():
             idle = [threads.change(workspace, thread, hidden=run) for thread in idle]
-        ledger.seal(workspace.project, journal)
+        sealing.seal(workspace.project, journal)
         ledger.maintain(workspace.project, is_due=True)
     return idle
 

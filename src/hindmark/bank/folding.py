@@ -12,7 +12,7 @@ from hindmark import clock, files, ids, text
 from hindmark.bank import editing, lessons, markdown, outline, prose, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
-from hindmark.store import events, ledger, redaction
+from hindmark.store import events, redaction, sealing
 
 if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
@@ -226,7 +226,7 @@ def _store(workspace: Workspace, planned: Plan) -> None:
                 event["session"] = None  # purging the session that folded it must not erase it
                 journal.add(event, events.TRACE)
     if pieces:
-        ledger.seal(workspace.project, journal, (events.TRACE,))
+        sealing.seal(workspace.project, journal, (events.TRACE,))
 
 
 def stored(journal: Journal) -> list[Event]:

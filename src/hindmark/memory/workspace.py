@@ -55,15 +55,15 @@ class Workspace:
 
     @property
     def restored(self) -> str | None:
-        """How much of the ledger a new journal has, in the words of `ledger.restore`."""
+        """How much of the ledger a new journal has, in the words of `restoring.restore`."""
         restored: str | None = self.journal.get("restored")
         return restored
 
     def restore(self, seconds: float = float("inf"), with_steps: bool = True) -> None:
         """Read what the ledger has and the journal lacks. Catch-up does what time does not allow."""
-        from hindmark.store import ledger
+        from hindmark.store import restoring
 
-        reached = ledger.restore(self.project, self.journal, seconds, with_steps)
+        reached = restoring.restore(self.project, self.journal, seconds, with_steps)
         with self.journal.transaction():
             meaning.refresh(self.journal)
             self.journal.put("restored", reached)

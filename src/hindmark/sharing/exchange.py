@@ -22,7 +22,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.sharing import admission, incoming, markers, outgoing, snapshot_sync
 from hindmark.sharing.destination import Destination, without_credentials
 from hindmark.sharing.outgoing import Parcel, Wishes
-from hindmark.store import erasure, events, ledger, mirror, receipts, snapshots
+from hindmark.store import erasure, events, ledger, mirror, receipts, sealing, snapshots
 from hindmark.store.mirror import Mirror, Unreadable
 from hindmark.store.snapshots import Snapshot
 
@@ -211,7 +211,7 @@ class Exchange:
                 if parcel.is_draft:
                     self.workspace.store(parcel.event)
             receipts.write(self.journal, names)
-        ledger.seal(self.project, self.journal)
+        sealing.seal(self.project, self.journal)
 
     def _note_sent(self, plan: Plan, made: dict[str, str]) -> None:
         journal = self.journal

@@ -7,7 +7,7 @@ import os
 
 from hindmark import files, ids, jsontext
 from hindmark.git import process, trees
-from hindmark.store import database, events, ledger, snapshots, spool
+from hindmark.store import database, events, ledger, restoring, sealing, snapshots, spool
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -52,13 +52,13 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
         for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/*.keep"):
             for path in glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True):
                 files.remove(path)
-    ledger.mend(project, journal)  # or a segment that is lost would pass for one that was purged
+    sealing.mend(project, journal)  # or a segment that is lost would pass for one that was purged
     with ledger.at_rest(project):
         for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
             # Forgotten meanwhile: after a kill, the ledger would seem to have lost them, and be
             # set aside with the purged text in it.
             known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)
-            ledger.forget_segments(journal, ref)
+            restoring.forget_segments(journal, ref)
             _rewrite(project, folder, ref, purged)
             kept = trees.listing(folder, ledger.full_name(ref))
             with journal.transaction():

@@ -11,7 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from hindmark import files
-from hindmark.store import archive_schema, database, events, journal, journal_schema, ledger
+from hindmark.store import (
+    archive_schema,
+    database,
+    events,
+    journal,
+    journal_schema,
+    restoring,
+)
 from hindmark.store.project import Project
 
 Run = Callable[[str], sqlite3.Cursor]
@@ -86,7 +93,7 @@ def _from_journal(kept: str, path: str) -> None:
     """The ledger's copy of an event is the one to trust. Whatever it lacks is sealed afresh."""
     project = Project(os.path.dirname(path), os.path.dirname(path))
     with journal.Journal(project) as new, _open(kept) as old:
-        ledger.restore(project, new)
+        restoring.restore(project, new)
         for row in _rows(old, "events", os.path.getsize(kept)):
             line, ref, name = row.get("line"), row.get("ref"), str(row.get("id"))
             if ref not in (events.MEMORY, events.TRACE) or new.has(name):

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, replace
 from hindmark import clock, ids
 from hindmark.git import facts, trees
 from hindmark.jsontext import as_object, as_text
-from hindmark.store import ledger
+from hindmark.store import ledger, sealing
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -98,7 +98,7 @@ def add(project: Project, journal: Journal, snapshot: Snapshot, texts: Mapping[s
     """Store a snapshot with the texts of its files, which are redacted already."""
     folder = ledger.folder_of(project)
     if not trees.exists(folder):
-        ledger.seal(project, journal)  # which refills a deleted ledger only if it finds none
+        sealing.seal(project, journal)  # which refills a deleted ledger only if it finds none
     purged = [file.content for file in snapshot.files.values() if journal.is_purged(file.content)]
     contents = as_files(without(snapshot, purged), texts)
     with ledger.lock(project):

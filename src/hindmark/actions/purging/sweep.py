@@ -16,7 +16,7 @@ from hindmark.memory import meaning
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues, shelving
 from hindmark.sharing import markers
-from hindmark.store import erasure, events, ledger, mirror
+from hindmark.store import erasure, events, mirror, sealing
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
@@ -43,7 +43,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
         indexes.using(partial(_from_index, place.project.id, quoting))
         from_other_journals(archive, quoting, but=[place.project.store])
         _from_journal(journal, quoting)
-        ledger.seal(place.project, journal)
+        sealing.seal(place.project, journal)
         erasure.from_ledger(place.project, journal, purged)
         with mirror.lock(place.project, WAIT_FOR_CATCH_UP):
             mirror.discard(place.project)
