@@ -45,9 +45,12 @@ class Pattern:
         return self.compiled.split(text)
 
     def sub(self, replacement: str | Callable[[re.Match[str]], str], text: str) -> str:
-        if replacement == r"\1":  # reading a template would import `re`
-            return self.compiled.sub(lambda found: found[1] or "", text)
         return self.compiled.sub(replacement, text)
+
+
+def first_group(found: re.Match[str]) -> str:
+    """A replacement for `sub`. Reading the template that says the same would import `re`."""
+    return found[1] or ""
 
 
 def _path(source: str) -> str:

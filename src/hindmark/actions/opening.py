@@ -14,7 +14,7 @@ from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events, faults, journal, restoring, sealing
+from hindmark.store import database, events, faults, journal, ledger, restoring, sealing
 from hindmark.store import project as projects
 
 Result = TypeVar("Result")
@@ -98,7 +98,7 @@ def _register(project: projects.Project) -> None:
 
 
 def _seal_memories(workspace: Workspace) -> None:
-    refs = (events.MEMORY, events.TRACE) if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
+    refs = ledger.REFS if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
     try:
         sealing.seal(workspace.project, workspace.journal, refs)
     except (HindmarkError, OSError) as error:  # the journal has it, and catch-up will try again
@@ -133,7 +133,7 @@ def mend(path: str, cause: str) -> str | None:
 
 def _finish_salvaging(project: projects.Project) -> None:
     """After a mend that was killed or met a full disk, or while another process is at it."""
-    journals = (os.path.join(store, journal.FILE) for store in (project.store, paths.data("user")))
-    for path in (*journals, os.path.join(paths.data(), "archive.db")):
+    journals = (os.path.join(own.store, journal.FILE) for own in (project, projects.of_user()))
+    for path in (*journals, paths.data("archive.db")):
         if os.path.exists(database.salvage_note(path)) and os.access(path + ".lock", os.W_OK):
             mend(path, f"{path} is damaged")

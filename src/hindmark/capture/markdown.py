@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.patterns import Pattern
+from hindmark.patterns import Pattern, first_group
 
 _MAX_LINE = 2_000
 _MARKER = Pattern(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
@@ -49,7 +49,7 @@ def _line(row: str, is_nested: bool) -> Line:
 
 
 def plain(row: str) -> str:
-    row = _LINK.sub(r"\1", row) if "](" in row else row
+    row = _LINK.sub(first_group, row) if "](" in row else row
     return " ".join(row.replace("**", "").split()).strip(_DECORATION).removesuffix("\\")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import text, words
 from hindmark.capture import markdown
-from hindmark.patterns import Pattern
+from hindmark.patterns import Pattern, first_group
 
 REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
 
@@ -121,7 +121,7 @@ def gist(prompt: str, limit: int = 200) -> str:
         return f"Implement the plan: {plan_title(plan)}"
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
     own = [line for line in found if line.role not in ("quote", "row")] or found
-    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in markdown.sentences(line.text)]
+    said = [_LONG_PATH.sub(first_group, s) for line in own for s in markdown.sentences(line.text)]
     said = [_FILLER.sub("", said[0]), *said[1:]] if said else [text.one_line(prompt.strip("`"))]
     whole = " ".join(said).strip() or text.one_line(prompt)
     if len(whole) <= limit:

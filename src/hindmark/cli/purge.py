@@ -131,9 +131,12 @@ def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> Non
 def _close(caller: opening.Caller, remaining: list[str]) -> None:
     for path in remaining:
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
-    for path in opening.use(caller, places.set_aside):
+    damaged, is_owed = opening.use(
+        caller, lambda w: (places.set_aside(w), sweep.is_owed_to_remote(w))
+    )
+    for path in damaged:
         output.note(f"May still hold its text, and is yours to delete: {paths.abbreviate(path)}")
-    if opening.use(caller, sweep.is_owed_to_remote):
+    if is_owed:
         output.note(
             "It had been published: run `hindmark push` to erase it from the remote. Other clones"
             " erase it when they pull. Forks, backups and the host's caches are out of reach."

@@ -24,9 +24,8 @@ def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Itera
     """One for each project. One that fails does not hold up the others."""
     several = backlogs if backlogs[1:] else []
     large = [b for b in several if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
-    at_once = min(
-        len(large), (os.cpu_count() or 1) + 1, _MOST_AT_ONCE
-    )  # each waits a tenth of its time
+    # One more than the cores, since each waits a tenth of its time.
+    at_once = min(len(large), (os.cpu_count() or 1) + 1, _MOST_AT_ONCE)
     if at_once > 1:
         from concurrent.futures import ThreadPoolExecutor
 

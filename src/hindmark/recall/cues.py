@@ -22,10 +22,9 @@ def refresh(journal: Journal, most: int = -1) -> bool:
 
     with journal.transaction():
         for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
-            for table in ("uncued", "cues", "dead_ends"):
-                journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
             memory = memories.get(journal, memory_id)
-            for table in () if memory else _ABOUT_MEMORIES:
+            outdated = ("cues", "dead_ends") if memory else _ABOUT_MEMORIES
+            for table in ("uncued", *outdated):
                 journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
             if memory is None or memory.status != "live":
                 continue

@@ -135,7 +135,7 @@ class Exchange:
             markers.announce(self.workspace, swept)
         parcels = outgoing.parcels(self.workspace, self.destination, wishes)
         parcels = [outgoing.reworded(self.journal, parcel) for parcel in parcels]
-        for ref in incoming.EVENT_REFS:
+        for ref in ledger.REFS:
             for content in _segments([parcel for parcel in parcels if parcel.ref == ref]):
                 changes[ref].added[ledger.segment_path(self.project, content)] = content
         taken, shelved = snapshot_sync.unsent(self.workspace) if wishes.with_trace else ([], {})

@@ -12,8 +12,7 @@ from hindmark.store import events, ledger, receipts
 from hindmark.store.journal import Journal
 from hindmark.store.mirror import Entry, Mirror, Unreadable
 
-EVENT_REFS = (events.MEMORY, events.TRACE)
-REFS = (*EVENT_REFS, ledger.SNAPSHOTS)
+REFS = (*ledger.REFS, ledger.SNAPSHOTS)
 
 # Keys of `meta`.
 _REMOTE = "sync: remote"
@@ -108,7 +107,7 @@ class Intake:
                 _forget(journal, ref)
         new = self._within_room({p: entry for p, entry in listing.items() if p not in known})
         ours = {path: entry for path, entry in new.items() if is_ours(ref, path)}
-        for path, content in self.mirror.read(ours if ref in EVENT_REFS else {}):
+        for path, content in self.mirror.read(ours if ref in ledger.REFS else {}):
             self._take_segment(ref, path, ours[path], content)
         with journal.transaction():
             rows = [(ref, path, entry.object) for path, entry in new.items()]

@@ -214,11 +214,9 @@ def aside_name(path: str) -> str:
     return f"{path}.damaged-{clock.now() // clock.SECOND}-{os.urandom(2).hex()}"
 
 
-def set_aside(path: str, target: str = "") -> str:
-    """Move a damaged database out of the way, whole, and say where to."""
-    target = target or aside_name(path)
+def set_aside(path: str, target: str) -> None:
+    """Move a damaged database out of the way, whole."""
     with files.Lock(path + ".lock", PATIENT):
         for suffix in ("-wal", "-shm", ""):
             if os.path.exists(path + suffix):
                 files.move(path + suffix, target + suffix)
-    return target

@@ -54,7 +54,7 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
                 files.remove(path)
     sealing.mend(project, journal)  # or a segment that is lost would pass for one that was purged
     with ledger.at_rest(project):
-        for ref in (events.MEMORY, events.TRACE, ledger.SNAPSHOTS):
+        for ref in (*ledger.REFS, ledger.SNAPSHOTS):
             # Forgotten meanwhile: after a kill, the ledger would seem to have lost them, and be
             # set aside with the purged text in it.
             known = journal.column("SELECT path FROM segments WHERE ref = ?", ref)

@@ -17,6 +17,7 @@ from hindmark.store import (
     events,
     journal,
     journal_schema,
+    ledger,
     restoring,
 )
 from hindmark.store.project import Project
@@ -96,7 +97,7 @@ def _from_journal(kept: str, path: str) -> None:
         restoring.restore(project, new)
         for row in _rows(old, "events", os.path.getsize(kept)):
             line, ref, name = row.get("line"), row.get("ref"), str(row.get("id"))
-            if ref not in (events.MEMORY, events.TRACE) or new.has(name):
+            if ref not in ledger.REFS or new.has(name):
                 continue
             event = events.decode(line) if isinstance(line, str) else None
             if event and event["id"] == name:

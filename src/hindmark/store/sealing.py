@@ -115,9 +115,8 @@ def _replace(project: Project, journal: Journal) -> str | None:
     folder, fresh = ledger.folder_of(project), project.file(_FRESH)
     # If the trouble is with git or the disk, no sound one can be made, and the old one stays.
     trees.create(fresh, facts.object_format(project.repository))
-    if (
-        restoring.tip_and_listing(folder, "none")[1] is None
-    ):  # git does not take it for a repository
+    is_repository = restoring.tip_and_listing(folder, "none")[1] is not None
+    if not is_repository:
         for name in ("HEAD", "config"):
             files.write(os.path.join(folder, name), files.read(os.path.join(fresh, name)) or b"")
     is_repaired = _is_sound(folder, journal)
@@ -127,9 +126,8 @@ def _replace(project: Project, journal: Journal) -> str | None:
         files.remove_folder(fresh)
         return None
     # The journal has no copy of the snapshots.
-    readable = restoring.readable(
-        folder, restoring.tip_and_listing(folder, ledger.SNAPSHOTS)[1] or {}
-    )
+    _, snapshots = restoring.tip_and_listing(folder, ledger.SNAPSHOTS)
+    readable = restoring.readable(folder, snapshots or {})
     if carried := {path: content for path, content in readable if content is not None}:
         trees.add(
             fresh,

@@ -24,8 +24,8 @@ def document(
     condition = "1" if everything else memories.LIVE
     if not with_user:
         condition += " AND scope != 'user'"
-    found = checking.checked(workspace, memories.everywhere(workspace, condition))[0][::-1]
-    stale, current = checks.reasons(workspace, found), threads.current(workspace)
+    found, anchored = checking.checked(workspace, memories.everywhere(workspace, condition)[::-1])
+    stale, current = checks.reasons(workspace, found, anchored), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
     yield f"\nExported on {clock.day_of(clock.now())}: {text.count(len(found), 'memory', 'memories')}."
     for scope, title in (("user", "All your projects"), ("project", "The whole project")):

@@ -18,8 +18,7 @@ from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, sessions, steps
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import incoming
-from hindmark.store import database, events, mirror, snapshots
+from hindmark.store import database, events, ledger, mirror, snapshots
 from hindmark.store.archive import Archive, Cursor
 from hindmark.store.journal import Journal
 from hindmark.store.matching import Needle
@@ -190,7 +189,7 @@ def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
         return []
     with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
         copy = mirror.Mirror(project)
-        for tip in filter(None, map(copy.tips().get, incoming.EVENT_REFS)):
+        for tip in filter(None, map(copy.tips().get, ledger.REFS)):
             for _, segment in copy.read(copy.listing(tip)):
                 found += _in_segment(segment or b"", needle)
     return [event for event in found if not journal.is_purged(event["id"], event["subject"])]
