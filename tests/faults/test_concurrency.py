@@ -26,7 +26,7 @@ def outcomes(processes):
     return {(process.communicate()[1], process.returncode) for process in processes}
 
 
-@pytest.mark.parametrize(("worktrees", "notes"), [(2, 25), (4, 6)])
+@pytest.mark.parametrize(("worktrees", "notes"), [(2, 25), (4, 13)])
 def test_four_writers_in_each_worktree_of_a_new_store_lose_nothing_while_catch_up_runs(
     repo, worktrees, notes
 ):
