@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 PROJECT_FILE = ".hindmark.toml"
+GUARDS = ("secrets", "tests", "state")
 _MAX_BYTES = 1_000_000
 _TRUE, _FALSE = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from hindmark import text
 from hindmark.actions import configure
-from hindmark.actions.respond import GUARDS
 from hindmark.bank import layout
-from hindmark.config import Settings
+from hindmark.config import GUARDS, Settings
 from hindmark.errors import HindmarkError
 from hindmark.git import worktree
 from hindmark.guards import packages, tests

@@ -9,10 +9,10 @@ from hindmark.actions import event_lines, remember, share
 from hindmark.actions.browse import Listing
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import as_text
-from hindmark.memory import threads
+from hindmark.memory import arrivals, threads
+from hindmark.memory.arrivals import Arrival
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import admission, vetting
-from hindmark.sharing.admission import Arrival
 from hindmark.store import matching
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def listing(workspace: Workspace, limit: int | None = None) -> Listing:
     """Oldest first. The text is not to be given to a model."""
-    found = admission.waiting(workspace.journal, "state = ?", vetting.HELD)
+    found = arrivals.waiting(workspace.journal, "state = ?", arrivals.HELD)
     found.sort(key=lambda arrival: arrival.event["clock"])
     names = threads.names(workspace.journal)
     items = [_item(arrival, names) for arrival in found[:limit]]
@@ -47,21 +47,8 @@ def drop(workspace: Workspace, prefix: str) -> Json:
     return _item(arrival, threads.names(workspace.journal))
 
 
-def starting_with(workspace: Workspace, prefix: str) -> list[Arrival]:
-    """By its own id, or by that of the memory which it would make."""
-    start = prefix.strip().lower()
-    if len(start) <= len("m-"):
-        return []
-    return [
-        one
-        for one in admission.waiting(workspace.journal, "state = ?", vetting.HELD)
-        if one.event["id"].lower().startswith(start)
-        or (one.event["kind"] == "memory" and as_text(one.event["subject"]).startswith(start))
-    ]
-
-
 def find(workspace: Workspace, prefix: str) -> Arrival:
-    found = starting_with(workspace, prefix)
+    found = arrivals.held_starting_with(workspace.journal, prefix)
     exact = [one for one in found if one.event["id"] == prefix]
     if not found:
         raise HindmarkError(

@@ -8,6 +8,7 @@ from hindmark import files, paths, text
 from hindmark.capture import drafts, record
 from hindmark.clients.activity import Activity, Reply
 from hindmark.memory import sessions, threads
+from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
 from hindmark.store import project as projects
 from hindmark.store import spool
@@ -88,6 +89,7 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
     """Store the activity. If the session has changed thread since it was briefed, the old one."""
     journal = workspace.journal
     with journal.transaction():
+        following.notice(workspace)
         session = sessions.get(journal, activity.session)
         briefed_on = session.thread if session else None
         now_on = briefed_on

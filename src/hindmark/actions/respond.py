@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from hindmark.clients.activity import Activity, Tool, Verdict
     from hindmark.store.project import Project
 
-GUARDS = ("secrets", "tests", "state")
 # These come with most calls and hold nothing to record, so they open no store.
 _FOR_GUARDS_ONLY = ("intent", "batch")
 
@@ -46,7 +45,9 @@ def _log(during: str, error: Exception) -> None:
 def _guard(activity: Activity, reply: Reply) -> None:
     project = projects.of_session(activity.launch_folder, activity.folder)
     settings = _settings(project, activity)
-    on = [name for name in GUARDS if settings["enabled"] and settings[f"guards.{name}.enabled"]]
+    on = [
+        name for name in config.GUARDS if settings["enabled"] and settings[f"guards.{name}.enabled"]
+    ]
     if on and activity.kind == "intent" and activity.tool:
         folder = activity.folder or activity.launch_folder
         reply.verdict = _before(activity.tool, folder, project, settings)

@@ -14,11 +14,11 @@ from hindmark.context import standing, three_lines
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes
 from hindmark.git.remotes import Manner
-from hindmark.memory import handoffs, rivals, threads
+from hindmark.memory import arrivals, handoffs, rivals, threads
 from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
 from hindmark.recall import cues
-from hindmark.sharing import admission, destination, incoming, outgoing, snapshot_sync, vetting
+from hindmark.sharing import admission, destination, incoming, outgoing, snapshot_sync
 from hindmark.sharing.exchange import Exchange, Plan
 from hindmark.store import erasure, events, ledger, redaction, sealing
 from hindmark.store.archive import Archive
@@ -152,7 +152,7 @@ def settle(workspace: Workspace) -> None:
 
 
 def _would_pull(workspace: Workspace) -> Json:
-    found = [one.event for one in admission.waiting(workspace.journal, "state = ?", vetting.READY)]
+    found = [one.event for one in arrivals.waiting(workspace.journal, "state = ?", arrivals.READY)]
     listed = {
         "items": event_lines.items(workspace, found),
         "snapshots": 0,
@@ -165,8 +165,8 @@ def _would_pull(workspace: Workspace) -> Json:
 def _counts(workspace: Workspace, found: list[Event]) -> Json:
     journal = workspace.journal
     return admission.tally(found) | {
-        "held": admission.count(journal, vetting.HELD),
-        "newer": admission.count(journal, vetting.NEWER),
+        "held": arrivals.count(journal, arrivals.HELD),
+        "newer": arrivals.count(journal, arrivals.NEWER),
         "skipped": journal.get(incoming.SKIPPED) or 0,
     }
 
@@ -260,7 +260,7 @@ def standing_of(workspace: Workspace) -> Json | None:
         "prefix": there.prefix,
         "auto": workspace.settings["sync.auto"],
         "to_push": admission.tally([parcel.event for parcel in found]),
-        "held": admission.count(journal, vetting.HELD),
+        "held": arrivals.count(journal, arrivals.HELD),
         "rivals": len(rivals.pairs(journal)),
         "failure": (is_known and journal.get(_FAILURE)) or None,
     } | {name: clock.stamp(moment) if moment else None for name, moment in moments.items()}

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.memory import checks, memories, states, threads
+from hindmark.memory.life import following
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 from hindmark.store import project as projects
@@ -23,6 +24,7 @@ def compose(session: str, launch_folder: str, folder: str) -> str:
     parts = ["nothing recorded yet"]
     if project.exists:
         with Workspace(project, settings, patience=_PATIENCE) as workspace:
+            following.notice(workspace)
             parts = _about(workspace, session)
     if errors := len(faults.recent(since=clock.now() - clock.DAY)):
         parts.append(f"{text.count(errors, 'error')}: run hindmark doctor")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
-from hindmark.git import branches as refs
 from hindmark.memory import branches
 
 TYPE_CHECKING = False
@@ -117,8 +116,6 @@ def of_branch(
     """
     if workspace.project.repository is None:
         return trunk(workspace)
-    if not workspace.has_noticed:
-        notice(workspace)
     journal, worktree = workspace.journal, text.storable(worktree)
 
     def look_up() -> Branch | None:
@@ -143,21 +140,6 @@ def of_branch(
                 worktree=None if name else worktree,
             ),
         )
-
-
-def notice(workspace: Workspace) -> None:
-    """Follow renames, deletions and new branches, if any ref has moved. Runs no git."""
-    repository, journal = workspace.project.repository, workspace.journal
-    workspace.has_noticed = True
-    if repository is None:
-        return
-    signature = refs.signature(repository) + workspace.settings["trunk"]
-    if journal.get("refs") != signature:
-        from hindmark.memory.life import binding
-
-        with journal.transaction():
-            binding.follow(workspace, repository)
-            journal.put("refs", signature)
 
 
 def made_for(workspace: Workspace, branch: Branch) -> Thread:

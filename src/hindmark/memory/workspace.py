@@ -33,7 +33,6 @@ class Workspace:
         self.patience = patience
         self.head = project.head()
         self.journal = Journal(project, patience)
-        self.has_noticed = False  # whether moved refs have been looked for
         self._author = ""
         self._is_copy = False
         self._user: Workspace | None = None

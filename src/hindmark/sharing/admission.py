@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext
-from hindmark.memory import branches, meaning, memories, steps, threads
+from hindmark.memory import arrivals, branches, meaning, memories, steps, threads
+from hindmark.memory.arrivals import Arrival
 from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import incoming, markers, vetting
+from hindmark.sharing import incoming, markers
 from hindmark.store import events, receipts
 from hindmark.store.journal import Journal
 
@@ -30,31 +30,9 @@ _SORTS = {
 }
 
 
-@dataclass(frozen=True)
-class Arrival:
-    event: Event
-    ref: str
-    reason: str | None
-    is_imported: bool
-
-
-def waiting(journal: Journal, condition: str, *values: object) -> list[Arrival]:
-    rows = journal.rows(f"SELECT * FROM arrivals WHERE {condition}", *values)
-    decoded = ((events.decode(row["line"]), row) for row in rows)
-    return [
-        Arrival(event, row["ref"], row["reason"], bool(row["is_imported"]))
-        for event, row in decoded
-        if event
-    ]
-
-
-def count(journal: Journal, state: str) -> int:
-    return int(journal.value("SELECT count(*) FROM arrivals WHERE state = ?", state))
-
-
 def honour_markers(workspace: Workspace) -> int:
     """Gives how many memories and steps they erased."""
-    journal, arrived = workspace.journal, waiting(workspace.journal, "kind = 'purge'")
+    journal, arrived = workspace.journal, arrivals.waiting(workspace.journal, "kind = 'purge'")
     if not arrived:
         return 0
     narrowed = [markers.narrowed(workspace, arrival.event) for arrival in arrived]
@@ -79,17 +57,17 @@ def _keep_threads(workspace: Workspace) -> None:
 
 def admit_ready(workspace: Workspace) -> list[Event]:
     admitted: list[Event] = []
-    while batch := waiting(workspace.journal, "state = ? LIMIT ?", vetting.READY, _BATCH):
+    while batch := arrivals.waiting(workspace.journal, "state = ? LIMIT ?", arrivals.READY, _BATCH):
         admitted += admit(workspace, batch)
     return admitted
 
 
-def admit(workspace: Workspace, arrivals: list[Arrival]) -> list[Event]:
+def admit(workspace: Workspace, arrived: list[Arrival]) -> list[Event]:
     """Gives those that were new, less the bulk of steps."""
     journal, admitted = workspace.journal, []
     names: list[str | None] = []
     with journal.transaction():
-        for arrival in arrivals:
+        for arrival in arrived:
             event = _fitted(journal, arrival.event)
             # Speaking of something private does not make it published.
             is_private = markers.has_subject(journal, event["subject"])
@@ -120,7 +98,7 @@ def _fitted(journal: Journal, event: Event) -> Event:
 
 
 def hold_import(journal: Journal, event: Event, ref: str, reason: str | None) -> None:
-    about = (event["kind"], vetting.HELD, reason, event["subject"], event["session"])
+    about = (event["kind"], arrivals.HELD, reason, event["subject"], event["session"])
     with journal.transaction():
         query = "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
         journal.run(query, event["id"], ref, *about, jsontext.dumps(event))
@@ -140,9 +118,9 @@ def admit_import(workspace: Workspace, arrival: Arrival) -> None:
     release_import(workspace.journal, arrival.event["id"])
 
 
-def drop(workspace: Workspace, arrivals: list[Arrival]) -> None:
+def drop(workspace: Workspace, arrived: list[Arrival]) -> None:
     """For this clone alone, and for good."""
-    journal, names = workspace.journal, [arrival.event["id"] for arrival in arrivals]
+    journal, names = workspace.journal, [arrival.event["id"] for arrival in arrived]
     with journal.transaction():
         refusal = workspace.event(incoming.DROPPED, incoming.DROPPED, None, {"events": names})
         refusal["session"] = None

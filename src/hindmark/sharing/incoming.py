@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from hindmark import jsontext
+from hindmark.memory import arrivals
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import shapes, vetting, wording
 from hindmark.store import events, ledger, receipts
@@ -172,8 +173,8 @@ class Intake:
     def _row(self, ref: str, event: events.Event, said: str) -> tuple[object, ...]:
         vetted = vetting.vet(event, ref, self.workspace.author)
         # What cannot be read is relayed byte for byte, unless it holds a secret.
-        is_verbatim = vetted.state == vetting.NEWER and vetted.event == event
+        is_verbatim = vetted.state == arrivals.NEWER and vetted.event == event
         line = said if is_verbatim else jsontext.dumps(vetted.event)
-        kind = "" if vetted.state == vetting.NEWER else event["kind"]
+        kind = "" if vetted.state == arrivals.NEWER else event["kind"]
         about = (vetted.state, vetted.reason, event["subject"], event["session"])
         return event["id"], ref, kind, *about, line

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from hindmark import jsontext
 from hindmark.git import ancestry, remotes
 from hindmark.jsontext import as_text
-from hindmark.memory import branches, commits, memories, relations, threads
+from hindmark.memory import arrivals, branches, commits, memories, relations, threads
 from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import markers, vetting, wording
+from hindmark.sharing import markers, wording
 from hindmark.sharing.destination import Destination
 from hindmark.store import events, receipts, redaction
 from hindmark.store.journal import Journal
@@ -193,7 +193,7 @@ class _Choice:
             "SELECT line FROM arrivals WHERE state = ? AND ref = 'memory'"
             f" AND {_NOT_THERE.format('arrivals')}"
         )
-        return _decoded(self.journal.column(query, vetting.NEWER), events.MEMORY)
+        return _decoded(self.journal.column(query, arrivals.NEWER), events.MEMORY)
 
 
 def _decoded(lines: list[str], ref: str) -> list[Parcel]:

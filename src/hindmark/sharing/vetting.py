@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hindmark import clock, text
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, relations, threads
+from hindmark.memory.arrivals import HELD, NEWER, READY
 from hindmark.sharing import shapes, steering
 from hindmark.sharing.shapes import Malformed, is_commit, is_name
 from hindmark.store import events, matching, redaction
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.store.events import Event
 
-READY, HELD, NEWER = "ready", "held", "newer"
 
 _MAX_LABEL = 200
 _ORIGINS = ("person", "agent", "mined", "imported")

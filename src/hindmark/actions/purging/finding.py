@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import held, remember
+from hindmark.actions import remember
 from hindmark.actions.purging import places
 from hindmark.actions.purging.needles import wordings
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
-from hindmark.memory import memories, sessions, steps
+from hindmark.memory import arrivals, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, events, ledger, mirror, snapshots
 from hindmark.store.archive import Archive, Cursor
@@ -108,7 +108,7 @@ def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
     if prefix.startswith(snapshots.PREFIX):
         shelf = snapshots.Shelf(workspace.project)
         known |= {one.id: "snapshot" for one in shelf if one.id.startswith(prefix)}
-    for arrival in held.starting_with(workspace, prefix):
+    for arrival in arrivals.held_starting_with(journal, prefix):
         is_memory = arrival.event["kind"] == "memory"
         name = as_text(arrival.event["subject"]) if is_memory else arrival.event["id"]
         known[name] = "memory" if is_memory else "record"
