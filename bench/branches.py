@@ -11,9 +11,9 @@ import harness
 import stores
 from harness import HINDMARK, Sample, run
 
-from hindmark.actions import opening
 from hindmark.memory import changes, threads
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 
 def _commit(ref: str, number: int, path: str, parent: str = "") -> str:

@@ -17,9 +17,11 @@ from typing import Any
 import harness
 
 from hindmark import clock
-from hindmark.actions import briefs, catch_up, opening, reading
+from hindmark.actions import briefs
+from hindmark.catch_up import jobs
 from hindmark.memory import memories
 from hindmark.store import project as projects
+from hindmark.upkeep import opening, transcripts
 
 Records = list[dict[str, Any]]
 Session = dict[str, Any]
@@ -99,7 +101,7 @@ def replay(folder: Path, name: str, records: Records) -> None:
             record["timestamp"] = clock.stamp(clock.now() - 3 * clock.DAY + number * clock.SECOND)
             print(json.dumps(record).replace(original, str(root)), file=file)
     project = projects.locate(str(root))
-    catch_up.in_foreground(reading.backlogs(project)[0], lambda _: None)
+    jobs.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
     with opening.workspace_of(project) as workspace:
         last = workspace.journal.value("SELECT thread FROM states ORDER BY clock DESC")
         lines = briefs.brief(workspace, 2, last).message.lines

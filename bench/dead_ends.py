@@ -12,11 +12,11 @@ from pathlib import Path
 import corpus
 import harness
 
-from hindmark.actions import opening
-from hindmark.actions.observe import observe
 from hindmark.clients.claude import hooks
+from hindmark.hook.observe import observe
 from hindmark.memory import changes, threads
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 _OTHERS = 500
 _AREAS = """session cache, order export, search index, payment webhook, image upload, login form,

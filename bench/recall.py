@@ -22,14 +22,16 @@ import corpus
 import harness
 
 from hindmark import clock
-from hindmark.actions import hint, opening, search
+from hindmark.actions import search
 from hindmark.capture import drafts
 from hindmark.clients.claude import prompts
+from hindmark.hints import at_prompt, pressure
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import hygiene, ranking
-from hindmark.recall.prompts import read as read_prompt
+from hindmark.search import ranking
+from hindmark.search.prompts import read as read_prompt
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 Question = tuple[str, set[str]]
 MORE_EVERYDAY = Path(__file__).parent / "data/everyday_prompts.txt"
@@ -66,9 +68,9 @@ def recall(asked: dict[Path, list[Question]], find: Callable[[Workspace, str], l
     return map(statistics.mean, zip(*shares, strict=True))
 
 
-def choices(repo: Path, said: list[str]) -> list[hint.Choice]:
+def choices(repo: Path, said: list[str]) -> list[at_prompt.Choice]:
     with opened(repo) as workspace:
-        return [hint.choose(workspace, drafts.prose(prompt), str(repo)) for prompt in said]
+        return [at_prompt.choose(workspace, drafts.prose(prompt), str(repo)) for prompt in said]
 
 
 def skill_hits(repo: Path, labelled: list[tuple[str, str]]) -> float:
@@ -77,7 +79,7 @@ def skill_hits(repo: Path, labelled: list[tuple[str, str]]) -> float:
     return statistics.mean(name in [s.name for s in choice.skills] for choice, (_, name) in pairs)
 
 
-def speaks(choice: hint.Choice) -> bool:
+def speaks(choice: at_prompt.Choice) -> bool:
     return bool(choice.sessions or choice.memories or choice.skills or choice.pressures)
 
 
@@ -140,7 +142,7 @@ def quality(data: Path, scratch: Path) -> None:
     typed = [
         said for role, words in turns if role == "user" and (said := prompts.human_part(words))
     ]
-    pressed = (bool(hygiene.pressures(drafts.prose(prompt))) for prompt in typed)
+    pressed = (bool(pressure.pressures(drafts.prose(prompt))) for prompt in typed)
     row(
         f"{len(typed)} real prompts that get the hygiene line",
         statistics.mean(pressed),

@@ -12,9 +12,9 @@ from pathlib import Path
 from harness import HINDMARK, run
 
 from hindmark import clock
-from hindmark.actions import opening
 from hindmark.memory import changes, memories, threads
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 STEPS_PER_SESSION = 100
 _STEPS_PER_TURN = 10

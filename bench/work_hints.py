@@ -13,9 +13,9 @@ import harness
 import stores
 from harness import HINDMARK, Sample
 
-from hindmark.actions import opening
 from hindmark.memory import changes, threads
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 _ERROR = "Exit code 1\nModuleNotFoundError: No module named 'yaml'"
 _PAIRS = Path(__file__).parent / "data" / "dead_ends_development.txt"

@@ -3,8 +3,8 @@
 import random
 import uuid
 
-from hindmark.actions.observe import observe
 from hindmark.clients.claude import hooks
+from hindmark.hook.observe import observe
 from hindmark.memory import changes, threads
 from hindmark.store import database
 from tests.support.transcript import Transcript

@@ -12,9 +12,12 @@ from hypothesis import strategies as st
 
 from hindmark import clock, shell
 from hindmark.capture import answers, options, requests, test_runs
-from hindmark.memory import meaning
-from hindmark.recall import dates, hygiene, prompts, queries
-from hindmark.store import events, redaction
+from hindmark.hints import pressure
+from hindmark.language import date_ranges
+from hindmark.memory import projection
+from hindmark.redaction import redact
+from hindmark.search import prompts, queries
+from hindmark.store import events
 from tests.support.world import ROOT
 
 NOW = clock.parse("2026-03-01T00:30:00Z")
@@ -37,8 +40,8 @@ def read_command(line):
 
 PARSERS = {
     "search": lambda text: queries.of_search(text, NOW),
-    "prompt": lambda text: (prompts.read(text, NOW), hygiene.pressures(text)),
-    "redaction": lambda text: redaction.ends(text, 8_000),
+    "prompt": lambda text: (prompts.read(text, NOW), pressure.pressures(text)),
+    "redaction": lambda text: redact.ends(text, 8_000),
     "command": lambda text: (read_command(text), shell.without_echoed_files(text)),
     "test output": lambda text: test_runs.judge(shell.parse("pytest"), text, None),
     "request": lambda text: [
@@ -58,12 +61,12 @@ def test_no_text_makes_a_parser_fail_and_what_they_take_from_it_is_bounded(text)
     for parse in PARSERS.values():
         parse(text)
     assert len(requests.gist(text, 40)) <= 40 and len(answers.outcome(text, limit=40)) <= 40
-    assert "\0" not in redaction.head(text, 40) and len(redaction.head(text, 40)) <= 40
+    assert "\0" not in redact.head(text, 40) and len(redact.head(text, 40)) <= 40
 
 
 @given(texts)
 def test_a_date_is_a_period_that_starts_before_it_ends(text):
-    period = dates.find(dates.words_of(text), NOW)
+    period = date_ranges.find(date_ranges.words_of(text), NOW)
     assert period is None or period.start < period.end
 
 
@@ -123,7 +126,7 @@ def test_no_segment_spoils_what_else_is_stored(repo):
         for line in lines:
             if event := events.decode(line):
                 workspace.journal.add(event, events.MEMORY, line)
-        meaning.refresh(workspace.journal)
+        projection.refresh(workspace.journal)
 
     repo.git("checkout", "-q", "main")
     for command in (

@@ -5,8 +5,8 @@ from functools import partial
 
 import pytest
 
-from hindmark.actions import bank_upkeep, review, revise
-from hindmark.bank import editing
+from hindmark.actions import review, revise
+from hindmark.bank import editing, upkeep
 from tests.support.bank import SAVED, text_of
 from tests.support.world import HINDMARK, Repo
 
@@ -215,7 +215,7 @@ def test_catch_up_completes_a_half_finished_pair_and_doctor_reports_it(bank, tmp
     bank.run("index")
 
     assert log.read_text().count("café") == 1
-    assert bank_upkeep.half_finished(bank.project) == []
+    assert upkeep.half_finished(bank.project) == []
 
 
 def test_a_private_project_stays_out_of_a_shared_log(bank, tmp_path):

@@ -5,9 +5,10 @@ import tracemalloc
 
 import pytest
 
-from hindmark.actions import catch_up, reading
+from hindmark.catch_up import jobs
 from hindmark.clients import lines
 from hindmark.store.archive import Archive
+from hindmark.upkeep import transcripts
 from tests.support.transcript import Transcript
 from tests.support.world import faults
 
@@ -222,7 +223,7 @@ def test_a_huge_transcript_is_streamed_survives_an_interruption_and_is_not_read_
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        catch_up.in_foreground(reading.backlogs(repo.project)[0], interrupt)
+        jobs.in_foreground(transcripts.backlogs(repo.project)[0], interrupt)
     assert "Request 0" in repo.run("log")
 
     tracemalloc.start()

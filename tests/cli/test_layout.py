@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from hindmark.actions import snapshots
 from hindmark.cli import layout, main
+from hindmark.snapshots import take
 from tests.support import commands
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
@@ -88,7 +88,7 @@ def test_nothing_stored_drives_the_terminal(tmp_path, shown):
     repo.write("LESSONS.md", f"# Lessons\n\n- {PLANTED}\n")
     lines = work(repo, PLANTED)
     with repo.workspace() as workspace:
-        notes = Repo(snapshots.folder_of(workspace))
+        notes = Repo(take.folder_of(workspace))
     notes.write("MEMORY.md", "plain\n")
     repo.run("snapshot", "take")
     notes.write("b\x1b[45m.md", PLANTED)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hindmark.actions.purging import of_project
 from hindmark.cli import output
 from hindmark.clients.claude import memory_folder
 from hindmark.mcp.tools import TOOLS
+from hindmark.purge import project
 from hindmark.store.archive import Archive
 from tests.support.transcript import Transcript
 from tests.support.world import Repo, faults
@@ -220,7 +220,7 @@ def test_an_interrupted_forget_can_be_run_again(repo, zoo, monkeypatch):
         raise OSError("the disk has gone")
 
     with monkeypatch.context() as patched:
-        patched.setattr(of_project, "_empty", interrupt)
+        patched.setattr(project, "_empty", interrupt)
         assert repo.attempt("projects", "forget", "zoo", "--yes").status == 1
     repo.run("projects", "forget", "zoo", "--yes")
     assert holding("quokka", zoo.path) == []

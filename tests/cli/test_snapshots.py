@@ -8,7 +8,8 @@ import pytest
 
 from hindmark import clock
 from hindmark.clients.claude import memory_folder
-from hindmark.store import snapshots, text_folder
+from hindmark.snapshots import text_folder
+from hindmark.store import snapshots
 from tests.support.world import Repo, faults
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"

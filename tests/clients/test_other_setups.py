@@ -5,9 +5,10 @@ import tomllib
 
 import pytest
 
-from hindmark.actions import callers, install
+from hindmark.actions import callers
 from hindmark.errors import HindmarkError
 from hindmark.mcp.tools import TOOLS
+from hindmark.setup import install
 from tests.support.world import HINDMARK, Repo
 
 CODEX, GEMINI, CURSOR = ".codex/config.toml", ".gemini/settings.json", ".cursor/mcp.json"

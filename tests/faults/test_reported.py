@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from hindmark import files, text
-from hindmark.actions import background
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
+from hindmark.store import catch_up_lock
 from tests.support import doomed
 from tests.support.forge import Forge, squash, work
 from tests.support.health import assert_whole, user_data
@@ -216,7 +216,7 @@ def test_a_stop_after_100_mb_reads_only_the_new_turn_and_a_kill_loses_no_earlier
     def catch_up(request, point):
         """The process that the hook would launch."""
         stop(request)
-        files.touch(background.flag(repo.project))
+        files.touch(catch_up_lock.flag(repo.project))
         return doomed.run((_MEASURED, "catch_up(sys.argv[1])"), point, repo.path)
 
     stop("Drop the walrus queue", HINDMARK_BACKGROUND="1")

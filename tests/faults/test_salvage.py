@@ -7,8 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from hindmark.memory import steps
-from hindmark.sharing import markers
+from hindmark.memory import purge_markers, steps
 from hindmark.store import erasure, receipts, sealing
 from hindmark.store.archive import Archive
 from tests.support import doomed
@@ -86,7 +85,7 @@ def test_memories_are_copied_out_when_the_ledger_is_gone_too(repo):
 def test_an_unsealed_marker_and_receipt_still_count(repo):
     doomed_id, sent = repo.remember("To be purged"), repo.remember("Sent")
     with repo.workspace() as workspace, workspace.journal.transaction():
-        markers.write(workspace, {"subjects": [doomed_id]})
+        purge_markers.write(workspace, {"subjects": [doomed_id]})
         receipts.write(workspace.journal, [sent])
     blank_table(repo.store / "journal.db", "memories")
 
@@ -155,7 +154,7 @@ def test_other_projects_stay_known_and_a_deleted_private_one_stays_private(repo,
 def test_a_salvage_that_is_killed_is_finished_later(repo, archive):
     blank_table(archive, "transcripts")
     damaged = archive.read_bytes()
-    mend = ("from hindmark.actions import opening", "opening.mend(sys.argv[1], 'a test') and 0")
+    mend = ("from hindmark.upkeep import opening", "opening.mend(sys.argv[1], 'a test') and 0")
 
     def attempt(point):
         for path in user_data().glob("archive.db*"):

@@ -9,7 +9,7 @@ from hindmark import files
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.toml_file import TomlFile
 from hindmark.errors import HindmarkError
-from hindmark.store import text_folder
+from hindmark.snapshots import text_folder
 from tests.support.recall import found
 from tests.support.transcript import Transcript
 from tests.support.world import Repo

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from hindmark.actions.respond import respond
 from hindmark.clients.claude import hooks
+from hindmark.hook.respond import respond
 from tests.support import world
 
 

@@ -240,5 +240,5 @@ def test_a_call_that_passes_loads_no_store_and_no_patterns(repo, event):
         text=True,
     )
     modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "hindmark.actions.respond" in modules
+    assert "hindmark.hook.respond" in modules
     assert modules.isdisjoint({"re", "_sqlite3", "json", "typing", "subprocess"})

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from hindmark import files
-from hindmark.actions.respond import respond
 from hindmark.clients.claude import hooks
 from hindmark.guards import runner, tests
+from hindmark.hook.respond import respond
 from tests.support.world import HOOK, Repo
 
 RUNNERS = "pytest unittest jest vitest go cargo".split()

@@ -4,8 +4,9 @@ import time
 
 import pytest
 
-from hindmark.actions import background, catch_up, reading
-from hindmark.store import ledger
+from hindmark.catch_up import jobs
+from hindmark.store import catch_up_lock, ledger
+from hindmark.upkeep import transcripts
 from tests.support.transcript import Transcript
 from tests.support.world import faults
 
@@ -57,11 +58,11 @@ def test_a_launch_that_finds_the_lock_held_leaves_a_flag_which_the_holder_honour
     def launch_meanwhile(_):
         if not launches:
             repo.session().answer("Said while catch-up ran")
-            launches.append((os.path.exists(background.flag(repo.project)), is_running(repo)))
+            launches.append((os.path.exists(catch_up_lock.flag(repo.project)), is_running(repo)))
 
-    catch_up.in_foreground(reading.backlogs(repo.project)[0], launch_meanwhile)
+    jobs.in_foreground(transcripts.backlogs(repo.project)[0], launch_meanwhile)
     assert launches == [(True, False)]
-    assert not os.path.exists(background.flag(repo.project))
+    assert not os.path.exists(catch_up_lock.flag(repo.project))
     assert unsealed(repo) == 0
 
 

@@ -10,7 +10,7 @@ import pytest
 from mcp.client.client import Client
 from mcp.client.stdio import StdioServerParameters
 
-from hindmark.actions.install import HARMLESS_TOOLS
+from hindmark.setup.install import HARMLESS_TOOLS
 from tests.support.world import HINDMARK, Repo, faults
 
 

@@ -5,10 +5,10 @@ import io
 import pytest
 
 from hindmark import clock
-from hindmark.actions import held, review
+from hindmark.actions import review
 from hindmark.cli import output
 from hindmark.git import process, trees
-from hindmark.sharing import incoming, steering
+from hindmark.sharing import held, incoming, injection_check
 from hindmark.store import mirror
 from tests.support.forge import decide
 from tests.support.team import MEMORY, event, holders, lesson, note
@@ -134,7 +134,7 @@ def test_instructions_are_held_until_a_person_accepts_or_drops_them(team, bob, m
     ],
 )
 def test_text_that_steers_an_agent_is_noticed(text):
-    assert steering.reason(text)
+    assert injection_check.reason(text)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_text_that_steers_an_agent_is_noticed(text):
     ],
 )
 def test_ordinary_lessons_are_not(text):
-    assert steering.reason(text) is None
+    assert injection_check.reason(text) is None
 
 
 def test_two_people_who_replace_one_memory_are_shown_both_versions(ann, bob):

@@ -6,8 +6,8 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from hindmark.actions.respond import respond
 from hindmark.clients import adapters
+from hindmark.hook.respond import respond
 
 
 class _Transcript:

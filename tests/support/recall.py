@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from hindmark.actions import opening
 from hindmark.errors import HindmarkError
 from hindmark.mcp.tools import TOOLS
+from hindmark.upkeep import opening
 from tests.support.transcript import Transcript
 
 PAST = {

@@ -11,9 +11,10 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from hindmark.actions import background, opening
 from hindmark.cli import main
+from hindmark.store import catch_up_lock
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
@@ -138,9 +139,9 @@ class Repo:
         """Until no detached process has work left."""
         project, deadline = self.project, time.monotonic() + 60
         while time.monotonic() < deadline:
-            if not os.path.exists(background.flag(project)):
-                with background.lock(project, 60):
-                    if not os.path.exists(background.flag(project)):
+            if not os.path.exists(catch_up_lock.flag(project)):
+                with catch_up_lock.lock(project, 60):
+                    if not os.path.exists(catch_up_lock.flag(project)):
                         return
             time.sleep(0.02)
         raise AssertionError(f"catch-up never ran: {faults()}")

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from hindmark.actions import snapshots
+from hindmark.snapshots import take
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
@@ -148,7 +148,7 @@ def test_stored_text_stays_text_and_fits_a_phone(tmp_path, serve, page):
     transcript = Transcript(repo.path, branch=branch).prompt(said).edit("<i>.py").bash(said)
     transcript.say(f"[a link](javascript:alert(4)) `{MARKUP}`\n# {MARKUP}")
     with repo.workspace() as workspace:
-        Repo(Path(snapshots.folder_of(workspace))).write("<u>.md", said)
+        Repo(Path(take.folder_of(workspace))).write("<u>.md", said)
     repo.run("index")
     site, noticed = serve(repo), []
     page.on("dialog", lambda dialog: (noticed.append(dialog.message), dialog.dismiss()))

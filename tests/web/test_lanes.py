@@ -1,6 +1,6 @@
 import re
 
-from hindmark.actions import graph
+from hindmark.actions import thread_graph
 from hindmark.web import lanes
 
 
@@ -23,7 +23,7 @@ def test_each_row_meets_the_next_however_many_threads_there_are(repo):
     for number in range(10):
         repo.git("merge", "--quiet", "--no-ff", "--no-edit", f"feature/{number}")
     with repo.workspace() as workspace:
-        rows = graph.rows(workspace, None, 100).items
+        rows = thread_graph.rows(workspace, None, 100).items
     width = lanes.draw(rows)
     assert {"landing", "fork", "commit", "milestone"} <= {row["kind"] for row in rows}
     assert max(row["lane"] for row in rows) >= 10 and max(row["x"] for row in rows) < width < 150

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hindmark.actions import snapshots
+from hindmark.snapshots import take
 from hindmark.web import rendering
 from tests.support import site as sites
 from tests.support.transcript import Transcript
@@ -212,7 +212,7 @@ def test_a_long_session_opens_at_the_turn_that_was_found(repo, serve):
 
 def test_snapshots_show_their_diffs_and_what_is_unsaved(repo, serve):
     with repo.workspace() as workspace:
-        notes = Repo(Path(snapshots.folder_of(workspace)))
+        notes = Repo(Path(take.folder_of(workspace)))
     taken = []
     for content in ("Use npm\n", "Use pnpm\n"):
         notes.write("MEMORY.md", content)

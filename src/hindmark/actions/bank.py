@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from hindmark.actions import bank_upkeep, browse
+from hindmark.actions import items as json_items
 from hindmark.bank import audit as auditing
-from hindmark.bank import editing, folding, layout, update
+from hindmark.bank import editing, folding, layout, update, upkeep
 from hindmark.errors import HindmarkError
 from hindmark.secret_files import Rules
 
@@ -47,7 +47,7 @@ def material(workspace: Workspace) -> Json:
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
     facts, new, finished = update.material(workspace, rules.is_secret)
     written = facts.pop("written")
-    items = [browse.memory_item(workspace, m) | {"written": m.id in written} for m in new]
+    items = [json_items.memory_item(workspace, m) | {"written": m.id in written} for m in new]
     return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}
 
 
@@ -66,7 +66,7 @@ def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
         if role in layout.STATE
     ]
     if not dry_run:
-        bank_upkeep.write(workspace)
+        upkeep.write(workspace)
     return [
         {
             "file": plan.path,
@@ -80,10 +80,10 @@ def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
     ]
 
 
-def folded(workspace: Workspace) -> browse.Listing:
+def folded(workspace: Workspace) -> json_items.Listing:
     stored = ((event["subject"], event["data"]) for event in folding.stored(workspace.journal))
     items = [
         {"id": name, "file": data["path"], "time": data["date"], "text": data["text"]}
         for name, data in stored
     ]
-    return browse.Listing(items)
+    return json_items.Listing(items)

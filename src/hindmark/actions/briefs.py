@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions.browse import thread_named
+from hindmark.actions.items import thread_named
+from hindmark.anchors import check
+from hindmark.briefing import compose, trace
 from hindmark.capture import summarise
-from hindmark.context import briefing, trace
-from hindmark.memory import checking, steps, threads
+from hindmark.memory import steps, threads
 from hindmark.memory.workspace import Workspace
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
 
 
-def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> briefing.Briefing:
+def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> compose.Briefing:
     """What a fresh session on the thread would be told, at depth 0 to 2."""
     thread = thread_named(workspace, thread_name)
     is_here = thread.id == threads.current(workspace).id
@@ -49,8 +50,8 @@ def _or_usual(workspace: Workspace, depth: int | None) -> int:
 
 def _compose(
     workspace: Workspace, thread: threads.Thread, depth: int, is_here: bool, opening: str = ""
-) -> briefing.Briefing:
+) -> compose.Briefing:
     summarise.catch_up(workspace.journal)
     # Of the memories in the three lines, only todos carry a stale mark.
-    checking.checked(workspace, checking.suspects(workspace, "" if depth else "todo"))
-    return briefing.compose(workspace, thread, depth, is_here=is_here, opening=opening)
+    check.checked(workspace, check.suspects(workspace, "" if depth else "todo"))
+    return compose.compose(workspace, thread, depth, is_here=is_here, opening=opening)

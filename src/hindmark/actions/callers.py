@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hindmark.actions.opening import Caller
 from hindmark.clients import adapters, any_client
 from hindmark.errors import HindmarkError
 from hindmark.memory import sessions
 from hindmark.store import database
 from hindmark.store import project as projects
 from hindmark.store.journal import Journal
+from hindmark.upkeep.opening import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

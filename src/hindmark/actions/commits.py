@@ -10,16 +10,18 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import briefs, browse, showing
+from hindmark.actions import briefs, items
+from hindmark.actions import show as showing
+from hindmark.briefing import trace
 from hindmark.capture import notes, provenance, summarise, turns
 from hindmark.capture.provenance import Provenance
-from hindmark.context import trace
 from hindmark.errors import HindmarkError
 from hindmark.git import ancestry
-from hindmark.memory import branches, commits, meaning, relations, steps, threads
+from hindmark.memory import branches, commits, projection, relations, steps, threads
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, redaction
+from hindmark.redaction import redact
+from hindmark.store import events
 from hindmark.store.project import Project
 
 if TYPE_CHECKING:
@@ -35,14 +37,14 @@ def item(workspace: Workspace, found: Provenance) -> Json:
     return {
         "id": found.id,
         "kind": "commit",
-        "text": redaction.redact(found.subject),
+        "text": redact.redact(found.subject),
         "thread": names.get(thread),
         "thread_id": thread,
         "time": clock.stamp(found.second * clock.SECOND),
         "files": found.files,
         "made_from": [written.id for written in found.originals if written.id != found.id],
         "sessions": [session_item(workspace, *pair) for pair in found.turns.items()],
-        "memories": [browse.memory_item(workspace, memory) for memory in found.memories],
+        "memories": [items.memory_item(workspace, memory) for memory in found.memories],
     }
 
 
@@ -159,4 +161,4 @@ def _copy(
     with past.journal.transaction():
         for event in copied:
             past.journal.add(event, events.TRACE)
-        meaning.refresh(past.journal)
+        projection.refresh(past.journal)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, jsontext
-from hindmark.actions import twins
+from hindmark.actions import duplicates
+from hindmark.anchors import check
 from hindmark.jsontext import as_text
-from hindmark.memory import checking, memories, rivals
+from hindmark.memory import conflicts, memories
 
 if TYPE_CHECKING:
     from hindmark.memory.memories import Memory
@@ -26,8 +27,8 @@ class Due:
 
 
 def of(workspace: Workspace, thread: Thread) -> list[Due]:
-    stale = checking.reasons(workspace, checking.suspects(workspace))
-    alike, rivalling = twins.pairs(workspace), rivals.pairs(workspace.journal)
+    stale = check.reasons(workspace, check.suspects(workspace))
+    alike, rivalling = duplicates.pairs(workspace), conflicts.pairs(workspace.journal)
     paired = [*(memory_id for pair in alike for memory_id in pair), *(n.id for n, _ in rivalling)]
     named = jsontext.dumps([*stale, *paired])
     suggested = "SELECT id FROM memories WHERE status = 'live' AND suggested = 1"

@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import hint, indexing, remember
+from hindmark.actions import remember
 from hindmark.capture import drafts
 from hindmark.context import told
 from hindmark.errors import HindmarkError
+from hindmark.hints import at_prompt
 from hindmark.memory import sessions
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import skills
+from hindmark.search import skills
 from hindmark.store import index as indexes
+from hindmark.upkeep import index as indexing
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -49,7 +51,7 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
 
 def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json:
     """What the prompt hook would offer, or with no prompt every skill; and the broken files."""
-    found = hint.skill_files(workspace.project, folder)
+    found = at_prompt.skill_files(workspace.project, folder)
 
     def look_up(index: indexes.Index) -> Json:
         indexing.refresh_skills(index, found)
@@ -58,7 +60,7 @@ def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json
         every = [skills.Skill(document, found) for document in documents]
         listed = sorted((skill for skill in every if not skill.problem), key=lambda s: s.name)
         if prompt is not None:
-            listed = hint.route(index, workspace, shelved, drafts.prose(prompt))
+            listed = at_prompt.route(index, workspace, shelved, drafts.prose(prompt))
         broken = found.unreadable | {skill.path: skill.problem for skill in every if skill.problem}
         return {
             "items": [_skill_item(skill) for skill in listed],

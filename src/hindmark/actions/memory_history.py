@@ -6,9 +6,10 @@ import difflib
 from typing import TYPE_CHECKING
 
 from hindmark.actions import remember
+from hindmark.anchors import attach, marks
 from hindmark.jsontext import as_text
-from hindmark.memory import anchoring, changes, checks
-from hindmark.store import redaction
+from hindmark.memory import changes
+from hindmark.redaction import redact
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -64,7 +65,7 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
 
     root, memory = workspace.project.root, remember.find(workspace, memory_id)
     found = []
-    for anchor in checks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
+    for anchor in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
         verdict = staleness.check(root, anchor)
         if not verdict.is_stale:
             continue
@@ -77,8 +78,8 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
         if now is None and verdict.state == "gone" and anchor.get("symbol"):
             now = ""
         if then is not None and now is not None:
-            old, new = (redaction.redact(version).splitlines() for version in (then, now))
+            old, new = (redact.redact(version).splitlines() for version in (then, now))
             lines = list(difflib.unified_diff(old, new, n=context, lineterm=""))[2:]
-            item = {"label": anchoring.label(anchor), "commit": anchor["commit"], "lines": lines}
+            item = {"label": attach.label(anchor), "commit": anchor["commit"], "lines": lines}
             found.append(item | {"state": verdict.state})
     return found

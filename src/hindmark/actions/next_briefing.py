@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import briefs, opening, projects
+from hindmark.actions import briefs, projects
 from hindmark.context import budget
 from hindmark.memory import threads
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

@@ -4,28 +4,30 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions import browse, explain, indexing, search, showing
+from hindmark.actions import explain, items, search
+from hindmark.actions import show as showing
 from hindmark.memory import sessions, threads
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
+from hindmark.upkeep import index as indexing
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
 
 
-def select(workspace: Workspace, words: str, thread: str, skip: int, limit: int) -> browse.Listing:
+def select(workspace: Workspace, words: str, thread: str, skip: int, limit: int) -> items.Listing:
     """The best matches, each with an `excerpt`; or without words, the latest."""
     if not words.strip():
         return indexes.using(lambda index: _latest(workspace, index, thread, skip, limit))
     request = search.Request(words, "session", thread, limit=skip + limit)
     found = search.search(workspace, request, reads_transcripts=False)
-    return browse.Listing(found.items[skip:], found.omitted + len(found.items[:skip]))
+    return items.Listing(found.items[skip:], found.omitted + len(found.items[:skip]))
 
 
 def _latest(
     workspace: Workspace, index: indexes.Index, thread: str, skip: int, limit: int
-) -> browse.Listing:
+) -> items.Listing:
     with Archive() as archive:
         indexing.refresh(workspace, archive, index)
     condition = "shelf = ? AND instr(threads, ?)"
@@ -33,7 +35,7 @@ def _latest(
     values = shelf, thread and threads.find(workspace, thread).id
     total = index.value(f"SELECT count(*) FROM documents WHERE {condition}", *values)
     page = index.documents(f"{condition} ORDER BY end DESC LIMIT ? OFFSET ?", *values, limit, skip)
-    return browse.Listing([browse.document_item(workspace, one) for one in page], total - len(page))
+    return items.Listing([items.document_item(workspace, one) for one in page], total - len(page))
 
 
 def show(workspace: Workspace, prefix: str) -> Json:

@@ -7,18 +7,19 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import clock, paths, text
-from hindmark.actions import briefs, opening, reading
+from hindmark.actions import briefs
+from hindmark.briefing import situation as situations
 from hindmark.capture import summarise
-from hindmark.context import standing
 from hindmark.errors import HindmarkError
 from hindmark.git import linked
 from hindmark.memory import memories, states, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, faults, whereabouts
+from hindmark.store import database, faults, registry
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.project import Project
-from hindmark.store.whereabouts import Known
+from hindmark.store.registry import Known
+from hindmark.upkeep import opening, transcripts
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -33,7 +34,7 @@ def seen_by(caller: opening.Caller) -> list[Known]:
 
     def survey() -> list[Known]:
         with Archive() as archive:
-            return whereabouts.survey(archive, here)
+            return registry.survey(archive, here)
 
     return [
         known
@@ -87,7 +88,7 @@ def for_agent(workspace: Workspace) -> list[Json]:
 
 
 def _described(seen: list[Known], here: Project, reads_transcripts: bool = True) -> list[Json]:
-    unread = reading.backlogs(here) if reads_transcripts else []
+    unread = transcripts.backlogs(here) if reads_transcripts else []
     backlogs = {backlog.project.store: backlog for backlog in unread}
     items = []
     for known in seen:
@@ -109,20 +110,20 @@ def _described(seen: list[Known], here: Project, reads_transcripts: bool = True)
         except UNREADABLE as error:
             item["problem"] = faults.describe(error)
         # A command run in a folder makes it known, but not worth listing from elsewhere.
-        is_idle = item["state"] == whereabouts.PRESENT and not (item["time"] or item["problem"])
+        is_idle = item["state"] == registry.PRESENT and not (item["time"] or item["problem"])
         if item["current"] or not is_idle:
             items.append(item)
     return sorted(items, key=lambda item: (item["current"], item["time"] or ""), reverse=True)
 
 
-def _activity(known: Known, backlog: reading.Backlog | None) -> Json:
+def _activity(known: Known, backlog: transcripts.Backlog | None) -> Json:
     if known.project is None:
         with Archive() as archive:
-            return {"time": _stamp(whereabouts.last_message(archive, known))}
+            return {"time": _stamp(registry.last_message(archive, known))}
     if not known.project.settings()["enabled"]:
         return {"state": "off"}
     if backlog:
-        reading.read_new(backlog)
+        transcripts.read_new(backlog)
     places = [place for place in worktrees_of(known.project).values() if place]
     # A worktree can be excluded by itself.
     worktrees = [_worktree(place) for place in places if place.settings()["enabled"]]
@@ -161,9 +162,9 @@ def _worktree(place: Project) -> Json:
 
 def _waiting_question(workspace: Workspace, thread: threads.Thread) -> str | None:
     """The leading session's, or else that of another that is unfinished."""
-    situation = standing.survey(workspace, thread, None, True, None)
+    situation = situations.survey(workspace, thread, None, True, None)
     for one in filter(None, (situation.lead, *situation.others)):
-        has_faded = thread.is_trunk and clock.now() - one.state["time"] > standing.FADES_AFTER
+        has_faded = thread.is_trunk and clock.now() - one.state["time"] > situations.FADES_AFTER
         if one.question and not has_faded:
             return one.question
     return None

@@ -6,13 +6,14 @@ import os
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import anchor, browse
+from hindmark.actions import items as json_items
 from hindmark.code import anchors, neighbours, sources
 from hindmark.code.checkout import Checkout
+from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
-from hindmark.recall import cues
 from hindmark.store import database
+from hindmark.upkeep import anchors as anchor_upkeep
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -30,7 +31,7 @@ def related(workspace: Workspace, named: str, folder: str, limit: int | None) ->
     if os.path.isdir(os.path.join(project.root, path)):
         raise HindmarkError(f"{path} is a folder", "name a file in it")
     found = neighbours.related(project.root, path, project.file(_CACHE))
-    anchor.catch_up(workspace)
+    anchor_upkeep.catch_up(workspace)
     items = [
         {
             "path": text.storable(other.path),
@@ -40,7 +41,7 @@ def related(workspace: Workspace, named: str, folder: str, limit: int | None) ->
         }
         for other in found[:limit]
     ]
-    listing = browse.Listing(items, len(found) - len(items))
+    listing = json_items.Listing(items, len(found) - len(items))
     own = {"path": text.storable(path), "memories": memories_on(workspace, path)}
     return listing.as_json() | own | {"remarks": _remarks(project.root, path)}
 
@@ -59,5 +60,5 @@ def memories_on(workspace: Workspace, path: str) -> list[Json]:
     wanted = cues.on_file(workspace.journal, root, text.storable(path))[:_MEMORIES]
     condition = f"id IN ({database.marks(wanted)}) AND +status = 'live'"
     found = memories.visible(workspace, threads.current(workspace), condition, *wanted)
-    items = browse.memory_items(workspace, found)
+    items = json_items.memory_items(workspace, found)
     return sorted(items, key=lambda item: (item["suggested"], bool(item["stale"])))

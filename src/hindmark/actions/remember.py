@@ -6,22 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hindmark import clock, ids, text
-from hindmark.actions import bank_upkeep
-from hindmark.bank import pairs
+from hindmark.anchors import attach, check
+from hindmark.bank import upkeep, write_through
 from hindmark.context import told
+from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
-from hindmark.memory import anchoring, changes, checking, meaning, memories, steps, threads
+from hindmark.memory import changes, memories, projection, steps, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import cues, resemblance
-from hindmark.store import redaction
+from hindmark.redaction import redact
+from hindmark.search import similar as search_similar
 
 
 def confirm(workspace: Workspace, memory: Memory) -> Memory:
     """It holds for the code as it is now."""
-    is_anchored = anchoring.is_on(workspace, memory.scope)
-    anchors = anchoring.renewed(workspace, memory) if is_anchored else None
+    is_anchored = attach.is_on(workspace, memory.scope)
+    anchors = attach.renewed(workspace, memory) if is_anchored else None
     return _prepared(workspace, changes.confirm(workspace, memory, anchors))
 
 
@@ -71,16 +72,16 @@ def remember(
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
-        pairs.owe(workspace, [*replaced, memory])
+        write_through.owe(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
-    said = f"{statement.text}{statement.why or ''}".count(redaction.MARK)
-    kept = f"{memory.text}{memory.why or ''}".count(redaction.MARK)
-    if not is_new and checking.reasons(workspace, [memory]):  # said again, so it still holds
+    said = f"{statement.text}{statement.why or ''}".count(redact.MARK)
+    kept = f"{memory.text}{memory.why or ''}".count(redact.MARK)
+    if not is_new and check.reasons(workspace, [memory]):  # said again, so it still holds
         memory = confirm(workspace, memory)
-    similar = resemblance.among_live(workspace, thread, memory) if is_new else []
+    similar = search_similar.among_live(workspace, thread, memory) if is_new else []
     memory = _prepared(workspace, memory)
-    unwritten = bank_upkeep.write(workspace)
+    unwritten = upkeep.write(workspace)
     return Remembered(memory, is_new, replaced, kept > said, similar, unanchored, unwritten)
 
 
@@ -88,26 +89,26 @@ def _anchored(
     workspace: Workspace, statement: Statement, replaced: list[Memory]
 ) -> tuple[Statement, list[str]]:
     fields, root = changes.fields_of(statement), workspace.project.root
-    if not anchoring.is_on(workspace, fields["scope"]):
+    if not attach.is_on(workspace, fields["scope"]):
         return statement, []
-    named, problems = anchoring.named(root, statement.about)
+    named, problems = attach.named(root, statement.about)
     # An agent may be about to write the file, but nothing can be about one outside the project.
-    if problems and (len(named) < len(statement.about) or not anchoring.is_in_turn(workspace)):
+    if problems and (len(named) < len(statement.about) or not attach.is_in_turn(workspace)):
         raise problems[0]
-    if replaced and not statement.about and anchoring.about_of(replaced[0]):
-        named = [a for a in anchoring.renewed(workspace, replaced[0]) if a.get("fingerprint")]
-        statement = replace(statement, about=[anchoring.label(anchor) for anchor in named][:8])
+    if replaced and not statement.about and attach.about_of(replaced[0]):
+        named = [a for a in attach.renewed(workspace, replaced[0]) if a.get("fingerprint")]
+        statement = replace(statement, about=[attach.label(anchor) for anchor in named][:8])
     words = "\n".join(fields.get(part, "") for part in ("text", "why", "detail"))
-    anchors = anchoring.joined(named, anchoring.mentioned(root, words))
+    anchors = attach.joined(named, attach.mentioned(root, words))
     causes = ["; ".join(filter(None, (error.message, error.hint))) for error in problems]
     return replace(statement, anchors=anchors), causes
 
 
 def _prepared(workspace: Workspace, memory: Memory) -> Memory:
     """Leave all that the very next hook needs to offer it, and to know that it is not stale."""
-    anchoring.follow_turn(workspace, memory)
+    attach.follow_turn(workspace, memory)
     cues.refresh(changes.home_of(workspace, memory.scope).journal, cues.IN_A_COMMAND)
-    (current,), _ = checking.checked(workspace, [memory])
+    (current,), _ = check.checked(workspace, [memory])
     return current
 
 
@@ -146,8 +147,8 @@ def update(workspace: Workspace, prefix: str, action: str) -> Memory:
     with workspace.journal.transaction():
         if action != "confirm":
             memory = UPDATES[action](workspace, memory)
-        pairs.owe(workspace, [] if action.endswith("pin") else [memory])
-    bank_upkeep.write(workspace)
+        write_through.owe(workspace, [] if action.endswith("pin") else [memory])
+    upkeep.write(workspace)
     if action == "restore" and memory.kind == "goal" and memory.status == "live":
         thread = threads.get(workspace.journal, memory.thread)
         for rival in _earlier_goals(workspace, thread) if thread else ():
@@ -193,5 +194,5 @@ def trace(workspace: Workspace, kind: str, words: str) -> str:
             commit=workspace.head.commit,
             is_live=True,
         )
-        meaning.refresh(workspace.journal)
+        projection.refresh(workspace.journal)
     return step_id

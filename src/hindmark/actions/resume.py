@@ -7,14 +7,15 @@ import os
 import time
 
 from hindmark import clock, files, ids, paths
-from hindmark.actions import background, opening, reading
 from hindmark.capture import summarise, transcripts
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 from hindmark.memory import states, threads
-from hindmark.store import faults
+from hindmark.store import catch_up_lock, faults
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor
+from hindmark.upkeep import opening
+from hindmark.upkeep import transcripts as upkeep_transcripts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,15 +121,15 @@ def _latest(workspace: Workspace, thread: threads.Thread, on_disk: dict[str, str
 
 def _bring_up_to_date(workspace: Workspace, seconds: float) -> None:
     """A session may have run without hooks, or ended a moment ago."""
-    settings, lock = workspace.settings, background.lock(workspace.project)
+    settings, lock = workspace.settings, catch_up_lock.lock(workspace.project)
     # A catch-up that holds the lock is reading the same transcripts.
     if settings["capture.enabled"] and settings["capture.transcripts"] and lock.acquire():
         try:
             _read_transcripts(workspace, time.monotonic() + seconds)
         finally:
             lock.release()
-        if settings["background"] and os.path.exists(background.flag(workspace.project)):
-            background.launch(workspace.project)  # a hook asked for one while we held the lock
+        if settings["background"] and os.path.exists(catch_up_lock.flag(workspace.project)):
+            catch_up_lock.launch(workspace.project)  # a hook asked for one while we held the lock
     summarise.catch_up(workspace.journal)
 
 
@@ -150,7 +151,7 @@ def _read_transcripts(workspace: Workspace, deadline: float) -> None:
         if time.monotonic() > deadline:
             raise _OutOfTime
 
-    cursors = _newest_first(reading.backlogs(workspace.project)[0].cursors)
+    cursors = _newest_first(upkeep_transcripts.backlogs(workspace.project)[0].cursors)
     with Archive() as archive:
         archive.register(workspace.project)
         for cursor in cursors:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import browse, concerns, memory_history, remember, revise
+from hindmark.actions import concerns, memory_history, remember, revise
+from hindmark.actions import items as json_items
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
@@ -17,14 +18,14 @@ if TYPE_CHECKING:
 _DIFF_LINES = 24
 
 
-def queue(workspace: Workspace) -> browse.Listing:
+def queue(workspace: Workspace) -> json_items.Listing:
     """Memory items, each with its `concerns`, and the older memory that it `resembles` or None."""
     due = concerns.of(workspace, threads.current(workspace))
-    items = browse.memory_items(workspace, [one.memory for one in due])
+    items = json_items.memory_items(workspace, [one.memory for one in due])
     for one, item in zip(due, items, strict=True):
         item["concerns"] = one.concerns
-        item["resembles"] = one.resembles and browse.memory_item(workspace, one.resembles)
-    return browse.Listing(items)
+        item["resembles"] = one.resembles and json_items.memory_item(workspace, one.resembles)
+    return json_items.Listing(items)
 
 
 def changes_since(workspace: Workspace, memory_id: str) -> list[str]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
-from hindmark.actions import bank_upkeep, remember
-from hindmark.bank import pairs
+from hindmark.actions import remember
+from hindmark.bank import upkeep, write_through
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, memories
 from hindmark.memory.changes import Statement
@@ -118,5 +118,5 @@ def _update_bank(workspace: Workspace, changed: dict[str, Json]) -> None:
     with workspace.journal.transaction():
         for memory_id, fields in changed.items():
             if standing & fields.keys():
-                pairs.owe(workspace, memories.everywhere(workspace, "id = ?", memory_id))
-    bank_upkeep.write(workspace)
+                write_through.owe(workspace, memories.everywhere(workspace, "id = ?", memory_id))
+    upkeep.write(workspace)

@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import browse, indexing, opening, reading
+from hindmark.actions import items as json_items
 from hindmark.context import told
 from hindmark.errors import HindmarkError
+from hindmark.language import date_ranges
 from hindmark.memory import memories, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.recall import dates, excerpts, finding, ranking, reach
+from hindmark.search import excerpts, ranking, visibility
+from hindmark.search import query as search_query
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.store.index import BANK, MEMORIES, SESSIONS, Index
+from hindmark.upkeep import index as indexing
+from hindmark.upkeep import opening, transcripts
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -38,20 +42,20 @@ class Request:
 
 def search(
     workspace: Workspace, request: Request, reads_transcripts: bool = True
-) -> browse.Listing:
+) -> json_items.Listing:
     if request.kind and request.kind.lower() not in KINDS:
         raise HindmarkError(f"there is no kind {request.kind!r}", f"use one of: {', '.join(KINDS)}")
     window = _moments(request.since)[0], _moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
-    backlogs = reading.changed_backlogs(workspace.project) if reads_transcripts else []
+    backlogs = transcripts.changed_backlogs(workspace.project) if reads_transcripts else []
     for backlog in backlogs[: None if request.all_projects else 1]:
         try:
-            reading.read_new(backlog)
+            transcripts.read_new(backlog)
         except HindmarkError:  # another project's broken settings; it is left out below too
             continue
 
-    def run(index: Index) -> browse.Listing:
+    def run(index: Index) -> json_items.Listing:
         with Archive() as archive:
             indexing.refresh(workspace, archive, index)
             if request.all_projects:
@@ -75,7 +79,7 @@ def _moments(said: str | None) -> tuple[int, int]:
         pass
     if said[:-1].isdecimal() and said[-1] in _SHORT_UNITS:
         said = f"{said[:-1]} {_SHORT_UNITS[said[-1]]} ago"
-    period = dates.find(dates.words_of(f"in {said}"), clock.now())
+    period = date_ranges.find(date_ranges.words_of(f"in {said}"), clock.now())
     if period is None:
         raise HindmarkError(
             f"cannot read {said!r} as a date", "try 2026-06-30, yesterday, last week, June or 7d"
@@ -85,11 +89,13 @@ def _moments(said: str | None) -> tuple[int, int]:
 
 def _find(
     workspace: Workspace, index: Index, request: Request, window: tuple[int, int]
-) -> browse.Listing:
-    others = reach.others(index, workspace.project.id) if request.all_projects else []
-    neighbours = {p: seen for p in others if (seen := reach.neighbour(index, p))}
+) -> json_items.Listing:
+    others = visibility.others(index, workspace.project.id) if request.all_projects else []
+    neighbours = {p: seen for p in others if (seen := visibility.neighbour(index, p))}
     scope = _scope(workspace, index, request, list(neighbours), window)
-    found, literal = finding.find(index, scope, text.storable(request.query).strip(), request.limit)
+    found, literal = search_query.find(
+        index, scope, text.storable(request.query).strip(), request.limit
+    )
     with ExitStack() as opened:
         places = {place.project.id: place for place in workspace.with_user()}
         items = []
@@ -107,7 +113,7 @@ def _find(
     items.sort(key=lambda item: (bool(item.get("suggested")), bool(item.get("stale"))))
     for item in (item for item in items if item["kind"] == "session"):
         item["text"] = _session_text(item)
-    return browse.Listing(items, found.matches - len(items))
+    return json_items.Listing(items, found.matches - len(items))
 
 
 def _scope(
@@ -119,7 +125,7 @@ def _scope(
     sorts += [BANK] if kind in ("", BANK) else []
     shelves = [shelf for sort in sorts for shelf in index.shelves(sort, projects)]
     known = told.items(workspace.journal, workspace.session)
-    hidden = reach.in_context(index, workspace.session, told.compacted_at(known))
+    hidden = visibility.in_context(index, workspace.session, told.compacted_at(known))
     scope = ranking.Scope(shelves, hidden=hidden)
     is_whole_shelf = kind in ("", "session", "memory")
     if not is_whole_shelf or request.thread or request.since or request.until:
@@ -137,11 +143,11 @@ def _scope(
 def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     document = hit.document
     if document.kind == "session" or document.version:
-        return browse.document_item(place, document) | {"time": clock.stamp(hit.time)}
+        return json_items.document_item(place, document) | {"time": clock.stamp(hit.time)}
     memory = memories.get(place.journal, document.name) if place else None
     if place and memory and memory.details.get("in_file_only"):
-        return browse.memory_item(place, memory) | {"kind": BANK}
-    return browse.memory_item(place, memory) if place and memory else None
+        return json_items.memory_item(place, memory) | {"kind": BANK}
+    return json_items.memory_item(place, memory) if place and memory else None
 
 
 def _session_text(item: Json) -> str:

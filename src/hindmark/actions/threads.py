@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions.browse import Listing, thread_named
-from hindmark.context import news
+from hindmark.actions.items import Listing, thread_named
+from hindmark.branches import outcomes, parents
+from hindmark.briefing import news
 from hindmark.errors import HindmarkError
 from hindmark.memory import branches, changes, memories, relations, threads
 from hindmark.memory.changes import Statement
-from hindmark.memory.life import outcomes, parents
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import ledger, sealing

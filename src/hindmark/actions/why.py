@@ -6,12 +6,13 @@ import os
 from typing import TYPE_CHECKING
 
 from hindmark import ids, text
-from hindmark.actions import anchor, commits, related
+from hindmark.actions import commits, related
 from hindmark.capture import provenance
 from hindmark.code import anchors, authorship
 from hindmark.errors import HindmarkError
 from hindmark.git import blame
-from hindmark.store import redaction
+from hindmark.redaction import redact
+from hindmark.upkeep import anchors as anchor_upkeep
 
 if TYPE_CHECKING:
     from hindmark.code.authorship import Authorship
@@ -27,7 +28,7 @@ def why(workspace: Workspace, named: str, folder: str, most_commits: int, most: 
     place = authorship.of(project.root, project.relative(named, folder))
     if os.path.isdir(os.path.join(project.root, place.path)):
         raise HindmarkError(f"{place.path} is a folder", "name a file in it")
-    anchor.catch_up(workspace)
+    anchor_upkeep.catch_up(workspace)
     on_file = related.memories_on(workspace, place.path)
     if not (place.commits or on_file):
         anchors.make(project.root, place.path)  # for its error, which suggests a near name
@@ -74,7 +75,7 @@ def _committed(workspace: Workspace, place: Authorship, commit: blame.Commit) ->
     item = commits.item(workspace, found)
     del item["files"]
     return item | {
-        "body": redaction.head(blame.body(root, commit.id), _BODY),
+        "body": redact.head(blame.body(root, commit.id), _BODY),
         "author": commit.author,
         "path": text.storable(commit.path),
         "lines": commit.lines,

@@ -20,8 +20,8 @@ from hindmark.bank import (
     topics,
 )
 from hindmark.bank.findings import File, Finding, quoted
+from hindmark.bank.normalise import ID_MARK
 from hindmark.bank.outline import HEADING, TEXT, Block
-from hindmark.bank.prose import ID_MARK
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
 from hindmark.git import documents

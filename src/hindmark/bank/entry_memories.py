@@ -11,10 +11,11 @@ import os
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import layout, loaded, prepared
+from hindmark.bank import client_loaded, layout
+from hindmark.bank import summary as bank_summary
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
-from hindmark.memory import changes, history, meaning, memories
+from hindmark.memory import changes, fold, memories, projection
 from hindmark.store import events, faults
 
 if TYPE_CHECKING:
@@ -29,8 +30,8 @@ MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
 
 def refresh(workspace: Workspace) -> list[str]:
     """Bring the journal up to date with this worktree's files. Gives the memories that are loaded."""
-    journal, view = workspace.journal, prepared.Prepared(workspace)
-    reading = prepared.stored("reading", workspace)
+    journal, view = workspace.journal, bank_summary.Prepared(workspace)
+    reading = bank_summary.stored("reading", workspace)
     is_on = workspace.settings["bank.enabled"]
     if is_on and not view.is_current:
         reading = _read(workspace, view.files, reading)
@@ -39,16 +40,16 @@ def refresh(workspace: Workspace) -> list[str]:
     elif not reading or not _has_new_memories(workspace):
         return view.loaded_memories
     with journal.transaction():
-        journal.put(prepared.key("reading", workspace), jsontext.dumps(reading))
+        journal.put(bank_summary.key("reading", workspace), jsontext.dumps(reading))
         _reconcile(workspace)
         summary = _summary(workspace, reading)
-        journal.put(prepared.key("summary", workspace), jsontext.dumps(summary))
-        journal.put(prepared.key(_READ_UP_TO, workspace), journal.last_seq())
+        journal.put(bank_summary.key("summary", workspace), jsontext.dumps(summary))
+        journal.put(bank_summary.key(_READ_UP_TO, workspace), journal.last_seq())
     return list(summary.get("loaded_memories", []))
 
 
 def _has_new_memories(workspace: Workspace) -> bool:
-    journal, name = workspace.journal, prepared.key(_READ_UP_TO, workspace)
+    journal, name = workspace.journal, bank_summary.key(_READ_UP_TO, workspace)
     done, newest = journal.get(name) or 0, journal.last_seq()
     if journal.value("SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT 1", done):
         return True
@@ -72,7 +73,7 @@ def _read(workspace: Workspace, found: dict[str, str], before: Json) -> Json:
         "files": read,
         "watched": {path: layout.signature(root, path) for path in names},
         "loaded": [path for path in client.loaded if path in names],
-        "statements": loaded.fingerprints(client.loaded),
+        "statements": client_loaded.fingerprints(client.loaded),
     }
 
 
@@ -127,7 +128,7 @@ def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
     journal, found = workspace.journal, []
     for name, value in journal.rows("SELECT * FROM meta WHERE key GLOB 'bank reading:*'"):
         reading = jsontext.loads(value)
-        if name == prepared.key("reading", workspace) or os.path.isdir(reading.get("root", "")):
+        if name == bank_summary.key("reading", workspace) or os.path.isdir(reading.get("root", "")):
             found += reading.get("files", {}).items()
     return sorted(found, key=lambda pair: pair[1].get("edited", 0))
 
@@ -147,7 +148,7 @@ def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
 
 def id_by_wording(journal: Journal, kind: str, said: str) -> str:
     """Of an entry that was written by hand."""
-    return memories.PREFIX + ids.digest(f"bank {kind} {history.fingerprint(said)}", journal.secret)
+    return memories.PREFIX + ids.digest(f"bank {kind} {fold.fingerprint(said)}", journal.secret)
 
 
 def is_purged(journal: Journal, entry: Json) -> bool:
@@ -158,7 +159,7 @@ def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:
     """The entry's memory, and whether that is only a stored one which happens to say the same."""
     if entry["id"]:
         return entry["id"], False
-    mark = history.fingerprint(entry["text"])
+    mark = fold.fingerprint(entry["text"])
     own = id_by_wording(workspace.journal, entry["kind"], entry["text"])
     same = f"fingerprint = ? AND id != ? AND scope = 'project' AND +{memories.LIVE}"
     for twin in memories.select(workspace.journal, same, mark, own):
@@ -197,7 +198,7 @@ def _reconcile(workspace: Workspace) -> None:
         if moment:  # it sorts where it was written, not ahead of all that was remembered since
             event["time"], event["clock"] = clock.stamp(moment), moment
         journal.add(event, events.BANK)
-    meaning.refresh(journal)
+    projection.refresh(journal)
 
 
 def _is_reworded(entry: Json, stored: Json) -> bool:
@@ -222,7 +223,7 @@ def _summary(workspace: Workspace, reading: Json) -> Json:
         if named:  # the file `holds` memories that are stored too, and `gives` the others
             held[path] = [own for (own, is_twin), e in named if is_twin or e["id"]]
             given[path] = [own for (own, is_twin), e in named if not (is_twin or e["id"])]
-    known |= loaded.memories_among(workspace, reading["statements"])
+    known |= client_loaded.memories_among(workspace, reading["statements"])
     return {
         "signatures": {path: file["signature"] for path, file in reading["files"].items()},
         "watched": reading["watched"],

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
-from hindmark import text, words
+from hindmark import text
 from hindmark.bank import lessons
 from hindmark.bank.outline import Outline
-from hindmark.store import redaction
+from hindmark.language import words
+from hindmark.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class File:
 
 
 def quoted(said: str) -> str:
-    return f'"{text.one_line(redaction.head(said, 70))}"'
+    return f'"{text.one_line(redact.head(said, 70))}"'
 
 
 def terms(said: str) -> frozenset[str]:

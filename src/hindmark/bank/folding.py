@@ -9,10 +9,11 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, text
-from hindmark.bank import editing, lessons, markdown, outline, prose, state, topics
+from hindmark.bank import editing, lessons, markdown, normalise, outline, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
-from hindmark.store import events, redaction, sealing
+from hindmark.redaction import redact
+from hindmark.store import events, sealing
 
 if TYPE_CHECKING:
     from hindmark.memory.workspace import Workspace
@@ -142,7 +143,7 @@ def _plan(project: Project, path: str, role: str, source: str) -> Plan:
     result, found, rows = Plan(path, source, source), markdown.parse(source), editing.lines(source)
     old = old_entries(project, path, found, role)
     # Secrets are never stored, and a redacted copy would not be the original. So those stay.
-    clean = set(editing.lines(redaction.redact(source))) if old else set()
+    clean = set(editing.lines(redact.redact(source))) if old else set()
     result.held_back = [e.lines[0] + 1 for e in old if not all(rows[n] in clean for n in e.lines)]
     old = [entry for entry in old if entry.lines[0] + 1 not in result.held_back]
     if not old:
@@ -153,7 +154,7 @@ def _plan(project: Project, path: str, role: str, source: str) -> Plan:
     result.dropped = "\n".join(line for line in earlier if line not in digest)
     gone = {n for entry in old for n in entry.lines} | set(found.digest)
     place = found.digest[0] if found.digest else old[0].start
-    block = "\n".join([prose.DIGEST_START, *digest, prose.DIGEST_END, ""])
+    block = "\n".join([normalise.DIGEST_START, *digest, normalise.DIGEST_END, ""])
     kept: list[str] = []
     for number, row in enumerate(rows):
         if number == place:
@@ -210,7 +211,7 @@ def compress(workspace: Workspace, path: str, role: str, dry_run: bool) -> Plan:
 
 def _store(workspace: Workspace, planned: Plan) -> None:
     journal = workspace.journal
-    dropped = [(clock.now(), redaction.redact(planned.dropped))] if planned.dropped else []
+    dropped = [(clock.now(), redact.redact(planned.dropped))] if planned.dropped else []
     pieces = [
         (moment, said[start : start + _PIECE])
         for moment, said in planned.folded + dropped

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, ids, jsontext, paths, text
-from hindmark.bank import editing, layout, prepared
+from hindmark.bank import editing, layout, summary
 from hindmark.errors import HindmarkError
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def unlogged(workspace: Workspace) -> list[str]:
     """The state files that were touched since the log last followed them."""
     root = workspace.project.root
     found = layout.state_files(root, workspace.settings) if path_of(workspace) else []
-    seen = prepared.stored("logged", workspace) if found else {}
+    seen = summary.stored("logged", workspace) if found else {}
     return [p for p in found if seen.get(p, {}).get("signature") != layout.signature(root, p)]
 
 
@@ -65,9 +65,9 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
         signature, full = layout.signature(root, path), os.path.join(root, path)
         if is_hook and os.path.getsize(full) > _IN_A_HOOK:
             continue
-        seen = prepared.stored("logged", workspace)
+        seen = summary.stored("logged", workspace)
         before = seen.get(path, {"lines": [], "changes": 0})
-        rows = text.visible(redaction.redact(editing.read(full)).replace("\r", "\n")).split("\n")
+        rows = text.visible(redact.redact(editing.read(full)).replace("\r", "\n")).split("\n")
         now = [row.rstrip() for row in rows if row.strip()]
         if difference := _difference(before["lines"], now):
             # The same until it is recorded below, so that trying again cannot log it twice.
@@ -76,7 +76,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
             mark = ids.digest(named, workspace.journal.secret)
             add(workspace, said, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
         seen[path] = {"signature": signature, "lines": now, "changes": before["changes"] + 1}
-        workspace.journal.put(prepared.key("logged", workspace), jsontext.dumps(seen))
+        workspace.journal.put(summary.key("logged", workspace), jsontext.dumps(seen))
 
 
 def _difference(before: list[str], now: list[str]) -> str:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from hindmark import text, words
+from hindmark import text
 from hindmark.bank import layout, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block, Outline
+from hindmark.language import words
 
 KINDS = (topics.LESSON, topics.REJECTION)
 HEADING_LINE = "## Lessons and rejected options"

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from hindmark.bank import editing
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Outline
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 if TYPE_CHECKING:
     from hindmark.bank.outline import Span
@@ -51,4 +51,4 @@ def read(root: str, path: str) -> Outline:
 
 def read_redacted(root: str, path: str) -> Outline:
     """For what will be stored. A secret may span lines, so line numbers may differ."""
-    return parse(redaction.redact(editing.read(os.path.join(root, path))))
+    return parse(redact.redact(editing.read(os.path.join(root, path))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text as texts
-from hindmark.bank import dates, prose, topics
+from hindmark.bank import dates, normalise, topics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ class Outline:
 
     def __init__(self, text: str, spans: Callable[[list[str]], list[Span]]) -> None:
         self.lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
-        self.digest = prose.digest_in(self.lines)
-        self.prose, self._ids = prose.cleaned(self.lines, self.digest)
+        self.digest = normalise.digest_in(self.lines)
+        self.prose, self._ids = normalise.cleaned(self.lines, self.digest)
         self.blocks = [block for span in spans(self.prose) for block in self._blocks(*span)]
         self._nest()
         self._date()
@@ -178,14 +178,14 @@ def _bare(row: str, kind: str) -> str:
     """A line's words. Backticks stay, since they mark the names of files and symbols."""
     row = row.strip()
     if kind == CODE:
-        return "" if row.startswith(prose.FENCES) else row
+        return "" if row.startswith(normalise.FENCES) else row
     row = row.lstrip("> ")
     if kind == HEADING:
         row = row.lstrip("#").removesuffix(" " + "#" * row.count("#", 6)) if row.strip("-=") else ""
     elif kind == ITEM and row.startswith("|"):
         row = " · ".join(filter(None, (cell.strip() for cell in row.split("|"))))
     elif kind == ITEM:
-        row = row[prose.marker(row) :]
+        row = row[normalise.marker(row) :]
     parts = row.strip().split("`")
-    parts[::2] = [prose.unescaped(part.replace("**", "")) for part in parts[::2]]
+    parts[::2] = [normalise.unescaped(part.replace("**", "")) for part in parts[::2]]
     return "`".join(parts)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.bank import prose
+from hindmark.bank import normalise
 from hindmark.bank.outline import HEADING, ITEM, TEXT
 
 TYPE_CHECKING = False
@@ -17,7 +17,7 @@ def spans(rows: list[str]) -> list[Span]:
     for number, row in enumerate(rows):
         bare = row.strip().lstrip("> ")
         indent = len(row.expandtabs(4)) - len(row.expandtabs(4).lstrip())
-        is_fence = bare.startswith(prose.FENCES)
+        is_fence = bare.startswith(normalise.FENCES)
         is_fenced ^= is_fence
         if is_fence or is_fenced or not bare.strip("-=*_|: "):
             if is_open and found[-1][0] == TEXT and bare and not bare.strip("-="):
@@ -26,7 +26,7 @@ def spans(rows: list[str]) -> list[Span]:
                 found.pop()  # a table's header
             is_open = False
             continue
-        is_item = bool(prose.marker(bare)) or bare.startswith("|")
+        is_item = bool(normalise.marker(bare)) or bare.startswith("|")
         if is_open and not is_item and not bare.lstrip("#").startswith(" "):
             found[-1] = (*found[-1][:3], number + 1)
             continue

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock, files, words
+from hindmark import clock, files
 from hindmark import text as texts
-from hindmark.bank import outline, prose, skim, topics
+from hindmark.bank import normalise, outline, skim, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
-from hindmark.store import redaction
+from hindmark.language import words
+from hindmark.redaction import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,15 +110,15 @@ def _last_entry(found: Outline) -> list[str]:
     entry = newest_entry(found)
     known = [(clock.day_of(entry.date.moment), gist(entry))] if entry and entry.date else []
     for line in [found.lines[n] for n in found.digest if found.lines[n].startswith("- ")][:1]:
-        first = prose.unescaped(line.partition("): ")[2].partition("; ")[0])
-        known.append((line[2:].partition(" ")[0][:10], redaction.head(first, _WIDTH)))
+        first = normalise.unescaped(line.partition("): ")[2].partition("; ")[0])
+        known.append((line[2:].partition(" ")[0][:10], redact.head(first, _WIDTH)))
     return [f"last entry, {': '.join(max(known, key=lambda pair: pair[0]))}"] if known else []
 
 
 def gist(entry: Block, limit: int = _WIDTH) -> str:
     """A heading that is only a date takes the first words under it."""
     said = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
-    return outline.gist(redaction.redact(next(filter(None, said), "")), limit)
+    return outline.gist(redact.redact(next(filter(None, said), "")), limit)
 
 
 def _worded(block: Block) -> str:
@@ -125,7 +126,7 @@ def _worded(block: Block) -> str:
     said = block.text if is_numbered else block.said
     if said.endswith(":"):
         said = f"{said} {', '.join(child.text for child in block.children)}"
-    return texts.clip(redaction.redact(said), _WIDTH).rstrip(".")
+    return texts.clip(redact.redact(said), _WIDTH).rstrip(".")
 
 
 def edited_at(project: Project, path: str) -> int:
@@ -142,7 +143,7 @@ def skimmed(project: Project, path: str) -> Json:
     # These secrets span lines. Any other is redacted where it is quoted, which costs far less.
     has_block = b"PRIVATE KEY" in data or b"<private" in data.lower() or 0 in data[:8]
     if has_block:
-        data = redaction.redact(files.decode(data)).encode()
+        data = redact.redact(files.decode(data)).encode()
     if len(data) > 2 * _SKIMMED:  # a log grows at one end or the other
         head, tail = data[:_SKIMMED].splitlines()[:-1], data[-_SKIMMED:].splitlines()[1:]
         data = b"\n".join([*head, b"", b"# ...", b"", *tail])

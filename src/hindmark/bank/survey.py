@@ -11,13 +11,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from hindmark import text, words
+from hindmark import text
 from hindmark.bank import lessons, markdown, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block
 from hindmark.code import sources
 from hindmark.code.checkout import Checkout
 from hindmark.jsontext import as_list, as_object, as_text
-from hindmark.store import redaction
+from hindmark.language import words
+from hindmark.redaction import redact
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -81,13 +82,13 @@ def facts(root: str, documents: dict[str, str], test_commands: list[str]) -> Fac
 
 def _safe(said: str) -> str:
     """The client loads these files, so nothing in them may be a secret or become an import."""
-    return lessons.escaped(text.clip(redaction.redact(said), _WIDTH))
+    return lessons.escaped(text.clip(redact.redact(said), _WIDTH))
 
 
 def _take(found: Facts, source: str, keeps_all: bool) -> None:
     """With `keeps_all`, what fits no section is kept too, under its own heading."""
     taken: Facts = defaultdict(list)
-    for block in markdown.parse(redaction.redact(source)).blocks:
+    for block in markdown.parse(redact.redact(source)).blocks:
         is_decoration = block.text.startswith(("[![", "![", "<")) or not words.split(block.text)
         if block.kind in (HEADING, CODE) or is_decoration or block.level:
             continue

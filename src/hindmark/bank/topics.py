@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark import words
+from hindmark.language import words
 
 PHASE, FOCUS, NEXT, BLOCKERS, QUESTIONS = "phase", "focus", "next", "blockers", "questions"
 DONE, LESSON, REJECTION, RULE = "done", "lesson", "rejection", "rule"

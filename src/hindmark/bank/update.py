@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from hindmark import clock, files, jsontext, text
-from hindmark.bank import audit, editing, layout, markdown, prepared, repeats
+from hindmark.bank import audit, editing, layout, markdown, repeats, summary
 from hindmark.bank.findings import File, Finding, quoted, terms
 from hindmark.git import documents, worktree
 from hindmark.memory import memories, threads
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -90,10 +90,10 @@ def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], b
     for _, path in sized[:_MAX_PATCHED]:
         room = min(_PATCH_OF_A_FILE, _PATCH - sum(map(len, shown.values())))
         if room > 200 and not is_secret(os.path.join(root, path)):
-            shown[path] = redaction.head(documents.patch(root, against, [path]), room).rstrip("\n")
+            shown[path] = redact.head(documents.patch(root, against, [path]), room).rstrip("\n")
     return {
         "commits": [
-            {"id": commit, "subject": redaction.redact(subject)}
+            {"id": commit, "subject": redact.redact(subject)}
             for commit, subject in documents.commits(root, base or None, without)
         ],
         "files": listed,
@@ -103,13 +103,13 @@ def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], b
 
 
 def _redacted(file: File) -> str:
-    return redaction.redact("\n".join(file.outline.lines))
+    return redact.redact("\n".join(file.outline.lines))
 
 
 def _keep_baseline(workspace: Workspace, bank: list[File]) -> None:
     """Git cannot say what an uncommitted file held before the update."""
     baseline = {"commit": workspace.head.commit, "files": {f.path: _redacted(f) for f in bank}}
-    workspace.journal.put(prepared.key("baseline", workspace), jsontext.dumps(baseline))
+    workspace.journal.put(summary.key("baseline", workspace), jsontext.dumps(baseline))
 
 
 def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
@@ -117,7 +117,7 @@ def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
     project, head = workspace.project, workspace.head.commit
     bank, found = audit.read(project, workspace.settings)
     now = {file.path: _redacted(file) for file in bank}
-    baseline = prepared.stored("baseline", workspace)
+    baseline = summary.stored("baseline", workspace)
     seen = baseline["files"] if baseline and baseline["commit"] == head else {}
     before = seen | _committed(workspace, head, [*now, *seen])
     last = documents.last_commit(project.root, list(now)) if head else None
@@ -139,7 +139,7 @@ def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
     for file in bank:
         old = set(before.get(file.path, "").split("\n"))
         for block, (commit, subject) in repeats.retold(file, commits):
-            if redaction.redact(file.outline.lines[block.line]) not in old:
+            if redact.redact(file.outline.lines[block.line]) not in old:
                 problem = f"retells commit {commit[:7]}, {quoted(subject)}"
                 remedy = "delete it, or say only what the commit cannot: why, and what follows"
                 found.append(Finding(file.path, block.line + 1, "retold", problem, remedy))

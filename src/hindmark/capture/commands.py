@@ -5,7 +5,7 @@ from __future__ import annotations
 from hindmark import shell
 from hindmark.capture import test_runs
 from hindmark.patterns import Pattern
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     data: Json = {"step": "OBSERVE" if looks else "ACT", "action": "command"}
     data["text"] = shell.without_echoed_files(line)
     data["typed"] = tool.by_user
-    output = redaction.without_colour(tool.output)
+    output = redact.without_colour(tool.output)
     if not tool.failed:
         data["read"] = [path for c in commands for path in shell.files_read(c)][:_MAX_PATHS]
     if tool.finished and not looks:

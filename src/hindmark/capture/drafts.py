@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import ids, text
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def prose(words: str, limit: int = PROSE_LIMIT) -> str:
     A long text keeps both its ends, since requests and next steps tend to come last.
     """
     words = text.without_element(words, "hindmark").strip()
-    return redaction.ends(words, limit)
+    return redact.ends(words, limit)
 
 
 def of(activity: Activity, project: Project) -> Draft | None:
@@ -110,16 +110,16 @@ def _tool(tool: Tool, project: Project, folder: str) -> Json | None:
         data["tests"]["folder"] = project.relative(data["tests"]["folder"], folder)
     data = dict(_details(data))
     is_prose = data["action"] in ("plan", "denial")
-    data["text"] = prose(words) if is_prose else redaction.head(words, _COMMAND_LIMIT)
+    data["text"] = prose(words) if is_prose else redact.head(words, _COMMAND_LIMIT)
     if tail:
-        data["tail"] = redaction.tail(text.without_element(tail, "hindmark"), _TAIL_LIMIT)
+        data["tail"] = redact.tail(text.without_element(tail, "hindmark"), _TAIL_LIMIT)
     return data | {"failed": tool.failed and tool.denial is None}
 
 
 def _details(value: object) -> Any:
     """Every string in a JSON value redacted, and the whole of a bounded size."""
     if isinstance(value, str):
-        return redaction.head(value, _DETAIL_LIMIT)
+        return redact.head(value, _DETAIL_LIMIT)
     if isinstance(value, list):
         return [_details(item) for item in value[:_MAX_ITEMS]]
     if isinstance(value, dict):

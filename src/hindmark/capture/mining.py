@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark import clock, ids, words
-from hindmark.capture import findings, recoveries, turns
-from hindmark.capture.findings import Finding
-from hindmark.memory import history, meaning, memories, sessions, steps
+from hindmark import clock, ids
+from hindmark.capture import recoveries, signals, turns
+from hindmark.capture.signals import Finding
+from hindmark.language import words
+from hindmark.memory import fold, memories, projection, sessions, steps
 from hindmark.store import events
 
 if TYPE_CHECKING:
@@ -27,19 +28,19 @@ def catch_up(workspace: Workspace) -> None:
             for turn in grouped
             for step in turn.steps
         }
-        found = list(findings.find(own))
+        found = list(signals.find(own))
         with workspace.journal.transaction():
             for finding in [*found, *_repeated(workspace, session.id, own)]:
                 thread = thread_of.get(finding.source.id, finding.source.thread)
                 _store(workspace, session.id, thread, finding)
             recoveries.note(workspace.journal, session.id, [s for turn in own for s in turn.steps])
-            meaning.refresh(workspace.journal)
+            projection.refresh(workspace.journal)
             sessions.update(workspace.journal, session.id, mined=session.changes)
 
 
 def _repeated(workspace: Workspace, session: str, own: list[turns.Turn]) -> list[Finding]:
     journal, lessons = workspace.journal, []
-    for prompt, sentence in findings.instructions(own):
+    for prompt, sentence in signals.instructions(own):
         is_negative = not _NEGATIONS.isdisjoint(words.split(sentence))
         subject = sorted(set(words.keywords(sentence)) - _EMPHASIS)
         fingerprint = ids.digest(f"{is_negative}{subject}", journal.secret)
@@ -85,7 +86,7 @@ def _suggest(
     workspace: Workspace, session: str, thread: str | None, finding: Finding, step_id: str
 ) -> None:
     # Whether it was kept or forgotten, the user has seen it once.
-    fingerprint = history.fingerprint(finding.text)
+    fingerprint = fold.fingerprint(finding.text)
     if memories.everywhere(workspace, "fingerprint = ?", fingerprint, limit=1):
         return
     derived, kind = step_id.removeprefix(steps.PREFIX), finding.kind or "note"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.capture import markdown, requests
+from hindmark.capture import requests
+from hindmark.language import markdown
 from hindmark.patterns import Pattern
 
 _NAMED = Pattern(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")

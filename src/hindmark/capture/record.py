@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.memory import branches, meaning, steps, threads
+from hindmark.memory import branches, projection, steps, threads
 from hindmark.store import spool
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
                 commit=draft["commit"],
                 is_live=is_live,
             )
-        meaning.refresh(journal)
+        projection.refresh(journal)
     return added
 
 

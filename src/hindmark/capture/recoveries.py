@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hindmark import ids, shell, text, words
+from hindmark import ids, shell, text
+from hindmark.language import words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

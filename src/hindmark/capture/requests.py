@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hindmark import text, words
-from hindmark.capture import markdown
+from hindmark import text
+from hindmark.language import markdown, words
 from hindmark.patterns import Pattern, first_group
 
 REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.capture import answers, markdown, options, requests, test_runs, topic
+from hindmark.capture import answers, options, requests, test_runs, topic
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.language import markdown
 from hindmark.memory.states import CHORES, IDLE, TALK, WORK
 
 TYPE_CHECKING = False

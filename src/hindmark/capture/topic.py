@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from hindmark import text, words
-from hindmark.capture import answers, markdown, requests
+from hindmark import text
+from hindmark.capture import answers, requests
 from hindmark.capture.requests import BARE, QUESTION, REQUEST
+from hindmark.language import markdown, words
 from hindmark.patterns import Pattern
 
 TYPE_CHECKING = False

@@ -9,10 +9,12 @@ from cyclopts import App, Parameter
 
 from hindmark import ids, text
 from hindmark.actions import bank as actions
-from hindmark.actions import bank_init, callers, opening
+from hindmark.actions import callers
 from hindmark.bank.findings import Finding
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
+from hindmark.setup import bank_init
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

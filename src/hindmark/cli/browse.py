@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal
 
 from hindmark import ids, text
-from hindmark.actions import browse, callers, opening
+from hindmark.actions import callers, items
 from hindmark.cli import output
 from hindmark.cli.output import Cell
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.cli.options import AsJson, Limit, Thread
@@ -44,8 +45,8 @@ def brief(
             from hindmark.actions import commits
 
             return commits.brief_at(workspace, at, depth, thread)
-        chosen = browse.thread_named(workspace, thread)
-        is_here = chosen.id == browse.thread_named(workspace, None).id
+        chosen = items.thread_named(workspace, thread)
+        is_here = chosen.id == items.thread_named(workspace, None).id
         return briefs.brief_item(workspace, chosen, depth, is_here)
 
     result = opening.use(callers.of_command(), compose)
@@ -82,7 +83,7 @@ def list_memories(
     limit = limit or (None if json or all else _LISTED)
     listing = opening.use(
         callers.of_command(),
-        lambda w: browse.list_memories(w, kind, thread, all, limit, stale),
+        lambda w: items.list_memories(w, kind, thread, all, limit, stale),
         needs_steps=False,
     )
     if json:
@@ -115,7 +116,7 @@ def memory_row(item: Json) -> list[Cell]:
     ]
 
 
-def _close(listing: browse.Listing, when_empty: str) -> None:
+def _close(listing: items.Listing, when_empty: str) -> None:
     if listing.omitted:
         output.note(f"{listing.omitted:,} more; raise --limit to see them")
     elif not listing.items:
@@ -132,10 +133,10 @@ def log(
     graph
         Draw all threads instead, with their prompts, milestones, commits, forks and landings.
     """
-    from hindmark.actions import graph as graphs
+    from hindmark.actions import thread_graph as graphs
     from hindmark.cli.graph import draw
 
-    source = graphs.rows if graph else browse.log
+    source = graphs.rows if graph else items.log
     listing = opening.use(callers.of_command(), lambda w: source(w, thread, limit or 50))
     if json:
         output.as_json(listing.as_json())

@@ -9,9 +9,10 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from hindmark import text
-from hindmark.actions import callers, guards
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
+from hindmark.setup import guard_switches
 from hindmark.store import project as projects
 
 app = App(name="guard", help="Rules that hooks enforce: secret files, tests, the state file.")
@@ -29,7 +30,7 @@ def _here() -> projects.Project:
 @app.command(name="list", sort_key=0)
 def list_guards(*, json: AsJson = False) -> None:
     """Say which guards are on here, and what each does."""
-    found = guards.listing(_here()).values()
+    found = guard_switches.listing(_here()).values()
     if json:
         output.as_json({"items": [asdict(guard) for guard in found], "omitted": 0})
     else:
@@ -47,7 +48,7 @@ def on(name: Name, /, *, command: str | None = None, scope: Scope = "local") -> 
     command
         The command that runs the tests. Without it, the one given before, or else those detected.
     """
-    for detected, folders in guards.turn_on(_here(), name, scope, command).items():
+    for detected, folders in guard_switches.turn_on(_here(), name, scope, command).items():
         named = ["the top folder" if folder == os.curdir else folder for folder in folders]
         output.say(f"Approved `{detected}` for {text.some(named, 5)}")
     _report(name, wanted=True)
@@ -56,12 +57,12 @@ def on(name: Name, /, *, command: str | None = None, scope: Scope = "local") -> 
 @app.command(sort_key=2)
 def off(name: Name, /, *, scope: Scope = "local") -> None:
     """Turn a guard off."""
-    guards.turn_off(_here(), name, scope)
+    guard_switches.turn_off(_here(), name, scope)
     _report(name, wanted=False)
 
 
 def _report(name: str, wanted: bool) -> None:
-    guard = guards.listing(_here())[name]
+    guard = guard_switches.listing(_here())[name]
     position = "on" if guard.enabled else "off"
     if guard.enabled != wanted:
         output.note(f"Saved, but the {name} guard stays {position} here, as set by: {guard.source}")
@@ -72,9 +73,9 @@ def _report(name: str, wanted: bool) -> None:
 @app.command(sort_key=3)
 def check(name: Name | None = None, /, *, json: AsJson = False) -> int:
     """Prove each guard on this machine: through the installed hook, in a scratch project."""
-    from hindmark.actions import doctor, guard_probes
+    from hindmark.setup import doctor, guard_probes
 
-    here = guards.listing(_here())
+    here = guard_switches.listing(_here())
     checks = list(guard_probes.check(_here(), [name] if name else list(here)))
     if json:
         output.as_json({"items": [asdict(check) for check in checks], "omitted": 0})

@@ -6,11 +6,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from hindmark import paths, text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.cli.output import Cell
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -20,7 +21,7 @@ _STATUS_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 def demo() -> None:
     """Play a short Friday in a scratch folder, and print Monday's briefing."""
-    from hindmark.actions import demo as friday
+    from hindmark.setup import demo as friday
 
     output.say("Friday, on the branch feat/jwt\n", "bold")
     briefing = friday.play(lambda line: output.prose(f"  {line}", hang=8))
@@ -41,10 +42,10 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
 
         status_line.show()
         return
-    from hindmark.actions import install
-    from hindmark.actions import status as summary
     from hindmark.cli import share
     from hindmark.memory import threads
+    from hindmark.setup import install
+    from hindmark.setup import status as summary
 
     caller = callers.of_command()
     project = projects.locate(caller.folder)
@@ -102,7 +103,7 @@ def doctor(*, fix: bool = False, json: AsJson = False) -> int:
     fix
         First repair the installed hooks, rebuild damaged stores, and clear the error log.
     """
-    from hindmark.actions import doctor as clinic
+    from hindmark.setup import doctor as clinic
 
     project = projects.locate(callers.working_folder())
     for repair in clinic.fix(project) if fix else ():

@@ -6,9 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import ids, text
-from hindmark.actions import callers, held, opening
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.errors import HindmarkError
+from hindmark.sharing import held
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

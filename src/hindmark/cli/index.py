@@ -7,10 +7,13 @@ import sys
 from collections.abc import Callable, Iterator
 
 from hindmark import text
-from hindmark.actions import callers, indexing, reading
-from hindmark.cli import output, workers
+from hindmark.actions import callers
+from hindmark.catch_up import workers
+from hindmark.cli import output
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
+from hindmark.upkeep import index as indexing
+from hindmark.upkeep import transcripts
 
 
 def index(*, rebuild: bool = False) -> int:
@@ -24,14 +27,14 @@ def index(*, rebuild: bool = False) -> int:
     current = projects.locate(callers.working_folder())
     if rebuild:
         indexes.discard()
-    wanted = [backlog for backlog in reading.backlogs(current) if backlog.is_wanted]
+    wanted = [backlog for backlog in transcripts.backlogs(current) if backlog.is_wanted]
     indexing.read_skills(current)
     return 0 if read_with_progress(wanted, rebuild) else 1
 
 
-def read_with_progress(backlogs: list[reading.Backlog], rebuild: bool = False) -> bool:
+def read_with_progress(backlogs: list[transcripts.Backlog], rebuild: bool = False) -> bool:
     """Catch up on each project, and say whether all went well."""
-    total = reading.Report()
+    total = transcripts.Report()
     with _progress_bar(backlogs, rebuild) as advance:
         for report in workers.reports(backlogs, advance, rebuild):
             total.add(report)
@@ -47,7 +50,7 @@ def read_with_progress(backlogs: list[reading.Backlog], rebuild: bool = False) -
 
 @contextlib.contextmanager
 def _progress_bar(
-    backlogs: list[reading.Backlog], rebuild: bool
+    backlogs: list[transcripts.Backlog], rebuild: bool
 ) -> Iterator[Callable[[int], object]]:
     if not sys.stderr.isatty():
         yield lambda _: None

@@ -8,12 +8,13 @@ from dataclasses import asdict
 from cyclopts import App
 
 from hindmark import paths, text
-from hindmark.actions import callers, project_audit, projects
-from hindmark.actions.purging import of_project
+from hindmark.actions import callers, projects
+from hindmark.briefing import project_lines
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
-from hindmark.context import project_lines
 from hindmark.errors import HindmarkError
+from hindmark.purge import project
+from hindmark.setup import project_audit
 
 app = App(name="projects", help="See, check or erase the projects that have been seen.")
 
@@ -81,7 +82,7 @@ def forget(name: str, /, *, yes: Yes = False, json: AsJson = False) -> None:
             raise HindmarkError(f"forgetting {what} cannot be undone", "add --yes to go ahead")
         if not output.confirm(f"Erase the memories, sessions and snapshots of {what} for good?"):
             raise HindmarkError("nothing was changed")
-    erased = of_project.forget(known)
+    erased = project.forget(known)
     if json:
         output.as_json(
             {"id": known.id, "name": known.name, "folder": known.folder} | asdict(erased)

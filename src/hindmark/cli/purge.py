@@ -7,16 +7,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
-from hindmark.actions import callers, opening, reading
-from hindmark.actions.purging import finding, of_findings, of_session, places, sweep
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace
+from hindmark.purge import find, places, session, sweep
+from hindmark.purge import text as purge_text
+from hindmark.upkeep import opening, transcripts
 
 if TYPE_CHECKING:
-    from hindmark.store.matching import Needle
+    from hindmark.store.needle import Needle
 
 _NOUNS = {
     "memories": ("memory", "memories"),
@@ -52,11 +54,11 @@ def purge(
     here = callers.of_command()
     needle = None
     if matching is not None:
-        needle = finding.checked(sys.stdin.read() if matching == "-" else matching)
-    opening.use(here, lambda w: reading.read_new(reading.backlogs(w.project)[0]))
+        needle = find.checked(sys.stdin.read() if matching == "-" else matching)
+    opening.use(here, lambda w: transcripts.read_new(transcripts.backlogs(w.project)[0]))
     if needle:
         _text(here, needle, dry_run, yes)
-    elif found := opening.use(here, partial(finding.by_id, prefix=id or "")):
+    elif found := opening.use(here, partial(find.by_id, prefix=id or "")):
         _record(here, *found, dry_run, yes)
     else:
         _session(here, id or "", dry_run, yes)
@@ -66,7 +68,7 @@ def _summary(counts: dict[str, int]) -> str:
     return ", ".join(text.count(counts[name], *_NOUNS[name]) for name in _NOUNS if counts[name])
 
 
-def _memories(findings: finding.Findings, workspace: Workspace) -> list[memories.Memory]:
+def _memories(findings: find.Findings, workspace: Workspace) -> list[memories.Memory]:
     named = [name for haul in findings.hauls.values() for name in sorted(haul.subjects)]
     return [m for name in named[:_LISTED] for m in memories.everywhere(workspace, "id = ?", name)]
 
@@ -84,7 +86,7 @@ def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> boo
 
 
 def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> None:
-    findings = opening.use(here, partial(finding.matching, needle=needle))
+    findings = opening.use(here, partial(find.matching, needle=needle))
     what, shown = _summary(findings.counts()), opening.use(here, partial(_memories, findings))
     listed = [f"{memory.short_id} {needle.masked(memory.text)}" for memory in shown]
     if what and not _may_go_ahead(what, listed, dry_run, yes):
@@ -92,7 +94,7 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
     if dry_run:
         output.say("Nothing that is stored for this project holds that text")
         return
-    outcome = opening.use(here, partial(of_findings.matching, needle=needle))
+    outcome = opening.use(here, partial(purge_text.matching, needle=needle))
     done = _summary(outcome.counts)
     output.say(
         f"Purged {done}" if done else "Nothing that is stored for this project holds that text"
@@ -103,27 +105,27 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
 
 
 def _record(
-    here: opening.Caller, name: str, findings: finding.Findings, dry_run: bool, yes: bool
+    here: opening.Caller, name: str, findings: find.Findings, dry_run: bool, yes: bool
 ) -> None:
     counts = findings.counts()
     what = name + (f" ({_summary(counts)} in all)" if sum(counts.values()) > 1 else "")
     shown = opening.use(here, partial(_memories, findings))
     if _may_go_ahead(what, [f"{m.short_id} {m.text}" for m in shown], dry_run, yes):
-        outcome = opening.use(here, partial(of_findings.found, findings=findings))
+        outcome = opening.use(here, partial(purge_text.found, findings=findings))
         output.say(f"Purged {what}")
         output.note("To erase a secret wherever else it was said, use --matching.")
         _close(here, outcome.remaining)
 
 
 def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> None:
-    target = opening.use(here, partial(of_session.find, prefix=prefix))
+    target = opening.use(here, partial(session.find, prefix=prefix))
     there = opening.Caller(target.folder or here.folder, here.origin)
-    made = opening.use(there, partial(of_session.made_in, session=target.session))
+    made = opening.use(there, partial(session.made_in, session=target.session))
     made = [memory for memory in made if not memory.suggested]
     what = f"session {target.session}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        remaining = opening.use(there, partial(of_session.purge, session=target.session))
+        remaining = opening.use(there, partial(session.purge, session=target.session))
         output.say(f"Purged {what}")
         _close(there, remaining)
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, paths, text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.actions import search as searching
 from hindmark.cli import output
-from hindmark.context import hints
+from hindmark.hints import lines
 from hindmark.memory import threads
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.cli.options import AsJson, Limit, Words
@@ -64,7 +65,7 @@ def _show_hit(item: Json, names_project: bool) -> None:
         paths.abbreviate(item["project_folder"]) if names_project else None,  # names can repeat
         None if thread == threads.NO_GIT else thread or item.get("scope"),
     ]
-    facts = [ids.short(item["id"]), kind, hints.when(clock.parse(item["time"]) or 0), *where]
+    facts = [ids.short(item["id"]), kind, lines.when(clock.parse(item["time"]) or 0), *where]
     facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
     output.prose(text.one_line(" · ".join(filter(None, facts))), "bold")
     if item["kind"] == "session":

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import ids, text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.actions import related as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit
 from hindmark.cli.output import Cell
 from hindmark.context import memory_lines
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

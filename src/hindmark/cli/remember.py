@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from hindmark import files, ids
 from hindmark import text as texts
-from hindmark.actions import browse, callers, opening
+from hindmark.actions import callers, items
 from hindmark.actions import remember as actions
+from hindmark.anchors import attach
 from hindmark.cli import output
 from hindmark.errors import HindmarkError
-from hindmark.memory import anchoring
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
 from hindmark.memory.workspace import Workspace
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.cli.options import AsJson, Id, Reason, Said
@@ -80,12 +81,10 @@ def trace(kind: str, text: Said, /, *, json: AsJson = False) -> None:
     kind
         OBSERVE, THINK, ACT, NOTE, PROMPT or ANSWER.
     """
-    from hindmark.actions import showing
+    from hindmark.actions import show
 
     words = _read(text)
-    item = opening.use(
-        callers.of_command(), lambda w: showing.show(w, actions.trace(w, kind, words))
-    )
+    item = opening.use(callers.of_command(), lambda w: show.show(w, actions.trace(w, kind, words)))
     if json:
         output.as_json(item)
     else:
@@ -133,7 +132,7 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
 
     def store(workspace: Workspace) -> tuple[actions.Remembered, Json]:
         result = actions.remember(workspace, statement, caller.folder, replaces)
-        item, *similar = browse.memory_items(workspace, [result.memory, *result.similar])
+        item, *similar = items.memory_items(workspace, [result.memory, *result.similar])
         return result, item | ({"similar": similar} if similar else {})
 
     may_be_milestone = bool(replaces) or (statement.kind or "").lower() == "milestone"
@@ -157,7 +156,7 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
     for old in result.replaced:
         output.say(f"It replaces {old.short_id}: {texts.clip(texts.one_line(old.text), 80)}")
     if item["anchors"]:
-        output.say(f"It is about {texts.some([anchoring.label(a) for a in item['anchors']], 4)}")
+        output.say(f"It is about {texts.some([attach.label(a) for a in item['anchors']], 4)}")
     for other in result.similar:
         output.say(f"It resembles {other.short_id}: {texts.clip(texts.one_line(other.text), 80)}")
     if result.similar:
@@ -168,7 +167,7 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
 def _update(prefix: str, action: str, json: bool) -> None:
     item = opening.use(
         callers.of_command(),
-        lambda w: browse.memory_item(w, actions.update(w, prefix, action)),
+        lambda w: items.memory_item(w, actions.update(w, prefix, action)),
         needs_steps=False,
     )
     if json:

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hindmark import ids, text
-from hindmark.actions import callers, install, opening
+from hindmark.actions import callers
 from hindmark.actions import resume as resuming
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
+from hindmark.setup import install
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

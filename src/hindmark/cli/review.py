@@ -7,13 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import callers, held, opening, revise, showing
+from hindmark.actions import callers, revise, show
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
+from hindmark.sharing import held
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -96,8 +98,8 @@ def _go_through(items: list[Json]) -> None:
 
 def _current(item: Json, workspace: Workspace) -> Json | None:
     """An earlier verdict may have dealt with it, or with the one that it resembles."""
-    now = showing.show(workspace, item["id"])
-    other = item["resembles"] and showing.show(workspace, item["resembles"]["id"])
+    now = show.show(workspace, item["id"])
+    other = item["resembles"] and show.show(workspace, item["resembles"]["id"])
     now["resembles"] = other if other and other["status"] == "live" else None
     is_due = now["stale"] or now["suggested"] or now["resembles"]
     return now if now["status"] == "live" and is_due else None

@@ -78,7 +78,7 @@ def put(key: Key, value: str, /, *, scope: Scope | None = None) -> None:
         Your own file, the project's committed `.hindmark.toml`, or this clone's own. The default
         is yours, but this clone's for the settings that describe one project.
     """
-    from hindmark.actions import configure
+    from hindmark.setup import configure
 
     project = projects.locate(callers.working_folder())
     scope = scope or ("local" if config.setting_named(key).is_per_project else "user")
@@ -98,7 +98,7 @@ def unset(key: Key, /, *, scope: Scope | None = None) -> None:
     scope
         Which file, as for `config set`. The default is the one that the value here comes from.
     """
-    from hindmark.actions import configure
+    from hindmark.setup import configure
 
     config.setting_named(key)
     project = projects.locate(callers.working_folder())

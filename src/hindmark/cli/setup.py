@@ -8,12 +8,14 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from hindmark import config, paths, text
-from hindmark.actions import briefs, callers, configure, install, opening, reading
-from hindmark.actions.purging import of_everything
+from hindmark.actions import briefs, callers
 from hindmark.cli import index, output, share
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
+from hindmark.purge import everything
+from hindmark.setup import configure, install
 from hindmark.store import project as projects
+from hindmark.upkeep import opening, transcripts
 
 DryRun = Annotated[bool, Parameter(help="Say what would change, and change nothing.")]
 
@@ -48,7 +50,7 @@ def setup(
     clients = install.chosen(here, client or [], scope)
     # This fails before anything is asked.
     planned = install.install(here, clients, scope, dry_run=True, no_compact=no_compact)
-    known = reading.backlogs(here, remember=False)
+    known = transcripts.backlogs(here, remember=False)
     folders = [backlog.project.main_folder for backlog in known]
     left_out = [configure.exclusion(folder, folders) for folder in exclude or []]
     found = [
@@ -71,7 +73,7 @@ def setup(
         configure.exclude(here, left_out)
     done = install.install(here, clients, scope, no_compact=no_compact)
     stores = {backlog.project.store for backlog in found}
-    wanted = [b for b in reading.backlogs(here) if b.project.store in stores and b.is_wanted]
+    wanted = [b for b in transcripts.backlogs(here) if b.project.store in stores and b.is_wanted]
     all_read = not wanted or index.read_with_progress(wanted)
     _list_changes("Added", done)
     if left_out:
@@ -83,7 +85,7 @@ def setup(
     return 0 if all_read else 1
 
 
-def _list_projects(found: list[reading.Backlog]) -> None:
+def _list_projects(found: list[transcripts.Backlog]) -> None:
     if not found:
         return
     output.say(f"Found sessions in {text.count(len(found), 'project')}:", "bold")
@@ -95,7 +97,7 @@ def _list_projects(found: list[reading.Backlog]) -> None:
     output.say()
 
 
-def _mark(backlog: reading.Backlog) -> str:
+def _mark(backlog: transcripts.Backlog) -> str:
     if not os.path.isdir(backlog.project.main_folder):
         return " (deleted or moved)"
     return " (private)" if backlog.project.settings()["private"] else ""
@@ -139,7 +141,7 @@ def uninstall(*, delete_data: bool = False, dry_run: DryRun = False, yes: Yes = 
         Also delete every project's memory, the archive of conversations, and your settings.
     """
     here = projects.locate(callers.working_folder())
-    doomed = of_everything.data_folders(here) if delete_data else []
+    doomed = everything.data_folders(here) if delete_data else []
     if doomed and not (yes or dry_run):
         if not output.can_ask(yes):
             raise HindmarkError("deleting the data cannot be undone", "add --yes to go ahead")
@@ -150,7 +152,7 @@ def uninstall(*, delete_data: bool = False, dry_run: DryRun = False, yes: Yes = 
         "Would remove" if dry_run else "Removed", install.uninstall(here, dry_run), "from"
     )
     if not dry_run:
-        of_everything.erase(doomed)
+        everything.erase(doomed)
     for folder in doomed:
         output.say(f"{'Would delete' if dry_run else 'Deleted'} {paths.abbreviate(folder)}")
     if not delete_data:

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hindmark import ids, text
-from hindmark.actions import callers, opening, share
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
 from hindmark.errors import HindmarkError
+from hindmark.sharing import push_pull
 from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -43,13 +45,13 @@ def push(
     json: AsJson = False,
 ) -> None:
     """Publish the memories of the project, the trunk and pushed branches on the git remote."""
-    request = share.Request(False, True, with_trace, handoff, thread, dry_run, _has_terminal())
+    request = push_pull.Request(False, True, with_trace, handoff, thread, dry_run, _has_terminal())
     _run(request, yes, json)
 
 
 def pull(*, dry_run: DryRun = False, json: AsJson = False) -> None:
     """Take in the memory that other clones have pushed."""
-    _run(share.Request(pull=True, is_dry=dry_run, has_terminal=_has_terminal()), False, json)
+    _run(push_pull.Request(pull=True, is_dry=dry_run, has_terminal=_has_terminal()), False, json)
 
 
 def sync(
@@ -62,7 +64,7 @@ def sync(
     json: AsJson = False,
 ) -> None:
     """Pull, then push."""
-    request = share.Request(True, True, with_trace, handoff, thread, dry_run, _has_terminal())
+    request = push_pull.Request(True, True, with_trace, handoff, thread, dry_run, _has_terminal())
     _run(request, yes, json)
 
 
@@ -70,13 +72,15 @@ def _has_terminal() -> bool:
     return output.can_ask(yes=False)
 
 
-def _run(request: share.Request, yes: bool, json: bool) -> None:
+def _run(request: push_pull.Request, yes: bool, json: bool) -> None:
     def consent(readers: list[str]) -> None:
         output.note(_who_reads(readers))
         if output.can_ask(yes) and not output.confirm("Push?"):
             raise HindmarkError("nothing was pushed", "--dry-run lists what would leave")
 
-    report = opening.use(callers.of_command(), partial(share.run, request=request, consent=consent))
+    report = opening.use(
+        callers.of_command(), partial(push_pull.run, request=request, consent=consent)
+    )
     for note in report.notes:
         output.note(note)
     if json:
@@ -158,9 +162,9 @@ def _show_pulled(pulled: Json, remote: str, is_dry: bool) -> None:
 
 def offer_to_pull(here: projects.Project, yes: bool) -> None:
     """For `setup`, in a clone whose remote has memory."""
-    if not (here.repository and here.settings()["enabled"] and share.has_remote(here)):
+    if not (here.repository and here.settings()["enabled"] and push_pull.has_remote(here)):
         return
-    remote = opening.use(opening.Caller(here.root), share.on_offer)
+    remote = opening.use(opening.Caller(here.root), push_pull.on_offer)
     if remote is None:
         return
     offer = f"{remote} has memory of {here.name} from other clones."

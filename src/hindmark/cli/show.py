@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import callers, commits, opening
+from hindmark.actions import callers, commits
+from hindmark.anchors import attach
 from hindmark.cli import output
 from hindmark.cli.browse import memory_row
-from hindmark.memory import anchoring
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.cli.options import AsJson
@@ -66,7 +67,7 @@ def _show_record(item: Json) -> None:
 
 def _anchor(anchor: Json) -> str:
     doubt = f" (unknown: {anchor['reason']})" if anchor["state"] == "unknown" else ""
-    return anchoring.label(anchor) + doubt
+    return attach.label(anchor) + doubt
 
 
 def _show_session(item: Json) -> None:

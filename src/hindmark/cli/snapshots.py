@@ -7,10 +7,13 @@ from dataclasses import asdict
 from cyclopts import App
 
 from hindmark import ids, paths, text
-from hindmark.actions import callers, opening, snapshot_restore, snapshots
-from hindmark.actions.snapshot_restore import Restoration
+from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit, Yes
+from hindmark.snapshots import restore as restoring
+from hindmark.snapshots import take as taking
+from hindmark.snapshots.restore import Restoration
+from hindmark.upkeep import opening
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ _REDACTED = "secrets are replaced by [redacted]"
 @app.command(sort_key=0)
 def take(*, json: AsJson = False) -> None:
     """Take a snapshot now, if the folder has changed since the last one."""
-    item = opening.use(callers.of_command(), snapshots.take)
+    item = opening.use(callers.of_command(), taking.take)
     if json:
         output.as_json(item)
         return
@@ -39,7 +42,7 @@ def take(*, json: AsJson = False) -> None:
 @app.command(sort_key=1)
 def log(*, limit: Limit = 20, json: AsJson = False) -> None:
     """List the snapshots, newest first."""
-    listing = opening.use(callers.of_command(), lambda opened: snapshots.log(opened, limit or 20))
+    listing = opening.use(callers.of_command(), lambda opened: taking.log(opened, limit or 20))
     if json:
         output.as_json(listing)
         return
@@ -58,7 +61,7 @@ def _row(item: Json) -> list[output.Cell]:
         (output.age(item["time"]), "dim"),
         (item["commit"] or "")[:7],
         item["thread"] or "",
-        summary + (" (before a restore)" if item["reason"] == snapshots.BEFORE_RESTORE else ""),
+        summary + (" (before a restore)" if item["reason"] == taking.BEFORE_RESTORE else ""),
     ]
 
 
@@ -73,7 +76,7 @@ def diff(old: str | None = None, new: str | None = None, /, *, json: AsJson = Fa
     new
         Another. By default, the folder as it is now.
     """
-    found = opening.use(callers.of_command(), lambda opened: snapshots.diff(opened, old, new))
+    found = opening.use(callers.of_command(), lambda opened: taking.diff(opened, old, new))
     if json:
         output.as_json(found)
         return
@@ -102,14 +105,14 @@ def restore(
     def attempt(may_lose_secrets: bool) -> Restoration:
         return opening.use(
             callers.of_command(),
-            lambda opened: snapshot_restore.restore(
+            lambda opened: restoring.restore(
                 opened, snapshot, dry_run=dry_run, may_lose_secrets=may_lose_secrets
             ),
         )
 
     try:
         report = attempt(yes)
-    except snapshot_restore.WouldLoseSecrets as error:
+    except restoring.WouldLoseSecrets as error:
         if not (output.can_ask(yes) and output.confirm(f"Warning: {error.message}. Go on?")):
             raise
         report = attempt(True)

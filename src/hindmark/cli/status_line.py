@@ -7,9 +7,9 @@ import select
 import sys
 
 from hindmark import text
-from hindmark.actions import status_line
 from hindmark.clients.claude import status_line as claude
 from hindmark.errors import HindmarkError
+from hindmark.setup import status_line
 from hindmark.store import database
 
 _MAX_BYTES = 1_000_000

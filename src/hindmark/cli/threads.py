@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import App, Parameter
 
 from hindmark import text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.actions import threads as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

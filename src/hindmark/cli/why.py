@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from hindmark import text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.actions import why as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit
 from hindmark.cli.related import memory_line
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json

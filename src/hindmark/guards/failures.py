@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import ids, text
 from hindmark.patterns import Pattern
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 _ROOM = 1_200
 _LINE_LIMIT = 200
@@ -34,7 +34,7 @@ class Failures:
 
     def __init__(self, output: str) -> None:
         if "PRIVATE KEY" in output:  # its lines are known for secret only while they are together
-            output = redaction.redact(output)
+            output = redact.redact(output)
         stripped = (line[:_LONGEST_READ].strip().strip("= ") for line in output.splitlines())
         self._lines = list(dict.fromkeys(filter(None, stripped)))
         self._totals = [line for line in self._lines if _TOTAL.match(line)][-1:]
@@ -55,7 +55,7 @@ class Failures:
         room = _ROOM
         for lines, reserve in ((self._totals + self._names, _ROOM // 2), (self._causes, 0)):
             for line in (line for line in lines if line not in chosen):
-                shown = redaction.head(line, _LINE_LIMIT)
+                shown = redact.head(line, _LINE_LIMIT)
                 if room - len(shown) < reserve:
                     break
                 chosen[line] = shown

@@ -7,7 +7,7 @@ import os
 from hindmark import text
 from hindmark.bank import layout
 from hindmark.clients.activity import Verdict
-from hindmark.guards.notes import Notes
+from hindmark.guards.session_file import Notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

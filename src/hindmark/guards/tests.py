@@ -9,7 +9,7 @@ from hindmark import files, text
 from hindmark.capture import test_runs
 from hindmark.guards import packages, runner
 from hindmark.guards.failures import Failures
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,13 +95,13 @@ def _plan(settings: Settings, root: str, path: str) -> tuple[str, str] | None:
 
 def _name(command: str, folder: str, root: str) -> str:
     place = "" if folder == root else f" in {os.path.relpath(folder, root)}"
-    return f"`{redaction.head(command, 200)}`{text.clip(place, 200)}"
+    return f"`{redact.head(command, 200)}`{text.clip(place, 200)}"
 
 
 def judge(done: runner.Run, command: str, name: str, seconds: int) -> Outcome:
     if done.status is None:
         return Outcome(f"{name} was stopped at its time limit of {seconds} s", "slow")
-    output = redaction.without_colour(done.output).replace("\r\n", "\n")
+    output = redact.without_colour(done.output).replace("\r\n", "\n")
     if test_runs.ran_nothing(output):
         return Outcome(f"{name} failed: it ran zero tests, which proves nothing", "empty")
     hides_status = "|" in command or ";" in command

@@ -20,8 +20,8 @@ def main() -> None:
     try:
         loading.find_own_modules_directly()
         from hindmark import jsontext, utf8
-        from hindmark.actions.respond import respond
         from hindmark.clients import adapters
+        from hindmark.hook.respond import respond
 
         utf8.ensure()
         given = _read_input()

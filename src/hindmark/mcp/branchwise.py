@@ -5,17 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.actions import browse, remember
+from hindmark.actions import items, remember
 from hindmark.actions import threads as thread_actions
+from hindmark.anchors import marks
 from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
-from hindmark.foreign import branchwise
 from hindmark.mcp import replies
 from hindmark.mcp.tools import Tool
-from hindmark.memory import changes, checks, memories, threads
+from hindmark.memory import changes, memories, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
+from hindmark.transfer import branchwise
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -36,7 +37,7 @@ def _name(given: Json) -> str:
 
 def _thread(workspace: Workspace, given: Json) -> Thread | None:
     try:
-        return browse.thread_named(workspace, _name(given))
+        return items.thread_named(workspace, _name(given))
     except HindmarkError:
         return None
 
@@ -56,11 +57,11 @@ def _remember(workspace: Workspace, given: Json) -> str:
 
 def _recall(workspace: Workspace, given: Json) -> str:
     thread = _thread(workspace, given)
-    found = browse.select_memories(workspace, None, thread.id, False) if thread else []
+    found = items.select_memories(workspace, None, thread.id, False) if thread else []
     if not (thread and found):
         return budget.inert(f'Nothing is saved for "{thread.name if thread else _name(given)}".')
     found.sort(key=lambda memory: memory.thread != thread.id)
-    stale = checks.reasons(workspace, found)
+    stale = marks.reasons(workspace, found)
     lines = [
         memory_lines.describe(memory, workspace.author, stale.get(memory.id), 2_000, thread=thread)
         for memory in found

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
-from hindmark.actions import browse, related, remember, review, why
+from hindmark.actions import items as json_items
+from hindmark.actions import related, remember, review, why
 from hindmark.context import memory_lines
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
@@ -73,6 +74,6 @@ def remarks(workspace: Workspace, result: remember.Remembered) -> list[str]:
     lines = [f"Not anchored yet: {cause}" for cause in result.unanchored]
     if result.similar:
         lines.append("It resembles what follows. If it supersedes one, repeat it with `replaces`.")
-        items = browse.memory_items(workspace, result.similar)
+        items = json_items.memory_items(workspace, result.similar)
         lines += [_line(workspace, item) for item in items]
     return lines

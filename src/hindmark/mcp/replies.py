@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
 from hindmark.actions import threads
-from hindmark.context import budget, hints, memory_lines
-from hindmark.memory import anchoring
+from hindmark.anchors import attach
+from hindmark.context import budget, memory_lines
+from hindmark.hints import lines as hint_lines
 from hindmark.memory.threads import NO_GIT, marked
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def hit_line(item: Json) -> str:
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
     if item["kind"] == "session":
-        return hints.of_session(item["id"], moment, where, item, item["excerpt"], "").line
+        return hint_lines.of_session(item["id"], moment, where, item, item["excerpt"], "").line
     marks = [
         ids.short(item["id"]),
         clock.ago(moment),
@@ -84,7 +85,7 @@ def details(item: Json) -> list[str]:
         elif name == "notes":
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
         elif name == "anchors":
-            lines += [f"anchor: {anchoring.label(a)} ({a['state']})" for a in value]
+            lines += [f"anchor: {attach.label(a)} ({a['state']})" for a in value]
         elif value:
             lines.append(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
     width = budget.PAGE // 4  # a long text runs on over several lines, and so over pages

@@ -20,9 +20,11 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from hindmark import text
-from hindmark.actions import callers, opening
+from hindmark.actions import callers
 from hindmark.errors import HindmarkError
-from hindmark.store import faults, redaction
+from hindmark.redaction import redact
+from hindmark.store import faults
+from hindmark.upkeep import opening
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -76,7 +78,7 @@ def _checked(tools: Tools, name: str, arguments: Json) -> Json:
         jsonschema.validate(given, tools[name].schema)
     except jsonschema.ValidationError as error:
         where = ".".join(map(str, error.absolute_path)) or "arguments"
-        raise HindmarkError(f"{where}: {text.clip(redaction.redact(error.message), 300)}") from None
+        raise HindmarkError(f"{where}: {text.clip(redact.redact(error.message), 300)}") from None
     return {key: int(value) if isinstance(value, float) else value for key, value in given.items()}
 
 

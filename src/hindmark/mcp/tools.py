@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from hindmark import ids
-from hindmark.actions import briefs, browse, commits, projects, remember, review, search, threads
-from hindmark.context import budget, memory_lines, project_lines, trace
+from hindmark.actions import briefs, commits, items, projects, remember, review, search, threads
+from hindmark.anchors import marks
+from hindmark.briefing import project_lines, trace
+from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
 from hindmark.mcp import code, replies
-from hindmark.memory import checks, memories
+from hindmark.memory import memories
 from hindmark.memory.changes import Statement
 from hindmark.memory.threads import marked
 from hindmark.memory.workspace import Workspace
@@ -91,12 +93,12 @@ def _recall(workspace: Workspace, given: Json) -> str:
     if given.keys() & {"query", "since", "until", "all_projects"} or not is_listable:
         return _search(workspace, given, page)
     everything = given.get("all", False)
-    found = browse.select_memories(workspace, given.get("kind"), given.get("thread"), everything)
-    lines, stale = [], checks.reasons(workspace, found)
-    reader = None if everything else browse.thread_named(workspace, given.get("thread"))
+    found = items.select_memories(workspace, given.get("kind"), given.get("thread"), everything)
+    lines, stale = [], marks.reasons(workspace, found)
+    reader = None if everything else items.thread_named(workspace, given.get("thread"))
     for memory in found:
         line = memory_lines.describe(memory, workspace.author, stale.get(memory.id), thread=reader)
-        item = browse.memory_item(workspace, memory) if everything else None
+        item = items.memory_item(workspace, memory) if everything else None
         place = item and marked(item["thread"], item["thread_state"])
         lines.append(f"{line} [{item['status']}, on {place}]" if item else line)
     return replies.paged(lines, page) or "No memories match."
@@ -123,7 +125,7 @@ def _search(workspace: Workspace, given: Json, page: int) -> str:
 
 def _brief(workspace: Workspace, given: Json) -> str:
     if given.get("depth") == 3:
-        thread = browse.thread_named(workspace, given.get("thread"))
+        thread = items.thread_named(workspace, given.get("thread"))
         return trace.page(workspace.journal, thread, given.get("page", 1))
     briefing = briefs.brief(workspace, given.get("depth"), given.get("thread"))
     return briefing.message.framed() or "Nothing is recorded for this thread yet."

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
-from hindmark.memory import history, memories, steps
+from hindmark.memory import fold, memories, steps
 from hindmark.memory.memories import Memory
-from hindmark.store import events, redaction
+from hindmark.redaction import redact
+from hindmark.store import events
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -43,7 +44,7 @@ def checked(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
             f"the {what} has {len(words):,} characters, and the limit is {limit:,}",
             "keep the point, and name a file that holds the rest",
         )
-    return redaction.redact(words.replace("\r\n", "\n")).strip()
+    return redact.redact(words.replace("\r\n", "\n")).strip()
 
 
 def _one_of(value: str, allowed: Sequence[str], what: str) -> str:
@@ -60,7 +61,7 @@ def fields_of(statement: Statement) -> Json:
     """What would be stored. Raises if the statement is not fit for that."""
     kind = checked_kind(statement.kind or "note")
     words = checked(statement.text, "memory", MAX_STATEMENT)
-    if not text.one_line(words.replace(redaction.MARK, "")):
+    if not text.one_line(words.replace(redact.MARK, "")):
         cause = "is all secret or private" if words else "is empty"
         raise HindmarkError(f"the memory {cause}, so nothing was stored")
     if len(statement.about) > _MAX_ABOUT:
@@ -104,7 +105,7 @@ def remember(workspace: Workspace, thread: Thread, statement: Statement) -> tupl
 def _twin(home: Workspace, thread: Thread, fields: Json) -> Memory | None:
     seen, values = memories.seen_from(thread)
     condition = f"fingerprint = ? AND kind = ? AND {seen}"
-    fingerprint = history.fingerprint(fields["text"])
+    fingerprint = fold.fingerprint(fields["text"])
     twins = memories.select(home.journal, condition, fingerprint, fields["kind"], *values)
     return min(twins, key=lambda twin: twin.status != "live", default=None)
 

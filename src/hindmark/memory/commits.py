@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from hindmark import jsontext, text
-from hindmark.memory import meaning
-from hindmark.store import database, events, redaction
+from hindmark.memory import projection
+from hindmark.redaction import redact
+from hindmark.store import database, events
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,8 +67,8 @@ def record(workspace: Workspace, thread: str, made: list[tuple[Commit, list[str]
                 "parent": next(iter(commit.parents), None),
                 "second": commit.second,
                 "written": commit.written,
-                "subject": text.clip(redaction.head(commit.subject, 200), 200),
-                "files": [redaction.redact(path) for path in commit.files[:_MAX_FILES]],
+                "subject": text.clip(redact.head(commit.subject, 200), 200),
+                "files": [redact.redact(path) for path in commit.files[:_MAX_FILES]],
                 "patch": commit.patch,
                 "authorship": commit.authorship,
                 "replaces": replaces,
@@ -75,4 +76,4 @@ def record(workspace: Workspace, thread: str, made: list[tuple[Commit, list[str]
             workspace.journal.add(
                 workspace.event("commit", PREFIX + commit.id, thread, data), events.TRACE
             )
-        meaning.refresh(workspace.journal)
+        projection.refresh(workspace.journal)

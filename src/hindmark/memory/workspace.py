@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, ids
-from hindmark.memory import meaning
+from hindmark.memory import projection
 from hindmark.store import database, events
 from hindmark.store import project as projects
 from hindmark.store.journal import Journal
@@ -64,7 +64,7 @@ class Workspace:
 
         reached = restoring.restore(self.project, self.journal, seconds, with_steps)
         with self.journal.transaction():
-            meaning.refresh(self.journal)
+            projection.refresh(self.journal)
             self.journal.put("restored", reached)
 
     def user(self) -> Workspace:
@@ -109,7 +109,7 @@ class Workspace:
     def store(self, event: Event, ref: str = events.MEMORY) -> None:
         with self.journal.transaction():
             self.journal.add(event, ref)
-            meaning.refresh(self.journal)
+            projection.refresh(self.journal)
 
     def close(self) -> None:
         self.journal.close()

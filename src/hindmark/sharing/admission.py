@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext
-from hindmark.memory import arrivals, branches, meaning, memories, steps, threads
+from hindmark.branches import other_clones
+from hindmark.memory import arrivals, branches, memories, projection, purge_markers, steps, threads
 from hindmark.memory.arrivals import Arrival
-from hindmark.memory.life import other_clones
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import incoming, markers
+from hindmark.sharing import incoming
 from hindmark.store import events, receipts
 from hindmark.store.journal import Journal
 
@@ -35,13 +35,13 @@ def honour_markers(workspace: Workspace) -> int:
     journal, arrived = workspace.journal, arrivals.waiting(workspace.journal, "kind = 'purge'")
     if not arrived:
         return 0
-    narrowed = [markers.narrowed(workspace, arrival.event) for arrival in arrived]
+    narrowed = [purge_markers.narrowed(workspace, arrival.event) for arrival in arrived]
     with journal.transaction():
         before = memories.count(journal, "1") + steps.count(journal)
         for marker in narrowed:
             journal.add(marker, events.MEMORY)
             journal.run("DELETE FROM arrivals WHERE id = ?", marker["id"])
-        meaning.refresh(journal)
+        projection.refresh(journal)
         _keep_threads(workspace)
         return before - memories.count(journal, "1") - steps.count(journal)
 
@@ -70,21 +70,21 @@ def admit(workspace: Workspace, arrived: list[Arrival]) -> list[Event]:
         for arrival in arrived:
             event = _fitted(journal, arrival.event)
             # Speaking of something private does not make it published.
-            is_private = markers.has_subject(journal, event["subject"])
+            is_private = purge_markers.has_subject(journal, event["subject"])
             if journal.add(event, arrival.ref):
                 names += [event["id"], None if is_private else event["subject"]]
                 admitted.append({**event, "data": {}} if event["kind"] == "step" else event)
                 journal.keep_up_with(event["clock"])
             journal.run("DELETE FROM arrivals WHERE id = ?", event["id"])
         receipts.write(journal, names)
-        meaning.refresh(journal)
+        projection.refresh(journal)
     return admitted
 
 
 def _fitted(journal: Journal, event: Event) -> Event:
     """Less what another clone may not say of this one's own."""
     subject = event["subject"] or ""
-    is_stated = memories.get(journal, subject) and markers.has_subject(journal, subject)
+    is_stated = memories.get(journal, subject) and purge_markers.has_subject(journal, subject)
     if is_stated and not receipts.covers(journal, subject):
         # A wider scope would publish it.
         return {**event, "data": {k: v for k, v in event["data"].items() if k != "scope"}}

@@ -11,7 +11,7 @@ from hindmark.errors import HindmarkError
 from hindmark.git import remotes
 from hindmark.git.repository import Repository
 from hindmark.memory.workspace import Workspace
-from hindmark.store import redaction
+from hindmark.redaction import redact
 
 _PREFIX = re.compile(r"refs/(?:[A-Za-z0-9_][\w-]*(?:\.[\w-]+)*(?<!\.lock)/)+", re.ASCII)
 _GITS_OWN = ("refs/tags/", "refs/remotes/", "refs/replace/")
@@ -45,7 +45,7 @@ class Destination:
 
 
 def without_credentials(said: str) -> str:
-    return redaction.redact(_USER_INFO.sub(r"\1", said))
+    return redact.redact(_USER_INFO.sub(r"\1", said))
 
 
 def of(workspace: Workspace) -> Destination:

@@ -18,8 +18,9 @@ from hindmark.errors import HindmarkError
 from hindmark.git import remotes, trees
 from hindmark.git.process import GitError
 from hindmark.git.remotes import Manner, TimeLimit
+from hindmark.memory import purge_markers
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import admission, incoming, markers, outgoing, snapshot_sync
+from hindmark.sharing import admission, incoming, outgoing, snapshot_sync
 from hindmark.sharing.destination import Destination, without_credentials
 from hindmark.sharing.outgoing import Parcel, Wishes
 from hindmark.store import erasure, events, ledger, mirror, receipts, sealing, snapshots
@@ -100,7 +101,7 @@ class Exchange:
     def _fetch(self) -> None:
         there, folder = self.destination, self.mirror.folder
         refspec = f"+{there.prefix}*:{mirror.FETCHED}*"
-        if markers.is_any_unsent(self.journal):  # then the remote still has what it names
+        if purge_markers.is_any_unsent(self.journal):  # then the remote still has what it names
             files.touch(self._taint)
         remotes.fetch(there.repository, folder, there.remote, refspec, self.manner)
         self.tips = self.mirror.tips()
@@ -132,7 +133,7 @@ class Exchange:
         changes = {ref: Change() for ref in incoming.REFS}
         swept = self._sweep(changes)
         if not is_dry:
-            markers.announce(self.workspace, swept)
+            purge_markers.announce(self.workspace, swept)
         parcels = outgoing.parcels(self.workspace, self.destination, wishes)
         parcels = [outgoing.reworded(self.journal, parcel) for parcel in parcels]
         for ref in ledger.REFS:

@@ -8,7 +8,7 @@ from functools import cached_property
 from hindmark import jsontext
 from hindmark.memory import arrivals
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import shapes, vetting, wording
+from hindmark.sharing import event_schema, retired_text, vetting
 from hindmark.store import events, ledger, receipts
 from hindmark.store.journal import Journal
 from hindmark.store.mirror import Entry, Mirror, Unreadable
@@ -137,11 +137,11 @@ class Intake:
                 said = line.decode().strip("\ufeff\r")
                 event = events.decode(said) if len(line) <= events.MAX_BYTES else None
                 if event is None:
-                    raise shapes.Malformed
+                    raise event_schema.Malformed
                 if self._is_wanted(event):
                     rows.append(self._row(ref, event, said))
                 seen.append((event["id"], ref))
-            except (shapes.Malformed, UnicodeDecodeError):
+            except (event_schema.Malformed, UnicodeDecodeError):
                 skipped += 1
         with journal.transaction():  # not while vetting, which is too slow to keep hooks waiting
             names = [row[:1] for row in rows]
@@ -165,7 +165,7 @@ class Intake:
             self.saw_purged = True
             return False
         if own := journal.select("id = ?", event["id"]):
-            if wording.is_same_event(own[0], event):  # a copy of this clone has published it
+            if retired_text.is_same_event(own[0], event):  # a copy of this clone has published it
                 receipts.write(journal, [event["id"], event["subject"]])
             return False
         return event["id"] not in self._dropped

@@ -7,14 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from hindmark import jsontext
+from hindmark.branches import other_clones
 from hindmark.git import ancestry, remotes
 from hindmark.jsontext import as_text
-from hindmark.memory import arrivals, branches, commits, memories, relations, threads
-from hindmark.memory.life import other_clones
+from hindmark.memory import arrivals, branches, commits, memories, purge_markers, relations, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import markers, wording
+from hindmark.redaction import redact
+from hindmark.sharing import retired_text
 from hindmark.sharing.destination import Destination
-from hindmark.store import events, receipts, redaction
+from hindmark.store import events, receipts
 from hindmark.store.journal import Journal
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def parcels(
 
 def reworded(journal: Journal, parcel: Parcel) -> Parcel:
     is_known = events.is_understood(parcel.event)
-    event = wording.current(journal, parcel.event) if is_known else parcel.event
+    event = retired_text.current(journal, parcel.event) if is_known else parcel.event
     return parcel if event == parcel.event else Parcel(event, parcel.ref, jsontext.dumps(event))
 
 
@@ -65,7 +66,7 @@ class _Choice:
         self.shared = self._shared_threads()
         # Their records go, which says that they exist and what they are called.
         self.named = {*self.shared, *([wishes.handoff["thread"]] if wishes.handoff else [])}
-        self.withheld = markers.withheld(self.journal)
+        self.withheld = purge_markers.withheld(self.journal)
         self._verdicts: dict[str, bool] = {}
 
     def _shared_threads(self) -> dict[str, int]:
@@ -97,9 +98,9 @@ class _Choice:
     def _may_go(self, event: Event) -> bool:
         kind, subject = event["kind"], event["subject"] or ""
         if receipts.covers(self.journal, event["id"]):  # and the remote has lost it
-            return kind != "purge" or markers.is_public(event)
+            return kind != "purge" or purge_markers.is_public(event)
         if kind == "purge":
-            return markers.is_public(event)
+            return purge_markers.is_public(event)
         if kind in ("memory", "memory.change"):
             return self._is_shared(subject) and not self._awaits(event["data"].get("replaced_by"))
         if kind in ("thread", "thread.change"):
@@ -160,7 +161,7 @@ class _Choice:
                 records = commits.select(self.journal, "thread = ?", thread_id)
                 data = {name: work[name] for name in _WORK} | {
                     "lines": lines,
-                    "files": [redaction.redact(path) for path in work["files"]],
+                    "files": [redact.redact(path) for path in work["files"]],
                     "since": min((min(r.second, r.written) for r in records), default=0),
                 }
                 subject = other_clones.work_subject(thread_id)

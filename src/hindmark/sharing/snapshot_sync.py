@@ -5,9 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from hindmark import clock, text
+from hindmark.memory import purge_markers
 from hindmark.memory.workspace import Workspace
-from hindmark.sharing import incoming, markers
-from hindmark.store import ledger, receipts, redaction, snapshots
+from hindmark.redaction import redact
+from hindmark.sharing import incoming
+from hindmark.store import ledger, receipts, snapshots
 from hindmark.store.mirror import Entry, Mirror
 from hindmark.store.snapshots import File, Shelf, Snapshot
 
@@ -20,7 +22,7 @@ def unsent(workspace: Workspace) -> tuple[list[Snapshot], dict[str, bytes]]:
     """This clone's own that the remote lacks, and their files."""
     journal, shelf = workspace.journal, Shelf(workspace.project)
     there = set(journal.column("SELECT path FROM remote_files WHERE ref = ?", ledger.SNAPSHOTS))
-    names, withheld = {snapshots.name_of(path) for path in there}, markers.withheld(journal)
+    names, withheld = {snapshots.name_of(path) for path in there}, purge_markers.withheld(journal)
     own = [
         snapshots.without(one, withheld)
         for one in shelf
@@ -76,10 +78,10 @@ def _vetted(
         return None
     stored = dict(mirror.read({path: listing[path] for path in paths.values()}))
     names = [*paths, *snapshot.skipped]
-    if None in stored.values() or any(redaction.redact(text.one_line(n)) != n for n in names):
+    if None in stored.values() or any(redact.redact(text.one_line(n)) != n for n in names):
         return None
     said = {name: (stored[path] or b"").decode(errors="replace") for name, path in paths.items()}
-    texts = {name: redaction.redact(content) for name, content in said.items()}
+    texts = {name: redact.redact(content) for name, content in said.items()}
     files = {
         name: File(file.content, file.redacted or texts[name] != said[name], file.encoding[:20])
         for name, file in snapshot.files.items()
@@ -90,9 +92,9 @@ def _vetted(
         time=clock.stamp(moment),
         clock=moment,
         commit=snapshot.commit if (snapshot.commit or "").isalnum() else None,
-        thread=snapshot.thread and redaction.head(snapshot.thread, 40),
-        author=text.one_line(redaction.head(snapshot.author, 200)) or "unknown",
+        thread=snapshot.thread and redact.head(snapshot.thread, 40),
+        author=text.one_line(redact.head(snapshot.author, 200)) or "unknown",
         reason=snapshots.PULLED,
         files=files,
-        skipped={name: redaction.head(why, 200) for name, why in snapshot.skipped.items()},
+        skipped={name: redact.head(why, 200) for name, why in snapshot.skipped.items()},
     ), texts

@@ -9,9 +9,10 @@ from hindmark import clock, text
 from hindmark.jsontext import as_text
 from hindmark.memory import memories, relations, threads
 from hindmark.memory.arrivals import HELD, NEWER, READY
-from hindmark.sharing import shapes, steering
-from hindmark.sharing.shapes import Malformed, is_commit, is_name
-from hindmark.store import events, matching, redaction
+from hindmark.redaction import redact
+from hindmark.sharing import event_schema, injection_check
+from hindmark.sharing.event_schema import Malformed, is_commit, is_name
+from hindmark.store import events, needle
 
 if TYPE_CHECKING:
     from hindmark.jsontext import Json
@@ -32,16 +33,16 @@ class Vetted:
 def vet(event: Event, ref: str, reader: str) -> Vetted:
     """Raises `Malformed`. `reader` is this clone's author."""
     names = (event["subject"], event["thread"])
-    if not (is_name(event["id"]) and all(map(shapes.optional(is_name), names))):
+    if not (is_name(event["id"]) and all(map(event_schema.optional(is_name), names))):
         raise Malformed
     kind = event["kind"]
     is_of_memory = kind.startswith("memory") and is_name(event["data"].get("kind"))
     is_new_kind = is_of_memory and event["data"]["kind"] not in memories.KINDS
-    if not events.is_understood(event) or kind not in shapes.SHARED or is_new_kind:
-        return Vetted(shapes.redacted(event), NEWER)
-    if shapes.is_far_ahead(event["clock"]) or (kind == "step") != (ref == events.TRACE):
+    if not events.is_understood(event) or kind not in event_schema.SHARED or is_new_kind:
+        return Vetted(event_schema.redacted(event), NEWER)
+    if event_schema.is_far_ahead(event["clock"]) or (kind == "step") != (ref == events.TRACE):
         raise Malformed
-    copy = _copy(event, shapes.redacted(_fields(event)))
+    copy = _copy(event, event_schema.redacted(_fields(event)))
     reason = suspicion(copy["data"], copy["author"], copy["session"])
     if kind == "step" and copy["author"] != reader and copy["data"].get("text"):
         # Steps are quoted in many places, and none of those names an author.
@@ -52,19 +53,21 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
 
 def suspicion(data: Json, *labels: str | None) -> str | None:
     """Why an event's data, or a label such as its author, reads like instructions."""
-    said = [*filter(None, labels), *matching.texts(data)]
+    said = [*filter(None, labels), *needle.texts(data)]
     # A sentence may be split between a memory's text and its reason.
     said.append(" ".join(as_text(data.get(name)) for name in ("text", "why", "detail")))
-    reasons = (steering.reason(one) for one in dict.fromkeys(said) if not shapes.is_id(one))
+    reasons = (
+        injection_check.reason(one) for one in dict.fromkeys(said) if not event_schema.is_id(one)
+    )
     return next(filter(None, reasons), None)
 
 
 def is_suspect(said: str) -> bool:
-    return steering.reason(said) is not None
+    return injection_check.reason(said) is not None
 
 
 def _fields(event: Event) -> Json:
-    shape = shapes.SHARED[event["kind"]]
+    shape = event_schema.SHARED[event["kind"]]
     subject = event["subject"] or ""
     has_right_subject = subject.startswith(shape.prefix) if shape.prefix else not subject
     fields = {name: value for name, value in event["data"].items() if name in shape.shared}
@@ -86,7 +89,7 @@ def _fields(event: Event) -> Json:
 
 
 def _copy(event: Event, data: Json) -> Event:
-    author = text.one_line(redaction.head(event["author"], _MAX_LABEL)) or "unknown"
+    author = text.one_line(redact.head(event["author"], _MAX_LABEL)) or "unknown"
     moment = min(clock.parse(event["time"]) or event["clock"], clock.now())
     return {
         "v": event["v"],
@@ -98,7 +101,7 @@ def _copy(event: Event, data: Json) -> Event:
         "commit": event["commit"] if is_commit(event["commit"]) else None,
         "author": author,
         "origin": event["origin"] if event["origin"] in _ORIGINS else "imported",
-        "session": event["session"] and text.one_line(redaction.head(event["session"], _MAX_LABEL)),
+        "session": event["session"] and text.one_line(redact.head(event["session"], _MAX_LABEL)),
         "time": clock.stamp(moment),
         "clock": event["clock"],
         "data": data,

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, files, jsontext, paths, text
-from hindmark.store import database, redaction
+from hindmark.redaction import redact
+from hindmark.store import database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +29,9 @@ def log(during: str, error: BaseException) -> None:
     try:
         record = {
             "time": clock.now(),
-            "during": text.clip(redaction.redact(during), 100),
+            "during": text.clip(redact.redact(during), 100),
             "error": type(error).__name__,
-            "cause": text.clip(redaction.redact(describe(error)), 500),
+            "cause": text.clip(redact.redact(describe(error)), 500),
             "at": _frames(error),
         }
         if os.path.exists(path()) and os.path.getsize(path()) > _MAX_BYTES:

@@ -16,12 +16,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from hindmark import paths, text
-from hindmark.actions import opening
 from hindmark.actions import projects as known_projects
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, faults, whereabouts
+from hindmark.store import database, faults, registry
 from hindmark.store.project import locate
+from hindmark.upkeep import opening
 from hindmark.web.views import held, memories, projects, review, sessions, snapshots
 from hindmark.web.visit import Site, Visit
 
@@ -137,7 +137,7 @@ def _folder(site: Site, project: str) -> str:
     """Of the project that it was launched in, that very worktree."""
 
     def has_it(folder: str | None) -> bool:
-        return bool(folder and whereabouts.holds(locate(folder), project))
+        return bool(folder and registry.holds(locate(folder), project))
 
     if has_it(site.folder):
         return site.folder

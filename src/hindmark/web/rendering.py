@@ -11,8 +11,9 @@ import jinja2
 from markupsafe import Markup, escape
 
 from hindmark import clock, ids, paths, text
+from hindmark.language import terms
 from hindmark.memory import memories
-from hindmark.recall import queries, terms
+from hindmark.search import queries
 
 Marker = Callable[[str], Markup]
 

@@ -12,9 +12,11 @@ from collections.abc import Mapping
 
 import uvicorn
 
-from hindmark.actions import callers, demo, opening, reading
+from hindmark.actions import callers
 from hindmark.errors import HindmarkError
+from hindmark.setup import demo
 from hindmark.store import project as projects
+from hindmark.upkeep import opening, transcripts
 from hindmark.web import app
 from hindmark.web.gate import HOST, Gate
 from hindmark.web.visit import Site
@@ -76,10 +78,10 @@ def first_view(folder: str) -> str:
     project = projects.locate(folder)
     if not project.settings()["enabled"]:
         return "/"
-    backlog = reading.backlogs(project)[0]
+    backlog = transcripts.backlogs(project)[0]
     if backlog.size - sum(cursor.offset for cursor in backlog.cursors) > _SLOW_TO_READ:
         print("Reading this project's transcripts first…", file=sys.stderr)
-    opening.mending(lambda: reading.read_new(backlog))
+    opening.mending(lambda: transcripts.read_new(backlog))
     return f"/{project.id}" if project.exists else "/"
 
 

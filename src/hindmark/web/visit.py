@@ -16,9 +16,9 @@ from hindmark.memory import threads
 from hindmark.web import rendering
 
 if TYPE_CHECKING:
-    from hindmark.actions.opening import Caller
     from hindmark.jsontext import Json
     from hindmark.memory.workspace import Workspace
+    from hindmark.upkeep.opening import Caller
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import held, opening
 from hindmark.errors import HindmarkError
+from hindmark.sharing import held
 from hindmark.store import faults
+from hindmark.upkeep import opening
 from hindmark.web.visit import Change, redirect
 
 if TYPE_CHECKING:

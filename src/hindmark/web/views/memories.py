@@ -6,11 +6,11 @@ from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from hindmark import text
-from hindmark.actions import browse, catalogue, memory_history, remember, revise
+from hindmark.actions import items, memory_filter, memory_history, remember, revise
 from hindmark.errors import HindmarkError
 from hindmark.memory import threads
 from hindmark.memory.changes import Statement
-from hindmark.store import redaction
+from hindmark.redaction import redact
 from hindmark.web import rendering
 from hindmark.web.visit import redirect
 
@@ -30,10 +30,10 @@ _BLANK = dict.fromkeys(("text", "why", "kind", "scope", "about", "pinned"), "")
 
 def listing(visit: Visit, workspace: Workspace) -> Response:
     given = visit.query | {"words": visit.query.get("q", "")}
-    names = [field.name for field in fields(catalogue.Filter)]
-    wanted = catalogue.Filter(**{name: given[name] for name in names if given.get(name)})
+    names = [field.name for field in fields(memory_filter.Filter)]
+    wanted = memory_filter.Filter(**{name: given[name] for name in names if given.get(name)})
     skip = visit.number("skip", 0)
-    found, kinds = catalogue.select(workspace, wanted, skip, _PAGE)
+    found, kinds = memory_filter.select(workspace, wanted, skip, _PAGE)
     if skip and found.omitted and not found.items:  # the last of its page has just gone
         return redirect(visit.here(skip=(found.omitted - 1) // _PAGE * _PAGE or None))
     return visit.page(
@@ -42,8 +42,8 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
         found=found,
         kinds=kinds,
         wanted=wanted,
-        is_filtered=wanted != catalogue.Filter(),
-        states=catalogue.STATES,
+        is_filtered=wanted != memory_filter.Filter(),
+        states=memory_filter.STATES,
         threads=threads.everything(workspace.journal),
         skip=skip,
         page=_PAGE,
@@ -52,7 +52,7 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
 
 
 def _item(visit: Visit, workspace: Workspace) -> Json:
-    return browse.memory_item(workspace, remember.find(workspace, visit.named["memory"]))
+    return items.memory_item(workspace, remember.find(workspace, visit.named["memory"]))
 
 
 def detail(visit: Visit, workspace: Workspace) -> Response:
@@ -139,9 +139,7 @@ def _saved(
         words, memory = action()
         saved.append(memory.id)
         typed = visit.form.get("text", "") + visit.form.get("why", "")
-        is_redacted = f"{memory.text}{memory.why}".count(redaction.MARK) > typed.count(
-            redaction.MARK
-        )
+        is_redacted = f"{memory.text}{memory.why}".count(redact.MARK) > typed.count(redact.MARK)
         return words + "; a secret was removed" * is_redacted
 
     try:

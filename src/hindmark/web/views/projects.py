@@ -6,11 +6,13 @@ from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
-from hindmark.actions import browse, concerns, graph, next_briefing, opening, projects
+from hindmark.actions import concerns, next_briefing, projects, thread_graph
+from hindmark.actions import items as json_items
 from hindmark.actions import threads as thread_actions
 from hindmark.context import budget
 from hindmark.memory import threads
 from hindmark.store import faults
+from hindmark.upkeep import opening
 from hindmark.web import lanes
 from hindmark.web.views import held
 
@@ -44,14 +46,14 @@ def _concerns(visit: Visit, workspace: Workspace) -> Counter[str]:
 
 
 def overview(visit: Visit, workspace: Workspace) -> Response:
-    thread = browse.thread_named(workspace, visit.query.get("thread"))
+    thread = json_items.thread_named(workspace, visit.query.get("thread"))
     only = thread.id if visit.query.get("only") else None
     limit = min(visit.number("rows", _ROWS), _MOST_ROWS)
     with_prompts = visit.query.get("prompts") == "1"
-    rows = graph.rows(workspace, only, limit, with_prompts)
+    rows = thread_graph.rows(workspace, only, limit, with_prompts)
     happened = sum(row["kind"] != "fork" for row in rows.items) + rows.omitted
     if "prompts" not in visit.query and happened < _SPARSE:
-        with_prompts, rows = True, graph.rows(workspace, only, limit)
+        with_prompts, rows = True, thread_graph.rows(workspace, only, limit)
     depth = visit.number("depth", -1)
     listed = thread_actions.listing(workspace).items
     chosen = thread_actions.item(thread, threads.current(workspace))

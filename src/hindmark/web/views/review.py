@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from starlette.responses import PlainTextResponse
 
 from hindmark import text
-from hindmark.actions import browse, concerns, memory_history, review, revise
+from hindmark.actions import concerns, items, memory_history, review, revise
 from hindmark.errors import HindmarkError
 from hindmark.memory import threads
 from hindmark.web.views import held
@@ -25,7 +25,7 @@ _LISTED = 12
 
 def queue(visit: Visit, workspace: Workspace) -> Response:
     """`at` is a place in the queue, so that after a verdict the same address shows the next."""
-    thread = browse.thread_named(workspace, visit.query.get("thread"))
+    thread = items.thread_named(workspace, visit.query.get("thread"))
     pulled = held.unjudged(visit.site, workspace)
     due: list[Json | concerns.Due] = [*pulled, *concerns.of(workspace, thread)]
     at = max(min(visit.number("at", 0), len(due) - 1), 0)
@@ -48,10 +48,10 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
 def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
     if not isinstance(due, concerns.Due):
         return {"held": due, "grace": held.GRACE}
-    memory = browse.memory_item(workspace, due.memory)
+    memory = items.memory_item(workspace, due.memory)
     return {
         "memory": memory,
-        "older": due.resembles and browse.memory_item(workspace, due.resembles),
+        "older": due.resembles and items.memory_item(workspace, due.resembles),
         "diffs": memory_history.code_changes(workspace, memory["id"]) if memory["stale"] else [],
     }
 

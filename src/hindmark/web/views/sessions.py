@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions import catalogue, past_sessions, showing
+from hindmark.actions import memory_filter, past_sessions, show
 from hindmark.errors import HindmarkError
 from hindmark.memory import threads
 from hindmark.web import rendering
@@ -48,7 +48,7 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
         begun = sum(turn["time"][:19] <= visit.query["at"][:19] for turn in turns)
         focus = max(begun - 1, 0)
     skip = visit.number("skip", (focus or 0) // _TURNS * _TURNS)
-    made = catalogue.Filter(state="all", session=session["id"])
+    made = memory_filter.Filter(state="all", session=session["id"])
     return visit.page(
         workspace,
         "session",
@@ -58,7 +58,7 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
         skip=skip,
         page=_TURNS,
         mark=mark,
-        made=catalogue.select(workspace, made, 0, _MEMORIES)[0],
+        made=memory_filter.select(workspace, made, 0, _MEMORIES)[0],
     )
 
 
@@ -70,7 +70,7 @@ def _matches(turn: Json, mark: rendering.Marker) -> int:
 
 
 def of_step(visit: Visit, workspace: Workspace) -> Response:
-    step = showing.show(workspace, visit.named["step"])
+    step = show.show(workspace, visit.named["step"])
     if not step.get("session"):
         raise HindmarkError("this step was added outside any session")
     return redirect(visit.url("sessions", step["session"], at=step["time"]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from hindmark.actions import snapshots
+from hindmark.snapshots import take as taking
 from hindmark.web.visit import redirect
 
 if TYPE_CHECKING:
@@ -20,10 +20,13 @@ _NOW = "now"
 def log(visit: Visit, workspace: Workspace) -> Response:
     """With the diff of the snapshot named, or else of the newest change."""
     limit = max(visit.number("rows", _LISTED), 1)
-    found, unsaved = snapshots.log(workspace, limit), snapshots.diff(workspace, None, None)
+    found, unsaved = (
+        taking.log(workspace, limit),
+        taking.diff(workspace, None, None),
+    )
     newest = found["items"][0]["id"] if found["items"] and not unsaved["items"] else _NOW
     name = visit.named.get("snapshot", newest)
-    snapshot = None if name == _NOW else snapshots.show(workspace, name)
+    snapshot = None if name == _NOW else taking.show(workspace, name)
     return visit.page(
         workspace,
         "snapshots",
@@ -32,9 +35,9 @@ def log(visit: Visit, workspace: Workspace) -> Response:
         snapshot=snapshot,
         diff=snapshot["diff"] if snapshot else unsaved,
         more_rows=limit * 3,
-        folder=snapshots.folder_of(workspace),
+        folder=taking.folder_of(workspace),
     )
 
 
 def take(visit: Visit, workspace: Workspace) -> Response:
-    return redirect(visit.url("snapshots", snapshots.take(workspace)["id"]))
+    return redirect(visit.url("snapshots", taking.take(workspace)["id"]))

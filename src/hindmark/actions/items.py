@@ -1,0 +1,183 @@
+"""Listing memories, steps and indexed documents, as every door shows them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import clock
+from hindmark.anchors import check, marks
+from hindmark.briefing import trace
+from hindmark.memory import changes, memories, steps, threads
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.store.index import Document
+
+
+@dataclass(frozen=True)
+class Listing:
+    items: list[Json]
+    omitted: int = 0
+
+    def as_json(self) -> Json:
+        return {"items": self.items, "omitted": self.omitted}
+
+
+def thread_named(workspace: Workspace, name: str | None) -> threads.Thread:
+    return threads.find(workspace, name) if name else threads.current(workspace)
+
+
+def memory_item(workspace: Workspace, memory: Memory) -> Json:
+    return memory_items(workspace, [memory])[0]
+
+
+def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
+    """Each is checked against the worktree as it is now."""
+    found, anchored = check.checked(workspace, found)
+    stale = marks.reasons(workspace, found, anchored)
+    places = check.places(workspace, found, anchored)
+    owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
+    return [
+        _memory_item(workspace, memory, owners[memory.thread])
+        | {"anchors": places.get(memory.id, []), "stale": stale.get(memory.id)}
+        for memory in found
+    ]
+
+
+def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | None) -> Json:
+    return {
+        "id": memory.id,
+        "kind": memory.kind,
+        "text": memory.text,
+        "why": memory.why,
+        "scope": memory.scope,
+        "thread": thread.name if thread else None,
+        "thread_id": memory.thread,
+        "thread_state": thread.state if thread else None,
+        "time": clock.stamp(memory.time),
+        "origin": memory.origin,
+        "author": memory.author,
+        "from_teammate": bool(memory.details.get("pulled")) and memory.author != workspace.author,
+        "session": memory.session,
+        "commit": memory.details.get("commit"),
+        "status": memory.status,
+        "pinned": memory.pinned,
+        "suggested": memory.suggested,
+        "done": memory.is_done,
+        "detail": memory.details.get("detail"),
+        "about": memory.details.get("about", []),
+        "path": memory.details.get("file"),
+        "replaced_by": memory.details.get("replaced_by"),
+    }
+
+
+def document_item(place: Workspace | None, document: Document) -> Json:
+    """A session or a file, as the index has it. `place` is its project, if that still exists."""
+    details, thread_id = document.details, next(reversed(document.threads), None)
+    thread = threads.get(place.journal, thread_id) if place else None
+    item = {
+        "id": document.name,
+        "kind": document.kind,
+        "thread": thread.name if thread else details.get("branch"),
+        "thread_id": thread_id,
+        "thread_state": thread.state if thread else None,
+        "time": clock.stamp(document.end),
+    }
+    if document.kind == "session":
+        return item | {"asked": details["asked"], "ended": details["ended"]}
+    item |= {name: details.get(name) for name in ("text", "path", "session")}
+    scope = "branch" if thread_id else "project"
+    return item | {
+        "why": None,
+        "scope": scope,
+        "origin": "imported" if document.kind == "bank" else "agent",
+        "suggested": False,
+        "stale": None,
+    }
+
+
+def select_memories(
+    workspace: Workspace,
+    kind: str | None,
+    thread: str | None,
+    everything: bool,
+    only_stale: bool = False,
+) -> list[Memory]:
+    """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
+    condition, values = _wanted(workspace, kind, thread, everything)
+    found, anchored = check.checked(workspace, memories.everywhere(workspace, condition, *values))
+    stale = marks.reasons(workspace, found, anchored)
+    found = [memory for memory in found if memory.id in stale or not only_stale]
+    return sorted(found, key=lambda m: (m.rank, m.id in stale))
+
+
+def _wanted(
+    workspace: Workspace, kind: str | None, thread: str | None, everything: bool
+) -> tuple[str, list[object]]:
+    """A condition on the `memories` table, and its values."""
+    condition, values = ("1" if everything else "status = 'live'"), list[object]()
+    if kind:
+        condition += " AND kind = ?"
+        values.append(changes.checked_kind(kind))
+    if thread or not everything:
+        seen, seen_values = memories.seen_from(thread_named(workspace, thread))
+        return f"{condition} AND {seen}", [*values, *seen_values]
+    return condition, values
+
+
+def list_memories(
+    workspace: Workspace,
+    kind: str | None,
+    thread: str | None,
+    everything: bool,
+    limit: int | None,
+    only_stale: bool = False,
+) -> Listing:
+    """Only the memories that are listed are checked, unless it is the stale ones that are wanted."""
+    if only_stale:
+        found = select_memories(workspace, kind, thread, everything, only_stale)
+        items = memory_items(workspace, found[:limit])
+        return Listing(items, len(found) - len(items))
+    condition, values = _wanted(workspace, kind, thread, everything)
+    total = sum(memories.count(p.journal, condition, *values) for p in workspace.with_user())
+    found = memories.foremost(workspace, condition, *values, limit=limit)
+    ranks = {memory.id: memory.rank for memory in found}
+    items = memory_items(workspace, found)
+    items.sort(key=lambda item: (ranks[item["id"]], bool(item["stale"])))
+    return Listing(items, total - len(items))
+
+
+def step_item(step: steps.Step, names: dict[str | None, str]) -> Json:
+    return {
+        "id": step.id,
+        "kind": step.kind,
+        "text": trace.describe(step),
+        "thread": names.get(step.thread),
+        "thread_id": step.thread,
+        "time": clock.stamp(step.time),
+        "origin": step.event["origin"],
+        "session": step.event["session"],
+        "commit": step.event["commit"],
+        "parents": step.event["parents"],
+        "subagent": step.data.get("agent"),
+        "failed": step.failed,
+        "tail": step.data.get("tail"),
+        "checkpoint": "committed" in step.data or step.action == "checkpoint",
+    }
+
+
+def log(workspace: Workspace, thread_name: str | None, limit: int | None) -> Listing:
+    """A thread's steps and milestones, newest first."""
+    journal, thread = workspace.journal, thread_named(workspace, thread_name)
+    names = threads.names(journal)
+    reached = memories.select(
+        journal, f"thread = ? AND {memories.LIVE} AND kind = 'milestone'", thread.id
+    )
+    entries = [(memory.clock, memory_item(workspace, memory)) for memory in reached]
+    for step in steps.of_thread(journal, thread.id, -1 if limit is None else limit):
+        entries.append((step.event["clock"], step_item(step, names)))
+    items = [item for _, item in sorted(entries, key=lambda entry: -entry[0])][:limit]
+    return Listing(items, steps.count(journal, thread.id) + len(reached) - len(items))

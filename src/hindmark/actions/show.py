@@ -1,0 +1,116 @@
+"""One thing by its id: a memory, a step, a session or an indexed file."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions import remember
+from hindmark.actions.items import document_item, memory_item, step_item
+from hindmark.errors import HindmarkError
+from hindmark.memory import memories, sessions, steps, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.search import memory_files, visibility
+from hindmark.store import index as indexes
+from hindmark.store.archive import Archive
+from hindmark.upkeep import bank_index, conversations, opening
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+class UnknownId(HindmarkError):
+    pass
+
+
+def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:
+    """The memory, step or session whose id starts so. `may_cross` allows other projects' too."""
+    journal, prefix = workspace.journal, text.storable(prefix).strip()
+    is_specific = bool(prefix.removeprefix(memories.PREFIX))
+    found_memories = memories.starting_with(workspace, prefix) if is_specific else []
+    found_sessions = sessions.starting_with(journal, prefix) if is_specific else []
+    found_steps = steps.starting_with(journal, prefix) if prefix.startswith(steps.PREFIX) else []
+    candidates = [m.id for m in found_memories] + [s.id for s in found_sessions]
+    candidates += [step.id for step in found_steps]
+    if not candidates and is_specific and (item := _show_indexed(workspace, prefix, may_cross)):
+        return item
+    if not candidates:
+        raise UnknownId(
+            f"no memory, step, session or commit has the id {prefix!r}",
+            "`hindmark search`, `hindmark list --all` and `hindmark log` show ids",
+        )
+    if len(candidates) > 1 and prefix not in candidates:
+        raise remember.ambiguous(prefix, candidates)
+    if found_memories:
+        return memory_item(workspace, found_memories[0])
+    if found_steps:
+        return step_item(found_steps[0], threads.names(journal))
+    session = min((session.id for session in found_sessions), key=len)
+    return _session_item(workspace, session, workspace.project.name)
+
+
+def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | None:
+    """What `search` finds but this journal lacks: a file, or something of another project."""
+    here = workspace.project.id
+
+    def look_up(index: indexes.Index) -> Json | None:
+        memory_files.refresh(index, workspace)
+        bank_index.refresh(index, workspace)
+        found, starting = [], "name >= ? AND name < ? AND kind != 'skill'"
+        for document in index.documents(starting, prefix, prefix + "~"):
+            other = visibility.neighbour(index, document.project) if may_cross else None
+            if other or document.project == here:
+                found.append((document, other))
+        if len(found) > 1:
+            raise remember.ambiguous(prefix, [document.name for document, _ in found])
+        for document, other in found:
+            if document.version:  # only a file has one
+                place = workspace if document.project == here else None
+                return document_item(place, document) | {"text": "\n".join(index.texts(document))}
+            if other and other.id != here and other.is_there:
+                with opening.workspace_of(other.project) as there:
+                    return show(there, document.name)
+            if document.kind == "session":
+                return _session_item(None, document.name, (other or workspace.project).name)
+        return None
+
+    return indexes.using(look_up)
+
+
+def _session_item(workspace: Workspace | None, session: str, project: str) -> Json:
+    from hindmark.capture import notes
+
+    journal = workspace.journal if workspace else None
+    own = steps.of_session(journal, session) if journal else []
+    names = threads.names(journal) if journal else {}
+    with Archive() as archive:
+        conversation = conversations.read(journal, archive, session)
+    entries = conversation.entries
+    return {
+        "id": session,
+        "kind": "session",
+        "text": next((entry.text for entry in entries if entry.role == "user"), ""),
+        "project": project,
+        "thread": names.get(own[-1].thread) if own else conversation.branch,
+        "thread_id": own[-1].thread if own else None,
+        "time": clock.stamp(entries[-1].time) if entries else None,
+        "steps": len(own),
+        "turns": _turns(entries),
+        "notes": asdict(notes.of(own)),
+    }
+
+
+def _turns(entries: list[conversations.Entry]) -> list[Json]:
+    """Each prompt, its answer, and `between` them what else was said and done."""
+    turns: list[Json] = []
+    for entry in entries:
+        if entry.role == "user" or not turns:
+            prompt = entry.text if entry.role == "user" else ""
+            turns.append({"time": clock.stamp(entry.time), "prompt": prompt, "between": []})
+        if entry.role != "user":
+            turns[-1]["between"].append({"role": entry.role, "text": entry.text})
+    for turn in turns:
+        said = [n for n, entry in enumerate(turn["between"]) if entry["role"] == "assistant"]
+        turn["answer"] = turn["between"].pop(said[-1])["text"] if said else ""
+    return turns

@@ -1,0 +1,135 @@
+"""The threads as a graph: what happened on each, where each was cut, and where it landed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from hindmark import clock, text
+from hindmark.actions.items import Listing
+from hindmark.briefing import trace
+from hindmark.memory import commits, memories, relations, steps, threads
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store import database
+from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def rows(
+    workspace: Workspace, thread_name: str | None, limit: int, with_prompts: bool = True
+) -> Listing:
+    """Newest first. Each is in a `lane`, may `join` another, and has the `lanes` that go on below it."""
+    shown = _threads(workspace, thread_name)
+    found = [*_forks(workspace.journal, shown), *_landings(workspace.journal, shown)]
+    found += _happenings(workspace, shown, limit, with_prompts)
+    found.sort(key=lambda row: -row["clock"])
+    _lay_out(found[:limit])
+    for row in found:
+        row["thread"] = shown[row["thread_id"]].name
+        del row["clock"]
+    return Listing(found[:limit], max(len(found) - limit, 0))
+
+
+def _threads(workspace: Workspace, name: str | None) -> dict[str, Thread]:
+    """All that are not hidden, or one with those that it came from and those that came from it."""
+    every = {thread.id: thread for thread in threads.everything(workspace.journal)}
+    if name is None:
+        return {
+            key: t
+            for key, t in every.items()
+            if not (t.details.get("hidden") or t.details.get("forgotten"))
+        }
+    chosen = threads.find(workspace, name)
+    near = {*threads.ancestors(chosen), *(key for key, t in every.items() if t.parent == chosen.id)}
+    return {key: thread for key, thread in every.items() if key in near} | {chosen.id: chosen}
+
+
+def _row(id: str, kind: str, said: str, thread: str | None, order: int, moment: int) -> Json:
+    return {
+        "id": id,
+        "kind": kind,
+        "text": text.clip(text.one_line(said), 200),
+        "thread_id": thread,
+        "other_id": None,
+        "time": clock.stamp(moment),
+        "clock": order,
+    }
+
+
+def _forks(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
+    for thread in shown.values():
+        if parent := shown.get(thread.parent or ""):
+            start = journal.value("SELECT min(clock) FROM events WHERE thread = ?", thread.id)
+            if records := commits.select(journal, "thread = ?", thread.id):
+                start = min(start, _order(records[-1]))
+            row = _row(thread.id, "fork", f"from {parent.name}", thread.id, start - 1, start)
+            yield row | {"other_id": parent.id}
+
+
+def _landings(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
+    # A landing is stored again when its branch's deletion adds to it. The first is shown.
+    landings = reversed(relations.select(journal, "kind = 'landing' AND retracted IS NULL"))
+    for landing in {(r.source, r.target, r.commit or r.id): r for r in landings}.values():
+        if landing.source in shown and landing.target in shown:
+            said = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
+            row = _row(landing.id, "landing", said, landing.target, landing.clock, landing.clock)
+            yield row | {"other_id": landing.source}
+
+
+def _happenings(
+    workspace: Workspace, shown: dict[str, Thread], limit: int, with_prompts: bool
+) -> list[Json]:
+    journal, found = workspace.journal, []
+    among = f"thread IN ({database.marks([*shown])})"
+    kinds = f"{memories.LIVE} AND kind IN ('milestone', 'decision', 'rejection') AND {among}"
+    for memory in memories.select(journal, kinds, *shown, limit=limit + 1):
+        if memory.kind != "milestone" or memory.is_done:
+            said = text.with_reason(memory.text, memory.why)
+            found.append(
+                _row(memory.id, memory.kind, said, memory.thread, memory.clock, memory.time)
+            )
+    records = commits.select(journal, among, *shown, limit=limit + 1)
+    rewritten = {old for record in records for old in record.replaces}
+    for record in records:
+        if record.id not in rewritten:
+            made = record.second * clock.SECOND
+            found.append(
+                _row(record.id, "commit", record.subject, record.thread, _order(record), made)
+            )
+    for thread in shown if with_prompts else ():
+        # Nothing older than the first row that is cut off can be shown.
+        beyond = sorted((row["clock"] for row in found), reverse=True)[limit:]
+        for step in steps.spoken(journal, thread, limit + 1, since=beyond[0] if beyond else 0):
+            said = trace.describe(step)
+            found.append(_row(step.id, step.kind, said, thread, step.event["clock"], step.time))
+    return found
+
+
+def _order(record: commits.Record) -> int:
+    """Noticed long after, a commit belongs where it was made."""
+    made = record.second * clock.SECOND
+    return made if record.clock - made > clock.MINUTE else record.clock
+
+
+def _lay_out(found: list[Json]) -> None:
+    """A thread holds a lane from its newest row down to its fork. The trunk has the first."""
+    lanes: list[str | None] = [None]
+
+    def lane_of(thread: str) -> int:
+        if thread == threads.TRUNK:
+            lanes[0] = thread
+        elif thread not in lanes:
+            free = next((n for n, holder in enumerate(lanes) if n and holder is None), len(lanes))
+            lanes[free : free + 1] = [thread]
+        return lanes.index(thread)
+
+    for row in found:
+        row["lanes_above"] = [n for n, holder in enumerate(lanes) if holder]
+        row["lane"] = lane_of(row["thread_id"])
+        row["join"] = lane_of(row["other_id"]) if row["other_id"] else None
+        if row["kind"] == "fork":
+            lanes[row["lane"]] = None
+        row["lanes"] = [n for n, holder in enumerate(lanes) if holder]

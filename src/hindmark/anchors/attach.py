@@ -1,0 +1,135 @@
+"""Tying memories to the files and symbols that they are about.
+
+The parsers are imported only once a text names code, since most name none.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.anchors import marks
+from hindmark.code import names, signatures
+from hindmark.errors import HindmarkError
+from hindmark.git.process import GitError
+from hindmark.jsontext import as_list, as_text
+from hindmark.memory import changes, sessions, turn_ends
+from hindmark.redaction import redact
+
+if TYPE_CHECKING:
+    from hindmark.code.checkout import Checkout
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+
+
+def label(anchor: Json) -> str:
+    return "::".join(filter(None, (as_text(anchor.get("path")), as_text(anchor.get("symbol")))))
+
+
+def words_of(memory: Memory) -> str:
+    return "\n".join(filter(None, (memory.text, memory.why, as_text(memory.details.get("detail")))))
+
+
+def about_of(memory: Memory) -> list[str]:
+    return [named for named in as_list(memory.details.get("about")) if isinstance(named, str)]
+
+
+def named(root: str, about: Sequence[str]) -> tuple[list[Json], list[HindmarkError]]:
+    """Anchors to each `PATH[::SYMBOL]`. What is not there is left unchecked, with the cause."""
+    if not about:
+        return [], []
+    from hindmark.code import anchors
+
+    made: list[Json] = []
+    problems = []
+    for name in about:
+        path, _, symbol = name.partition("::")
+        try:
+            made.append(dict(anchors.make(root, name)))
+        except HindmarkError as error:
+            problems += [] if isinstance(error, GitError) else [error]
+            if signatures.is_project_path(path):
+                path, _, symbol = redact.redact(name).partition("::")
+                made.append({"path": path, "symbol": symbol or None, "fingerprint": None})
+    return made, problems
+
+
+def mentioned(root: str, words: str, checkout: Checkout | None = None) -> list[Json]:
+    if not any(names.in_text(words)):
+        return []
+    from hindmark.code import mentions
+
+    return [dict(anchor) for anchor in mentions.anchors_in(root, words, checkout)]
+
+
+def joined(first: Iterable[Json], further: Iterable[Json]) -> list[Json]:
+    """Each once. A further one adds no whole file to a symbol of it, which says more."""
+    kept = {label(anchor): anchor for anchor in first}
+    paths = {as_text(anchor.get("path")) for anchor in kept.values()}
+    for anchor in further:
+        if anchor.get("symbol") or anchor.get("path") not in paths:
+            kept.setdefault(label(anchor), anchor)
+    # A name is stored as it is or not at all: redacted, it would name nothing.
+    return [a for name, a in kept.items() if redact.redact(name) == name][: marks.MAX_ANCHORS]
+
+
+def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0) -> list[Json]:
+    """Its anchors as the code is now, or with `until`, only those that nothing has touched since."""
+    root = root or workspace.project.root
+
+    def is_due(anchor: Json) -> bool:
+        return not until or signatures.touched(root, as_text(anchor.get("path"))) <= until
+
+    kept = []
+    for old in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
+        new = _renewed(root, old) if is_due(old) else old
+        kept.append(new if is_due(new) and marks.key(new) != marks.key(old) else old)
+    return joined(kept, filter(is_due, mentioned(root, words_of(memory))))
+
+
+def _renewed(root: str, anchor: Json) -> Json:
+    from hindmark.code import staleness
+
+    try:
+        # What is gone still says where the memory belongs, but cannot make it stale again.
+        return dict(staleness.renewed(root, anchor) or anchor | {"fingerprint": None})
+    except GitError:
+        return anchor
+
+
+def is_on(workspace: Workspace, scope: str) -> bool:
+    """A memory for all of the user's projects is about no one project's code."""
+    return scope != "user" and bool(workspace.settings["code.anchors"])
+
+
+def is_in_turn(workspace: Workspace) -> bool:
+    known = sessions.get(workspace.journal, workspace.session)
+    return bool(known and known.is_running and workspace.settings["capture.enabled"])
+
+
+def follow_turn(workspace: Workspace, memory: Memory) -> None:
+    """An agent often writes the memory first and the code after, so its turn's end is what counts."""
+    journal = workspace.journal
+    with journal.transaction():
+        journal.run("DELETE FROM unsettled WHERE memory = ?", memory.id)
+        if is_on(workspace, memory.scope) and is_in_turn(workspace):
+            where = workspace.session, text.storable(workspace.project.root), journal.get("clock")
+            journal.run("INSERT INTO unsettled VALUES (?, ?, ?, ?)", memory.id, *where)
+
+
+def settle(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, Memory]:
+    """Anchor again those whose turn has ended, and give the ones that changed."""
+    journal, by_id, settled = workspace.journal, {memory.id: memory for memory in memories}, {}
+    for row in marks.rows_for(journal, "unsettled", list(by_id)):
+        end, memory = turn_ends.after(journal, row["session"], row["clock"]), by_id[row["memory"]]
+        if end is None:
+            continue
+        anchors = renewed(workspace, memory, row["root"], end)
+        with journal.transaction():
+            taken = "DELETE FROM unsettled WHERE memory = ? AND clock = ?"
+            is_ours = journal.run(taken, memory.id, row["clock"]).rowcount
+            if is_ours and anchors != memory.details.get("anchors"):
+                settled[memory.id] = changes.change(workspace, memory, {"anchors": anchors})
+    return settled

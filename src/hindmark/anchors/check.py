@@ -1,0 +1,150 @@
+"""Checking memories' anchors exactly, and keeping the verdicts for hooks to read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from hindmark import jsontext, text
+from hindmark.anchors import attach, marks
+from hindmark.code import signatures
+from hindmark.jsontext import as_text
+from hindmark.memory.memories import select
+
+if TYPE_CHECKING:
+    import sqlite3
+
+    from hindmark.anchors.marks import Anchored
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+    from hindmark.store.project import Project
+
+
+def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
+    """The live memories that may be stale. The others are known to be fresh."""
+    if not workspace.settings["code.anchors"]:
+        return []
+    catch_up(workspace.journal, workspace.project)
+    doubted = f"SELECT memory {marks.DOUBTED}"
+    among = f"? IN ('', kind) AND id IN ({doubted} UNION SELECT memory FROM unsettled)"
+    root = text.storable(workspace.project.root)
+    return select(workspace.journal, f"+status = 'live' AND {among}", kind, root)
+
+
+def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
+    """Why each may be stale, exactly as the worktree is now."""
+    return marks.reasons(workspace, *checked(workspace, memories))
+
+
+def checked(workspace: Workspace, memories: Sequence[Memory]) -> tuple[list[Memory], Anchored]:
+    """The same memories and their anchors, settled if a turn has ended, and checked as they are now."""
+    is_on, journal = workspace.settings["code.anchors"], workspace.journal
+    settled = attach.settle(workspace, memories) if is_on else {}
+    current = [settled.get(memory.id, memory) for memory in memories]
+    anchored = marks.anchors_of(journal, current)
+    if is_on:
+        live = {m.id: anchored[m.id] for m in current if m.status == "live" and m.id in anchored}
+        _refresh(journal, workspace.project, live, looks_again=True)
+    return current, anchored
+
+
+def _refresh(
+    journal: Journal, project: Project, anchored: Anchored, looks_again: bool = False
+) -> None:
+    """Check the anchors whose files were touched. What is gone may turn up in any other file,
+    so it is looked for after each commit, or at once with `looks_again`."""
+    root, head = project.root, project.head().commit
+    known = _last(journal, root, list(anchored))
+
+    signature_of = cache(partial(signatures.signature, root))
+
+    def holds(row: sqlite3.Row | None) -> bool:
+        if row is None or row["signature"] != signature_of(row["path"]):
+            return False
+        is_lost = row["state"] == "gone" or (row["state"] == "unknown" and not row["digest"])
+        return not is_lost or (row["head"] == head and not looks_again)
+
+    due = [
+        (memory_id, anchor)
+        for memory_id, anchors in anchored.items()
+        for anchor in anchors
+        if not holds(known.get((memory_id, marks.key(anchor))))
+    ]
+    if not due:
+        return
+    from hindmark.code import staleness
+
+    verdicts = staleness.check_all(root, [anchor for _, anchor in due])
+    digests = {path: marks.digest(root, path) for path in {v.path or "" for v in verdicts}}
+    rows = []
+    for (memory_id, anchor), (state, reason, found, signature) in zip(due, verdicts, strict=True):
+        path = found or ""
+        digest = digests[path] if signatures.signature(root, path) == signature else None
+        seen = text.storable(path), signature, digest, head
+        rows.append((memory_id, marks.key(anchor), text.storable(root), state, reason, *seen))
+    with journal.transaction():
+        journal.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def catch_up(journal: Journal, project: Project) -> None:
+    """Check what is new or touched since the last time, without reading the other memories."""
+    root = text.storable(project.root)
+    newest = [journal.last_seq(), journal.value("SELECT max(seq) FROM found_anchors") or 0]
+    done = jsontext.loads(journal.get(_cursor(root)) or "[0, 0]")
+    due = journal.column(
+        "SELECT subject FROM events WHERE seq > ? AND kind IN ('memory', 'memory.change')"
+        " UNION ALL SELECT memory FROM found_anchors WHERE seq > ?",
+        *done,
+    )
+    lost = f"SELECT memory {marks.DOUBTED} AND state IN ('gone', 'unknown') AND head IS NOT ?"
+    due += journal.column(lost, root, project.head().commit)
+    seen = "FROM checks WHERE root = ?"
+    for path, signature in journal.rows(f"SELECT DISTINCT path, signature {seen}", root):
+        if signature != signatures.signature(project.root, path):
+            due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
+    among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
+    _refresh(
+        journal, project, marks.anchors_of(journal, select(journal, among, jsontext.dumps(due)))
+    )
+    if newest != done and project.is_writable:
+        journal.put(_cursor(root), jsontext.dumps(newest))
+
+
+def drop_worktree(journal: Journal, root: str) -> None:
+    """Call inside a transaction."""
+    journal.run("DELETE FROM checks WHERE root = ?", root)
+    journal.remove(_cursor(root))
+
+
+def _cursor(root: str) -> str:
+    return f"checked in:{root}"
+
+
+def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str, str], sqlite3.Row]:
+    rows, here = marks.rows_for(journal, "checks", memory_ids), text.storable(root)
+    return {(row["memory"], row["anchor"]): row for row in rows if row["root"] == here}
+
+
+def places(
+    workspace: Workspace, memories: Sequence[Memory], anchored: Anchored
+) -> dict[str, list[Json]]:
+    """For checked memories, where each anchor is now, and its `state` and `reason`."""
+    is_on = workspace.settings["code.anchors"]
+    live = [memory.id for memory in memories if memory.status == "live" and is_on]
+    known = _last(workspace.journal, workspace.project.root, live)
+    return {
+        memory_id: [_place(anchor, known.get((memory_id, marks.key(anchor)))) for anchor in anchors]
+        for memory_id, anchors in anchored.items()
+    }
+
+
+def _place(anchor: Json, row: sqlite3.Row | None) -> Json:
+    return {
+        "path": (row and row["path"]) or as_text(anchor.get("path")),
+        "symbol": as_text(anchor.get("symbol")) or None,
+        "state": row["state"] if row else "unknown",
+        "reason": (row["reason"] or None) if row else "it was not checked",
+    }

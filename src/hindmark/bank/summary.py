@@ -1,0 +1,111 @@
+"""What catch-up has prepared about a worktree's bank, checked against the files as they are."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import jsontext, text
+from hindmark.bank import layout
+from hindmark.clients import adapters
+from hindmark.clients.claude import instructions
+from hindmark.memory import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.workspace import Workspace
+
+WAITING = "waiting"  # the sessions that started before catch-up had read the files
+_READ_IN_A_HOOK = 20_000  # characters of instruction files that catch-up has not seen
+
+
+def key(name: str, workspace: Workspace) -> str:
+    """In the journal's `meta` table, for this worktree."""
+    return f"bank {name}:{text.storable(workspace.project.worktree)}"
+
+
+def stored(name: str, workspace: Workspace) -> Json:
+    return jsontext.as_object(jsontext.loads(workspace.journal.get(key(name, workspace)) or "{}"))
+
+
+class Prepared:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._project = workspace, workspace.project
+        self._loaded: list[str] | None = None
+        is_on, root = workspace.settings["bank.enabled"], workspace.project.root
+        self._saved = stored("summary", workspace) if is_on else {}
+        self.files = layout.find(root, workspace.settings) if is_on else {}
+        self._signatures = {path: layout.signature(root, path) for path in self.files}
+        watched = self._saved.get("watched", {})
+        self._is_loaded_known = not is_on or (
+            bool(watched) and all(layout.signature(root, p) == s for p, s in watched.items())
+        )
+        before = self._saved.get("signatures", {})
+        self.changed = [
+            p for p in before | self._signatures if before.get(p) != self._signatures.get(p)
+        ]
+        self.is_current = self._is_loaded_known and not self.changed
+        self.loaded_memories: list[str] = self._saved.get("loaded_memories", [])
+        session = sessions.get(workspace.journal, workspace.session)
+        self.is_for_claude = adapters.loads_claude_files(session.client if session else None)
+        if not self.is_for_claude:  # it may hear a thing twice, but misses nothing
+            self._loaded, self.loaded_memories = [], []
+
+    @property
+    def unsaid(self) -> set[str]:
+        """Memories that a briefing leaves out: the client loads them, or their file has changed."""
+        given, held = self._saved.get("given", {}), self._saved.get("held", {})
+        found = {memory for path in self.changed for memory in given.get(path, [])}
+        if self._is_loaded_known:
+            return found.union(self.loaded_memories)
+        for path in filter(self.is_loaded, given):
+            found.update(given[path], held[path])
+        if self._loaded_files():
+            from hindmark.bank import client_loaded
+
+            marks = client_loaded.fingerprints(self._loaded_files(), _READ_IN_A_HOOK)
+            found |= client_loaded.memories_among(self._workspace, marks)
+        return found
+
+    @property
+    def unread(self) -> list[str]:
+        """A sentence for each file of lessons that neither catch-up nor the client has read."""
+        said = dict.fromkeys(
+            self._saved.get("given", {}), "has changed since Hindmark last read it"
+        )
+        for path, role in self.files.items():
+            if role == layout.LESSONS and path not in self._saved.get("signatures", {}):
+                said[path] = "holds lessons that Hindmark has not read yet"
+        changed = (path for path in self.changed if path in said and path in self.files)
+        return [f"{path} {said[path]}" for path in changed if not self.is_loaded(path)]
+
+    def is_loaded(self, path: str) -> bool:
+        return os.path.realpath(os.path.join(self._project.root, path)) in self._loaded_files()
+
+    def _loaded_files(self) -> list[str]:
+        if self._loaded is None and self._is_loaded_known:
+            self._loaded = list(self._saved.get("loaded", []))
+        elif self._loaded is None:
+            self._loaded = instructions.Instructions(self._project.root).loaded
+        return self._loaded
+
+    def states(self, since: int) -> list[Json]:
+        """The `path`, `edited` time and `summary` of each state file edited since that moment."""
+        found = []
+        for path in (path for path, role in self.files.items() if role in layout.STATE):
+            state = None if path in self.changed else self._saved["states"].get(path)
+            try:
+                state = state or self._read_now(path, since)
+            except OSError:  # catch-up will meet the same fault, and log it
+                continue
+            if state and state["edited"] >= since:
+                found.append(state | {"path": path})
+        return found
+
+    def _read_now(self, path: str, since: int) -> Json | None:
+        if os.stat(os.path.join(self._project.root, path)).st_mtime_ns // 1000 < since:
+            return None
+        from hindmark.bank import state
+
+        edited = state.edited_at(self._project, path)
+        return {"edited": edited, "summary": edited >= since and state.skimmed(self._project, path)}

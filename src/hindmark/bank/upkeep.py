@@ -1,0 +1,64 @@
+"""Keeping the stores in step with the bank's files, and the files in step with the memories."""
+
+from __future__ import annotations
+
+from hindmark.bank import entry_memories, layout, summary
+from hindmark.context import told
+from hindmark.errors import HindmarkError
+from hindmark.memory.workspace import Workspace
+from hindmark.store import faults
+from hindmark.store.project import Project
+
+
+def read(workspace: Workspace) -> None:
+    """Costs a look at each file's signature, unless something has changed."""
+    loaded, journal = entry_memories.refresh(workspace), workspace.journal
+    waiting = summary.key(summary.WAITING, workspace)
+    if journal.get(waiting):
+        with journal.transaction():
+            for session in summary.stored(summary.WAITING, workspace):
+                told.mark(journal, session, loaded)
+            journal.remove(waiting)
+
+
+def write(workspace: Workspace) -> list[str]:
+    """Finish every pair of writes, and say what stood in the way."""
+    from hindmark.bank import knowledge_log, write_through
+
+    problems = write_through.settle(workspace)
+    try:
+        knowledge_log.follow(workspace)
+    except (OSError, HindmarkError) as error:
+        problems.append(faults.describe(error))
+    read(workspace)
+    return list(dict.fromkeys(problems))
+
+
+def catch_up(workspace: Workspace) -> list[str]:
+    problems = write(workspace)
+    settings = workspace.settings
+    if settings["bank.enabled"] and settings["bank.auto_compress"]:
+        from hindmark.bank import folding
+
+        for path, role in layout.find(workspace.project.root, settings).items():
+            try:
+                if role in layout.STATE:
+                    folding.compress(workspace, path, role, dry_run=False)
+            except (OSError, HindmarkError) as error:
+                faults.log(f"compressing {path}", error)
+                problems.append(f"cannot compress {path}: {faults.describe(error)}")
+        problems += write(workspace)
+    return list(dict.fromkeys(problems))
+
+
+def half_finished(project: Project) -> list[str]:
+    """A sentence for each pair that lacks its second write. Changes nothing."""
+    from hindmark.bank import knowledge_log, write_through
+
+    if not project.exists:
+        return []
+    with Workspace(project, project.settings()) as workspace:
+        return write_through.unfinished(workspace.journal) + [
+            f"the last change of {path} has not reached the knowledge log"
+            for path in knowledge_log.unlogged(workspace)
+        ]

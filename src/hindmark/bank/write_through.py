@@ -1,0 +1,167 @@
+"""Writing a memory to the lessons file and the knowledge log as well.
+
+What is owed is noted in the transaction that stores the memory, and struck off once it is written,
+so a pair that a crash or a full disk cut in half is finished by the next catch-up.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hindmark import clock, ids, jsontext, text
+from hindmark.bank import editing, knowledge_log, layout, lessons, normalise
+from hindmark.errors import HindmarkError
+from hindmark.memory import memories
+from hindmark.redaction import redact
+from hindmark.store import events, faults
+
+if TYPE_CHECKING:
+    from hindmark.bank.outline import Outline
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+_OWED = "bank owed:"
+_FILE, _LOG = "file", "log"
+
+
+def owe(workspace: Workspace, changed: list[Memory]) -> None:
+    """Note that the files must follow these memories. Call in the transaction that changed them."""
+    settings = workspace.settings
+    if not settings["bank.enabled"]:
+        return
+    root = text.storable(workspace.project.root)
+    for memory in changed:
+        is_lesson, targets = memory.kind in lessons.KINDS, []
+        if settings["bank.write_lessons"] and is_lesson and memory.scope != "user":
+            targets.append(_FILE)
+        if knowledge_log.path_of(workspace) and (is_lesson or memory.kind == "milestone"):
+            targets.append(_LOG)
+        for target in targets:
+            debt = jsontext.dumps({"id": memory.id, "target": target, "root": root})
+            workspace.journal.put(f"{_OWED}{clock.now()}:{target}:{memory.id}", debt)
+
+
+def settle(workspace: Workspace) -> list[str]:
+    """Write what is owed, and say what could not be."""
+    journal, problems = workspace.journal, []
+    for name, value in journal.rows(f"SELECT * FROM meta WHERE key GLOB '{_OWED}*' ORDER BY key"):
+        debt = jsontext.loads(value)
+        try:
+            for memory in memories.everywhere(workspace, "id = ?", debt["id"]):
+                if debt["target"] == _LOG:
+                    _to_log(workspace, memory)
+                elif workspace.settings["bank.write_lessons"]:
+                    # The worktree that it was remembered in may have been removed since.
+                    root = debt["root"] if os.path.isdir(debt["root"]) else workspace.project.root
+                    _to_file(workspace, root, memory)
+        except (OSError, HindmarkError) as error:
+            problems.append(faults.describe(error))
+            journal.put(name, jsontext.dumps(debt | {"problem": problems[-1]}))
+        else:
+            journal.remove(name)
+    return list(dict.fromkeys(problems))
+
+
+def unfinished(journal: Journal) -> list[str]:
+    """A sentence for each write that is still owed."""
+    names = {_FILE: "the lessons file", _LOG: "the knowledge log"}
+    debts = map(jsontext.loads, journal.column(f"SELECT value FROM meta WHERE key GLOB '{_OWED}*'"))
+    said = (
+        f"{ids.short(debt['id'])} has not reached {names[debt['target']]}"
+        + (f": {debt['problem']}" if debt.get("problem") else "")
+        for debt in debts
+    )
+    return list(dict.fromkeys(said))
+
+
+def _is_wanted(memory: Memory) -> bool:
+    return memory.status == "live" and not memory.suggested
+
+
+def _to_log(workspace: Workspace, memory: Memory) -> None:
+    if _is_wanted(memory) and (memory.is_done or memory.kind != "milestone"):
+        label = "Rejected" if memory.kind == "rejection" else memory.kind.capitalize()
+        detail = memory.details.get("detail")
+        said = lessons.worded(f"{memory.text}: {detail}" if detail else memory.text, memory.why)
+        knowledge_log.add(workspace, f"{label}: {said}", memory.id)
+
+
+def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
+    from hindmark.bank import markdown
+
+    found = layout.find(root, workspace.settings, with_links=True)
+    holding = [
+        path
+        for path in found
+        if layout.is_inside(root, path) and memory.id in editing.read(os.path.join(root, path))
+    ]
+    if memory.status != "live":
+        for holder in holding:
+            _remove(workspace, editing.inside(root, holder), found[holder], memory)
+        return
+    is_by_hand = memory.details.get("file") and _is_written_by_hand(root, found, memory)
+    if holding or is_by_hand or not _is_wanted(memory):
+        return
+    path = layout.lessons_file(found) or _missing_file(workspace, found)
+    if path is None:  # this branch has no bank, and a stray file would collide with the real one
+        return
+    line = lessons.line_for(memory.kind, memory.text, memory.why, memory.id)
+    role = found.get(path, layout.LESSONS)
+
+    def add(source: str) -> str:
+        if memory.id in source:
+            return source
+        return _with_line(markdown.parse(source), source, role, line)
+
+    editing.change(workspace.project, editing.inside(root, path), add)
+
+
+def _is_written_by_hand(root: str, found: dict[str, str], memory: Memory) -> bool:
+    from hindmark.bank import markdown
+    from hindmark.memory.fold import fingerprint
+
+    path = memory.details["file"]
+    if path not in found or not layout.is_inside(root, path):
+        return False
+    entries = lessons.entries(markdown.read_redacted(root, path), found[path])
+    return any(fingerprint(entry.text) == fingerprint(memory.text) for entry in entries)
+
+
+def _missing_file(workspace: Workspace, found: dict[str, str]) -> str | None:
+    named: str = workspace.settings["bank.lessons"]
+    return named or ("LESSONS.md" if layout.is_bank(found) else None)
+
+
+def _with_line(found: Outline, source: str, role: str, line: str) -> str:
+    last = found.blocks[-1] if found.blocks else None
+    if fence := normalise.open_fence(found.prose):
+        source = editing.appended(source, f"{fence}\n", gap=False)  # or the line would be code
+    is_in_place = role == layout.LESSONS or (last and last.topic in lessons.KINDS)
+    if not (is_in_place and source.strip()):
+        line = f"{lessons.HEADING_LINE if source.strip() else '# Lessons'}\n\n{line}"
+    follows_item = is_in_place and found.lines[-1].startswith("- ")
+    return editing.appended(source, line, gap=not follows_item)
+
+
+def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
+    from hindmark.bank import markdown
+
+    def without(source: str) -> str:
+        found = lessons.entries(markdown.parse(source), role)
+        own = [entry for entry in found if entry.memory_id == memory.id]
+        for entry in own[:1]:
+            _keep_wording(workspace, memory, entry)
+        gone = lessons.lines_of(own)
+        return "".join(line for n, line in enumerate(editing.lines(source)) if n not in gone)
+
+    editing.change(workspace.project, path, without)
+
+
+def _keep_wording(workspace: Workspace, memory: Memory, entry: lessons.Entry) -> None:
+    """Privately, so that `restore` brings back what the file said."""
+    said = {"text": redact.redact(entry.text), "why": entry.why and redact.redact(entry.why)}
+    fields = said | {"kind": entry.kind, "scope": memory.scope}
+    with workspace.journal.transaction():
+        workspace.store(workspace.event("memory", memory.id, memory.thread, fields), events.TRACE)

@@ -1,0 +1,38 @@
+"""The way in: bring threads up to date with git before answering anything."""
+
+from __future__ import annotations
+
+from hindmark.branches import track
+from hindmark.git import branches as refs
+from hindmark.memory import threads
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.memory.workspace import Workspace
+
+
+def notice(workspace: Workspace) -> None:
+    """Follow renames, deletions and new branches, if any ref has moved. Runs no git.
+
+    Call it after opening a workspace, before asking which thread a branch has.
+    """
+    repository, journal = workspace.project.repository, workspace.journal
+    if repository is None:
+        return
+    signature = refs.signature(repository) + workspace.settings["trunk"]
+    if journal.get("refs") != signature:
+        with journal.transaction():
+            track.follow(workspace, repository)
+            journal.put("refs", signature)
+
+
+def catch_up(workspace: Workspace, seconds: float = float("inf")) -> None:
+    """When no ref has moved, this reads a few files' times and loads nothing more."""
+    repository = workspace.project.repository
+    notice(workspace)
+    threads.checked_out(workspace)
+    is_pending = "SELECT 1 FROM branches WHERE pending AND thread IS NOT NULL"
+    if repository and workspace.journal.value(is_pending):
+        from hindmark.branches import examine
+
+        examine.pending_branches(workspace, repository, seconds)

@@ -1,0 +1,138 @@
+"""What the model is told at the start of a session."""
+
+from __future__ import annotations
+
+from hindmark import ids, text
+from hindmark.bank.summary import Prepared
+from hindmark.briefing import handoff, news, selection, state_file, three_lines
+from hindmark.briefing import situation as situations
+from hindmark.context import budget
+from hindmark.language import words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.memory.states import State
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+_KINDS = {
+    1: ("rejection", "todo", "milestone", "goal"),
+    2: ("rejection", "lesson", "decision", "todo", "milestone", "goal", "note"),
+}
+_THREE_LINES_ROOM = {1: 1_100, 2: 1_600}
+_NOTICE_ROOM = 700
+_TOPIC_WORDS = 6
+
+
+class Briefing:
+    def __init__(
+        self, message: budget.Message, lines: list[str], lead: State | None, asked: list[str]
+    ) -> None:
+        self.message = message
+        self.three_lines = lines  # as the user sees them
+        self.lead = lead
+        self.asked = asked  # about unclear landings
+
+
+def compose(
+    workspace: Workspace,
+    thread: Thread,
+    depth: int,
+    *,
+    own: State | None = None,
+    is_here: bool = True,
+    told: frozenset[str] | set[str] = frozenset(),
+    opening: str = "",
+    without: str | None = None,
+    bank: Prepared | None = None,
+) -> Briefing:
+    """`own` is the session's own state, where it has one; `told` is what it already knows.
+
+    A session in mid-turn needs no account of its own work, and names itself as `without`.
+    """
+    message = budget.Message(budget.BRIEFING[depth])
+    if opening:
+        message.add(budget.fit(budget.inert(opening), 120))
+    situation = situations.survey(workspace, thread, own, is_here, without)
+    lead = situation.lead.state if situation.lead else None
+    lines = three_lines.compose(workspace, thread, situation)
+    handed_off = [] if own or without else handoff.overrule(workspace, thread, lines, lead)
+    bank = bank or Prepared(workspace)
+    from_file = (
+        state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
+        if is_here
+        else state_file.Overruled(lines, [])
+    )
+    rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
+    skip, asked = set(told) | bank.unsaid, news.unclear(workspace.journal) if is_here else []
+    _add_once(message, rendered, skip)
+    if depth:
+        _add_once(message, from_file.added, skip)
+        _add_once(message, handed_off, skip)
+        others = [three_lines.other_session(other).render(300) for other in situation.others]
+        _add_once(message, others, skip)
+        if depth > 1 and lead and len(rendered) > 1:
+            _add_once(message, _timeline(lead, "\n".join(rendered)), skip)
+        _add_once(message, news.landed(thread), skip)
+        _add_once(message, asked, skip)
+        message.add("")
+        message.told += [memory.id for memory in lines.shown]
+        selection.add(
+            message,
+            workspace,
+            thread,
+            _KINDS[depth],
+            skip=skip | set(message.told),
+            topic=_topic(lines, lead, from_file.focus),
+            with_suggestions=depth > 1,
+        )
+    return Briefing(message, from_file.for_person.render(_NOTICE_ROOM), lead, asked)
+
+
+def prepare(workspace: Workspace, thread: Thread) -> None:
+    """Ask git now what the next session's start would have to."""
+    three_lines.compose(workspace, thread, situations.survey(workspace, thread, None, True, None))
+
+
+def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None:
+    item = "lines:" + ids.digest("\n".join(lines))
+    if lines and item not in told:
+        message.told.append(item)
+        for line in lines:
+            message.add(line)
+
+
+def _timeline(state: State, three_lines_say: str) -> list[str]:
+    doubts = (budget.inert(text.clip(doubt, 280)) for doubt in state["doubts"])
+    lines = [f"In doubt: {doubt}" for doubt in doubts if doubt.rstrip(".") not in three_lines_say]
+    for label, exchanges in (
+        ("In between", state["between"]),
+        ("Before that", state["earlier"][::-1]),
+    ):
+        for said in exchanges:
+            lines.append(f"{label}: {three_lines.brief_exchange(said, 340)}")
+    return [budget.inert(line) for line in lines]
+
+
+def _topic(lines: three_lines.ThreeLines, lead: State | None, focus: str) -> list[str]:
+    """The goal's words and the names of the files being edited."""
+    phase = " ".join(lines.lines[0].parts) if len(lines.lines) > 1 else ""
+    named = [
+        word for word in words.keywords(f"{phase} {focus}") if len(word) > 3 and word != "unknown"
+    ]
+    files = [path.rpartition("/")[2].lower() for path in lead["edited"][:4]] if lead else []
+    return named[:_TOPIC_WORDS] + [name for name in files if "." in name]
+
+
+def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
+    """Subagents get no session start, and need the rules rather than the state."""
+    message = budget.Message(budget.SUBAGENT)
+    selection.add(
+        message,
+        workspace,
+        thread,
+        ("rejection", "lesson"),
+        skip=Prepared(workspace).unsaid,
+        topic=[],
+    )
+    return message if message.told else budget.Message(0)

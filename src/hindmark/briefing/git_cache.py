@@ -1,0 +1,74 @@
+"""What a briefing asks git about commits. Those never change, so catch-up can ask ahead."""
+
+from __future__ import annotations
+
+import os
+
+from hindmark import files, ids, jsontext, text
+from hindmark.git import facts
+from hindmark.git.repository import HEADS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from hindmark.git.repository import Repository
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+_KEY = "git answer "
+_SUBJECT = 200  # characters
+
+
+def subjects_ahead(
+    workspace: Workspace, repository: Repository, branch: str, base: str
+) -> list[str] | None:
+    """Of the commits on `branch` but not on `base`, here or at origin, newest first."""
+    own, bases = repository.resolve(HEADS + branch), facts.tips(repository, base)
+    if not own or not bases:
+        return None
+    if own in bases:
+        return []
+    subjects: list[str] | None = _kept(workspace, repository, _subjects, own, bases)
+    return subjects
+
+
+def _subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
+    from hindmark.redaction import redact
+
+    found = facts.subjects(repository, own, bases)
+    return found and [redact.head(subject, _SUBJECT) for subject in found]
+
+
+def has_commit_since(
+    workspace: Workspace, repository: Repository, paths: list[str], second: int
+) -> bool:
+    head = workspace.head.commit
+    return bool(
+        head and paths and _kept(workspace, repository, facts.has_commit_since, head, paths, second)
+    )
+
+
+def forget(journal: Journal) -> None:
+    """For a purge: they may quote a commit that git itself has dropped."""
+    journal.run("DELETE FROM meta WHERE key GLOB ?", _KEY + "*")
+
+
+def _kept(
+    workspace: Workspace, repository: Repository, ask: Callable[..., Any], *question: object
+) -> Any:
+    """Each worktree keeps the last answer to each kind of question."""
+    # A shallow clone that is deepened shows more history behind the same commits.
+    cut = files.read(os.path.join(repository.common_dir, "shallow"))
+    journal, asked = workspace.journal, ids.digest(ascii((question, cut)))
+    key = f"{_KEY}{ask.__name__}:{text.storable(workspace.project.worktree)}"
+    before, answer = jsontext.loads(journal.get(key) or "[0, 0]")
+    if before != asked:
+        answer = jsontext.storable(ask(repository, *question))
+        if answer is not None and workspace.project.is_writable:
+            try:
+                journal.put(key, jsontext.dumps([asked, answer]))
+            except TimeoutError:  # it is only asked again
+                pass
+    return answer

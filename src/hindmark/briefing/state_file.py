@@ -1,0 +1,101 @@
+"""Letting a state file that was kept up speak in place of inferred state."""
+
+from __future__ import annotations
+
+from hindmark import clock
+from hindmark.briefing.three_lines import Line, ThreeLines
+from hindmark.memory import states
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.bank.summary import Prepared
+    from hindmark.briefing.situation import Standing
+    from hindmark.jsontext import Json
+    from hindmark.memory.threads import Thread
+    from hindmark.memory.workspace import Workspace
+
+_EXTRA = {"blockers": "Blockers", "questions": "Open decisions"}
+_EXTRA_ROOM = 500
+
+
+class Overruled:
+    """What a state file adds to a briefing, besides rewriting its three lines."""
+
+    def __init__(self, for_person: ThreeLines, added: list[str], focus: str = "") -> None:
+        self.for_person = for_person  # who has not read what the client loads
+        self.added = added
+        self.focus = focus
+
+
+def overrule(
+    workspace: Workspace,
+    thread: Thread,
+    bank: Prepared,
+    lines: ThreeLines,
+    lead: Standing | None,
+    is_own: bool,
+) -> Overruled:
+    """Rewrite the three lines if a file wins."""
+    notice = [Line("Not included", bank.unread).render(_EXTRA_ROOM)] if bank.unread else []
+    found = [s for s in bank.states(_start_of(workspace, lead)) if set(s["summary"]) - {"more"}]
+    if lead and is_own:
+        # On a shared branch, the file may since have been rewritten about another session's work.
+        latest = states.latest(workspace.journal, thread.id, 1, states.WORK)
+        if latest and latest[0]["clock"] > lead.state["clock"]:
+            found = [state for state in found if state["edited"] <= lead.state["time"]]
+    if not found:
+        return Overruled(lines, notice)
+    for_person = ThreeLines(_rewritten(lines, found, found, lead), [])
+    unloaded = [state for state in found if not bank.is_loaded(state["path"])]
+    if unloaded or lead:
+        lines.lines = _rewritten(lines, found, unloaded, lead)
+        lines.shown = [m for m in lines.shown if m.kind != "goal" or not _said(unloaded, "phase")]
+    extra = [Line(label, _said(unloaded, part)) for part, label in _EXTRA.items()]
+    added = [line.render(_EXTRA_ROOM) for line in extra if line.parts]
+    return Overruled(for_person, added + notice, " ".join(_said(found, "focus")[:1]))
+
+
+def _rewritten(
+    lines: ThreeLines, found: list[Json], quoted: list[Json], lead: Standing | None
+) -> list[Line]:
+    """With nothing `quoted`, the lines only point to the file."""
+    edited = max(state["edited"] for state in found)
+    source = f"{', '.join(state['path'] for state in found)}, edited {clock.ago(edited)}"
+    inferred = {line.label: line for line in lines.lines}
+    pointer = [] if quoted else [f"see {found[0]['path']}, which is already loaded"]
+    stated = [memory.text for memory in lines.shown if memory.kind == "goal"]
+    # A file that was edited after the session may be about other work.
+    of_session = _parts(inferred, "Phase") if lead and edited <= lead.state["time"] else []
+    phase = _said(quoted, "phase")[:1] or stated or pointer or of_session or ["unknown"]
+    todos = [part for part in _parts(inferred, "Next") if part.endswith(")") and " (m-" in part]
+    waiting = [part for part in _parts(inferred, "Next") if part.startswith("Waiting on you")]
+    # What git and the test runs show is fact, not inference.
+    facts = [p for p in _parts(inferred, "In progress") if p.startswith(("uncommitted: ", "`"))]
+    planned = _said(quoted, "next") or pointer
+    upcoming = planned + todos + waiting if planned else _parts(inferred, "Next")
+    return [
+        Line("Phase", phase, inferred["Phase"].suffix if "Phase" in inferred else ""),
+        Line("In progress", (_said(quoted, "focus") or pointer) + facts or ["unknown"], source),
+        Line("Next", upcoming or ["unknown"]),
+    ]
+
+
+def _parts(inferred: dict[str, Line], label: str) -> list[str]:
+    return inferred[label].parts if label in inferred else []
+
+
+def _said(found: list[Json], part: str) -> list[str]:
+    """From the first file that speaks of it."""
+    for summary in (state["summary"] for state in found if part in state["summary"]):
+        more = summary["more"].get(part)
+        return [*summary[part], *([f"{more} more"] if more else [])]
+    return []
+
+
+def _start_of(workspace: Workspace, lead: Standing | None) -> int:
+    """A step's clock is its time, unless the machine's own has gone back."""
+    if lead is None:
+        return 0
+    query = "SELECT min(clock) FROM events WHERE session = ?"
+    first = workspace.journal.value(query, lead.state["sessions"][0])
+    return int(min(first or lead.state["time"], lead.state["time"]))

@@ -1,0 +1,71 @@
+"""What brings each memory to mind, worked out ahead so that a hook has only to look it up."""
+
+from __future__ import annotations
+
+from hindmark import jsontext
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.store.journal import Journal
+
+FILE, WORD = "/", " "  # what a cue starts with
+IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
+_ABOUT_MEMORIES = ("cues", "dead_ends", "found_anchors", "unsought", "unsettled", "checks")
+
+
+def refresh(journal: Journal, most: int = -1) -> bool:
+    """Take in the memories that have changed, or `most` of them. Says whether that was all."""
+    if not journal.value("SELECT 1 FROM uncued"):
+        return True
+    from hindmark.anchors import marks
+    from hindmark.code import signatures
+    from hindmark.memory import memories
+
+    with journal.transaction():
+        for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
+            memory = memories.get(journal, memory_id)
+            outdated = ("cues", "dead_ends") if memory else _ABOUT_MEMORIES
+            for table in ("uncued", *outdated):
+                journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
+            if memory is None or memory.status != "live":
+                continue
+            anchors = marks.anchors_of(journal, [memory]).get(memory_id, [])
+            marks.keep_only(journal, memory_id, anchors)
+            paths = (anchor.get("path") for anchor in anchors)
+            found = {f"{FILE}{path}": 1.0 for path in paths if signatures.is_project_path(path)}
+            if memory.kind == "rejection" and not memory.suggested:
+                found |= _note_dead_end(journal, memory_id, memory.text, memory.why or "")
+            rows = [(cue, memory_id, weight) for cue, weight in found.items()]
+            journal.run_many("INSERT INTO cues VALUES (?, ?, ?)", rows)
+    return not journal.value("SELECT 1 FROM uncued")
+
+
+def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dict[str, float]:
+    """Gives its cues."""
+    from hindmark.dead_ends import rejection, sentence_match
+
+    idea = rejection.of(text, why)
+    literal = [[word.lstrip("-")] for word in idea["literal"]]
+    needs = sentence_match.needs(idea) + ([literal] if literal else [])
+    values = memory_id, jsontext.dumps(needs), jsontext.dumps(idea)
+    journal.run("INSERT INTO dead_ends VALUES (?, ?, ?)", *values)
+    return {WORD + term: weight for term, weight in rejection.cues(idea).items()}
+
+
+def on_file(journal: Journal, root: str, path: str) -> list[str]:
+    """The memories anchored to a file, to where it was before a move, or to a folder above it."""
+    parts = path.split("/")[:50]
+    places = [FILE + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+    return journal.column(
+        f"SELECT memory FROM cues WHERE cue IN ({','.join('?' * len(places))})"
+        " UNION SELECT memory FROM checks WHERE root = ? AND path = ?",
+        *places,
+        root,
+        path,
+    )
+
+
+def sweep(journal: Journal) -> None:
+    """Drop all that was worked out about memories that no longer exist. Call inside a transaction."""
+    for table in _ABOUT_MEMORIES:
+        journal.run(f"DELETE FROM {table} WHERE memory NOT IN (SELECT id FROM memories)")

@@ -1,0 +1,56 @@
+"""Bringing the journal's tables of meaning up to date with its events."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.store.journal import Journal
+
+_DERIVED_TABLES = (
+    "memories",
+    "threads",
+    "relations",
+    "views",
+    "commits",
+    "states",
+    "instructions",
+    "recoveries",
+)
+
+
+def refresh(journal: Journal) -> None:
+    """Read again each subject that has a new event. Call inside a transaction.
+
+    A subject is always read from its whole history, so the order of arrival cannot matter.
+    """
+    done = journal.get("interpreted")
+    if done is None:
+        for table in _DERIVED_TABLES:
+            journal.run(f"DELETE FROM {table}")
+    newest = journal.last_seq()
+    if done is not None and newest <= done:
+        return
+    changed = journal.rows(
+        "SELECT DISTINCT subject, iif(kind = 'step', session, NULL) FROM events"
+        " WHERE seq > ? AND kind != ''",
+        done or 0,
+    )
+    for subject, session in changed:
+        if session:
+            journal.run(
+                "INSERT INTO sessions (id, changes) VALUES (?, 1)"
+                " ON CONFLICT (id) DO UPDATE SET changes = changes + 1",
+                session,
+            )
+        elif subject:
+            from hindmark.memory import fold
+
+            fold.interpret(journal, subject)
+    journal.put("interpreted", newest)
+
+
+def discard(journal: Journal) -> None:
+    """Work everything out again from the events, and have transcripts read again."""
+    with journal.transaction():
+        journal.run("DELETE FROM meta WHERE key IN ('interpreted', 'identity')")
+        refresh(journal)

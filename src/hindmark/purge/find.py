@@ -1,0 +1,258 @@
+"""Finding all that a purge of a text, a memory, a step or a snapshot must take."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hindmark import ids, paths, text
+from hindmark.actions import remember
+from hindmark.clients import replay
+from hindmark.errors import HindmarkError
+from hindmark.git.process import GitError
+from hindmark.jsontext import as_text
+from hindmark.memory import arrivals, memories, sessions, steps
+from hindmark.memory.workspace import Workspace
+from hindmark.purge import places
+from hindmark.purge.needles import wordings
+from hindmark.store import database, events, ledger, mirror, snapshots
+from hindmark.store.archive import Archive, Cursor
+from hindmark.store.journal import Journal
+from hindmark.store.needle import Needle
+
+if TYPE_CHECKING:
+    from hindmark.store.events import Event
+
+_SHORTEST = 4
+# These hold Hindmark's own words, such as "note" and "branch".
+_STRUCTURE = frozenset("kind scope step action type state evidence".split())
+
+
+@dataclass
+class Haul:
+    """What goes from one journal."""
+
+    subjects: set[str] = field(default_factory=set)
+    events: set[str] = field(default_factory=set)
+    fetched: set[str] = field(default_factory=set)  # those of their events that the remote has
+    masked: list[Event] = field(default_factory=list)  # these come back, less the text
+
+
+@dataclass
+class Findings:
+    needles: list[Needle] = field(default_factory=list)  # for the logs, which no marker names
+    hauls: dict[str, Haul] = field(default_factory=dict)  # by store
+    sources: set[str] = field(default_factory=set)
+    snapshots: set[str] = field(default_factory=set)
+    transcripts: list[str] = field(default_factory=list)
+    messages: int = 0
+
+    def haul(self, place: Workspace) -> Haul:
+        return self.hauls.setdefault(place.project.store, Haul())
+
+    def counts(self) -> dict[str, int]:
+        hauls = self.hauls.values()
+        named = [name for haul in hauls for name in haul.events]
+        taken = sum(name.startswith(steps.PREFIX) for name in named)
+        return {
+            "memories": sum(len(haul.subjects) for haul in hauls),
+            "steps": taken,
+            "messages": self.messages,
+            "snapshots": len(self.snapshots),
+            "others": len(named) - taken,
+        }
+
+
+def checked(words: str) -> Needle:
+    said = text.storable(words).strip()
+    if len(said) < _SHORTEST:
+        raise HindmarkError(
+            f"the text to purge must have at least {_SHORTEST} characters",
+            "a shorter one would match nearly everything",
+        )
+    return Needle(said)
+
+
+def matching(workspace: Workspace, needle: Needle) -> Findings:
+    found = Findings([needle])
+    for place in workspace.with_user():
+        haul = found.haul(place)
+        there = _on_remote(place, needle) if place is workspace else []
+        haul.fetched = {event["id"] for event in there}
+        for event, is_let_in in _holding(place.journal, needle) + [(e, False) for e in there]:
+            if event["kind"].startswith("memory") and event["subject"]:
+                haul.subjects.add(event["subject"])
+                continue
+            haul.events.add(event["id"])
+            # Without these, a thread would lose its memories, or a commit its thread.
+            if is_let_in and event["subject"] and event["kind"] != "handoff":
+                haul.masked.append(event)
+        _add_derived(place.journal, haul)
+    _add_conversations(workspace, needle, found)
+    _add_snapshots(workspace, needle, found)
+    return found
+
+
+def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
+    """What it is called, and what goes with it. None if the id is no memory's, step's or snapshot's."""
+    prefix = text.storable(prefix).strip()
+    if not prefix or prefix[1:] == "-":  # `m-` alone would be the start of every memory's id
+        return None
+    journal = workspace.journal
+    known = {memory.id: "memory" for memory in memories.starting_with(workspace, prefix)}
+    if prefix.startswith(steps.PREFIX):
+        known |= {step.id: "step" for step in steps.starting_with(journal, prefix)}
+    if prefix.startswith(snapshots.PREFIX):
+        shelf = snapshots.Shelf(workspace.project)
+        known |= {one.id: "snapshot" for one in shelf if one.id.startswith(prefix)}
+    for arrival in arrivals.held_starting_with(journal, prefix):
+        is_memory = arrival.event["kind"] == "memory"
+        name = as_text(arrival.event["subject"]) if is_memory else arrival.event["id"]
+        known[name] = "memory" if is_memory else "record"
+    rivals = [session.id for session in sessions.starting_with(journal, prefix)] if known else []
+    if len(known) + len(rivals) > 1:
+        raise remember.ambiguous(prefix, [*known, *rivals])
+    for name, kind in known.items():
+        finder = {"memory": _of_memory, "snapshot": _of_snapshot}.get(kind, _of_event)
+        return f"{kind} {ids.short(name)}", finder(workspace, name)
+    return None
+
+
+def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
+    """With the steps and messages that quote it whole, such as the call that stored it."""
+    stores = workspace.with_user()
+    home = next((place for place in stores if memories.get(place.journal, memory_id)), workspace)
+    needles = wordings(home.journal, memory_id)
+    found = Findings(needles)
+    found.haul(home).subjects.add(memory_id)
+    haul = found.haul(workspace)
+    for needle in needles:
+        quoting = (event for event, _ in _holding(workspace.journal, needle, is_exact=True))
+        haul.events |= {event["id"] for event in quoting if event["kind"] in ("step", "handoff")}
+        _add_conversations(workspace, needle, found, is_exact=True)
+        _add_snapshots(workspace, needle, found, is_exact=True)
+    _add_derived(workspace.journal, haul)
+    return found
+
+
+def _of_event(workspace: Workspace, event_id: str) -> Findings:
+    """A prompt or an answer is in the archive too, at full length."""
+    found = Findings()
+    haul = found.haul(workspace)
+    haul.events.add(event_id)
+    _add_derived(workspace.journal, haul)
+    for event in workspace.journal.select("id = ? AND session IS NOT NULL", event_id):
+        session, said = event["session"] or "", as_text(event["data"].get("text"))
+        with Archive() as archive:
+            for message in archive.conversation(session):
+                if _is_cut_from(said, message.text):
+                    found.sources.add(message.source)
+                    found.messages += 1
+            found.transcripts = places.transcripts_of(archive, session)
+    return found
+
+
+def _is_cut_from(said: str, message: str) -> bool:
+    """A step has a message's words, on one line, as far as any ellipsis."""
+    opening, whole = "".join(said.partition("…")[0].split()), "".join(message.split())
+    return bool(opening) and (whole.startswith(opening) if "…" in said else whole == opening)
+
+
+def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
+    """With the contents that no other snapshot has."""
+    shelf = list(snapshots.Shelf(workspace.project))
+    own = {f.content for one in shelf if one.id == snapshot_id for f in one.files.values()}
+    shared = {f.content for one in shelf if one.id != snapshot_id for f in one.files.values()}
+    return Findings(snapshots={snapshot_id, *(own - shared)})
+
+
+def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[tuple[Event, bool]]:
+    """Each event with the text, and whether it has been let in."""
+    found = []
+    for table in ("events", "arrivals"):
+        for (line,) in journal.run(
+            f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
+        ):
+            event = events.decode(line)
+            if event and _says(event, needle, is_exact):
+                found.append((event, table == "events"))
+    return found
+
+
+def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
+    """As last fetched. It may have what was redacted or dropped on the way in."""
+    project, journal, found = workspace.project, workspace.journal, []
+    if not os.path.isdir(mirror.folder_of(project)):
+        return []
+    with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
+        copy = mirror.Mirror(project)
+        for tip in filter(None, map(copy.tips().get, ledger.REFS)):
+            for _, segment in copy.read(copy.listing(tip)):
+                found += _in_segment(segment or b"", needle)
+    return [event for event in found if not journal.is_purged(event["id"], event["subject"])]
+
+
+def _in_segment(segment: bytes, needle: Needle) -> list[Event]:
+    if not needle.is_in_bytes(segment):
+        return []
+    decoded = map(events.decode, segment.decode(errors="replace").split("\n"))
+    return [e for e in decoded if e and e["kind"] != "purge" and _says(e, needle)]
+
+
+def _says(event: Event, needle: Needle, is_exact: bool = False) -> bool:
+    return needle.is_in([v for k, v in event["data"].items() if k not in _STRUCTURE], is_exact)
+
+
+def is_held_by(journal: Journal, needle: Needle) -> bool:
+    return bool(_holding(journal, needle))
+
+
+def _add_derived(journal: Journal, haul: Haul) -> None:
+    """What was mined from the steps that go: more steps, and suggestions that nobody confirmed."""
+    if not haul.events:
+        return
+    for event in journal.select("""kind = 'step' AND instr(line, '"mined":')"""):
+        if event["data"].get("mined") in haul.events:
+            haul.events.add(event["id"])
+    for memory in memories.select(journal, "suggested"):
+        if any(not haul.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
+            haul.subjects.add(memory.id)
+
+
+def _add_conversations(
+    workspace: Workspace, needle: Needle, found: Findings, is_exact: bool = False
+) -> None:
+    project = workspace.project
+    with Archive() as archive:
+        own = {project.id} | {
+            r["id"] for r in archive.projects() if r["folder"] == project.main_folder
+        }
+        for source, holder, said in archive.run("SELECT source, project, text FROM messages"):
+            if holder in own and source not in found.sources and needle.is_in(said, is_exact):
+                found.sources.add(source)
+                found.messages += 1
+        cursors = archive.cursors().values()
+    # One that nothing has read yet names no project.
+    unread = [c for c in cursors if not c.project and paths.is_within(c.folder, project.root)]
+    for cursor in unread + [cursor for cursor in cursors if cursor.project in own]:
+        if needle.is_in_file(cursor.path):
+            found.transcripts.append(cursor.path)
+            found.sources.update(_records_holding(cursor, needle))
+
+
+def _records_holding(cursor: Cursor, needle: Needle) -> Iterator[str]:
+    """A clone that is made afresh has other ids for its steps, but meets the same records."""
+    for source, activity in replay.activities(cursor.client, cursor.session, cursor.path):
+        if needle.is_in([activity.text, activity.tool and vars(activity.tool)], True):
+            yield source
+
+
+def _add_snapshots(
+    workspace: Workspace, needle: Needle, found: Findings, is_exact: bool = False
+) -> None:
+    shelf = snapshots.Shelf(workspace.project)
+    found.snapshots |= {name for name, said in shelf.contents() if needle.is_in(said, is_exact)}
+    found.snapshots |= {one.id for one in shelf if needle.is_in([*one.files, *one.skipped], True)}

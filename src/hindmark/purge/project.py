@@ -1,0 +1,147 @@
+"""Erasing all that is kept about one project.
+
+Markers come first, and the registry's record goes last, so that an erasure which was interrupted
+can be asked for again.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from dataclasses import dataclass
+from functools import partial
+
+from hindmark import config, files, paths
+from hindmark.capture import transcripts
+from hindmark.clients import replay
+from hindmark.clients.claude import memory_folder
+from hindmark.purge import places, project_rows, sweep
+from hindmark.search import writer
+from hindmark.store import catch_up_lock, database, erasure, registry, spool
+from hindmark.store import index as indexes
+from hindmark.store import project as projects
+from hindmark.store.archive import Archive, Cursor
+from hindmark.store.journal import Journal
+from hindmark.store.needle import Needle
+from hindmark.store.project import Project
+from hindmark.store.registry import Known
+from hindmark.upkeep import opening
+
+
+@dataclass(frozen=True)
+class Erased:
+    sessions: int
+    stores: list[str]
+    remaining: list[str]  # what is not Hindmark's to delete, and may hold the same text
+
+
+def _stores_of(known: Known) -> list[Project]:
+    """Only those that prove to be its own: another project may have taken its place."""
+    recorded = [(Project(r["folder"], r["store"]), r["id"]) for r in known.records]
+    own = [project for project, named in recorded if registry.holds(project, named)]
+    if known.project:
+        own = [known.project, *(project for project in own if project.id != known.id)]
+    return own
+
+
+def forget(known: Known) -> Erased:
+    stores = _stores_of(known)
+    locks = [catch_up_lock.lock(project, sweep.WAIT_FOR_CATCH_UP) for project in stores]
+    with contextlib.ExitStack() as held:
+        for lock in locks:
+            held.enter_context(lock)
+        sessions, paths_read = opening.mending(partial(_from_shared_stores, known, stores))
+        for project, lock in zip(stores, locks, strict=True):
+            _empty(project, lock.path)
+    for project, lock in zip(stores, locks, strict=True):
+        files.remove(lock.path)
+        with contextlib.suppress(OSError):  # its settings are there, or a session has begun anew
+            os.rmdir(project.store)
+    with Archive() as archive:
+        project_rows.unregister(archive, known.ids)
+        erasure.scrub(archive)
+    return Erased(len(sessions), [p.store for p in stores], _remaining(known, paths_read))
+
+
+def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], list[str]]:
+    """Gives the project's sessions, and their transcripts."""
+    with Archive() as archive:
+        cursors = archive.cursors()
+        cursors |= {
+            cursor.path: cursor for cursor in transcripts.discover(transcripts.on_disk(), cursors)
+        }
+        sessions = project_rows.sessions(archive, known.ids).union(*map(_sessions_in, stores))
+        sessions |= {cursor.session for cursor in cursors.values() if _belongs(cursor, known)}
+        for session in sessions:
+            files.touch(paths.unrecorded(session))
+        # It may have read the transcripts of a project that was in this folder before it.
+        sessions -= project_rows.held_by_others(archive, known.ids, sessions)
+        own = [cursor for cursor in cursors.values() if cursor.session in sessions]
+        # A fork of one of these sessions repeats its records under a new session's id.
+        archive.purge([source for session in sessions for source in archive.sources(session)])
+        archive.purge([name for c in own for name in replay.sources(c.client, c.session, c.path)])
+        project_rows.from_archive(archive, known.ids, sessions)
+        quoted = indexes.using(partial(_from_index, known, sessions))
+        sweep.from_other_journals(archive, sessions | quoted, but=[p.store for p in stores])
+    return sessions, [cursor.path for cursor in own]
+
+
+def _sessions_in(project: Project) -> set[str]:
+    """Hooks may have heard of sessions whose transcripts nothing has read."""
+    try:
+        with Journal(project) as journal:
+            return project_rows.sessions_heard(journal)
+    except database.Error:  # damage is no reason to keep it
+        return set()
+
+
+def _belongs(cursor: Cursor, known: Known) -> bool:
+    if cursor.project in known.ids:
+        return True
+    if os.path.isdir(cursor.folder):
+        return projects.locate(cursor.folder).main_folder == known.folder
+    # An unread transcript of a folder that has gone. Only a repository owns its subfolders.
+    return cursor.project is None and any(
+        paths.is_within(cursor.folder, record["folder"])
+        if registry.is_of_repository(record)
+        else cursor.folder == record["folder"]
+        for record in known.records
+    )
+
+
+def _from_index(known: Known, sessions: set[str], index: indexes.Index) -> set[str]:
+    """Gives the names of the documents that went."""
+    own = index.shelves(indexes.SESSIONS, known.ids) + index.shelves(indexes.MEMORIES, known.ids)
+    names = {document.name for document in index.documents(f"shelf IN ({indexes.listed(own)})")}
+    folders = known.folders
+    for name in [d.name for d in index.documents(f"shelf NOT IN ({indexes.listed(own)})")]:
+        # Its sessions that another project has read, and its skills, which go by their paths.
+        if name in sessions or any(paths.is_within(name, folder) for folder in folders):
+            writer.remove_everywhere(index, name)
+    project_rows.from_index(index, known.ids, own)
+    erasure.scrub(index)
+    return names
+
+
+def _empty(project: Project, lock: str) -> None:
+    """The clone's settings stay, since they may be what keeps it private or turned off."""
+    for path in spool.waiting(project):
+        files.remove(path)
+    kept = (lock, config.clone_file(project.store))
+    # The secret goes last: it is what shows whose store this is.
+    for entry in sorted(os.scandir(project.store), key=lambda entry: entry.name == "secret"):
+        if entry.is_dir(follow_symlinks=False):
+            files.remove_folder(entry.path)
+        elif entry.path not in kept:
+            files.remove(entry.path)
+
+
+def _remaining(known: Known, transcript_paths: list[str]) -> list[str]:
+    folders = known.folders
+    of_client = [*transcript_paths, *(memory_folder.of(folder, folder) for folder in folders)]
+    damaged = [
+        path
+        for path in places.damaged_in(paths.data())
+        if any(Needle(name).is_in_file(path) for name in known.ids)
+    ]
+    return sorted(filter(os.path.exists, set(of_client))) + damaged

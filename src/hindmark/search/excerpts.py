@@ -1,0 +1,48 @@
+"""The part of a passage that shows why it was found."""
+
+from __future__ import annotations
+
+from hindmark import text
+from hindmark.clock import HOUR
+from hindmark.language import terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.search.ranking import Hit
+    from hindmark.store.index import Index
+
+_LEAD_IN = 4  # words
+
+
+def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
+    """The stretch with the most of the rarest terms, or the one around some literal text."""
+    is_opening = hit.document.kind == "session" and hit.time - hit.document.start < HOUR
+    if is_opening and not (hit.terms or literal):  # what was asked says it already
+        return ""
+    said = text.one_line(index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or "")
+    if len(said) <= limit:
+        return said
+    if (place := said.lower().find(literal.lower())) > limit // 2:
+        return "…" + text.clip(said[place - limit // 4 :], limit)
+    # Scripts without spaces would be one word.
+    chunks = [word[i : i + 40] for word in said.split() for i in range(0, len(word), 40)]
+    weights = {term: 1 / (place + 2) for place, term in enumerate(hit.terms)}
+    # Stemming is what costs, and an ASCII word can only give a term whose opening it holds.
+    openings, nothing = {term[: min(len(term) - 1, 4)] for term in weights}, set[str]()
+    held = [
+        weights.keys() & terms.indexed(chunk).split()
+        if not chunk.isascii() or any(map(chunk.lower().__contains__, openings))
+        else nothing
+        for chunk in chunks
+    ]
+    width = max(limit * len(chunks) // len(said) - _LEAD_IN, 1)
+    best = max(
+        (place for place, found in enumerate(held) if found),
+        key=lambda place: sum(map(weights.__getitem__, set().union(*held[place : place + width]))),
+        default=0,
+    )
+    start = max(min(best - min(_LEAD_IN, width - 1), len(chunks) - width), 0)
+    position = 0
+    for chunk in chunks[:start]:
+        position = said.find(chunk, position) + len(chunk)
+    return "…" * bool(start) + text.clip(said[position:].lstrip(), limit)

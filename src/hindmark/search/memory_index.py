@@ -1,0 +1,62 @@
+"""Keeping a journal's memories in the index. Who sees one is asked when it is found, not here."""
+
+from __future__ import annotations
+
+from hindmark.jsontext import as_list, as_text
+from hindmark.memory import memories
+from hindmark.store.index import MEMORIES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.index import Index
+
+_SEARCHED = ("live", "done")
+_BATCH = 1_000
+
+
+def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
+    """False, and nothing is done, if more than `most` memories have changed."""
+    journal, name = place.journal, f"memories of {place.project.id}"
+    identity, done = index.cursor(name) or (None, 0)
+    is_anew = identity != journal.identity
+    newest = journal.last_seq()
+    limit = -1 if most is None else most + 1
+    if is_anew:
+        changed = journal.column("SELECT id FROM memories LIMIT ?", limit)
+    else:
+        changed = journal.column(
+            "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT ?",
+            *(done, limit),
+        )
+    if most is not None and len(changed) > most:
+        return False
+    if is_anew:
+        for shelf in index.shelves(MEMORIES, [place.project.id]):
+            changed += [d.name for d in index.documents("shelf = ? AND version = ''", shelf)]
+    for start in range(0, len(changed), _BATCH):
+        _shelve(index, place, changed[start : start + _BATCH])
+    if changed or (most is None and (is_anew or newest != done)):
+        index.move_cursor(name, [journal.identity, newest])
+    return True
+
+
+def _shelve(index: Index, place: Workspace, changed: list[str]) -> None:
+    from hindmark.search import writer
+
+    with writer.Shelver(index, index.shelf(MEMORIES, place.project.id)) as shelver:
+        for memory_id in changed:
+            memory = memories.get(place.journal, memory_id)
+            if memory and memory.status in _SEARCHED:
+                passages = list(writer.packed([(memory.time, words_of(memory))]))
+                threads = [memory.thread] if memory.thread else []
+                details = {"is_bank": True} if memory.details.get("file") else None
+                shelver.put(memory_id, memory.kind, passages, threads=threads, details=details)
+            elif memory_id:
+                shelver.remove(memory_id)
+
+
+def words_of(memory: Memory) -> str:
+    parts = [memory.text, memory.why, memory.details.get("detail")]
+    return "\n".join(filter(None, map(as_text, parts + as_list(memory.details.get("about")))))

@@ -1,0 +1,243 @@
+"""Checking that Hindmark works here, and mending what can be mended."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from hindmark import clock, paths, text
+from hindmark.bank import upkeep
+from hindmark.catch_up import jobs
+from hindmark.clients import adapters
+from hindmark.clients.edits import Installed
+from hindmark.errors import HindmarkError
+from hindmark.git import process
+from hindmark.memory import sessions
+from hindmark.setup import install, probes
+from hindmark.store import archive, database, faults, journal, ledger, salvage, sealing, spool
+from hindmark.store import project as projects
+from hindmark.upkeep import opening, transcripts
+
+OK, WARNING, FAILED = "ok", "warning", "failed"
+_SETUP = "run `hindmark setup`"
+_FIX = "run `hindmark doctor --fix`"
+_FAULTS_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    status: str
+    detail: str
+    hint: str = ""
+    client: str | None = None  # the one that it is about
+
+
+def examine(project: projects.Project) -> Iterator[Check]:
+    examinations: dict[str, Callable[[projects.Project], Iterator[Check]]] = {
+        "git": _git,
+        "settings": _settings,
+        "client": _clients,
+        "journal": _journal,
+        "ledger": _ledger,
+        "archive": _archive,
+        "bank": _bank,
+        "errors": _faults,
+    }
+    for name, examination in examinations.items():
+        try:
+            yield from examination(project)
+        except HindmarkError as error:
+            yield Check(name, FAILED, error.message, error.hint)
+        except (OSError, database.Error) as error:
+            yield Check(name, FAILED, faults.describe(error), _FIX)
+
+
+def _git(project: projects.Project) -> Iterator[Check]:
+    yield Check("git", OK, process.run(os.sep, "version").decode().strip())
+
+
+def _settings(project: projects.Project) -> Iterator[Check]:
+    settings = project.settings()
+    for problem in settings.problems:
+        yield Check("settings", WARNING, problem)
+    if not settings["enabled"]:
+        detail = f"Hindmark is turned off here ({settings.sources['enabled']})"
+        yield Check("settings", WARNING, detail, "see `hindmark config list`")
+    elif not settings.problems:
+        yield Check("settings", OK, "readable")
+
+
+def _clients(project: projects.Project) -> Iterator[Check]:
+    set_up = install.set_up_in(project)
+    for client in dict.fromkeys([*set_up, *install.present()]) or [adapters.DEFAULT]:
+        yield from about(client, _client(project, client, bool(set_up and client not in set_up)))
+
+
+def about(client: str, checks: Iterable[Check]) -> Iterator[Check]:
+    """The same checks, each naming the client."""
+    for check in checks:
+        yield replace(check, client=client, detail=f"{install.title(client)}: {check.detail}")
+
+
+def _client(project: projects.Project, client: str, is_left_out: bool) -> Iterator[Check]:
+    """One that is left out is worth a warning only, once another is set up."""
+    try:
+        found = install.installed(project, client)
+    except HindmarkError as error:
+        yield Check("client", FAILED, error.message, error.hint)
+        return
+    if is_left_out:
+        hint = f"run `hindmark setup --client {client}`"
+        yield Check("client", WARNING, "on this machine, but not set up", hint)
+        return
+    if client in adapters.HOOKED:
+        yield from _hooks(client, found)
+    yield _server(found)
+
+
+def _hooks(client: str, found: Installed) -> Iterator[Check]:
+    for detail, hint in found.obstacles:
+        yield Check("hooks", FAILED, detail, hint)
+    if missing := [event for event in adapters.hooks(client).EVENTS if event not in found.hooks]:
+        events = f" for {', '.join(missing)}" if found.hooks else ""
+        yield Check("hooks", FAILED, f"not installed{events}", _SETUP)
+    for command in dict.fromkeys(found.hooks.values()):
+        try:
+            probes.hook(client, command)
+            yield Check("hooks", OK, f"recorded a prompt and briefed the next session: {command}")
+        except HindmarkError as error:
+            yield Check("hooks", FAILED, error.message, _SETUP)
+
+
+def _server(found: Installed) -> Check:
+    if not found.server:
+        return Check("server", FAILED, "not registered", _SETUP)
+    if found.server_refusal:
+        return Check("server", FAILED, *found.server_refusal)
+    try:
+        tools = probes.server(found.server)
+    except HindmarkError as error:
+        return Check("server", FAILED, error.message, _SETUP)
+    return Check("server", OK, f"offered {tools} tools and stored a memory")
+
+
+def _is_sound(opened: database.Database) -> bool:
+    return salvage.is_sound(opened.path, opened.run)
+
+
+def _journal(project: projects.Project) -> Iterator[Check]:
+    last = None
+    if project.exists:
+        with journal.Journal(project, patience=5) as opened:
+            if not _is_sound(opened):
+                raise HindmarkError(f"{opened.path} is damaged", _FIX)
+            last = sessions.last_heard(opened)
+            waiting = text.count(ledger.unsealed(opened), "event")
+            yield Check("journal", OK, f"{paths.abbreviate(project.store)}, {waiting} to seal")
+    if spooled := spool.waiting(project):
+        detail = f"{text.count(len(spooled), 'step')} could not be stored yet"
+        yield Check("journal", WARNING, detail, _FIX)
+    if last:
+        yield Check("last capture", OK, f"{clock.ago(last)} ({clock.local(last)})")
+    else:
+        yield Check("last capture", WARNING, "none by a hook yet", "start a session here")
+
+
+def _ledger(project: projects.Project) -> Iterator[Check]:
+    for place in (project, projects.of_user()):
+        if not place.exists:
+            continue
+        with journal.Journal(place, patience=5) as opened:
+            if not sealing.is_sound(place, opened):
+                raise HindmarkError(f"{ledger.folder_of(place)} is damaged or incomplete", _FIX)
+    if project.exists:
+        yield Check("ledger", OK, "holds all that was sealed")
+
+
+def _archive(_: projects.Project) -> Iterator[Check]:
+    if os.path.exists(archive.path()):
+        with archive.Archive(patience=5) as opened:
+            if not _is_sound(opened):
+                raise HindmarkError(f"{opened.path} is damaged", _FIX)
+            skipped = opened.skipped_lines()
+            known = text.count(len(opened.cursors()), "transcript")
+        yield Check("archive", OK, f"{known} known, {text.count(skipped, 'bad line')} skipped")
+
+
+def _bank(project: projects.Project) -> Iterator[Check]:
+    for detail in upkeep.half_finished(project):
+        yield Check("paired writes", WARNING, detail, _FIX)
+
+
+def _faults(_: projects.Project) -> Iterator[Check]:
+    recent = faults.recent(since=clock.now() - 7 * clock.DAY)
+    causes: dict[str, list[int]] = {}
+    for fault in reversed(recent):
+        cause = f"{fault.get('during')}: {fault.get('error')}: {fault.get('cause')}"
+        causes.setdefault(cause, []).append(fault["time"])
+    for cause, times in list(causes.items())[:_FAULTS_SHOWN]:
+        detail = f"{cause} ({text.count(len(times), 'time')}, last {clock.ago(times[0])})"
+        yield Check("errors", WARNING, detail)
+    if recent:
+        detail = f"{len(recent)} swallowed in the last week; see {paths.abbreviate(faults.path())}"
+        yield Check("errors", WARNING, detail, f"{_FIX} to clear them")
+    else:
+        yield Check("errors", OK, "none swallowed in the last week")
+
+
+def fix(project: projects.Project) -> Iterator[str]:
+    """Mend what can be, and say what was done. Hooks that were never installed stay so."""
+    for client in adapters.NAMES:
+        yield from _mend_client(project, client)
+    for place in (project, projects.of_user()):
+        if place.exists:
+            yield from _mend(partial(journal.Journal, place))
+            yield from _mend_ledger(place)
+    if os.path.exists(archive.path()):
+        yield from _mend(archive.Archive)
+    if project.exists and project.settings()["enabled"]:
+        report = jobs.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
+        if report.sealed:
+            yield f"sealed {text.count(report.sealed, 'event')}"
+    faults.clear()
+
+
+def _mend_client(project: projects.Project, client: str) -> Iterator[str]:
+    scopes = install.targets(project, client)
+    for scope, where in scopes.items():
+        # In the home folder, the project's files are the user's.
+        users = {scopes["user"].settings, scopes["user"].servers} - {""}
+        if scope != "user" and (where.settings or where.servers) in users:
+            continue
+        try:
+            if not install.is_set_up(client, adapters.install(client).installed(where)):
+                continue
+            done = install.install(project, [client], scope)
+        except HindmarkError:  # the examination that follows names it; the stores come first
+            continue
+        for change in done.changes:
+            yield f"restored {change.what} in {paths.abbreviate(change.path)}"
+        yield from (f"all but this: {step}" for step in done.advice if done.changes)
+
+
+def _mend_ledger(place: projects.Project) -> Iterator[str]:
+    with journal.Journal(place) as opened:
+        if not sealing.is_sound(place, opened):
+            kept = sealing.mend(place, opened)
+            old = f"; the damaged one is kept as {paths.abbreviate(kept)}" if kept else ""
+            yield f"repaired the ledger{old}"
+
+
+def _mend(open_database: Callable[[], database.Database]) -> Iterator[str]:
+    try:
+        with open_database() as opened:
+            damaged = "" if _is_sound(opened) else opened.path
+    except database.Error as error:
+        if not database.is_damage(error):
+            raise
+        damaged = database.file_of(error)
+    if damaged and (kept := opening.mend(damaged, f"{damaged} is damaged")):
+        yield f"set the damaged {os.path.basename(damaged)} aside as {paths.abbreviate(kept)}"

@@ -1,0 +1,83 @@
+"""Running the installed hook and server for real, in a scratch project."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import threading
+import uuid
+from typing import TYPE_CHECKING
+
+from hindmark.clients import adapters
+from hindmark.errors import HindmarkError
+from hindmark.jsontext import as_list, as_object
+from hindmark.setup.scratch import TIMEOUT, scratch
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def event_for(client: str, kind: str) -> str:
+    events = adapters.hooks(client).EVENTS
+    return next((event for event, meaning in events.items() if meaning[0] == kind), "")
+
+
+def hook(client: str, command: str) -> None:
+    """Raises unless what one session says reaches the next. Exit status 0 would prove nothing."""
+    marker = f"probe{uuid.uuid4().hex[:8]}"
+    event = event_for(client, "prompt")
+    with scratch(command) as place:
+        place.hook(event, prompt=f"Rename the checkout module to {marker} throughout the shop")
+        if marker not in place.new_session():
+            raise HindmarkError("the hook ran, but a prompt did not reach the next briefing")
+
+
+def server(entry: Json) -> int:
+    """Raises unless the server stores a memory. Gives the number of its tools."""
+    command = [str(entry.get("command")), *map(str, as_list(entry.get("args")))]
+    with scratch("") as place:
+        try:
+            process = subprocess.Popen(
+                command,
+                cwd=place.repository,
+                env=place.environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        except OSError as error:
+            raise HindmarkError(f"cannot run {command[0]}: {error.strerror}") from None
+        watchdog = threading.Timer(TIMEOUT, process.kill)
+        watchdog.start()
+        try:
+            return _converse(process)
+        except (OSError, ValueError):
+            raise HindmarkError(f"`{' '.join(command)}` does not answer") from None
+        finally:
+            watchdog.cancel()
+            process.kill()
+            process.communicate()
+
+
+def _converse(process: subprocess.Popen[bytes]) -> int:
+    def send(method: str, parameters: Json, is_request: bool = True) -> Json:
+        assert process.stdin and process.stdout
+        message = {"jsonrpc": "2.0", "method": method, "params": parameters}
+        process.stdin.write(
+            json.dumps(message | ({"id": method} if is_request else {})).encode() + b"\n"
+        )
+        process.stdin.flush()
+        return (
+            as_object(as_object(json.loads(process.stdout.readline())).get("result"))
+            if is_request
+            else {}
+        )
+
+    client = {"name": "hindmark-doctor", "version": "1"}
+    send("initialize", {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client})
+    send("notifications/initialized", {}, is_request=False)
+    tools = as_list(send("tools/list", {}).get("tools"))
+    result = send("tools/call", {"name": "remember", "arguments": {"text": "The probe got here"}})
+    if not result or result.get("isError"):
+        raise HindmarkError(f"the server could not remember: {result.get('content')}")
+    return len(tools)

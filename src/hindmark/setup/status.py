@@ -1,0 +1,59 @@
+"""A project at a glance."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from hindmark import clock
+from hindmark.actions import briefs, concerns
+from hindmark.memory import conflicts, memories, sessions, steps, threads
+from hindmark.memory.workspace import Workspace
+from hindmark.setup import install
+from hindmark.sharing import push_pull
+from hindmark.store import faults
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+
+def of(workspace: Workspace) -> Json:
+    journal, thread = workspace.journal, threads.current(workspace)
+    last = sessions.last_heard(journal)
+    counts = {
+        kind: memories.count_visible(workspace, thread, f"{memories.LIVE} AND kind = ?", kind)
+        for kind in memories.KINDS
+    }
+    return {
+        "project": workspace.project.name,
+        "folder": workspace.project.root,
+        "store": workspace.project.store,
+        "enabled": True,
+        "thread": thread.name,
+        "thread_id": thread.id,
+        "lines": briefs.brief(workspace, 0, None).three_lines,
+        "memories": counts,
+        **_to_review(workspace, thread),
+        "threads": len(threads.everything(journal)),
+        "sessions": sessions.count(journal),
+        "steps": steps.count(journal),
+        "last_capture": clock.stamp(last) if last else None,
+        "clients": list(install.set_up_in(workspace.project)),
+        "sharing": push_pull.standing_of(workspace),
+        "errors": len(faults.recent(since=clock.now() - clock.DAY)),
+    }
+
+
+def _to_review(workspace: Workspace, thread: threads.Thread) -> dict[str, int]:
+    """Each memory in the queue counts once. Rivals are counted with what is shared."""
+    rivalling = {newer.id for newer, _ in conflicts.pairs(workspace.journal)}
+    counts = Counter(
+        "suggested" if due.memory.suggested else due.concerns[0]
+        for due in concerns.of(workspace, thread)
+        if due.concerns != ["duplicate"] or due.memory.id not in rivalling
+    )
+    return {
+        "stale": counts["stale"],
+        "duplicates": counts["duplicate"],
+        "suggestions": counts["suggested"],
+    }

@@ -1,0 +1,120 @@
+"""Catch-up's part in tying memories to code: find anchors, check them, and prepare the cues."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from hindmark import jsontext, text
+from hindmark.anchors import attach, check
+from hindmark.capture import turns
+from hindmark.dead_ends import cues
+from hindmark.memory import memories, steps, turn_ends
+from hindmark.store import project as projects
+from hindmark.store.code_schema import CHECK_WANTED
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+    from hindmark.memory.memories import Memory
+    from hindmark.memory.workspace import Workspace
+    from hindmark.store.journal import Journal
+
+# Raise it with any change to the thesaurus, or to how a rejection is read.
+_PREPARED, _PREPARATION = "dead ends prepared by", "1"
+_TURN_FILES = 4
+_WITHOUT_ANCHORS = (
+    "id IN unsought AND +status = 'live' AND scope != 'user'"
+    " AND json_extract(details, '$.anchors') IS NULL AND NOT"
+    " EXISTS (SELECT 1 FROM found_anchors AS f WHERE memory = id AND f.fingerprint = memories.fingerprint)"
+)
+
+
+def catch_up(workspace: Workspace) -> None:
+    journal = workspace.journal
+    worktrees = _worktrees(workspace)
+    if workspace.settings["code.anchors"]:
+        attach.settle(workspace, memories.select(journal, "id IN (SELECT memory FROM unsettled)"))
+        _find_anchors(workspace, worktrees)
+        for worktree in worktrees.values():
+            check.catch_up(journal, worktree)
+    for place in workspace.with_user():
+        _prepare_again_if_outdated(place.journal)
+        while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
+            pass
+
+
+def _prepare_again_if_outdated(journal: Journal) -> None:
+    if journal.get(_PREPARED) != _PREPARATION:
+        with journal.transaction():
+            journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")
+            journal.put(_PREPARED, _PREPARATION)
+
+
+def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
+    """By name: this one, and those in which memories have been shown."""
+    journal, found = workspace.journal, {}
+    with journal.transaction():
+        roots = {*journal.column("SELECT DISTINCT root FROM checks"), journal.get(CHECK_WANTED)}
+        journal.remove(CHECK_WANTED)
+        for root in roots - {None, text.storable(workspace.project.root)}:
+            other = projects.locate(root) if os.path.isdir(root) else None
+            if other and (other.root, other.store) == (root, workspace.project.store):
+                found[other.worktree] = other
+            else:
+                check.drop_worktree(journal, root)
+    return found | {workspace.project.worktree: workspace.project}
+
+
+def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) -> None:
+    journal = workspace.journal
+    with journal.transaction():
+        still = f"SELECT id FROM memories WHERE {_WITHOUT_ANCHORS}"
+        journal.run(f"DELETE FROM unsought WHERE memory NOT IN ({still})")
+    waiting = memories.select(journal, _WITHOUT_ANCHORS)
+    if not waiting:
+        return
+    from hindmark.code.checkout import Checkout
+
+    checkouts = {name: Checkout(project.root) for name, project in worktrees.items()}
+    for memory in waiting:
+        own = _turn_of(workspace, memory)
+        if own is None:
+            continue
+        worktree = own[-1].data.get("worktree", "") if own else workspace.project.worktree
+        checkout = checkouts.get(worktree) or checkouts[workspace.project.worktree]
+        named, _ = attach.named(checkout.root, attach.about_of(memory))
+        mentioned = attach.mentioned(checkout.root, attach.words_of(memory), checkout)
+        found = attach.joined(attach.joined(named, mentioned), _files_of(checkout.root, own))
+        with journal.transaction():
+            journal.run(
+                "INSERT OR REPLACE INTO found_anchors (memory, fingerprint, anchors)"
+                " SELECT id, fingerprint, ? FROM memories WHERE id = ?",
+                jsontext.dumps(found),
+                memory.id,
+            )
+            journal.run("INSERT OR IGNORE INTO uncued VALUES (?)", memory.id)
+
+
+def _turn_of(workspace: Workspace, memory: Memory) -> list[steps.Step] | None:
+    """The steps of the turn that it was mined from, if it was. None until that turn has ended."""
+    if memory.origin != "mined" or not memory.session:
+        return []
+    begun = [
+        turn
+        for turn in turns.split(steps.of_session(workspace.journal, memory.session))
+        if turn.steps[0].event["clock"] <= memory.clock
+    ]
+    if not begun:
+        return []
+    start = begun[-1].steps[0].event["clock"]
+    has_ended = turn_ends.after(workspace.journal, memory.session, start) is not None
+    return [step for step in begun[-1].steps if "mined" not in step.data] if has_ended else None
+
+
+def _files_of(root: str, own: list[steps.Step]) -> list[Json]:
+    """Those that it edited most, or if it edited none, read most."""
+    paths = [path for step in own for path in turns.edits(step)]
+    paths = paths or [path for step in own for path in step.paths("read")]
+    ranked = sorted(dict.fromkeys(paths), key=lambda path: -paths.count(path))
+    inside = [path for path in ranked if not os.path.isabs(path)][: 2 * _TURN_FILES]
+    return [a for a in attach.named(root, inside)[0] if a["fingerprint"]][:_TURN_FILES]

@@ -1,0 +1,109 @@
+"""A session as text: the archive's prose and the journal's steps, each thing once."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hindmark import text
+from hindmark.briefing import trace
+from hindmark.capture import answers, requests, turns
+from hindmark.memory import states, steps
+from hindmark.search import prompts
+from hindmark.store.archive import Archive
+from hindmark.store.journal import Journal
+
+if TYPE_CHECKING:
+    from hindmark.jsontext import Json
+
+_SPOKEN = {"PROMPT": "user", "ANSWER": "assistant"}
+_NOTES = {"subagent": "subagent", "summary": "summary", "recap": "summary"}
+_UNFINISHED = {"interrupted": "interrupted", "cut": "cut short", "stuck": "stuck"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: int
+    role: str  # user, assistant, subagent, summary or action
+    text: str
+
+
+@dataclass(frozen=True)
+class Conversation:
+    entries: list[Entry]
+    threads: list[str]  # the latest last
+    branch: str | None
+    has_edits: bool
+
+
+def read(journal: Journal | None, archive: Archive, session: str) -> Conversation:
+    """The archive has whole texts, but only the journal knows a session without a transcript."""
+    messages = archive.conversation(session)
+    own = steps.of_session(journal, session) if journal else []
+    entries = [Entry(m.time, "subagent" if m.agent else m.role, m.text) for m in messages]
+    archived, done = {_opening(message.text) for message in messages}, set()
+    for step in own:
+        role = _NOTES.get(step.action) or (not step.action and _SPOKEN.get(step.kind))
+        if role and _opening(step.text) not in archived:
+            entries.append(Entry(step.time, role, step.text))
+        elif not role and (said := _action(step)) and said not in done:
+            done.add(said)
+            entries.append(Entry(step.time, "action", said))
+    threads = dict.fromkeys(step.thread for step in reversed(own) if step.thread)
+    branch = next((message.branch for message in reversed(messages) if message.branch), None)
+    has_edits = any(step.paths("edited") or step.paths("created") for step in own)
+    entries.sort(key=lambda entry: entry.time)
+    return Conversation(entries, list(threads)[::-1], branch, has_edits)
+
+
+def _opening(said: str) -> str:
+    return "".join(said[:600].split())[:200]
+
+
+def _action(step: steps.Step) -> str:
+    if step.action in ("doubt", "interrupt", "tasks") or step.data.get("mined"):
+        return ""  # these repeat the prose, or say nothing
+    described = trace.describe(step)
+    if step.action == "command":
+        named = [
+            p for role in ("edited", "created") for p in step.paths(role) if p not in described
+        ]
+        return " ".join([described, *named])
+    return described
+
+
+def account(journal: Journal | None, session: str, conversation: Conversation) -> Json:
+    """What was asked, and how it ended."""
+    asked = [entry for entry in conversation.entries if entry.role == "user"]
+    kinds = requests.REQUEST, requests.QUESTION
+    real = (entry.text for entry in asked if requests.classify(entry.text) in kinds)
+    opening = next(real, asked[0].text if asked else "")
+    state = next(iter(states.of_session(journal, session)), None) if journal else None
+    warnings, ended = _ending(state) if state else ("", "")
+    if not ended:
+        said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
+        said = [answer for answer in said if not turns.is_client_error(answer)]
+        ended = answers.outcome(said[-1]) or text.clip(text.one_line(said[-1]), 220) if said else ""
+    ended = ended.removeprefix(answers.ELSEWHERE)  # it is labelled as the end already
+    # The gist of a teammate's prompt must keep the name that a pull put before it.
+    name = opening.partition(") ")[0] + ") " if opening.startswith("(from ") else ""
+    return {
+        "asked": text.clip(name, 50) + requests.gist(opening.removeprefix(name)) if opening else "",
+        "ended": f"[{warnings}] " * bool(warnings) + (ended or "no answer was recorded"),
+        "branch": conversation.branch,
+        "only_recalls": bool(asked) and not conversation.has_edits and all(map(_recalls, asked)),
+    }
+
+
+def _recalls(prompt: Entry) -> bool:
+    return "?" in prompt.text and bool(prompts.read(prompt.text, prompt.time).signal)
+
+
+def _ending(state: states.State) -> tuple[str, str]:
+    """Any warnings, and the last real request's outcome: a closing "commit it" says less."""
+    # A state that carries on from another session may quote it, and that one may be purged.
+    exchanges = (state["request"], state["afterwards"]) if len(state["sessions"]) == 1 else ()
+    outcomes = [said["outcome"] for said in exchanges if said]
+    warnings = [_UNFINISHED.get(state["ending"]), "tests failing" if state["red"] else None]
+    outcome = ". Then: ".join(dict.fromkeys(filter(None, outcomes)))
+    return ", ".join(filter(None, warnings)), outcome

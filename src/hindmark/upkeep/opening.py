@@ -1,0 +1,139 @@
+"""Opening a project for a command: whole, up to date, and mended if it was damaged."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from hindmark import files, paths
+from hindmark.bank import upkeep
+from hindmark.branches import follow
+from hindmark.capture import record
+from hindmark.errors import HindmarkError
+from hindmark.memory.workspace import Workspace
+from hindmark.store import database, events, faults, journal, ledger, restoring, sealing
+from hindmark.store import project as projects
+
+Result = TypeVar("Result")
+
+# The rest of the trace can wait for catch-up, since transcripts and git would bring it back.
+_BY_HAND = """SELECT 1 FROM events WHERE NOT sealed AND ref = 'trace'
+    AND (kind IN ('memory.change', 'refusal') OR instr(line, '"action":"trace"'))"""
+
+
+@dataclass(frozen=True)
+class Caller:
+    folder: str
+    origin: str = "person"
+    session: str | None = None
+
+
+@contextlib.contextmanager
+def workspace_of(
+    project: projects.Project,
+    origin: str = "person",
+    session: str | None = None,
+    needs_steps: bool = True,
+) -> Iterator[Workspace]:
+    settings = project.settings()
+    if not settings["enabled"]:
+        hints = {
+            "environment": "unset HINDMARK_ENABLED",
+            "excluded": f"take it out of `excluded` in {paths.user_settings()}",
+        }
+        hint = hints.get(settings.sources["enabled"], "see `hindmark config list`")
+        raise HindmarkError(f"Hindmark is turned off for {project.name}", hint)
+    _finish_salvaging(project)
+    with Workspace(project, settings, origin, session) as workspace:
+        if project.is_writable:
+            _bring_up_to_date(workspace, needs_steps)
+        yield workspace
+
+
+def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
+    workspace.refresh_author()
+    enough = (restoring.WHOLE,) if needs_steps else (restoring.WHOLE, restoring.ALL_BUT_STEPS)
+    if workspace.restored not in enough:
+        workspace.restore(with_steps=needs_steps)
+    follow.catch_up(workspace)
+    if workspace.restored == restoring.WHOLE:  # a step's parent is found as it is stored
+        record.take_from_spool(workspace)
+    upkeep.read(workspace)
+
+
+def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool = True) -> Result:
+    """Run an action on the caller's project, and seal any memory that it wrote.
+
+    Steps are most of a ledger, so an action that reads none does not wait while a lost journal
+    gets them back.
+    """
+
+    def attempt() -> Result:
+        project = projects.locate(caller.folder)
+        is_new = not project.exists
+        with workspace_of(project, caller.origin, caller.session, needs_steps) as opened:
+            if is_new:
+                _register(project)
+            result = action(opened)
+            for place in opened.with_user():
+                if place.project.is_writable:
+                    _seal_memories(place)
+            return result
+
+    return mending(attempt)
+
+
+def _register(project: projects.Project) -> None:
+    """So that `uninstall --delete-data` finds a store that no session has ever caught up on."""
+    from hindmark.store.archive import Archive
+
+    try:
+        with Archive() as archive:
+            archive.register(project)
+    except (HindmarkError, OSError, database.Error) as error:  # catch-up will try again
+        faults.log("registering", error)
+
+
+def _seal_memories(workspace: Workspace) -> None:
+    refs = ledger.REFS if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
+    try:
+        sealing.seal(workspace.project, workspace.journal, refs)
+    except (HindmarkError, OSError) as error:  # the journal has it, and catch-up will try again
+        faults.log("sealing", error)
+
+
+def mending(attempt: Callable[[], Result]) -> Result:
+    """If a database turns out to be damaged, set it aside and try again on a rebuilt one."""
+    for _ in range(3):  # the project's journal, the user's, and the archive
+        try:
+            return attempt()
+        except database.Error as error:
+            if not database.is_damage(error):
+                raise
+            mend(database.file_of(error), faults.describe(error))
+    return attempt()
+
+
+def mend(path: str, cause: str) -> str | None:
+    """Where the damaged database is kept, or None if another process has mended it already."""
+    from hindmark.store import salvage
+
+    with files.Lock(path + ".mend.lock", database.PATIENT):
+        salvage.finish(path)
+        if not salvage.is_needed(path):
+            return None
+        kept = salvage.begin(path)
+        faults.log("mending", HindmarkError(f"{cause}; it is kept as {os.path.basename(kept)}"))
+        salvage.finish(path)
+    return kept
+
+
+def _finish_salvaging(project: projects.Project) -> None:
+    """After a mend that was killed or met a full disk, or while another process is at it."""
+    journals = (os.path.join(own.store, journal.FILE) for own in (project, projects.of_user()))
+    for path in (*journals, paths.data("archive.db")):
+        if os.path.exists(database.salvage_note(path)) and os.access(path + ".lock", os.W_OK):
+            mend(path, f"{path} is damaged")

@@ -1,0 +1,1 @@
+from tests.search.conftest import zone  # noqa: F401

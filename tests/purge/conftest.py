@@ -1,0 +1,1 @@
+from tests.sharing.conftest import ann, bob, team  # noqa: F401
