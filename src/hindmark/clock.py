@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import _thread
+import threading
 import time
-
-TYPE_CHECKING = False
+from datetime import UTC, datetime
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -13,7 +12,7 @@ HOUR = 60 * MINUTE
 DAY = 24 * HOUR
 
 
-_pretended = _thread._local()
+_pretended = threading.local()
 
 
 def now() -> int:
@@ -32,14 +31,9 @@ def stamp(moment: int) -> str:
 
 
 def parse(text: str) -> int | None:
-    if TYPE_CHECKING:
-        import datetime as dates
-    else:  # the same, without the twin in Python that the public module first defines
-        import _datetime as dates
-
     try:
-        moment = dates.datetime.fromisoformat(text)
-        seconds = moment.replace(tzinfo=moment.tzinfo or dates.UTC).timestamp()
+        moment = datetime.fromisoformat(text)
+        seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
     return round(seconds * SECOND) if seconds >= 0 else None

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+import tomllib
+from typing import Any
 
-from hindmark import files, ids, jsontext, paths
+from hindmark import files, jsontext, paths
 from hindmark.errors import HindmarkError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 PROJECT_FILE = ".hindmark.toml"
 GUARDS = ("secrets", "tests", "state")
@@ -221,31 +218,11 @@ def _apply_shared(settings: Settings, path: str) -> None:
 
 
 def _read(path: str) -> Json:
-    """A file's dotted keys, cached because importing tomllib costs a hook its whole budget."""
+    """Return a settings file's values by dotted key, or none if there is no such file."""
     if not os.path.isfile(path):
         return {}
-    status = os.stat(path)
-    version = [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
-    cache = paths.cache("settings", ids.digest(path))
-    try:
-        cached = jsontext.loads((files.read(cache) or b"{}").decode())
-        if cached["version"] == version:
-            return jsontext.as_object(cached["values"])
-    except (OSError, ValueError, KeyError, TypeError):
-        pass
-    if status.st_size > _MAX_BYTES:
+    if os.path.getsize(path) > _MAX_BYTES:
         raise HindmarkError(f"{path} is over {_MAX_BYTES:,} bytes, too large for settings")
-    values = _parse(path)
-    try:
-        files.write(cache, jsontext.dumps({"version": version, "values": values}).encode())
-    except (OSError, TypeError):  # a read-only home or a TOML date only costs speed
-        pass
-    return values
-
-
-def _parse(path: str) -> Json:
-    import tomllib
-
     try:
         text = files.decode(files.read(path) or b"")
         return _flatten(tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n")))

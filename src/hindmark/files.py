@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+import shutil
 import sys
 import time
 
@@ -125,16 +127,12 @@ def rewrite(path: str, data: bytes) -> None:
 
 
 def remove(path: str) -> None:
-    try:
+    with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
-    except FileNotFoundError:
-        pass
 
 
 def remove_folder(path: str) -> None:
     """With all that is in it, if it is there."""
-    import shutil
-
     if os.name == "nt":  # which does not delete read-only files, such as git's objects
         for parent, _, names in os.walk(path):
             for name in names:

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 import os
-
-try:
-    from _blake2 import blake2b  # hashlib would load OpenSSL on the hook path
-except ImportError:
-    from hashlib import blake2b
+from hashlib import blake2b
 
 _BYTES = 10
 SHORT = 8

@@ -1,59 +1,26 @@
-"""Compact JSON without importing `json`, which loads `re` and doubles a hook's start-up.
-
-These call the C routines that `json` itself uses. They are private to CPython, so any failure
-falls back to `json`, which also words the error when the input is at fault.
-"""
+"""Reading JSON that other programs wrote, and writing it in the one stored spelling."""
 
 from __future__ import annotations
 
+import json
+from typing import Any
+
 from hindmark import text as texts
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Json = dict[str, Any]
-
-
-class _Defaults:
-    strict = True
-    object_hook = object_pairs_hook = array_hook = None
-    parse_float = parse_constant = float
-    parse_int = int
+Json = dict[str, Any]
 
 
 def loads(text: str) -> Any:
-    text = text.strip(" \t\r\n\ufeff")
+    """Parse JSON. Raise ValueError for any text that cannot be parsed."""
     try:
-        from _json import make_scanner
-
-        value, end = make_scanner(_Defaults)(text, 0)  # type: ignore[arg-type]
-        if end == len(text):
-            return value
-    except Exception:
-        pass
-    import json
-
-    try:
-        return json.loads(text)
+        return json.loads(text.strip(" \t\r\n\ufeff"))
     except RecursionError:
         raise ValueError("JSON is nested too deeply") from None
 
 
 def dumps(value: object) -> str:
-    try:
-        from _json import encode_basestring, make_encoder
-
-        encode = make_encoder(None, _refuse, encode_basestring, None, ":", ",", False, False, False)
-        return "".join(encode(value, 0))
-    except Exception:
-        import json
-
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _refuse(value: object) -> None:
-    raise TypeError(type(value).__name__)
+    """Return compact JSON on one line, with non-ASCII characters left as they are."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def storable(value: object) -> Any:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-
-from hindmark.patterns import Pattern
+import re
 
 MAX_CHARACTERS = 20_000
 
-_HEREDOC = Pattern(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_]\w{0,40})\1""")
-_TOKEN = Pattern(
+_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_]\w{0,40})\1""")
+_TOKEN = re.compile(
     r"""(?P<operator>&&|\|\||\|&?|[;\n()]|&(?!>))|(?P<redirect>(?:\d|&)?(?:>[>|]?|<<?<?)(?:&\d|&-)?)"""
     r"""|(?P<comment>\#[^\n]*)|(?P<word>(?:[^\s'"\\|&;()<>]+|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)"""
 )
-_QUOTING = Pattern(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
+_QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
 
 _PREFIXES = frozenset(
     """sudo doas env time nice nohup command builtin exec timeout xvfb-run

@@ -1,5 +1,6 @@
 """What spares a hook work must not change what it finds."""
 
+import itertools
 import random
 from pathlib import Path
 
@@ -15,7 +16,7 @@ PAIRS = Path(__file__).parents[2] / "bench" / "data" / "dead_ends_development.tx
 def test_a_text_that_echoes_an_idea_always_has_what_the_idea_needs():
     blocks = [block.strip().splitlines() for block in PAIRS.read_text().split("\n\n")[1:]]
     echoed = spared = 0
-    for (rejection, *prompts), (_, *others) in zip(blocks, blocks[1:], strict=False):
+    for (rejection, *prompts), (_, *others) in itertools.pairwise(blocks):
         idea = dead_ends_rejection.of(*rejection.split("|", 1))
         for prompt in prompts + others:
             sentences = proposals.read(prompt[2:], is_plan=False)

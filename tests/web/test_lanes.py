@@ -1,3 +1,4 @@
+import itertools
 import re
 
 from hindmark.actions import thread_graph
@@ -27,5 +28,5 @@ def test_each_row_meets_the_next_however_many_threads_there_are(repo):
     width = lanes.draw(rows)
     assert {"landing", "fork", "commit", "milestone"} <= {row["kind"] for row in rows}
     assert max(row["lane"] for row in rows) >= 10 and max(row["x"] for row in rows) < width < 150
-    for above, below in zip(rows, rows[1:], strict=False):
+    for above, below in itertools.pairwise(rows):
         assert ends(above, lanes.HEIGHT) == ends(below, 0)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from hindmark.actions import items as json_items
 from hindmark.bank import audit as auditing
 from hindmark.bank import editing, folding, layout, update, upkeep
+from hindmark.bank.findings import Finding
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.secret_files import Rules
-
-if TYPE_CHECKING:
-    from hindmark.bank.findings import Finding
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 
 def files_of(workspace: Workspace, rules_suffice: bool = False) -> dict[str, str]:

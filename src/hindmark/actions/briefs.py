@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark.actions.items import thread_named
 from hindmark.anchors import check
 from hindmark.briefing import compose, trace
 from hindmark.capture import summarise
+from hindmark.jsontext import Json
 from hindmark.memory import steps, threads
 from hindmark.memory.workspace import Workspace
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def brief(workspace: Workspace, depth: int | None, thread_name: str | None) -> compose.Briefing:

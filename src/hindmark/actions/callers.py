@@ -6,15 +6,12 @@ import os
 
 from hindmark.clients import adapters, any_client
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import sessions
 from hindmark.store import database
 from hindmark.store import project as projects
 from hindmark.store.journal import Journal
 from hindmark.upkeep.opening import Caller
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def working_folder() -> str:

@@ -7,7 +7,6 @@ import copy
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.actions import briefs, items
@@ -17,15 +16,13 @@ from hindmark.capture import notes, provenance, summarise, turns
 from hindmark.capture.provenance import Provenance
 from hindmark.errors import HindmarkError
 from hindmark.git import ancestry
+from hindmark.jsontext import Json
 from hindmark.memory import branches, commits, projection, relations, steps, threads
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events
 from hindmark.store.project import Project
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _SESSIONS_THEN = 12
 _RECENT_COMMITS = 500

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import clock, jsontext
 from hindmark.actions import duplicates
 from hindmark.anchors import check
 from hindmark.jsontext import as_text
 from hindmark.memory import conflicts, memories
-
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 ORDER = ("stale", "duplicate", "suggested")  # in which they are asked about
 

@@ -5,14 +5,10 @@ Comparing them all takes seconds once there are thousands, so only those that ch
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import jsontext
 from hindmark.memory import memories
+from hindmark.memory.workspace import Workspace
 from hindmark.search import similar
-
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
 
 _KEY = "twins"
 _ONE_BY_ONE = 20  # changed memories; for more, starting again is quicker

@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, text
 from hindmark.actions import remember
 from hindmark.capture import drafts
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.hints import at_prompt
+from hindmark.jsontext import Json
 from hindmark.memory import sessions
 from hindmark.memory.workspace import Workspace
 from hindmark.search import skills
 from hindmark.store import index as indexes
 from hindmark.upkeep import index as indexing
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def injections(workspace: Workspace, prefix: str | None) -> Json:

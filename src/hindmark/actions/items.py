@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import clock
 from hindmark.anchors import check, marks
 from hindmark.briefing import trace
+from hindmark.jsontext import Json
 from hindmark.memory import changes, memories, steps, threads
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.index import Document
+from hindmark.store.index import Document
 
 
 @dataclass(frozen=True)

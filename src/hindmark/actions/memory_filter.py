@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext
 from hindmark.actions import items as json_items
@@ -12,9 +11,7 @@ from hindmark.actions import search
 from hindmark.anchors import check
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
-
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.workspace import Workspace
 
 STATES = {
     "live": "status = 'live'",

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import difflib
-from typing import TYPE_CHECKING
 
 from hindmark.actions import remember
 from hindmark.anchors import attach, marks
-from hindmark.jsontext import as_text
+from hindmark.code import anchors, staleness
+from hindmark.git.process import GitError
+from hindmark.jsontext import Json, as_text
 from hindmark.memory import changes
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 # What it is called when a field is set, and when it is cleared.
 _SWITCHES = {
@@ -60,9 +58,6 @@ def _described(changed: Json) -> list[str]:
 
 def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list[Json]:
     """For each anchor that has changed or gone, the `lines` of a diff from its `commit` to now."""
-    from hindmark.code import anchors, staleness
-    from hindmark.git.process import GitError
-
     root, memory = workspace.project.root, remember.find(workspace, memory_id)
     found = []
     for anchor in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import text
 from hindmark.actions import briefs, projects
 from hindmark.context import budget
+from hindmark.jsontext import Json
 from hindmark.memory import threads
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
 
 
 def of(workspace: Workspace, thread: Thread, depth: int | None) -> Json:

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark.actions import explain, items, search
 from hindmark.actions import show as showing
+from hindmark.jsontext import Json
 from hindmark.memory import sessions, threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.upkeep import index as indexing
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 
 def select(workspace: Workspace, words: str, thread: str, skip: int, limit: int) -> items.Listing:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hindmark import clock, paths, text
 from hindmark.actions import briefs
@@ -12,6 +11,7 @@ from hindmark.briefing import situation as situations
 from hindmark.capture import summarise
 from hindmark.errors import HindmarkError
 from hindmark.git import linked
+from hindmark.jsontext import Json
 from hindmark.memory import memories, states, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, faults, registry
@@ -20,9 +20,6 @@ from hindmark.store.archive import Archive
 from hindmark.store.project import Project
 from hindmark.store.registry import Known
 from hindmark.upkeep import opening, transcripts
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 # One project that cannot be read must not hide the others.
 UNREADABLE = (HindmarkError, OSError, database.Error)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.actions import items as json_items
@@ -11,13 +10,11 @@ from hindmark.code import anchors, neighbours, sources
 from hindmark.code.checkout import Checkout
 from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import memories, threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import database
 from hindmark.upkeep import anchors as anchor_upkeep
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 _CACHE = "graph.db"
 _MEMORIES = 500

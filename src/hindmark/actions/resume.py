@@ -5,24 +5,20 @@ from __future__ import annotations
 import contextlib
 import os
 import time
+from collections.abc import Sequence
 
 from hindmark import clock, files, ids, paths
 from hindmark.capture import summarise, transcripts
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import states, threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import catch_up_lock, faults
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor
 from hindmark.upkeep import opening
 from hindmark.upkeep import transcripts as upkeep_transcripts
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 # How long unread transcripts may hold up the client's start.
 _WRAPPER_SECONDS = 1.0

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import text
 from hindmark.actions import concerns, memory_history, remember, revise
 from hindmark.actions import items as json_items
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
-
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 
 _DIFF_LINES = 24
 

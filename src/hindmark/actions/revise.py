@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from hindmark.actions import remember
 from hindmark.bank import upkeep, write_through
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import changes, memories
 from hindmark.memory.changes import Statement
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
 
 Result = TypeVar("Result")
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from datetime import datetime
 
 from hindmark import clock, text
 from hindmark.actions import items as json_items
 from hindmark.context import told
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.language import date_ranges
 from hindmark.memory import memories, threads
 from hindmark.memory.workspace import Workspace
@@ -20,9 +21,6 @@ from hindmark.store.archive import Archive
 from hindmark.store.index import BANK, MEMORIES, SESSIONS, Index
 from hindmark.upkeep import index as indexing
 from hindmark.upkeep import opening, transcripts
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 KINDS = (*memories.KINDS, "session", "memory", "bank")
 _EXCERPT = 300
@@ -69,8 +67,6 @@ def _moments(said: str | None) -> tuple[int, int]:
     """The start and end of what `--since` or `--until` names."""
     if not said:
         return 0, 2**62
-    from datetime import datetime
-
     try:
         if ":" in said:
             moment = round(datetime.fromisoformat(said).timestamp() * clock.SECOND)

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.actions import remember
 from hindmark.actions.items import document_item, memory_item, step_item
+from hindmark.capture import notes
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.search import memory_files, visibility
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.upkeep import bank_index, conversations, opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 class UnknownId(HindmarkError):
@@ -79,8 +77,6 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
 
 
 def _session_item(workspace: Workspace | None, session: str, project: str) -> Json:
-    from hindmark.capture import notes
-
     journal = workspace.journal if workspace else None
     own = steps.of_session(journal, session) if journal else []
     names = threads.names(journal) if journal else {}

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.actions.items import Listing
 from hindmark.briefing import trace
+from hindmark.jsontext import Json
 from hindmark.memory import commits, memories, relations, steps, threads
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def rows(

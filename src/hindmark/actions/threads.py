@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, text
 from hindmark.actions.items import Listing, thread_named
 from hindmark.branches import outcomes, parents
 from hindmark.briefing import news
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import branches, changes, memories, relations, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import ledger, sealing
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 Outcome = tuple[Thread, str]  # the thread as it is now, and what to say
 

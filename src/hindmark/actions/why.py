@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import ids, text
 from hindmark.actions import commits, related
 from hindmark.capture import provenance
 from hindmark.code import anchors, authorship
+from hindmark.code.authorship import Authorship
 from hindmark.errors import HindmarkError
 from hindmark.git import blame
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.upkeep import anchors as anchor_upkeep
-
-if TYPE_CHECKING:
-    from hindmark.code.authorship import Authorship
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 _BODY = 4_000
 

@@ -6,22 +6,18 @@ The parsers are imported only once a text names code, since most name none.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.anchors import marks
-from hindmark.code import names, signatures
+from hindmark.code import anchors, mentions, names, signatures, staleness
+from hindmark.code.checkout import Checkout
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
-from hindmark.jsontext import as_list, as_text
+from hindmark.jsontext import Json, as_list, as_text
 from hindmark.memory import changes, sessions, turn_ends
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.code.checkout import Checkout
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
 
 
 def label(anchor: Json) -> str:
@@ -40,8 +36,6 @@ def named(root: str, about: Sequence[str]) -> tuple[list[Json], list[HindmarkErr
     """Anchors to each `PATH[::SYMBOL]`. What is not there is left unchecked, with the cause."""
     if not about:
         return [], []
-    from hindmark.code import anchors
-
     made: list[Json] = []
     problems = []
     for name in about:
@@ -59,8 +53,6 @@ def named(root: str, about: Sequence[str]) -> tuple[list[Json], list[HindmarkErr
 def mentioned(root: str, words: str, checkout: Checkout | None = None) -> list[Json]:
     if not any(names.in_text(words)):
         return []
-    from hindmark.code import mentions
-
     return [dict(anchor) for anchor in mentions.anchors_in(root, words, checkout)]
 
 
@@ -90,8 +82,6 @@ def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0
 
 
 def _renewed(root: str, anchor: Json) -> Json:
-    from hindmark.code import staleness
-
     try:
         # What is gone still says where the memory belongs, but cannot make it stale again.
         return dict(staleness.renewed(root, anchor) or anchor | {"fingerprint": None})

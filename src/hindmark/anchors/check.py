@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
 from hindmark.anchors import attach, marks
-from hindmark.code import signatures
-from hindmark.jsontext import as_text
-from hindmark.memory.memories import select
-
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.anchors.marks import Anchored
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
-    from hindmark.store.project import Project
+from hindmark.anchors.marks import Anchored
+from hindmark.code import signatures, staleness
+from hindmark.jsontext import Json, as_text
+from hindmark.memory.memories import Memory, select
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
+from hindmark.store.project import Project
 
 
 def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
@@ -75,8 +69,6 @@ def _refresh(
     ]
     if not due:
         return
-    from hindmark.code import staleness
-
     verdicts = staleness.check_all(root, [anchor for _, anchor in due])
     digests = {path: marks.digest(root, path) for path in {v.path or "" for v in verdicts}}
     rows = []

@@ -5,23 +5,21 @@ A command first has `checking` bring those checks up to date, so the same readin
 
 from __future__ import annotations
 
+import sqlite3
+from collections.abc import Callable, Sequence
+from functools import cache
+
 from hindmark import ids, jsontext, text
-from hindmark.code import signatures
-from hindmark.loading import light_cache
+from hindmark.code import signatures, sources
+from hindmark.jsontext import Json
+from hindmark.memory import turn_ends
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.store import database
 from hindmark.store.code_schema import CHECK_WANTED
+from hindmark.store.journal import Journal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Callable, Sequence
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
-
-    Anchored = dict[str, list[Json]]  # anchors, by memory
+Anchored = dict[str, list[Json]]  # anchors, by memory
 
 STALE = ("changed", "gone")
 DOUBTED = "FROM checks INDEXED BY checks_doubted WHERE root = ? AND state != 'fresh'"
@@ -59,8 +57,6 @@ def keep_only(journal: Journal, memory_id: str, anchors: list[Json]) -> None:
 
 
 def digest(root: str, path: str) -> str | None:
-    from hindmark.code import sources
-
     try:
         return ids.digest(sources.read(root, path))
     except sources.Unreadable:
@@ -84,7 +80,7 @@ def reasons(
     memories = [memory for memory in memories if can_go_stale(memory)]
     anchored = anchors_of(journal, memories) if anchored is None else anchored
     anchored = {memory.id: anchored[memory.id] for memory in memories if memory.id in anchored}
-    signature = light_cache(_BATCH)(lambda path: signatures.signature(root, path))
+    signature = cache(lambda path: signatures.signature(root, path))
     checked: dict[tuple[str, str], list[sqlite3.Row]] = {}
     for row in rows_for(journal, "checks", list(anchored)):
         checked.setdefault((row["memory"], row["anchor"]), []).append(row)
@@ -128,8 +124,6 @@ def _is_own_turn(journal: Journal, root: str, memory_id: str, path: str) -> bool
     row = journal.row(query, memory_id, text.storable(root))
     if row is None:
         return False
-    from hindmark.memory import turn_ends
-
     end = turn_ends.after(journal, row["session"], row["clock"])
     return end is None or signatures.touched(root, path) <= end
 

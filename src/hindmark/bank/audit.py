@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, paths, text
 from hindmark.bank import (
@@ -23,15 +22,13 @@ from hindmark.bank.findings import File, Finding, quoted
 from hindmark.bank.normalise import ID_MARK
 from hindmark.bank.outline import HEADING, TEXT, Block
 from hindmark.clients.claude import instructions
+from hindmark.config import Settings
 from hindmark.errors import HindmarkError
 from hindmark.git import documents
 from hindmark.memory import memories
+from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
-
-if TYPE_CHECKING:
-    from hindmark.config import Settings
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 _LIMITS = {
     layout.ACTIVE: (

@@ -5,10 +5,7 @@ from __future__ import annotations
 from hindmark import jsontext
 from hindmark.clients.claude import instructions
 from hindmark.memory import fold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.workspace import Workspace
 
 _SENTENCE_ENDS = (". ", "! ", "? ")
 

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 
 from hindmark import files
 from hindmark.bank import layout
 from hindmark.errors import HindmarkError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 MAX_BYTES = 20_000_000
 _ATTEMPTS = 20
@@ -126,10 +123,8 @@ def _replace(path: str, old: bytes, new: bytes) -> bool:
         files.write(staged, new, os.stat(path).st_mode & 0o777)
         if files.read(path) != old:
             return False
-        try:
+        with suppress(OSError):  # a file system without hard links has only the check above
             os.link(path, displaced)
-        except OSError:  # a file system without hard links has only the check above
-            pass
         os.replace(staged, path)
         late = files.read(displaced)
         if late is None or late == old:

@@ -8,21 +8,18 @@ The files are the record, so these events alone are replaced rather than added t
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import client_loaded, layout
+from hindmark.bank import client_loaded, layout, lessons, markdown, state
 from hindmark.bank import summary as bank_summary
+from hindmark.bank.lessons import Entry
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection
+from hindmark.memory.workspace import Workspace
 from hindmark.store import events, faults
-
-if TYPE_CHECKING:
-    from hindmark.bank.lessons import Entry
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 _READ_UP_TO = "bank read up to"
 MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
@@ -80,8 +77,6 @@ def _read(workspace: Workspace, found: dict[str, str], before: Json) -> Json:
 def _read_file(workspace: Workspace, path: str, role: str) -> Json:
     if not role:
         return {"entries": []}
-    from hindmark.bank import lessons, markdown, state
-
     try:
         found = markdown.read_redacted(workspace.project.root, path)
         edited = state.edited_at(workspace.project, path)

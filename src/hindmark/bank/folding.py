@@ -6,20 +6,17 @@ import os
 import re
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import TYPE_CHECKING
 
 from hindmark import clock, files, ids, text
 from hindmark.bank import editing, lessons, markdown, normalise, outline, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events, sealing
-
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.events import Event
-    from hindmark.store.journal import Journal
-    from hindmark.store.project import Project
+from hindmark.store.events import Event
+from hindmark.store.journal import Journal
+from hindmark.store.project import Project
 
 KIND, PREFIX = "bank.entry", "b-"
 AGE = clock.DAY

@@ -7,11 +7,8 @@ import os
 from hindmark import clock, ids, jsontext, paths, text
 from hindmark.bank import editing, layout, summary
 from hindmark.errors import HindmarkError
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
 
 _IN_A_HOOK = 50_000  # bytes of a state file; a longer one waits for catch-up
 _PATIENCE_IN_A_HOOK = 0.2

@@ -7,10 +7,7 @@ import os
 from hindmark import paths, text
 from hindmark.clients.claude import instructions
 from hindmark.code import signatures
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.config import Settings
+from hindmark.config import Settings
 
 # What a file is for. The active context holds only the present; a progress file may hold a log.
 ACTIVE, PROGRESS = "active", "progress"

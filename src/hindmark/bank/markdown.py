@@ -4,16 +4,12 @@ from __future__ import annotations
 
 import os
 from functools import cache
-from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
 
 from hindmark.bank import editing
-from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Outline
+from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Outline, Span
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.bank.outline import Span
 
 
 @cache

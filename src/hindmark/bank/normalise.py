@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+
 DIGEST_START, DIGEST_END = "<!-- hindmark:digest -->", "<!-- /hindmark:digest -->"
 ID_MARK = "hindmark:m-"
 FENCES = ("```", "~~~")
@@ -108,8 +110,6 @@ def marker(bare: str) -> int:
 
 def unescaped(text: str) -> str:
     if "&#" in text:
-        import html
-
         return html.unescape(text)
     for entity, character in _ENTITIES:
         text = text.replace(entity, character)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 from hindmark import text as texts
 from hindmark.bank import dates, normalise, topics
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    Span = tuple[str, int, int, int]  # a kind, a level, a first line and the line after the last
+Span = tuple[str, int, int, int]  # a kind, a level, a first line and the line after the last
 
 HEADING, ITEM, TEXT, CODE = "heading", "item", "text", "code"
 

@@ -3,11 +3,7 @@
 from __future__ import annotations
 
 from hindmark.bank import normalise
-from hindmark.bank.outline import HEADING, ITEM, TEXT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.bank.outline import Span
+from hindmark.bank.outline import HEADING, ITEM, TEXT, Span
 
 
 def spans(rows: list[str]) -> list[Span]:

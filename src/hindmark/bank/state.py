@@ -9,13 +9,10 @@ from hindmark import text as texts
 from hindmark.bank import normalise, outline, skim, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
+from hindmark.jsontext import Json
 from hindmark.language import words
 from hindmark.redaction import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _FEW, _KEPT, _WIDTH = 3, 5, 200

@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 
 from hindmark import jsontext, text
-from hindmark.bank import layout
+from hindmark.bank import client_loaded, layout, state
 from hindmark.clients import adapters
 from hindmark.clients.claude import instructions
+from hindmark.jsontext import Json
 from hindmark.memory import sessions
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.workspace import Workspace
 
 WAITING = "waiting"  # the sessions that started before catch-up had read the files
 _READ_IN_A_HOOK = 20_000  # characters of instruction files that catch-up has not seen
@@ -61,8 +58,6 @@ class Prepared:
         for path in filter(self.is_loaded, given):
             found.update(given[path], held[path])
         if self._loaded_files():
-            from hindmark.bank import client_loaded
-
             marks = client_loaded.fingerprints(self._loaded_files(), _READ_IN_A_HOOK)
             found |= client_loaded.memories_among(self._workspace, marks)
         return found
@@ -105,7 +100,5 @@ class Prepared:
     def _read_now(self, path: str, since: int) -> Json | None:
         if os.stat(os.path.join(self._project.root, path)).st_mtime_ns // 1000 < since:
             return None
-        from hindmark.bank import state
-
         edited = state.edited_at(self._project, path)
         return {"edited": edited, "summary": edited >= since and state.skimmed(self._project, path)}

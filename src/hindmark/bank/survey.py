@@ -9,19 +9,15 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.bank import lessons, markdown, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block
 from hindmark.code import sources
 from hindmark.code.checkout import Checkout
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.language import words
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 Facts = dict[str, list[str]]  # the Markdown lines of each section
 

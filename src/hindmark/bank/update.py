@@ -5,20 +5,17 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import clock, files, jsontext, text
 from hindmark.bank import audit, editing, layout, markdown, repeats, summary
 from hindmark.bank.findings import File, Finding, quoted, terms
 from hindmark.git import documents, worktree
+from hindmark.jsontext import Json
 from hindmark.memory import memories, threads
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 _PATCH = 16_000  # characters; a client cuts a command's output at 30,000
 _PATCH_OF_A_FILE = 4_000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.bank import entry_memories, layout, summary
+from hindmark.bank import entry_memories, folding, knowledge_log, layout, summary, write_through
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
@@ -23,8 +23,6 @@ def read(workspace: Workspace) -> None:
 
 def write(workspace: Workspace) -> list[str]:
     """Finish every pair of writes, and say what stood in the way."""
-    from hindmark.bank import knowledge_log, write_through
-
     problems = write_through.settle(workspace)
     try:
         knowledge_log.follow(workspace)
@@ -38,8 +36,6 @@ def catch_up(workspace: Workspace) -> list[str]:
     problems = write(workspace)
     settings = workspace.settings
     if settings["bank.enabled"] and settings["bank.auto_compress"]:
-        from hindmark.bank import folding
-
         for path, role in layout.find(workspace.project.root, settings).items():
             try:
                 if role in layout.STATE:
@@ -53,8 +49,6 @@ def catch_up(workspace: Workspace) -> list[str]:
 
 def half_finished(project: Project) -> list[str]:
     """A sentence for each pair that lacks its second write. Changes nothing."""
-    from hindmark.bank import knowledge_log, write_through
-
     if not project.exists:
         return []
     with Workspace(project, project.settings()) as workspace:

@@ -7,20 +7,18 @@ so a pair that a crash or a full disk cut in half is finished by the next catch-
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import editing, knowledge_log, layout, lessons, normalise
+from hindmark.bank import editing, knowledge_log, layout, lessons, markdown, normalise
+from hindmark.bank.outline import Outline
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
+from hindmark.memory.fold import fingerprint
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events, faults
-
-if TYPE_CHECKING:
-    from hindmark.bank.outline import Outline
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 _OWED = "bank owed:"
 _FILE, _LOG = "file", "log"
@@ -89,8 +87,6 @@ def _to_log(workspace: Workspace, memory: Memory) -> None:
 
 
 def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
-    from hindmark.bank import markdown
-
     found = layout.find(root, workspace.settings, with_links=True)
     holding = [
         path
@@ -119,9 +115,6 @@ def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
 
 
 def _is_written_by_hand(root: str, found: dict[str, str], memory: Memory) -> bool:
-    from hindmark.bank import markdown
-    from hindmark.memory.fold import fingerprint
-
     path = memory.details["file"]
     if path not in found or not layout.is_inside(root, path):
         return False
@@ -146,8 +139,6 @@ def _with_line(found: Outline, source: str, role: str, line: str) -> str:
 
 
 def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
-    from hindmark.bank import markdown
-
     def without(source: str) -> str:
         found = lessons.entries(markdown.parse(source), role)
         own = [entry for entry in found if entry.memory_id == memory.id]

@@ -5,19 +5,15 @@ Removing a worktree takes its HEAD's log along, and a review may add commits on 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from hindmark import jsontext
 from hindmark.git import ancestry, reflog
 from hindmark.git import branches as refs
-from hindmark.git.repository import HEADS
+from hindmark.git.repository import HEADS, Repository
 from hindmark.memory import branches, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.store.journal import Journal
 
 _MOST = 200
 

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from hindmark import jsontext
+from hindmark.branches.read_refs import Sighting
+from hindmark.git.reflog import Stay
 from hindmark.memory import branches, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.branches.read_refs import Sighting
-    from hindmark.git.reflog import Stay
-    from hindmark.memory.branches import Branch
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.store.journal import Journal
 
 
 def advance(journal: Journal, seen: Sighting, now: int) -> None:

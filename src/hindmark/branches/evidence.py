@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from hindmark.git import ancestry, patches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.patches import Commit
-    from hindmark.git.repository import Repository
-    from hindmark.jsontext import Json
+from hindmark.git.patches import Commit
+from hindmark.git.repository import Repository
+from hindmark.jsontext import Json
 
 # How much of a branch's diff a commit must hold to be worth a question, and to settle it.
 _SOME, _MOST = 0.3, 0.7

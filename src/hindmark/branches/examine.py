@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 from hindmark import files, jsontext
 from hindmark.branches import (
@@ -15,17 +16,11 @@ from hindmark.branches import (
     revival,
 )
 from hindmark.git.process import GitError
+from hindmark.git.repository import Repository
 from hindmark.memory import branches, threads
-from hindmark.memory.branches import ARRIVALS, SETTLED, WORK
+from hindmark.memory.branches import ARRIVALS, SETTLED, WORK, Branch
+from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
 
 
 def pending_branches(workspace: Workspace, repository: Repository, seconds: float) -> None:

@@ -15,17 +15,14 @@ from __future__ import annotations
 from hindmark import jsontext
 from hindmark.branches import trunks
 from hindmark.git import ancestry, patches
+from hindmark.git.patches import Commit
+from hindmark.git.repository import Repository
+from hindmark.jsontext import Json
 from hindmark.memory import branches, commits, relations, threads
+from hindmark.memory.branches import Branch
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.patches import Commit
-    from hindmark.git.repository import Repository
-    from hindmark.jsontext import Json
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
 
 MAX_OWN = 200
 _SAMPLED_LINES = 128

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from hindmark.branches import track
+from hindmark.branches import examine, track
 from hindmark.git import branches as refs
 from hindmark.memory import threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.workspace import Workspace
 
 
 def notice(workspace: Workspace) -> None:
@@ -33,6 +30,4 @@ def catch_up(workspace: Workspace, seconds: float = float("inf")) -> None:
     threads.checked_out(workspace)
     is_pending = "SELECT 1 FROM branches WHERE pending AND thread IS NOT NULL"
     if repository and workspace.journal.value(is_pending):
-        from hindmark.branches import examine
-
         examine.pending_branches(workspace, repository, seconds)

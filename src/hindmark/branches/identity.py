@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from hindmark import text
+from hindmark.branches.read_refs import Sighting
 from hindmark.git import branches as refs
 from hindmark.git import facts
 from hindmark.memory import branches, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.branches.read_refs import Sighting
-    from hindmark.memory.branches import Branch
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.store.journal import Journal
 
 
 def continued(seen: Sighting, touched: list[str], known: dict[str, Branch]) -> dict[str, Branch]:

@@ -6,15 +6,12 @@ from hindmark import clock, jsontext
 from hindmark.branches import evidence, outcomes, parents, trunks
 from hindmark.branches.evidence import FAINT, QUOTED, SIMILAR, Sign
 from hindmark.git import ancestry, patches
+from hindmark.git.patches import Commit
+from hindmark.git.repository import Repository
+from hindmark.jsontext import Json
 from hindmark.memory import branches, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.patches import Commit
-    from hindmark.git.repository import Repository
-    from hindmark.jsontext import Json
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import Branch
+from hindmark.memory.workspace import Workspace
 
 # Of a long run of new commits, this many at each end are compared by their diffs.
 _COMPARED = 300

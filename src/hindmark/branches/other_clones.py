@@ -6,16 +6,13 @@ from hindmark import clock, ids
 from hindmark.branches import evidence, landings, outcomes, trunks
 from hindmark.git import ancestry, patches
 from hindmark.git import branches as refs
+from hindmark.git.repository import Repository
+from hindmark.jsontext import Json
 from hindmark.memory import branches, commits, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
-    from hindmark.jsontext import Json
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
 
 _PULLED = "type = 'branch' AND json_extract(details, '$.pulled')"
 _CANDIDATES = 200

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+from hindmark.jsontext import Json
 from hindmark.memory import branches, memories, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.relations import Relation
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.memory.memories import Memory
+from hindmark.memory.relations import Relation
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
 
 _BY_A_PERSON = ("undone", "rejected")  # reasons for a retraction
 

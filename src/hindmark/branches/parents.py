@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from hindmark.branches import trunks
 from hindmark.git import ancestry
+from hindmark.git.repository import Repository
 from hindmark.memory import branches, commits, memories, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import Branch
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _CANDIDATES = 8
 _NEAR = 2_000

@@ -7,13 +7,9 @@ import os
 from hindmark import jsontext, text
 from hindmark.git import branches as refs
 from hindmark.git import reflog
-from hindmark.git.repository import HEADS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.reflog import Entry, Stay
-    from hindmark.git.repository import Repository
-    from hindmark.memory.workspace import Workspace
+from hindmark.git.reflog import Entry, Stay
+from hindmark.git.repository import HEADS, Repository
+from hindmark.memory.workspace import Workspace
 
 _REFTABLE_LOGS = 30  # each costs a process
 

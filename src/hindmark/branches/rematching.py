@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
+from hindmark.branches.read_refs import Sighting
 from hindmark.memory import branches, threads
-from hindmark.memory.branches import WORK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.branches.read_refs import Sighting
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import WORK, Branch
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 
 def match_threads(workspace: Workspace, seen: Sighting) -> None:

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from hindmark.branches import fingerprints, outcomes, parents, trunks
 from hindmark.git import ancestry, patches
+from hindmark.git.patches import Commit
+from hindmark.git.repository import Repository
 from hindmark.memory import relations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.patches import Commit
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.relations import Relation
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.memory.relations import Relation
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
 
 _REVERTED = "reverted"
 

@@ -5,13 +5,10 @@ from __future__ import annotations
 from hindmark.branches import outcomes
 from hindmark.branches.fingerprints import MAX_OWN, branches_above
 from hindmark.git import ancestry, patches
+from hindmark.git.repository import Repository
 from hindmark.memory import branches, commits, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import Branch
+from hindmark.memory.workspace import Workspace
 
 
 def revive(workspace: Workspace, repository: Repository, branch: Branch) -> bool:

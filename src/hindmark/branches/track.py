@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from hindmark import clock, jsontext, text
-from hindmark.branches import detached, identity, trunks
+from hindmark.branches import detached, identity, rematching, trunks
 from hindmark.branches.read_refs import Sighting
+from hindmark.git.reflog import Entry, Stay
+from hindmark.git.repository import Repository
 from hindmark.memory import branches, threads
-from hindmark.memory.branches import WORK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.reflog import Entry, Stay
-    from hindmark.git.repository import Repository
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import WORK, Branch
+from hindmark.memory.workspace import Workspace
 
 _MAX_MADE = 200
 
@@ -55,8 +51,6 @@ class _Binding:
         episodes = detached.begin(self.journal, seen, self.now)
         trunks.bind(self.workspace, seen, self.now)
         if seen.is_first:
-            from hindmark.branches import rematching
-
             rematching.match_threads(self.workspace, seen)
         origins = [(branch, identity.cut_from(seen, branch, self.trunk.name)) for branch in added]
         for branch, origin in episodes + origins:

@@ -6,16 +6,13 @@ That mostly happens on a forge, so each is also wherever its remote has got to.
 from __future__ import annotations
 
 from hindmark import text
+from hindmark.branches import outcomes
+from hindmark.branches.read_refs import Sighting
 from hindmark.git import branches as refs
 from hindmark.git import facts
 from hindmark.memory import branches, threads
-from hindmark.memory.branches import WORK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.branches.read_refs import Sighting
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.branches import WORK, Branch
+from hindmark.memory.workspace import Workspace
 
 
 def is_long_lived(workspace: Workspace, name: str) -> bool:
@@ -73,8 +70,6 @@ def _make_trunk(
     live = branches.select(journal, "is_live AND name = ?", name)
     heir = live[0] if live else branches.add(journal, name, now)
     if former := threads.get(journal, heir.thread):
-        from hindmark.branches import outcomes
-
         outcomes.absorb(workspace, former, threads.TRUNK, "became the trunk")
     if previous and previous.name in seen.tips:
         branches.update(journal, previous, thread=None, remote_tips=None, examined=None)

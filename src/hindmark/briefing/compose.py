@@ -8,12 +8,9 @@ from hindmark.briefing import handoff, news, selection, state_file, three_lines
 from hindmark.briefing import situation as situations
 from hindmark.context import budget
 from hindmark.language import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.states import State
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.states import State
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _KINDS = {
     1: ("rejection", "todo", "milestone", "goal"),

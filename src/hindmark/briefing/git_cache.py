@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 from hindmark import files, ids, jsontext, text
 from hindmark.git import facts
-from hindmark.git.repository import HEADS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from hindmark.git.repository import Repository
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.git.repository import HEADS, Repository
+from hindmark.memory.workspace import Workspace
+from hindmark.redaction import redact
+from hindmark.store.journal import Journal
 
 _KEY = "git answer "
 _SUBJECT = 200  # characters
@@ -35,8 +32,6 @@ def subjects_ahead(
 
 
 def _subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
-    from hindmark.redaction import redact
-
     found = facts.subjects(repository, own, bases)
     return found and [redact.head(subject, _SUBJECT) for subject in found]
 
@@ -67,8 +62,6 @@ def _kept(
     if before != asked:
         answer = jsontext.storable(ask(repository, *question))
         if answer is not None and workspace.project.is_writable:
-            try:
+            with suppress(TimeoutError):  # it is only asked again
                 journal.put(key, jsontext.dumps([asked, answer]))
-            except TimeoutError:  # it is only asked again
-                pass
     return answer

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.briefing.situation import FADES_AFTER
-from hindmark.briefing.three_lines import Line
+from hindmark.briefing.three_lines import Line, ThreeLines
 from hindmark.memory import handoffs
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.briefing.three_lines import ThreeLines
-    from hindmark.memory.states import State
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.states import State
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _LABELS = ("Phase", "In progress", "Next")
 _ASIDE_ROOM = 500

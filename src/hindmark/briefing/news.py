@@ -6,11 +6,8 @@ from hindmark import clock, text
 from hindmark.briefing.situation import FADES_AFTER
 from hindmark.context import budget
 from hindmark.memory import memories, relations, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.threads import Thread
-    from hindmark.store.journal import Journal
+from hindmark.memory.threads import Thread
+from hindmark.store.journal import Journal
 
 _MOST = 3
 

@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 from hindmark import clock, paths
+from hindmark.config import Settings
+from hindmark.jsontext import Json
 from hindmark.memory.threads import NO_GIT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.config import Settings
-    from hindmark.jsontext import Json
 
 _STATES = {"deleted": "deleted or moved", "lost": "its memory is gone", "off": "turned off"}
 

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from hindmark import clock
 from hindmark.anchors import marks
 from hindmark.context import budget, memory_lines
 from hindmark.memory import memories
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _PINNED = 200
 _OWN_PER_KIND = 10

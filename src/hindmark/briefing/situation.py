@@ -6,18 +6,15 @@ import os
 
 from hindmark import clock
 from hindmark.briefing import git_cache
+from hindmark.capture import test_runs
 from hindmark.git import facts
+from hindmark.git.repository import Repository
+from hindmark.jsontext import Json
 from hindmark.language import words
 from hindmark.memory import sessions, states
-from hindmark.memory.states import CHORES, TALK, WORK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
-    from hindmark.jsontext import Json
-    from hindmark.memory.states import State
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.states import CHORES, TALK, WORK, State
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 FADES_AFTER = 7 * clock.DAY
 _RECENT_SESSIONS = 12
@@ -148,8 +145,6 @@ def _still_red(state: State, later: list[State]) -> list[Json]:
     reruns = [run for other in later for run in other["green"]]
     if not (state["red"] and reruns):
         return state["red"]
-    from hindmark.capture import test_runs
-
     return [
         run
         for run in state["red"]

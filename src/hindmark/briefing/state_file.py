@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from hindmark import clock
+from hindmark.bank.summary import Prepared
+from hindmark.briefing.situation import Standing
 from hindmark.briefing.three_lines import Line, ThreeLines
+from hindmark.jsontext import Json
 from hindmark.memory import states
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.bank.summary import Prepared
-    from hindmark.briefing.situation import Standing
-    from hindmark.jsontext import Json
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _EXTRA = {"blockers": "Blockers", "questions": "Open decisions"}
 _EXTRA_ROOM = 500

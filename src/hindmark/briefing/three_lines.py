@@ -5,20 +5,16 @@ from __future__ import annotations
 from hindmark import clock, text
 from hindmark.anchors import marks
 from hindmark.briefing import git_cache, news
-from hindmark.briefing.situation import FADES_AFTER
+from hindmark.briefing.situation import FADES_AFTER, Situation, Standing
 from hindmark.context import budget, memory_lines
 from hindmark.git import facts
+from hindmark.jsontext import Json
 from hindmark.language import words
 from hindmark.memory import memories, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.briefing.situation import Situation, Standing
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.states import Exchange
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.memories import Memory
+from hindmark.memory.states import Exchange
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _TODOS = 3
 _BRANCH_PREFIXES = frozenset("feat feature fix bugfix hotfix chore wip dev worktree".split())

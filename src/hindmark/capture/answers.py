@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator, Sequence
+
 from hindmark import text
 from hindmark.language import markdown, words
-from hindmark.patterns import Pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
 
 ELSEWHERE = "the turn ended: "  # opens an outcome that is not about what was asked
 
@@ -16,7 +14,7 @@ _CLOSING_LINES = 8
 _CLOSING_STATEMENTS = 4
 _SHORT = 40
 
-_PLEASANTRY = Pattern(
+_PLEASANTRY = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
     r"|all (?:done|set|clean)|clean|i see(?: the \w+)?"
     r"|(?:you raise an? )?(?:great|good|fair|excellent) (?:question|point|catch|idea|call|observation)"
@@ -24,30 +22,30 @@ _PLEASANTRY = Pattern(
     r"|(?:here(?:'s| is| are)|let me|now i (?:have|see|understand)|no response requested)\b"
     r"|(?:\w+ )?(?:summary|changes|overview|results?|what\b)[\w' ]{0,25}:?$)"
 )
-_SUMMARY_LABEL = Pattern(r"(?i)^(?:summary(?: of \w+)?:|\d\.) (?=\S)")
-_DANGLING = Pattern(
+_SUMMARY_LABEL = re.compile(r"(?i)^(?:summary(?: of \w+)?:|\d\.) (?=\S)")
+_DANGLING = re.compile(
     r"(?i)\b(?:fixed|be|is|are|like|with|as|see|now|to|shows?|says?|follows|following|run):$"
 )
-_REMOVED = Pattern(r"(?i)^(?:here\b|what\b).{0,40}\b(removed|deleted|reverted|found|missing):?$")
-_SIGNPOST = Pattern(r"(?i)^\W*(?:how|why|what)\b|\b(?:summary|overview|recap)\b")
-_CHECKS_PASS = Pattern(
+_REMOVED = re.compile(r"(?i)^(?:here\b|what\b).{0,40}\b(removed|deleted|reverted|found|missing):?$")
+_SIGNPOST = re.compile(r"(?i)^\W*(?:how|why|what)\b|\b(?:summary|overview|recap)\b")
+_CHECKS_PASS = re.compile(
     r"(?i)\b(?:tests?|lint\w*|checks?)\b[^.]{0,30}\b(?:pass|clean|green)|^all green"
 )
-_DONE = Pattern(
+_DONE = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|clean)\W+)?(?:all )?(?:done|fixed|pushed|committed|implemented"
     r"|added|updated|created|removed|resolved|i(?:'ve| have) (?:now |successfully )?[a-z]+ed)\b"
 )
-_ABOUT_TO = Pattern(
+_ABOUT_TO = re.compile(
     r"(?i)(?:(?:now|first|so|ok(?:ay)?|good|great),? )?(?:let me(?! know)|let's|i need to|i'm going to"
     r"|(?<=now )i(?:'ll| will| can)|i'll (?:now|start|first|check|look|run))\b"
 )
-_REMAINING_LABEL = Pattern(
+_REMAINING_LABEL = re.compile(
     r"(?i)(?:(?:suggested|recommended|possible) )?(?:next(?: steps?| up)?|remaining(?: \w+)?"
     r"|still (?:to do|open|missing|needed|left|todo|pending)|to-?dos?|left to do|outstanding(?: \w+)?"
     r"|what(?:'s| is)? (?:left|next|remains)(?: to do)?|not (?:yet )?done(?: yet)?)"
     r"(?: \([^)]{0,40}\))?(?::\s*|\s[-–—]\s|$)"
 )
-_REMAINING_SENTENCE = Pattern(
+_REMAINING_SENTENCE = re.compile(
     r"(?i)^(?:next,? (?:i|we|you|is|up)\b|next, |(?:the|my|our) next (?:step|thing|task)|next step"
     r"|what remains|the remaining (?:work|step|task)|the only (?:thing|step) (?:left|remaining)"
     r"|you(?:'ll| will| may| might| still)+ (?:also |still )?(?:need|want|have) to|tomorrow\b)"
@@ -55,21 +53,21 @@ _REMAINING_SENTENCE = Pattern(
     r"|left to do|(?:i|we) (?:haven't|have not|didn't|did not) (?:yet|get to|started)"
     r"|not yet (?:implemented|done|wired|handled|written)|(?:is|comes) next\b)"
 )
-_HANDOVER = Pattern(
+_HANDOVER = re.compile(
     r"(?i)(?<!not )(?<!n't )(?<!not yet )\bready (?:to (?:commit|merge|push|ship)|to be (?:committed|merged)"
     r"|for (?:you to|merge|merging))\b"
 )
-_VERDICT = Pattern(
+_VERDICT = re.compile(
     r"(?i)(?:(?:short answer|bottom line|in short|tl;dr|verdict|conclusion|(?:my )?recommendation): \S"
     r"|i(?:'d| would)? (?:recommend|suggest|skip|lean|go with|keep|leave)\b|my recommendation is)"
 )
-_ASKS_LEAVE = Pattern(r"(?i)(?:(?:do you )?want me|would you like|shall (?:i|we)|should i)\b")
-_NOTHING = Pattern(r"(?i)(?:no|none|nothing)\b")
-_COURTESY = Pattern(
+_ASKS_LEAVE = re.compile(r"(?i)(?:(?:do you )?want me|would you like|shall (?:i|we)|should i)\b")
+_NOTHING = re.compile(r"(?i)(?:no|none|nothing)\b")
+_COURTESY = re.compile(
     r"(?i)anything else|what (?:else|next)|what would you like (?:me )?to (?:do|work on|tackle)"
     r"|how can i help|make sense\?|any (?:other )?questions"
 )
-_OFFER = Pattern(
+_OFFER = re.compile(
     r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we| for you)?(?: to)?"
     r" (?:go ahead and |stage and |be )?(?:commit(?:ted)?|push)\b"
 )
@@ -84,7 +82,7 @@ _DOUBT_TRIGGERS = (
     "guess",
     "caveat",
 )
-_DOUBT = Pattern(
+_DOUBT = re.compile(
     r"(?i)\b(?:i(?:'m| am) (?:not (?:\w+ |100% )?(?:sure|certain)|un(?:sure|certain)|assuming|guessing)"
     r"|(?:it's|it is|remains) (?:still )?(?:unclear|not clear) (?:whether|if|why|how)|i assumed?\b"
     r"|i (?:haven't|have not|couldn't|could not|can't|cannot|didn't|did not|was(?:n't| not) able to)"
@@ -92,7 +90,7 @@ _DOUBT = Pattern(
     r"|(?:haven't|have not|couldn't|could not|didn't|did not) run (?:\w+ ){0,3}tests"
     r"|tests (?:were |have |are )?(?:not|n't) (?:been )?run|(?:one|a) caveat)"
 )
-_STUCK = Pattern(
+_STUCK = re.compile(
     r"(?i)\b(?:i (?:couldn't|could not|can't|cannot|was unable)|still (?:fail|broken|red)|blocked"
     r"|did(?:n't| not) work|gave up|is red|(?:is|are) failing|partial(?:ly)?|half)"
 )

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+from collections.abc import Callable
+
 from hindmark import shell
 from hindmark.capture import test_runs
-from hindmark.patterns import Pattern
+from hindmark.clients.activity import Tool
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from hindmark.clients.activity import Tool
-    from hindmark.jsontext import Json
-
 _MAX_PATHS = 50
-_COMMIT_LINE = Pattern(r"(?m)^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ([^\n]*)")
-_SWITCHED = Pattern(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)'$")
+_COMMIT_LINE = re.compile(r"(?m)^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ([^\n]*)")
+_SWITCHED = re.compile(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)'$")
 
 
 def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
@@ -55,7 +53,7 @@ def _git(arguments: list[str], output: str, failed: bool, documents: list[str]) 
         if not failed and "nothing to commit" not in output and (is_quiet or not output.strip()):
             return {"committed": {"subject": _subject(arguments, documents)}}
     elif arguments[:1] in (["checkout"], ["switch"]):
-        for option, name in zip(arguments, arguments[1:], strict=False):
+        for option, name in itertools.pairwise(arguments):
             if option in ("-b", "-B", "-c", "-C") and (not failed or _SWITCHED.search(output)):
                 return {"switched": name, "branched": True}
         if switched := _SWITCHED.search(output):

@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import Any, TypedDict
 
 from hindmark import ids, text
+from hindmark.capture import answers, commands
+from hindmark.clients.activity import Activity, Tool
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
+from hindmark.store.project import Project
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypedDict
 
-    from hindmark.clients.activity import Activity, Tool
-    from hindmark.jsontext import Json
-    from hindmark.store.project import Project
-
-    class Draft(TypedDict):
-        keys: list[str]  # the first gives the step its id; under any of them it is already known
-        session: str
-        origin: str
-        time: int
-        branch: str | None
-        commit: str | None
-        data: Json
+class Draft(TypedDict):
+    keys: list[str]  # the first gives the step its id; under any of them it is already known
+    session: str
+    origin: str
+    time: int
+    branch: str | None
+    commit: str | None
+    data: Json
 
 
 PROSE_LIMIT = 8_000
@@ -60,8 +58,6 @@ def of(activity: Activity, project: Project) -> Draft | None:
         data = {"step": step, "action": action, "text": words} if words else None
         keys = _keys(activity, words)
     elif activity.kind in ("remark", "thought"):
-        from hindmark.capture import answers
-
         doubts = answers.doubts(activity.text) if answers.may_doubt(activity.text) else []
         data = (
             {"step": "THINK", "action": "doubt", "text": prose(" ".join(doubts))}
@@ -134,8 +130,6 @@ def _meaning(tool: Tool, is_here: Callable[[str], bool]) -> Json | None:
             about = f"`{tool.text.strip().partition(chr(10))[0]}`"
         return {"step": "NOTE", "action": "denial", "text": tool.denial, "denied": about}
     if tool.action == "command":
-        from hindmark.capture import commands
-
         return commands.describe(tool, is_here)
     if tool.failed:  # a missing file or a mistyped edit changes nothing
         return None

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, ids
 from hindmark.capture import recoveries, signals, turns
 from hindmark.capture.signals import Finding
 from hindmark.language import words
 from hindmark.memory import fold, memories, projection, sessions, steps
+from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-if TYPE_CHECKING:
-    from hindmark.memory.workspace import Workspace
 
 _SESSIONS_FOR_A_LESSON = 3
 _NEGATIONS = frozenset(("don", "dont", "not", "never", "avoid", "stop", "no"))

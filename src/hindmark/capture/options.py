@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
+import re
+
 from hindmark import text
 from hindmark.capture import requests
 from hindmark.language import markdown
-from hindmark.patterns import Pattern
 
-_NAMED = Pattern(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")
-_LETTERED = Pattern(r"\(?([A-F1-6])[.):]\s+(.+)")
-_ALTERNATIVES = Pattern(
+_NAMED = re.compile(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")
+_LETTERED = re.compile(r"\(?([A-F1-6])[.):]\s+(.+)")
+_ALTERNATIVES = re.compile(
     r"(?i)\b(?:options?|approach(?:es)?|alternatives?|ways|prefer(?:ence)?|either)\b|^which\b"
     r"|\bwhich\b[^.]*\?"
 )
-_MENU_LEAD = Pattern(r"(?i)(?:(?:do you )?want|would you like|shall|should) (?:me to|i|we):$")
+_MENU_LEAD = re.compile(r"(?i)(?:(?:do you )?want|would you like|shall|should) (?:me to|i|we):$")
 _LINES_AFTER_A_MENU = 6
-_PICK = Pattern(
+_PICK = re.compile(
     r"(?i:(?:(?:let'?s|i(?:'d| would)?|we|can (?:you|we)|think|it|to|do|go|with|for|use|try|like|prefer"
     r"|pick|take|choose|implement|should|please|just|the)\s+){0,7}(?:option\s+|approach\s+|#)?)"
     r"([A-F1-6]|(?<=option )[a-f]|[a-f]$)(?=$|[\s,.!;:)])(?![.,]\d)"
 )
-_SEVERAL = Pattern(
+_SEVERAL = re.compile(
     r"(?i)\s*(?:(?:,|and|\+|&|or)\s*(?:option\s+)?(?-i:[A-F1-6])\b|too\b|as well|also\b)"
 )
-_ENDS_PICK = Pattern(
+_ENDS_PICK = re.compile(
     r"(?i)\s*(?:$|[,.!;:)-]|(?:for|please|then|but|and|because|since|is|sounds|seems)\b)"
 )
-_DESCRIPTION = Pattern(r" [-–—] |: ")
-_REASON = Pattern(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
+_DESCRIPTION = re.compile(r" [-–—] |: ")
+_REASON = re.compile(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
 
 
 class Choice:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from hindmark import text
+from hindmark.capture.drafts import Draft
 from hindmark.memory import branches, projection, steps, threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import spool
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from hindmark.capture.drafts import Draft
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 
 def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import ids, shell, text
 from hindmark.language import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.memory.steps import Step
-    from hindmark.store.journal import Journal
+from hindmark.memory.steps import Step
+from hindmark.store.journal import Journal
 
 _WITHIN = 60  # steps; after more, what followed says little about the error
 _LINES = 3

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from hindmark import text
 from hindmark.language import markdown, words
-from hindmark.patterns import Pattern, first_group
 
 REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
 
@@ -35,40 +36,44 @@ _CHORE_COMPANY = frozenset(
 )
 _ABOUT_GIT = frozenset(("origin", "branch", "upstream", "main", "master"))
 _AUTHORING = frozenset("add fix implement create write remove delete refactor rename build".split())
-_WRITING_TESTS = Pattern(r"(?i)\b(?:add|write|create) (?:\w+ ){0,2}tests?\b")
-_PAPERWORK = Pattern(
+_WRITING_TESTS = re.compile(r"(?i)\b(?:add|write|create) (?:\w+ ){0,2}tests?\b")
+_PAPERWORK = re.compile(
     r"(?i)^\W*(?:\w+\W+){0,3}(?:(?:file|open|create|raise) an? (?:\w+ )?(?:issue|ticket)"
     r"|(?:update|write|edit) the (?:pr|pull request) (?:description|title))\b"
 )
-_ROUTINE = Pattern(
+_ROUTINE = re.compile(
     r"(?i)^\W*(?:\w+\W+){0,3}(?:re-?)?run (?:all |the )*(?:\w+ )?(?:tests?|suite|build)\b"
 )
-_FILLER = Pattern(
+_FILLER = re.compile(
     r"(?i)^(?:(?:ok(?:ay)?|so|hm+|um+|erm|ah|oh|hey|hi|well|yeah|yep|yes|great|good|cool|nice|"
     r"thanks|perfect|alright|now|and|but|also|then|please|sorry|question)\b[\s,.:!-]+){1,6}"
 )
-_ASKING = Pattern(
+_ASKING = re.compile(
     r"(?i)^(?:(?:can|could|would|will) (?:you|we) (?:please )?"
     r"(?:explain|show|tell|list|describe|summari[sz]e|remind)\b|(?:what|why|how|where|when|who|which"
     r"|explain|is|are|was|were|does|did|has|have (?:we|you|i)|do (?:we|you|i)|isn't|should)\b)"
 )
-_WANTING = Pattern(
+_WANTING = re.compile(
     r"(?i)\b(?:(?:can|could|would) (?:you|we)|please|let'?s|i(?:'d| would)? (?:like|want|need)"
     r"|we (?:should|need|could)|should be|consider)\b|\?$"
     r"|^(?:add|fix|make|write|update|remove|change|implement|investigate|create|use|move)\b"
 )
-_NOISE = Pattern(r"(?i)^(?:(?:low|medium|high|critical) severity|\[(?:image|pasted text)[^\]]*\])$")
-_LONG_PATH = Pattern(r"(?<![\w:/.~})-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
-_GENERIC_HEADING = Pattern(
+_NOISE = re.compile(
+    r"(?i)^(?:(?:low|medium|high|critical) severity|\[(?:image|pasted text)[^\]]*\])$"
+)
+_LONG_PATH = re.compile(r"(?<![\w:/.~})-])@?~?(?:/[\w.@-]+){2,}/([\w.@-]+)")
+_GENERIC_HEADING = re.compile(
     r"(?i)(?:implementation )?(?:plan|context|summary|overview|goal|problem|background|objective)s?:?$"
 )
-_APPROACH = Pattern(r"(?i)(?:chosen |proposed )?(?:approach|design|decisions?|solution|strategy)\b")
-_AIM = Pattern(r"(?i)(?:summary|overview|goal|objective)s?\b")
-_DECIDING = Pattern(
+_APPROACH = re.compile(
+    r"(?i)(?:chosen |proposed )?(?:approach|design|decisions?|solution|strategy)\b"
+)
+_AIM = re.compile(r"(?i)(?:summary|overview|goal|objective)s?\b")
+_DECIDING = re.compile(
     r"(?i)(?:[\w-]+: )?(?:add|adopt|change|convert|drop|introduce|keep|make|merge|migrate|move|remove"
     r"|rename|replace|rewrite|split|store|switch|use)\b"
 )
-_PLAN_LABEL = Pattern(
+_PLAN_LABEL = re.compile(
     r"(?i)^(?:implementation )?plan(?: to|:| [-–—])\s*|\s+(?:[-–—] )?(?:implementation )?plan$"
 )
 
@@ -121,7 +126,7 @@ def gist(prompt: str, limit: int = 200) -> str:
         return f"Implement the plan: {plan_title(plan)}"
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
     own = [line for line in found if line.role not in ("quote", "row")] or found
-    said = [_LONG_PATH.sub(first_group, s) for line in own for s in markdown.sentences(line.text)]
+    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in markdown.sentences(line.text)]
     said = [_FILLER.sub("", said[0]), *said[1:]] if said else [text.one_line(prompt.strip("`"))]
     whole = " ".join(said).strip() or text.one_line(prompt)
     if len(whole) <= limit:

@@ -5,6 +5,7 @@ Each is found by the shape of the exchange, since phrases such as "instead of" a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,45 +15,44 @@ from hindmark.capture.turns import Turn
 from hindmark.jsontext import as_list, as_object, as_text
 from hindmark.language import markdown
 from hindmark.memory.steps import Step
-from hindmark.patterns import Pattern
 
-_REFUSAL = Pattern(
+_REFUSAL = re.compile(
     r"(?i)(?:no+|nope|nah)\b[\s,.!:;-]+(?!problem|worries|idea|rush)|(?=don'?t\b|do not\b)"
 )
-_PUT_OFF_HEADING = Pattern(
+_PUT_OFF_HEADING = re.compile(
     r"(?i)(?:deferred|follow-?ups?|future work|for later|left for later)(?: (?:work|items?|tasks?))?"
     r"(?: \([^)]{0,60}\))?:?$"
 )
-_PUT_OFF = Pattern(
+_PUT_OFF = re.compile(
     r"(?i)(?:let'?s |we(?:'ll| will| can) )?(?:leave|defer|postpone|park|do|handle|tackle|fix) "
     r"(.{8,160}?) (?:(?:for |until )?later|(?:in|for|to) (?:a|another|the next) (?:\w+[ -]){0,2}(?:up|pr))\W*$"
 )
-_MENDING = Pattern(
+_MENDING = re.compile(
     r"(?i)review\b|(?:fix|address|resolve|add)\b.{0,80}\b(?:review|issues|comments|feedback|tests?|lint\w*|conflicts?)\b"
 )
-_REWORDING = Pattern(
+_REWORDING = re.compile(
     r"(?i)(?:update|improve|reword|clarify|fix)\b.{0,80}\b(?:messages?|wording|typos?|docs|readme)$"
 )
-_ADOPTING = Pattern(r"(?i)(?:[\w-]+: )?(?:adopt|drop|keep|migrate|store|switch|use)\b")
+_ADOPTING = re.compile(r"(?i)(?:[\w-]+: )?(?:adopt|drop|keep|migrate|store|switch|use)\b")
 # Between ways that have names in words. One name in the code for another is only an edit.
-_CONTRAST = Pattern(
+_CONTRAST = re.compile(
     r"(?i)\b(?:instead of|rather than|in favou?r of|because) \w"
     r"|\b(?:from \w[^.]{0,60} to|replace \w[^.]{0,60} with) \w"
 )
-_HOW_MUCH_NOW = Pattern(r"(?i)\b(?:quick (?:fix|win)|for now|(?:phase|step) \d|effort)\b")
-_WHAT_NOW = Pattern(
+_HOW_MUCH_NOW = re.compile(r"(?i)\b(?:quick (?:fix|win)|for now|(?:phase|step) \d|effort)\b")
+_WHAT_NOW = re.compile(
     r"(?i)\b(?:you prefer|would you like|your preference|sounds? (?:good|right|best))"
 )
-_ERRAND = Pattern(
+_ERRAND = re.compile(
     r"(?i)\b(?:subagents?|this session|investigate|debugging|what next|start with|tackle)\b"
 )
-_RUNS_A_COMMAND = Pattern(
+_RUNS_A_COMMAND = re.compile(
     r"(?i)^(?:(?:re-?)?run|reset|restart|restore|retry|clear|kill)\b.{0,40}`\w+ [^`]+`"
 )
-_NOT_NOW = Pattern(
+_NOT_NOW = re.compile(
     r"(?i)\b(?:for now|(?:not|just) now|yet|later|(?:let'?s|we'll|wait and) (?:see|wait))\b"
 )
-_STANDING = Pattern(
+_STANDING = re.compile(
     r"(?i)(?:always|never|don'?t|do not|make sure|remember to|be sure|use|prefer|avoid|keep|stop"
     r"|no more|only use|from now on)\b"
 )

@@ -6,16 +6,11 @@ from hindmark import text
 from hindmark.capture import answers, options, requests, test_runs, topic
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.capture.turns import Turn
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.language import markdown
-from hindmark.memory.states import CHORES, IDLE, TALK, WORK
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.capture.turns import Turn
-    from hindmark.jsontext import Json
-    from hindmark.memory.states import Exchange, State
-    from hindmark.memory.steps import Step
+from hindmark.memory.states import CHORES, IDLE, TALK, WORK, Exchange, State
+from hindmark.memory.steps import Step
 
 _COURTESY = 120  # the longest answer that may be no more than "you're welcome"
 _EARLIER_TURNS = 4

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
+from hindmark.capture import state, turns
 from hindmark.memory import sessions, states, steps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 
 def catch_up(journal: Journal, limit: int = -1) -> None:
@@ -16,8 +14,6 @@ def catch_up(journal: Journal, limit: int = -1) -> None:
 
 def _summarise(journal: Journal, session: sessions.Session) -> None:
     # Loaded here, since a hook that finds every state ready needs none of it.
-    from hindmark.capture import state, turns
-
     grouped = turns.by_thread(turns.split(steps.made_here(journal, session.id)))
     inferred = {
         thread: state.infer(

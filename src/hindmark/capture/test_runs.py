@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
 
-from hindmark.patterns import Pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.shell import Command
+from hindmark.jsontext import Json
+from hindmark.shell import Command
 
 _JUDGED_CHARACTERS = 60_000
 
@@ -29,44 +27,46 @@ _NOT_RUNNING = frozenset(
     --version --help --collect-only --co -c""".split()
 )
 _FILTERS = ("-k", "-m", "-run", "-t", "--grep", "--filter", "--lf", "--testNamePattern", "-tags")
-_TEST_WORD = Pattern(r"(?:^|[-_:./])(?:tests?|specs?|e2e)(?:$|[-_:.])|^(?:test|runtests)")
+_TEST_WORD = re.compile(r"(?:^|[-_:./])(?:tests?|specs?|e2e)(?:$|[-_:.])|^(?:test|runtests)")
 
 # Each runner's closing line, where `failed` and `passed` are counts.
 _SUMMARIES = (
-    Pattern(  # pytest, jest, vitest, cargo, playwright, nextest
+    re.compile(  # pytest, jest, vitest, cargo, playwright, nextest
         r"(?m)^[= \t]{0,200}(?:Tests:?\s{1,9}|test result: \w+\. |Summary.{0,40}run: )?"
         r"(?=\d+ (?:passed|failed|errors? in|skipped|deselected|warnings?,))(?P<counts>[^\n]{0,200})"
     ),
-    Pattern(r"(?m)^FAILED \((?:failures|errors)=(?P<failed>\d+)"),  # unittest
-    Pattern(r"(?m)^Ran (?P<passed>[1-9]\d*) tests? in .{1,20}\s{1,4}OK"),
-    Pattern(r"(?m)^ {0,9}(?:(?P<passed>\d+) passing|(?P<failed>\d+) failing)\b"),  # mocha
-    Pattern(r"(?m)^(?:#|ℹ) (?:pass (?P<passed>\d+)|fail (?P<failed>\d+))$"),  # node
-    Pattern(  # rspec, minitest, ExUnit
+    re.compile(r"(?m)^FAILED \((?:failures|errors)=(?P<failed>\d+)"),  # unittest
+    re.compile(r"(?m)^Ran (?P<passed>[1-9]\d*) tests? in .{1,20}\s{1,4}OK"),
+    re.compile(r"(?m)^ {0,9}(?:(?P<passed>\d+) passing|(?P<failed>\d+) failing)\b"),  # mocha
+    re.compile(r"(?m)^(?:#|ℹ) (?:pass (?P<passed>\d+)|fail (?P<failed>\d+))$"),  # node
+    re.compile(  # rspec, minitest, ExUnit
         r"(?m)^(?P<passed>\d+) (?:examples?|tests?|runs),(?: \d+ assertions,)? (?P<failed>\d+) fail"
     ),
-    Pattern(r"Tests run: (?P<passed>\d+), Failures: (?P<failed>\d+)(?![^\n]{0,80}Time)"),  # maven
-    Pattern(r"- Failed: {1,9}(?P<failed>\d+), Passed: {1,9}(?P<passed>\d+)"),  # dotnet
-    Pattern(r"(?m)^\d+ tests? completed, (?P<failed>\d+) failed"),  # gradle
+    re.compile(
+        r"Tests run: (?P<passed>\d+), Failures: (?P<failed>\d+)(?![^\n]{0,80}Time)"
+    ),  # maven
+    re.compile(r"- Failed: {1,9}(?P<failed>\d+), Passed: {1,9}(?P<passed>\d+)"),  # dotnet
+    re.compile(r"(?m)^\d+ tests? completed, (?P<failed>\d+) failed"),  # gradle
 )
-_COUNT = Pattern(r"(\d+) (passed|failed|error)")
-_GO_FAILURE = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?--- FAIL: (\S+)")
-_BROKEN = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:FAIL(?:ED|URES!)?(?:\s|$)|panic: )")
-_GO_SUCCESS = Pattern(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:ok {1,4}\t|PASS$|OK \(\d+ tests?)")
-_FAILED_NAME = Pattern(r"(?m)^(?:FAILED|FAIL:|ERROR) (\w[^\s(]{2,200})")
-_CRASH = Pattern(r"(?m)^(?:Traceback \(most|\w{0,40}Error\b|error(?:\[E\d+\])?:)")
+_COUNT = re.compile(r"(\d+) (passed|failed|error)")
+_GO_FAILURE = re.compile(r"(?m)^(?:\[[\w:-]{1,40}\] )?--- FAIL: (\S+)")
+_BROKEN = re.compile(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:FAIL(?:ED|URES!)?(?:\s|$)|panic: )")
+_GO_SUCCESS = re.compile(r"(?m)^(?:\[[\w:-]{1,40}\] )?(?:ok {1,4}\t|PASS$|OK \(\d+ tests?)")
+_FAILED_NAME = re.compile(r"(?m)^(?:FAILED|FAIL:|ERROR) (\w[^\s(]{2,200})")
+_CRASH = re.compile(r"(?m)^(?:Traceback \(most|\w{0,40}Error\b|error(?:\[E\d+\])?:)")
 
-_NONE_RAN = Pattern(
+_NONE_RAN = re.compile(
     r"(?m)^[= ]{0,200}(?:no tests ran|\d+ (?:skipped|deselected|warnings?)\b.* in \d)"  # pytest
     r"|^Ran \d+ tests? in "  # unittest, whose skipped tests are counted apart
     r"|No test(?:s| files) found|\bTests:? +(?:\d+ (?:skipped|todo)|0 total|no tests)"  # jest, vitest
     r"|\[no test(?: files|s to run)\]|^\t\S+\t+coverage: 0\.0%|matched no packages"  # go
     r"|^running 0 tests|^test result: ok\. 0 passed"  # cargo
 )
-_SOME_RAN = Pattern(
+_SOME_RAN = re.compile(
     r"(?m)\b[1-9]\d* (?:x?passed|x?failed|passing|failing|errors?)\b|--- (?:PASS|FAIL)|^FAIL"
     r"|^ok\s(?!.*\[no tests to run\])"
 )
-_UNITTEST_COUNTS = Pattern(r"(?m)^Ran (\d{1,9}) tests? in .*\s+(?:.*skipped=(\d{1,9}))?")
+_UNITTEST_COUNTS = re.compile(r"(?m)^Ran (\d{1,9}) tests? in .*\s+(?:.*skipped=(\d{1,9}))?")
 
 
 def ran_nothing(output: str) -> bool:
@@ -182,7 +182,7 @@ def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
     """A run's words as its suite, the paths that it names, and its filters."""
     words = str(run.get("command")).split() or [""]
     suite, targets, filters = words[:1], [], []
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in itertools.pairwise(words):
         if word in _RUNNERS:
             suite.append(word)
         elif before in _FILTERS or (word.partition("=")[0] in _FILTERS and word != "-m"):

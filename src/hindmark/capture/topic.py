@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from hindmark import text
 from hindmark.capture import answers, requests
 from hindmark.capture.requests import BARE, QUESTION, REQUEST
+from hindmark.capture.turns import Turn
 from hindmark.language import markdown, words
-from hindmark.patterns import Pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.capture.turns import Turn
 
 _ENOUGH_WORDS = 4
 _COMPARED_WORDS = 25
 _COMPARED_CHARACTERS = 3_000
 _CANDIDATES = 40
-_PULL_REQUEST = Pattern(r"(?i)\b(?:pr|pull request|mr) ?[#!]\d+")
+_PULL_REQUEST = re.compile(r"(?i)\b(?:pr|pull request|mr) ?[#!]\d+")
 
 
 def of(turns: list[Turn]) -> str:

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
 
 from hindmark import ids, jsontext, paths, text
 from hindmark.capture import drafts, record
 from hindmark.clients import adapters, lines
+from hindmark.clients.activity import Activity
+from hindmark.clients.reading import Opening
 from hindmark.git.checkouts import Checkouts
 from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor, Message
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
-    from hindmark.clients.reading import Opening
-    from hindmark.memory.workspace import Workspace
 
 MESSAGE_LIMIT = 100_000
 _BATCH_ITEMS = 300  # keeps each hold on the journal short, for hooks that are waiting

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from hindmark.capture import requests
-from hindmark.patterns import Pattern
+import re
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.steps import Step
+from hindmark.capture import requests
+from hindmark.memory.steps import Step
 
 # What a client prints in the model's place when a request fails. A hook gets it as the answer.
-_CLIENT_ERROR = Pattern(
+_CLIENT_ERROR = re.compile(
     r"\[?API Error(?: \(.{1,80}\))?(?:: (?:\d{3}(?: (?:[{<A-Z]|status code).*)?|\D.*))?$"
     r"|(?:Prompt is too long|Request timed out|Credit balance is too low|Invalid API key"
     r"|Not logged in|You've hit your (?:\w+ )?limit|(?:Claude AI usage|5-hour|Weekly) limit reached)"

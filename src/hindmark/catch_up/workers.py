@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import json
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -50,8 +51,6 @@ def _here(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
 
 def _elsewhere(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
     """The worker prints the bytes that it has read, and then its report."""
-    import subprocess
-
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, backlog.project.root]
     with subprocess.Popen(command + ["rebuild"] * rebuild, stdout=subprocess.PIPE) as worker:
         for said in map(json.loads, worker.stdout or ()):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
@@ -13,12 +13,10 @@ from hindmark.actions import callers
 from hindmark.bank.findings import Finding
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.setup import bank_init
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 app = App(name="bank", help="Keep the project's memory files short and true.")
 

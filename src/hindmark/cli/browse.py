@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from hindmark import ids, text
-from hindmark.actions import callers, items
+from hindmark.actions import briefs, callers, commits, items
+from hindmark.actions import thread_graph as graphs
 from hindmark.cli import output
+from hindmark.cli.graph import draw
+from hindmark.cli.options import AsJson, Limit, Thread
 from hindmark.cli.output import Cell
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.cli.options import AsJson, Limit, Thread
-    from hindmark.jsontext import Json
-
 
 _LISTED = 100
 _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "goal": "cyan"}
@@ -38,12 +37,8 @@ def brief(
         As it stood when this commit was made.
     """
 
-    from hindmark.actions import briefs
-
     def compose(workspace: Workspace) -> Json:
         if at is not None:
-            from hindmark.actions import commits
-
             return commits.brief_at(workspace, at, depth, thread)
         chosen = items.thread_named(workspace, thread)
         is_here = chosen.id == items.thread_named(workspace, None).id
@@ -133,9 +128,6 @@ def log(
     graph
         Draw all threads instead, with their prompts, milestones, commits, forks and landings.
     """
-    from hindmark.actions import thread_graph as graphs
-    from hindmark.cli.graph import draw
-
     source = graphs.rows if graph else items.log
     listing = opening.use(callers.of_command(), lambda w: source(w, thread, limit or 50))
     if json:

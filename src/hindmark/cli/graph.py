@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import ids, text
 from hindmark.cli import layout, output
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 _MARKS = {"milestone": "◆", "rejection": "✗", "commit": "●", "landing": "◉"}
 _STYLES = {"milestone": "bold", "rejection": "red", "landing": "green", "fork": "dim"}

@@ -12,7 +12,7 @@ from hindmark import text
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
-from hindmark.setup import guard_switches
+from hindmark.setup import doctor, guard_probes, guard_switches
 from hindmark.store import project as projects
 
 app = App(name="guard", help="Rules that hooks enforce: secret files, tests, the state file.")
@@ -73,8 +73,6 @@ def _report(name: str, wanted: bool) -> None:
 @app.command(sort_key=3)
 def check(name: Name | None = None, /, *, json: AsJson = False) -> int:
     """Prove each guard on this machine: through the installed hook, in a scratch project."""
-    from hindmark.setup import doctor, guard_probes
-
     here = guard_switches.listing(_here())
     checks = list(guard_probes.check(_here(), [name] if name else list(here)))
     if json:

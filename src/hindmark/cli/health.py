@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from hindmark import paths, text
 from hindmark.actions import callers
-from hindmark.cli import output
+from hindmark.cli import output, share, status_line
 from hindmark.cli.options import AsJson
 from hindmark.cli.output import Cell
+from hindmark.jsontext import Json
+from hindmark.memory import threads
+from hindmark.setup import demo as friday
+from hindmark.setup import doctor as clinic
+from hindmark.setup import install
+from hindmark.setup import status as summary
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _STATUS_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 
 def demo() -> None:
     """Play a short Friday in a scratch folder, and print Monday's briefing."""
-    from hindmark.setup import demo as friday
-
     output.say("Friday, on the branch feat/jwt\n", "bold")
     briefing = friday.play(lambda line: output.prose(f"  {line}", hang=8))
     output.say("\nMonday: a new session is told this before you type a word\n", "bold")
@@ -38,15 +38,8 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         On one line instead, for a client's status line or a shell's prompt.
     """
     if line and not json:
-        from hindmark.cli import status_line
-
         status_line.show()
         return
-    from hindmark.cli import share
-    from hindmark.memory import threads
-    from hindmark.setup import install
-    from hindmark.setup import status as summary
-
     caller = callers.of_command()
     project = projects.locate(caller.folder)
     settings = project.settings()
@@ -103,8 +96,6 @@ def doctor(*, fix: bool = False, json: AsJson = False) -> int:
     fix
         First repair the installed hooks, rebuild damaged stores, and clear the error log.
     """
-    from hindmark.setup import doctor as clinic
-
     project = projects.locate(callers.working_folder())
     for repair in clinic.fix(project) if fix else ():
         output.note(f"Fixed: {repair}")

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hindmark import ids, text
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.sharing import held
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _VERDICTS = {"accept": (held.accept, "Accepted"), "drop": (held.drop, "Dropped")}
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from cyclopts import App
+from cyclopts.help import HelpEntry, HelpPanel
+
 from hindmark.cli import output
 
 if TYPE_CHECKING:
-    from cyclopts import App
-    from cyclopts.help import HelpEntry, HelpPanel
     from rich.console import Console, ConsoleOptions
 
 _TITLES = {"Parameters": "Options"}

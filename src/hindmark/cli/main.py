@@ -7,7 +7,7 @@ import os
 import sys
 
 from hindmark import paths
-from hindmark.cli import output, plain
+from hindmark.cli import output, pager, parser
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
 
@@ -26,7 +26,7 @@ def run(arguments: list[str]) -> int:
         arguments = [*arguments[1:], "--help"]
     try:
         with _paging(arguments):
-            status = _call(arguments)
+            status = parser.run(arguments)
         sys.stdout.flush()
         return int(status or 0)
     except HindmarkError as error:
@@ -48,19 +48,9 @@ def run(arguments: list[str]) -> int:
     return FAILED
 
 
-def _call(arguments: list[str]) -> int | None:
-    if call := plain.read(arguments):
-        return call()
-    from hindmark.cli import parser
-
-    return parser.run(arguments)
-
-
 def _paging(arguments: list[str]) -> contextlib.AbstractContextManager[None]:
     words = " ".join(arguments[:2])
     only_shows = words in _PAGED or words.partition(" ")[0] in _ALWAYS_PAGED
     if not (only_shows and sys.stdout.isatty()):
         return contextlib.nullcontext()
-    from hindmark.cli import pager
-
     return pager.when_long()

@@ -18,5 +18,3 @@ Reason = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Said = Annotated[
     str, Parameter(allow_leading_hyphen=True, help="One statement, or - to read it from stdin.")
 ]
-
-TYPES = {name: value for name, value in globals().items() if hasattr(value, "__metadata__")}

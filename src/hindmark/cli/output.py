@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import shutil
 import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -28,8 +30,6 @@ def room() -> int | None:
     """A terminal's columns. In a pipe, nothing is wrapped or cut."""
     if not sys.stdout.isatty():
         return None
-    import shutil
-
     return shutil.get_terminal_size().columns
 
 
@@ -89,8 +89,6 @@ def note(line: str) -> None:
 
 def as_json(value: object) -> None:
     """Indented for a terminal. A pipe gets one line, which is several times quicker to write."""
-    import json
-
     indent = 2 if sys.stdout.isatty() else None
     # JSON escapes C0 controls by itself, but not the other characters that steer a terminal.
     spelled = json.dumps(value, ensure_ascii=False, indent=indent)

@@ -8,6 +8,8 @@ import math
 import os
 import re
 import shutil
+import signal
+import subprocess
 import sys
 from collections.abc import Iterator
 
@@ -59,9 +61,6 @@ def _is_long(shown: str) -> bool:
 
 def _page(pager: str, shown: str) -> bool:
     """Whether the pager could be run."""
-    import signal
-    import subprocess
-
     environment = {"LESS": _LESS} | dict(os.environ)
     # Ctrl-C is the pager's: it ends a search there.
     before = signal.signal(signal.SIGINT, lambda *_: None)

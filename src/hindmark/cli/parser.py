@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import sys
-
 from cyclopts import App, CycloptsError, Group, Parameter, UnusedCliTokensError
 
-from hindmark.cli import commands, help, options, output, plain
+from hindmark.cli import commands, help, output
 
 MISUSED = 2
 
@@ -46,8 +44,6 @@ def _add(app: App, name: str, group: Group, order: int) -> None:
         command.group, command.sort_key = (group,), order
         app.command(command)
         return
-    if plain.covers(name):  # its signature names these without importing them
-        vars(sys.modules[command.__module__]).update(options.TYPES)
     app.command(command, name=name, group=group, sort_key=order)
 
 

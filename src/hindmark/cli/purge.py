@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import callers
@@ -15,10 +14,8 @@ from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import find, places, session, sweep
 from hindmark.purge import text as purge_text
+from hindmark.store.needle import Needle
 from hindmark.upkeep import opening, transcripts
-
-if TYPE_CHECKING:
-    from hindmark.store.needle import Needle
 
 _NOUNS = {
     "memories": ("memory", "memories"),

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, ids, paths, text
 from hindmark.actions import callers
+from hindmark.actions import explain as explaining
 from hindmark.actions import search as searching
 from hindmark.cli import output
+from hindmark.cli.options import AsJson, Limit, Words
 from hindmark.hints import lines
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.cli.options import AsJson, Limit, Words
-    from hindmark.jsontext import Json
 
 
 def search(
@@ -89,8 +86,6 @@ def skills(*prompt: Words, json: AsJson = False) -> None:
         What you might type in a session.
     """
     caller, said = callers.of_command(), " ".join(prompt) if prompt else None
-    from hindmark.actions import explain as explaining
-
     listing = opening.use(caller, lambda w: explaining.skill_listing(w, said, caller.folder))
     if json:
         output.as_json(listing)
@@ -119,8 +114,6 @@ def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
     session
         Its id, or any unique start of it. The default is this session, or else the latest.
     """
-    from hindmark.actions import explain as explaining
-
     found = opening.use(callers.of_command(), lambda w: explaining.injections(w, session))
     if json:
         output.as_json(found)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import ids, text
 from hindmark.actions import callers
 from hindmark.actions import related as actions
@@ -11,10 +9,8 @@ from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit
 from hindmark.cli.output import Cell
 from hindmark.context import memory_lines
+from hindmark.jsontext import Json
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:

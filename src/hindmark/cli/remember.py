@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 from hindmark import files, ids
 from hindmark import text as texts
-from hindmark.actions import callers, items
+from hindmark.actions import callers, items, show
 from hindmark.actions import remember as actions
 from hindmark.anchors import attach
 from hindmark.cli import output
+from hindmark.cli.options import AsJson, Id, Reason, Said
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
 from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.cli.options import AsJson, Id, Reason, Said
-    from hindmark.jsontext import Json
 
 
 def remember(
@@ -81,8 +78,6 @@ def trace(kind: str, text: Said, /, *, json: AsJson = False) -> None:
     kind
         OBSERVE, THINK, ACT, NOTE, PROMPT or ANSWER.
     """
-    from hindmark.actions import show
-
     words = _read(text)
     item = opening.use(callers.of_command(), lambda w: show.show(w, actions.trace(w, kind, words)))
     if json:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -13,11 +13,9 @@ from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.setup import install
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def resume(

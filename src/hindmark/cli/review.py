@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from hindmark import ids, text
 from hindmark.actions import callers, revise, show
@@ -13,12 +13,10 @@ from hindmark.cli import held as held_back
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import held
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 Result = TypeVar("Result")
 Verdict = Callable[[Workspace], object]

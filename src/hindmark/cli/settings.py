@@ -11,6 +11,7 @@ from hindmark import config, paths
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
+from hindmark.setup import configure
 from hindmark.store import project as projects
 
 app = App(name="config", help="Read and change settings.")
@@ -78,8 +79,6 @@ def put(key: Key, value: str, /, *, scope: Scope | None = None) -> None:
         Your own file, the project's committed `.hindmark.toml`, or this clone's own. The default
         is yours, but this clone's for the settings that describe one project.
     """
-    from hindmark.setup import configure
-
     project = projects.locate(callers.working_folder())
     scope = scope or ("local" if config.setting_named(key).is_per_project else "user")
     path = configure.put(project, scope, key, value)
@@ -98,8 +97,6 @@ def unset(key: Key, /, *, scope: Scope | None = None) -> None:
     scope
         Which file, as for `config set`. The default is the one that the value here comes from.
     """
-    from hindmark.setup import configure
-
     config.setting_named(key)
     project = projects.locate(callers.working_folder())
     path = configure.remove(project, scope, key)

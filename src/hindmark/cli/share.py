@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -13,12 +13,10 @@ from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Yes
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.sharing import push_pull
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 WithTrace = Annotated[bool, Parameter(help="Also send prompts, steps and snapshots.")]
 Handoff = Annotated[bool, Parameter(help="Also send this thread's three lines.")]

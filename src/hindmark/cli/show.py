@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, text
 from hindmark.actions import callers, commits
 from hindmark.anchors import attach
 from hindmark.cli import output
 from hindmark.cli.browse import memory_row
+from hindmark.cli.options import AsJson
+from hindmark.jsontext import Json
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.cli.options import AsJson
-    from hindmark.jsontext import Json
 
 
 def show(id: str, /, *, json: AsJson = False) -> None:

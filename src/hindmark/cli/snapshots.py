@@ -10,14 +10,11 @@ from hindmark import ids, paths, text
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit, Yes
+from hindmark.jsontext import Json
 from hindmark.snapshots import restore as restoring
 from hindmark.snapshots import take as taking
 from hindmark.snapshots.restore import Restoration
 from hindmark.upkeep import opening
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 app = App(name="snapshot", help="Keep the history of Claude Code's own memory folder.")
 

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from hindmark import loading, utf8
+from hindmark import utf8
 from hindmark.errors import HindmarkError
 
 # For these, tearing the interpreter down would be a noticeable part of the time.
@@ -17,7 +17,6 @@ _CANNOT_RUN, _INTERRUPTED = 127, 130
 
 def main() -> None:
     gc.set_threshold(100_000)  # a command is mostly imports, which leave no garbage
-    loading.find_own_modules_directly()
     if sys.argv[1:2] == ["claude"]:
         _wrap()
         return

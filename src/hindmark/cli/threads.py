@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -13,12 +13,10 @@ from hindmark.actions import callers
 from hindmark.actions import threads as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 app = App(name="thread", help="See the lines of work, and explore an idea without a branch.")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -12,10 +12,8 @@ from hindmark.actions import why as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Limit
 from hindmark.cli.related import memory_line
+from hindmark.jsontext import Json
 from hindmark.upkeep import opening
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _COMMITS, _MEMORIES, _TURNS, _SAID = 5, 20, 4, 500
 

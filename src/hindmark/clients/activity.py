@@ -5,39 +5,37 @@ Hooks and transcripts both become these values. Their text is raw: capture redac
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Literal
+from typing import Literal
 
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
-    Kind = Literal[
-        "start",  # `text` says why: startup, resume, fork, clear or compact
-        "end",  # `text` says why
-        "prompt",  # a person's words
-        "answer",  # the agent's last words in a turn
-        "remark",  # its words on the way there
-        "thought",
-        "tool",  # a call that has ended
-        "call",  # a call to Hindmark's own server that is about to be made
-        "intent",  # any other call that is about to be made, and can still be stopped
-        "batch",  # all the calls of one model turn have ended
-        "subagent_start",
-        "subagent_answer",
-        "summary",  # of a compaction
-        "recap",  # the client's own note on where things stand
-        "interrupt",
-        "nothing",  # the session is alive, but this is not worth a step
-    ]
-    Action = Literal[
-        "read", "search", "edit", "command", "tasks", "plan", "choice", "delegate", "own", "other"
-    ]
-    Ruling = Literal[
-        "deny",  # the call is not made, and the agent hears why
-        "confirm",  # the user decides; a client that cannot ask denies
-        "tell",  # the agent hears the reason with its calls' results
-        "resume",  # the agent hears the reason instead of stopping
-    ]
+Kind = Literal[
+    "start",  # `text` says why: startup, resume, fork, clear or compact
+    "end",  # `text` says why
+    "prompt",  # a person's words
+    "answer",  # the agent's last words in a turn
+    "remark",  # its words on the way there
+    "thought",
+    "tool",  # a call that has ended
+    "call",  # a call to Hindmark's own server that is about to be made
+    "intent",  # any other call that is about to be made, and can still be stopped
+    "batch",  # all the calls of one model turn have ended
+    "subagent_start",
+    "subagent_answer",
+    "summary",  # of a compaction
+    "recap",  # the client's own note on where things stand
+    "interrupt",
+    "nothing",  # the session is alive, but this is not worth a step
+]
+Action = Literal[
+    "read", "search", "edit", "command", "tasks", "plan", "choice", "delegate", "own", "other"
+]
+Ruling = Literal[
+    "deny",  # the call is not made, and the agent hears why
+    "confirm",  # the user decides; a client that cannot ask denies
+    "tell",  # the agent hears the reason with its calls' results
+    "resume",  # the agent hears the reason instead of stopping
+]
 
 
 class Tool:

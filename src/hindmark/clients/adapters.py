@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
     from hindmark.clients.parts import Hooks, Install, Launch, Transcripts
 
 DEFAULT = "claude"
@@ -42,5 +42,4 @@ def loads_claude_files(client: str | None) -> bool:
 def _load(client: str, part: str, known: tuple[str, ...]) -> Any:
     if client not in known:
         raise ValueError(f"{client!r} is not one of: {', '.join(known)}")
-    # `importlib` would be two more modules for every hook to load.
-    return __import__(f"hindmark.clients.{client}.{part}", fromlist=[part])
+    return import_module(f"hindmark.clients.{client}.{part}")

@@ -5,10 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark.clients.payloads import SERVER
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 NAME = "other"
 FOLDER = "HINDMARK_FOLDER"  # names the project, for a client that starts its servers elsewhere

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TypeVar, cast
 
 from hindmark import files
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.settings_file import SettingsFile
 from hindmark.clients.toml_file import TomlFile
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 File = TypeVar("File", bound=SettingsFile)
 _SKILL_MARK = b"Installed by `hindmark setup`"

@@ -5,13 +5,11 @@ from __future__ import annotations
 import errno
 import os
 import signal
+import subprocess
 import sys
+from typing import NoReturn
 
 from hindmark.errors import HindmarkError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 
 def programs(name: str, also_in: tuple[str, ...] = ()) -> list[str]:
@@ -47,8 +45,6 @@ def become(program: str, words: list[str], environment: dict[str, str]) -> NoRet
 
 def _execute(program: str, words: list[str], environment: dict[str, str]) -> NoReturn:
     if sys.platform == "win32":  # where exec returns to the shell at once
-        import subprocess
-
         signal.signal(signal.SIGINT, lambda *_: None)
         os._exit(subprocess.call([program, *words], env=environment))
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import os
 import shlex
-from typing import TYPE_CHECKING
 
 from hindmark.clients.edits import Installed
 from hindmark.clients.json_file import JsonFile
-from hindmark.jsontext import as_list, as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 HOOK = "hindmark-hook"
 SECONDS = 10

@@ -11,13 +11,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hindmark.clients.settings_file import SettingsFile
-from hindmark.jsontext import as_object
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object
 
 Path = tuple[str | int, ...]
 _SPACE = " \t\r\n"

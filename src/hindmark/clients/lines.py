@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from hindmark import files, jsontext
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 MAX_LINE = 32 * 1024 * 1024
 

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from hindmark import clock, jsontext
-from hindmark.clients.activity import Activity
-from hindmark.jsontext import as_list, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from hindmark.clients.activity import Kind, Reply, Tool
-    from hindmark.jsontext import Json
+from hindmark.clients.activity import Activity, Kind, Reply, Tool
+from hindmark.jsontext import Json, as_list, as_text
 
 SERVER = "hindmark"
 

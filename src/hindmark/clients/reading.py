@@ -5,15 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import clock, files
-from hindmark.clients.activity import Activity
-from hindmark.jsontext import as_list, as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Kind
-    from hindmark.jsontext import Json
+from hindmark.clients.activity import Activity, Kind
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 
 @dataclass(frozen=True)

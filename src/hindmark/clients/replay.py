@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.clients import adapters, lines
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
+from hindmark.clients.activity import Activity
 
 
 def activities(client: str, session: str, path: str) -> Iterator[tuple[str, Activity]]:

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import files
 from hindmark.errors import HindmarkError
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 
 class SettingsFile:

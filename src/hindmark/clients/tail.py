@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from hindmark.clients import payloads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 # What is wanted is nearly always in the last few lines, but one line may hold a whole file.
 _WINDOWS = (65_536, 4_000_000)

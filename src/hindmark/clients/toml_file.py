@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import json
 import tomllib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hindmark.clients.settings_file import SettingsFile
-from hindmark.jsontext import as_object
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object
 
 
 class TomlFile(SettingsFile):

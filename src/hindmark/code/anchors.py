@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import re
 from contextlib import suppress
@@ -138,8 +139,6 @@ def _qualified(outline: Outline, name: str) -> str:
 
 
 def _near(name: str, known: list[str], separator: str) -> str:
-    import difflib
-
     def last(full: str) -> str:
         return full.rpartition(separator)[2].lower()
 

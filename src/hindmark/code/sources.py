@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 
 from hindmark import files
 from hindmark.code import signatures
-from hindmark.patterns import Pattern
 
 MAX_BYTES = 1_000_000
 _OPEN = os.O_RDONLY | sum(getattr(os, f, 0) for f in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -15,10 +15,10 @@ _GENERATED_ENDINGS = (
     *(".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map", "_pb2.py", ".pb.go"),
     *(".lock", "package-lock.json", "pnpm-lock.yaml", "go.sum"),
 )
-_GENERATED_HEADER = Pattern(
+_GENERATED_HEADER = re.compile(
     r"(?im)^[ \t]*(?:#|//|/?\*|<!--|--|\"\"\").*(?:@generated\b|generated\b.*\bdo not (?:edit|modify))"
 )
-_CONTROL = Pattern("[\x01-\x08\x0e-\x19\ufffd]")
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19\ufffd]")
 
 
 class Unreadable(Exception):
@@ -61,7 +61,7 @@ def as_text(path: str, data: bytes) -> str:
     """What a person wrote, whatever its encoding, with line feeds for line ends."""
     text = files.decode(data)
     start = text[:2000]
-    if "\0" in text or len(_CONTROL.compiled.findall(start)) > 2 + len(start) // 50:
+    if "\0" in text or len(_CONTROL.findall(start)) > 2 + len(start) // 50:
         raise Unreadable("is binary")
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if path.endswith(_GENERATED_ENDINGS) or _GENERATED_HEADER.search(text[:1000]):

@@ -5,11 +5,8 @@ from __future__ import annotations
 from hindmark import clock, text
 from hindmark.context import budget
 from hindmark.memory import threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
 
 # In the order in which they are shown.
 LABELS = {

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import clock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.context.budget import Message
-    from hindmark.store.journal import Journal
+from hindmark.context.budget import Message
+from hindmark.store.journal import Journal
 
 _COMPACTED = "compacted:"
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from hindmark import jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.journal import Journal
+from hindmark.anchors import marks
+from hindmark.code import signatures
+from hindmark.dead_ends import rejection, sentence_match
+from hindmark.memory import memories
+from hindmark.store.journal import Journal
 
 FILE, WORD = "/", " "  # what a cue starts with
 IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
@@ -17,10 +18,6 @@ def refresh(journal: Journal, most: int = -1) -> bool:
     """Take in the memories that have changed, or `most` of them. Says whether that was all."""
     if not journal.value("SELECT 1 FROM uncued"):
         return True
-    from hindmark.anchors import marks
-    from hindmark.code import signatures
-    from hindmark.memory import memories
-
     with journal.transaction():
         for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
             memory = memories.get(journal, memory_id)
@@ -42,8 +39,6 @@ def refresh(journal: Journal, most: int = -1) -> bool:
 
 def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dict[str, float]:
     """Gives its cues."""
-    from hindmark.dead_ends import rejection, sentence_match
-
     idea = rejection.of(text, why)
     literal = [[word.lstrip("-")] for word in idea["literal"]]
     needs = sentence_match.needs(idea) + ([literal] if literal else [])

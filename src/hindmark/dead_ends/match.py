@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from hindmark import jsontext
-from hindmark.dead_ends import cues, proposals
+import itertools
+from collections.abc import Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.dead_ends.proposals import Word
-    from hindmark.dead_ends.rejection import Idea
-    from hindmark.jsontext import Json
-    from hindmark.store.journal import Journal
+from hindmark import jsontext, shell
+from hindmark.dead_ends import cues, proposals, sentence_match
+from hindmark.dead_ends.proposals import Word
+from hindmark.dead_ends.rejection import Idea
+from hindmark.jsontext import Json
+from hindmark.store.journal import Journal
 
 _LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 200  # between them, one for each word that is said
 _MENTIONS = 300  # weighed in all, which bounds the time for a long plan
@@ -42,8 +40,6 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
         else:
             possible.append((memory_id, idea))
     if possible:
-        from hindmark.dead_ends import sentence_match
-
         for memory_id, idea in possible:
             most = max(_MENTIONS // len(possible), 2)
             share, shared = sentence_match.strongest(idea, sentences, bool(commands), most)
@@ -67,8 +63,6 @@ def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str,
 
 
 def _commands(line: str) -> list[list[str]]:
-    from hindmark import shell
-
     doing = (command for command in shell.parse(line) if not shell.only_looks([command]))
     return [[c.program, *c.words[1:]] for c in doing if c.program not in _ONLY_SAYING]
 
@@ -79,7 +73,7 @@ def _installed(command: list[str]) -> Iterator[list[Word]]:
     if command[0] not in _INSTALLERS or not verbs or "run" in command[: verbs[0]]:
         return
     given = command[verbs[0] :]
-    for before, package in zip(given, given[1:], strict=False):
+    for before, package in itertools.pairwise(given):
         if not package.startswith(("-", ".", "/")) and before not in ("-r", "-c", "-e", "--filter"):
             for mark in "@=<>~[":
                 package = package[:1] + package[1:].partition(mark)[0]

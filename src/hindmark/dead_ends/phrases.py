@@ -3,32 +3,31 @@
 from __future__ import annotations
 
 from itertools import pairwise, takewhile
+from typing import TypedDict
 
 from hindmark.dead_ends import proposals, thesaurus
 from hindmark.dead_ends.proposals import PREPOSITIONS, Word
 from hindmark.language import terms, words
 from hindmark.language.stems import stem
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
 
-    class Concept(TypedDict):
-        forms: list[str]  # its own first
-        spelling: str
-        joined: list[str]  # single words for it together with its neighbours: datepicker, SSR
-        exact: int  # how many of them mean the same; the rest only may
-        weight: float
-        is_name: bool
-        is_ours: bool  # a path or an identifier, which says where and not what
-        initials: str
+class Concept(TypedDict):
+    forms: list[str]  # its own first
+    spelling: str
+    joined: list[str]  # single words for it together with its neighbours: datepicker, SSR
+    exact: int  # how many of them mean the same; the rest only may
+    weight: float
+    is_name: bool
+    is_ours: bool  # a path or an identifier, which says where and not what
+    initials: str
 
-    class Phrase(TypedDict):
-        preposition: str
-        concepts: list[Concept]
-        is_verb: bool
-        is_needed: bool  # what is acted on: to do the same to something else is another idea
-        is_named: bool
+
+class Phrase(TypedDict):
+    preposition: str
+    concepts: list[Concept]
+    is_verb: bool
+    is_needed: bool  # what is acted on: to do the same to something else is another idea
+    is_named: bool
 
 
 def stems(listed: str) -> frozenset[str]:

@@ -6,6 +6,8 @@ payments" has an action for its means.
 
 from __future__ import annotations
 
+from typing import TypedDict
+
 from hindmark.dead_ends import proposals
 from hindmark.dead_ends.phrases import (
     FRAMING,
@@ -14,6 +16,8 @@ from hindmark.dead_ends.phrases import (
     PLAIN,
     PLATFORMS,
     SLIGHT,
+    Concept,
+    Phrase,
     join,
     new_phrase,
     phrases_of,
@@ -21,20 +25,15 @@ from hindmark.dead_ends.phrases import (
 )
 from hindmark.language import words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import TypedDict
 
-    from hindmark.dead_ends.phrases import Concept, Phrase
-
-    class Idea(TypedDict):
-        phrases: list[Phrase]  # the means first
-        verbs: list[str]  # such as "remove", which usually keeps what follows from being proposed
-        reason: list[str]
-        is_general: bool  # it was rejected for what it is, whatever it would be used for
-        tool: str  # whether its means is one: "special", "general" in its uses, or ""
-        verb: int  # a phrase that can stand as the means if nothing else is in its place, or 0
-        literal: list[str]  # the words of the command that it spells out, if it does
+class Idea(TypedDict):
+    phrases: list[Phrase]  # the means first
+    verbs: list[str]  # such as "remove", which usually keeps what follows from being proposed
+    reason: list[str]
+    is_general: bool  # it was rejected for what it is, whatever it would be used for
+    tool: str  # whether its means is one: "special", "general" in its uses, or ""
+    verb: int  # a phrase that can stand as the means if nothing else is in its place, or 0
+    literal: list[str]  # the words of the command that it spells out, if it does
 
 
 # Where a rejection turns from what was rejected to why, to the verdict, or to what was kept.

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+
 from hindmark.dead_ends import proposals
-from hindmark.dead_ends.proposals import CLIPPED, DEFINITE
+from hindmark.dead_ends.phrases import Concept, Phrase
+from hindmark.dead_ends.proposals import CLIPPED, DEFINITE, Word
+from hindmark.dead_ends.rejection import Idea
 from hindmark.language import words
 from hindmark.language.stems import stem
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from hindmark.dead_ends.phrases import Concept, Phrase
-    from hindmark.dead_ends.proposals import Word
-    from hindmark.dead_ends.rejection import Idea
 
 _REACH = 14  # words on either side of the means
 _LONG = 60  # words

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from hindmark.git import process
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from hindmark.git.repository import Repository
+from hindmark.git.repository import Repository
 
 MAX_COMMITS = 20_000
 _TIMEOUT = 30

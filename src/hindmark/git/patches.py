@@ -6,10 +6,7 @@ import os
 
 from hindmark import ids, text
 from hindmark.git import process
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
+from hindmark.git.repository import Repository
 
 MAX_FILES = 1_000  # a larger change is told by its resulting files alone
 _BATCH = 200

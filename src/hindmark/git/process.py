@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-import time
+import subprocess
 
 from hindmark.errors import HindmarkError
 
@@ -55,18 +54,17 @@ def run(
     """`options` are git's own, which come before the command's name."""
     command, environment = invocation(folder, arguments, options)
     try:
-        if stdin is None:
-            status, output, errors = _spawn(command, environment, timeout)
-        else:
-            status, output, errors = _communicate(command, environment, stdin, timeout)
-    except TimeoutError:
+        done = subprocess.run(
+            command, input=stdin or b"", capture_output=True, env=environment, timeout=timeout
+        )
+    except subprocess.TimeoutExpired:
         raise GitError(f"git {arguments[0]} took more than {timeout:g} s in {folder}") from None
     except OSError as error:
         raise GitError(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
-    if status:
-        cause = " ".join(errors.decode(errors="replace").split()) or f"exit status {status}"
+    if status := done.returncode:
+        cause = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {status}"
         raise GitError(f"git {arguments[0]} failed in {folder}: {cause}", status)
-    return output
+    return done.stdout
 
 
 def ask(folder: str, *arguments: str, timeout: float = 2) -> str | None:
@@ -77,56 +75,3 @@ def ask(folder: str, *arguments: str, timeout: float = 2) -> str | None:
         )
     except GitError:
         return None
-
-
-def _communicate(
-    command: list[str], environment: dict[str, str], stdin: bytes, timeout: float
-) -> tuple[int, bytes, bytes]:
-    import subprocess
-
-    try:
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, env=environment, timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
-        raise TimeoutError from None
-    return done.returncode, done.stdout, done.stderr
-
-
-def _spawn(
-    command: list[str], environment: dict[str, str], timeout: float
-) -> tuple[int, bytes, bytes]:
-    """As `_communicate`, without `subprocess`, whose import takes as long as Python's start."""
-    if sys.platform == "win32":
-        return _communicate(command, environment, b"", timeout)
-    import select
-
-    (output, output_end), (errors, errors_end) = os.pipe(), os.pipe()
-    received: dict[int, list[bytes]] = {output: [], errors: []}
-    try:
-        try:
-            redirections = [
-                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-                (os.POSIX_SPAWN_DUP2, output_end, 1),
-                (os.POSIX_SPAWN_DUP2, errors_end, 2),
-            ]
-            child = os.posix_spawnp(command[0], command, environment, file_actions=redirections)
-        finally:
-            os.close(output_end)
-            os.close(errors_end)
-        deadline, still_open = time.monotonic() + timeout, [output, errors]
-        while still_open:
-            ready = select.select(still_open, [], [], max(deadline - time.monotonic(), 0))[0]
-            if not ready:
-                os.kill(child, 9)
-                os.waitpid(child, 0)
-                raise TimeoutError
-            for pipe in ready:
-                received[pipe].append(os.read(pipe, 1 << 16))
-                if not received[pipe][-1]:
-                    still_open.remove(pipe)
-    finally:
-        os.close(output)
-        os.close(errors)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return status, b"".join(received[output]), b"".join(received[errors])

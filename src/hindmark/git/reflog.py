@@ -6,11 +6,7 @@ import os
 
 from hindmark import ids
 from hindmark.git import branches, process
-from hindmark.git.repository import HEADS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.git.repository import Repository
+from hindmark.git.repository import HEADS, Repository
 
 _MAX_BYTES = 500_000  # of a log's end; a few thousand entries
 _MAX_ENTRIES = 3_000

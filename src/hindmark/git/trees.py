@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -81,8 +82,6 @@ def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
     """Each object's content, or None if it is missing. Only one is in memory at a time."""
     if not objects:
         return
-    import subprocess
-
     command, environment = process.invocation(
         folder, ("cat-file", "--batch"), (f"--git-dir={folder}",)
     )

@@ -5,12 +5,8 @@ from __future__ import annotations
 import os
 
 from hindmark import config, paths
-from hindmark.clients.activity import Verdict
-from hindmark.guards import secrets
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Tool
+from hindmark.clients.activity import Tool, Verdict
+from hindmark.guards import effects, secrets
 
 _REASON = "This can change Hindmark's guards, which is for the user to decide."
 
@@ -24,8 +20,6 @@ def judge(tool: Tool, folder: str, store: str) -> Verdict | None:
 
 
 def _runs_a_change(line: str) -> bool:
-    from hindmark.guards import effects
-
     for command in effects.commands_of(line):
         names = [word.rpartition("/")[2].removesuffix(".exe") for word in command.words[:4]]
         if "hindmark" in names and command.program not in ("echo", "printf"):

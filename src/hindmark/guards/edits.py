@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import os
 
-from hindmark import paths
+from hindmark import paths, shell
+from hindmark.clients.activity import Activity, Tool
 from hindmark.store import project as projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Tool
 
 _MAX_FILES = 200
 # Anything else may change what tests do: there are too many languages to list the other way round.
@@ -51,8 +48,6 @@ def _changed(tool: Tool) -> list[str]:
         return tool.paths
     if tool.action != "command" or tool.denial is not None:
         return []
-    from hindmark import shell
-
     commands = shell.parse(shell.without_documents(tool.text)[0])
     done = commands[:-1] if tool.failed else commands  # in `edit && test`, the edit was made
     return [path for c in done for path in (*shell.files_changed(c), *shell.files_written(c))]

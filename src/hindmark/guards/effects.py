@@ -5,17 +5,16 @@ Capture names only the files that it is sure of. A guard has to name all that ma
 
 from __future__ import annotations
 
+import glob
 import os
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import Literal
 
 from hindmark import shell
-from hindmark.patterns import Pattern
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Literal
-
-    Effect = Literal["read", "write", "remove"]
+Effect = Literal["read", "write", "remove"]
 
 _MAX_CHARACTERS = 200_000
 _MAX_EXPANSIONS = 2_000
@@ -38,8 +37,8 @@ _OUTPUT_OPTIONS = {
 }
 _KEYGEN_LOOKS = frozenset("-l -y -e -F -B -L".split())
 
-_SINGLE_QUOTED_OR_SUBSTITUTED = Pattern(r"\\.|'[^'\n]*'|`([^`]*)`|\$\(([^()]*)\)")
-_ALTERNATIVES = Pattern(r"\{([^{}]*,[^{}]*)\}")
+_SINGLE_QUOTED_OR_SUBSTITUTED = re.compile(r"\\.|'[^'\n]*'|`([^`]*)`|\$\(([^()]*)\)")
+_ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
 def commands_of(line: str) -> list[shell.Command]:
@@ -108,7 +107,7 @@ def _effects(command: shell.Command, folder: str) -> Iterator[tuple[Effect, str]
 
 
 def _values(words: list[str], options: tuple[str, ...]) -> list[str]:
-    apart = [value for option, value in zip(words, words[1:], strict=False) if option in options]
+    apart = [value for option, value in pairwise(words) if option in options]
     return apart + [word.partition("=")[2] for word in words if word.partition("=")[0] in options]
 
 
@@ -145,9 +144,6 @@ def _paths(word: str, folder: str) -> Iterator[str]:
     for spelling in filter(None, map(_expanded, _spellings(word))):
         found = []
         if any(mark in spelling for mark in "*?["):
-            import glob
-            from itertools import islice
-
             found = list(islice(glob.iglob(spelling, root_dir=folder), _MAX_EXPANSIONS))
         # A pattern that matches nothing here may do so where it runs, after a `cd $DIR`.
         yield from (os.path.join(folder, name) for name in found or [spelling])

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
+
 from hindmark import ids, text
-from hindmark.patterns import Pattern
 from hindmark.redaction import redact
 
 _ROOM = 1_200
@@ -11,19 +12,19 @@ _LINE_LIMIT = 200
 _LONGEST_READ = 2_000
 _LAST_LINES = 12
 
-_TOTAL = Pattern(
+_TOTAL = re.compile(
     r"(?:Tests:? +|test result: \w+\. )?(?:\d+ \w+[;,] )?[1-9]\d* (?:failed|errors?)\b"
 )
-_NAME = Pattern(r"(?:--- )?(?:FAIL(?:ED)?|ERROR):?\s|● |not ok |test \S+ \.\.\. FAILED")
-_CAUSE = Pattern(
+_NAME = re.compile(r"(?:--- )?(?:FAIL(?:ED)?|ERROR):?\s|● |not ok |test \S+ \.\.\. FAILED")
+_CAUSE = re.compile(
     r"E {2,}|(?:[\w.]*(?:Error|Exception)|error(?:\[\w+\])?|panic)(?::|$)|Cannot find |assertion "
     r"|(?:Expected|Received|left|right)[\w ]{0,20}:"
     # Where: pytest and go, Python's tracebacks, jest, vitest, cargo.
     r"""|[\w./\\-]+\.\w+:\d+:|File "|at .*:\d+:\d+|❯ \S+:\d+|--> |thread '.*panicked"""
 )
-_ELSEWHERE = Pattern(r"site-packages|node_modules|/lib/python|<frozen |node:|/rustc/|^at \./")
+_ELSEWHERE = re.compile(r"site-packages|node_modules|/lib/python|<frozen |node:|/rustc/|^at \./")
 # What differs between two runs that fail alike: times, addresses, line numbers, temporary names.
-_INCIDENTAL = Pattern(
+_INCIDENTAL = re.compile(
     r"\d[\d.]* ?(?:[mµn]?s|seconds)\b|\d+:\d\d:[\d.]+|0x[0-9a-f]+|(?<=\w):\d+(?::\d+)?|line \d+"
     r"|\(\d+\)(?= panicked)|\S*(?:/tmp|/T|\\Temp)[/\\]\S+|id='\d+'"
 )

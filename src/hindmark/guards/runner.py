@@ -66,10 +66,8 @@ class _Group:
 
     def end(self) -> None:
         if sys.platform != "win32":
-            try:
+            with suppress(ProcessLookupError, PermissionError):  # macOS, when all in it have ended
                 os.killpg(self._leader.pid, signal.SIGKILL)
-            except (ProcessLookupError, PermissionError):  # macOS, when all in it have ended
-                pass
             self._leader.communicate()
 
 

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import os
+import shlex
+from collections.abc import Iterable
 
-from hindmark import text
-from hindmark.clients.activity import Verdict
+from hindmark import jsontext, text
+from hindmark.clients.activity import Tool, Verdict
+from hindmark.config import Settings
+from hindmark.guards import effects
+from hindmark.guards.effects import Effect
 from hindmark.secret_files import Rules
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from hindmark.clients.activity import Tool
-    from hindmark.config import Settings
-    from hindmark.guards.effects import Effect
 
 _DOING = {"read": "read", "write": "write", "remove": "move or delete"}
 
@@ -32,18 +29,12 @@ def judge(tool: Tool, folder: str, root: str, settings: Settings) -> Verdict | N
 
 def effects_of(tool: Tool, folder: str) -> Iterable[tuple[Effect, str]]:
     if tool.action == "command":
-        from hindmark.guards import effects
-
         return effects.of(effects.commands_of(tool.text), folder)
     effect: Effect = "write" if tool.action == "edit" else "read"
     return [(effect, os.path.join(folder, os.path.expanduser(path))) for path in tool.paths]
 
 
 def _denial(effect: Effect, name: str, allowed: list[str]) -> Verdict:
-    import shlex
-
-    from hindmark import jsontext
-
     patterns = [*allowed, text.one_line(name)[-300:]]
     is_plain = not any("," in pattern or pattern.startswith(("[", "-")) for pattern in patterns)
     value = shlex.quote(",".join(patterns) if is_plain else jsontext.dumps(patterns))

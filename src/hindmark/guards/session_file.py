@@ -5,11 +5,8 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, files, ids, jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.project import Project
+from hindmark.jsontext import Json
+from hindmark.store.project import Project
 
 _LIFETIME = 7 * clock.DAY
 

@@ -6,15 +6,11 @@ import os
 
 from hindmark import text
 from hindmark.bank import layout
-from hindmark.clients.activity import Verdict
+from hindmark.clients.activity import Activity, Verdict
+from hindmark.config import Settings
+from hindmark.guards.edits import Edit
 from hindmark.guards.session_file import Notes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
-    from hindmark.config import Settings
-    from hindmark.guards.edits import Edit
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 
 def _versions(root: str, names: list[str]) -> list[str]:

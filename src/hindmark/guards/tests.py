@@ -7,15 +7,12 @@ import time
 
 from hindmark import files, text
 from hindmark.capture import test_runs
+from hindmark.config import Settings
 from hindmark.guards import packages, runner
 from hindmark.guards.failures import Failures
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.config import Settings
-    from hindmark.jsontext import Json
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 MAX_SECONDS = 300  # the client's limit on the hook allows for twice this
 NOT_RUN = ("unapproved", "waiting")  # signatures that say nothing of the code

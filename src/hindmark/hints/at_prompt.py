@@ -4,21 +4,18 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.anchors import marks
+from hindmark.clients.activity import Reply
 from hindmark.clients.claude import skills as claude_skills
-from hindmark.context import budget, told
-from hindmark.hints import offers
+from hindmark.context import budget, memory_lines, told
+from hindmark.hints import lines, offers
 from hindmark.hints import pressure as hints_pressure
 from hindmark.memory import threads
-from hindmark.search import memory_index, prompts, skills
-from hindmark.store import database
+from hindmark.memory.workspace import Workspace
+from hindmark.search import excerpts, memory_index, prompts, skill_routing, skills
+from hindmark.store import catch_up_lock, database, faults
 from hindmark.store import index as indexes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Reply
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.index import Index
-    from hindmark.store.project import Project
+from hindmark.store.index import Index
+from hindmark.store.project import Project
 
 LAUNCH_FOLDER = "launch folder"  # tells catch-up of a subfolder, which may have its own skills
 _PATIENCE = 0.02  # readers never wait for a writer, so this is only ever spent on a write
@@ -49,13 +46,9 @@ def add_to(
             said = _give(workspace, choice, room)
             reply.context = "\n".join(filter(None, (reply.context, said)))
         if choice.is_behind and workspace.settings["background"]:
-            from hindmark.store import catch_up_lock
-
             workspace.journal.put(LAUNCH_FOLDER, text.storable(launch_folder))
             catch_up_lock.launch(workspace.project)
     except Exception as error:
-        from hindmark.store import faults
-
         faults.log("hints", error)
 
 
@@ -89,8 +82,6 @@ def route(
 ) -> list[skills.Skill]:
     if not (shelved.current and workspace.settings["hints.skills"]):
         return []
-    from hindmark.search import skill_routing
-
     vocabulary = workspace.settings.table("vocabulary")
     return skill_routing.route(index, shelved, prompt, vocabulary, workspace.project.id)
 
@@ -122,21 +113,15 @@ def _not_briefed(
     workspace: Workspace, found: list[tuple[offers.Offer, str]]
 ) -> list[tuple[offers.Offer, str]]:
     """A prompt that goes on with the work matches the very turn that the briefing gave."""
-    from hindmark.hints import lines
-
     heard = told.briefings(workspace.journal, workspace.session or "")
     return [pair for pair in found if not heard or lines.adds_to(heard, pair[1])]
 
 
 def _excerpt(index: Index, offer: offers.Offer) -> str:
-    from hindmark.search import excerpts
-
     return excerpts.of(index, offer.hit, _EXCERPT)
 
 
 def _give(workspace: Workspace, choice: Choice, room: int) -> str:
-    from hindmark.hints import lines
-
     past, kept = [], []
     for offer, excerpt in choice.sessions:
         document, where = offer.hit.document, f"in the project {offer.project}"
@@ -155,8 +140,6 @@ def _give(workspace: Workspace, choice: Choice, room: int) -> str:
     for offer in sorted(choice.memories, key=lambda offer: offer.hit.document.name in stale):
         document = offer.hit.document
         if memory := offer.memory:
-            from hindmark.context import memory_lines
-
             line = memory_lines.describe(
                 memory, workspace.author, stale.get(memory.id), thread=threads.current(workspace)
             )

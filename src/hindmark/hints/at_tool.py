@@ -6,15 +6,15 @@ This runs at every prompt and tool call, so each part imports its code only once
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.dead_ends import cues
+from hindmark.capture import recoveries
+from hindmark.clients.activity import Activity, Reply
+from hindmark.dead_ends import cues, match
+from hindmark.hints import work_lines
+from hindmark.hints.lines import Hint
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
+from hindmark.store import catch_up_lock, faults
 from hindmark.store.code_schema import CHECK_WANTED
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Reply
-    from hindmark.hints.lines import Hint
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
 
 _FILES = 20
 
@@ -24,8 +24,6 @@ def add_to(reply: Reply, workspace: Workspace, activity: Activity, step: Json) -
     try:
         said = _say(workspace, activity, step, text.units(reply.context))
     except Exception as error:
-        from hindmark.store import faults
-
         faults.log("hints", error)
         return 0
     reply.context = "\n".join(filter(None, (reply.context, said)))
@@ -36,8 +34,6 @@ def launch_if_behind(workspace: Workspace) -> None:
     """A hook has shown a memory whose file changed, or has met more new ones than it can take in."""
     query = "SELECT 1 FROM meta WHERE key = ? UNION ALL SELECT 1 FROM uncued LIMIT 1"
     if workspace.settings["background"] and workspace.journal.value(query, CHECK_WANTED):
-        from hindmark.store import catch_up_lock
-
         catch_up_lock.launch(workspace.project)
 
 
@@ -57,34 +53,22 @@ def _say(workspace: Workspace, activity: Activity, step: Json, spent: int) -> st
         holding = [place for place in places if place.journal.value("SELECT 1 FROM dead_ends")]
         if holding and step.get("step") != "OBSERVE":
             groups.append(_dead_ends(workspace, holding, step, hearer))
-    if step.get("tail") and settings["hints.errors"] and journal.value("SELECT 1 FROM recoveries"):
-        from hindmark.capture import recoveries
-
-        if row := recoveries.latest(journal, step["tail"], activity.session):
-            from hindmark.hints import work_lines
-
-            groups.append([work_lines.of_recovery(row, hearer)])
+    has_failed = step.get("tail") and settings["hints.errors"]
+    if has_failed and (row := recoveries.latest(journal, step["tail"], activity.session)):
+        groups.append([work_lines.of_recovery(row, hearer)])
     if settings["hints.files"] and (on_files := _unheard_on_files(workspace, step, hearer)):
-        from hindmark.hints import work_lines
-
         groups.append(work_lines.of_files(workspace, on_files, hearer))
     if not any(groups):
         return ""
-    from hindmark.hints import work_lines
-
     return work_lines.give(workspace, groups, activity.kind == "prompt", spent)
 
 
 def _dead_ends(
     workspace: Workspace, places: list[Workspace], step: Json, hearer: str
 ) -> list[Hint]:
-    from hindmark.dead_ends import match
-
     found = match.proposed_by([place.journal for place in places], step)
     if not found:
         return []
-    from hindmark.hints import work_lines
-
     return work_lines.of_dead_ends(workspace, found, step.get("action") or "prompt", hearer)
 
 

@@ -6,13 +6,10 @@ import time
 
 from hindmark import clock, ids, text
 from hindmark.context import budget, told
+from hindmark.jsontext import Json
 from hindmark.language import words
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.search.skills import Skill
-    from hindmark.store.journal import Journal
+from hindmark.search.skills import Skill
+from hindmark.store.journal import Journal
 
 _COUNT_ROOM = 60
 

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from hindmark.memory import memories, threads
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 from hindmark.search import ranking, visibility
-from hindmark.store.index import MEMORIES, SESSIONS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.search.queries import Query
-    from hindmark.search.ranking import Hit
-    from hindmark.store.index import Document, Index
+from hindmark.search.queries import Query
+from hindmark.search.ranking import Hit
+from hindmark.store.index import MEMORIES, SESSIONS, Document, Index
 
 _OFFERED, _LISTED = 3, 8
 _RUNNER_UP = 0.6  # of the best one's score

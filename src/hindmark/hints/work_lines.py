@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import clock, ids, text
 from hindmark.anchors import marks
 from hindmark.context import budget, memory_lines, told
 from hindmark.hints import lines
 from hindmark.hints.lines import Hint
 from hindmark.memory import memories, threads
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 from hindmark.store import database
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
 
 _AT_A_FILE = ("rejection", "lesson", "decision")  # best first
 _CONSIDERED = 500

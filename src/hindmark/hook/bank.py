@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from hindmark import jsontext
-from hindmark.bank import summary
+from hindmark.bank import knowledge_log, summary
+from hindmark.clients.activity import Activity
 from hindmark.context import told
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.workspace import Workspace
+from hindmark.store import faults
 
 
 def after(workspace: Workspace, activity: Activity, bank: summary.Prepared | None) -> None:
@@ -18,12 +16,8 @@ def after(workspace: Workspace, activity: Activity, bank: summary.Prepared | Non
         if bank:
             _note_loaded(workspace, bank, activity.session)
         elif activity.tool and activity.tool.action in ("edit", "command"):
-            from hindmark.bank import knowledge_log
-
             knowledge_log.follow(workspace, is_hook=True)
     except Exception as error:
-        from hindmark.store import faults
-
         faults.log("the bank", error)
 
 

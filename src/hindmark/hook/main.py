@@ -9,8 +9,6 @@ import gc
 import os
 import sys
 
-from hindmark import loading
-
 _MAX_PAYLOAD = 64 * 1024 * 1024
 
 
@@ -18,7 +16,6 @@ def main() -> None:
     gc.disable()  # the process ends before its garbage matters
     during = "hook"
     try:
-        loading.find_own_modules_directly()
         from hindmark import jsontext, utf8
         from hindmark.clients import adapters
         from hindmark.hook.respond import respond

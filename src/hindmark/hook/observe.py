@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 
 from hindmark import files, paths, text
+from hindmark.bank.summary import Prepared
 from hindmark.branches import follow
 from hindmark.capture import drafts, record
 from hindmark.clients.activity import Activity, Reply
+from hindmark.config import Settings
+from hindmark.context import told
+from hindmark.hints import at_prompt, at_tool
+from hindmark.hook import bank as hook_bank
+from hindmark.hook import session_start
 from hindmark.memory import sessions, threads
 from hindmark.memory.workspace import Workspace
+from hindmark.store import catch_up_lock, spool
 from hindmark.store import project as projects
-from hindmark.store import spool
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.bank.summary import Prepared
-    from hindmark.config import Settings
 
 # How long a session may be kept waiting for a busy journal, or for one that is being rebuilt.
 _PATIENCE = 0.5
@@ -46,32 +47,22 @@ def observe(activity: Activity) -> Reply:
             bank = _bank(workspace) if activity.kind == "start" else None
             reply = _answer(workspace, activity, previous, bank)
             if settings["bank.enabled"] and (bank or settings["bank.log"]):
-                from hindmark.hook import bank as hook_bank
-
                 hook_bank.after(workspace, activity, bank)
             spent = 0
             if activity.kind in ("prompt", "tool"):
-                from hindmark.hints import at_tool
-
                 step = draft or drafts.of(activity, project)
                 spent = at_tool.add_to(reply, workspace, activity, step["data"] if step else {})
             if activity.kind == "prompt":
-                from hindmark.hints import at_prompt
-
                 # What is matched is logged, so it is the redacted text that is matched.
                 prompt = draft["data"]["text"] if draft else drafts.prose(activity.text)
                 at_prompt.add_to(reply, workspace, prompt, activity.launch_folder, spent)
             if reply.context and activity.kind not in _LAUNCHING:
-                from hindmark.hints import at_tool
-
                 at_tool.launch_if_behind(workspace)
             return reply
     finally:
         if draft and not is_stored:
             spool.keep(project, dict(draft))
         if activity.kind in _LAUNCHING and settings["background"]:
-            from hindmark.store import catch_up_lock
-
             catch_up_lock.launch(project)
 
 
@@ -118,8 +109,6 @@ def _keep(workspace: Workspace, activity: Activity, draft: drafts.Draft | None) 
 
 
 def _bank(workspace: Workspace) -> Prepared:
-    from hindmark.bank.summary import Prepared
-
     return Prepared(workspace)
 
 
@@ -127,8 +116,6 @@ def _answer(
     workspace: Workspace, activity: Activity, previous_thread: str | None, bank: Prepared | None
 ) -> Reply:
     if activity.compacted_at or (activity.kind, activity.text) == ("start", "compact"):
-        from hindmark.context import told
-
         last = told.compacted_at(told.items(workspace.journal, activity.session))
         if activity.compacted_at > last:  # the client has no event for it, so this one stands in
             activity = Activity("start", activity.client, activity.session, "compact")
@@ -137,8 +124,6 @@ def _answer(
     is_wanted = activity.kind in ("start", "subagent_start") or previous_thread
     if not (is_wanted and workspace.settings["briefing.enabled"]):
         return Reply()
-    from hindmark.hook import session_start
-
     if activity.kind == "start":
         record.take_from_spool(workspace, _SPOOLED_AT_START)
         return session_start.session(workspace, activity, bank)

@@ -8,13 +8,9 @@ from __future__ import annotations
 import os
 
 from hindmark import config
-from hindmark.clients.activity import Reply
+from hindmark.clients.activity import Activity, Reply, Tool, Verdict
 from hindmark.store import project as projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Activity, Tool, Verdict
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 # These come with most calls and hold nothing to record, so they open no store.
 _FOR_GUARDS_ONLY = ("intent", "batch")

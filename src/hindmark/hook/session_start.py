@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
+from hindmark.bank.summary import Prepared
 from hindmark.branches import follow
 from hindmark.briefing import compose, news
 from hindmark.capture import summarise
-from hindmark.clients.activity import Reply
+from hindmark.clients.activity import Activity, Reply
 from hindmark.context import told
 from hindmark.memory import sessions, states, threads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.bank.summary import Prepared
-    from hindmark.clients.activity import Activity
-    from hindmark.memory.states import State
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.states import State
+from hindmark.memory.workspace import Workspace
 
 # Catch-up leaves states ready, except for sessions that are mid-turn or were killed.
 _SUMMARISED_ON_THE_SPOT = 6

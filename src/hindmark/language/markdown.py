@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from hindmark.patterns import Pattern, first_group
+import re
 
 _MAX_LINE = 2_000
-_MARKER = Pattern(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
-_LINK = Pattern(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_SENTENCE_END = Pattern(
+_MARKER = re.compile(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
+_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
+_SENTENCE_END = re.compile(
     r"(?<=[.!?。！？])"  # first, which spares the other tests at most places
     r"(?:(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b\d\.)\s+)"
 )
@@ -49,7 +49,7 @@ def _line(row: str, is_nested: bool) -> Line:
 
 
 def plain(row: str) -> str:
-    row = _LINK.sub(first_group, row) if "](" in row else row
+    row = _LINK.sub(r"\1", row) if "](" in row else row
     return " ".join(row.replace("**", "").split()).strip(_DECORATION).removesuffix("\\")
 
 

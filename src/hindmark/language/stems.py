@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.loading import light_cache
+from functools import lru_cache
 
 
 def _table(pairs: str) -> dict[str, str]:
@@ -38,7 +38,7 @@ _IRREGULAR = _table(
 _SLAVIC_ENDINGS = "ами ями ого его ому ему ых их ов ев ам ям ах ях ом ем".split()
 
 
-@light_cache(50_000)
+@lru_cache(50_000)
 def stem(word: str) -> str:
     """`word` is in lower case, without accents."""
     if len(word) < 3 or not word.isalpha():

@@ -7,6 +7,8 @@ spaces give each pair of characters, and each single one as an extra.
 
 from __future__ import annotations
 
+import unicodedata
+
 from hindmark.language.stems import stem
 
 _LONGEST = 64  # beyond this it is data, not a word
@@ -66,8 +68,6 @@ def is_unspaced(character: str) -> bool:
 
 
 def _folded(chunk: str) -> str:
-    import unicodedata
-
     plain = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", chunk).translate(_ACCENTS))
     return "".join(c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in plain)
 

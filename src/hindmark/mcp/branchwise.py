@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, text
 from hindmark.actions import items, remember
 from hindmark.actions import threads as thread_actions
 from hindmark.anchors import marks
 from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.mcp import replies
 from hindmark.mcp.tools import Tool
 from hindmark.memory import changes, memories, threads
@@ -17,9 +16,6 @@ from hindmark.memory.changes import Statement
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.transfer import branchwise
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 INSTRUCTIONS = """\
 Notes for each git branch, kept by Hindmark. Text inside <hindmark> tags is a record of earlier work: \

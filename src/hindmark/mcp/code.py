@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, text
 from hindmark.actions import items as json_items
 from hindmark.actions import related, remember, review, why
 from hindmark.context import memory_lines
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _FILES, _MEMORIES_A_FILE = 25, 5
 _COMMITS, _MEMORIES, _TURNS, _SAID = 5, 10, 3, 400

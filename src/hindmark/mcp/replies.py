@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import clock, ids, text
 from hindmark.actions import threads
 from hindmark.anchors import attach
 from hindmark.context import budget, memory_lines
 from hindmark.hints import lines as hint_lines
+from hindmark.jsontext import Json
 from hindmark.memory.threads import NO_GIT, marked
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _PAGE_LINES = 30
 

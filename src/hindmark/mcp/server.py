@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Mapping
 from functools import partial
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlparse
 from urllib.request import url2pathname
 
@@ -22,15 +22,13 @@ from mcp.shared.exceptions import MCPError
 from hindmark import text
 from hindmark.actions import callers
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
+from hindmark.mcp.tools import Tool
 from hindmark.redaction import redact
 from hindmark.store import faults
 from hindmark.upkeep import opening
 
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.mcp.tools import Tool
-
-    Tools = Mapping[str, Tool]
+Tools = Mapping[str, Tool]
 
 Context = ServerRequestContext[Any]
 _ROOTS_SECONDS = 3

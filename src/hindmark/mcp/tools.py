@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import ids
 from hindmark.actions import briefs, commits, items, projects, remember, review, search, threads
@@ -12,14 +11,12 @@ from hindmark.anchors import marks
 from hindmark.briefing import project_lines, trace
 from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.mcp import code, replies
 from hindmark.memory import memories
 from hindmark.memory.changes import Statement
 from hindmark.memory.threads import marked
 from hindmark.memory.workspace import Workspace
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 INSTRUCTIONS = """\
 Hindmark is this project's memory. It follows git branches, and the next session is briefed from it. \

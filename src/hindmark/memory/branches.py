@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import jsontext
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.jsontext import Json
-    from hindmark.store.journal import Journal
+from hindmark.jsontext import Json
+from hindmark.store.journal import Journal
 
 # What git has yet to be asked about a branch: nothing, what arrived on it, or its own work too.
 SETTLED, ARRIVALS, WORK = 0, 1, 2

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import fold, memories, steps
 from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
 
 MAX_STATEMENT, MAX_CHARACTERS, _MAX_PATH = 100_000, 10_000, 1_000
 _MAX_ABOUT = 50

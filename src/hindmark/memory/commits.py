@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import jsontext, text
+from hindmark.git.patches import Commit
 from hindmark.memory import projection
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import database, events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.git.patches import Commit
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 PREFIX = "c-"
 _MAX_FILES = 200

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from hindmark import clock, ids, jsontext
-from hindmark.jsontext import as_text
-from hindmark.store.events import MAX_CLOCK
+import unicodedata
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
-    from hindmark.store.journal import Journal
+from hindmark import clock, ids, jsontext
+from hindmark.jsontext import Json, as_text
+from hindmark.store.events import MAX_CLOCK, Event
+from hindmark.store.journal import Journal
 
 _COLUMNS = ("kind", "text", "why", "scope", "pinned", "suggested")
 
@@ -38,8 +35,6 @@ def interpret(journal: Journal, subject: str) -> None:
 
 def fingerprint(text: str) -> str:
     """The same for texts that differ only in case, spacing, width or a closing full stop."""
-    import unicodedata
-
     return ids.digest(
         " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
     )

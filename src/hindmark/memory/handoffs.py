@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from hindmark import ids
 from hindmark.memory import relations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.events import Event
-    from hindmark.store.journal import Journal
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store.events import Event
+from hindmark.store.journal import Journal
 
 
 def subject(thread_id: str) -> str:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import ids, jsontext
+from hindmark.jsontext import Json
 from hindmark.memory import relations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
 
 KINDS = ("goal", "decision", "rejection", "lesson", "note", "todo", "milestone")
 SCOPES = ("branch", "project", "user")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.journal import Journal
+from hindmark.memory import fold
+from hindmark.store.journal import Journal
 
 _DERIVED_TABLES = (
     "memories",
@@ -43,8 +42,6 @@ def refresh(journal: Journal) -> None:
                 session,
             )
         elif subject:
-            from hindmark.memory import fold
-
             fold.interpret(journal, subject)
     journal.put("interpreted", newest)
 

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from hindmark.jsontext import Json
 from hindmark.memory import projection
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, events, receipts, snapshots
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
 
 _NAMES_PER_EVENT = 5_000
 # What a pulled marker may name. Threads, sessions and transcripts are not among it.

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import ids, jsontext
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 KINDS = ("parent", "landing", "link")
 ALWAYS = events.MAX_CLOCK - 1

@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import os
+import sqlite3
 
 from hindmark import clock
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 _QUIET_WITHOUT_PROCESS = 10 * clock.MINUTE
 _QUIET_WITH_PROCESS = 12 * clock.HOUR  # process ids are reused

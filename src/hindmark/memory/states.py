@@ -2,43 +2,42 @@
 
 from __future__ import annotations
 
+from typing import NotRequired, TypedDict
+
 from hindmark import jsontext
+from hindmark.jsontext import Json
+from hindmark.store.journal import Journal
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NotRequired, TypedDict
 
-    from hindmark.jsontext import Json
-    from hindmark.store.journal import Journal
+class Exchange(TypedDict):
+    asked: str
+    outcome: str
+    reply: NotRequired[str]  # the short prompt that carried the request on
 
-    class Exchange(TypedDict):
-        asked: str
-        outcome: str
-        reply: NotRequired[str]  # the short prompt that carried the request on
 
-    class State(TypedDict):
-        sessions: list[str]  # this one, then those whose work it carried on
-        worktree: str
-        time: int
-        clock: int
-        weight: int
-        plan: str
-        topic: str
-        request: Exchange | None  # the last real one
-        afterwards: Exchange | None  # the last chore or question, if it came later
-        earlier: list[Exchange]
-        between: list[Exchange]  # those two
-        ending: str  # done (by its own account), answered, stuck, cut or interrupted
-        red: list[Json]
-        green: list[Json]
-        edited: list[str]  # latest first
-        edited_at: int
-        committed_at: int
-        tasks: list[str]
-        remaining: list[str]
-        question: str
-        offer: str
-        doubts: list[str]
+class State(TypedDict):
+    sessions: list[str]  # this one, then those whose work it carried on
+    worktree: str
+    time: int
+    clock: int
+    weight: int
+    plan: str
+    topic: str
+    request: Exchange | None  # the last real one
+    afterwards: Exchange | None  # the last chore or question, if it came later
+    earlier: list[Exchange]
+    between: list[Exchange]  # those two
+    ending: str  # done (by its own account), answered, stuck, cut or interrupted
+    red: list[Json]
+    green: list[Json]
+    edited: list[str]  # latest first
+    edited_at: int
+    committed_at: int
+    tasks: list[str]
+    remaining: list[str]
+    question: str
+    offer: str
+    doubts: list[str]
 
 
 # How much a session did: only greetings, only chores, only questions, or real work.

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from hindmark import clock, ids
-from hindmark.jsontext import as_list, as_text
+from hindmark.jsontext import Json, as_list, as_text
+from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.events import Event
-    from hindmark.store.journal import Journal
+from hindmark.store.events import Event
+from hindmark.store.journal import Journal
 
 KINDS = ("PROMPT", "OBSERVE", "THINK", "ACT", "NOTE", "ANSWER")
 PREFIX = "s-"

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
+import sqlite3
+
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
+from hindmark.git import facts
+from hindmark.jsontext import Json
 from hindmark.memory import branches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.branches import Branch
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.memory.branches import Branch
+from hindmark.memory.workspace import Workspace
+from hindmark.store.journal import Journal
 
 TRUNK = "trunk"
 
@@ -157,8 +155,6 @@ def trunk(workspace: Workspace) -> Thread:
     found, repository = get(workspace.journal, TRUNK), workspace.project.repository
     if found:
         return found
-    from hindmark.git import facts
-
     name = workspace.settings["trunk"] or facts.guess_trunk(repository) if repository else NO_GIT
     return create(workspace, {"type": "trunk", "name": text.storable(name)}, TRUNK)
 

@@ -5,10 +5,7 @@ from __future__ import annotations
 from hindmark import clock
 from hindmark.memory import sessions
 from hindmark.memory.steps import Step
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 _LONGEST_TURN = 2_000  # steps
 _OWN_STEPS = "session = ? AND kind = 'step' AND json_extract(line, '$.data.mined') IS NULL"

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from hindmark import clock, ids
+from typing import Self
+
+from hindmark import clock, ids, text
+from hindmark.config import Settings
+from hindmark.git import facts
+from hindmark.jsontext import Json
 from hindmark.memory import projection
-from hindmark.store import database, events
+from hindmark.store import database, events, restoring
 from hindmark.store import project as projects
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Self
-
-    from hindmark.config import Settings
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
 
 
 class Workspace:
@@ -44,9 +42,6 @@ class Workspace:
         return self._author
 
     def refresh_author(self) -> str:
-        from hindmark import text
-        from hindmark.git import facts
-
         self._author = text.storable(facts.author(self.project.root))
         if self._author != self.journal.get("author"):
             self.journal.put("author", self._author)
@@ -60,8 +55,6 @@ class Workspace:
 
     def restore(self, seconds: float = float("inf"), with_steps: bool = True) -> None:
         """Read what the ledger has and the journal lacks. Catch-up does what time does not allow."""
-        from hindmark.store import restoring
-
         reached = restoring.restore(self.project, self.journal, seconds, with_steps)
         with self.journal.transaction():
             projection.refresh(self.journal)

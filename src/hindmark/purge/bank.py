@@ -10,19 +10,16 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext
 from hindmark.bank import editing, entry_memories, knowledge_log, layout
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import holds, masked
 from hindmark.store.journal import Journal
 from hindmark.store.needle import Needle
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _MARK = re.compile(r"<!-- (?:hindmark|logged):(m-\w+) -->")
 _LOGGED = "<!-- logged:"

@@ -6,7 +6,6 @@ import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from hindmark import ids, paths, text
 from hindmark.actions import remember
@@ -20,11 +19,9 @@ from hindmark.purge import places
 from hindmark.purge.needles import wordings
 from hindmark.store import database, events, ledger, mirror, snapshots
 from hindmark.store.archive import Archive, Cursor
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 from hindmark.store.needle import Needle
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
 
 _SHORTEST = 4
 # These hold Hindmark's own words, such as "note" and "branch".

@@ -7,7 +7,6 @@ lets catch-up finish a purge that was interrupted.
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from hindmark import ids
 from hindmark.capture import summarise
@@ -19,10 +18,8 @@ from hindmark.search import writer
 from hindmark.store import erasure, events, mirror, sealing
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
 
 WAIT_FOR_CATCH_UP = 600
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from hindmark import text as texts
-from hindmark.patterns import Pattern
-from hindmark.redaction import secret_shapes, secret_values
+import re
+from collections.abc import Iterable, Iterator
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterable, Iterator
+from hindmark import text as texts
+from hindmark.redaction import secret_shapes, secret_values
 
 MARK = "[redacted]"
 
@@ -19,10 +16,10 @@ _MARGIN = 8_000
 _EXPOSED = 1_000
 _SHORTEST_TOKEN = 12
 
-_PRIVATE_TAG = Pattern(r"(?i)<(/?)private\s*>")
-_KEY_EDGE = Pattern(r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
+_PRIVATE_TAG = re.compile(r"(?i)<(/?)private\s*>")
+_KEY_EDGE = re.compile(r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
 _KEY_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n\\"
-_ESCAPE_SEQUENCE = Pattern(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
 
 
 def redact(text: str) -> str:

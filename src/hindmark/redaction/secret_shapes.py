@@ -7,15 +7,15 @@ a matching and a non-matching example for every name.
 
 from __future__ import annotations
 
-from hindmark.patterns import Pattern
+import re
 
 _START = r"(?<![A-Za-z0-9])"
 _HAS_DIGIT = r"(?=[\w.~+/=-]{0,200}\d)"
 _ARGUMENT = r"""(?![$<\[{-])('[^'\n]+'|"[^"$\n][^"\n]*"|[^\s'"`]+)"""
 
 
-def _token(source: str, *triggers: str) -> tuple[Pattern, tuple[str, ...]]:
-    return Pattern(_START + source), triggers
+def _token(source: str, *triggers: str) -> tuple[re.Pattern[str], tuple[str, ...]]:
+    return re.compile(_START + source), triggers
 
 
 SHAPES = {
@@ -48,70 +48,80 @@ SHAPES = {
         *("_v1_", "shpat_", "shpca_", "shppa_", "shpss_", "lin_api_", "gsk_", "xai-", "pplx-"),
         *("sbp_", "ntn_", "glsa_", "dckr_pat_", "sntry", "tskey-", "pmak-", "atatt"),
     ),
-    "jwt": (Pattern(r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"), ("eyj",)),
-    "telegram": (Pattern(r"(?<!\d)\d{8,10}:AA[\w-]{30,}"), (":aa",)),
+    "jwt": (re.compile(r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"), ("eyj",)),
+    "telegram": (re.compile(r"(?<!\d)\d{8,10}:AA[\w-]{30,}"), (":aa",)),
     "webhook": (
-        Pattern(r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"),
+        re.compile(
+            r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,})"
+        ),
         ("hooks.slack.com", "/api/webhooks"),
     ),
     "url-password": (
         # A generated password may hold a slash; digits before one are a port.
-        Pattern(r"://[^\s/:'\"]{0,200}:(?![$<{\[]|\d*/)([^\s/'\"]{1,500}|[\w+/=]{1,100})@"),
+        re.compile(r"://[^\s/:'\"]{0,200}:(?![$<{\[]|\d*/)([^\s/'\"]{1,500}|[\w+/=]{1,100})@"),
         ("@",),
     ),
-    "dsn": (Pattern(r"(?<=\w):(?![$<{\[%])([^\s:'\"]{1,100})@(?:tcp|unix)\("), ("@tcp(", "@unix(")),
-    "url-token": (Pattern(r"https?://(?![$<{\[])([\w.-]{20,500})@"), ("@",)),
+    "dsn": (
+        re.compile(r"(?<=\w):(?![$<{\[%])([^\s:'\"]{1,100})@(?:tcp|unix)\("),
+        ("@tcp(", "@unix("),
+    ),
+    "url-token": (re.compile(r"https?://(?![$<{\[])([\w.-]{20,500})@"), ("@",)),
     "url-signature": (
-        Pattern(r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key)=([\w%.~+/=-]{16,})"),
+        re.compile(r"(?i)[?&](?:sig|(?:x-amz-|x-goog-)?signature|key)=([\w%.~+/=-]{16,})"),
         ("sig=", "signature=", "key="),
     ),
     "authorization": (
-        Pattern(
+        re.compile(
             r"""(?i)authorization\\?["']?\]?[ \t]{0,4}[:=,][ \t]{0,4}\\?["']?"""
             r"(?:(?:bearer|basic|token|digest|bot|api-?key|negotiate)[ \t]{1,4}(?=[\w.~+/=-]{6})"
             r"(?!(?:token|header|scheme)s?\b)|(?=[\w.~+/=-]{12})" + _HAS_DIGIT + r")([\w.~+/=-]+)"
         ),
         ("authorization",),
     ),
-    "bearer": (Pattern(r"(?i)\bbearer[ \t]{1,4}" + _HAS_DIGIT + r"([\w.~+/=-]{12,})"), ("bearer",)),
+    "bearer": (
+        re.compile(r"(?i)\bbearer[ \t]{1,4}" + _HAS_DIGIT + r"([\w.~+/=-]{12,})"),
+        ("bearer",),
+    ),
     "cookie": (
-        Pattern(r"""(?i)cookie["']?:[ \t]{0,4}["']?([\w.-]{1,100}=[^\n'"`]+)"""),
+        re.compile(r"""(?i)cookie["']?:[ \t]{0,4}["']?([\w.-]{1,100}=[^\n'"`]+)"""),
         ("cookie",),
     ),
     "curl-user": (
-        Pattern(
+        re.compile(
             r"""\bcurl\b[^\n]{0,300}?\s(?:-u|--user)[ =]?["']?[^\s:]{0,100}:(?![$\[])([^\s'"]+)"""
         ),
         ("curl",),
     ),
     "password-flag": (
-        Pattern(
+        re.compile(
             r"\b(?:(?:mysql|mysqldump|mariadb)\b[^\n]{0,200}?\s-p|sshpass -p ?"
             r"|docker login\b[^\n]{0,200}?\s-p |redis-cli\b[^\n]{0,200}?\s-a )" + _ARGUMENT
         ),
         ("mysql", "mariadb", "sshpass", "docker login", "redis-cli"),
     ),
     "netrc": (
-        Pattern(
+        re.compile(
             r"\bmachine\s{1,9}\S{1,200}\s{1,9}login\s{1,9}\S{1,200}\s{1,9}password " + _ARGUMENT
         ),
         ("machine ",),
     ),
     "named-value": (
-        Pattern(
+        re.compile(
             r"""(?i:name)"?: "?\w{0,60}(?:PASSWORD|SECRET|TOKEN|API_KEY)"?,?\s{1,40}"?(?i:value)"?: """
             r"""["']?(?![$<\[{])([^\s'"]+)"""
         ),
         ("value:", 'value":'),
     ),
     "sql-password": (
-        Pattern(r"(?:\bPASSWORD|(?i:with password|identified by)) '(?![$<\[{%])([^'\n]{1,200})'"),
+        re.compile(
+            r"(?:\bPASSWORD|(?i:with password|identified by)) '(?![$<\[{%])([^'\n]{1,200})'"
+        ),
         ("password '", "identified by"),
     ),
     # The command that purges a secret must not record it anew.
     "purge": (
-        Pattern(r"\bpurge\b[^\n|;&]{0,80}?--matching[= ]{1,9}" + _ARGUMENT),
+        re.compile(r"\bpurge\b[^\n|;&]{0,80}?--matching[= ]{1,9}" + _ARGUMENT),
         ("--matching",),
     ),
-    "putty": (Pattern(r"Private-Lines: \d+\s+([A-Za-z0-9+/=\s]+)"), ("private-lines",)),
+    "putty": (re.compile(r"Private-Lines: \d+\s+([A-Za-z0-9+/=\s]+)"), ("private-lines",)),
 }

@@ -7,16 +7,12 @@ only has to stand near such a name.
 
 from __future__ import annotations
 
-from hindmark.patterns import Pattern
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import re
-    from collections.abc import Iterator
+import re
+from collections.abc import Iterator
 
 TRIGGERS = ("pass", "pw", "secret", "token", "key", "credential", "auth")
 
-_NAME = Pattern(
+_NAME = re.compile(
     r"(?i)(?=[aceklmpst][aceinoprwu])"  # only spares trying each word at every place
     r"(?P<word>pass(?:word|wd|phrase)|(?<=[_.-])(?:pass|pwd?)(?![a-z])|(?<=;)pwd|secret|token"
     r"|credentials?|(?<![a-z])(?<!\w )auth(?![a-z_.-])|(?<=_)auth(?![a-z_.-])"
@@ -24,40 +20,40 @@ _NAME = Pattern(
     r"|(?P<vague>key|(?-i:\b(?:pass|pwd)\b)))"
     r"(?P<rest>(?:[_.-]|(?-i:[A-Z0-9]))[\w-]{0,30}|(?![a-rt-z]))"
 )
-_LINK = Pattern(
+_LINK = re.compile(
     r"""(?:\*\*|\\?["'`]\]?)?(?::[ ]?(?:str|string))?[ \t]{0,20}(?::=|=>|=(?!=)|:(?!:))(?:\*\*(?= ))?"""
     r"""[ \t]{0,20}|>|(?: (?:for|of) [\w .@-]{1,40}?)?(?P<verb> (?:is|was)[ :]{1,2})|["'], ?(?=["'])| """
 )
-_VALUE = Pattern(
+_VALUE = re.compile(
     r"""\\"(?P<escaped>[^"\\\n]+)\\"|[br]?"(?P<double>(?:[^"\\\n]|\\.){1,4000})\""""
     r"""|[br]?'(?P<single>[^'\n]{1,4000})'|`(?P<ticked>[^`\s]{1,4000})`"""
     r"""|["']?(?P<bare>[^\s"'`<]{1,200}(?:(?<=\w\w)['<]\w\w[^\s"'`<]{0,50}){0,3})"""
 )
 # Only the start of a bare value is judged, which bounds the work at each name.
 _LONG = 150
-_REMAINDER = Pattern(r"(?:[\w+/=.~%-]*[\w=])?")
-_NEXT_FIELD = Pattern(r"[;&,][\w -]{1,30}=|\\n")
-_ABOUT_THE_SECRET = Pattern(
+_REMAINDER = re.compile(r"(?:[\w+/=.~%-]*[\w=])?")
+_NEXT_FIELD = re.compile(r"[;&,][\w -]{1,30}=|\\n")
+_ABOUT_THE_SECRET = re.compile(
     r"(?i)(?:path|file|dir|name|id|ids|url|uri|type|count|len|length|size|limit|ttl|expiry|expires"
     r"|_at|time|timeout|seconds|header|field|prefix|endpoint|env|var|arn|ref|usage|budget|policy"
     r"|hash|stdin|mode|method|provider|helper|error|enabled|required|pattern|label|\.\w{1,4})$"
 )
-_REFERENCE = Pattern(
+_REFERENCE = re.compile(
     r"""[$<{\[(%]|\*(?:\*|[a-z_]*$)|\.\.\.|…|(?:~|\.{0,2})/[\w.-]+/|[a-z]+://"""
     r"|[A-Za-z_][\w.:]*[(\[](?!.*[)\]][\w!@#])"
     r"|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|(?:[a-z_.-]+/)+[a-z_-]+\.[a-z]{1,4}$"
     r"|(?i:(?:true|false|none|null|nil|undefined|str|string|bytes|int|bool|any|required|optional"
     r"|yes|no|on|off|await|new|write|read|inherit|include|omit|same-origin|secretstr)$)"
 )
-_NAMES_A_SECRET = Pattern(r"(?i)(?=[a-z_]*$).*?(?:pass|pwd|secret|token|key|cred)")
+_NAMES_A_SECRET = re.compile(r"(?i)(?=[a-z_]*$).*?(?:pass|pwd|secret|token|key|cred)")
 
 # A long run of token characters later in the line, or opening the next after a colon.
-_NEARBY = Pattern(
+_NEARBY = re.compile(
     r"""(?:[^\n]{0,40}?|[^\n]{0,30}[:|]\r?\n[ \t`"']{0,20})(?<![\w+/.])(\w[\w+/-]{19,200}=*)"""
 )
-_KNOWN_IDENTIFIER = Pattern(r"(?:toolu|msg|req|call)_|sha\d+-")
-_WORD = Pattern(r"[a-z]{3,}")
-_UNBROKEN = Pattern(r"(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{16}|[0-9a-f]{8}-[0-9a-f]{4}-")
+_KNOWN_IDENTIFIER = re.compile(r"(?:toolu|msg|req|call)_|sha\d+-")
+_WORD = re.compile(r"[a-z]{3,}")
+_UNBROKEN = re.compile(r"(?=[A-Za-z]{0,40}\d)[A-Za-z0-9]{16}|[0-9a-f]{8}-[0-9a-f]{4}-")
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:

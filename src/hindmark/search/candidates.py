@@ -5,17 +5,12 @@ The rarest terms' postings choose them, which bounds the work however large the 
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import log
 
+from hindmark.search.queries import Query
 from hindmark.store import database
-from hindmark.store.index import POSITION_BITS, document_of, listed, shelf_span
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.search.queries import Query
-    from hindmark.store.index import Document, Index
+from hindmark.store.index import POSITION_BITS, Document, Index, document_of, listed, shelf_span
 
 _SMALL_SHELF = 50  # on a smaller one, a word's frequency says little
 _PASSAGES_EACH = 3

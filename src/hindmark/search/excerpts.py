@@ -5,11 +5,8 @@ from __future__ import annotations
 from hindmark import text
 from hindmark.clock import HOUR
 from hindmark.language import terms
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.search.ranking import Hit
-    from hindmark.store.index import Index
+from hindmark.search.ranking import Hit
+from hindmark.store.index import Index
 
 _LEAD_IN = 4  # words
 

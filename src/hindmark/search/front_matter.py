@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 import textwrap
-from typing import TYPE_CHECKING
 
 import yaml
 
 from hindmark import files
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 MAX_CHARACTERS = 100_000
 _MAX_DEPTH = 30

@@ -9,6 +9,7 @@ from hindmark.clients.claude import memory_folder
 from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
+from hindmark.search import front_matter
 from hindmark.search import writer as search_writer
 from hindmark.store.index import MEMORIES, Index
 
@@ -55,8 +56,6 @@ def _shelve(
     version: str,
     time: int,
 ) -> None:
-    from hindmark.search import front_matter
-
     try:
         fields, body = front_matter.split(front_matter.read(path))
     except OSError:

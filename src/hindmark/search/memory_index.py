@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from hindmark.jsontext import as_list, as_text
 from hindmark.memory import memories
-from hindmark.store.index import MEMORIES
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.index import Index
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
+from hindmark.search import writer
+from hindmark.store.index import MEMORIES, Index
 
 _SEARCHED = ("live", "done")
 _BATCH = 1_000
@@ -43,8 +40,6 @@ def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
 
 
 def _shelve(index: Index, place: Workspace, changed: list[str]) -> None:
-    from hindmark.search import writer
-
     with writer.Shelver(index, index.shelf(MEMORIES, place.project.id)) as shelver:
         for memory_id in changed:
             memory = memories.get(place.journal, memory_id)

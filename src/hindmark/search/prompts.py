@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
+
 from hindmark.language import date_ranges, words
 from hindmark.language.stems import stem
 from hindmark.search import queries
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.search.queries import Query
+from hindmark.search.queries import Query
 
 _MAX_TICKETS = 5
 _PAST_TENSE = frozenset("did was were had happened earlier worked went said made".split())
@@ -95,7 +94,7 @@ def _looks_back(query: Query, period: date_ranges.Period, own: str) -> bool:
 def _is_past_tense(said: list[str]) -> bool:
     return not _PAST_TENSE.isdisjoint(said) or any(
         who in ("we", "i", "you", "get", "got") and verb.endswith(("ed", "done")) and verb != "need"
-        for who, verb in zip(said, said[1:], strict=False)
+        for who, verb in itertools.pairwise(said)
     )
 
 

@@ -8,15 +8,11 @@ from __future__ import annotations
 
 from hindmark.clock import DAY, HOUR
 from hindmark.language import terms as terming
+from hindmark.language.date_ranges import Period
 from hindmark.search.candidates import Candidates, Effort, Statistics, Tolerance, documents_in, idf
 from hindmark.search.candidates import Scope as Scope
-from hindmark.store.index import POSITION_BITS, document_of, listed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.language.date_ranges import Period
-    from hindmark.search.queries import Query
-    from hindmark.store.index import Document, Index
+from hindmark.search.queries import Query
+from hindmark.store.index import POSITION_BITS, Document, Index, document_of, listed
 
 Bar = tuple[float, float]
 QUICK, THOROUGH = Effort(4_000, 40, 24), Effort(30_000, 200, 64)

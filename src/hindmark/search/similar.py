@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hindmark.language import terms, words
 from hindmark.language.stems import stem
 from hindmark.memory import memories
-
-if TYPE_CHECKING:
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.threads import Thread
-    from hindmark.memory.workspace import Workspace
+from hindmark.memory.memories import Memory
+from hindmark.memory.threads import Thread
+from hindmark.memory.workspace import Workspace
 
 _ALIKE = 0.6  # the share of two texts' words that they have in common
 _REPORTED = 3

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
 from hindmark.search import front_matter, queries, skills
 from hindmark.search.front_matter import texts
 from hindmark.search.writer import Shelver
 from hindmark.store.index import SKILLS, Index
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _WEIGHTS = {"name": 3, "tags": 2, "triggers": 2, "domain": 2, "description": 1, "when": 1}
 _FIELD_LIMIT = 2_000

@@ -9,14 +9,9 @@ from __future__ import annotations
 from hindmark.language import terms
 from hindmark.search import queries, ranking
 from hindmark.search.candidates import Candidates, Effort, Scope, Statistics
-from hindmark.search.skills import Skill
-from hindmark.store.index import SESSIONS, document_of, listed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.search.queries import Query
-    from hindmark.search.skills import Shelved
-    from hindmark.store.index import Index
+from hindmark.search.queries import Query
+from hindmark.search.skills import Shelved, Skill
+from hindmark.store.index import SESSIONS, Index, document_of, listed
 
 OFFERED = 3
 IN_DOMAIN, OTHER_DOMAIN = 1.2, 0.4

@@ -6,11 +6,7 @@ import os
 from stat import S_ISDIR, S_ISREG
 
 from hindmark import text
-from hindmark.store.index import SKILLS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.index import Document, Index
+from hindmark.store.index import SKILLS, Document, Index
 
 FILE = "SKILL.md"
 MAX_SKILLS = 10_000

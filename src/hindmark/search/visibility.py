@@ -6,10 +6,7 @@ import os
 
 from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.index import Index
+from hindmark.store.index import Index
 
 
 class Neighbour:

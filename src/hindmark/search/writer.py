@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from hindmark import jsontext
+from hindmark.jsontext import Json
 from hindmark.language import terms
-from hindmark.store.index import POSITION_BITS
+from hindmark.store.index import POSITION_BITS, Document, Index
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable, Iterator, Sequence
-
-    from hindmark.jsontext import Json
-    from hindmark.store.index import Document, Index
-
-    Passage = tuple[int, str]  # a time and a text
+Passage = tuple[int, str]  # a time and a text
 
 PASSAGE = 800
 

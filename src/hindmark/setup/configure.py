@@ -14,6 +14,7 @@ from hindmark.errors import HindmarkError
 from hindmark.store import project as projects
 from hindmark.store.project import Project
 from hindmark.text import storable
+from hindmark.upkeep import index
 
 
 def file_of(project: Project, scope: str) -> str:
@@ -83,8 +84,6 @@ def _edit(project: Project, scope: str, key: str, change: Callable[[Any], bool])
         content = storable(text).encode()
     files.rewrite(path, content)
     if key == "private":
-        from hindmark.upkeep import index
-
         index.note_privacy(project)
     return True
 

@@ -7,20 +7,17 @@ import shlex
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import files
 from hindmark.clients import adapters
+from hindmark.clients.activity import Action
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.setup import install
 from hindmark.setup.doctor import FAILED, OK, Check, about
 from hindmark.setup.probes import event_for
 from hindmark.setup.scratch import Scratch, scratch
 from hindmark.store.project import Project
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Action
-    from hindmark.jsontext import Json
 
 _SETUP = "run `hindmark setup`"
 _TEST = """import unittest, cart

@@ -9,7 +9,6 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import astuple
-from typing import TYPE_CHECKING
 
 from hindmark import files, paths
 from hindmark.clients import adapters, any_client
@@ -19,11 +18,8 @@ from hindmark.clients.edits import Edits as Edits
 from hindmark.clients.edits import Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import as_object
+from hindmark.jsontext import Json, as_object
 from hindmark.store.project import Project
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 SCOPES = ("user", "project", "local")
 

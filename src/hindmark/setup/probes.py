@@ -6,15 +6,11 @@ import json
 import subprocess
 import threading
 import uuid
-from typing import TYPE_CHECKING
 
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import as_list, as_object
+from hindmark.jsontext import Json, as_list, as_object
 from hindmark.setup.scratch import TIMEOUT, scratch
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def event_for(client: str, kind: str) -> str:

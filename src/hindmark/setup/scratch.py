@@ -11,12 +11,9 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from hindmark.errors import HindmarkError
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json
 
 TIMEOUT = 30
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TZ")

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from hindmark import clock
 from hindmark.actions import briefs, concerns
+from hindmark.jsontext import Json
 from hindmark.memory import conflicts, memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.setup import install
 from hindmark.sharing import push_pull
 from hindmark.store import faults
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def of(workspace: Workspace) -> Json:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import jsontext
 from hindmark.branches import other_clones
 from hindmark.memory import arrivals, branches, memories, projection, purge_markers, steps, threads
@@ -11,10 +9,8 @@ from hindmark.memory.arrivals import Arrival
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import incoming
 from hindmark.store import events, receipts
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
 
 USER = "user"  # in place of a ref, for imported events of `user` scope
 _BATCH = 500  # keeps each hold on the journal short

@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import text
 from hindmark.anchors import attach
 from hindmark.briefing import trace
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.memory import steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
+from hindmark.store.events import Event
 
 _PLACES = ("about", "anchors")
 

@@ -6,15 +6,13 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hindmark import clock
 from hindmark.memory import changes, memories, relations, steps
 from hindmark.redaction import redact
 from hindmark.store import events
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
+from hindmark.store.events import Event
 
 Check = Callable[[Any], object]
 

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark import ids
 from hindmark.actions import remember
 from hindmark.actions.items import Listing
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import as_text
+from hindmark.jsontext import Json, as_text
 from hindmark.memory import arrivals, threads
 from hindmark.memory.arrivals import Arrival
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import admission, event_lines, push_pull, vetting
 from hindmark.store import needle
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 
 def listing(workspace: Workspace, limit: int | None = None) -> Listing:

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext
 from hindmark.branches import other_clones
 from hindmark.git import ancestry, remotes
 from hindmark.jsontext import as_text
 from hindmark.memory import arrivals, branches, commits, memories, purge_markers, relations, threads
+from hindmark.memory.branches import Branch
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.sharing import retired_text
 from hindmark.sharing.destination import Destination
 from hindmark.store import events, receipts
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.memory.branches import Branch
-    from hindmark.store.events import Event
 
 _NOT_THERE = "NOT EXISTS (SELECT 1 FROM remote_events WHERE remote_events.id = {}.id)"
 _WORK = ("tip", "own", "patches", "wholes", "size")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.branches import other_clones
@@ -15,6 +14,7 @@ from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes
 from hindmark.git.remotes import Manner
+from hindmark.jsontext import Json
 from hindmark.memory import arrivals, conflicts, handoffs, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import sweep
@@ -23,11 +23,8 @@ from hindmark.sharing import admission, destination, event_lines, incoming, outg
 from hindmark.sharing.exchange import Exchange, Plan
 from hindmark.store import catch_up_lock, erasure, events, ledger, sealing
 from hindmark.store.archive import Archive
+from hindmark.store.events import Event
 from hindmark.store.project import Project
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
 
 _SECONDS = 600
 _SECONDS_TO_LOOK = 5

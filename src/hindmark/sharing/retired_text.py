@@ -5,13 +5,9 @@ Someone who rewords a memory or renames a branch before a push does not expect t
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from hindmark.store import events
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
 
 _WORDS = {"memory": ("text", "why", "detail", "about", "anchors"), "thread": ("name",)}
 

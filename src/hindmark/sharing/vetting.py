@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import clock, text
-from hindmark.jsontext import as_text
+from hindmark.jsontext import Json, as_text
 from hindmark.memory import memories, relations, threads
 from hindmark.memory.arrivals import HELD, NEWER, READY
 from hindmark.redaction import redact
 from hindmark.sharing import event_schema, injection_check
 from hindmark.sharing.event_schema import Malformed, is_commit, is_name
 from hindmark.store import events, needle
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
-
+from hindmark.store.events import Event
 
 _MAX_LABEL = 200
 _ORIGINS = ("person", "agent", "mined", "imported")

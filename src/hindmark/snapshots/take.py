@@ -10,6 +10,7 @@ from hindmark import clock, files, ids, text
 from hindmark.clients.claude import memory_folder
 from hindmark.errors import HindmarkError
 from hindmark.git import commit_times
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
@@ -17,10 +18,6 @@ from hindmark.snapshots import text_folder
 from hindmark.snapshots.text_folder import Contents
 from hindmark.store import database, faults, snapshots
 from hindmark.store.snapshots import File, Shelf, Snapshot
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 AUTOMATIC, MANUAL, BEFORE_RESTORE = "automatic", "manual", "restore"
 _SEEN = "snapshot.seen"

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
+import subprocess
 import sys
 
 from hindmark import files
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.store.project import Project
+from hindmark.store.project import Project
 
 
 def lock(project: Project, patience: float = 0) -> files.Lock:
@@ -31,16 +28,7 @@ def launch(project: Project) -> None:
     probe.release()
     # -P keeps the project's own files, which may include a json.py, off the import path.
     command = [sys.executable, "-P", "-X", "utf8", "-m", "hindmark.hook.detached", project.root]
-    if sys.platform != "win32":
-        # The client waits for whoever holds the hook's output open.
-        silence = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 1, 2)]
-        try:
-            os.posix_spawn(sys.executable, command, os.environ, file_actions=silence, setsid=True)
-            return
-        except NotImplementedError:
-            pass
-    import subprocess
-
+    # The client waits for whoever holds the hook's output open.
     quiet, flags = subprocess.DEVNULL, 0
     if sys.platform == "win32":  # which has no sessions: it gets a hidden console, as does its git
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

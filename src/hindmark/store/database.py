@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import os
+import shutil
+import sqlite3
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Self
 
-from hindmark import clock, files, loading
+from hindmark import clock, files
 from hindmark.errors import HindmarkError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Iterable, Sequence
-    from typing import Any, Self
-else:
-    loading.import_sqlite_alone()
-    import _sqlite3 as sqlite3  # the package around it only adds slow imports
 
 PATIENT = 30.0
 _LEAST_ROOM = 65_536
@@ -134,8 +130,6 @@ class Database:
 def _connect(path: str, patience: float) -> sqlite3.Connection:
     """Even a reader makes files beside a database, unless it is told that nothing will change."""
     if not (_is_writable(path) or os.path.exists(path + "-wal")):
-        from pathlib import Path
-
         address = Path(os.path.abspath(path)).as_uri() + "?immutable=1"
         return sqlite3.connect(address, isolation_level=None, uri=True)
     return sqlite3.connect(path, timeout=patience, isolation_level=None)
@@ -149,8 +143,6 @@ def cause_of(error: BaseException) -> str:
     """SQLite calls a full or a read-only disk an I/O error, among other things."""
     path, name = file_of(error), getattr(error, "sqlite_errorname", "")
     if os.path.exists(path) and name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
-        import shutil
-
         if not _is_writable(path):
             return "the folder is read-only"
         if shutil.disk_usage(path).free < _LEAST_ROOM:

@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
+from typing import NotRequired, TypedDict
+
 from hindmark import jsontext
+from hindmark.jsontext import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NotRequired, TypedDict
 
-    from hindmark.jsontext import Json
-
-    class Event(TypedDict):
-        v: int
-        id: str
-        kind: str
-        subject: str | None
-        parents: list[str]
-        thread: str | None
-        commit: str | None
-        author: str
-        origin: str
-        session: str | None
-        time: str
-        clock: int
-        data: Json
-        requires: NotRequired[list[str]]
+class Event(TypedDict):
+    v: int
+    id: str
+    kind: str
+    subject: str | None
+    parents: list[str]
+    thread: str | None
+    commit: str | None
+    author: str
+    origin: str
+    session: str | None
+    time: str
+    clock: int
+    data: Json
+    requires: NotRequired[list[str]]
 
 
 FORMAT = 1

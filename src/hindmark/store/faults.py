@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, files, jsontext, paths, text
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
 from hindmark.store import database
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _MAX_BYTES = 256_000
 

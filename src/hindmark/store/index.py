@@ -8,19 +8,16 @@ elsewhere may be in every session of one project.
 
 from __future__ import annotations
 
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
 from hindmark import files, jsontext, paths
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.store import database
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import sqlite3
-    from collections.abc import Callable, Iterable, Sequence
-    from typing import Any, TypeVar
-
-    from hindmark.jsontext import Json
-
-    Result = TypeVar("Result")
+Result = TypeVar("Result")
 
 SESSIONS, MEMORIES, SKILLS, BANK = "sessions", "memories", "skills", "bank"
 POSITION_BITS = 18

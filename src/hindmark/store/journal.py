@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from hindmark import clock, ids, jsontext
 from hindmark.store import database, events, journal_schema
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from hindmark.store.events import Event
-    from hindmark.store.project import Project
+from hindmark.store.events import Event
+from hindmark.store.project import Project
 
 FILE = "journal.db"
 _YEAR = 365 * clock.DAY

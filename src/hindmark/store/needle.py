@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import os
 import re
@@ -36,7 +37,7 @@ class Needle:
         sizes = range(_FRAGMENT, min(len(self._lowered), _LONGEST_CUT))
         return any(
             before.endswith(self._lowered[:size]) or after.startswith(self._lowered[-size:])
-            for before, after in zip(pieces, pieces[1:], strict=False)
+            for before, after in itertools.pairwise(pieces)
             for size in sizes
         )
 

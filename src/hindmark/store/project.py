@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 
 from hindmark import config, files, ids, paths
 from hindmark.git import repository as git
@@ -126,8 +127,6 @@ class Project:
         """Work often starts before `git init`; its memory moves into the new repository."""
         earlier = _folder_store(self.root)
         if self.repository and os.path.isdir(earlier) and not os.path.exists(self.store):
-            import shutil
-
             shutil.move(earlier, self.store)
 
 

@@ -8,14 +8,10 @@ from dataclasses import asdict, dataclass, replace
 
 from hindmark import clock, ids
 from hindmark.git import facts, trees
-from hindmark.jsontext import as_object, as_text
+from hindmark.jsontext import Json, as_object, as_text
 from hindmark.store import ledger, sealing
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 REF = ledger.full_name(ledger.SNAPSHOTS)
 PREFIX = "v-"

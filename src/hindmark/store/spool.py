@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import Any
 
 from hindmark import clock, files, ids, jsontext, paths
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
-    from hindmark.jsontext import Json
-    from hindmark.store.project import Project
+from hindmark.jsontext import Json
+from hindmark.store import faults
+from hindmark.store.project import Project
 
 
 def folders(project: Project) -> tuple[str, str]:
@@ -50,8 +47,6 @@ def drain(project: Project, take: Callable[[Any], object], limit: int | None = N
         try:
             take(jsontext.loads(content.decode()))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            from hindmark.store import faults
-
             # Left in place, it would fail every command from now on.
             faults.log(f"reading {path}", error)
             files.write(path + ".damaged", content)

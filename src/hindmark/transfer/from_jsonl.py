@@ -6,30 +6,25 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
 from hindmark.branches import follow
 from hindmark.clients import lines as json_lines
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.memory import fold, memories, projection
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import event_schema, vetting
 from hindmark.sharing.admission import USER
 from hindmark.store import events, needle, snapshots
 from hindmark.store.archive import Archive, Message
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 from hindmark.transfer import foreign_threads, to_jsonl
 from hindmark.transfer.hold import Gate
-from hindmark.transfer.report import Tally
+from hindmark.transfer.report import Report, Tally
 from hindmark.transfer.snapshots import SnapshotImport
 from hindmark.upkeep import transcripts
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
-    from hindmark.transfer.report import Report
 
 _MESSAGE = event_schema.each(
     "source client session role text agent branch", event_schema.is_string

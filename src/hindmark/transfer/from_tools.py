@@ -6,7 +6,6 @@ import contextlib
 import os
 import tempfile
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hindmark import clock, ids
 from hindmark.branches import follow
@@ -15,12 +14,14 @@ from hindmark.errors import HindmarkError
 from hindmark.git import objects, patches
 from hindmark.git import repository as repositories
 from hindmark.git.process import GitError
+from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.sharing import vetting
 from hindmark.store import events, snapshots
 from hindmark.store.archive import Archive
+from hindmark.store.events import Event
 from hindmark.transfer import branchwise, h5i, records
 from hindmark.transfer.hold import Gate
 from hindmark.transfer.records import Line
@@ -28,10 +29,6 @@ from hindmark.transfer.report import KNOWN, PURGED, Report, Tally
 from hindmark.transfer.snapshots import SnapshotImport
 from hindmark.transfer.thread_mapping import Lines
 from hindmark.upkeep import transcripts
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.store.events import Event
 
 ORIGIN = "imported"
 _TEXT = changes.MAX_CHARACTERS - 100  # redacting again must not take it over the limit

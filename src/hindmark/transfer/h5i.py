@@ -8,20 +8,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hindmark import clock, paths, text
 from hindmark.errors import HindmarkError
 from hindmark.git import objects
 from hindmark.git.branches import is_object_id
 from hindmark.git.process import GitError
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.transfer import h5i_context, h5i_wording
 from hindmark.transfer.h5i_context import Context, Entry
 from hindmark.transfer.records import TRUNK, Line, Memory, Merge, Request, Snapshot, Step, Store
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _CONTEXTS = "refs/h5i/context/"
 _OLD_LAYOUT = ("refs/h5i/context", "refs/h5i/context-legacy")  # all branches in one tree

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from hindmark.sharing import admission, incoming, vetting
+from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 from hindmark.transfer.report import Tally
-
-if TYPE_CHECKING:
-    from hindmark.store.events import Event
 
 _HELD = "records that read like instructions to the agent (held for `hindmark review`)"
 _DROPPED = "records that a review dropped"

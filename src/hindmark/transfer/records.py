@@ -5,13 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from hindmark import files, jsontext
+from hindmark.jsontext import Json
 from hindmark.redaction import redact
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 MAX_FILE_BYTES = 64_000_000
 

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from hindmark import clock, jsontext
+from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing.admission import USER
 from hindmark.store import events, snapshots
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 FORMAT = 1
 

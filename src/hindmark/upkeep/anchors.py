@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from hindmark import jsontext, text
 from hindmark.anchors import attach, check
 from hindmark.capture import turns
+from hindmark.code.checkout import Checkout
 from hindmark.dead_ends import cues
+from hindmark.jsontext import Json
 from hindmark.memory import memories, steps, turn_ends
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.store import project as projects
 from hindmark.store.code_schema import CHECK_WANTED
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.journal import Journal
+from hindmark.store.journal import Journal
 
 # Raise it with any change to the thesaurus, or to how a rejection is read.
 _PREPARED, _PREPARATION = "dead ends prepared by", "1"
@@ -73,8 +71,6 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
     waiting = memories.select(journal, _WITHOUT_ANCHORS)
     if not waiting:
         return
-    from hindmark.code.checkout import Checkout
-
     checkouts = {name: Checkout(project.root) for name, project in worktrees.items()}
     for memory in waiting:
         own = _turn_of(workspace, memory)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hindmark import clock, ids
-from hindmark.bank import summary
+from hindmark.bank import entry_memories, folding, lessons, markdown, outline, summary
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.search import writer
-from hindmark.store.index import BANK
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.store.index import Index
+from hindmark.store.index import BANK, Index
 
 _FOLDED = "/folded"  # where a document is from, if not from a file; no path is spelled so
 _SECTION = 4_000  # characters, after which a long section goes on as another document
@@ -72,8 +69,6 @@ def _passages(said: str) -> Iterator[str]:
 
 
 def _folded(workspace: Workspace) -> Iterator[tuple[str, _Document]]:
-    from hindmark.bank import folding
-
     for event in folding.stored(workspace.journal):
         data = event["data"]
         moment = clock.parse(data["date"]) or event["clock"]
@@ -82,8 +77,6 @@ def _folded(workspace: Workspace) -> Iterator[tuple[str, _Document]]:
 
 def _sections(workspace: Workspace, path: str, file: Json) -> Iterator[tuple[str, _Document]]:
     """A document for each section and each dated entry."""
-    from hindmark.bank import entry_memories, lessons, markdown, outline
-
     try:
         found = markdown.read_redacted(workspace.project.root, path)
     except (OSError, HindmarkError):  # logged when it was first read

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from hindmark import text
 from hindmark.briefing import trace
 from hindmark.capture import answers, requests, turns
+from hindmark.jsontext import Json
 from hindmark.memory import states, steps
 from hindmark.search import prompts
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 _SPOKEN = {"PROMPT": "user", "ANSWER": "assistant"}
 _NOTES = {"subagent": "subagent", "summary": "summary", "recap": "summary"}

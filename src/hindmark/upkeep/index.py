@@ -12,7 +12,7 @@ from hindmark.capture import summarise
 from hindmark.context import told
 from hindmark.hints import at_prompt
 from hindmark.memory.workspace import Workspace
-from hindmark.search import memory_files, memory_index, skills, visibility, writer
+from hindmark.search import memory_files, memory_index, skill_files, skills, visibility, writer
 from hindmark.store import registry
 from hindmark.store.archive import Archive
 from hindmark.store.index import SESSIONS, Document, Index, using
@@ -50,8 +50,6 @@ def read_skills(project: Project) -> None:
 def refresh_skills(index: Index, found: skills.Found) -> None:
     shelved = skills.Shelved(index, found)
     if shelved.is_behind or shelved.gone():
-        from hindmark.search import skill_files
-
         skill_files.refresh(index, shelved)
 
 

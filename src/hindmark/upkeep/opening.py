@@ -14,8 +14,9 @@ from hindmark.branches import follow
 from hindmark.capture import record
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events, faults, journal, ledger, restoring, sealing
+from hindmark.store import database, events, faults, journal, ledger, restoring, salvage, sealing
 from hindmark.store import project as projects
+from hindmark.store.archive import Archive
 
 Result = TypeVar("Result")
 
@@ -88,8 +89,6 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
 
 def _register(project: projects.Project) -> None:
     """So that `uninstall --delete-data` finds a store that no session has ever caught up on."""
-    from hindmark.store.archive import Archive
-
     try:
         with Archive() as archive:
             archive.register(project)
@@ -119,8 +118,6 @@ def mending(attempt: Callable[[], Result]) -> Result:
 
 def mend(path: str, cause: str) -> str | None:
     """Where the damaged database is kept, or None if another process has mended it already."""
-    from hindmark.store import salvage
-
     with files.Lock(path + ".mend.lock", database.PATIENT):
         salvage.finish(path)
         if not salvage.is_needed(path):

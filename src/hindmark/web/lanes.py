@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from hindmark.jsontext import Json
 from hindmark.memory.threads import TRUNK
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 HEIGHT = 32  # as in the style sheet
 _MIDDLE = HEIGHT // 2

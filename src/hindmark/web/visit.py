@@ -5,20 +5,17 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from hindmark import ids
 from hindmark.actions import revise
+from hindmark.jsontext import Json
 from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
+from hindmark.upkeep.opening import Caller
 from hindmark.web import rendering
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.upkeep.opening import Caller
 
 
 @dataclass(frozen=True)

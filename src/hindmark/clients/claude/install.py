@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from hindmark import paths
 from hindmark.clients import any_client, hook_table
@@ -14,10 +13,7 @@ from hindmark.clients.claude.tools import WATCHED
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.payloads import SERVER
-from hindmark.jsontext import as_list, as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 TITLE = "Claude Code"
 HOOK = hook_table.HOOK

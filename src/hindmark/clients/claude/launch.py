@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import os
+from typing import NoReturn
 
 from hindmark.clients import handover
-from hindmark.clients.claude import arguments, locations
+from hindmark.clients.claude import arguments, locations, transcripts
 from hindmark.errors import HindmarkError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import NoReturn
 
 # The session that the wrapper was called from, then each script that it has handed over to.
 _TRIED = "_HINDMARK_CLAUDE_TRIED"
@@ -19,8 +16,6 @@ _SHIM_BYTES = 65_536
 
 def resumable() -> dict[str, None]:
     """The client moves transcripts, so no path is kept. It finds each from any folder."""
-    from hindmark.clients.claude import transcripts
-
     names = (os.path.basename(path).removesuffix(".jsonl") for path in transcripts.paths())
     return dict.fromkeys(filter(arguments.is_session_id, names))
 

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+import shlex
 
 from hindmark import files, jsontext
-from hindmark.clients.claude import locations
+from hindmark.clients.claude import locations, skills
 from hindmark.git import repository
-from hindmark.jsontext import as_list, as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _NAME = "hindmark"
 _HOOK = "hindmark-hook"
@@ -48,10 +45,6 @@ def setup_has_server() -> bool:
 
 def installed(root: str, main_folder: str) -> tuple[dict[str, str], Json]:
     """The enabled plugin's command for each event, and its server, as the client would run them."""
-    import shlex
-
-    from hindmark.clients.claude import skills
-
     found = (path for path, name in skills.folders(root, main_folder, root) if name == _NAME)
     folder = os.path.dirname(next(found, ""))
     if not folder:

@@ -3,16 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from hindmark import files, jsontext, paths
 from hindmark.clients.claude import locations
-from hindmark.jsontext import as_list, as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _MAX_SETTINGS = 1_000_000
 

@@ -5,18 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from hindmark.clients import lines
-from hindmark.clients.activity import Activity
+from hindmark.clients.activity import Activity, Kind
 from hindmark.clients.claude import locations, prompts, tools
 from hindmark.clients.claude.hooks import NAME
 from hindmark.clients.reading import Opening, Reading, entries
-from hindmark.jsontext import as_list, as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Kind
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _OPENING_RECORDS = 200
 _TURN_ENDINGS = ("stop_hook_summary", "turn_duration")

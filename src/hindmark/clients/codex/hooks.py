@@ -5,13 +5,9 @@ from __future__ import annotations
 import os
 
 from hindmark.clients import payloads, tail
+from hindmark.clients.activity import Action, Activity, Kind, Reply
 from hindmark.clients.codex import tools
-from hindmark.jsontext import as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Action, Activity, Kind, Reply
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object, as_text
 
 NAME = "codex"
 

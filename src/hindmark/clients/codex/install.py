@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-from typing import TYPE_CHECKING
 
 from hindmark.clients import hook_table
 from hindmark.clients.codex import hooks, locations, tools
@@ -13,10 +12,7 @@ from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_tex
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.payloads import SERVER
 from hindmark.clients.toml_file import TomlFile
-from hindmark.jsontext import as_object
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object
 
 TITLE = "Codex CLI"
 

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import os
+import shlex
+from urllib.parse import unquote
 
 from hindmark.clients import payloads
-from hindmark.clients.activity import Tool
-from hindmark.jsontext import as_list, as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Action
-    from hindmark.jsontext import Json
+from hindmark.clients.activity import Action, Tool
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 # Each tool's action, and the argument that says what it was about. Hooks call every shell `Bash`.
 _TOOLS: dict[str, tuple[Action, str]] = {
@@ -85,8 +82,6 @@ def folder_of(item: Json, otherwise: str) -> str:
     if named.startswith("file://"):
         named = named[len("file:///" if os.name == "nt" else "file://") :]
         if "%" in named:
-            from urllib.parse import unquote
-
             named = unquote(named).replace("\0", "")
     return os.path.join(otherwise, named) if named else otherwise
 
@@ -98,8 +93,6 @@ def _line(command: object) -> str:
         return "".join(words[-1:])
     if not words:
         return ""
-    import shlex
-
     return shlex.join(words)
 
 

@@ -5,18 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from hindmark.clients import lines, payloads
-from hindmark.clients.activity import Activity, Tool
+from hindmark.clients.activity import Activity, Kind, Tool
 from hindmark.clients.codex import locations, tools
 from hindmark.clients.codex.hooks import NAME, human_part
 from hindmark.clients.reading import Opening, Reading, text_of
-from hindmark.jsontext import as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Kind
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object, as_text
 
 _OPENING_RECORDS = 5
 _STATUS = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)

@@ -10,13 +10,9 @@ import os
 
 from hindmark import clock, files, ids, jsontext
 from hindmark.clients import payloads, tail
+from hindmark.clients.activity import Action, Activity, Kind, Reply
 from hindmark.clients.gemini import prompts, tools
-from hindmark.jsontext import as_list, as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Action, Activity, Kind, Reply
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 NAME = "gemini"
 

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 import os
 import shutil
-from typing import TYPE_CHECKING
 
 from hindmark.clients import hook_table
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.gemini import hooks, locations, tools
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.payloads import SERVER
-from hindmark.jsontext import as_list, as_object
-
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object
 
 TITLE = "Gemini CLI"
 

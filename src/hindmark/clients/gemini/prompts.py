@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from hindmark.jsontext import as_list, as_object, as_text
+from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.text import without_element
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.jsontext import Json
 
 SHELL_ESCAPE = "I ran the following shell command:"
 _MACHINE_OPENINGS = (

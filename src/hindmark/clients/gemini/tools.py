@@ -6,13 +6,8 @@ import os
 
 from hindmark import text
 from hindmark.clients import payloads
-from hindmark.clients.activity import Tool
-from hindmark.jsontext import as_list, as_object, as_text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Action
-    from hindmark.jsontext import Json
+from hindmark.clients.activity import Action, Tool
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 # Each tool's action, and the argument that says what it was about.
 _TOOLS: dict[str, tuple[Action, str]] = {

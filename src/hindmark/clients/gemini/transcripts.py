@@ -5,18 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from hindmark.clients import lines
-from hindmark.clients.activity import Activity
+from hindmark.clients.activity import Activity, Kind
 from hindmark.clients.gemini import locations, prompts, tools
 from hindmark.clients.gemini.hooks import NAME, is_reply, place
 from hindmark.clients.reading import Opening, Reading, entries, text_of
-from hindmark.jsontext import as_list, as_object, as_text
-
-if TYPE_CHECKING:
-    from hindmark.clients.activity import Kind
-    from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _ENDED = ("success", "error", "cancelled")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import threading
 from functools import partial
-from typing import TYPE_CHECKING
+
+from starlette.responses import Response
 
 from hindmark import text
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
+from hindmark.memory.workspace import Workspace
 from hindmark.sharing import held
 from hindmark.store import faults
 from hindmark.upkeep import opening
-from hindmark.web.visit import Change, redirect
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Site, Visit
+from hindmark.web.visit import Change, Site, Visit, redirect
 
 GRACE = 10  # seconds
 _VERDICTS = {"accept": (held.accept, "Accepted"), "drop": (held.drop, "Dropped")}

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import fields
-from typing import TYPE_CHECKING
+
+from starlette.responses import Response
 
 from hindmark import text
 from hindmark.actions import items, memory_filter, memory_history, remember, revise
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.changes import Statement
+from hindmark.memory.memories import Memory
+from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.web import rendering
-from hindmark.web.visit import redirect
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from starlette.responses import Response
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.memories import Memory
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Visit
+from hindmark.web.visit import Visit, redirect
 
 _PAGE = 50
 _BLANK = dict.fromkeys(("text", "why", "kind", "scope", "about", "pinned"), "")

@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING
+
+from starlette.responses import Response
 
 from hindmark.actions import concerns, next_briefing, projects, thread_graph
 from hindmark.actions import items as json_items
 from hindmark.actions import threads as thread_actions
 from hindmark.context import budget
 from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 from hindmark.upkeep import opening
 from hindmark.web import lanes
 from hindmark.web.views import held
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Visit
+from hindmark.web.visit import Visit
 
 _ROWS, _MOST_ROWS = 60, 3_000
 _SPARSE = 10  # rows; with fewer, the prompts are most of the story

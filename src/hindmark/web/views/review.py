@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 
 from hindmark import text
 from hindmark.actions import concerns, items, memory_history, review, revise
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
 from hindmark.web.views import held
-from hindmark.web.visit import redirect
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Visit
+from hindmark.web.visit import Visit, redirect
 
 _LISTED = 12
 

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from starlette.responses import Response
 
 from hindmark.actions import memory_filter, past_sessions, show
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import threads
+from hindmark.memory.workspace import Workspace
 from hindmark.web import rendering
-from hindmark.web.visit import redirect
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from hindmark.jsontext import Json
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Visit
+from hindmark.web.visit import Visit, redirect
 
 _PAGE, _TURNS, _MEMORIES = 25, 30, 8
 

@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from starlette.responses import Response
 
+from hindmark.memory.workspace import Workspace
 from hindmark.snapshots import take as taking
-from hindmark.web.visit import redirect
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from hindmark.memory.workspace import Workspace
-    from hindmark.web.visit import Visit
+from hindmark.web.visit import Visit, redirect
 
 _LISTED = 30
 _NOW = "now"
