@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 _KEPT_BYTES = 500_000  # at each end of the output
 
