@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 from functools import cache
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING
 
 from hindmark.bank import editing
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Outline, Span
 from hindmark.redaction import redact
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 
 @cache
 def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt  # slow to load, and most hooks parse nothing
+
     # Only the blocks are wanted, and a stray tag must not swallow the lines after it.
     return MarkdownIt("commonmark").enable("table").disable(["inline", "html_block", "reference"])
 

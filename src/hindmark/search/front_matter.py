@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 import textwrap
 
-import yaml
-
 from hindmark import files
 from hindmark.jsontext import Json
 from hindmark.redaction import redact
@@ -14,8 +12,6 @@ from hindmark.redaction import redact
 MAX_CHARACTERS = 100_000
 _MAX_DEPTH = 30
 _MAX_ITEMS = 200
-# Every value stays text, so `no` is not false and no tag runs code.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 _FENCED = re.compile(r"\s*---+[ \t]*\n(.*?)(?:^[ \t]*(?:---+|\.\.\.)[ \t]*$|\Z)(.*)", re.S | re.M)
 _FIELD = re.compile(r"^([A-Za-z][\w -]{0,40}):", re.M)
@@ -58,14 +54,18 @@ def fields(source: str) -> Json:
 
 
 def _mapping(source: str) -> Json | None:
+    import yaml  # slow to load, and most hooks parse nothing
+
+    # Every value stays text, so `no` is not false and no tag runs code.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         depth = 0
-        for event in yaml.parse(source, _LOADER):  # the C loader recurses without a limit
+        for event in yaml.parse(source, loader):  # the C loader recurses without a limit
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > _MAX_DEPTH:
                 return None
-        loaded = yaml.load(source, _LOADER)
+        loaded = yaml.load(source, loader)
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
     return loaded if isinstance(loaded, dict) else None
