@@ -141,6 +141,7 @@ def test_forget_erases_every_byte_and_nothing_brings_it_back(repo, zoo, monkeypa
     Transcript(repo.path).prompt("Fix the rounding of tax").say("Fixed the rounding.")
     zoo.remember("The quokka eats at dawn", "--kind", "lesson")
     zoo.write(".claude/skills/feed/SKILL.md", "---\ndescription: Feed the quokka\n---\n")
+    zoo.write("memory-bank/activeContext.md", "# Focus\n\nWe are fencing in the numbat.\n")
     memory = Repo(memory_folder.of(str(zoo.path), str(zoo.path))).write(
         "diet.md", "A quokka's diet"
     )
@@ -155,7 +156,15 @@ def test_forget_erases_every_byte_and_nothing_brings_it_back(repo, zoo, monkeypa
         map(str, (zoo.transcript.path, unread.path, memory.parent))
     )
     for _ in range(2):
-        for word in ("Fixed the quokka", "dawn", "diet", "Feed the", "wombat", str(zoo.path)):
+        for word in (
+            "Fixed the quokka",
+            "dawn",
+            "diet",
+            "Feed the",
+            "wombat",
+            "numbat",
+            str(zoo.path),
+        ):
             assert holding(word, repo.store) == []
         assert list(listed(repo)) == ["shop"] and not zoo.store.exists()
         repo.run("index", "--rebuild")

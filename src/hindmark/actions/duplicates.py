@@ -9,14 +9,14 @@ from hindmark import jsontext
 from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace
 from hindmark.search import similar
+from hindmark.store import meta
 
-_KEY = "twins"
 _ONE_BY_ONE = 20  # changed memories; for more, starting again is quicker
 
 
 def pairs(workspace: Workspace) -> list[list[str]]:
     """The ids of a newer and an older memory, on any threads, the most alike first."""
-    stored = jsontext.loads(workspace.journal.get(_KEY) or "{}")
+    stored = jsontext.loads(workspace.journal.get(meta.DUPLICATES) or "{}")
     places = workspace.with_user()
     cursors = {place.journal.identity: place.journal.last_seq() for place in places}
     found: list[list[str]] = stored.get("pairs", [])
@@ -30,7 +30,7 @@ def pairs(workspace: Workspace) -> list[list[str]]:
         found = [pair for pair in found if changed.isdisjoint(pair)]
         for memory_id in sorted(changed):
             found += [pair for pair in _with(workspace, memory_id) if pair not in found]
-    workspace.journal.put(_KEY, jsontext.dumps({"cursors": cursors, "pairs": found}))
+    workspace.journal.put(meta.DUPLICATES, jsontext.dumps({"cursors": cursors, "pairs": found}))
     return found
 
 

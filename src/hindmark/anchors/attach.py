@@ -18,6 +18,7 @@ from hindmark.memory import changes, sessions, turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
+from hindmark.store import meta
 
 
 def label(anchor: Json) -> str:
@@ -105,7 +106,11 @@ def follow_turn(workspace: Workspace, memory: Memory) -> None:
     with journal.transaction():
         journal.run("DELETE FROM unsettled WHERE memory = ?", memory.id)
         if is_on(workspace, memory.scope) and is_in_turn(workspace):
-            where = workspace.session, text.storable(workspace.project.root), journal.get("clock")
+            where = (
+                workspace.session,
+                text.storable(workspace.project.root),
+                journal.get(meta.CLOCK),
+            )
             journal.run("INSERT INTO unsettled VALUES (?, ?, ?, ?)", memory.id, *where)
 
 

@@ -13,6 +13,7 @@ from hindmark.code import signatures, staleness
 from hindmark.jsontext import Json, as_text
 from hindmark.memory.memories import Memory, select
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -85,7 +86,7 @@ def catch_up(journal: Journal, project: Project) -> None:
     """Check what is new or touched since the last time, without reading the other memories."""
     root = text.storable(project.root)
     newest = [journal.last_seq(), journal.value("SELECT max(seq) FROM found_anchors") or 0]
-    done = jsontext.loads(journal.get(_cursor(root)) or "[0, 0]")
+    done = jsontext.loads(journal.get(meta.CHECKED_IN + root) or "[0, 0]")
     due = journal.column(
         "SELECT subject FROM events WHERE seq > ? AND kind IN ('memory', 'memory.change')"
         " UNION ALL SELECT memory FROM found_anchors WHERE seq > ?",
@@ -102,17 +103,13 @@ def catch_up(journal: Journal, project: Project) -> None:
         journal, project, marks.anchors_of(journal, select(journal, among, jsontext.dumps(due)))
     )
     if newest != done and project.is_writable:
-        journal.put(_cursor(root), jsontext.dumps(newest))
+        journal.put(meta.CHECKED_IN + root, jsontext.dumps(newest))
 
 
 def drop_worktree(journal: Journal, root: str) -> None:
     """Call inside a transaction."""
     journal.run("DELETE FROM checks WHERE root = ?", root)
-    journal.remove(_cursor(root))
-
-
-def _cursor(root: str) -> str:
-    return f"checked in:{root}"
+    journal.remove(meta.CHECKED_IN + root)
 
 
 def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str, str], sqlite3.Row]:

@@ -15,8 +15,7 @@ from hindmark.jsontext import Json
 from hindmark.memory import turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database
-from hindmark.store.code_schema import CHECK_WANTED
+from hindmark.store import database, meta
 from hindmark.store.journal import Journal
 
 Anchored = dict[str, list[Json]]  # anchors, by memory
@@ -130,7 +129,7 @@ def _is_own_turn(journal: Journal, root: str, memory_id: str, path: str) -> bool
 
 def _ask_for_check(journal: Journal, root: str) -> None:
     try:
-        if journal.get(CHECK_WANTED) != text.storable(root):
-            journal.put(CHECK_WANTED, text.storable(root))
+        if journal.get(meta.CHECK_WANTED) != text.storable(root):
+            journal.put(meta.CHECK_WANTED, text.storable(root))
     except TimeoutError:  # the mark stands, and the next hook to see it asks again
         pass

@@ -18,17 +18,16 @@ from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, faults
+from hindmark.store import events, faults, meta
 from hindmark.store.journal import Journal
 
-_READ_UP_TO = "bank read up to"
 MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
 
 
 def refresh(workspace: Workspace) -> list[str]:
     """Bring the journal up to date with this worktree's files. Gives the memories that are loaded."""
     journal, view = workspace.journal, bank_summary.Prepared(workspace)
-    reading = bank_summary.stored("reading", workspace)
+    reading = bank_summary.stored(meta.BANK_READING, workspace)
     is_on = workspace.settings["bank.enabled"]
     if is_on and not view.is_current:
         reading = _read(workspace, view.files, reading)
@@ -37,16 +36,16 @@ def refresh(workspace: Workspace) -> list[str]:
     elif not reading or not _has_new_memories(workspace):
         return view.loaded_memories
     with journal.transaction():
-        journal.put(bank_summary.key("reading", workspace), jsontext.dumps(reading))
+        journal.put(bank_summary.key(meta.BANK_READING, workspace), jsontext.dumps(reading))
         _reconcile(workspace)
         summary = _summary(workspace, reading)
-        journal.put(bank_summary.key("summary", workspace), jsontext.dumps(summary))
-        journal.put(bank_summary.key(_READ_UP_TO, workspace), journal.last_seq())
+        journal.put(bank_summary.key(meta.BANK_SUMMARY, workspace), jsontext.dumps(summary))
+        journal.put(bank_summary.key(meta.BANK_READ_UP_TO, workspace), journal.last_seq())
     return list(summary.get("loaded_memories", []))
 
 
 def _has_new_memories(workspace: Workspace) -> bool:
-    journal, name = workspace.journal, bank_summary.key(_READ_UP_TO, workspace)
+    journal, name = workspace.journal, bank_summary.key(meta.BANK_READ_UP_TO, workspace)
     done, newest = journal.get(name) or 0, journal.last_seq()
     if journal.value("SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT 1", done):
         return True
@@ -121,9 +120,11 @@ def _times(dated: list[int | None], edited: int) -> list[int]:
 def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
     """The files of every worktree that still exists, the one edited last at the end."""
     journal, found = workspace.journal, []
-    for name, value in journal.rows("SELECT * FROM meta WHERE key GLOB 'bank reading:*'"):
+    for name, value in journal.get_all(meta.BANK_READING).items():
         reading = jsontext.loads(value)
-        if name == bank_summary.key("reading", workspace) or os.path.isdir(reading.get("root", "")):
+        if name == bank_summary.key(meta.BANK_READING, workspace) or os.path.isdir(
+            reading.get("root", "")
+        ):
             found += reading.get("files", {}).items()
     return sorted(found, key=lambda pair: pair[1].get("edited", 0))
 

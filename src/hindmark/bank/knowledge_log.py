@@ -9,6 +9,7 @@ from hindmark.bank import editing, layout, summary
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
+from hindmark.store import meta
 
 _IN_A_HOOK = 50_000  # bytes of a state file; a longer one waits for catch-up
 _PATIENCE_IN_A_HOOK = 0.2
@@ -51,7 +52,7 @@ def unlogged(workspace: Workspace) -> list[str]:
     """The state files that were touched since the log last followed them."""
     root = workspace.project.root
     found = layout.state_files(root, workspace.settings) if path_of(workspace) else []
-    seen = summary.stored("logged", workspace) if found else {}
+    seen = summary.stored(meta.BANK_LOGGED, workspace) if found else {}
     return [p for p in found if seen.get(p, {}).get("signature") != layout.signature(root, p)]
 
 
@@ -62,7 +63,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
         signature, full = layout.signature(root, path), os.path.join(root, path)
         if is_hook and os.path.getsize(full) > _IN_A_HOOK:
             continue
-        seen = summary.stored("logged", workspace)
+        seen = summary.stored(meta.BANK_LOGGED, workspace)
         before = seen.get(path, {"lines": [], "changes": 0})
         rows = text.visible(redact.redact(editing.read(full)).replace("\r", "\n")).split("\n")
         now = [row.rstrip() for row in rows if row.strip()]
@@ -73,7 +74,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
             mark = ids.digest(named, workspace.journal.secret)
             add(workspace, said, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
         seen[path] = {"signature": signature, "lines": now, "changes": before["changes"] + 1}
-        workspace.journal.put(summary.key("logged", workspace), jsontext.dumps(seen))
+        workspace.journal.put(summary.key(meta.BANK_LOGGED, workspace), jsontext.dumps(seen))
 
 
 def _difference(before: list[str], now: list[str]) -> str:

@@ -11,18 +11,19 @@ from hindmark.clients.claude import instructions
 from hindmark.jsontext import Json
 from hindmark.memory import sessions
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 
-WAITING = "waiting"  # the sessions that started before catch-up had read the files
+WAITING = meta.BANK_WAITING
 _READ_IN_A_HOOK = 20_000  # characters of instruction files that catch-up has not seen
 
 
-def key(name: str, workspace: Workspace) -> str:
-    """In the journal's `meta` table, for this worktree."""
-    return f"bank {name}:{text.storable(workspace.project.worktree)}"
+def key(family: str, workspace: Workspace) -> str:
+    """Return this worktree's key in a family of `meta` keys."""
+    return family + text.storable(workspace.project.worktree)
 
 
-def stored(name: str, workspace: Workspace) -> Json:
-    return jsontext.as_object(jsontext.loads(workspace.journal.get(key(name, workspace)) or "{}"))
+def stored(family: str, workspace: Workspace) -> Json:
+    return jsontext.as_object(jsontext.loads(workspace.journal.get(key(family, workspace)) or "{}"))
 
 
 class Prepared:
@@ -30,7 +31,7 @@ class Prepared:
         self._workspace, self._project = workspace, workspace.project
         self._loaded: list[str] | None = None
         is_on, root = workspace.settings["bank.enabled"], workspace.project.root
-        self._saved = stored("summary", workspace) if is_on else {}
+        self._saved = stored(meta.BANK_SUMMARY, workspace) if is_on else {}
         self.files = layout.find(root, workspace.settings) if is_on else {}
         self._signatures = {path: layout.signature(root, path) for path in self.files}
         watched = self._saved.get("watched", {})

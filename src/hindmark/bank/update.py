@@ -15,6 +15,7 @@ from hindmark.memory import memories, threads
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
+from hindmark.store import meta
 from hindmark.store.project import Project
 
 _PATCH = 16_000  # characters; a client cuts a command's output at 30,000
@@ -106,7 +107,7 @@ def _redacted(file: File) -> str:
 def _keep_baseline(workspace: Workspace, bank: list[File]) -> None:
     """Git cannot say what an uncommitted file held before the update."""
     baseline = {"commit": workspace.head.commit, "files": {f.path: _redacted(f) for f in bank}}
-    workspace.journal.put(summary.key("baseline", workspace), jsontext.dumps(baseline))
+    workspace.journal.put(summary.key(meta.BANK_BASELINE, workspace), jsontext.dumps(baseline))
 
 
 def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
@@ -114,7 +115,7 @@ def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
     project, head = workspace.project, workspace.head.commit
     bank, found = audit.read(project, workspace.settings)
     now = {file.path: _redacted(file) for file in bank}
-    baseline = summary.stored("baseline", workspace)
+    baseline = summary.stored(meta.BANK_BASELINE, workspace)
     seen = baseline["files"] if baseline and baseline["commit"] == head else {}
     before = seen | _committed(workspace, head, [*now, *seen])
     last = documents.last_commit(project.root, list(now)) if head else None

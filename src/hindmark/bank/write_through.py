@@ -17,10 +17,9 @@ from hindmark.memory.fold import fingerprint
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-from hindmark.store import events, faults
+from hindmark.store import events, faults, meta
 from hindmark.store.journal import Journal
 
-_OWED = "bank owed:"
 _FILE, _LOG = "file", "log"
 
 
@@ -38,13 +37,13 @@ def owe(workspace: Workspace, changed: list[Memory]) -> None:
             targets.append(_LOG)
         for target in targets:
             debt = jsontext.dumps({"id": memory.id, "target": target, "root": root})
-            workspace.journal.put(f"{_OWED}{clock.now()}:{target}:{memory.id}", debt)
+            workspace.journal.put(f"{meta.BANK_OWED}{clock.now()}:{target}:{memory.id}", debt)
 
 
 def settle(workspace: Workspace) -> list[str]:
     """Write what is owed, and say what could not be."""
     journal, problems = workspace.journal, []
-    for name, value in journal.rows(f"SELECT * FROM meta WHERE key GLOB '{_OWED}*' ORDER BY key"):
+    for name, value in journal.get_all(meta.BANK_OWED).items():
         debt = jsontext.loads(value)
         try:
             for memory in memories.everywhere(workspace, "id = ?", debt["id"]):
@@ -65,7 +64,7 @@ def settle(workspace: Workspace) -> list[str]:
 def unfinished(journal: Journal) -> list[str]:
     """A sentence for each write that is still owed."""
     names = {_FILE: "the lessons file", _LOG: "the knowledge log"}
-    debts = map(jsontext.loads, journal.column(f"SELECT value FROM meta WHERE key GLOB '{_OWED}*'"))
+    debts = map(jsontext.loads, journal.get_all(meta.BANK_OWED).values())
     said = (
         f"{ids.short(debt['id'])} has not reached {names[debt['target']]}"
         + (f": {debt['problem']}" if debt.get("problem") else "")

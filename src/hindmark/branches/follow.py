@@ -6,6 +6,7 @@ from hindmark.branches import examine, track
 from hindmark.git import branches as refs
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 
 
 def notice(workspace: Workspace) -> None:
@@ -17,10 +18,10 @@ def notice(workspace: Workspace) -> None:
     if repository is None:
         return
     signature = refs.signature(repository) + workspace.settings["trunk"]
-    if journal.get("refs") != signature:
+    if journal.get(meta.REFS) != signature:
         with journal.transaction():
             track.follow(workspace, repository)
-            journal.put("refs", signature)
+            journal.put(meta.REFS, signature)
 
 
 def catch_up(workspace: Workspace, seconds: float = float("inf")) -> None:

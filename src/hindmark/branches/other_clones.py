@@ -12,6 +12,7 @@ from hindmark.memory import branches, commits, relations, threads
 from hindmark.memory.branches import Branch
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 _PULLED = "type = 'branch' AND json_extract(details, '$.pulled')"
@@ -90,7 +91,7 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
     # Each is compared with each commit of the trunk's once.
     groups: dict[str, list[tuple[Thread, Json]]] = {}
     for thread, work in waiting:
-        version, _, floor = (journal.get(f"sought:{thread.id}") or "").partition(" ")
+        version, _, floor = (journal.get(meta.SOUGHT + thread.id) or "").partition(" ")
         groups.setdefault(floor if version == _version(work) else "", []).append((thread, work))
     for floor, group in groups.items():
         oldest = max(min(work["since"] for _, work in group) - _CLOCK_SLACK, 0)
@@ -108,7 +109,7 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
             sign = sign or evidence.by_patches(repository, whole, thread.name, near[thread.id])
             if sign:
                 _record(workspace, repository, thread, work, sign)
-            journal.put(f"sought:{thread.id}", " ".join([_version(work), *trunk.tips]))
+            journal.put(meta.SOUGHT + thread.id, " ".join([_version(work), *trunk.tips]))
 
 
 def _version(work: Json) -> str:

@@ -8,6 +8,7 @@ from hindmark.memory.memories import Memory
 from hindmark.memory.relations import Relation
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 _BY_A_PERSON = ("undone", "rejected")  # reasons for a retraction
@@ -71,7 +72,7 @@ def doubt(workspace: Workspace, thread: Thread, landing: Json) -> None:
         with workspace.journal.transaction():
             threads.change(workspace, thread, unclear=landing)
             workspace.journal.put(
-                "unclear", f"{workspace.journal.get('unclear') or ''} {thread.id}"
+                meta.UNCLEAR, f"{workspace.journal.get(meta.UNCLEAR) or ''} {thread.id}"
             )
 
 

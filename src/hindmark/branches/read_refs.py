@@ -10,6 +10,7 @@ from hindmark.git import reflog
 from hindmark.git.reflog import Entry, Stay
 from hindmark.git.repository import HEADS, Repository
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 
 _REFTABLE_LOGS = 30  # each costs a process
 
@@ -20,7 +21,7 @@ class Sighting:
     def __init__(self, workspace: Workspace, repository: Repository) -> None:
         self.repository = repository
         self._journal = journal = workspace.journal
-        self.is_first = journal.get("refs") is None
+        self.is_first = journal.get(meta.REFS) is None
         self.tips: dict[str, str | None] = {}
         self._real_names: dict[str, str] = {}
         for name, tip in refs.tips(repository).items():
@@ -33,12 +34,12 @@ class Sighting:
         self._logs: dict[str, list[Entry]] = {}
         # File times say nothing about git once the clone has been copied.
         home = refs.stamp(workspace.project.file("secret"))
-        self.trusts_stamps = journal.get("home") == home
-        journal.put("home", home)
+        self.trusts_stamps = journal.get(meta.HOME) == home
+        journal.put(meta.HOME, home)
 
     def _read_head(self, worktree: Repository) -> None:
         name, head = text.storable(worktree.worktree_name), worktree.head()
-        was_on, read_to = jsontext.loads(self._journal.get(f"head:{name}") or "[null, null]")
+        was_on, read_to = jsontext.loads(self._journal.get(meta.HEAD + name) or "[null, null]")
         entries = reflog.read(worktree, "HEAD", read_to)
         stays = reflog.stays(entries, was_on if read_to else head.branch, head.branch)
         for stay in stays:
@@ -49,7 +50,7 @@ class Sighting:
             self.tips.setdefault(stays[-1].branch, None)  # a branch with no commit has no ref
         if entries:
             read_to = [entries[-1].end, entries[-1].mark]
-        self._journal.put(f"head:{name}", jsontext.dumps([stays[-1].branch, read_to]))
+        self._journal.put(meta.HEAD + name, jsontext.dumps([stays[-1].branch, read_to]))
 
     def log(self, name: str) -> list[Entry]:
         """A live branch's own entries. A copy's log starts with those of its original."""

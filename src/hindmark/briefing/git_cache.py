@@ -12,9 +12,8 @@ from hindmark.git import facts
 from hindmark.git.repository import HEADS, Repository
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
-from hindmark.store.journal import Journal
+from hindmark.store import meta
 
-_KEY = "git answer "
 _SUBJECT = 200  # characters
 
 
@@ -45,11 +44,6 @@ def has_commit_since(
     )
 
 
-def forget(journal: Journal) -> None:
-    """For a purge: they may quote a commit that git itself has dropped."""
-    journal.run("DELETE FROM meta WHERE key GLOB ?", _KEY + "*")
-
-
 def _kept(
     workspace: Workspace, repository: Repository, ask: Callable[..., Any], *question: object
 ) -> Any:
@@ -57,7 +51,7 @@ def _kept(
     # A shallow clone that is deepened shows more history behind the same commits.
     cut = files.read(os.path.join(repository.common_dir, "shallow"))
     journal, asked = workspace.journal, ids.digest(ascii((question, cut)))
-    key = f"{_KEY}{ask.__name__}:{text.storable(workspace.project.worktree)}"
+    key = f"{meta.GIT_ANSWER}{ask.__name__}:{text.storable(workspace.project.worktree)}"
     before, answer = jsontext.loads(journal.get(key) or "[0, 0]")
     if before != asked:
         answer = jsontext.storable(ask(repository, *question))

@@ -7,6 +7,7 @@ from hindmark.briefing.situation import FADES_AFTER
 from hindmark.context import budget
 from hindmark.memory import memories, relations, threads
 from hindmark.memory.threads import Thread
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 _MOST = 3
@@ -44,7 +45,7 @@ def landed(thread: Thread) -> list[str]:
 
 def unclear(journal: Journal) -> list[str]:
     lines = []
-    for thread_id in (journal.get("unclear") or "").split()[-_MOST:]:
+    for thread_id in (journal.get(meta.UNCLEAR) or "").split()[-_MOST:]:
         thread = threads.get(journal, thread_id)
         maybe = thread.details.get("unclear") if thread and thread.state == "gone" else None
         held = memories.count(
@@ -61,8 +62,8 @@ def unclear(journal: Journal) -> list[str]:
 
 
 def note_asked(journal: Journal) -> None:
-    if waiting := (journal.get("unclear") or "").split():
-        journal.put("unclear", " ".join(waiting[:-_MOST]))
+    if waiting := (journal.get(meta.UNCLEAR) or "").split():
+        journal.put(meta.UNCLEAR, " ".join(waiting[:-_MOST]))
 
 
 def handle(thread: Thread) -> str:

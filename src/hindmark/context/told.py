@@ -50,6 +50,11 @@ def briefings(journal: Journal, session: str) -> str:
     return "\n".join(journal.column(query, session))
 
 
+def blank_briefings(journal: Journal, placeholder: str) -> None:
+    """Replace the text of every logged briefing. Call inside a transaction."""
+    journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", placeholder)
+
+
 def history(journal: Journal, session: str) -> list[sqlite3.Row]:
     """The time, reason and text of each injection, in order."""
     return journal.rows("SELECT * FROM injections WHERE session = ? ORDER BY time", session)

@@ -7,11 +7,11 @@ from hindmark.anchors import marks
 from hindmark.code import signatures
 from hindmark.dead_ends import rejection, sentence_match
 from hindmark.memory import memories
+from hindmark.store import tables
 from hindmark.store.journal import Journal
 
 FILE, WORD = "/", " "  # what a cue starts with
 IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
-_ABOUT_MEMORIES = ("cues", "dead_ends", "found_anchors", "unsought", "unsettled", "checks")
 
 
 def refresh(journal: Journal, most: int = -1) -> bool:
@@ -21,9 +21,10 @@ def refresh(journal: Journal, most: int = -1) -> bool:
     with journal.transaction():
         for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
             memory = memories.get(journal, memory_id)
-            outdated = ("cues", "dead_ends") if memory else _ABOUT_MEMORIES
-            for table in ("uncued", *outdated):
+            for table in ("uncued", "cues", "dead_ends"):
                 journal.run(f"DELETE FROM {table} WHERE memory = ?", memory_id)
+            if memory is None:
+                tables.delete_about_memory(journal, memory_id)
             if memory is None or memory.status != "live":
                 continue
             anchors = marks.anchors_of(journal, [memory]).get(memory_id, [])
@@ -58,9 +59,3 @@ def on_file(journal: Journal, root: str, path: str) -> list[str]:
         root,
         path,
     )
-
-
-def sweep(journal: Journal) -> None:
-    """Drop all that was worked out about memories that no longer exist. Call inside a transaction."""
-    for table in _ABOUT_MEMORIES:
-        journal.run(f"DELETE FROM {table} WHERE memory NOT IN (SELECT id FROM memories)")

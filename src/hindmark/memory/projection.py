@@ -3,18 +3,8 @@
 from __future__ import annotations
 
 from hindmark.memory import fold
+from hindmark.store import meta, tables
 from hindmark.store.journal import Journal
-
-_DERIVED_TABLES = (
-    "memories",
-    "threads",
-    "relations",
-    "views",
-    "commits",
-    "states",
-    "instructions",
-    "recoveries",
-)
 
 
 def refresh(journal: Journal) -> None:
@@ -22,10 +12,12 @@ def refresh(journal: Journal) -> None:
 
     A subject is always read from its whole history, so the order of arrival cannot matter.
     """
-    done = journal.get("interpreted")
+    done = journal.get(meta.INTERPRETED)
     if done is None:
-        for table in _DERIVED_TABLES:
-            journal.run(f"DELETE FROM {table}")
+        tables.empty_derived(journal)
+        for key in meta.KEYS:
+            if key.derived is tables.FROM_EVENTS:
+                journal.remove_all(key.name)
     newest = journal.last_seq()
     if done is not None and newest <= done:
         return
@@ -43,11 +35,12 @@ def refresh(journal: Journal) -> None:
             )
         elif subject:
             fold.interpret(journal, subject)
-    journal.put("interpreted", newest)
+    journal.put(meta.INTERPRETED, newest)
 
 
 def discard(journal: Journal) -> None:
     """Work everything out again from the events, and have transcripts read again."""
     with journal.transaction():
-        journal.run("DELETE FROM meta WHERE key IN ('interpreted', 'identity')")
+        journal.remove(meta.INTERPRETED)
+        journal.remove(meta.IDENTITY)
         refresh(journal)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from hindmark.jsontext import Json
 from hindmark.memory import projection
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events, receipts, snapshots
+from hindmark.store import database, events, receipts, snapshots, tables
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 
@@ -71,7 +71,7 @@ def _published_among(journal: Journal, named: Mapping[str, Sequence[str]]) -> di
                 f"SELECT id, subject FROM {{}} WHERE {column} IN ({database.marks(part)})"
                 " AND (id IN published OR id IN (SELECT id FROM remote_events))"
             )
-            for table in ("events", "arrivals"):
+            for table in tables.OF_EVENTS:
                 rows = journal.rows(query.format(table), *part)
                 public["events"] += [row["id"] for row in rows]
                 public["subjects"] += [row["subject"] for row in rows if field == "subjects"]

@@ -106,3 +106,7 @@ def caller(journal: Journal, call_id: str) -> tuple[str, str] | None:
     """The session that made a call, and the folder it was in."""
     row = journal.row("SELECT session, folder FROM calls WHERE id = ?", call_id)
     return (row["session"], row["folder"]) if row else None
+
+
+def all_ids(journal: Journal) -> set[str]:
+    return set(journal.column("SELECT id FROM sessions"))

@@ -11,6 +11,7 @@ from hindmark.jsontext import Json
 from hindmark.memory import branches
 from hindmark.memory.branches import Branch
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 TRUNK = "trunk"
@@ -102,7 +103,7 @@ def set_side(workspace: Workspace, side: Thread | None) -> None:
 
 
 def _side_key(workspace: Workspace) -> str:
-    return text.storable(f"side:{workspace.project.worktree}")
+    return meta.SIDE + text.storable(workspace.project.worktree)
 
 
 def of_branch(

@@ -9,7 +9,7 @@ from hindmark.config import Settings
 from hindmark.git import facts
 from hindmark.jsontext import Json
 from hindmark.memory import projection
-from hindmark.store import database, events, restoring
+from hindmark.store import database, events, meta, restoring
 from hindmark.store import project as projects
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
@@ -38,19 +38,19 @@ class Workspace:
     @property
     def author(self) -> str:
         """From the journal, since a hook cannot afford to ask git each time."""
-        self._author = self._author or self.journal.get("author") or self.refresh_author()
+        self._author = self._author or self.journal.get(meta.AUTHOR) or self.refresh_author()
         return self._author
 
     def refresh_author(self) -> str:
         self._author = text.storable(facts.author(self.project.root))
-        if self._author != self.journal.get("author"):
-            self.journal.put("author", self._author)
+        if self._author != self.journal.get(meta.AUTHOR):
+            self.journal.put(meta.AUTHOR, self._author)
         return self._author
 
     @property
     def restored(self) -> str | None:
         """How much of the ledger a new journal has, in the words of `restoring.restore`."""
-        restored: str | None = self.journal.get("restored")
+        restored: str | None = self.journal.get(meta.RESTORED)
         return restored
 
     def restore(self, seconds: float = float("inf"), with_steps: bool = True) -> None:
@@ -58,7 +58,7 @@ class Workspace:
         reached = restoring.restore(self.project, self.journal, seconds, with_steps)
         with self.journal.transaction():
             projection.refresh(self.journal)
-            self.journal.put("restored", reached)
+            self.journal.put(meta.RESTORED, reached)
 
     def user(self) -> Workspace:
         """The workspace that holds `user` scope."""

@@ -18,6 +18,7 @@ from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import holds, masked
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 from hindmark.store.needle import Needle
 
@@ -74,23 +75,23 @@ def from_notes(journal: Journal, needles: Sequence[Needle] = ()) -> None:
         said = [entry["text"], entry["why"]]
         return not (entry_memories.is_purged(journal, entry) or holds(said, needles))
 
-    for file in _notes(journal, "reading", lambda note: note.get("files", {})):
+    for file in _notes(journal, meta.BANK_READING, lambda note: note.get("files", {})):
         file["entries"] = list(filter(is_wanted, file["entries"]))
         if file.get("summary"):
             file["summary"] = masked(file["summary"], needles)
-    for state in _notes(journal, "summary", lambda note: note.get("states", {})):
+    for state in _notes(journal, meta.BANK_SUMMARY, lambda note: note.get("states", {})):
         state["summary"] = masked(state["summary"], needles)
-    for seen in _notes(journal, "logged", lambda note: note):
+    for seen in _notes(journal, meta.BANK_LOGGED, lambda note: note):
         seen["lines"] = masked(seen["lines"], needles)
-    for key, note in journal.rows("SELECT * FROM meta WHERE key GLOB 'bank baseline:*'"):
+    for key, note in journal.get_all(meta.BANK_BASELINE).items():
         is_marked = any(journal.is_purged(name) for name in _MARK.findall(note))
         if is_marked or holds(jsontext.loads(note), needles):
             journal.remove(key)
 
 
-def _notes(journal: Journal, name: str, by_file: Callable[[Json], Json]) -> Iterator[Json]:
+def _notes(journal: Journal, family: str, by_file: Callable[[Json], Json]) -> Iterator[Json]:
     """What each worktree's note says of each file. Changes to it are stored."""
-    for key, stored in journal.rows("SELECT * FROM meta WHERE key GLOB ?", f"bank {name}:*"):
+    for key, stored in journal.get_all(family).items():
         note = jsontext.loads(stored)
         yield from by_file(note).values()
         if jsontext.dumps(note) != stored:

@@ -17,7 +17,7 @@ from hindmark.memory import arrivals, memories, sessions, steps
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import wordings
-from hindmark.store import database, events, ledger, mirror, snapshots
+from hindmark.store import database, events, ledger, mirror, snapshots, tables
 from hindmark.store.archive import Archive, Cursor
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
@@ -169,7 +169,7 @@ def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
 def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[tuple[Event, bool]]:
     """Each event with the text, and whether it has been let in."""
     found = []
-    for table in ("events", "arrivals"):
+    for table in tables.OF_EVENTS:
         for (line,) in journal.run(
             f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
         ):
@@ -224,10 +224,8 @@ def _add_conversations(
 ) -> None:
     project = workspace.project
     with Archive() as archive:
-        own = {project.id} | {
-            r["id"] for r in archive.projects() if r["folder"] == project.main_folder
-        }
-        for source, holder, said in archive.run("SELECT source, project, text FROM messages"):
+        own = archive.ids_of(project)
+        for source, holder, said in archive.texts():
             if holder in own and source not in found.sources and needle.is_in(said, is_exact):
                 found.sources.add(source)
                 found.messages += 1

@@ -7,19 +7,16 @@ from collections.abc import Sequence
 from functools import partial
 
 from hindmark import files, jsontext
-from hindmark.briefing import git_cache
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import bank, places
 from hindmark.purge.needles import holds, masked
 from hindmark.search import writer
-from hindmark.store import erasure, faults, spool
+from hindmark.store import erasure, faults, spool, tables
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
 from hindmark.store.needle import Needle
-
-ERASED = "(erased by a purge)"
 
 
 def erase(
@@ -36,6 +33,12 @@ def erase(
                 logs += glob.glob(glob.escape(folder) + "/*.damaged")
         for path in logs:
             _from_lines(path, needles)
+        before = archive.total_changes()
+        with archive.transaction():
+            own = archive.ids_of(workspace.project)
+            erasure.from_tables(archive, tables.ARCHIVE, partial(_is_in, needles), own)
+        if archive.total_changes() != before:
+            erasure.scrub(archive)
         indexes.using(partial(_from_index, workspace.project.id, needles))
     return remaining
 
@@ -46,25 +49,23 @@ def _stores(workspace: Workspace, archive: Archive) -> list[projects.Project]:
 
 
 def _from_journal(project: projects.Project, needles: Sequence[Needle], is_own: bool) -> None:
-    """A hint may have carried the text into another project's log, but its bank is its own."""
+    """Erase the texts from a journal. In another project's, only from where hints are logged."""
+    is_in = partial(_is_in, needles)
     with Journal(project) as journal:
+        before = journal.total_changes()
         with journal.transaction():
-            before = journal.value("SELECT total_changes()")
-            for number, *said in journal.rows("SELECT rowid, text, reason FROM injections"):
-                if holds(said, needles):
-                    blank_injection(journal, number)
+            erasure.from_tables(journal, tables.JOURNAL if is_own else tables.logs(), is_in)
             if is_own:
+                erasure.from_meta(journal, is_in)
                 bank.from_notes(journal, needles)
                 _from_branches(journal, needles)
-                git_cache.forget(journal)
-            has_changed = journal.value("SELECT total_changes()") != before
-        if has_changed:
+        if journal.total_changes() != before:
             erasure.scrub(journal)
 
 
-def blank_injection(journal: Journal, number: int) -> None:
-    query = "UPDATE injections SET text = ?, reason = ? WHERE rowid = ?"
-    journal.run(query, ERASED, ERASED, number)
+def _is_in(needles: Sequence[Needle], stored: str) -> bool:
+    """Return whether a stored text holds one of the needles, plainly or as JSON spells it."""
+    return any(needle.is_in(stored) or needle.is_in_bytes(stored.encode()) for needle in needles)
 
 
 def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
@@ -77,11 +78,7 @@ def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
 
 def _from_lines(path: str, needles: Sequence[Needle]) -> None:
     lines = (files.read(path) or b"").splitlines(keepends=True)
-    kept = [
-        line
-        for line in lines
-        if not any(n.is_in_bytes(line) or n.is_in(line.decode(errors="replace")) for n in needles)
-    ]
+    kept = [line for line in lines if not _is_in(needles, line.decode(errors="replace"))]
     if kept != lines:
         files.write(path, b"".join(kept))
 
@@ -98,6 +95,5 @@ def _from_index(project_id: str, needles: Sequence[Needle], index: indexes.Index
 
 
 def scrub_index(index: indexes.Index) -> None:
-    with index.transaction():
-        index.run("INSERT INTO postings (postings) VALUES ('rebuild')")
+    index.rebuild_postings()
     erasure.scrub(index)

@@ -15,7 +15,8 @@ from hindmark import config, files, paths
 from hindmark.capture import transcripts
 from hindmark.clients import replay
 from hindmark.clients.claude import memory_folder
-from hindmark.purge import places, project_rows, sweep
+from hindmark.memory.sessions import all_ids
+from hindmark.purge import places, sweep
 from hindmark.search import writer
 from hindmark.store import catch_up_lock, database, erasure, registry, spool
 from hindmark.store import index as indexes
@@ -58,7 +59,7 @@ def forget(known: Known) -> Erased:
         with contextlib.suppress(OSError):  # its settings are there, or a session has begun anew
             os.rmdir(project.store)
     with Archive() as archive:
-        project_rows.unregister(archive, known.ids)
+        archive.unregister(known.ids)
         erasure.scrub(archive)
     return Erased(len(sessions), [p.store for p in stores], _remaining(known, paths_read))
 
@@ -70,17 +71,17 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
         cursors |= {
             cursor.path: cursor for cursor in transcripts.discover(transcripts.on_disk(), cursors)
         }
-        sessions = project_rows.sessions(archive, known.ids).union(*map(_sessions_in, stores))
+        sessions = archive.sessions_of(known.ids).union(*map(_sessions_in, stores))
         sessions |= {cursor.session for cursor in cursors.values() if _belongs(cursor, known)}
         for session in sessions:
             files.touch(paths.unrecorded(session))
         # It may have read the transcripts of a project that was in this folder before it.
-        sessions -= project_rows.held_by_others(archive, known.ids, sessions)
+        sessions = {one for one in sessions if not archive.is_held_by_another(one, known.ids)}
         own = [cursor for cursor in cursors.values() if cursor.session in sessions]
         # A fork of one of these sessions repeats its records under a new session's id.
         archive.purge([source for session in sessions for source in archive.sources(session)])
         archive.purge([name for c in own for name in replay.sources(c.client, c.session, c.path)])
-        project_rows.from_archive(archive, known.ids, sessions)
+        archive.drop_projects(known.ids, sessions)
         quoted = indexes.using(partial(_from_index, known, sessions))
         sweep.from_other_journals(archive, sessions | quoted, but=[p.store for p in stores])
     return sessions, [cursor.path for cursor in own]
@@ -90,7 +91,7 @@ def _sessions_in(project: Project) -> set[str]:
     """Hooks may have heard of sessions whose transcripts nothing has read."""
     try:
         with Journal(project) as journal:
-            return project_rows.sessions_heard(journal)
+            return all_ids(journal)
     except database.Error:  # damage is no reason to keep it
         return set()
 
@@ -110,15 +111,15 @@ def _belongs(cursor: Cursor, known: Known) -> bool:
 
 
 def _from_index(known: Known, sessions: set[str], index: indexes.Index) -> set[str]:
-    """Gives the names of the documents that went."""
-    own = index.shelves(indexes.SESSIONS, known.ids) + index.shelves(indexes.MEMORIES, known.ids)
-    names = {document.name for document in index.documents(f"shelf IN ({indexes.listed(own)})")}
+    """Erase the project from the index, and return the names of its documents."""
     folders = known.folders
-    for name in [d.name for d in index.documents(f"shelf NOT IN ({indexes.listed(own)})")]:
-        # Its sessions that another project has read, and its skills, which go by their paths.
-        if name in sessions or any(paths.is_within(name, folder) for folder in folders):
-            writer.remove_everywhere(index, name)
-    project_rows.from_index(index, known.ids, own)
+    with index.transaction():
+        names = index.drop_projects(known.ids)
+        for name in index.names():
+            # Its sessions that another project has read, and its skills, which go by their paths.
+            if name in sessions or any(paths.is_within(name, folder) for folder in folders):
+                writer.remove_everywhere(index, name)
+        index.rebuild_postings()
     erasure.scrub(index)
     return names
 

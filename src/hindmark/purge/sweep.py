@@ -10,12 +10,12 @@ from functools import partial
 
 from hindmark import ids
 from hindmark.capture import summarise
-from hindmark.dead_ends import cues
+from hindmark.context import told
 from hindmark.memory import projection, purge_markers
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import bank, logs, places
 from hindmark.search import writer
-from hindmark.store import erasure, events, mirror, sealing
+from hindmark.store import erasure, events, mirror, sealing, tables
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
 from hindmark.store.events import Event
@@ -31,10 +31,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
             continue
         journal, purged = place.journal, erasure.names(place.journal)
         erasure.from_spool(place.project, purged)
-        with journal.transaction():
-            losing = [(session,) for session in archive.sessions_holding(purged)]
-            journal.run_many("INSERT OR IGNORE INTO thinned VALUES (?)", losing)
-        quoting = purged.union(journal.column("SELECT session FROM thinned"))
+        quoting = purged | erasure.note_thinned(journal, archive.sessions_holding(purged))
         archive.purge(list(purged))
         erasure.scrub(archive)
         indexes.using(partial(_from_index, place.project.id, quoting))
@@ -45,9 +42,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
         with mirror.lock(place.project, WAIT_FOR_CATCH_UP):
             mirror.discard(place.project)
         erasure.scrub(journal)
-        with journal.transaction():
-            journal.run("DELETE FROM thinned")
-            journal.put("erased", len(purged))
+        erasure.note_finished(journal, purged)
 
 
 def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
@@ -56,7 +51,7 @@ def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
         if document.name in names:
             for project in {project_id, document.project}:
                 index.move_cursor(f"sessions of {project}", None)
-    for name in names.intersection(index.column("SELECT name FROM documents")):
+    for name in names & index.names():
         writer.remove_everywhere(index, name)
     logs.scrub_index(index)
 
@@ -65,25 +60,24 @@ def _from_journal(journal: Journal, quoting: set[str]) -> None:
     """The events went when the marker came. This is what was kept about them, or quoted them."""
     with journal.transaction():
         # A briefing does not say which sessions, goals and handoffs it quotes.
-        journal.run("UPDATE injections SET text = ? WHERE reason LIKE 'briefing%'", logs.ERASED)
-        for table in ("told", "injections", "calls"):
-            journal.run(f"DELETE FROM {table} WHERE session IN purged")
-        journal.run("DELETE FROM sessions WHERE id IN purged")
-        _from_injections(journal, quoting)
+        told.blank_briefings(journal, erasure.ERASED)
+        tables.delete_purged(journal, tables.JOURNAL)
+        _from_logs(journal, quoting)
         projection.refresh(journal)
-        cues.sweep(journal)
+        tables.delete_about_gone_memories(journal)
         bank.from_notes(journal)
     summarise.catch_up(journal)
 
 
-def _from_injections(journal: Journal, purged: set[str]) -> bool:
-    """Hints give the id of what they quote."""
-    short, erased = {ids.short(name) for name in purged}, False
-    for number, said in journal.rows("SELECT rowid, reason || ' ' || text FROM injections"):
-        if not short.isdisjoint(word.strip("(),:;") for word in said.split()):
-            logs.blank_injection(journal, number)
-            erased = True
-    return erased
+def _from_logs(journal: Journal, purged: set[str]) -> bool:
+    """Blank each logged hint that gives the id of a purged thing. Return whether there was one."""
+    short, before = {ids.short(name) for name in purged}, journal.total_changes()
+
+    def names_one(text: str) -> bool:
+        return not short.isdisjoint(word.strip("(),:;") for word in text.split())
+
+    erasure.from_tables(journal, tables.logs(), names_one)
+    return journal.total_changes() != before
 
 
 def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:
@@ -92,7 +86,7 @@ def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> N
         if other.store not in but:
             with Journal(other) as journal:
                 with journal.transaction():
-                    erased = _from_injections(journal, purged)
+                    erased = _from_logs(journal, purged)
                 if erased:
                     erasure.scrub(journal)
 

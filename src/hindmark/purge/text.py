@@ -62,8 +62,7 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
 
 
 def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> list[str]:
-    messages = archive.run("SELECT project, text FROM messages")
-    spoken_in = {project for project, said in messages if needle.is_in(said)}
+    spoken_in = {project for _, project, said in archive.texts() if needle.is_in(said)}
     holders = {row["folder"] for row in archive.projects() if row["id"] in spoken_in}
     for other in places.registered(archive):
         if other.root not in holders and other.store != workspace.project.store:

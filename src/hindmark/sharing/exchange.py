@@ -23,7 +23,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.sharing import admission, incoming, outgoing, snapshot_sync
 from hindmark.sharing.destination import Destination, without_credentials
 from hindmark.sharing.outgoing import Parcel, Wishes
-from hindmark.store import erasure, events, ledger, mirror, receipts, sealing, snapshots
+from hindmark.store import erasure, events, ledger, meta, mirror, receipts, sealing, snapshots
 from hindmark.store.mirror import Mirror, Unreadable
 from hindmark.store.snapshots import Snapshot
 
@@ -147,7 +147,7 @@ class Exchange:
     def _sweep(self, changes: dict[str, Change]) -> dict[str, list[str]]:
         """Take all that is purged out of the remote's files, and give its names."""
         found: dict[str, list[str]] = {"events": [], "snapshots": []}
-        if _purged_count(self.workspace) == (self.journal.get(incoming.SWEPT) or 0):
+        if _purged_count(self.workspace) == (self.journal.get(meta.SYNC_SWEPT) or 0):
             return found
         purged = erasure.names(self.journal)
         for ref in incoming.REFS:
@@ -200,7 +200,7 @@ class Exchange:
             moves = {there.prefix + ref: (self.tips.get(ref), made[ref]) for ref in made}
             remotes.push(there.repository, self.mirror.folder, there.remote, moves, self.manner)
             self._note_sent(plan, made)
-        journal.put(incoming.SWEPT, _purged_count(self.workspace))
+        journal.put(meta.SYNC_SWEPT, _purged_count(self.workspace))
 
     def _note_leaving(self, plan: Plan) -> None:
         """Before the push, since one that is killed may still have arrived."""

@@ -9,16 +9,12 @@ from hindmark import jsontext
 from hindmark.memory import arrivals
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import event_schema, retired_text, vetting
-from hindmark.store import events, ledger, receipts
+from hindmark.store import events, ledger, meta, receipts
 from hindmark.store.journal import Journal
 from hindmark.store.mirror import Entry, Mirror, Unreadable
 
 REFS = (*ledger.REFS, ledger.SNAPSHOTS)
 
-# Keys of `meta`.
-_REMOTE = "sync: remote"
-SKIPPED = "sync: skipped"  # bad records that no pull has reported yet
-SWEPT = "sync: swept"  # how many names were purged when the remote was last found free of them
 DROPPED = "refusal"  # the kind of the private event that names what a review dropped
 
 # Raised when a version understands more, so that it reads again what the last one could not.
@@ -37,37 +33,37 @@ def turn_to(journal: Journal, key: str) -> bool:
     """Forget what was known of any other remote. True if there was one."""
     if is_turned_to(journal, key):
         return False
-    had_another = journal.get(_REMOTE) is not None
+    had_another = journal.get(meta.SYNC_REMOTE) is not None
     with journal.transaction():
         for ref in REFS:
             _forget(journal, ref)
         journal.run("DELETE FROM arrivals WHERE NOT is_imported")
-        journal.run("DELETE FROM meta WHERE key GLOB 'sync: *'")
-        journal.put(_REMOTE, f"{key} {_READER}")
+        journal.remove_all(meta.SYNC)
+        journal.put(meta.SYNC_REMOTE, f"{key} {_READER}")
     return had_another
 
 
 def is_turned_to(journal: Journal, key: str) -> bool:
-    return bool(journal.get(_REMOTE) == f"{key} {_READER}")
+    return bool(journal.get(meta.SYNC_REMOTE) == f"{key} {_READER}")
 
 
 def _forget(journal: Journal, ref: str) -> None:
     for table in ("remote_files", "remote_events"):
         journal.run(f"DELETE FROM {table} WHERE ref = ?", ref)
-    journal.remove(f"sync: tip of {ref}")
+    journal.remove(meta.SYNC_TIP + ref)
 
 
 def last_tip(journal: Journal, ref: str) -> str | None:
-    return journal.get(f"sync: tip of {ref}") or None
+    return journal.get(meta.SYNC_TIP + ref) or None
 
 
 def note_tip(journal: Journal, ref: str, tip: str | None) -> None:
-    journal.put(f"sync: tip of {ref}", tip or "")
+    journal.put(meta.SYNC_TIP + ref, tip or "")
 
 
 def count_skipped(journal: Journal, number: int) -> None:
     if number:
-        journal.put(SKIPPED, (journal.get(SKIPPED) or 0) + number)
+        journal.put(meta.SYNC_SKIPPED, (journal.get(meta.SYNC_SKIPPED) or 0) + number)
 
 
 def dropped(journal: Journal) -> set[str]:
@@ -115,7 +111,7 @@ class Intake:
             journal.run_many("INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", rows)
             count_skipped(journal, len(new) - len(ours))
             if ref == ledger.SNAPSHOTS or self.saw_purged:
-                journal.remove(SWEPT)
+                journal.remove(meta.SYNC_SWEPT)
             if self.is_whole:
                 note_tip(journal, ref, tip)
 
@@ -155,7 +151,7 @@ class Intake:
             )
             count_skipped(journal, skipped)
             if self.saw_purged:
-                journal.remove(SWEPT)
+                journal.remove(meta.SYNC_SWEPT)
 
     def _is_wanted(self, event: events.Event) -> bool:
         journal = self.journal

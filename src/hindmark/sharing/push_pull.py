@@ -21,17 +21,14 @@ from hindmark.purge import sweep
 from hindmark.redaction import redact
 from hindmark.sharing import admission, destination, event_lines, incoming, outgoing, snapshot_sync
 from hindmark.sharing.exchange import Exchange, Plan
-from hindmark.store import catch_up_lock, erasure, events, ledger, sealing
+from hindmark.store import catch_up_lock, erasure, events, ledger, meta, sealing
 from hindmark.store.archive import Archive
 from hindmark.store.events import Event
 from hindmark.store.project import Project
 
 _SECONDS = 600
 _SECONDS_TO_LOOK = 5
-# Keys of `meta`. All are forgotten when the remote changes.
-_PUSHED, _PULLED = "sync: pushed", "sync: pulled"
-_TRIED, _FAILURE = "sync: tried", "sync: failure"
-_MOMENTS = {"last_push": _PUSHED, "last_pull": _PULLED}
+_MOMENTS = {"last_push": meta.SYNC_PUSHED, "last_pull": meta.SYNC_PULLED}
 
 # Given the addresses that a first push is about to go to. It raises to prevent that.
 Consent = Callable[[list[str]], object]
@@ -78,20 +75,20 @@ def _converse(workspace: Workspace, request: Request, manner: Manner, consent: C
         if request.pull:
             report.pulled = _would_pull(workspace) if request.is_dry else _pull(exchange)
         if request.push:
-            readers = [] if journal.get(_PUSHED) else there.readers()
+            readers = [] if journal.get(meta.SYNC_PUSHED) else there.readers()
             if readers and not request.is_dry and exchange.plan(wishes, is_dry=True).changes:
                 consent(readers)
             plan = exchange.plan(wishes, is_dry=True) if request.is_dry else exchange.push(wishes)
             report.pushed = _pushed(workspace, plan) | {"readers": readers}
             if plan.changes and not request.is_dry:
-                journal.put(_PUSHED, clock.now())
+                journal.put(meta.SYNC_PUSHED, clock.now())
         if report.pulled is not None and request.push and not request.is_dry:
             _add(report.pulled, _pull(exchange))  # what others pushed while this one retried
         report.notes = _notes(exchange, request)
     if not request.is_dry:
         with journal.transaction():
-            journal.put(_TRIED, clock.now())
-            journal.put(_FAILURE, "")
+            journal.put(meta.SYNC_TRIED, clock.now())
+            journal.put(meta.SYNC_FAILURE, "")
     return report
 
 
@@ -125,8 +122,8 @@ def _pull(exchange: Exchange) -> Json:
     counts = _counts(workspace, admitted) | {"snapshots": taken, "erased": exchange.erased}
     exchange.erased = 0  # now reported
     with journal.transaction():
-        journal.put(incoming.SKIPPED, 0)
-        journal.put(_PULLED, clock.now())
+        journal.put(meta.SYNC_SKIPPED, 0)
+        journal.put(meta.SYNC_PULLED, clock.now())
     return counts | {"rivals": _new_rivals(workspace, admitted)}
 
 
@@ -165,7 +162,7 @@ def _counts(workspace: Workspace, found: list[Event]) -> Json:
     return admission.tally(found) | {
         "held": arrivals.count(journal, arrivals.HELD),
         "newer": arrivals.count(journal, arrivals.NEWER),
-        "skipped": journal.get(incoming.SKIPPED) or 0,
+        "skipped": journal.get(meta.SYNC_SKIPPED) or 0,
     }
 
 
@@ -217,13 +214,13 @@ def catch_up(workspace: Workspace) -> bool:
     if not settings["sync.auto"]:
         return False
     # A setting for all of the user's projects must not publish one that was never pushed by hand.
-    may_push = settings.sources["sync.auto"] != "user" or bool(journal.get(_PUSHED))
+    may_push = settings.sources["sync.auto"] != "user" or bool(journal.get(meta.SYNC_PUSHED))
     try:
         is_due = (
-            clock.now() - (journal.get(_TRIED) or 0)
+            clock.now() - (journal.get(meta.SYNC_TRIED) or 0)
             >= settings["sync.interval_minutes"] * clock.MINUTE
         )
-        if not (is_due or (may_push and not journal.get(_FAILURE) and _unsent(workspace))):
+        if not (is_due or (may_push and not journal.get(meta.SYNC_FAILURE) and _unsent(workspace))):
             return False
         manner = Manner.within(settings["sync.timeout_seconds"], is_attended=False)
         _converse(workspace, Request(pull=True, push=may_push), manner, lambda _: None)
@@ -231,8 +228,8 @@ def catch_up(workspace: Workspace) -> bool:
         return False
     except HindmarkError as error:
         with journal.transaction():
-            journal.put(_TRIED, clock.now())
-            journal.put(_FAILURE, text.storable(error.message))
+            journal.put(meta.SYNC_TRIED, clock.now())
+            journal.put(meta.SYNC_FAILURE, text.storable(error.message))
     return True
 
 
@@ -260,7 +257,7 @@ def standing_of(workspace: Workspace) -> Json | None:
         "to_push": admission.tally([parcel.event for parcel in found]),
         "held": arrivals.count(journal, arrivals.HELD),
         "rivals": len(conflicts.pairs(journal)),
-        "failure": (is_known and journal.get(_FAILURE)) or None,
+        "failure": (is_known and journal.get(meta.SYNC_FAILURE)) or None,
     } | {name: clock.stamp(moment) if moment else None for name, moment in moments.items()}
 
 
@@ -274,7 +271,7 @@ def on_offer(workspace: Workspace) -> str | None:
     """The remote's name, if it has memory and this clone has never asked for it."""
     try:
         there = destination.of(workspace)
-        if workspace.journal.get(_PULLED):
+        if workspace.journal.get(meta.SYNC_PULLED):
             return None
         ref, manner = there.prefix + events.MEMORY, Manner.within(_SECONDS_TO_LOOK, False)
         return there.name if remotes.has_ref(there.repository, there.remote, ref, manner) else None

@@ -9,11 +9,10 @@ from hindmark.memory import purge_markers
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.sharing import incoming
-from hindmark.store import ledger, receipts, snapshots
+from hindmark.store import ledger, meta, receipts, snapshots
 from hindmark.store.mirror import Entry, Mirror
 from hindmark.store.snapshots import File, Shelf, Snapshot
 
-_TAKEN = "sync: snapshots taken"
 _MAX_FILES = 2_000
 _MAX_BYTES = 20_000_000
 
@@ -37,7 +36,7 @@ def unsent(workspace: Workspace) -> tuple[list[Snapshot], dict[str, bytes]]:
 def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
     """Shelve the remote's new ones. They are restored only by their id, never by a revision."""
     journal, project, taken = workspace.journal, workspace.project, 0
-    if tip is None or journal.get(_TAKEN) == tip:
+    if tip is None or journal.get(meta.SYNC_SNAPSHOTS_TAKEN) == tip:
         return 0
     listing = {
         p: e for p, e in mirror.listing(tip).items() if incoming.is_ours(ledger.SNAPSHOTS, p)
@@ -64,7 +63,7 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
         new = {p: said for p, said in texts.items() if not shelf.has(snapshot.files[p].content)}
         snapshots.add(project, journal, snapshot, new)
         taken += 1
-    journal.put(_TAKEN, tip)
+    journal.put(meta.SYNC_SNAPSHOTS_TAKEN, tip)
     return taken
 
 

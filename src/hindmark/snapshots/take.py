@@ -16,11 +16,10 @@ from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.snapshots import text_folder
 from hindmark.snapshots.text_folder import Contents
-from hindmark.store import database, faults, snapshots
+from hindmark.store import database, faults, meta, snapshots
 from hindmark.store.snapshots import File, Shelf, Snapshot
 
 AUTOMATIC, MANUAL, BEFORE_RESTORE = "automatic", "manual", "restore"
-_SEEN = "snapshot.seen"
 _SEE_LOG = "`hindmark snapshot log` lists them"
 
 
@@ -43,13 +42,13 @@ def catch_up(workspace: Workspace) -> list[str]:
             live = text_folder.read(folder_of(workspace))
             # Remembered so that an unchanged folder is not redacted again after every turn.
             state, tip = ids.digest(repr(live), project.secret), snapshots.tip(project)
-            if (tip or live.texts) and journal.get(_SEEN) != f"{state} {tip}":
+            if (tip or live.texts) and journal.get(meta.SNAPSHOT_SEEN) != f"{state} {tip}":
                 keep(workspace, live, AUTOMATIC)
-                journal.put(_SEEN, f"{state} {snapshots.tip(project)}")
+                journal.put(meta.SNAPSHOT_SEEN, f"{state} {snapshots.tip(project)}")
     except (HindmarkError, OSError) as error:
-        if journal.get(_SEEN) != str(error):
+        if journal.get(meta.SNAPSHOT_SEEN) != str(error):
             faults.log("taking a snapshot", error)
-            journal.put(_SEEN, text.storable(str(error)))
+            journal.put(meta.SNAPSHOT_SEEN, text.storable(str(error)))
         return [f"no snapshot was taken: {error}"]
     return []
 

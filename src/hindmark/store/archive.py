@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import sqlite3
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 
 from hindmark import clock, paths, text
-from hindmark.store import archive_schema, database
+from hindmark.store import archive_schema, database, tables
 from hindmark.store.project import Project
 
 
@@ -71,6 +72,11 @@ class Archive(database.Database):
 
     def projects(self) -> list[sqlite3.Row]:
         return self.rows("SELECT * FROM projects ORDER BY time DESC")
+
+    def ids_of(self, project: Project) -> list[str]:
+        """Return the project's id, and those of the projects that were in its folder before."""
+        earlier = (row["id"] for row in self.projects() if row["folder"] == project.main_folder)
+        return list({project.id, *earlier})
 
     def cursors(self) -> dict[str, Cursor]:
         rows = self.rows(f"SELECT {_columns(Cursor)} FROM transcripts")
@@ -139,7 +145,34 @@ class Archive(database.Database):
         """Delete the sessions and records with these names, and refuse them from now on."""
         with self.transaction():
             self.run_many("INSERT OR IGNORE INTO purged VALUES (?)", [(name,) for name in names])
-            self.run("DELETE FROM messages WHERE session IN purged OR source IN purged")
+            tables.delete_purged(self, tables.ARCHIVE)
+
+    def sessions_of(self, projects: Sequence[str]) -> set[str]:
+        query = (
+            f"SELECT DISTINCT session FROM messages WHERE project IN ({database.marks(projects)})"
+        )
+        return set(self.column(query, *projects))
+
+    def is_held_by_another(self, session: str, projects: Sequence[str]) -> bool:
+        """Return whether a project other than these has messages of the session."""
+        others = f"project NOT IN ({database.marks(projects)})"
+        return bool(
+            self.value(f"SELECT 1 FROM messages WHERE session = ? AND {others}", session, *projects)
+        )
+
+    def drop_projects(self, projects: Sequence[str], sessions: set[str]) -> None:
+        """Delete the projects' rows and their sessions' cursors, but leave them registered."""
+        with self.transaction():
+            tables.delete_of_projects(self, tables.ARCHIVE, projects)
+            self.run_many("DELETE FROM transcripts WHERE session = ?", [(s,) for s in sessions])
+
+    def unregister(self, projects: Sequence[str]) -> None:
+        with self.transaction():
+            self.run(f"DELETE FROM projects WHERE id IN ({database.marks(projects)})", *projects)
+
+    def texts(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the source, project and text of every message."""
+        return self.run("SELECT source, project, text FROM messages")
 
     def skipped_lines(self) -> int:
         return int(self.value("SELECT coalesce(sum(skipped), 0) FROM transcripts"))

@@ -1,6 +1,8 @@
 """The journal's tables for what ties memories to code. None of it leaves this clone."""
 
-CHECK_WANTED = "check wanted in"  # a key of `meta`: a worktree whose files have moved on
+from hindmark.store import meta
+
+CHECK_WANTED = meta.CHECK_WANTED
 
 TABLES = """
     -- What brings a memory to mind: a file that it is about, or a word for what it rejects.

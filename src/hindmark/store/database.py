@@ -87,6 +87,10 @@ class Database:
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
 
+    def total_changes(self) -> int:
+        """Return how many rows this connection has written or deleted."""
+        return self._connection.total_changes
+
     def transaction(self) -> _Transaction:
         """A write transaction. One inside another joins it."""
         return _Transaction(self)

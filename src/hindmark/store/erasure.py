@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import glob
 import os
+from collections.abc import Callable, Iterable, Sequence
 
 from hindmark import files, ids, jsontext
 from hindmark.git import process, trees
-from hindmark.store import database, events, ledger, restoring, sealing, snapshots, spool
+from hindmark.store import (
+    database,
+    events,
+    ledger,
+    meta,
+    restoring,
+    sealing,
+    snapshots,
+    spool,
+    tables,
+)
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
+ERASED = "(erased by a purge)"
 _REWRITING = "refs/hindmark/rewriting"
 _COMMIT_BYTES = 8_000_000
 
@@ -21,7 +33,58 @@ def names(journal: Journal) -> set[str]:
 
 def is_pending(journal: Journal) -> bool:
     """Markers are only ever added, so their count says whether all have been acted on."""
-    return bool(journal.value("SELECT count(*) FROM purged") != (journal.get("erased") or 0))
+    return bool(journal.value("SELECT count(*) FROM purged") != (journal.get(meta.ERASED) or 0))
+
+
+def note_thinned(journal: Journal, sessions: set[str]) -> set[str]:
+    """Add to the sessions that the pending purge has taken from, and return them all."""
+    with journal.transaction():
+        journal.run_many("INSERT OR IGNORE INTO thinned VALUES (?)", [(s,) for s in sessions])
+    return set(journal.column("SELECT session FROM thinned"))
+
+
+def note_finished(journal: Journal, purged: set[str]) -> None:
+    with journal.transaction():
+        journal.run("DELETE FROM thinned")
+        journal.put(meta.ERASED, len(purged))
+
+
+def from_tables(
+    opened: database.Database,
+    declared: Iterable[tables.Table],
+    holds: Callable[[str], bool],
+    projects: Sequence[str] = (),
+) -> None:
+    """Delete or blank, as each table declares, the rows with a text that `holds` is true of.
+
+    In a table that projects share, only the rows of `projects`. Call inside a transaction.
+    """
+    for table in declared:
+        if table.erased is tables.BY_ROW:
+            change = f"DELETE FROM {table.name}"
+        elif table.erased is tables.BY_BLANKING:
+            blanks = ", ".join(f"{column} = '{ERASED}'" for column in table.text)
+            change = f"UPDATE {table.name} SET {blanks}"
+        else:
+            continue
+        own, values = "1", list(projects if table.project else ())
+        if table.project:
+            own = f"{table.project} IN ({database.marks(projects)})"
+        for column in table.text:
+            texts = opened.column(
+                f"SELECT DISTINCT {column} FROM {table.name} WHERE {own}", *values
+            )
+            found = [(*values, text) for text in texts if isinstance(text, str) and holds(text)]
+            opened.run_many(f"{change} WHERE {own} AND {column} = ?", found)
+
+
+def from_meta(journal: Journal, holds: Callable[[str], bool]) -> None:
+    """Remove the keys of `meta` that are erased by row and may hold the text."""
+    for declared in (key for key in meta.KEYS if key.text is tables.BY_ROW):
+        for key, value in journal.get_all(declared.name).items():
+            # A cache may have cut the text short, and costs little to fill again.
+            if declared.derived is tables.CACHE or holds(str(value)):
+                journal.remove(key)
 
 
 def scrub(opened: database.Database) -> None:

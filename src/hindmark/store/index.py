@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from hindmark import files, jsontext, paths
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
-from hindmark.store import database
+from hindmark.store import database, tables
 
 Result = TypeVar("Result")
 
@@ -168,6 +168,29 @@ class Index(database.Database):
     def texts(self, document: Document) -> list[str]:
         query = "SELECT text FROM passages WHERE id BETWEEN ? AND ? ORDER BY id"
         return self.column(query, *document.span)
+
+    def drop_projects(self, projects: Sequence[str]) -> set[str]:
+        """Delete the projects' documents and return their names. `rebuild_postings` must follow."""
+        own = f"SELECT id FROM shelves WHERE project IN ({database.marks(projects)})"
+        with self.transaction():
+            names = self.column(f"SELECT name FROM documents WHERE shelf IN ({own})", *projects)
+            for shelf in self.column(own, *projects):
+                self.run("DELETE FROM passages WHERE id BETWEEN ? AND ?", *shelf_span(shelf))
+                self.run("DELETE FROM documents WHERE shelf = ?", shelf)
+                self.run("DELETE FROM frequencies WHERE shelf = ?", shelf)
+            for project in projects:
+                self.run("DELETE FROM cursors WHERE name LIKE '% of ' || ?", project)
+            tables.delete_of_projects(self, tables.INDEX, projects)
+        return set(names)
+
+    def names(self) -> set[str]:
+        """Return the name of every document."""
+        return set(self.column("SELECT name FROM documents"))
+
+    def rebuild_postings(self) -> None:
+        """Write the full-text index afresh, since it keeps the terms of deleted passages."""
+        with self.transaction():
+            self.run("INSERT INTO postings (postings) VALUES ('rebuild')")
 
 
 def is_broken(error: BaseException) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from hindmark import clock, ids, jsontext
-from hindmark.store import database, events, journal_schema
+from hindmark.store import database, events, journal_schema, meta, tables
 from hindmark.store.events import Event
 from hindmark.store.project import Project
 
@@ -21,13 +21,24 @@ class Journal(database.Database):
     def get(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)
 
+    def get_all(self, family: str) -> dict[str, Any]:
+        """Return the values of the keys that start with `family`, in the order of the keys."""
+        rows = self.rows("SELECT * FROM meta WHERE key GLOB ? ORDER BY key", family + "*")
+        return {row["key"]: row["value"] for row in rows}
+
     def put(self, key: str, value: str | int) -> None:
+        if not meta.is_declared(key):
+            raise ValueError(f"store/meta.py does not declare the key {key!r}")
         with self.transaction():
             self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
 
     def remove(self, key: str) -> None:
         with self.transaction():
             self.run("DELETE FROM meta WHERE key = ?", key)
+
+    def remove_all(self, family: str) -> None:
+        with self.transaction():
+            self.run("DELETE FROM meta WHERE key GLOB ?", family + "*")
 
     def last_seq(self) -> int:
         """Where a cursor stands once it has read every event."""
@@ -36,25 +47,25 @@ class Journal(database.Database):
     @property
     def identity(self) -> str:
         """Changes when the journal is rebuilt, which tells cursors kept elsewhere to start again."""
-        if not self.get("identity"):
+        if not self.get(meta.IDENTITY):
             with self.transaction():
-                self.run("INSERT OR IGNORE INTO meta VALUES ('identity', ?)", ids.random_id())
-        return str(self.get("identity"))
+                self.run("INSERT OR IGNORE INTO meta VALUES (?, ?)", meta.IDENTITY, ids.random_id())
+        return str(self.get(meta.IDENTITY))
 
     def tick(self, moment: int) -> int:
         """The logical clock: the wall time, unless that would not come after all that is known."""
-        last = self.get("clock") or 0
+        last = self.get(meta.CLOCK) or 0
         if last and moment > last + _YEAR:
-            self.put("before leap", last)
-        elif last > moment + _YEAR and moment >= (self.get("before leap") or last):
+            self.put(meta.BEFORE_LEAP, last)
+        elif last > moment + _YEAR and moment >= (self.get(meta.BEFORE_LEAP) or last):
             last = 0  # a wrong clock was put right, and no teammate takes what follows the leap
         value = max(moment, last + 1)
-        self.put("clock", value)
+        self.put(meta.CLOCK, value)
         return value
 
     def keep_up_with(self, other_clock: int) -> None:
         """So that what is written next comes after an event from elsewhere."""
-        self.put("clock", max(other_clock, self.get("clock") or 0))
+        self.put(meta.CLOCK, max(other_clock, self.get(meta.CLOCK) or 0))
 
     def has(self, event_id: str) -> bool:
         """Or had, until it was purged."""
@@ -111,6 +122,6 @@ class Journal(database.Database):
             "INSERT OR IGNORE INTO thinned"
             f" SELECT session FROM events WHERE +kind = 'step' AND session IS NOT NULL AND {named}"
         )
-        for table in ("events", "arrivals"):
+        for table in tables.OF_EVENTS:
             self.run(f"DELETE FROM {table} WHERE {named}")
-        self.run("DELETE FROM meta WHERE key = 'interpreted'")  # all meaning is read anew
+        self.remove(meta.INTERPRETED)  # all meaning is read anew

@@ -8,13 +8,11 @@ from collections import deque
 from collections.abc import Iterator
 
 from hindmark.git import process, trees
-from hindmark.store import events, ledger
+from hindmark.store import events, ledger, meta
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
 MEMORIES, ALL_BUT_STEPS, WHOLE = "memories", "all but steps", "whole"  # how much was read back
-DOUBTED = "ledger doubted"  # a key of `meta`: a reading has met a hole
-_READ_UP_TO = "ledger read "  # for each ref, a commit whose segments the journal has, and how many
 _STEP = b'{"v":1,"id":"s-'  # how this version starts a step's line
 
 
@@ -32,20 +30,20 @@ def restore(
             if ref != events.MEMORY and time.monotonic() > deadline:
                 return MEMORIES
             if content is None:
-                journal.put(DOUBTED, 1)
+                journal.put(meta.LEDGER_DOUBTED, 1)
             else:
                 _load_segment(journal, ref, path, content, with_steps or ref == events.MEMORY)
         if not all(_has_segment(journal, ref, path) for path in missing):
             reached = WHOLE if with_steps else ALL_BUT_STEPS
-        elif mark and mark != journal.get(_READ_UP_TO + ref):
-            journal.put(_READ_UP_TO + ref, mark)
+        elif mark and mark != journal.get(meta.LEDGER_READ + ref):
+            journal.put(meta.LEDGER_READ + ref, mark)
     return reached
 
 
 def forget_segments(journal: Journal, ref: str) -> None:
     with journal.transaction():
         journal.run("DELETE FROM segments WHERE ref = ?", ref)
-        journal.remove(_READ_UP_TO + ref)
+        journal.remove(meta.LEDGER_READ + ref)
 
 
 def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[str, str]]:
@@ -58,7 +56,7 @@ def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[s
     tip, objects = tip_and_listing(folder, ref)
     missing = {path: name for path, name in (objects or {}).items() if path not in known}
     if objects is None or known - objects.keys():
-        journal.put(DOUBTED, 1)
+        journal.put(meta.LEDGER_DOUBTED, 1)
         return None, missing
     return tip and f"{tip} {len(objects)}", missing
 
@@ -67,7 +65,7 @@ def _added_since_reading(
     folder: str, journal: Journal, ref: str
 ) -> tuple[str, dict[str, str]] | None:
     """As `_unread`, without listing them all. None if some may have gone."""
-    before, _, count = (journal.get(_READ_UP_TO + ref) or "").partition(" ")
+    before, _, count = (journal.get(meta.LEDGER_READ + ref) or "").partition(" ")
     known = journal.value("SELECT count(*) FROM segments WHERE ref = ?", ref)
     tip = before and trees.tip(folder, ledger.full_name(ref))
     if not tip or (added := trees.only_added(folder, before, tip)) is None:

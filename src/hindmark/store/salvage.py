@@ -18,7 +18,9 @@ from hindmark.store import (
     journal,
     journal_schema,
     ledger,
+    meta,
     restoring,
+    tables,
 )
 from hindmark.store.project import Project
 
@@ -104,7 +106,7 @@ def _from_journal(kept: str, path: str) -> None:
                 with new.transaction():
                     new.add(event, ref, line)
                     new.run("UPDATE events SET sealed = 0 WHERE id = ?", event["id"])
-        new.remove("restored")  # so that meaning is read anew
+        new.remove(meta.RESTORED)  # so that meaning is read anew
 
 
 def _from_archive(kept: str, path: str) -> None:
@@ -116,16 +118,19 @@ def _from_archive(kept: str, path: str) -> None:
         new.transaction(),
     ):
         has_schema = _has_table(old, "messages") and _has_columns_of(patched, old)
-        for source in (old,) if has_schema else (old, _under_first_page(patched, kept)):
-            _copy(new, "messages", _rows(source, "messages", size))
-            # Only these say where other projects are, and that a deleted one was private.
-            _copy(new, "projects", _rows(source, "projects", size))
-            # With no journal named, each is read again, in case its messages were on a bad page.
-            cursors = _rows(source, "transcripts", size)
-            _copy(new, "transcripts", (row | {"journal": None, "version": None} for row in cursors))
-        with suppress(sqlite3.Error, UnicodeDecodeError):
-            _copy(new, "purged", ({"name": row[0]} for row in old.execute("SELECT * FROM purged")))
-        new.run("DELETE FROM messages WHERE session IN purged OR source IN purged")
+        sources = (old,) if has_schema else (old, _under_first_page(patched, kept))
+        old.row_factory = sqlite3.Row
+        for table in (declared.name for declared in tables.ARCHIVE):
+            if "WITHOUT ROWID" in new.value("SELECT sql FROM sqlite_master WHERE name = ?", table):
+                # Not under another first page, where an index could pass for such a table.
+                with suppress(sqlite3.Error, UnicodeDecodeError):
+                    _copy(new, table, map(dict, old.execute(f"SELECT * FROM {table}")))
+            else:
+                for source in sources:
+                    _copy(new, table, _rows(source, table, size))
+        # Each transcript is read again, in case its messages were on a bad page.
+        new.run("UPDATE transcripts SET journal = NULL, version = NULL")
+        tables.delete_purged(new, tables.ARCHIVE)
 
 
 def _has_columns_of(model: sqlite3.Connection, old: sqlite3.Connection) -> bool:

@@ -7,7 +7,7 @@ import os
 from hindmark import files
 from hindmark.errors import HindmarkError
 from hindmark.git import facts, process, trees
-from hindmark.store import database, faults, ledger, restoring
+from hindmark.store import database, faults, ledger, meta, restoring
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 
@@ -95,7 +95,7 @@ def mend(project: Project, journal: Journal) -> str | None:
 
 def settle_doubts(project: Project, journal: Journal) -> None:
     """Check the ledger if a reading has met a hole in it. It is too slow to do otherwise."""
-    if journal.get(restoring.DOUBTED):
+    if journal.get(meta.LEDGER_DOUBTED):
         mend(project, journal)
 
 
@@ -106,7 +106,7 @@ def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
         if trees.exists(folder):
             trees.repair_layout(folder)
             kept = None if _is_sound(folder, journal) else _replace(project, journal)
-        journal.remove(restoring.DOUBTED)
+        journal.remove(meta.LEDGER_DOUBTED)
     return kept
 
 
@@ -121,7 +121,7 @@ def _replace(project: Project, journal: Journal) -> str | None:
             files.write(os.path.join(folder, name), files.read(os.path.join(fresh, name)) or b"")
     is_repaired = _is_sound(folder, journal)
     restoring.restore(project, journal)
-    journal.remove("restored")  # so that meaning is read anew
+    journal.remove(meta.RESTORED)  # so that meaning is read anew
     if is_repaired or not trees.is_sound(fresh):
         files.remove_folder(fresh)
         return None

@@ -13,12 +13,12 @@ from hindmark.jsontext import Json
 from hindmark.memory import memories, steps, turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
+from hindmark.store import meta
 from hindmark.store import project as projects
-from hindmark.store.code_schema import CHECK_WANTED
 from hindmark.store.journal import Journal
 
 # Raise it with any change to the thesaurus, or to how a rejection is read.
-_PREPARED, _PREPARATION = "dead ends prepared by", "1"
+_PREPARATION = "1"
 _TURN_FILES = 4
 _WITHOUT_ANCHORS = (
     "id IN unsought AND +status = 'live' AND scope != 'user'"
@@ -42,18 +42,21 @@ def catch_up(workspace: Workspace) -> None:
 
 
 def _prepare_again_if_outdated(journal: Journal) -> None:
-    if journal.get(_PREPARED) != _PREPARATION:
+    if journal.get(meta.DEAD_ENDS_PREPARED) != _PREPARATION:
         with journal.transaction():
             journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")
-            journal.put(_PREPARED, _PREPARATION)
+            journal.put(meta.DEAD_ENDS_PREPARED, _PREPARATION)
 
 
 def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
     """By name: this one, and those in which memories have been shown."""
     journal, found = workspace.journal, {}
     with journal.transaction():
-        roots = {*journal.column("SELECT DISTINCT root FROM checks"), journal.get(CHECK_WANTED)}
-        journal.remove(CHECK_WANTED)
+        roots = {
+            *journal.column("SELECT DISTINCT root FROM checks"),
+            journal.get(meta.CHECK_WANTED),
+        }
+        journal.remove(meta.CHECK_WANTED)
         for root in roots - {None, text.storable(workspace.project.root)}:
             other = projects.locate(root) if os.path.isdir(root) else None
             if other and (other.root, other.store) == (root, workspace.project.store):

@@ -11,6 +11,7 @@ from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.search import writer
+from hindmark.store import meta
 from hindmark.store.index import BANK, Index
 
 _FOLDED = "/folded"  # where a document is from, if not from a file; no path is spelled so
@@ -27,7 +28,7 @@ class _Document(NamedTuple):
 def refresh(index: Index, workspace: Workspace) -> None:
     """The files are those of the worktree that asked last."""
     project, journal = workspace.project, workspace.journal
-    files = summary.stored("reading", workspace).get("files", {})
+    files = summary.stored(meta.BANK_READING, workspace).get("files", {})
     folded = journal.value("SELECT max(seq) FROM events WHERE subject GLOB 'b-*'") or 0
     versions = {path: file["signature"] for path, file in files.items() if file["role"]}
     name, cursor = f"bank of {project.id}", {"files": versions, "folded": folded}

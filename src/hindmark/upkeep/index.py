@@ -13,7 +13,7 @@ from hindmark.context import told
 from hindmark.hints import at_prompt
 from hindmark.memory.workspace import Workspace
 from hindmark.search import memory_files, memory_index, skill_files, skills, visibility, writer
-from hindmark.store import registry
+from hindmark.store import meta, registry
 from hindmark.store.archive import Archive
 from hindmark.store.index import SESSIONS, Document, Index, using
 from hindmark.store.journal import Journal
@@ -27,7 +27,7 @@ _PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
 def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
     """All that this project's hints draw on."""
     if workspace.settings["hints.skills"]:
-        folder = workspace.journal.get(at_prompt.LAUNCH_FOLDER) or workspace.project.root
+        folder = workspace.journal.get(meta.LAUNCH_FOLDER) or workspace.project.root
         refresh_skills(index, at_prompt.skill_files(workspace.project, folder))
     refresh(workspace, archive, index)
     if workspace.settings["across_projects"]:  # each keeps itself up to date once it is there
