@@ -30,3 +30,29 @@ def test_a_lock_is_freed_when_its_holder_is_killed(tmp_path):
         holder.kill()
     assert lock.acquire()
     lock.release()
+
+
+SAVED = [
+    ("cp1251", "- Никогда не запускай миграции после заполнения базы\n"),
+    ("shift_jis", "- マイグレーションはシードの前に実行すること\n"),
+    ("gbk", "- 不要在迁移之前填充数据库\n"),
+    ("cp1252", "- The café’s menu — naïve caching breaks “prices”\n"),
+    ("cp1252", "- Le café est très naïve, à côté de la fenêtre\n"),
+    ("utf-8", "- Use encoding: cp1252 for the café export\n"),
+    ("utf-8", "✅🎉 → ❌\n"),
+    ("utf-8", "Renumbered from 6→5 and 7→6\n"),
+    ("utf-8", "- café\0 next\n"),
+    ("utf-8", ""),
+    ("utf-8-sig", "café\r\n"),
+    ("utf-16", "café\r\n"),
+    ("utf-16-be", "\ufeffcafé\r\n"),
+    ("utf-16-le", "# Progress\n"),
+    ("utf-32", "café\n"),
+]
+
+
+@pytest.mark.parametrize(("codec", "text"), SAVED)
+def test_a_file_reads_as_it_was_written_and_is_saved_the_same_way(codec, text):
+    data = text.encode(codec)
+    assert files.decode(data) == text.removeprefix("\ufeff")
+    assert files.Encoding(data).encode(files.decode(data)) == data

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import os
 import shutil
@@ -12,11 +13,10 @@ from hindmark.errors import HindmarkError
 
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 _PAUSES = (0.005, 0.02, 0.075, 0.3)  # seconds
-_BYTE_ORDER_MARKS = (
-    (b"\xef\xbb\xbf", "utf-8"),
-    (b"\xff\xfe", "utf-16-le"),
-    (b"\xfe\xff", "utf-16-be"),
-)
+_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+# One code page for each script: in a short file, those of one script cannot be told apart.
+CODECS = (*_MARKED, "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5")
+_MOST_CHAOS = 3.0  # the library's default refuses UTF-8 that is rich in arrows or emoji
 
 
 def read(path: str) -> bytes | None:
@@ -31,15 +31,9 @@ class Encoding:
     """How a text file was saved, so that an edit can save it the same way."""
 
     def __init__(self, data: bytes) -> None:
-        self.mark, self.name = b"", "utf-8"
-        for mark, name in _BYTE_ORDER_MARKS:
-            if data.startswith(mark):
-                self.mark, self.name = mark, name
-                return
-        if len(data) > 1 and data[:2].count(0) == 1:  # two are what a crash leaves
-            self.name = "utf-16-be" if data[0] == 0 else "utf-16-le"
-        elif not _decodes(data, "utf-8"):
-            self.name = "cp1252" if _decodes(data, "cp1252") else "latin-1"
+        marked = next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), None)
+        self.mark = "\ufeff".encode(marked) if marked else b""
+        self.name = marked or (_likeliest_codec(data) if data else "utf-8")
 
     def decode(self, data: bytes) -> str:
         return data.removeprefix(self.mark).decode(self.name, "replace")
@@ -48,15 +42,20 @@ class Encoding:
         return self.mark + text.encode(self.name)
 
 
-def _decodes(data: bytes, encoding: str) -> bool:
-    try:
-        data.decode(encoding)
-    except UnicodeDecodeError:
-        return False
-    return True
+def _likeliest_codec(data: bytes) -> str:
+    """Return charset-normalizer's best reading of the bytes, which is UTF-8 wherever that fits."""
+    import charset_normalizer  # slow to load, and most hooks read no file of a person's
+
+    # A file that only mentions `encoding: cp1252` must not be taken to declare it.
+    matches = charset_normalizer.from_bytes(
+        data, threshold=_MOST_CHAOS, cp_isolation=list(CODECS), preemptive_behaviour=False
+    )
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    return codecs.lookup(match.encoding).name if match else "utf-8"
 
 
 def decode(data: bytes) -> str:
+    """Return the text of a person's file, however it was saved."""
     return Encoding(data).decode(data)
 
 

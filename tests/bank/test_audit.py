@@ -34,7 +34,7 @@ CASES = {
     "rules": ("CLAUDE.md", "## Next.js\n## Status codes\n## Goals\n- ✅ Test\nAsk @alice, use @types/node\n", []),
     "import": ("CLAUDE.md", "@README.md\n@docs/gone.md\n`@quoted.md`\n", [("import", 2)]),
     "conflict": (PATTERNS, "<<<<<<< HEAD\n", [("conflict", 1)]),
-    "binary": (PATTERNS, "PK\x03\x04\0\0", [("unreadable", 1)]),
+    "binary": (PATTERNS, "PK\x03\x04\x14\0\0\0\x08\0word/document.xml", [("unreadable", 1)]),
 }  # fmt: skip
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hindmark import clock
-from hindmark.bank import dates, layout, lessons, markdown, outline, skim, state
+from hindmark.bank import dates, layout, lessons, outline, state
 from tests.support.bank import day
 
 SAID = {
@@ -50,10 +50,9 @@ STATES = {
 }
 
 
-@pytest.mark.parametrize("spans", [markdown.spans, skim.spans], ids=["parsed", "skimmed"])
 @pytest.mark.parametrize("source", STATES.values(), ids=STATES)
-def test_every_style_says_the_same(source, spans):
-    assert state.summary(outline.Outline(source, spans)) == SAID
+def test_every_style_says_the_same(source):
+    assert state.summary(outline.Outline(source)) == SAID
 
 
 @pytest.mark.parametrize(
@@ -80,7 +79,7 @@ def test_every_style_says_the_same(source, spans):
     ],
 )
 def test_only_open_statements_are_state(source, expected):
-    assert state.summary(markdown.parse(source)) == expected | {"more": {}}
+    assert state.summary(outline.Outline(source)) == expected | {"more": {}}
 
 
 @pytest.mark.parametrize(
@@ -106,7 +105,7 @@ def test_a_date_without_a_year_is_the_last_such_day_or_a_near_plan(back, spellin
 
 def test_an_ambiguous_date_counts_as_the_later_unless_the_file_shows_its_order():
     def first(source):
-        return clock.day_of(markdown.parse(source).blocks[0].date.moment)
+        return clock.day_of(outline.Outline(source).blocks[0].date.moment)
 
     assert first("- 03/04/2020 a\n") == "2020-04-03"
     assert first("- 03/04/2020 a\n- 03/25/2020 b\n") == "2020-03-04"
@@ -154,7 +153,7 @@ Too much machinery.
 
 
 def read(source, role):
-    return [(e.kind, e.text, e.why) for e in lessons.entries(markdown.parse(source), role)]
+    return [(e.kind, e.text, e.why) for e in lessons.entries(outline.Outline(source), role)]
 
 
 def test_lessons_and_rejections_are_told_from_description():
@@ -198,11 +197,10 @@ MARKDOWN = st.lists(
 
 @given(MARKDOWN)
 def test_any_text_has_blocks_within_its_lines(source):
-    for spans in (markdown.spans, skim.spans):
-        found = outline.Outline(source, spans)
-        state.summary(found)
-        for entry in lessons.entries(found, layout.LESSONS):
-            assert 0 <= entry.line < entry.stop <= len(found.lines)
+    found = outline.Outline(source)
+    state.summary(found)
+    for entry in lessons.entries(found, layout.LESSONS):
+        assert 0 <= entry.line < entry.stop <= len(found.lines)
 
 
 @given(MARKDOWN)
@@ -211,5 +209,5 @@ def test_any_lesson_is_written_as_one_entry_with_its_id(said):
     source = (
         "# Lessons\n\n" + lessons.line_for("rejection", f"x {said}", None, memory_id) + "- Two\n"
     )
-    first, second = lessons.entries(markdown.parse(source), layout.LESSONS)
+    first, second = lessons.entries(outline.Outline(source), layout.LESSONS)
     assert (first.kind, first.memory_id, second.text) == ("rejection", memory_id, "Two")

@@ -1,14 +1,12 @@
 """What sessions hear of a bank that nobody set up."""
 
-import json
 import subprocess
 
 import pytest
 
 from hindmark.bank import layout
-from tests.hook.test_imports import imported
 from tests.support.bank import SAVED, age, day
-from tests.support.world import labelled
+from tests.support.world import faults, labelled
 
 ACTIVE = """# Active context
 ## Current focus
@@ -79,14 +77,9 @@ def test_a_checkout_is_no_edit(repo, monkeypatch):
     assert repo.lines()["Next"] == "style the form"
 
 
-def test_a_hook_skims_a_huge_log_without_the_parser(repo):
+def test_a_hook_finds_the_newest_entry_of_a_huge_log(repo):
     entries = [f"[2020-01-{n % 27 + 1:02}] Entry {n}. {'More words. ' * 60}" for n in range(750)]
     repo.write("PROGRESS.md", "\n\n".join([*entries, "[2020-02-01] Shipped the exporter."]))
-    payload = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.path)}
-
-    modules = imported("from hindmark.hook.main import main; main()", json.dumps(payload))
-
-    assert "hindmark.bank.state" in modules and not {"markdown_it", "dataclasses"} & modules
     assert "2020-02-01: Shipped the exporter" in labelled(repo.session().start())["In progress"]
 
 
@@ -201,3 +194,20 @@ def test_the_first_session_is_pointed_to_lessons_and_later_ones_get_the_newest(r
     assert "LESSONS.md holds lessons" in repo.session().start()
     assert repo.texts() == ["Last", "Later", "Earlier", "Second", "First"]
     assert "Not included" not in repo.session().start()
+
+
+@pytest.mark.parametrize("is_prepared", [False, True])
+def test_a_stray_nul_does_not_hide_a_state_file(repo, is_prepared):
+    work(repo)
+    repo.write("PROGRESS.md", ACTIVE.replace("payouts", "pay\0outs"))
+    if is_prepared:
+        repo.run("index")
+    assert "Next: Reconcile payouts" in repo.session().start()
+
+
+def test_a_state_file_that_is_not_text_is_named_in_the_briefing(repo):
+    work(repo)
+    repo.write("PROGRESS.md", "PK\x03\x04\x14\0\0\0\x08\0word/document.xml")
+    repo.run("index")
+    assert "PROGRESS.md cannot be read" in repo.session().start()
+    assert "PROGRESS.md is not text" in str(faults())

@@ -154,12 +154,12 @@ def test_restore_does_not_destroy_a_secret_unasked(repo, memory):
 def test_files_in_any_encoding_read_the_same_and_come_back_byte_for_byte(repo, memory):
     memory.path.mkdir(parents=True)
     for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"):
-        (memory.path / f"{encoding}.md").write_bytes("café\r\n".encode(encoding))
+        (memory.path / f"{encoding}.md").write_bytes("Meet at the café\r\n".encode(encoding))
     before, first = contents(memory), take(repo)
     for path in memory.path.iterdir():
         path.unlink()
     (memory.path / "keys.md").write_bytes(TOKEN.encode("utf-16"))
-    assert repo.run("snapshot", "diff").count("-café\n") == 5
+    assert repo.run("snapshot", "diff").count("-Meet at the café\n") == 5
     assert repo.json("snapshot", "take")["redacted"] == ["keys.md"]
     repo.run("snapshot", "restore", first, "--yes")
     assert contents(memory) == before
@@ -224,3 +224,10 @@ def test_worktrees_share_the_folder_that_the_client_is_set_to_use(repo, tmp_path
     Repo(Path(os.environ["CLAUDE_CONFIG_DIR"])).write("settings.json", setting)
     take(repo.worktree("side"))
     assert [(item["thread"], item["files"]) for item in logged(repo)] == [("side", ["MEMORY.md"])]
+
+
+@pytest.mark.parametrize("stored", ["latin-1", "cp1252", "utf-16-be+bom", "utf-8+bom", "cp1251"])
+def test_every_codec_name_that_a_snapshot_may_hold_is_restored(tmp_path, stored):
+    text_folder.write(str(tmp_path), "a.md", "§ 5°", stored, may_replace=False)
+    codec, _, bom = stored.partition("+")
+    assert (tmp_path / "a.md").read_bytes() == ("\ufeff" * bool(bom) + "§ 5°").encode(codec)

@@ -12,7 +12,7 @@ from hindmark.bank import (
     folding,
     layout,
     lessons,
-    markdown,
+    outline,
     references,
     repeats,
     state,
@@ -51,7 +51,7 @@ def read(project: Project, settings: Settings) -> tuple[list[File], list[Finding
     for path, role in layout.find(project.root, settings, with_links=True).items():
         if layout.is_inside(project.root, path):
             try:
-                bank.append(File(path, role, markdown.read(project.root, path)))
+                bank.append(File(path, role, outline.read(project.root, path)))
             except (OSError, HindmarkError) as error:
                 remedy = getattr(error, "hint", "") or "make it readable"
                 unreadable.append(Finding(path, 1, "unreadable", faults.describe(error), remedy))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -14,10 +15,15 @@ from hindmark.store.project import Project
 MAX_BYTES = 20_000_000
 _ATTEMPTS = 20
 PATIENCE = 10
+_CONTROL = re.compile(r"[\x01-\x06]")  # in binary files, and not even in pasted terminal output
 
 
 def read(path: str) -> str:
-    return _decoded(path, _bytes(path))
+    """Return a file's text, or "" if it does not exist. Stray NULs, as a crash leaves, are dropped."""
+    text = files.decode(_bytes(path))
+    if "\0" in text and _CONTROL.search(text):
+        raise HindmarkError(f"{path} is not text", "save it as UTF-8")
+    return text.replace("\0", "")
 
 
 def _bytes(path: str) -> bytes:
@@ -28,13 +34,6 @@ def _bytes(path: str) -> bytes:
     if os.path.getsize(path) > MAX_BYTES:
         raise HindmarkError(f"{path} is over {MAX_BYTES // 10**6} MB", "split it")
     return files.read(path) or b""
-
-
-def _decoded(path: str, data: bytes) -> str:
-    text = files.decode(data)
-    if "\0" in text:
-        raise HindmarkError(f"{path} is not text", "save it as UTF-8")
-    return text
 
 
 def lines(text: str) -> list[str]:
@@ -109,7 +108,11 @@ def _write_all(descriptor: int, data: bytes) -> None:
 
 
 def _revised(path: str, old: bytes, revise: Callable[[str], str]) -> bytes:
-    encoding, text = files.Encoding(old), _decoded(path, old)
+    encoding = files.Encoding(old)
+    text = encoding.decode(old)
+    if "\0" in text:
+        line = len(lines(text[: text.index("\0") + 1]))
+        raise HindmarkError(f"{path} has a NUL byte on line {line}", "remove it")
     if encoding.encode(text) != old:
         raise HindmarkError(f"{path} is not valid {encoding.name}", "save it as UTF-8")
     # What a legacy encoding lacks becomes a character reference, which Markdown reads back.

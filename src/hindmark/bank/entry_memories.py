@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import client_loaded, layout, lessons, markdown, state
+from hindmark.bank import client_loaded, layout, lessons, outline, state
 from hindmark.bank import summary as bank_summary
 from hindmark.bank.lessons import Entry
 from hindmark.clients.claude import instructions
@@ -59,7 +59,8 @@ def _read(workspace: Workspace, found: dict[str, str], before: Json) -> Json:
     for path, role in found.items():
         known = before.get("files", {}).get(path, {})
         # Taken first, so that an edit during the reading is noticed next time.
-        facts = {"signature": layout.signature(root, path), "role": role if is_bank else ""}
+        facts: Json = {"signature": layout.signature(root, path), "role": role if is_bank else ""}
+        facts["reader"] = bank_summary.READER
         is_same = all(known.get(name) == value for name, value in facts.items())
         read[path] = known if is_same else facts | _read_file(workspace, path, facts["role"])
     client = instructions.Instructions(root)
@@ -77,11 +78,11 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
     if not role:
         return {"entries": []}
     try:
-        found = markdown.read_redacted(workspace.project.root, path)
+        found = outline.read_redacted(workspace.project.root, path)
         edited = state.edited_at(workspace.project, path)
     except (OSError, HindmarkError) as error:  # `bank audit` names it too
         faults.log(f"reading {path}", error)
-        found, edited = markdown.parse(""), 0
+        return {"entries": [], "edited": 0, "is_unreadable": True}
     held = lessons.entries(found, role)[-MAX_ENTRIES:]
     times = _times([entry.time for entry in held], edited)
     entries = [
@@ -222,6 +223,8 @@ def _summary(workspace: Workspace, reading: Json) -> Json:
     known |= client_loaded.memories_among(workspace, reading["statements"])
     return {
         "signatures": {path: file["signature"] for path, file in reading["files"].items()},
+        "reader": bank_summary.READER,
+        "unreadable": [path for path, file in reading["files"].items() if "is_unreadable" in file],
         "watched": reading["watched"],
         "loaded": reading["loaded"],
         "loaded_memories": sorted(known),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from hindmark import clock, files, ids, text
-from hindmark.bank import editing, lessons, markdown, normalise, outline, state, topics
+from hindmark.bank import editing, lessons, normalise, outline, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
 from hindmark.memory.workspace import Workspace
@@ -137,7 +137,7 @@ def _as_it_was(project: Project, path: str, found: Outline, cutoff: int) -> tupl
 
 
 def _plan(project: Project, path: str, role: str, source: str) -> Plan:
-    result, found, rows = Plan(path, source, source), markdown.parse(source), editing.lines(source)
+    result, found, rows = Plan(path, source, source), Outline(source), editing.lines(source)
     old = old_entries(project, path, found, role)
     # Secrets are never stored, and a redacted copy would not be the original. So those stay.
     clean = set(editing.lines(redact.redact(source))) if old else set()

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
 
 from hindmark import text as texts
-from hindmark.bank import dates, normalise, topics
+from hindmark.bank import dates, editing, normalise, topics
+from hindmark.redaction import redact
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 Span = tuple[str, int, int, int]  # a kind, a level, a first line and the line after the last
 
@@ -72,13 +79,13 @@ class Block:
 
 
 class Outline:
-    """`spans` finds the structure: `markdown.spans`, or `skim.spans` where that costs too much."""
+    """A parsed file: its `lines` as written, the same as cleaned `prose`, and its `blocks`."""
 
-    def __init__(self, text: str, spans: Callable[[list[str]], list[Span]]) -> None:
+    def __init__(self, text: str) -> None:
         self.lines = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
         self.digest = normalise.digest_in(self.lines)
         self.prose, self._ids = normalise.cleaned(self.lines, self.digest)
-        self.blocks = [block for span in spans(self.prose) for block in self._blocks(*span)]
+        self.blocks = [block for span in _spans(self.prose) for block in self._blocks(*span)]
         self._nest()
         self._date()
         self._attach_ids()
@@ -145,6 +152,43 @@ class Outline:
             owner = next((block for block in reversed(self.blocks) if block.line <= line), None)
             if owner and line <= owner.end and not owner.memory_id:
                 owner.memory_id, owner.stop = memory_id, max(owner.stop, line + 1)
+
+
+def read(root: str, path: str) -> Outline:
+    return Outline(editing.read(os.path.join(root, path)))
+
+
+def read_redacted(root: str, path: str) -> Outline:
+    """Parse a file with its secrets redacted. A secret may span lines, so line numbers may differ."""
+    return Outline(redact.redact(editing.read(os.path.join(root, path))))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt  # slow to load, and most hooks parse nothing
+
+    # Only the blocks are wanted, and a stray tag must not swallow the lines after it.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "html_block", "reference"])
+
+
+def _spans(rows: list[str]) -> list[Span]:
+    """Return where each heading, item, paragraph and block of code starts and ends."""
+    found: list[Span] = []
+    depth, previous = 0, ""
+    for token in _parser().parse("\n".join(rows)):
+        start, end = token.map or (0, 0)
+        depth += (token.type == "list_item_open") - (token.type == "list_item_close")
+        if token.type == "heading_open":
+            found.append((HEADING, int(token.tag[1]), start, end))
+        elif token.type == "paragraph_open":
+            is_item = previous == "list_item_open"
+            found.append((ITEM, depth - 1, start, end) if is_item else (TEXT, depth, start, end))
+        elif token.type == "tr_open" and previous != "thead_open":
+            found.append((ITEM, depth, start, end))
+        elif token.type in ("fence", "code_block"):
+            found.append((CODE, depth, start, end))
+        previous = token.type
+    return found
 
 
 def _holds(outer: Block, block: Block) -> bool:

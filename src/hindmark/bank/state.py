@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from hindmark import clock, files
+from hindmark import clock
 from hindmark import text as texts
-from hindmark.bank import normalise, outline, skim, topics
+from hindmark.bank import editing, normalise, outline, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, Block, Outline
 from hindmark.git import documents
 from hindmark.jsontext import Json
@@ -16,8 +16,7 @@ from hindmark.store.project import Project
 
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _FEW, _KEPT, _WIDTH = 3, 5, 200
-_SKIMMED = 8_000  # bytes at each end of a long file
-_SKIMMED_BYTES = 2_000_000
+_END = 8_000  # characters
 _NOTHING_WIDTH = 50
 _NOTHING = frozenset(
     """none nothing n a na no not yet currently known so far at the moment present right now for
@@ -133,15 +132,13 @@ def edited_at(project: Project, path: str) -> int:
     return min(touched, (committed + 1) * clock.SECOND) if committed else touched
 
 
-def skimmed(project: Project, path: str) -> Json:
-    """A summary at a hook's price, for a file that changed since catch-up read it."""
-    full = os.path.join(project.root, path)
-    data = (files.read(full) if os.path.getsize(full) <= _SKIMMED_BYTES else None) or b""
+def summary_of_ends(project: Project, path: str) -> Json:
+    """Summarise a state file quickly: of a long one, only both ends are parsed."""
+    source = editing.read(os.path.join(project.root, path))
     # These secrets span lines. Any other is redacted where it is quoted, which costs far less.
-    has_block = b"PRIVATE KEY" in data or b"<private" in data.lower() or 0 in data[:8]
-    if has_block:
-        data = redact.redact(files.decode(data)).encode()
-    if len(data) > 2 * _SKIMMED:  # a log grows at one end or the other
-        head, tail = data[:_SKIMMED].splitlines()[:-1], data[-_SKIMMED:].splitlines()[1:]
-        data = b"\n".join([*head, b"", b"# ...", b"", *tail])
-    return summary(Outline(files.decode(data), skim.spans))
+    if "PRIVATE KEY" in source or "<private" in source.lower():
+        source = redact.redact(source)
+    if len(source) > 2 * _END:  # a log grows at one end or the other
+        head, tail = source[:_END].splitlines()[:-1], source[-_END:].splitlines()[1:]
+        source = "\n".join([*head, "", "# ...", "", *tail])
+    return summary(Outline(source))

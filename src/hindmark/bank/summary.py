@@ -8,12 +8,14 @@ from hindmark import jsontext, text
 from hindmark.bank import client_loaded, layout, state
 from hindmark.clients import adapters
 from hindmark.clients.claude import instructions
+from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import sessions
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 
 WAITING = meta.BANK_WAITING
+READER = 2  # raise it with any change to how files are read, so that they are read again
 _READ_IN_A_HOOK = 20_000  # characters of instruction files that catch-up has not seen
 
 
@@ -31,7 +33,8 @@ class Prepared:
         self._workspace, self._project = workspace, workspace.project
         self._loaded: list[str] | None = None
         is_on, root = workspace.settings["bank.enabled"], workspace.project.root
-        self._saved = stored(meta.BANK_SUMMARY, workspace) if is_on else {}
+        saved = stored(meta.BANK_SUMMARY, workspace) if is_on else {}
+        self._saved = saved if saved.get("reader") == READER else {}
         self.files = layout.find(root, workspace.settings) if is_on else {}
         self._signatures = {path: layout.signature(root, path) for path in self.files}
         watched = self._saved.get("watched", {})
@@ -73,7 +76,12 @@ class Prepared:
             if role == layout.LESSONS and path not in self._saved.get("signatures", {}):
                 said[path] = "holds lessons that Hindmark has not read yet"
         changed = (path for path in self.changed if path in said and path in self.files)
-        return [f"{path} {said[path]}" for path in changed if not self.is_loaded(path)]
+        unreadable = (
+            path for path in self._saved.get("unreadable", []) if path not in self.changed
+        )
+        return [f"{path} {said[path]}" for path in changed if not self.is_loaded(path)] + [
+            f"{path} cannot be read (`hindmark bank audit` says why)" for path in unreadable
+        ]
 
     def is_loaded(self, path: str) -> bool:
         return os.path.realpath(os.path.join(self._project.root, path)) in self._loaded_files()
@@ -92,7 +100,7 @@ class Prepared:
             state = None if path in self.changed else self._saved["states"].get(path)
             try:
                 state = state or self._read_now(path, since)
-            except OSError:  # catch-up will meet the same fault, and log it
+            except (OSError, HindmarkError):  # catch-up will meet the same fault, and log it
                 continue
             if state and state["edited"] >= since:
                 found.append(state | {"path": path})
@@ -102,4 +110,7 @@ class Prepared:
         if os.stat(os.path.join(self._project.root, path)).st_mtime_ns // 1000 < since:
             return None
         edited = state.edited_at(self._project, path)
-        return {"edited": edited, "summary": edited >= since and state.skimmed(self._project, path)}
+        return {
+            "edited": edited,
+            "summary": edited >= since and state.summary_of_ends(self._project, path),
+        }

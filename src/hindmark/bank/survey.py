@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from hindmark import text
-from hindmark.bank import lessons, markdown, topics
+from hindmark.bank import lessons, outline, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block
 from hindmark.code import sources
 from hindmark.code.checkout import Checkout
@@ -84,7 +84,7 @@ def _safe(said: str) -> str:
 def _take(found: Facts, source: str, keeps_all: bool) -> None:
     """With `keeps_all`, what fits no section is kept too, under its own heading."""
     taken: Facts = defaultdict(list)
-    for block in markdown.parse(redact.redact(source)).blocks:
+    for block in outline.Outline(redact.redact(source)).blocks:
         is_decoration = block.text.startswith(("[![", "![", "<")) or not words.split(block.text)
         if block.kind in (HEADING, CODE) or is_decoration or block.level:
             continue

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 
 from hindmark import clock, files, jsontext, text
-from hindmark.bank import audit, editing, layout, markdown, repeats, summary
+from hindmark.bank import audit, editing, layout, outline, repeats, summary
 from hindmark.bank.findings import File, Finding, quoted, terms
 from hindmark.git import documents, worktree
 from hindmark.jsontext import Json
@@ -154,7 +154,7 @@ def _committed(workspace: Workspace, commit: str | None, named: list[str]) -> di
     for path in {*named, *deleted}:
         content = worktree.content_at(root, commit, path, editing.MAX_BYTES)
         if content is not None:
-            found[path] = _redacted(File(path, "", markdown.parse(files.decode(content))))
+            found[path] = _redacted(File(path, "", outline.Outline(files.decode(content))))
     return found
 
 
@@ -173,7 +173,7 @@ def _lost(
     folder, reported = layout.folder(workspace.project.root, workspace.settings), set()
     for path, source in dict.fromkeys(earlier):
         role = roles.get(path) or layout.role_of(path, folder) or layout.STABLE
-        for entry in File(path, role, markdown.parse(source)).entries:
+        for entry in File(path, role, outline.Outline(source)).entries:
             memory = entry.memory_id and memories.get(workspace.journal, entry.memory_id)
             is_settled = entry.memory_id and (
                 entry.memory_id in held or (memory and memory.status != "live")

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import editing, knowledge_log, layout, lessons, markdown, normalise
+from hindmark.bank import editing, knowledge_log, layout, lessons, normalise, outline
 from hindmark.bank.outline import Outline
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
@@ -108,7 +108,7 @@ def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
     def add(source: str) -> str:
         if memory.id in source:
             return source
-        return _with_line(markdown.parse(source), source, role, line)
+        return _with_line(Outline(source), source, role, line)
 
     editing.change(workspace.project, editing.inside(root, path), add)
 
@@ -117,7 +117,7 @@ def _is_written_by_hand(root: str, found: dict[str, str], memory: Memory) -> boo
     path = memory.details["file"]
     if path not in found or not layout.is_inside(root, path):
         return False
-    entries = lessons.entries(markdown.read_redacted(root, path), found[path])
+    entries = lessons.entries(outline.read_redacted(root, path), found[path])
     return any(fingerprint(entry.text) == fingerprint(memory.text) for entry in entries)
 
 
@@ -139,7 +139,7 @@ def _with_line(found: Outline, source: str, role: str, line: str) -> str:
 
 def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
     def without(source: str) -> str:
-        found = lessons.entries(markdown.parse(source), role)
+        found = lessons.entries(Outline(source), role)
         own = [entry for entry in found if entry.memory_id == memory.id]
         for entry in own[:1]:
             _keep_wording(workspace, memory, entry)

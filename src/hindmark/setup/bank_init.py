@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from hindmark import paths, text
-from hindmark.bank import editing, layout, markdown, survey, templates
+from hindmark.bank import editing, layout, outline, survey, templates
 from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
 from hindmark.git import documents
@@ -58,7 +58,7 @@ def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str
             result.kept.append(path)
             if given and not facts.keys().isdisjoint(template.sections):
                 result.unused.append(path)
-        asked = template.questions(markdown.read(root, path))
+        asked = template.questions(outline.read(root, path))
         result.questions += [{"file": path, "question": question} for question in asked]
     stable = [path for t, path in places.items() if t.role not in (*layout.STATE, layout.RULES)]
     result.state_file = next(path for t, path in places.items() if t.role in layout.STATE)

@@ -15,7 +15,7 @@ MAX_FILE_BYTES = 1_000_000
 MAX_BYTES = 20_000_000
 MAX_ENTRIES = 2_000
 _MARKED = "+bom"
-_CODECS = ("utf-8", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
+_CODECS = (*files.CODECS, "latin-1")  # which older snapshots name
 # A drive or a stream, an ending that is dropped, and a device.
 _SPECIAL_ON_WINDOWS = re.compile(
     r":|[. ](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d) *(?:[./]|$)", re.IGNORECASE

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hindmark import clock, ids
-from hindmark.bank import entry_memories, folding, lessons, markdown, outline, summary
+from hindmark.bank import entry_memories, folding, lessons, outline, summary
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
@@ -79,7 +79,7 @@ def _folded(workspace: Workspace) -> Iterator[tuple[str, _Document]]:
 def _sections(workspace: Workspace, path: str, file: Json) -> Iterator[tuple[str, _Document]]:
     """A document for each section and each dated entry."""
     try:
-        found = markdown.read_redacted(workspace.project.root, path)
+        found = outline.read_redacted(workspace.project.root, path)
     except (OSError, HindmarkError):  # logged when it was first read
         return
     entries = lessons.entries(found, file["role"])[-entry_memories.MAX_ENTRIES :]
