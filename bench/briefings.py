@@ -110,7 +110,7 @@ def replay(folder: Path, name: str, records: Records) -> None:
             *(line for line in lines if line and "Unconfirmed" not in line[:11]),
             sep="\n",
         )
-        for found in memories.select(workspace.journal, "suggested"):
+        for found in memories.select(workspace.journal, memories.Filter(suggested=True)):
             print(
                 f"SUGGESTED {found.kind}: {found.text}" + (f" [{found.why}]" if found.why else "")
             )

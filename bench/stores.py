@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import HINDMARK, run
 
 from hindmark import clock
-from hindmark.memory import changes, memories, threads
+from hindmark.memory import changes, kinds, threads
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
 
@@ -75,7 +75,7 @@ def fill(
         for number in range(memory_count):
             statement = changes.Statement(
                 f"{phrase(rng, 10)} in {source_file(rng)}",
-                rng.choice(memories.KINDS[1:]),
+                rng.choice(kinds.NAMES[1:]),
                 why=phrase(rng, 8),
                 pinned=number < 3,
             )

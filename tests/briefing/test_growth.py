@@ -23,7 +23,7 @@ def test_the_newest_inherited_memories_and_the_count_are_those_that_a_thread_see
             changes.remember(workspace, side, changes.Statement(f"later {number}", "decision"))
         changes.remember(workspace, trunk, changes.Statement("its own", "decision"))
 
-        seen = memories.visible(workspace, trunk, memories.LIVE)
+        seen = memories.everywhere(workspace, memories.Filter(live=True, seen_from=trunk))
         found = memories.newest_inherited(workspace, trunk, kinds, 3)
 
         inherited = [memory for memory in seen if memory.thread != trunk.id]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hindmark import clock, jsontext
+from hindmark import clock
 from hindmark.actions import duplicates
 from hindmark.anchors import check
 from hindmark.jsontext import as_text
 from hindmark.memory import conflicts, memories
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -27,10 +27,18 @@ def of(workspace: Workspace, thread: Thread) -> list[Due]:
     stale = check.reasons(workspace, check.suspects(workspace))
     alike, rivalling = duplicates.pairs(workspace), conflicts.pairs(workspace.journal)
     paired = [*(memory_id for pair in alike for memory_id in pair), *(n.id for n, _ in rivalling)]
-    named = jsontext.dumps([*stale, *paired])
-    suggested = "SELECT id FROM memories WHERE status = 'live' AND suggested = 1"
-    condition = f"+status = 'live' AND id IN (SELECT value FROM json_each(?) UNION {suggested})"
-    seen = {memory.id: memory for memory in memories.visible(workspace, thread, condition, named)}
+    suggested = Filter(statuses=["live"], suggested=True)
+    named = [
+        *stale,
+        *paired,
+        *(
+            name
+            for place in workspace.with_user()
+            for name in memories.ids_of(place.journal, suggested)
+        ),
+    ]
+    wanted = Filter(ids=named, statuses=["live"], seen_from=thread)
+    seen = {memory.id: memory for memory in memories.everywhere(workspace, wanted)}
     # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
     older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}

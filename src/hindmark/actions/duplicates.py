@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from hindmark import jsontext
 from hindmark.memory import memories
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.search import similar
 from hindmark.store import meta
@@ -24,7 +25,7 @@ def pairs(workspace: Workspace) -> list[list[str]]:
         return found
     changed = _changed_since(places, stored.get("cursors", {}))
     if changed is None or len(changed) > _ONE_BY_ONE:
-        live = memories.everywhere(workspace, "status = 'live'")
+        live = memories.everywhere(workspace, Filter(statuses=["live"]))
         found = [[new.id, old.id] for new, old in similar.pairs(live)]
     else:
         found = [pair for pair in found if changed.isdisjoint(pair)]
@@ -46,6 +47,6 @@ def _changed_since(places: list[Workspace], cursors: dict[str, int]) -> set[str]
 def _with(workspace: Workspace, memory_id: str) -> list[list[str]]:
     return [
         [memory.id, other.id] if memory.clock > other.clock else [other.id, memory.id]
-        for memory in memories.everywhere(workspace, "id = ? AND status = 'live'", memory_id)
+        for memory in memories.everywhere(workspace, Filter(ids=[memory_id], statuses=["live"]))
         for other in similar.among_all(workspace, memory)
     ]

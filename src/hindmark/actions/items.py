@@ -9,7 +9,7 @@ from hindmark.anchors import check, marks
 from hindmark.briefing import trace
 from hindmark.jsontext import Json
 from hindmark.memory import changes, memories, steps, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store.index import Document
 
@@ -104,25 +104,19 @@ def select_memories(
     only_stale: bool = False,
 ) -> list[Memory]:
     """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
-    condition, values = _wanted(workspace, kind, thread, everything)
-    found, anchored = check.checked(workspace, memories.everywhere(workspace, condition, *values))
+    wanted = _wanted(workspace, kind, thread, everything)
+    found, anchored = check.checked(workspace, memories.everywhere(workspace, wanted))
     stale = marks.reasons(workspace, found, anchored)
     found = [memory for memory in found if memory.id in stale or not only_stale]
     return sorted(found, key=lambda m: (m.rank, m.id in stale))
 
 
-def _wanted(
-    workspace: Workspace, kind: str | None, thread: str | None, everything: bool
-) -> tuple[str, list[object]]:
-    """A condition on the `memories` table, and its values."""
-    condition, values = ("1" if everything else "status = 'live'"), list[object]()
-    if kind:
-        condition += " AND kind = ?"
-        values.append(changes.checked_kind(kind))
-    if thread or not everything:
-        seen, seen_values = memories.seen_from(thread_named(workspace, thread))
-        return f"{condition} AND {seen}", [*values, *seen_values]
-    return condition, values
+def _wanted(workspace: Workspace, kind: str | None, thread: str | None, everything: bool) -> Filter:
+    return Filter(
+        statuses=None if everything else ["live"],
+        kinds=[changes.checked_kind(kind)] if kind else None,
+        seen_from=thread_named(workspace, thread) if thread or not everything else None,
+    )
 
 
 def list_memories(
@@ -138,9 +132,9 @@ def list_memories(
         found = select_memories(workspace, kind, thread, everything, only_stale)
         items = memory_items(workspace, found[:limit])
         return Listing(items, len(found) - len(items))
-    condition, values = _wanted(workspace, kind, thread, everything)
-    total = sum(memories.count(p.journal, condition, *values) for p in workspace.with_user())
-    found = memories.foremost(workspace, condition, *values, limit=limit)
+    wanted = _wanted(workspace, kind, thread, everything)
+    total = sum(memories.count(place.journal, wanted) for place in workspace.with_user())
+    found = memories.foremost(workspace, wanted, limit=limit)
     ranks = {memory.id: memory.rank for memory in found}
     items = memory_items(workspace, found)
     items.sort(key=lambda item: (ranks[item["id"]], bool(item["stale"])))
@@ -170,9 +164,7 @@ def log(workspace: Workspace, thread_name: str | None, limit: int | None) -> Lis
     """A thread's steps and milestones, newest first."""
     journal, thread = workspace.journal, thread_named(workspace, thread_name)
     names = threads.names(journal)
-    reached = memories.select(
-        journal, f"thread = ? AND {memories.LIVE} AND kind = 'milestone'", thread.id
-    )
+    reached = memories.select(journal, Filter(live=True, threads=[thread.id], kinds=["milestone"]))
     entries = [(memory.clock, memory_item(workspace, memory)) for memory in reached]
     for step in steps.of_thread(journal, thread.id, -1 if limit is None else limit):
         entries.append((step.event["clock"], step_item(step, names)))

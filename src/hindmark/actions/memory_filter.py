@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from hindmark import jsontext
 from hindmark.actions import items as json_items
 from hindmark.actions import search
 from hindmark.anchors import check
@@ -13,21 +12,15 @@ from hindmark.errors import HindmarkError
 from hindmark.memory import memories, threads
 from hindmark.memory.workspace import Workspace
 
+_LIVE = memories.Filter(statuses=["live"])
 STATES = {
-    "live": "status = 'live'",
-    "pinned": "status = 'live' AND pinned",
-    "suggested": "status = 'live' AND suggested",
-    "stale": "status = 'live'",
-    "done": "status = 'done'",
-    "replaced": "status = 'replaced'",
-    "forgotten": "status = 'forgotten'",
-    "all": "1",
+    "live": _LIVE,
+    "pinned": replace(_LIVE, pinned=True),
+    "suggested": replace(_LIVE, suggested=True),
+    "stale": _LIVE,
+    **{status: memories.Filter(statuses=[status]) for status in ("done", "replaced", "forgotten")},
+    "all": memories.Filter(),
 }
-_LISTED = "id IN (SELECT value FROM json_each(?))"
-_SEARCHED = (
-    "text || ' ' || ifnull(why, '') || ' ' || ifnull(json_extract(details, '$.detail'), '')"
-    " || ' ' || ifnull(json_extract(details, '$.about'), '')"
-)
 _RANKED = 50
 
 
@@ -47,81 +40,68 @@ class Filter:
 def select(
     workspace: Workspace, wanted: Filter, skip: int, limit: int
 ) -> tuple[json_items.Listing, Counter[str]]:
-    """Pinned first, suggestions last, and otherwise newest first; and how many each kind has.
+    """Return a page of memories, and how many there are of each kind.
 
-    Where no memory holds all the words as typed, those that `search` finds stand in, best first.
+    The pinned come first, suggestions last, and otherwise the newest first. Where no memory holds
+    all the words as typed, those that `search` finds stand in, best first.
     """
-    condition, values = _condition(workspace, wanted)
+    among = _all_kinds(workspace, wanted)
     if wanted.words.strip():
-        found = _matching(workspace, wanted.words, condition, values)
-        kinds = Counter(kind for _, kind in found)
-        ids = [memory_id for memory_id, kind in found if wanted.kind in ("", kind)]
+        found = _matching(workspace, wanted.words, among)
+        kinds = Counter(found.values())
+        ids = [name for name, kind in found.items() if wanted.kind in ("", kind)][
+            skip : skip + limit
+        ]
+        page = memories.everywhere(workspace, memories.Filter(ids=ids))
+        page.sort(key=lambda memory: ids.index(memory.id))
     else:
-        kinds = _kinds(workspace, condition, values)
-        condition, values = f"{condition} AND ? IN ('', kind)", [*values, wanted.kind]
-        ids = [row[0] for row in _in_order(workspace, "id", condition, values, skip + limit)]
-    shown = ids[skip : skip + limit]
-    page = memories.everywhere(workspace, _LISTED, jsontext.dumps(shown))
-    items = json_items.memory_items(workspace, sorted(page, key=lambda m: shown.index(m.id)))
+        kinds = memories.count_by_kind(workspace, among)
+        page = memories.foremost(workspace, replace(among, kinds=_only(wanted.kind)), skip + limit)[
+            skip:
+        ]
+    items = json_items.memory_items(workspace, page)
     total = kinds[wanted.kind] if wanted.kind else kinds.total()
     return json_items.Listing(items, total - len(items)), kinds
 
 
-def _kinds(workspace: Workspace, condition: str, values: list[object]) -> Counter[str]:
-    query = f"SELECT kind, count(*) FROM memories WHERE {condition} GROUP BY kind"
-    kinds = Counter[str]()
-    for place in workspace.with_user():
-        for kind, number in place.journal.rows(query, *values):
-            kinds[kind] += number
-    return kinds
-
-
-def _in_order(
-    workspace: Workspace, columns: str, condition: str, values: list[object], limit: int = -1
-) -> list[tuple[str, ...]]:
-    order = "" if limit < 0 else "ORDER BY 1, 2"  # all of them are sorted below anyway
-    query = (
-        f"SELECT {memories.RANK}, -clock, {columns} FROM memories WHERE {condition} {order} LIMIT ?"
-    )
-    places = workspace.with_user()
-    rows = [tuple(row) for place in places for row in place.journal.rows(query, *values, limit)]
-    return [row[2:] for row in sorted(rows)]
-
-
-def _matching(
-    workspace: Workspace, typed: str, condition: str, values: list[object]
-) -> list[tuple[str, ...]]:
-    """Each one's id and kind."""
-    words = typed.casefold().split()
+def _matching(workspace: Workspace, typed: str, among: memories.Filter) -> dict[str, str]:
+    """Return the kind of each memory that matches the typed words, by id, best first."""
+    words, rows = typed.casefold().split(), memories.wordings(workspace, among)
     # A word such as "add" or "404" may be part of any id.
-    searched = f"id || ' ' || {_SEARCHED}" if words[0].startswith(memories.PREFIX) else _SEARCHED
-    # Compared here, since SQLite folds the case of ASCII alone.
-    rows = _in_order(workspace, f"id, kind, {searched}", condition, values)
-    if found := [row[:2] for row in rows if all(map(row[2].casefold().__contains__, words))]:
+    with_ids = words[0].startswith(memories.PREFIX)
+    found = {
+        name: kind
+        for name, kind, text in rows
+        # Compared here, since SQLite folds the case of ASCII alone.
+        if all(map((f"{name} {text}" if with_ids else text).casefold().__contains__, words))
+    }
+    if found:
         return found
-    request = search.Request(typed, "memory", limit=_RANKED)
-    ranked = [
-        item["id"] for item in search.search(workspace, request, reads_transcripts=False).items
-    ]
-    among = f"({condition}) IS TRUE AND {_LISTED}", [*values, jsontext.dumps(ranked)]
-    return sorted(_in_order(workspace, "id, kind", *among), key=lambda row: ranked.index(row[0]))
+    kinds, request = (
+        {name: kind for name, kind, _ in rows},
+        search.Request(typed, "memory", limit=_RANKED),
+    )
+    ranked = search.search(workspace, request, reads_transcripts=False).items
+    return {item["id"]: kinds[item["id"]] for item in ranked if item["id"] in kinds}
 
 
-def _condition(workspace: Workspace, wanted: Filter) -> tuple[str, list[object]]:
+def _all_kinds(workspace: Workspace, wanted: Filter) -> memories.Filter:
+    """Return a filter for all that is wanted but the words and the kind."""
     if wanted.state not in STATES:
         raise HindmarkError(
             f"there is no state {wanted.state!r}", f"use one of: {', '.join(STATES)}"
         )
-    conditions, values = [STATES[wanted.state]], list[object]()
-    for column in ("scope", "origin", "session"):
-        if value := getattr(wanted, column):
-            conditions.append(f"{column} = ?")
-            values.append(value)
-    if wanted.thread:
-        seen, seen_values = memories.seen_from(threads.find(workspace, wanted.thread))
-        conditions.append(seen)
-        values += seen_values
-    if wanted.state == "stale":
-        conditions.append(_LISTED)
-        values.append(jsontext.dumps([*check.reasons(workspace, check.suspects(workspace))]))
-    return " AND ".join(conditions), values
+    return replace(
+        STATES[wanted.state],
+        scopes=_only(wanted.scope),
+        origins=_only(wanted.origin),
+        sessions=_only(wanted.session),
+        seen_from=threads.find(workspace, wanted.thread) if wanted.thread else None,
+        ids=check.reasons(workspace, check.suspects(workspace))
+        if wanted.state == "stale"
+        else None,
+    )
+
+
+def _only(value: str) -> list[str] | None:
+    return [value] if value else None

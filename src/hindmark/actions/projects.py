@@ -13,6 +13,7 @@ from hindmark.errors import HindmarkError
 from hindmark.git import linked
 from hindmark.jsontext import Json
 from hindmark.memory import memories, states, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, faults, registry
 from hindmark.store import project as projects
@@ -171,7 +172,9 @@ def _last_active(workspace: Workspace, thread: threads.Thread) -> int:
     """When work was done, which for an old transcript is long before it was read."""
     journal = workspace.journal
     worked = [state["time"] for state in states.latest(journal, thread.id, 1)]
-    stated = memories.select(journal, "thread = ? AND origin != 'mined'", thread.id, limit=1)
+    stated = memories.select(
+        journal, Filter(threads=[thread.id], origins=["person", "agent", "imported"]), limit=1
+    )
     return max([*worked, *(memory.time for memory in stated)], default=0)
 
 

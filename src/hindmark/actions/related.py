@@ -12,8 +12,8 @@ from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import memories, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database
 from hindmark.upkeep import anchors as anchor_upkeep
 
 _CACHE = "graph.db"
@@ -55,7 +55,7 @@ def memories_on(workspace: Workspace, path: str) -> list[Json]:
     """Those that this thread sees, best first. Call `anchor.catch_up` before."""
     root = text.storable(workspace.project.root)
     wanted = cues.on_file(workspace.journal, root, text.storable(path))[:_MEMORIES]
-    condition = f"id IN ({database.marks(wanted)}) AND +status = 'live'"
-    found = memories.visible(workspace, threads.current(workspace), condition, *wanted)
+    seen = Filter(ids=wanted, statuses=["live"], seen_from=threads.current(workspace))
+    found = memories.everywhere(workspace, seen)
     items = json_items.memory_items(workspace, found)
     return sorted(items, key=lambda item: (item["suggested"], bool(item["stale"])))

@@ -13,7 +13,7 @@ from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
 from hindmark.memory import changes, memories, projection, steps, threads
 from hindmark.memory.changes import Statement
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.search import similar as search_similar
@@ -130,9 +130,8 @@ def _anchor_name(workspace: Workspace, named: str, folder: str) -> str:
 
 def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]:
     """A branch has one goal. On the trunk, each session has its own."""
-    made_on, names = memories.made_on(thread)
-    condition = f"{made_on} AND {memories.LIVE} AND kind = 'goal' AND {memories.NOT_A_TEAMMATES}"
-    goals = memories.select(workspace.journal, condition, *names, workspace.author)
+    wanted = Filter(live=True, made_on=thread, kinds=["goal"], own_to=workspace.author)
+    goals = memories.select(workspace.journal, wanted)
     if thread.is_trunk and workspace.session:
         return [goal for goal in goals if goal.session == workspace.session]
     return goals

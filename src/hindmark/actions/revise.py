@@ -11,7 +11,7 @@ from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import changes, memories
 from hindmark.memory.changes import Statement
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events
 
@@ -116,5 +116,7 @@ def _update_bank(workspace: Workspace, changed: dict[str, Json]) -> None:
     with workspace.journal.transaction():
         for memory_id, fields in changed.items():
             if standing & fields.keys():
-                write_through.owe(workspace, memories.everywhere(workspace, "id = ?", memory_id))
+                write_through.owe(
+                    workspace, memories.everywhere(workspace, Filter(ids=[memory_id]))
+                )
     upkeep.write(workspace)

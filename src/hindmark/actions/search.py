@@ -12,7 +12,7 @@ from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.language import date_ranges
-from hindmark.memory import memories, threads
+from hindmark.memory import kinds, memories, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.search import excerpts, ranking, visibility
 from hindmark.search import query as search_query
@@ -22,7 +22,7 @@ from hindmark.store.index import BANK, MEMORIES, SESSIONS, Index
 from hindmark.upkeep import index as indexing
 from hindmark.upkeep import opening, transcripts
 
-KINDS = (*memories.KINDS, "session", "memory", "bank")
+KINDS = (*kinds.NAMES, "session", "memory", "bank")
 _EXCERPT = 300
 _SHORT_UNITS = {"h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
 

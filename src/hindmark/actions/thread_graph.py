@@ -9,6 +9,7 @@ from hindmark.actions.items import Listing
 from hindmark.briefing import trace
 from hindmark.jsontext import Json
 from hindmark.memory import commits, memories, relations, steps, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database
@@ -81,8 +82,8 @@ def _happenings(
 ) -> list[Json]:
     journal, found = workspace.journal, []
     among = f"thread IN ({database.marks([*shown])})"
-    kinds = f"{memories.LIVE} AND kind IN ('milestone', 'decision', 'rejection') AND {among}"
-    for memory in memories.select(journal, kinds, *shown, limit=limit + 1):
+    wanted = Filter(live=True, kinds=["milestone", "decision", "rejection"], threads=shown)
+    for memory in memories.select(journal, wanted, limit=limit + 1):
         if memory.kind != "milestone" or memory.is_done:
             said = text.with_reason(memory.text, memory.why)
             found.append(

@@ -10,6 +10,7 @@ from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import branches, changes, memories, relations, threads
 from hindmark.memory.changes import Statement
+from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import ledger, sealing
@@ -26,8 +27,7 @@ def item(thread: Thread, current: Thread) -> Json:
     landing = relations.ending(journal, thread.id) if thread.state == "landed" else None
     parent = threads.get(journal, thread.parent)
     target = threads.get(journal, landing.target) if landing else None
-    made_on, names = memories.made_on(thread)
-    held = memories.count(journal, f"{made_on} AND {memories.LIVE}", *names)
+    held = memories.count(journal, Filter(live=True, made_on=thread))
     return {
         "name": thread.name,
         "thread_id": thread.id,
@@ -152,7 +152,7 @@ def _has_nothing_new(source: Thread, target: Thread) -> bool:
     if not (landing and source.state == "landed" and landing.target == target.id):
         return False
     has_gained = any(r.at > landing.through for r in relations.into(journal, source.id))
-    has_noted = memories.count(journal, "thread = ? AND clock > ?", source.id, landing.until)
+    has_noted = memories.count(journal, Filter(threads=[source.id], after=landing.until))
     return not (has_gained or has_noted)
 
 
@@ -182,7 +182,7 @@ def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
     if not why.strip():
         raise HindmarkError("a rejection needs its reason", "that is what spares the next attempt")
     goals = memories.select(
-        journal, "thread = ? AND kind = 'goal' AND status IN ('live', 'done')", thread.id
+        journal, Filter(threads=[thread.id], kinds=["goal"], statuses=["live", "done"])
     )
     idea = (
         f"{goals[0].text.rstrip('.')} (tried on {thread.name})"
@@ -218,7 +218,9 @@ def _withdraw_rejection(workspace: Workspace, thread: Thread) -> None:
 def forget(workspace: Workspace, name: str) -> Outcome:
     thread = threads.find(workspace, name)
     with workspace.journal.transaction():
-        held = memories.select(workspace.journal, "thread = ? AND status != 'forgotten'", thread.id)
+        held = memories.select(
+            workspace.journal, Filter(threads=[thread.id], statuses=memories.UNFORGOTTEN)
+        )
         for memory in held:
             changes.change(workspace, memory, {"forgotten": _WITH_ITS_THREAD})
         thread = threads.change(workspace, thread, forgotten=True)
@@ -233,7 +235,7 @@ def restore(workspace: Workspace, name: str) -> Outcome:
     with journal.transaction():
         if thread.details.get("forgotten"):
             for memory in memories.select(
-                journal, "thread = ? AND status = 'forgotten'", thread.id
+                journal, Filter(threads=[thread.id], statuses=["forgotten"])
             ):
                 if memory.details.get("forgotten") == _WITH_ITS_THREAD:
                     changes.restore(workspace, memory)

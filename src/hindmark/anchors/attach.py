@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from hindmark import text
+from hindmark import jsontext, text
 from hindmark.anchors import marks
 from hindmark.code import anchors, mentions, names, signatures, staleness
 from hindmark.code.checkout import Checkout
@@ -15,10 +15,11 @@ from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import Json, as_list, as_text
 from hindmark.memory import changes, sessions, turn_ends
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory, select
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import meta
+from hindmark.store.journal import Journal
 
 
 def label(anchor: Json) -> str:
@@ -128,3 +129,31 @@ def settle(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, Memory
             if is_ours and anchors != memory.details.get("anchors"):
                 settled[memory.id] = changes.change(workspace, memory, {"anchors": anchors})
     return settled
+
+
+def unsettled(journal: Journal) -> list[Memory]:
+    """Return the memories that are to be anchored again when their turn ends."""
+    return select(journal, Filter(ids=journal.column("SELECT memory FROM unsettled")))
+
+
+def unsought(journal: Journal) -> list[Memory]:
+    """Return the queued memories that still lack anchors, and take the others off the queue."""
+    lacking = (
+        "SELECT id FROM memories WHERE id IN unsought AND +status = 'live' AND scope != 'user'"
+        " AND json_extract(details, '$.anchors') IS NULL AND NOT EXISTS"
+        " (SELECT 1 FROM found_anchors AS f WHERE memory = id AND f.fingerprint = memories.fingerprint)"
+    )
+    with journal.transaction():
+        journal.run(f"DELETE FROM unsought WHERE memory NOT IN ({lacking})")
+        waiting = journal.column("SELECT memory FROM unsought")
+    return select(journal, Filter(ids=waiting))
+
+
+def save_found(journal: Journal, memory_id: str, found: list[Json]) -> None:
+    """Keep the anchors that were found for a memory's present text. Call inside a transaction."""
+    journal.run(
+        "INSERT OR REPLACE INTO found_anchors (memory, fingerprint, anchors)"
+        " SELECT id, fingerprint, ? FROM memories WHERE id = ?",
+        jsontext.dumps(found),
+        memory_id,
+    )

@@ -11,7 +11,7 @@ from hindmark.anchors import attach, marks
 from hindmark.anchors.marks import Anchored
 from hindmark.code import signatures, staleness
 from hindmark.jsontext import Json, as_text
-from hindmark.memory.memories import Memory, select
+from hindmark.memory.memories import Filter, Memory, select
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 from hindmark.store.journal import Journal
@@ -23,10 +23,10 @@ def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
     if not workspace.settings["code.anchors"]:
         return []
     catch_up(workspace.journal, workspace.project)
-    doubted = f"SELECT memory {marks.DOUBTED}"
-    among = f"? IN ('', kind) AND id IN ({doubted} UNION SELECT memory FROM unsettled)"
-    root = text.storable(workspace.project.root)
-    return select(workspace.journal, f"+status = 'live' AND {among}", kind, root)
+    query = f"SELECT memory {marks.DOUBTED} UNION SELECT memory FROM unsettled"
+    doubted = workspace.journal.column(query, text.storable(workspace.project.root))
+    wanted = Filter(ids=doubted, statuses=["live"], kinds=[kind] if kind else None)
+    return select(workspace.journal, wanted)
 
 
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
@@ -98,12 +98,15 @@ def catch_up(journal: Journal, project: Project) -> None:
     for path, signature in journal.rows(f"SELECT DISTINCT path, signature {seen}", root):
         if signature != signatures.signature(project.root, path):
             due += journal.column(f"SELECT memory {seen} AND path = ?", root, path)
-    among = "+status = 'live' AND id IN (SELECT value FROM json_each(?))"
-    _refresh(
-        journal, project, marks.anchors_of(journal, select(journal, among, jsontext.dumps(due)))
-    )
+    live = select(journal, Filter(ids=due, statuses=["live"]))
+    _refresh(journal, project, marks.anchors_of(journal, live))
     if newest != done and project.is_writable:
         journal.put(meta.CHECKED_IN + root, jsontext.dumps(newest))
+
+
+def worktrees(journal: Journal) -> list[str]:
+    """Return the root of each worktree in which an anchor has been checked."""
+    return journal.column("SELECT DISTINCT root FROM checks")
 
 
 def drop_worktree(journal: Journal, root: str) -> None:

@@ -45,6 +45,12 @@ def anchors_of(journal: Journal, memories: Sequence[Memory]) -> Anchored:
     }
 
 
+def found_stale(journal: Journal, root: str) -> list[str]:
+    """Return the ids of the memories that the last checks in a worktree found stale."""
+    query = f"SELECT memory {DOUBTED} AND state IN ({database.marks(STALE)})"
+    return journal.column(query, text.storable(root), *STALE)
+
+
 def key(anchor: Json) -> str:
     return f"{anchor.get('path')!r} {anchor.get('symbol')!r} {anchor.get('fingerprint')!r}"
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from hindmark import jsontext
 from hindmark.clients.claude import instructions
-from hindmark.memory import fold
+from hindmark.memory import fold, memories
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 
 _SENTENCE_ENDS = (". ", "! ", "? ")
@@ -39,6 +39,7 @@ def fingerprints(paths: list[str], room: int = 10**6) -> list[str]:
 
 
 def memories_among(workspace: Workspace, marks: list[str]) -> set[str]:
-    query = "SELECT id FROM memories WHERE fingerprint IN (SELECT value FROM json_each(?))"
     places = workspace.with_user() if marks else []
-    return {found for p in places for found in p.journal.column(query, jsontext.dumps(marks))}
+    return {
+        found for p in places for found in memories.ids_of(p.journal, Filter(fingerprints=marks))
+    }

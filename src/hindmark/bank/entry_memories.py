@@ -17,6 +17,7 @@ from hindmark.clients.claude import instructions
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events, faults, meta
 from hindmark.store.journal import Journal
@@ -158,9 +159,9 @@ def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:
         return entry["id"], False
     mark = fold.fingerprint(entry["text"])
     own = id_by_wording(workspace.journal, entry["kind"], entry["text"])
-    same = f"fingerprint = ? AND id != ? AND scope = 'project' AND +{memories.LIVE}"
-    for twin in memories.select(workspace.journal, same, mark, own):
-        if not twin.details.get("in_file_only"):
+    same = Filter(live=True, fingerprints=[mark], scopes=["project"])
+    for twin in memories.select(workspace.journal, same):
+        if twin.id != own and not twin.details.get("in_file_only"):
             return twin.id, True
     return own, False
 
@@ -176,7 +177,7 @@ def _reconcile(workspace: Workspace) -> None:
             if stored is None:
                 fields = {"scope": "project", "file": path, "in_file_only": True}
                 wanted[memory_id] = "memory", said | fields, entry["time"]
-            elif stored.get("kind") in ("lesson", "rejection"):
+            elif stored.get("kind") in lessons.KINDS:
                 if not is_twin and _is_reworded(entry, stored):
                     wanted[memory_id] = "memory.change", said | {"file": path}, 0
                 else:

@@ -10,11 +10,11 @@ from hindmark import text
 from hindmark.bank import layout, topics
 from hindmark.bank.outline import CODE, HEADING, ITEM, TEXT, Block, Outline
 from hindmark.language import words
+from hindmark.memory import kinds
 
 KINDS = (topics.LESSON, topics.REJECTION)
 HEADING_LINE = "## Lessons and rejected options"
 
-_LABELS = {topics.LESSON: "Lesson", topics.REJECTION: "Rejected"}
 _INNER_LESSON = re.compile(r"\b(?:LESSON|Lesson): ")
 _WHY = re.compile(r"\s(?:Why|WHY|Reason|REASON|EVIDENCE|Evidence|Because): ")
 _BECAUSE = re.compile(r",? because | [—–-] |: ")
@@ -146,7 +146,7 @@ def escaped(said: str) -> str:
 
 def line_for(kind: str, said: str, why: str | None, memory_id: str) -> str:
     """One line, so that a union merge keeps it whole."""
-    return f"- {_LABELS[kind]}: {worded(said, why)} {mark(memory_id)}\n"
+    return f"- {kinds.get(kind).label}: {worded(said, why)} {mark(memory_id)}\n"
 
 
 def worded(said: str, why: str | None) -> str:

@@ -11,8 +11,8 @@ from hindmark.bank import audit, editing, layout, outline, repeats, summary
 from hindmark.bank.findings import File, Finding, quoted, terms
 from hindmark.git import documents, worktree
 from hindmark.jsontext import Json
-from hindmark.memory import memories, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory import kinds, memories, threads
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import meta
@@ -35,10 +35,11 @@ def material(
     base, since = _last_update(project, bank)
     code = _code(project.root, base, own, is_secret) if project.repository else {}
     empty = {"commits": [], "files": [], "diff": "", "not_in_diff": []}
-    condition = f"{memories.LIVE} AND kind IN ('decision', 'rejection', 'lesson') AND time >= ?"
     # Nothing says what a bank outside git has taken in, so it is offered all that it lacks.
     offered_from = min(last[1] * clock.SECOND, since) if last else 0
-    found = memories.visible(workspace, threads.current(workspace), condition, offered_from)
+    lasting, thread = kinds.where(lambda kind: kind.is_knowledge), threads.current(workspace)
+    wanted = Filter(live=True, kinds=lasting, since=offered_from, seen_from=thread)
+    found = memories.everywhere(workspace, wanted)
     statements = [terms(block.text) for file in bank for block in file.outline.blocks]
     held = {entry.memory_id for file in bank for entry in file.entries}
     new = [

@@ -12,9 +12,9 @@ from hindmark import clock, ids, jsontext, text
 from hindmark.bank import editing, knowledge_log, layout, lessons, normalise, outline
 from hindmark.bank.outline import Outline
 from hindmark.errors import HindmarkError
-from hindmark.memory import memories
+from hindmark.memory import kinds, memories
 from hindmark.memory.fold import fingerprint
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events, faults, meta
@@ -46,7 +46,7 @@ def settle(workspace: Workspace) -> list[str]:
     for name, value in journal.get_all(meta.BANK_OWED).items():
         debt = jsontext.loads(value)
         try:
-            for memory in memories.everywhere(workspace, "id = ?", debt["id"]):
+            for memory in memories.everywhere(workspace, Filter(ids=[debt["id"]])):
                 if debt["target"] == _LOG:
                     _to_log(workspace, memory)
                 elif workspace.settings["bank.write_lessons"]:
@@ -79,7 +79,7 @@ def _is_wanted(memory: Memory) -> bool:
 
 def _to_log(workspace: Workspace, memory: Memory) -> None:
     if _is_wanted(memory) and (memory.is_done or memory.kind != "milestone"):
-        label = "Rejected" if memory.kind == "rejection" else memory.kind.capitalize()
+        label = kinds.get(memory.kind).label
         detail = memory.details.get("detail")
         said = lessons.worded(f"{memory.text}: {detail}" if detail else memory.text, memory.why)
         knowledge_log.add(workspace, f"{label}: {said}", memory.id)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.jsontext import Json
 from hindmark.memory import branches, memories, relations, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.relations import Relation
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
@@ -80,7 +80,7 @@ def _carry_late_memories(workspace: Workspace, thread: Thread) -> None:
     """What was noted on a branch between its landing and its deletion belongs with the rest."""
     landing = relations.ending(workspace.journal, thread.id)
     if landing and memories.count(
-        workspace.journal, "thread = ? AND clock > ?", thread.id, landing.until
+        workspace.journal, Filter(threads=[thread.id], after=landing.until)
     ):
         _end_with(workspace, landing)
 
@@ -101,8 +101,8 @@ def take_effect(workspace: Workspace, landing: Relation) -> None:
 
 
 def _close_goals(workspace: Workspace, landing: Relation) -> None:
-    condition = "thread = ? AND status = 'live' AND kind = 'goal'"
-    for goal in memories.select(workspace.journal, condition, landing.source):
+    goals = Filter(threads=[landing.source], statuses=["live"], kinds=["goal"])
+    for goal in memories.select(workspace.journal, goals):
         _change(workspace, goal, {"done": True, "closed_by": landing.id})
 
 
@@ -110,9 +110,8 @@ def retract(workspace: Workspace, relation: Relation, why: str, commit: str | No
     journal = workspace.journal
     with journal.transaction():
         relations.retract(workspace, relation, why, commit)
-        for goal in memories.select(
-            journal, "thread = ? AND status = 'done' AND kind = 'goal'", relation.source
-        ):
+        goals = Filter(threads=[relation.source], statuses=["done"], kinds=["goal"])
+        for goal in memories.select(journal, goals):
             if goal.details.get("closed_by") == relation.id:
                 _change(workspace, goal, {"done": False, "closed_by": None})
         if relation.kind == "landing" and (source := threads.get(journal, relation.source)):

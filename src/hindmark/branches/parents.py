@@ -7,6 +7,7 @@ from hindmark.git import ancestry
 from hindmark.git.repository import Repository
 from hindmark.memory import branches, commits, memories, relations, threads
 from hindmark.memory.branches import Branch
+from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -141,7 +142,7 @@ def cut_off(
     """
     if not beyond:
         return moment, None
-    recent = memories.select(workspace.journal, "thread = ?", source, limit=_RECENT_MEMORIES)
+    recent = memories.select(workspace.journal, Filter(threads=[source]), limit=_RECENT_MEMORIES)
     later = [memory.clock - 1 for memory in recent if memory.details.get("commit") in beyond]
     gained = [
         r.at - 1 for r in relations.into(workspace.journal, source) if r.commit in beyond and r.at

@@ -8,14 +8,11 @@ from hindmark.briefing import handoff, news, selection, state_file, three_lines
 from hindmark.briefing import situation as situations
 from hindmark.context import budget
 from hindmark.language import words
+from hindmark.memory import kinds
 from hindmark.memory.states import State
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
-_KINDS = {
-    1: ("rejection", "todo", "milestone", "goal"),
-    2: ("rejection", "lesson", "decision", "todo", "milestone", "goal", "note"),
-}
 _THREE_LINES_ROOM = {1: 1_100, 2: 1_600}
 _NOTICE_ROOM = 700
 _TOPIC_WORDS = 6
@@ -78,7 +75,7 @@ def compose(
             message,
             workspace,
             thread,
-            _KINDS[depth],
+            kinds.where(lambda kind: kind.depth <= depth),
             skip=skip | set(message.told),
             topic=_topic(lines, lead, from_file.focus),
             with_suggestions=depth > 1,
@@ -128,7 +125,7 @@ def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
         message,
         workspace,
         thread,
-        ("rejection", "lesson"),
+        kinds.where(lambda kind: kind.scope == "project"),
         skip=Prepared(workspace).unsaid,
         topic=[],
     )

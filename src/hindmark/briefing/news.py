@@ -6,6 +6,7 @@ from hindmark import clock, text
 from hindmark.briefing.situation import FADES_AFTER
 from hindmark.context import budget
 from hindmark.memory import memories, relations, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.store import meta
 from hindmark.store.journal import Journal
@@ -48,9 +49,7 @@ def unclear(journal: Journal) -> list[str]:
     for thread_id in (journal.get(meta.UNCLEAR) or "").split()[-_MOST:]:
         thread = threads.get(journal, thread_id)
         maybe = thread.details.get("unclear") if thread and thread.state == "gone" else None
-        held = memories.count(
-            journal, f"thread = ? AND {memories.LIVE} AND scope = 'branch'", thread_id
-        )
+        held = memories.count(journal, Filter(live=True, threads=[thread_id], scopes=["branch"]))
         if thread and maybe and held:
             lines.append(
                 f"Unclear: {_name(journal, thread.id)} was deleted, and may have landed in"

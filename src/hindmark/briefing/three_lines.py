@@ -11,7 +11,7 @@ from hindmark.git import facts
 from hindmark.jsontext import Json
 from hindmark.language import words
 from hindmark.memory import memories, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.states import Exchange
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
@@ -83,14 +83,16 @@ def _stated(
     workspace: Workspace, thread: Thread, lead: Standing | None, kind: str, limit: int
 ) -> list[Memory]:
     """On the trunk, where unrelated work runs side by side, another session's do not count."""
-    made_on, names = memories.made_on(thread)
-    condition = f"{made_on} AND {memories.LIVE} AND kind = ? AND {memories.NOT_A_TEAMMATES}"
-    values = [*names, kind, workspace.author]
-    if thread.is_trunk and lead:
-        own = lead.state["sessions"]
-        condition += f" AND (session IS NULL OR session IN ({','.join('?' * len(own))}))"
-        values += own
-    return memories.select(workspace.journal, condition, *values, limit=limit)
+    own = lead.state["sessions"] if thread.is_trunk and lead else None
+    wanted = Filter(
+        live=True,
+        made_on=thread,
+        kinds=[kind],
+        own_to=workspace.author,
+        sessions=own,
+        or_sessionless=True,
+    )
+    return memories.select(workspace.journal, wanted, limit)
 
 
 def _phase(

@@ -6,7 +6,8 @@ from hindmark import clock, ids
 from hindmark.capture import recoveries, signals, turns
 from hindmark.capture.signals import Finding
 from hindmark.language import words
-from hindmark.memory import fold, memories, projection, sessions, steps
+from hindmark.memory import fold, kinds, memories, projection, sessions, steps
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events
 
@@ -83,12 +84,12 @@ def _suggest(
 ) -> None:
     # Whether it was kept or forgotten, the user has seen it once.
     fingerprint = fold.fingerprint(finding.text)
-    if memories.everywhere(workspace, "fingerprint = ?", fingerprint, limit=1):
+    if memories.everywhere(workspace, Filter(fingerprints=[fingerprint]), limit=1):
         return
-    derived, kind = step_id.removeprefix(steps.PREFIX), finding.kind or "note"
+    derived, kind = step_id.removeprefix(steps.PREFIX), finding.kind or kinds.DEFAULT
     data = {"kind": kind, "text": finding.text, "why": finding.why or None, "suggested": True}
     event = workspace.event(
-        "memory", memories.PREFIX + derived, thread, data | {"scope": memories.default_scope(kind)}
+        "memory", memories.PREFIX + derived, thread, data | {"scope": kinds.get(kind).scope}
     )
     source = finding.source
     event.update(

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hindmark import clock
 from hindmark.capture import requests, turns
 from hindmark.git import ancestry, patches
 from hindmark.git.repository import Repository
 from hindmark.memory import commits, lineage, memories, relations, steps, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.steps import Step
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database
 from hindmark.store.journal import Journal
 
 _LONGEST_UNCOMMITTED = 30 * clock.DAY
@@ -183,19 +182,17 @@ def _memories(
 ) -> list[Memory]:
     """Those written in its turns, or on its thread while it was being prepared."""
     found: dict[str, Memory] = {}
-    shown = "status != 'forgotten' AND suggested = 0"
+    shown = Filter(statuses=memories.UNFORGOTTEN, suggested=False)
     for session, own in by_session.items():
         spans = [(turn.steps[0].event["clock"], turn.steps[-1].event["clock"]) for turn in own]
-        for memory in memories.select(journal, f"session = ? AND {shown}", session):
+        for memory in memories.select(journal, replace(shown, sessions=[session])):
             if any(start <= memory.clock <= end for start, end in spans):
                 found[memory.id] = memory
     for written in originals:
-        made_at = f"json_extract(details, '$.commit') IN ({database.marks(written.heads)})"
-        condition = f"thread = ? AND clock < ? AND {shown} AND {made_at}"
-        values = (written.thread, written.noticed, *written.heads)
-        for memory in memories.select(journal, condition, *values):
+        there = replace(shown, threads=[written.thread], commits=written.heads)
+        for memory in memories.select(journal, there):
             # On the trunk, other sessions work on other things at the same commit.
             is_own = memory.session is None or memory.session in by_session
-            if is_own or written.thread != threads.TRUNK:
+            if memory.clock < written.noticed and (is_own or written.thread != threads.TRUNK):
                 found[memory.id] = memory
     return sorted(found.values(), key=lambda memory: memory.clock)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hindmark import ids, text
 from hindmark.cli import layout, output
 from hindmark.jsontext import Json
+from hindmark.memory import kinds
 
 _MARKS = {"milestone": "◆", "rejection": "✗", "commit": "●", "landing": "◉"}
 _STYLES = {"milestone": "bold", "rejection": "red", "landing": "green", "fork": "dim"}
@@ -12,9 +13,7 @@ _LABELS = {
     "commit": "",
     "fork": "Started ",
     "landing": "Landed ",
-    "decision": "Decided: ",
-    "rejection": "Rejected: ",
-}
+} | {name: f"{kind.label}: " for name, kind in kinds.BY_NAME.items()}
 
 
 def draw(rows: list[Json]) -> None:

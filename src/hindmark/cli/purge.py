@@ -11,6 +11,7 @@ from hindmark.cli import output
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import find, places, session, sweep
 from hindmark.purge import text as purge_text
@@ -67,7 +68,7 @@ def _summary(counts: dict[str, int]) -> str:
 
 def _memories(findings: find.Findings, workspace: Workspace) -> list[memories.Memory]:
     named = [name for haul in findings.hauls.values() for name in sorted(haul.subjects)]
-    return [m for name in named[:_LISTED] for m in memories.everywhere(workspace, "id = ?", name)]
+    return memories.everywhere(workspace, Filter(ids=named[:_LISTED]))
 
 
 def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> bool:

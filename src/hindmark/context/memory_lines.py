@@ -4,20 +4,11 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.context import budget
-from hindmark.memory import threads
+from hindmark.memory import kinds, threads
 from hindmark.memory.memories import Memory
 from hindmark.memory.threads import Thread
 
-# In the order in which they are shown.
-LABELS = {
-    "goal": "Goal",
-    "todo": "Todo",
-    "milestone": "Milestone",
-    "decision": "Decided",
-    "rejection": "Rejected",
-    "lesson": "Lesson",
-    "note": "Note",
-}
+LABELS = {name: kind.label for name, kind in kinds.BY_NAME.items()}
 
 
 def describe(
@@ -37,7 +28,7 @@ def describe(
         said = f"[{'x' if memory.is_done else ' '}] {said}"
     if not label and (memory.pinned or memory.suggested):
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
-    label = label or LABELS.get(memory.kind, "Note")
+    label = label or kinds.get(memory.kind).label
     about = [memory.short_id, clock.ago(memory.time), *_inherited_from(memory, thread)]
     if memory.details.get("in_file_only"):
         about.append(f"in {memory.details.get('file')}")
@@ -52,7 +43,7 @@ def _inherited_from(memory: Memory, reader: Thread | None) -> list[str]:
     if reader is None or memory.scope != "branch" or memory.thread == reader.id:
         return []
     source = threads.get(reader.journal, memory.thread)
-    place = "left open on" if memory.kind == "todo" else "on"
+    place = "left open on" if kinds.get(memory.kind).inherited == "once landed" else "on"
     return [f"{place} {text.clip(source.name, 40)}"] if source else []
 
 

@@ -59,3 +59,13 @@ def on_file(journal: Journal, root: str, path: str) -> list[str]:
         root,
         path,
     )
+
+
+def mark_outdated(journal: Journal, memory_id: str) -> None:
+    """Queue a memory for `refresh`. Call inside a transaction."""
+    journal.run("INSERT OR IGNORE INTO uncued VALUES (?)", memory_id)
+
+
+def mark_dead_ends_outdated(journal: Journal) -> None:
+    """Queue every rejection for `refresh`. Call inside a transaction."""
+    journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")

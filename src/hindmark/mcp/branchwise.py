@@ -13,6 +13,7 @@ from hindmark.mcp import replies
 from hindmark.mcp.tools import Tool
 from hindmark.memory import changes, memories, threads
 from hindmark.memory.changes import Statement
+from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.transfer import branchwise
@@ -78,9 +79,7 @@ def _list(workspace: Workspace, _: Json) -> str:
 
 def _forget(workspace: Workspace, given: Json) -> str:
     thread = _thread(workspace, given) if _name(given) else None
-    if not (
-        thread and memories.count(workspace.journal, f"thread = ? AND {memories.LIVE}", thread.id)
-    ):
+    if not (thread and memories.count(workspace.journal, Filter(live=True, threads=[thread.id]))):
         return budget.inert(f'Nothing is saved for "{_name(given)}".')
     return budget.inert(thread_actions.forget(workspace, thread.id)[1])
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from hindmark import clock, ids, text
 from hindmark.actions import threads
 from hindmark.anchors import attach
-from hindmark.context import budget, memory_lines
+from hindmark.context import budget
 from hindmark.hints import lines as hint_lines
 from hindmark.jsontext import Json
+from hindmark.memory import kinds
 from hindmark.memory.threads import NO_GIT, marked
 
 _PAGE_LINES = 30
@@ -57,7 +58,7 @@ def hit_line(item: Json) -> str:
     marks += [f"may be stale: {item['stale']}"] if item.get("stale") else []
     said = text.with_reason(item["text"], item["why"])
     said = said if len(said) <= 500 and not item.get("path") else item["excerpt"]
-    return f"{memory_lines.LABELS.get(item['kind'], 'Note')}: {said} ({', '.join(filter(None, marks))})"
+    return f"{kinds.get(item['kind']).label}: {said} ({', '.join(filter(None, marks))})"
 
 
 def thread_line(item: Json) -> str:

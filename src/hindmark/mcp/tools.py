@@ -13,7 +13,7 @@ from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.mcp import code, replies
-from hindmark.memory import memories
+from hindmark.memory import kinds, memories
 from hindmark.memory.changes import Statement
 from hindmark.memory.threads import marked
 from hindmark.memory.workspace import Workspace
@@ -39,7 +39,7 @@ _PAGE_HITS = 8
 _TEXT: Json = {"type": "string"}
 _FLAG: Json = {"type": "boolean"}
 _PAGE: Json = {"type": "integer", "minimum": 1, "maximum": 1_000_000}
-_KIND: Json = {"type": "string", "enum": list(memories.KINDS)}
+_KIND: Json = {"type": "string", "enum": list(kinds.NAMES)}
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _recall(workspace: Workspace, given: Json) -> str:
         return replies.paged(replies.details(shown), page)
     if given.get("review"):
         return replies.paged(code.review_lines(workspace), page) or "Nothing needs a review."
-    is_listable = given.get("kind") in (None, *memories.KINDS)
+    is_listable = given.get("kind") in (None, *kinds.NAMES)
     if given.keys() & {"query", "since", "until", "all_projects"} or not is_listable:
         return _search(workspace, given, page)
     everything = given.get("all", False)

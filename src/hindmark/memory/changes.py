@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
-from hindmark.memory import fold, memories, steps
-from hindmark.memory.memories import Memory
+from hindmark.memory import fold, kinds, memories, steps
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
@@ -51,12 +51,12 @@ def _one_of(value: str, allowed: Sequence[str], what: str) -> str:
 
 
 def checked_kind(kind: str) -> str:
-    return _one_of(kind, memories.KINDS, "kind")
+    return _one_of(kind, kinds.NAMES, "kind")
 
 
 def fields_of(statement: Statement) -> Json:
     """What would be stored. Raises if the statement is not fit for that."""
-    kind = checked_kind(statement.kind or "note")
+    kind = checked_kind(statement.kind or kinds.DEFAULT)
     words = checked(statement.text, "memory", MAX_STATEMENT)
     if not text.one_line(words.replace(redact.MARK, "")):
         cause = "is all secret or private" if words else "is empty"
@@ -66,7 +66,7 @@ def fields_of(statement: Statement) -> Json:
     fields = {
         "kind": kind,
         "text": words,
-        "scope": _one_of(statement.scope or memories.default_scope(kind), memories.SCOPES, "scope"),
+        "scope": _one_of(statement.scope or kinds.get(kind).scope, memories.SCOPES, "scope"),
         "why": checked(statement.why or "", "reason"),
         "detail": checked(statement.detail or "", "detail"),
         "about": [checked(path, "path", _MAX_PATH) for path in statement.about],
@@ -100,10 +100,10 @@ def remember(workspace: Workspace, thread: Thread, statement: Statement) -> tupl
 
 
 def _twin(home: Workspace, thread: Thread, fields: Json) -> Memory | None:
-    seen, values = memories.seen_from(thread)
-    condition = f"fingerprint = ? AND kind = ? AND {seen}"
-    fingerprint = fold.fingerprint(fields["text"])
-    twins = memories.select(home.journal, condition, fingerprint, fields["kind"], *values)
+    same = Filter(
+        fingerprints=[fold.fingerprint(fields["text"])], kinds=[fields["kind"]], seen_from=thread
+    )
+    twins = memories.select(home.journal, same)
     return min(twins, key=lambda twin: twin.status != "live", default=None)
 
 
@@ -168,7 +168,7 @@ def confirm(workspace: Workspace, memory: Memory, anchors: list[Json] | None = N
 
 
 def finish(workspace: Workspace, memory: Memory) -> Memory:
-    if memory.kind not in ("todo", "goal", "milestone"):
+    if not kinds.get(memory.kind).can_be_done:
         raise HindmarkError(
             f"{memory.short_id} is a {memory.kind}; only a todo, goal or milestone can be done",
             f"to drop it, run `hindmark forget {memory.short_id}`",

@@ -6,6 +6,7 @@ import unicodedata
 
 from hindmark import clock, ids, jsontext
 from hindmark.jsontext import Json, as_text
+from hindmark.memory import kinds
 from hindmark.store.events import MAX_CLOCK, Event
 from hindmark.store.journal import Journal
 
@@ -59,7 +60,7 @@ def _save_memory(journal: Journal, first: Event, fields: Json) -> None:
         " suggested, origin, author, session, time, clock, fingerprint, details)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         first["subject"],
-        as_text(fields.get("kind")) or "note",
+        as_text(fields.get("kind")) or kinds.DEFAULT,
         as_text(fields.get("text")),
         as_text(fields.get("why")) or None,
         as_text(fields.get("scope")) or "branch",

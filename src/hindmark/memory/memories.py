@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from hindmark import ids, jsontext
 from hindmark.jsontext import Json
-from hindmark.memory import relations
+from hindmark.memory import kinds, relations
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
+from hindmark.store.database import marks
 from hindmark.store.journal import Journal
 
-KINDS = ("goal", "decision", "rejection", "lesson", "note", "todo", "milestone")
 SCOPES = ("branch", "project", "user")
+UNFORGOTTEN = ("live", "done", "replaced")
 PREFIX = "m-"
 
 LIVE = "status = 'live' AND suggested = 0"
-# Takes the reader's name. A teammate's goal or todo is shown as theirs, and is not the reader's.
-NOT_A_TEAMMATES = "(author = ? OR json_extract(details, '$.pulled') IS NULL)"
-# In a list, the live come first, among them the confirmed, and among those the pinned.
-RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"
+_RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"  # as `Memory.rank`
+_LISTED = "(SELECT value FROM json_each(?))"  # which takes any number of values
+
+Condition = tuple[str, list[object]]  # on the `memories` table, and its values
 
 
 class Memory:
@@ -46,7 +50,7 @@ class Memory:
 
     @property
     def rank(self) -> int:
-        """As `RANK`."""
+        """Return its place in a list: the live first, of those the confirmed, of those the pinned."""
         return 2 * self.suggested + (not self.pinned) if self.status == "live" else 4
 
     @property
@@ -54,106 +58,223 @@ class Memory:
         return bool(self.details.get("done"))
 
 
-def default_scope(kind: str) -> str:
-    """A dead end found on an abandoned branch is what every other branch needs to know."""
-    return "project" if kind in ("lesson", "rejection") else "branch"
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """Which memories are wanted. A field that is left out lets all through."""
+
+    live: bool = False  # only the live ones that are no suggestions
+    statuses: Collection[str] | None = None
+    suggested: bool | None = None
+    pinned: bool = False
+    ids: Collection[str] | None = None
+    fingerprints: Collection[str] | None = None
+    kinds: Collection[str] | None = None
+    scopes: Collection[str] | None = None
+    origins: Collection[str] | None = None
+    sessions: Collection[str] | None = None
+    or_sessionless: bool = False  # with `sessions`, also those that no session made
+    threads: Collection[str | None] | None = None  # that made them
+    made_on: Thread | None = None  # in this clone or another
+    seen_from: Thread | None = None
+    commits: Collection[str] | None = None  # at HEAD when they were made
+    own_to: str | None = None  # leaves out what was pulled, unless this author wrote it
+    after: int | None = None  # a clock
+    since: int | None = None  # a time
 
 
-def seen_from(thread: Thread) -> tuple[str, tuple[object, ...]]:
-    """A condition on the `memories` table, and its values."""
+def _condition(wanted: Filter) -> Condition:
+    # A plus keeps SQLite off a column's index, where another narrows the search far more.
+    by_key = "+" if wanted.ids is not None or wanted.fingerprints is not None else ""
+    plus = "+" if by_key or wanted.pinned else ""
+    terms: list[Condition] = [("pinned", [])] if wanted.pinned else []
+    for column, keys in (("id", wanted.ids), ("fingerprint", wanted.fingerprints)):
+        if keys is not None:
+            terms.append((f"{column} IN {_LISTED}", [jsontext.dumps(list(keys))]))
+    own = relations.linked(wanted.made_on.journal, wanted.made_on.id) if wanted.made_on else None
+    suggested = False if wanted.live else wanted.suggested
+    for column, allowed in (
+        ("status", ["live"] if wanted.live else wanted.statuses),
+        ("suggested", None if suggested is None else [suggested]),
+        ("kind", wanted.kinds),
+        ("scope", wanted.scopes),
+        ("origin", wanted.origins),
+        ("thread", wanted.threads),
+        ("thread", own),
+        ("json_extract(details, '$.commit')", wanted.commits),
+    ):
+        if allowed is not None:
+            terms.append((f"{plus}{column} IN ({marks(allowed)})", [*allowed]))
+    if wanted.sessions is not None:
+        among = f"(session IN ({marks(wanted.sessions)}) OR ? AND session IS NULL)"
+        terms.append((among, [*wanted.sessions, wanted.or_sessionless]))
+    for term, value in (
+        ("(author = ? OR json_extract(details, '$.pulled') IS NULL)", wanted.own_to),
+        ("clock > ?", wanted.after),
+        ("time >= ?", wanted.since),
+    ):
+        if value is not None:
+            terms.append((term, [value]))
+    if wanted.seen_from:
+        seen, values = seen_from(wanted.seen_from)
+        terms.append((plus + seen, values))
+    return " AND ".join(t for t, _ in terms) or "1", [v for _, values in terms for v in values]
+
+
+def seen_from(thread: Thread) -> Condition:
+    """Return the condition for the memories that a thread sees."""
     relations.ensure_view(thread.journal, thread.id)
-    # Goals are never inherited, and todos pass on only from a thread that has landed.
+    own = relations.linked(thread.journal, thread.id)
+    never = kinds.where(lambda kind: kind.inherited == "never")
+    once_landed = kinds.where(lambda kind: kind.inherited == "once landed")
     inherited = (
-        "kind != 'goal' AND suggested = 0 AND clock <= (SELECT iif(kind = 'todo', todos_until, until)"
+        f"kind NOT IN ({marks(never)}) AND suggested = 0 AND clock <="
+        f" (SELECT iif(kind IN ({marks(once_landed)}), todos_until, until)"
         " FROM views WHERE viewer = ? AND source = thread)"
     )
-    own, values = made_on(thread)
-    return f"(scope != 'branch' OR {own} OR {inherited})", (*values, thread.id)
+    condition = f"(scope != 'branch' OR thread IN ({marks(own)}) OR {inherited})"
+    return condition, [*own, *never, *once_landed, thread.id]
 
 
-def made_on(thread: Thread) -> tuple[str, list[str]]:
-    """A condition for a thread's own memories, in this clone or another, and its values."""
-    names = relations.linked(thread.journal, thread.id)
-    return f"thread IN ({','.join('?' * len(names))})", names
+def would_see_note(thread: Thread, made_on: str, clock: int) -> bool:
+    """Return whether a thread would see a note that was made on some thread at this clock."""
+    seen, values = seen_from(thread)
+    note = "SELECT 'note' AS kind, 'branch' AS scope, 0 AS suggested, ? AS thread, ? AS clock"
+    query = f"SELECT 1 FROM ({note}) WHERE {seen}"
+    return bool(thread.journal.value(query, made_on, clock, *values))
 
 
-def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Memory]:
-    """Newest first."""
+def _newest(
+    journals: Sequence[Journal], condition: str, values: list[object], limit: int = -1
+) -> list[Memory]:
     query = f"SELECT * FROM memories WHERE {condition} ORDER BY clock DESC LIMIT ?"
-    return [Memory(row) for row in journal.rows(query, *values, limit)]
+    rows = [row for journal in journals for row in journal.rows(query, *values, limit)]
+    rows.sort(key=lambda row: row["clock"], reverse=True)
+    return [Memory(row) for row in (rows if limit < 0 else rows[:limit])]
 
 
-def count(journal: Journal, condition: str, *values: object) -> int:
-    return int(journal.value(f"SELECT count(*) FROM memories WHERE {condition}", *values))
+def _journals(workspace: Workspace) -> list[Journal]:
+    return [place.journal for place in workspace.with_user()]
 
 
 def get(journal: Journal, memory_id: str) -> Memory | None:
-    return next(iter(select(journal, "id = ?", memory_id)), None)
+    row = journal.row("SELECT * FROM memories WHERE id = ?", memory_id)
+    return Memory(row) if row else None
 
 
-def everywhere(
-    workspace: Workspace, condition: str, *values: object, limit: int = -1
-) -> list[Memory]:
-    """From the project and from `user` scope, newest first."""
-    found = [
-        memory
-        for place in workspace.with_user()
-        for memory in select(place.journal, condition, *values, limit=limit)
-    ]
-    found.sort(key=lambda memory: memory.clock, reverse=True)
-    return found if limit < 0 else found[:limit]
+def select(journal: Journal, wanted: Filter, limit: int = -1) -> list[Memory]:
+    """Return one journal's memories, newest first."""
+    return _newest([journal], *_condition(wanted), limit)
 
 
-def foremost(
-    workspace: Workspace, condition: str, *values: object, limit: int | None
-) -> list[Memory]:
-    """By `RANK`, and among equals the newest first."""
-    order = f"{RANK}, clock DESC"
-    chosen = f"rowid IN (SELECT rowid FROM memories WHERE {condition} ORDER BY {order} LIMIT ?)"
-    found = everywhere(workspace, chosen, *values, limit or -1)
+def everywhere(workspace: Workspace, wanted: Filter, limit: int = -1) -> list[Memory]:
+    """Return the memories of the project and of `user` scope, newest first."""
+    return _newest(_journals(workspace), *_condition(wanted), limit)
+
+
+def visible(workspace: Workspace, thread: Thread, condition: str, *values: object) -> list[Memory]:
+    seen, seen_values = seen_from(thread)
+    return _newest(_journals(workspace), f"{condition} AND {seen}", [*values, *seen_values])
+
+
+def starting_with(workspace: Workspace, prefix: str) -> list[Memory]:
+    start = PREFIX + prefix.lower().removeprefix(PREFIX)
+    return _newest(_journals(workspace), "id >= ? AND id < ?", [start, start + "~"])
+
+
+def ids_of(journal: Journal, wanted: Filter, limit: int = -1) -> list[str]:
+    condition, values = _condition(wanted)
+    return journal.column(f"SELECT id FROM memories WHERE {condition} LIMIT ?", *values, limit)
+
+
+def foremost(workspace: Workspace, wanted: Filter, limit: int | None) -> list[Memory]:
+    """Return the first memories by `Memory.rank`, and among equals the newest."""
+    condition, values = _condition(wanted)
+    first = f"SELECT rowid FROM memories WHERE {condition} ORDER BY {_RANK}, clock DESC LIMIT ?"
+    found = _newest(_journals(workspace), f"rowid IN ({first})", [*values, limit or -1])
     return sorted(found, key=lambda memory: memory.rank)[:limit]
 
 
-def visible(
-    workspace: Workspace, thread: Thread, condition: str, *values: object, limit: int = -1
+def wordings(workspace: Workspace, wanted: Filter) -> list[tuple[str, str, str]]:
+    """Return each memory's id, kind and all its words, in the order of `foremost`."""
+    condition, values = _condition(wanted)
+    words = (
+        "text || ' ' || ifnull(why, '') || ' ' || ifnull(json_extract(details, '$.detail'), '')"
+        " || ' ' || ifnull(json_extract(details, '$.about'), '')"
+    )
+    query = f"SELECT {_RANK}, -clock, id, kind, {words} FROM memories WHERE {condition}"
+    rows = [tuple(row) for journal in _journals(workspace) for row in journal.rows(query, *values)]
+    return [row[2:] for row in sorted(rows)]
+
+
+def with_word_starts(
+    workspace: Workspace, wanted: Filter, starts: Sequence[str], least: float, limit: int
 ) -> list[Memory]:
-    seen, seen_values = seen_from(thread)
-    return everywhere(workspace, f"{condition} AND {seen}", *values, *seen_values, limit=limit)
+    """Return the newest memories whose text holds `least` of the starts, or is not all ASCII."""
+    condition, values = _condition(wanted)
+    found = " + ".join(["(text LIKE ?)"] * len(starts)) or "0"
+    # With the plus, one pass through the table: an index would visit nearly every row anyway.
+    condition = f"+({condition}) AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
+    values += [*(f"%{start}%" for start in starts), least]
+    return _newest(_journals(workspace), condition, values, limit)
 
 
-def count_visible(workspace: Workspace, thread: Thread, condition: str, *values: object) -> int:
-    seen, seen_values = seen_from(thread)
-    places, condition = workspace.with_user(), f"{condition} AND {seen}"
-    return sum(count(place.journal, condition, *values, *seen_values) for place in places)
+def on_topic(
+    workspace: Workspace, wanted: Filter, topic: Sequence[str], among: int, limit: int
+) -> list[Memory]:
+    """Return the newest of the last `among` saved that hold one of a topic's files or two words."""
+    condition, values = _condition(wanted)
+    score = " + ".join(
+        f"{2 if '.' in term else 1} * (instr(lower(text) || details, ?) > 0)" for term in topic
+    )
+    recent = f"rowid > (SELECT max(rowid) FROM memories) - ? AND +({condition}) AND {score} >= 2"
+    return _newest(_journals(workspace), recent, [among, *values, *topic], limit)
+
+
+def count(journal: Journal, wanted: Filter) -> int:
+    condition, values = _condition(wanted)
+    return int(journal.value(f"SELECT count(*) FROM memories WHERE {condition}", *values))
+
+
+def count_by_kind(workspace: Workspace, wanted: Filter) -> Counter[str]:
+    """Count the memories of the project and of `user` scope."""
+    condition, values = _condition(wanted)
+    query, counts = (
+        f"SELECT kind, count(*) FROM memories WHERE {condition} GROUP BY kind",
+        Counter[str](),
+    )
+    for journal in _journals(workspace):
+        for kind, number in journal.rows(query, *values):
+            counts[kind] += number
+    return counts
 
 
 def count_live(workspace: Workspace, thread: Thread, suggested: bool = False) -> int:
-    """Those that a thread sees. Its cost follows their number, and not that of other threads'."""
+    """Count the live memories that a thread sees, at a cost that other threads' do not raise."""
     return sum(
-        place.journal.value(
+        journal.value(
             f"SELECT count(*) {half} AND status = 'live' AND suggested = ?", *values, suggested
         )
         for half, values in _halves(thread)
-        for place in workspace.with_user()
+        for journal in _journals(workspace)
     )
 
 
 def newest_inherited(
-    workspace: Workspace, thread: Thread, kinds: list[str], limit: int
+    workspace: Workspace, thread: Thread, kind_names: Sequence[str], limit: int
 ) -> list[list[Memory]]:
-    """Of each kind, the newest live ones that a thread sees and did not make."""
+    """Return, for each kind, the newest live memories that a thread sees and did not make."""
     searches = _halves(thread)
     if relations.sees_many(thread.journal, thread.id):  # then those come soon among the newest
         seen, values = seen_from(thread)
         searches = [(f"FROM memories WHERE {seen}", values)]
     wanted = f"{LIVE} AND kind = ? AND thread IS NOT ? ORDER BY clock DESC LIMIT ?"
-    by_kind, places = [], workspace.with_user()
-    for kind in kinds:
+    by_kind, journals = [], _journals(workspace)
+    for kind in kind_names:
         rows = [
             row
-            for place in places
+            for journal in journals
             for search, values in searches
-            for row in place.journal.rows(
+            for row in journal.rows(
                 f"SELECT * {search} AND {wanted}", *values, kind, thread.id, limit
             )
         ]
@@ -162,19 +283,14 @@ def newest_inherited(
     return by_kind
 
 
-def _halves(thread: Thread) -> list[tuple[str, tuple[object, ...]]]:
-    """`seen_from` as two searches with an index each: what all threads see, and its history's."""
+def _halves(thread: Thread) -> list[Condition]:
+    """Return `seen_from` as two searches with an index each: what all threads see, and the rest."""
     seen, values = seen_from(thread)
     return [
-        ("FROM memories INDEXED BY memories_shared WHERE scope != 'branch'", ()),
+        ("FROM memories INDEXED BY memories_shared WHERE scope != 'branch'", []),
         (
             "FROM memories INDEXED BY memories_by_thread WHERE scope = 'branch'"
             f" AND thread IN (SELECT source FROM views WHERE viewer = ?) AND {seen}",
-            (thread.id, *values),
+            [thread.id, *values],
         ),
     ]
-
-
-def starting_with(workspace: Workspace, prefix: str) -> list[Memory]:
-    start = PREFIX + prefix.lower().removeprefix(PREFIX)
-    return everywhere(workspace, "id >= ? AND id < ?", start, start + "~")

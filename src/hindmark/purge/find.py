@@ -14,6 +14,7 @@ from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
 from hindmark.memory import arrivals, memories, sessions, steps
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import wordings
@@ -214,7 +215,7 @@ def _add_derived(journal: Journal, haul: Haul) -> None:
     for event in journal.select("""kind = 'step' AND instr(line, '"mined":')"""):
         if event["data"].get("mined") in haul.events:
             haul.events.add(event["id"])
-    for memory in memories.select(journal, "suggested"):
+    for memory in memories.select(journal, Filter(suggested=True)):
         if any(not haul.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
             haul.subjects.add(memory.id)
 

@@ -10,6 +10,7 @@ from hindmark.actions import remember
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.memory import memories, purge_markers, sessions, steps
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import logs, places, sweep
 from hindmark.purge.needles import wordings
@@ -52,7 +53,7 @@ def find(workspace: Workspace, prefix: str) -> Target:
 
 
 def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
-    return memories.everywhere(workspace, "session = ?", session)
+    return memories.everywhere(workspace, Filter(sessions=[session]))
 
 
 def purge(workspace: Workspace, session: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.jsontext import as_list, as_text
 from hindmark.memory import memories
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.search import writer
 from hindmark.store.index import MEMORIES, Index
@@ -21,7 +21,7 @@ def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
     newest = journal.last_seq()
     limit = -1 if most is None else most + 1
     if is_anew:
-        changed = journal.column("SELECT id FROM memories LIMIT ?", limit)
+        changed = memories.ids_of(journal, Filter(), limit)
     else:
         changed = journal.column(
             "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT ?",

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from hindmark.language import terms, words
 from hindmark.language.stems import stem
-from hindmark.memory import memories
-from hindmark.memory.memories import Memory
+from hindmark.memory import kinds, memories
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -16,8 +16,7 @@ _ALIKE = 0.6  # the share of two texts' words that they have in common
 _REPORTED = 3
 _COMPARED = 200
 _WORDS = 40
-# A new goal replaces the old one by itself, and one milestone often reads like the next.
-_UNCOMPARED = ("goal", "milestone")
+_UNCOMPARED = kinds.where(lambda kind: not kind.can_be_duplicate)
 
 
 def _weights(said: str) -> dict[str, float]:
@@ -39,25 +38,22 @@ def _likeness(one: dict[str, float], other: dict[str, float]) -> float:
 
 def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Memory]:
     """The most alike first, of those that the thread sees, suggestions aside."""
-    seen, values = memories.seen_from(thread)
-    return _among(workspace, memory, f"+{memories.LIVE} AND {seen}", *values)
+    return _among(workspace, memory, Filter(live=True, seen_from=thread))
 
 
 def among_all(workspace: Workspace, memory: Memory) -> list[Memory]:
     """The same, on any thread and with suggestions."""
-    return _among(workspace, memory, "+status = 'live'")
+    return _among(workspace, memory, Filter(statuses=["live"]))
 
 
-def _among(workspace: Workspace, memory: Memory, which: str, *more: object) -> list[Memory]:
+def _among(workspace: Workspace, memory: Memory, wanted: Filter) -> list[Memory]:
     own = _weights(memory.text)
     if len(own) < 2 or memory.kind in _UNCOMPARED:
         return []
     # Stemming every memory would be slow, and a stem starts as its word does.
     starts = [term[:-1] if term[3:] else term for term in own if term.isascii()][:_WORDS]
-    found = " + ".join(["(text LIKE ?)"] * len(starts)) or "0"
-    condition = f"{which} AND id != ? AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
-    values = *more, memory.id, *(f"%{start}%" for start in starts), len(starts) * 0.4
-    candidates = memories.everywhere(workspace, condition, *values, limit=10 * _COMPARED)
+    found = memories.with_word_starts(workspace, wanted, starts, len(starts) * 0.4, 10 * _COMPARED)
+    candidates = [other for other in found if other.id != memory.id]
     scored = [
         (_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED
     ]

@@ -7,7 +7,8 @@ from collections import Counter
 from hindmark import clock
 from hindmark.actions import briefs, concerns
 from hindmark.jsontext import Json
-from hindmark.memory import conflicts, memories, sessions, steps, threads
+from hindmark.memory import conflicts, kinds, memories, sessions, steps, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.setup import install
 from hindmark.sharing import push_pull
@@ -17,10 +18,7 @@ from hindmark.store import faults
 def of(workspace: Workspace) -> Json:
     journal, thread = workspace.journal, threads.current(workspace)
     last = sessions.last_heard(journal)
-    counts = {
-        kind: memories.count_visible(workspace, thread, f"{memories.LIVE} AND kind = ?", kind)
-        for kind in memories.KINDS
-    }
+    counts = memories.count_by_kind(workspace, Filter(live=True, seen_from=thread))
     return {
         "project": workspace.project.name,
         "folder": workspace.project.root,
@@ -29,7 +27,7 @@ def of(workspace: Workspace) -> Json:
         "thread": thread.name,
         "thread_id": thread.id,
         "lines": briefs.brief(workspace, 0, None).three_lines,
-        "memories": counts,
+        "memories": {kind: counts[kind] for kind in kinds.NAMES},
         **_to_review(workspace, thread),
         "threads": len(threads.everything(journal)),
         "sessions": sessions.count(journal),

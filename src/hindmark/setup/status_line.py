@@ -9,12 +9,12 @@ from hindmark import clock, text
 from hindmark.anchors import marks
 from hindmark.branches import follow
 from hindmark.memory import memories, states, threads
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 from hindmark.store import project as projects
 
 _PATIENCE = 0.2
-_STALE = f"+{memories.LIVE} AND id IN (SELECT memory {marks.DOUBTED} AND state IN {marks.STALE})"
 
 
 def compose(session: str, launch_folder: str, folder: str) -> str:
@@ -34,9 +34,9 @@ def compose(session: str, launch_folder: str, folder: str) -> str:
 
 def _about(workspace: Workspace, session: str) -> list[str]:
     thread = threads.current(workspace)
-    root = text.storable(workspace.project.root)
+    doubted = marks.found_stale(workspace.journal, workspace.project.root)
     kept = memories.count_live(workspace, thread)
-    changed = memories.visible(workspace, thread, _STALE, root)
+    changed = memories.everywhere(workspace, Filter(live=True, ids=doubted, seen_from=thread))
     stale = sum(map(marks.can_go_stale, changed))
     suggested = memories.count_live(workspace, thread, suggested=True)
     aim = text.clip(text.one_line(_aim(workspace, thread, session)), 50)
@@ -57,8 +57,8 @@ def _aim(workspace: Workspace, thread: threads.Thread, session: str) -> str:
     if not (state or (session and thread.is_trunk)):
         state = next(iter(states.latest(journal, thread.id, 1, states.WORK)), None)
     own = {None, session, *(state["sessions"] if state else ())}
-    condition = f"thread = ? AND {memories.LIVE} AND kind = 'goal'"
-    for goal in memories.select(journal, condition, thread.id, limit=20):
+    goals = Filter(live=True, threads=[thread.id], kinds=["goal"])
+    for goal in memories.select(journal, goals, limit=20):
         if goal.session in own or not thread.is_trunk:
             return goal.text
     return (state["plan"] or state["topic"]) if state else ""

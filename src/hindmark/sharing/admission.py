@@ -6,6 +6,7 @@ from hindmark import jsontext
 from hindmark.branches import other_clones
 from hindmark.memory import arrivals, branches, memories, projection, purge_markers, steps, threads
 from hindmark.memory.arrivals import Arrival
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import incoming
 from hindmark.store import events, receipts
@@ -33,13 +34,13 @@ def honour_markers(workspace: Workspace) -> int:
         return 0
     narrowed = [purge_markers.narrowed(workspace, arrival.event) for arrival in arrived]
     with journal.transaction():
-        before = memories.count(journal, "1") + steps.count(journal)
+        before = memories.count(journal, Filter()) + steps.count(journal)
         for marker in narrowed:
             journal.add(marker, events.MEMORY)
             journal.run("DELETE FROM arrivals WHERE id = ?", marker["id"])
         projection.refresh(journal)
         _keep_threads(workspace)
-        return before - memories.count(journal, "1") - steps.count(journal)
+        return before - memories.count(journal, Filter()) - steps.count(journal)
 
 
 def _keep_threads(workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from hindmark import clock, text
 from hindmark.jsontext import Json, as_text
-from hindmark.memory import memories, relations, threads
+from hindmark.memory import kinds, relations, threads
 from hindmark.memory.arrivals import HELD, NEWER, READY
 from hindmark.redaction import redact
 from hindmark.sharing import event_schema, injection_check
@@ -32,7 +32,7 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
         raise Malformed
     kind = event["kind"]
     is_of_memory = kind.startswith("memory") and is_name(event["data"].get("kind"))
-    is_new_kind = is_of_memory and event["data"]["kind"] not in memories.KINDS
+    is_new_kind = is_of_memory and event["data"]["kind"] not in kinds.NAMES
     if not events.is_understood(event) or kind not in event_schema.SHARED or is_new_kind:
         return Vetted(event_schema.redacted(event), NEWER)
     if event_schema.is_far_ahead(event["clock"]) or (kind == "step") != (ref == events.TRACE):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from pathlib import Path
 from typing import Any, Self
 
@@ -184,8 +184,8 @@ class _Transaction:
                     database._lock.release()
 
 
-def marks(values: Sequence[object]) -> str:
-    """Placeholders for `IN (...)`."""
+def marks(values: Sized) -> str:
+    """Return the placeholders for `IN (...)`."""
     return ",".join("?" * len(values))
 
 

@@ -12,7 +12,8 @@ from hindmark.branches import follow
 from hindmark.clients import lines as json_lines
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_list, as_object, as_text
-from hindmark.memory import fold, memories, projection
+from hindmark.memory import fold, kinds, memories, projection
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import event_schema, vetting
 from hindmark.sharing.admission import USER
@@ -150,7 +151,7 @@ class _Import:
     def _has_twin(self, event: Event) -> bool:
         if event["kind"] == "memory" and event["data"].get("suggested"):
             fingerprint = fold.fingerprint(as_text(event["data"].get("text")))
-            return bool(memories.count(self.workspace.journal, "fingerprint = ?", fingerprint))
+            return bool(memories.count(self.workspace.journal, Filter(fingerprints=[fingerprint])))
         return event["kind"] == "step" and event["session"] in self.recorded_here
 
     def _would_erase(self, marker: Event) -> bool:
@@ -220,6 +221,6 @@ def _suspicion(event: Event) -> str | None:
 
 def _noun(event: Event) -> str:
     kind = as_text(event["data"].get("kind")) if event["kind"] == "memory" else ""
-    if kind in memories.KINDS and events.is_understood(event):
+    if kind in kinds.NAMES and events.is_understood(event):
         return kind
     return event["kind"] if event["kind"] in ("step", "thread") else "other event"

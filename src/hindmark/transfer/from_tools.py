@@ -16,6 +16,7 @@ from hindmark.git import repository as repositories
 from hindmark.git.process import GitError
 from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection, steps
+from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.sharing import vetting
@@ -166,7 +167,7 @@ class _Import:
         place = self.lines.name(line) if fields["scope"] == "branch" else None
         kind, fingerprint = fields["kind"], fold.fingerprint(fields["text"])
         twins = memories.select(
-            self.journal, "fingerprint = ? AND kind = ? AND NOT suggested", fingerprint, kind
+            self.journal, Filter(fingerprints=[fingerprint], kinds=[kind], suggested=False)
         )
         thread = self.lines.existing(line) if twins else None
         return self.tally.is_repeat((place, kind, fingerprint)) or any(
@@ -175,8 +176,7 @@ class _Import:
 
     def _keep_one_goal(self, thread: str) -> None:
         """The newest, but a goal that was set in Hindmark is never displaced."""
-        condition = f"thread = ? AND {memories.LIVE} AND kind = 'goal'"
-        goals = memories.select(self.journal, condition, thread)
+        goals = memories.select(self.journal, Filter(live=True, threads=[thread], kinds=["goal"]))
         kept = min(goals, key=lambda goal: goal.origin == ORIGIN)
         for goal in goals:
             if goal.origin == ORIGIN:

@@ -10,8 +10,8 @@ from hindmark.actions import threads as thread_actions
 from hindmark.anchors import check
 from hindmark.anchors import marks as stale_marks
 from hindmark.briefing import trace
-from hindmark.memory import memories, steps, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory import kinds, memories, steps, threads
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -23,10 +23,8 @@ def document(
     workspace: Workspace, everything: bool, with_trace: bool, with_user: bool
 ) -> Iterator[str]:
     """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
-    condition = "1" if everything else memories.LIVE
-    if not with_user:
-        condition += " AND scope != 'user'"
-    found, anchored = check.checked(workspace, memories.everywhere(workspace, condition)[::-1])
+    wanted = Filter(live=not everything, scopes=None if with_user else ["branch", "project"])
+    found, anchored = check.checked(workspace, memories.everywhere(workspace, wanted)[::-1])
     stale, current = stale_marks.reasons(workspace, found, anchored), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
     yield f"\nExported on {clock.day_of(clock.now())}: {text.count(len(found), 'memory', 'memories')}."
@@ -60,9 +58,10 @@ def _heading(thread: Thread, current: Thread) -> str:
 
 
 def _memories(found: list[Memory], stale: dict[str, str]) -> Iterator[str]:
-    for kind in dict.fromkeys([*memories.KINDS, *(memory.kind for memory in found)]):
+    for kind in dict.fromkeys([*kinds.NAMES, *(memory.kind for memory in found)]):
         if own := [memory for memory in found if memory.kind == kind]:
-            yield f"\n### {_plain(kind.capitalize())}s\n"
+            plural = kinds.BY_NAME[kind].plural if kind in kinds.NAMES else f"{kind}s"
+            yield f"\n### {_plain(plural.capitalize())}\n"
             for memory in own:
                 yield from _memory(memory, stale.get(memory.id))
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hindmark import jsontext, text
+from hindmark import text
 from hindmark.anchors import attach, check
 from hindmark.capture import turns
 from hindmark.code.checkout import Checkout
 from hindmark.dead_ends import cues
 from hindmark.jsontext import Json
-from hindmark.memory import memories, steps, turn_ends
+from hindmark.memory import steps, turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
@@ -20,18 +20,13 @@ from hindmark.store.journal import Journal
 # Raise it with any change to the thesaurus, or to how a rejection is read.
 _PREPARATION = "1"
 _TURN_FILES = 4
-_WITHOUT_ANCHORS = (
-    "id IN unsought AND +status = 'live' AND scope != 'user'"
-    " AND json_extract(details, '$.anchors') IS NULL AND NOT"
-    " EXISTS (SELECT 1 FROM found_anchors AS f WHERE memory = id AND f.fingerprint = memories.fingerprint)"
-)
 
 
 def catch_up(workspace: Workspace) -> None:
     journal = workspace.journal
     worktrees = _worktrees(workspace)
     if workspace.settings["code.anchors"]:
-        attach.settle(workspace, memories.select(journal, "id IN (SELECT memory FROM unsettled)"))
+        attach.settle(workspace, attach.unsettled(journal))
         _find_anchors(workspace, worktrees)
         for worktree in worktrees.values():
             check.catch_up(journal, worktree)
@@ -44,7 +39,7 @@ def catch_up(workspace: Workspace) -> None:
 def _prepare_again_if_outdated(journal: Journal) -> None:
     if journal.get(meta.DEAD_ENDS_PREPARED) != _PREPARATION:
         with journal.transaction():
-            journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")
+            cues.mark_dead_ends_outdated(journal)
             journal.put(meta.DEAD_ENDS_PREPARED, _PREPARATION)
 
 
@@ -53,7 +48,7 @@ def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
     journal, found = workspace.journal, {}
     with journal.transaction():
         roots = {
-            *journal.column("SELECT DISTINCT root FROM checks"),
+            *check.worktrees(journal),
             journal.get(meta.CHECK_WANTED),
         }
         journal.remove(meta.CHECK_WANTED)
@@ -68,10 +63,7 @@ def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
 
 def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) -> None:
     journal = workspace.journal
-    with journal.transaction():
-        still = f"SELECT id FROM memories WHERE {_WITHOUT_ANCHORS}"
-        journal.run(f"DELETE FROM unsought WHERE memory NOT IN ({still})")
-    waiting = memories.select(journal, _WITHOUT_ANCHORS)
+    waiting = attach.unsought(journal)
     if not waiting:
         return
     checkouts = {name: Checkout(project.root) for name, project in worktrees.items()}
@@ -85,13 +77,8 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
         mentioned = attach.mentioned(checkout.root, attach.words_of(memory), checkout)
         found = attach.joined(attach.joined(named, mentioned), _files_of(checkout.root, own))
         with journal.transaction():
-            journal.run(
-                "INSERT OR REPLACE INTO found_anchors (memory, fingerprint, anchors)"
-                " SELECT id, fingerprint, ? FROM memories WHERE id = ?",
-                jsontext.dumps(found),
-                memory.id,
-            )
-            journal.run("INSERT OR IGNORE INTO uncued VALUES (?)", memory.id)
+            attach.save_found(journal, memory.id, found)
+            cues.mark_outdated(journal, memory.id)
 
 
 def _turn_of(workspace: Workspace, memory: Memory) -> list[steps.Step] | None:

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from hindmark import clock, ids, paths, text
 from hindmark.language import terms
-from hindmark.memory import memories
+from hindmark.memory import kinds, memories
 from hindmark.search import queries
 
 Marker = Callable[[str], Markup]
@@ -137,7 +137,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"KINDS": memories.KINDS, "SCOPES": memories.SCOPES, "unlike": unlike}
+_templates.globals |= {"KINDS": kinds.BY_NAME, "SCOPES": memories.SCOPES, "unlike": unlike}
 _templates.filters |= {
     "clip": text.clip,
     "count": text.count,

@@ -11,7 +11,7 @@ from hindmark import text
 from hindmark.actions import items, memory_filter, memory_history, remember, revise
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
-from hindmark.memory import threads
+from hindmark.memory import kinds, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
@@ -62,7 +62,7 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
 
 
 def blank_form(visit: Visit, workspace: Workspace) -> Response:
-    return _form(visit, workspace, None, {"kind": visit.query.get("kind") or "note"})
+    return _form(visit, workspace, None, {"kind": visit.query.get("kind") or kinds.DEFAULT})
 
 
 def filled_form(visit: Visit, workspace: Workspace) -> Response:
