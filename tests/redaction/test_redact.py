@@ -1,5 +1,6 @@
 """Every secret here is invented, and built from parts so that no scanner mistakes it for real."""
 
+import re
 import subprocess
 import sys
 
@@ -65,12 +66,27 @@ SHAPES = {
     "putty": ("Private-Lines: 1\n{}", KEY_LINE, "Private-Lines: is a header"),
     "dsn": ("app:{}@tcp(db:3306)/shop", "letmein", "%s:%s@tcp(%s)/shop"),
     "netrc": ("machine example.com login bob password {}", "letmein", "the login password field"),
-    "named-value": (
-        "- name: DB_PASSWORD\n  value: {}",
-        "letmein",
-        "- name: DB_PASSWORD\n  valueFrom: vault",
+    "sql-password": ("CREATE USER bob IDENTIFIED BY '{}';", "letmein", "identified by name"),
+    "1password": ("{}", "A3-" + "Q7LM2X-V9TB4R-C8ND1-HS6WF-3JK5P-Y0GA7", "A3-FORMAT-PAPER"),
+    "azure": ("{}", "abc8" + "Q~" + BODY[:34], "faq~draft"),
+    "terraform": ("{}", BODY[:14] + ".atlasv1." + BODY * 2, "app.atlasv1.client"),
+    "mailchimp": ("{}", HEX + "-us14", "bucket-us1"),
+    "new-prefix": ("{}", "acme_" + BODY, "toolu_01" + BODY),
+    "unprefixed": ("{}", "SK" + HEX, "AC" + HEX),
+    "encoded-key": (
+        "{}",
+        "LS0tLS1CRUdJTi" + "BSU0Eg" + KEY_LINE,
+        "LS0tLS1CRUdJTiBDRVJU" + BODY * 2,
     ),
-    "sql-password": ("CREATE USER bob WITH PASSWORD '{}';", "letmein", "WITH PASSWORD '$1';"),
+    "piped": ("echo {} | docker login --password-stdin", "letmein", "echo $PAT | sudo -S ls"),
+    "here-string": ("sudo -S ls <<< '{}'", "let me in", 'sudo -S ls <<< "$PASS"'),
+    "secure-string": ("ConvertTo-SecureString '{}'", "letmein", 'ConvertTo-SecureString "$plain"'),
+    "user-and-password": ("get(url, auth=('bob', '{}'))", "letmein", 'auth(response, "error")'),
+    "signing-call": ("jwt.sign(claims, '{}')", "letmein", "jwt.sign(claims, key)"),
+    "login": ("wandb login {}", HEX, "login --relogin-interactively"),
+    "user-slash-password": ("Log in as bob / {}.", PASSWORD, "login page / signup page"),
+    "name-after": ("Use {} as the password", PASSWORD, "Use argon2id as the password hash"),
+    "pgpass": ("db:5432:shop:bob:{}", "letmein", "db:5432:shop"),
 }
 
 LEAKS = [
@@ -193,7 +209,7 @@ def test_every_shape_has_examples():
 @pytest.mark.parametrize("name", SHAPES)
 def test_a_shape_is_redacted_and_its_near_miss_is_not(name):
     context, secret, miss = SHAPES[name]
-    assert secret_shapes.SHAPES[name][0].search(context.format(secret))
+    assert re.search(secret_shapes.SHAPES[name].pattern, context.format(secret))
     assert redact(context.format(secret)) == context.format(MARK)
     assert redact(miss) == miss
 
@@ -258,13 +274,16 @@ def test_no_cut_exposes_part_of_a_secret(cut, secret):
                 assert BODY[:5] not in kept and BODY[-5:] not in kept
 
 
+@pytest.mark.slow
 def test_a_megabyte_built_to_make_patterns_backtrack_is_finished():
     # The limit is no measure of speed: a pattern that backtracks runs far beyond it.
     script = """
 from hindmark.redaction.redact import redact
 pieces = ["sk-", "eyJ-", "://a:", "token=", "password ", "_KEY", "curl -u", "mysql ", "bearer ",
           "<private>", "-----END PRIVATE KEY-----", "cookie:", "SG.a", "key: \\\\", "gsk_", "glpat-.",
-          "pwd='", "authorization=", "a:a@", "name: token", "https://a", "token=a(", "machine a "]
+          "pwd='", "authorization=", "a:a@", "name: token", "https://a", "token=a(", "machine a ",
+          "key=abAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA! ", "password:\\n", "echo a | ", "curl '",
+          "a,password\\n", "(password) values ('", "-----BEGIN PRIVATE KEY-----", "ab_", "|password"]
 for piece in pieces:
     redact(piece * (100_000 // len(piece)) + " @")
 redact("".join(piece * (45_000 // len(piece)) for piece in pieces if "<" not in piece))

@@ -30,7 +30,7 @@ _TAIL_LIMIT = 400
 _DETAIL_LIMIT = 500
 _MAX_ITEMS = 100
 
-_SPOKEN = {
+SPOKEN = {
     "prompt": ("PROMPT", ""),
     "answer": ("ANSWER", ""),
     "subagent_answer": ("NOTE", "subagent"),
@@ -52,8 +52,8 @@ def of(activity: Activity, project: Project) -> Draft | None:
     if activity.tool and activity.kind == "tool":
         data = _tool(activity.tool, project, activity.folder or project.root)
         keys = [f"tool:{activity.tool.id or ids.random_id()}"]
-    elif activity.kind in _SPOKEN:
-        step, action = _SPOKEN[activity.kind]
+    elif activity.kind in SPOKEN:
+        step, action = SPOKEN[activity.kind]
         words = prose(activity.text)
         data = {"step": step, "action": action, "text": words} if words else None
         keys = _keys(activity, words)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hindmark import text
+from hindmark.capture import reworded
 from hindmark.capture.drafts import Draft
 from hindmark.memory import branches, projection, steps, threads
 from hindmark.memory.workspace import Workspace
@@ -18,7 +19,7 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
     timeless: dict[tuple[str | None, str], threads.Thread | None] = {}  # by branch and worktree
     with journal.transaction():
         has_sides = not is_live and journal.value("SELECT 1 FROM threads WHERE type = 'side'")
-        for draft in drafts:
+        for draft in drafts if is_live else reworded.without_stored(journal, drafts):
             step_ids = [steps.id_for(journal, key) for key in draft["keys"]]
             if any(map(journal.has, step_ids)):
                 continue

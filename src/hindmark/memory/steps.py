@@ -104,6 +104,12 @@ def of_session(journal: Journal, session: str) -> list[Step]:
     return _select(journal, "session = ? ORDER BY clock, id", session)
 
 
+def spoken_in(journal: Journal, session: str, holding: str) -> list[Step]:
+    """Return a session's prompts, answers and notes whose stored form holds the given words."""
+    is_spoken = "json_extract(line, '$.data.step') IN ('PROMPT', 'ANSWER', 'NOTE')"
+    return _select(journal, f"session = ? AND instr(line, ?) AND {is_spoken}", session, holding)
+
+
 def made_here(journal: Journal, session: str) -> list[Step]:
     """No state or suggestion is inferred from another clone's steps."""
     return [step for step in of_session(journal, session) if "pulled" not in step.data]

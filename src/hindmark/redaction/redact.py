@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from hindmark import text as texts
-from hindmark.redaction import secret_shapes, secret_values
+from hindmark.redaction import blocks, columns, secret_shapes, secret_values
+from hindmark.redaction.blocks import Span
 
 MARK = "[redacted]"
 
@@ -15,34 +16,39 @@ _MARGIN = 8_000
 # Redaction can shorten a text enough to bring the cut, and half a secret, back into view.
 _EXPOSED = 1_000
 _SHORTEST_TOKEN = 12
+_MAX_PASSES = 4
 
-_PRIVATE_TAG = re.compile(r"(?i)<(/?)private\s*>")
-_KEY_EDGE = re.compile(r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
-_KEY_CHARACTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n\\"
-_ESCAPE_SEQUENCE = re.compile(r"\x1b\[[0-9;?]{0,30}[A-Za-z]")
+_ESCAPE_SEQUENCE = r"\x1b\[[0-9;?]{0,30}[A-Za-z]"
 
 
 def redact(text: str) -> str:
+    """Return the text with `MARK` for each secret. Redacting that again changes nothing."""
     if len(text) < _SHORTEST_TOKEN and text.isalnum():  # as most fields of a step are
         return text
-    text = without_colour(texts.storable(text))
-    lowered = text.lower()
-    if "private" in lowered:
-        text = _without_blocks(text)
-    for pattern, triggers in secret_shapes.SHAPES.values():
-        for trigger in triggers:
-            if trigger in lowered:
-                text = pattern.sub(_mask, text)
-                break
-    if (" " in text or "=" in text or ":" in text or ">" in text) and any(
-        trigger in lowered for trigger in secret_values.TRIGGERS
-    ):
-        text = _replace(text, secret_values.spans(text))
+    text = _without_blocks(without_colour(texts.storable(text)))
+    # Removing one secret can bring another within reach of its name.
+    for _ in range(_MAX_PASSES):
+        spans = [*secret_shapes.spans(text), *secret_values.spans(text), *columns.spans(text)]
+        if not spans:
+            break
+        text = _replace(text, spans)
     return text
 
 
+def describe_cut(text: str) -> str:
+    """Return a clause on what an unclosed private tag hides, or nothing if there is no such tag."""
+    tag, closing, rest = blocks.unclosed_part(text).partition(">")
+    if not tag:
+        return ""
+    hidden = texts.count(len(rest.strip()), "character")
+    return (
+        f"`{texts.one_line(tag)}{closing}` and the {hidden} after it were not stored, because a"
+        " private tag that is never closed hides the rest; close it, or write it without `<` and `>`"
+    )
+
+
 def head(text: str, limit: int) -> str:
-    """The redacted start of a text of any size."""
+    """Return the redacted start of a text of any size."""
     seen = redact(text[: limit + _MARGIN])
     if len(text) > limit + _MARGIN:
         seen = seen[:-_EXPOSED] + "…"
@@ -50,7 +56,7 @@ def head(text: str, limit: int) -> str:
 
 
 def tail(text: str, limit: int) -> str:
-    """The redacted end of a text of any size."""
+    """Return the redacted end of a text of any size."""
     text = _without_blocks(text)
     seen = redact(text[-limit - _MARGIN :]).strip()
     if len(text) > limit + _MARGIN:
@@ -59,73 +65,29 @@ def tail(text: str, limit: int) -> str:
 
 
 def ends(text: str, limit: int) -> str:
-    """The redacted text, less its middle if it is too long."""
+    """Return the redacted text, less its middle if it is too long."""
     if len(text) <= limit:
         return redact(text)
     return head(text, limit * 2 // 3) + "\n" + tail(text, limit // 3 - 1)
 
 
 def without_colour(text: str) -> str:
-    return _ESCAPE_SEQUENCE.sub("", text) if "\x1b" in text else text
+    """Return the text without a terminal's escape sequences."""
+    return re.sub(_ESCAPE_SEQUENCE, "", text) if "\x1b" in text else text
 
 
 def _without_blocks(text: str) -> str:
-    """Private tags and key blocks can be of any length, so no margin would do for them."""
+    """Return the text without private parts and keys, which are too long for any margin."""
     if "<private" in text.lower():
-        text = _replace(text, _private_spans(text))
-    return _replace(text, _key_spans(text)) if "PRIVATE KEY" in text else text
+        text = _replace(text, blocks.private_spans(text))
+    return _replace(text, blocks.key_spans(text)) if "PRIVATE KEY" in text else text
 
 
-def _mask(match: re.Match[str]) -> str:
-    if not match.lastindex:
-        return MARK
-    start, end = (edge - match.start() for edge in match.span(1))
-    return match[0][:start] + MARK + match[0][end:]
-
-
-def _replace(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def _replace(text: str, spans: Iterable[Span]) -> str:
+    """Return the text with a mark for each span, and one for spans that overlap."""
     kept, position = [], 0
-    for start, end in spans:
-        kept += [text[position:start], MARK]
-        position = end
+    for start, end in sorted(spans):
+        if start >= position:
+            kept += [text[position:start], MARK]
+        position = max(position, end)
     return "".join(kept) + text[position:]
-
-
-def _private_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Tags nest, and one that is never closed hides the rest."""
-    depth = start = 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not tag[1]:
-            start = start if depth else tag.start()
-            depth += 1
-        elif depth:
-            depth -= 1
-            if not depth:
-                yield start, tag.end()
-    if depth:
-        yield start, len(text)
-
-
-def _key_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Output is often cut, so either end of a key block may be missing."""
-    start, floor = None, 0
-    for edge in _KEY_EDGE.finditer(text):
-        if edge[1] == "BEGIN":
-            start = edge.start() if start is None else start
-            continue
-        if start is None:
-            start = floor + _key_body_start(text[floor : edge.start()])
-        yield start, edge.end()
-        start, floor = None, edge.end()
-    if start is not None:
-        yield start, len(text)
-
-
-def _key_body_start(text: str) -> int:
-    """Where the lines of a key that end the text begin. In YAML they are indented."""
-    start = len(text)
-    for line in reversed(text.split("\n")):
-        if line.lstrip(" \t").rstrip(_KEY_CHARACTERS):
-            return start - len(line) + len(line.rstrip(_KEY_CHARACTERS))
-        start -= len(line) + 1
-    return 0
