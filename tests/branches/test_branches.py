@@ -260,7 +260,7 @@ def test_commits_on_the_trunk_store_no_relation(repo):
         work(repo, name)
         states(repo)
     with repo.workspace() as workspace:
-        assert relations.select(workspace.journal, "1") == []
+        assert relations.select(workspace.journal) == []
 
 
 @pytest.mark.parametrize("meanwhile", ["added to", "rebased", "replaced"])

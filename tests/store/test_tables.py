@@ -25,6 +25,17 @@ DECLARED = {
     "index": tables.INDEX,
     "code cache": tables.CODE_CACHE,
 }
+# Besides its owner, `store` may name any table, and these packages read one in their own queries.
+JOINED = {
+    ("events", "memory"),
+    ("remote_events", "memory"),
+    ("events", "sharing"),
+    ("arrivals", "sharing"),
+    ("memories", "anchors"),
+    ("checks", "dead_ends"),
+    ("projects", "search"),
+    *((name, "hints") for name in ("meta", "uncued", "dead_ends", "told")),
+}
 SECRET = "Quince77Marmalade"
 
 
@@ -59,6 +70,17 @@ def test_the_declarations_match_the_schema(name, repo, tmp_path):
             assert columns >= {"id", "kind", "subject", "session", "line"}
         if table.erased is tables.WITH_SOURCE:
             assert table.derived is tables.FROM_EVENTS or table.memory
+
+
+def test_a_tables_sql_is_in_its_owners_package():
+    owners = {(table.name, table.owner) for declared in DECLARED.values() for table in declared}
+    names = "|".join({name for name, _ in owners})
+    found = {
+        (name, path.relative_to(SOURCE).parts[0])
+        for path in SOURCE.rglob("*.py")
+        for name in re.findall(rf"\b(?:FROM|INTO|UPDATE|JOIN) ({names})\b", path.read_text())
+    }
+    assert {pair for pair in found - owners if pair[1] != "store"} <= JOINED
 
 
 def test_every_key_is_used_and_none_starts_another():

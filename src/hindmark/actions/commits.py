@@ -120,19 +120,18 @@ def _thread_of(workspace: Workspace, found: Provenance) -> Thread:
 def _moment(workspace: Workspace, found: Provenance, thread: Thread) -> int:
     """A commit's own time is whole seconds, and may be any. Events say where HEAD stood."""
     journal, moment = workspace.journal, (found.second + 1) * clock.SECOND
-    at_head = "FROM events WHERE thread = ? AND json_extract(line, '$.commit') = ?"
     # It is after all that happened while HEAD was at its parent,
     for written in found.originals:
         if written.id == found.id and written.heads:
-            query = f"SELECT max(clock) {at_head} AND clock < ?"
-            last_before = journal.value(query, thread.id, written.heads[0], written.noticed)
+            last_before = commits.last_event_at(
+                journal, thread.id, written.heads[0], written.noticed
+            )
             moment = max(moment, last_before or 0)
     # but before anything was said on top of it, and no later than it was noticed.
-    said = "(kind = 'memory' OR json_extract(line, '$.data.step') = 'PROMPT')"
-    if first_after := journal.value(f"SELECT min(clock) {at_head} AND {said}", thread.id, found.id):
+    if first_after := commits.first_words_at(journal, thread.id, found.id):
         moment = min(moment, first_after - 1)
-    records = commits.select(journal, "id = ?", found.id)
-    landings = relations.select(journal, "kind = 'landing' AND commit_id = ?", found.id)
+    records = filter(None, [commits.get(journal, found.id)])
+    landings = relations.select(journal, kind="landing", commit_id=found.id)
     return min([moment, *(r.clock for r in records), *(r.clock for r in landings)])
 
 
@@ -142,19 +141,18 @@ def _copy(
     journal, repository = workspace.journal, workspace.project.repository
     assert repository
     copied = [
-        event
-        for place in workspace.with_user()
-        for event in place.journal.select(
-            "subject IS NOT NULL AND (clock <= ? OR kind = 'thread')", moment
-        )
+        event for place in workspace.with_user() for event in place.journal.subjects_until(moment)
     ]
     # What its history holds counts, however late that was noticed.
     held = {None, *ancestry.between(repository, [found.id], [], limit=_RECENT_COMMITS)}
-    for relation in relations.select(journal, "clock > ? AND kind != 'link'", moment):
-        if relation.commit in held and (relation.commit or relation.at == 0):
-            copied += journal.select("subject = ? AND kind != 'retract'", relation.id)
+    for relation in relations.select(journal):
+        is_late = relation.clock > moment and relation.kind != "link"
+        if is_late and relation.commit in held and (relation.commit or relation.at == 0):
+            copied += [event for event in journal.about(relation.id) if event["kind"] != "retract"]
     for session in steps.sessions_before(journal, thread.id, moment, _SESSIONS_THEN):
-        copied += journal.select("session = ? AND kind = 'step' AND clock <= ?", session, moment)
+        copied += [
+            s.event for s in steps.of_session(journal, session) if s.event["clock"] <= moment
+        ]
     with past.journal.transaction():
         for event in copied:
             past.journal.add(event, events.TRACE)

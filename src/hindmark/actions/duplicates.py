@@ -40,8 +40,11 @@ def _changed_since(places: list[Workspace], cursors: dict[str, int]) -> set[str]
     journals = {place.journal.identity: place.journal for place in places}
     if journals.keys() != cursors.keys():
         return None
-    query = "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%'"
-    return {found for name, seq in cursors.items() for found in journals[name].column(query, seq)}
+    return {
+        found
+        for name, seq in cursors.items()
+        for found in memories.changed_since(journals[name], seq)
+    }
 
 
 def _with(workspace: Workspace, memory_id: str) -> list[list[str]]:

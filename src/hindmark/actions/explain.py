@@ -27,11 +27,11 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
             )
         if len(found) > 1 and prefix not in found:
             raise remember.ambiguous(prefix, found)
-        session = min(found, key=len)
+        session: str | None = min(found, key=len)
     elif sessions.get(journal, workspace.session):
         session = workspace.session or ""
     else:
-        session = journal.value("SELECT id FROM sessions WHERE time ORDER BY time DESC LIMIT 1")
+        session = last.id if (last := sessions.latest(journal)) else None
     items = [
         {
             "time": clock.stamp(row["time"]),
@@ -39,7 +39,7 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
             "size": text.units(row["text"]),
             "text": row["text"],
         }
-        for row in told.history(journal, session)
+        for row in told.history(journal, session or "")
     ]
     size = sum(item["size"] for item in items)
     return {"session": session, "size": size, "items": items, "omitted": 0}
@@ -52,7 +52,7 @@ def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json
     def look_up(index: indexes.Index) -> Json:
         indexing.refresh_skills(index, found)
         shelved = skills.Shelved(index, found)
-        documents = index.documents(f"id IN ({indexes.listed(shelved.current)})")
+        documents = index.numbered(shelved.current)
         every = [skills.Skill(document, found) for document in documents]
         listed = sorted((skill for skill in every if not skill.problem), key=lambda s: s.name)
         if prompt is not None:

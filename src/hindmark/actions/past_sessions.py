@@ -26,11 +26,8 @@ def _latest(
 ) -> items.Listing:
     with Archive() as archive:
         indexing.refresh(workspace, archive, index)
-    condition = "shelf = ? AND instr(threads, ?)"
     shelf = index.shelf(indexes.SESSIONS, workspace.project.id)
-    values = shelf, thread and threads.find(workspace, thread).id
-    total = index.value(f"SELECT count(*) FROM documents WHERE {condition}", *values)
-    page = index.documents(f"{condition} ORDER BY end DESC LIMIT ? OFFSET ?", *values, limit, skip)
+    page, total = index.latest(shelf, thread and threads.find(workspace, thread).id, skip, limit)
     return items.Listing([items.document_item(workspace, one) for one in page], total - len(page))
 
 

@@ -60,7 +60,7 @@ def listing(workspace: Workspace, client: str | None = None) -> list[Json]:
     here, anywhere = _resumable(clients, workspace.project.root), _resumable(clients, None)
     items = [
         found | {"current": thread.id == current.id}
-        for thread in threads.everything(workspace.journal)
+        for thread in threads.select(workspace.journal)
         if (found := _latest(workspace, thread, here if thread.id == current.id else anywhere))
     ]
     return sorted(items, key=lambda item: (item["current"], item["time"]), reverse=True)

@@ -13,7 +13,7 @@ from hindmark.memory import changes, memories
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events
+from hindmark.store import events, ledger
 
 Result = TypeVar("Result")
 
@@ -76,13 +76,14 @@ def undoably(
     before: dict[str, Json] = {}
     for place in workspace.with_user():
         mark = marks.get(place.project.store, 0)
-        added = place.journal.select(
-            "seq > ? AND kind LIKE 'memory%' AND ref != ? AND +session IS ? ORDER BY seq",
-            *(mark, events.BANK, workspace.session),
-        )
+        added = [
+            e
+            for e in place.journal.since(mark, ledger.REFS)
+            if e["kind"].startswith("memory") and e["session"] == workspace.session
+        ]
         own = {event["id"] for event in added if event["origin"] == workspace.origin}
         # Writing the lessons file has it read back, and that is no part of how things were.
-        echoes = set(place.journal.column("SELECT id FROM events WHERE seq > ?", mark)) - own
+        echoes = {event["id"] for event in place.journal.since(mark)} - own
         for subject in dict.fromkeys(e["subject"] or "" for e in added if e["id"] in own):
             history = [e for e in place.journal.about(subject) if e["id"] not in echoes]
             if fields := _inverse(history, own):

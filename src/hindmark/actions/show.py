@@ -55,8 +55,8 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
     def look_up(index: indexes.Index) -> Json | None:
         memory_files.refresh(index, workspace)
         bank_index.refresh(index, workspace)
-        found, starting = [], "name >= ? AND name < ? AND kind != 'skill'"
-        for document in index.documents(starting, prefix, prefix + "~"):
+        found = []
+        for document in index.starting_with(prefix):
             other = visibility.neighbour(index, document.project) if may_cross else None
             if other or document.project == here:
                 found.append((document, other))

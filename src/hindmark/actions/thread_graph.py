@@ -12,7 +12,6 @@ from hindmark.memory import commits, memories, relations, steps, threads
 from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database
 from hindmark.store.journal import Journal
 
 
@@ -33,7 +32,7 @@ def rows(
 
 def _threads(workspace: Workspace, name: str | None) -> dict[str, Thread]:
     """All that are not hidden, or one with those that it came from and those that came from it."""
-    every = {thread.id: thread for thread in threads.everything(workspace.journal)}
+    every = {thread.id: thread for thread in threads.select(workspace.journal)}
     if name is None:
         return {
             key: t
@@ -60,8 +59,8 @@ def _row(id: str, kind: str, said: str, thread: str | None, order: int, moment: 
 def _forks(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
     for thread in shown.values():
         if parent := shown.get(thread.parent or ""):
-            start = journal.value("SELECT min(clock) FROM events WHERE thread = ?", thread.id)
-            if records := commits.select(journal, "thread = ?", thread.id):
+            start = threads.first_clock(journal, thread)
+            if records := commits.of_thread(journal, thread.id):
                 start = min(start, _order(records[-1]))
             row = _row(thread.id, "fork", f"from {parent.name}", thread.id, start - 1, start)
             yield row | {"other_id": parent.id}
@@ -69,7 +68,7 @@ def _forks(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
 
 def _landings(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
     # A landing is stored again when its branch's deletion adds to it. The first is shown.
-    landings = reversed(relations.select(journal, "kind = 'landing' AND retracted IS NULL"))
+    landings = reversed(relations.select(journal, kind="landing", retracted=None))
     for landing in {(r.source, r.target, r.commit or r.id): r for r in landings}.values():
         if landing.source in shown and landing.target in shown:
             said = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
@@ -81,7 +80,6 @@ def _happenings(
     workspace: Workspace, shown: dict[str, Thread], limit: int, with_prompts: bool
 ) -> list[Json]:
     journal, found = workspace.journal, []
-    among = f"thread IN ({database.marks([*shown])})"
     wanted = Filter(live=True, kinds=["milestone", "decision", "rejection"], threads=shown)
     for memory in memories.select(journal, wanted, limit=limit + 1):
         if memory.kind != "milestone" or memory.is_done:
@@ -89,7 +87,7 @@ def _happenings(
             found.append(
                 _row(memory.id, memory.kind, said, memory.thread, memory.clock, memory.time)
             )
-    records = commits.select(journal, among, *shown, limit=limit + 1)
+    records = commits.of_threads(journal, shown, limit=limit + 1)
     rewritten = {old for record in records for old in record.replaces}
     for record in records:
         if record.id not in rewritten:

@@ -57,7 +57,7 @@ def describe(listed: Json) -> str:
 
 def listing(workspace: Workspace, everything: bool = False) -> Listing:
     current = threads.current(workspace)
-    items = [item(thread, current) for thread in threads.everything(workspace.journal)]
+    items = [item(thread, current) for thread in threads.select(workspace.journal)]
     shown = [one for one in items if everything or one["current"] or not one["hidden"]]
     shown = [one for one in shown if everything or not _has_own_twin(workspace, one["thread_id"])]
     shown.sort(key=lambda one: (one["current"], one["state"] == "open", one["time"]), reverse=True)
@@ -80,8 +80,8 @@ def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
         )
     with journal.transaction():
         parent = threads.current(workspace)
-        is_branch = branches.select(journal, "name = ? AND is_live", name)
-        if is_branch or threads.select(journal, "name = ? AND state = 'open'", name):
+        is_branch = branches.select(journal, name=name, is_live=True)
+        if is_branch or threads.select(journal, name=name, state="open"):
             raise HindmarkError(
                 f"there is already a thread {name!r}", "switch to it, or choose another name"
             )
@@ -203,8 +203,7 @@ def reject(workspace: Workspace, name: str | None, why: str) -> Outcome:
 
 
 def _retract_landings(workspace: Workspace, thread: Thread, why: str) -> None:
-    standing = "source = ? AND ends AND retracted IS NULL"
-    for landing in relations.select(workspace.journal, standing, thread.id):
+    for landing in relations.select(workspace.journal, source=thread.id, ends=True, retracted=None):
         outcomes.retract(workspace, landing, why)
 
 
@@ -262,9 +261,10 @@ def collect(workspace: Workspace, is_dry: bool) -> list[Thread]:
     journal, run = workspace.journal, clock.now()
     idle = [
         thread
-        for thread in threads.select(journal, "state = 'gone' OR type = 'detached' ORDER BY clock")
-        if not thread.details.get("hidden")
-        and not branches.select(journal, "thread = ? AND is_live", thread.id)
+        for thread in threads.select(journal)
+        if (thread.state == "gone" or thread.type == "detached")
+        and not thread.details.get("hidden")
+        and not branches.select(journal, thread=thread.id, is_live=True)
         and (thread.state == "gone" or run - threads.last_active(journal, thread) > _DETACHED_IDLE)
     ]
     if not is_dry:
@@ -277,7 +277,7 @@ def collect(workspace: Workspace, is_dry: bool) -> list[Thread]:
 
 def uncollect(workspace: Workspace, is_dry: bool) -> list[Thread]:
     """Show again what the last `collect` hid."""
-    hidden = [(t.details.get("hidden"), t) for t in threads.everything(workspace.journal)]
+    hidden = [(t.details.get("hidden"), t) for t in threads.select(workspace.journal)]
     last = max((run for run, _ in hidden if type(run) is int), default=None)
     found = [thread for run, thread in hidden if last and run == last]
     if is_dry:

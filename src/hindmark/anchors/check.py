@@ -11,7 +11,7 @@ from hindmark.anchors import attach, marks
 from hindmark.anchors.marks import Anchored
 from hindmark.code import signatures, staleness
 from hindmark.jsontext import Json, as_text
-from hindmark.memory.memories import Filter, Memory, select
+from hindmark.memory.memories import Filter, Memory, changed_since, select
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 from hindmark.store.journal import Journal
@@ -87,11 +87,8 @@ def catch_up(journal: Journal, project: Project) -> None:
     root = text.storable(project.root)
     newest = [journal.last_seq(), journal.value("SELECT max(seq) FROM found_anchors") or 0]
     done = jsontext.loads(journal.get(meta.CHECKED_IN + root) or "[0, 0]")
-    due = journal.column(
-        "SELECT subject FROM events WHERE seq > ? AND kind IN ('memory', 'memory.change')"
-        " UNION ALL SELECT memory FROM found_anchors WHERE seq > ?",
-        *done,
-    )
+    due = changed_since(journal, done[0])
+    due += journal.column("SELECT memory FROM found_anchors WHERE seq > ?", done[1])
     lost = f"SELECT memory {marks.DOUBTED} AND state IN ('gone', 'unknown') AND head IS NOT ?"
     due += journal.column(lost, root, project.head().commit)
     seen = "FROM checks WHERE root = ?"

@@ -19,7 +19,7 @@ from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection
 from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, faults, meta
+from hindmark.store import events, faults, ledger, meta
 from hindmark.store.journal import Journal
 
 MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
@@ -48,7 +48,7 @@ def refresh(workspace: Workspace) -> list[str]:
 def _has_new_memories(workspace: Workspace) -> bool:
     journal, name = workspace.journal, bank_summary.key(meta.BANK_READ_UP_TO, workspace)
     done, newest = journal.get(name) or 0, journal.last_seq()
-    if journal.value("SELECT 1 FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT 1", done):
+    if memories.changed_since(journal, done, limit=1):
         return True
     if newest > done + 1_000:  # so that the same steps are not looked through again and again
         journal.put(name, newest)
@@ -133,11 +133,7 @@ def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
 
 def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
     """A memory as its own events have it, or None if it has none."""
-    own = journal.select(
-        "subject = ? AND ref != ? AND kind LIKE 'memory%' ORDER BY clock, id",
-        memory_id,
-        events.BANK,
-    )
+    own = [e for e in journal.about(memory_id, ledger.REFS) if e["kind"].startswith("memory")]
     fields: Json = {}
     for event in own:
         fields |= event["data"]
@@ -182,15 +178,14 @@ def _reconcile(workspace: Workspace) -> None:
                     wanted[memory_id] = "memory.change", said | {"file": path}, 0
                 else:
                     wanted.setdefault(memory_id, ("memory.change", {"file": path}, 0))
-    present = {e["subject"] or "": e for e in journal.select("ref = ? AND NOT sealed", events.BANK)}
+    present = {e["subject"] or "": e for e in journal.mirrored()}
     for memory_id in present.keys() - wanted.keys():
         wanted[memory_id] = "memory.change", {}, 0  # which tells the index that it has gone
     for memory_id, (kind, fields, moment) in wanted.items():
         old = present.get(memory_id)
         if old and (old["kind"], old["data"]) == (kind, fields):
             continue
-        journal.run("DELETE FROM events WHERE subject = ? AND ref = ?", memory_id, events.BANK)
-        journal.run("DELETE FROM memories WHERE id = ?", memory_id)
+        projection.drop_mirrored(journal, memory_id)
         event = workspace.event(kind, memory_id, None, fields)
         event["origin"], event["session"] = "imported", None
         if moment:  # it sorts where it was written, not ahead of all that was remembered since

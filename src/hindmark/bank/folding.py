@@ -229,7 +229,7 @@ def _store(workspace: Workspace, planned: Plan) -> None:
 
 def stored(journal: Journal) -> list[Event]:
     """Every folded entry, in the order in which they were folded."""
-    found = journal.select("subject GLOB ? AND kind = ? ORDER BY clock", f"{PREFIX}*", KIND)
+    found = [e for e in journal.with_subject_prefix(PREFIX) if e["kind"] == KIND]
     return [
         e for e in found if all(isinstance(e["data"].get(n), str) for n in ("path", "text", "date"))
     ]

@@ -12,7 +12,7 @@ from hindmark.store.journal import Journal
 
 def advance(journal: Journal, seen: Sighting, now: int) -> None:
     """Bring the known ones up to date, and end those that their worktree has left."""
-    for branch in branches.select(journal, "is_live AND worktree IS NOT NULL"):
+    for branch in branches.live_detached(journal):
         own = seen.stays.get(branch.worktree or "", [])
         left_at = next((i for i, stay in enumerate(own) if stay.before), len(own))
         is_left = not own or left_at < len(own) or own[-1].branch is not None
@@ -29,9 +29,9 @@ def begin(journal: Journal, seen: Sighting, now: int) -> list[tuple[Branch, str 
         if stay.branch is not None or not tip or (present and present.is_live):
             continue
         start = stay.start or tip
-        earlier = branches.select(
-            journal, "worktree IS NOT NULL AND NOT is_live AND tip = ?", start
-        )
+        earlier = [
+            b for b in branches.select(journal, is_live=False, tip=start) if b.worktree is not None
+        ]
         if earlier:
             branch = branches.update(journal, earlier[-1], worktree=worktree)
         else:
@@ -46,8 +46,8 @@ def _left(journal: Journal, stay: Stay, start: str, now: int) -> str | None:
     if stay.before:
         return stay.before.branch if stay.before.end == start else None
     # With no checkout, `git branch x` has just adopted the thread that this worktree was on.
-    adopters = "is_live AND thread IS NOT NULL AND tip = ? AND moved_at = ?"
-    return next((branch.name for branch in branches.select(journal, adopters, start, now)), None)
+    adopters = branches.select(journal, is_live=True, tip=start)
+    return next((b.name for b in adopters if b.thread and b.moved_at == now), None)
 
 
 def _move(

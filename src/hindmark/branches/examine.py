@@ -57,7 +57,7 @@ class _Examination:
 
     def _pending(self, stage: int) -> list[Branch]:
         """Those above first, since a branch inherits what has landed in them. Then the newest."""
-        found = branches.select(self.journal, "pending = ? AND thread IS NOT NULL", stage)
+        found = [b for b in branches.select(self.journal, pending=stage) if b.thread]
         here = self.workspace.head.branch
 
         def rank(branch: Branch) -> tuple[int, bool, int]:

@@ -50,7 +50,7 @@ def _had_from(
     The lower branch's other commits may be the copies, made when this one landed there.
     """
     wanted = {commit.authorship for commit in new}
-    records = commits.select(workspace.journal, "thread = ?", lower.thread, limit=MAX_OWN)
+    records = commits.of_thread(workspace.journal, lower.thread, limit=MAX_OWN)
     alike = {record.id: record.authorship for record in records if record.authorship in wanted}
     never_had = ancestry.between(repository, alike, [branch.start, *(branch.examined or ())])
     return {alike[commit] for commit in alike.keys() - never_had}
@@ -73,7 +73,7 @@ def _record(
     if not new or not branch.thread:
         return
     patches.read_patches(repository, new)
-    earlier = commits.select(workspace.journal, "thread = ?", branch.thread, limit=MAX_OWN)
+    earlier = commits.of_thread(workspace.journal, branch.thread, limit=MAX_OWN)
     known = [
         (record.id, record.patch, record.authorship, record.files) for record in reversed(earlier)
     ]
@@ -181,7 +181,7 @@ def _own(
     )
     owners = commits.owners(journal, ahead)
     own = [commit for commit in ahead if owners.get(commit, branch.thread) == branch.thread]
-    recorded = commits.select(journal, "thread = ?", branch.thread, limit=MAX_OWN)
+    recorded = commits.of_thread(journal, branch.thread, limit=MAX_OWN)
     replaced = {old for record in recorded for old in record.replaces}
     others = [
         record.id for record in recorded if record.id not in own and record.id not in replaced
@@ -207,7 +207,7 @@ def _taken_over(
     floor = [tip for other in above for tip in other.tips]
     ahead = ancestry.between(repository, [branch.tip], floor, "--no-merges", limit=MAX_OWN)
     owners = commits.owners(journal, ahead)
-    recent = commits.select(journal, "thread = ?", parent.thread, limit=MAX_OWN) if owners else []
+    recent = commits.of_thread(journal, parent.thread, limit=MAX_OWN) if owners else []
     rewritten = {old for record in recent for old in record.replaces}
     return [c for c in ahead if owners.get(c) == parent.thread and c not in rewritten]
 
@@ -215,7 +215,7 @@ def _taken_over(
 def outdate(workspace: Workspace, parent: Branch, lost: set[str]) -> None:
     """Have the branches measured again that were cut from commits that their parent has dropped."""
     journal = workspace.journal
-    for child in branches.select(journal, "origin = ? AND thread IS NOT NULL", parent.key):
-        if child.start in lost and not relations.ending(journal, child.thread or ""):
+    for child in branches.select(journal, origin=parent.key):
+        if child.thread and child.start in lost and not relations.ending(journal, child.thread):
             stored = jsontext.dumps(child.work() | {"outdated": True}) if child.work() else None
             branches.update(journal, child, work=stored, pending=branches.WORK)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.branches import examine, track
 from hindmark.git import branches as refs
-from hindmark.memory import threads
+from hindmark.memory import branches, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 
@@ -29,6 +29,5 @@ def catch_up(workspace: Workspace, seconds: float = float("inf")) -> None:
     repository = workspace.project.repository
     notice(workspace)
     threads.checked_out(workspace)
-    is_pending = "SELECT 1 FROM branches WHERE pending AND thread IS NOT NULL"
-    if repository and workspace.journal.value(is_pending):
+    if repository and branches.is_any_pending(workspace.journal):
         examine.pending_branches(workspace, repository, seconds)

@@ -88,8 +88,8 @@ def resumed(
     is_from_branch = created_from == "HEAD" and not any(
         stay.branch is None and stay.end == start for stay in seen.all_stays
     )
-    there = "NOT is_live AND thread IS NOT NULL AND tip = ? ORDER BY moved_at DESC"
-    for earlier in branches.select(journal, there, start):
+    there = [b for b in branches.select(journal, is_live=False, tip=start or "") if b.thread]
+    for earlier in sorted(there, key=lambda branch: -branch.moved_at):
         has_commits = earlier.tip != earlier.start and (earlier.made or earlier.work())
         was_just_left = earlier.moved_at == now and created_from == "HEAD"
         if earlier.worktree is not None and (was_just_left or has_commits):
@@ -97,8 +97,8 @@ def resumed(
         has_landed = relations.ending(journal, earlier.thread or "")
         if earlier.name == name and has_commits and not (has_landed or is_from_branch):
             return earlier
-    for earlier in branches.select(journal, "is_live AND worktree IS NOT NULL AND tip = ?", start):
-        if seen.heads.get(earlier.worktree or "") == start:
+    for earlier in branches.live_detached(journal):
+        if earlier.tip == seen.heads.get(earlier.worktree or "") == start:
             return earlier  # `git branch x` while still detached
     return None
 

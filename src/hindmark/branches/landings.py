@@ -32,12 +32,7 @@ class Source:
 
 
 def sources(workspace: Workspace) -> list[Source]:
-    condition = (
-        "work IS NOT NULL AND thread IS NOT NULL ORDER BY is_live DESC, moved_at DESC LIMIT ?"
-    )
-    return [
-        Source(workspace, b) for b in branches.select(workspace.journal, condition, _CANDIDATES)
-    ]
+    return [Source(workspace, b) for b in branches.with_work(workspace.journal, _CANDIDATES)]
 
 
 def read(repository: Repository, ids: list[str]) -> list[Commit]:
@@ -126,11 +121,7 @@ class Search:
         """Threads that came with a merge of the parent or the trunk, and are seen through it."""
         journal = self.workspace.journal
         above = threads.ancestors(threads.existing(journal, self.target.thread))
-        landed = [
-            r
-            for a in above
-            for r in relations.select(journal, "target = ? AND kind = 'landing'", a)
-        ]
+        landed = [r for a in above for r in relations.select(journal, target=a, kind="landing")]
         return {*above, *(relation.source for relation in landed if relation.commit in new)}
 
     def _is_above(self, source: Source) -> bool:
@@ -187,8 +178,7 @@ def _land(
 ) -> None:
     journal, thread = workspace.journal, source.thread
     assert target.thread
-    between_them = "source = ? AND target = ? AND kind = 'landing'"
-    for known in relations.select(journal, between_them, thread.id, target.thread):
+    for known in relations.select(journal, source=thread.id, target=target.thread, kind="landing"):
         # One that a person or a revert has retracted is not found again in the same commit.
         is_same = known.details.get("tip") == sign.tip and not known.retracted
         if is_same or (known.commit == sign.commit and known.retracted != "rewritten"):
@@ -226,7 +216,7 @@ def _land(
 
 def _lasts(workspace: Workspace, source: Source) -> bool:
     """A branch such as develop is merged again and again, and is never finished."""
-    gathered = relations.select(workspace.journal, "target = ? AND ends", source.branch.thread)
+    gathered = relations.select(workspace.journal, target=source.thread.id, ends=True)
     is_hub = len({relation.source for relation in gathered}) > 2
     return source.branch.is_live and (is_hub or trunks.is_long_lived(workspace, source.branch.name))
 

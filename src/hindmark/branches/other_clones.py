@@ -15,7 +15,6 @@ from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 from hindmark.store.journal import Journal
 
-_PULLED = "type = 'branch' AND json_extract(details, '$.pulled')"
 _CANDIDATES = 200
 _COMMITS = 5_000
 _CLOCK_SLACK = 86_400
@@ -39,10 +38,10 @@ def after_pull(workspace: Workspace) -> None:
     repository = workspace.project.repository
     if repository is None:
         return
-    names = f"name IN (SELECT name FROM threads WHERE {_PULLED})"
-    condition = f"thread IS NOT NULL AND NOT pending AND (thread = ? OR is_live AND {names})"
-    for branch in branches.select(workspace.journal, condition, threads.TRUNK):
-        follow(workspace, repository, branch)
+    names = {thread.name for thread in threads.pulled(workspace.journal)}
+    for branch in branches.select(workspace.journal, pending=branches.SETTLED):
+        if branch.thread == threads.TRUNK or (branch.is_live and branch.name in names):
+            follow(workspace, repository, branch)
 
 
 def follow(workspace: Workspace, repository: Repository, branch: Branch) -> None:
@@ -56,10 +55,8 @@ def follow(workspace: Workspace, repository: Repository, branch: Branch) -> None
 def _link(workspace: Workspace, repository: Repository, branch: Branch) -> None:
     journal, own = workspace.journal, branch.thread
     assert own
-    for other in threads.select(journal, f"name = ? AND {_PULLED}", branch.name):
-        was_linked = relations.select(
-            journal, "kind = 'link' AND source = ? AND target = ?", other.id, own
-        )
+    for other in threads.pulled(journal, name=branch.name):
+        was_linked = relations.select(journal, kind="link", source=other.id, target=own)
         if was_linked or other.id in relations.linked(journal, own):
             continue
         if sign := _sameness(journal, repository, branch, other):
@@ -72,7 +69,7 @@ def _sameness(journal: Journal, repository: Repository, branch: Branch, other: T
         is_open = other.state == "open" and not other.details.get("ended")
         is_tracked = branch.tip in refs.remote_tips(repository, branch.name)
         return "the same remote branch" if is_open and is_tracked else ""
-    recorded = commits.select(journal, "thread = ?", branch.thread)
+    recorded = commits.of_thread(journal, branch.thread)
     if not {*branch.work().get("own", ()), *(r.id for r in recorded)}.isdisjoint(theirs["own"]):
         return "a shared commit"
     shared = {r.patch for r in recorded if r.patch} & {patch for patch, *_ in theirs["patches"]}
@@ -82,10 +79,10 @@ def _sameness(journal: Journal, repository: Repository, branch: Branch, other: T
 def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
     """Their author may not be back to say so, and their commits may never have been fetched."""
     journal = workspace.journal
-    condition = f"{_PULLED} AND state IN ('open', 'gone') ORDER BY clock DESC LIMIT ?"
+    unlanded = [t for t in reversed(threads.pulled(journal)) if t.state in ("open", "gone")]
     waiting = [
         (thread, work)
-        for thread in threads.select(journal, condition, _CANDIDATES)
+        for thread in unlanded[:_CANDIDATES]
         if (work := published_work(journal, thread.id))
     ]
     # Each is compared with each commit of the trunk's once.
@@ -120,8 +117,8 @@ def _record(
     workspace: Workspace, repository: Repository, thread: Thread, work: Json, sign: evidence.Sign
 ) -> None:
     journal = workspace.journal
-    known = "kind = 'landing' AND source = ? AND target = ? AND commit_id = ?"
-    if sign.left or relations.select(journal, known, thread.id, threads.TRUNK, sign.commit):
+    known = relations.select(journal, kind="landing", source=thread.id, target=threads.TRUNK)
+    if sign.left or any(landing.commit == sign.commit for landing in known):
         return
     # A branch that was cut since that commit has the work too, however late this is noticed.
     made = [commit.second * clock.SECOND for commit in patches.commits(repository, [sign.commit])]

@@ -47,7 +47,7 @@ def restate(workspace: Workspace, thread: Thread) -> None:
 
 def _end_where_it_went(workspace: Workspace, thread: Thread, work: Json) -> None:
     """Merging into a sibling, or merging a long-lived branch, ends nothing until it is deleted."""
-    landings = relations.select(workspace.journal, "source = ? AND kind = 'landing'", thread.id)
+    landings = relations.select(workspace.journal, source=thread.id, kind="landing")
     refused = {(r.target, r.commit) for r in landings if r.retracted in _BY_A_PERSON}
     whole = [
         landing

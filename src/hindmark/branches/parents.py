@@ -158,12 +158,8 @@ def gained_at(
     Git's news is not read in order: what the branch passed on with this commit in it may have
     been recorded first. Whatever it passed on without the commit must still not see the gain.
     """
-    passed_on = "source = ? AND retracted IS NULL AND commit_id IS NOT NULL"
-    rows = workspace.journal.rows(
-        "SELECT through, coalesce(json_extract(details, '$.tip'), commit_id)"
-        f" FROM relations WHERE {passed_on}",
-        branch.thread,
-    )
+    passed_on = relations.select(workspace.journal, source=branch.thread or "", retracted=None)
+    rows = [(r.through, r.details.get("tip") or r.commit) for r in passed_on if r.commit]
     if not rows:
         return None
     holders = {commit, *ancestry.between(repository, branch.tips, [commit], "--ancestry-path")}

@@ -11,8 +11,10 @@ from hindmark.memory.workspace import Workspace
 
 def match_threads(workspace: Workspace, seen: Sighting) -> None:
     journal = workspace.journal
-    for thread in threads.select(journal, "type IN ('branch', 'detached') ORDER BY clock DESC"):
-        if thread.details.get("pulled") or branches.of_thread(journal, thread.id):
+    for thread in reversed(threads.select(journal)):
+        if thread.type not in ("branch", "detached") or thread.details.get("pulled"):
+            continue
+        if branches.of_thread(journal, thread.id):
             continue
         branch, details = _likely_branch(seen, thread), thread.details
         if branch and not branch.thread and not (branch.is_live and details.get("ended")):
@@ -34,7 +36,7 @@ def match_threads(workspace: Workspace, seen: Sighting) -> None:
 def _likely_branch(seen: Sighting, thread: Thread) -> Branch | None:
     journal, details = thread.journal, thread.details
     if thread.type == "detached":
-        there = branches.select(journal, "is_live AND worktree IS NOT NULL")
+        there = branches.live_detached(journal)
         return next(
             (b for b in there if b.name == thread.name or b.tip == details.get("tip")), None
         )

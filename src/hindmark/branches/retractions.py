@@ -80,7 +80,7 @@ def after_reverts(
 
 
 def _landings(journal: Journal, target: str) -> list[Relation]:
-    return relations.select(journal, "target = ? AND kind = 'landing'", target)
+    return relations.select(journal, target=target, kind="landing")
 
 
 def _is_single(landing: Relation) -> bool:

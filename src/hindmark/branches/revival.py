@@ -15,8 +15,8 @@ def revive(workspace: Workspace, repository: Repository, branch: Branch) -> bool
     """Give a new branch its namesake's thread, if it holds that one's unlanded commits."""
     if branch.origin or branch.worktree is not None or not branch.is_live:
         return False
-    deleted = "name = ? AND NOT is_live AND thread IS NOT NULL ORDER BY key DESC LIMIT 1"
-    for earlier in branches.select(workspace.journal, deleted, branch.name):
+    deleted = branches.select(workspace.journal, name=branch.name, is_live=False)
+    for earlier in [one for one in deleted if one.thread][-1:]:
         has_landed = relations.ending(workspace.journal, earlier.thread or "")
         if not has_landed and _continues(workspace, repository, branch, earlier):
             _take_over(workspace, branch, earlier)
@@ -33,7 +33,7 @@ def _continues(
     ahead = ancestry.between(repository, [branch.start or branch.tip], floor, limit=MAX_OWN)
     own = {*earlier.made, *earlier.work().get("own", ())}
     # The forge may have rebased it, which keeps who wrote each commit when.
-    written = {r.authorship for r in commits.select(journal, "thread = ?", earlier.thread)}
+    written = {r.authorship for r in commits.of_thread(journal, earlier.thread)}
     written |= {commit.authorship for commit in patches.commits(repository, [*earlier.made])}
     return any(c.id in own or c.authorship in written for c in patches.commits(repository, ahead))
 

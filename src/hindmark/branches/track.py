@@ -29,7 +29,7 @@ class _Binding:
 
     def run(self) -> None:
         seen = self.seen
-        known = {b.name: b for b in branches.select(self.journal, "is_live AND worktree IS NULL")}
+        known = {b.name: b for b in branches.select(self.journal, is_live=True, worktree=None)}
         for branch in trunks.long_lived(self.workspace):
             if branch.name not in seen.tips and (tip := trunks.stand_in(seen, branch.name)):
                 seen.tips[branch.name] = tip

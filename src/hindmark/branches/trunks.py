@@ -26,10 +26,8 @@ def is_trunk_or_long_lived(workspace: Workspace, branch: Branch) -> bool:
 
 def long_lived(workspace: Workspace) -> list[Branch]:
     """The live ones, other than the trunk."""
-    journal, live = workspace.journal, "is_live AND worktree IS NULL AND thread IS NOT ?"
-    names = journal.column(f"SELECT name FROM branches WHERE {live}", threads.TRUNK)
-    found = (branches.named(journal, name) for name in names if is_long_lived(workspace, name))
-    return [branch for branch in found if branch]
+    live = branches.select(workspace.journal, is_live=True, worktree=None)
+    return [b for b in live if b.thread != threads.TRUNK and is_long_lived(workspace, b.name)]
 
 
 def stand_in(seen: Sighting, name: str) -> str | None:
@@ -67,13 +65,13 @@ def _make_trunk(
 ) -> None:
     """Make a branch the trunk. What its own thread had stays visible there."""
     journal = workspace.journal
-    live = branches.select(journal, "is_live AND name = ?", name)
+    live = branches.select(journal, is_live=True, name=name)
     heir = live[0] if live else branches.add(journal, name, now)
     if former := threads.get(journal, heir.thread):
         outcomes.absorb(workspace, former, threads.TRUNK, "became the trunk")
     if previous and previous.name in seen.tips:
         branches.update(journal, previous, thread=None, remote_tips=None, examined=None)
     elif previous:
-        journal.run("DELETE FROM branches WHERE key = ?", previous.key)
+        branches.delete(journal, previous)
         branches.note_former_name(journal, heir, previous.name)
     branches.update(journal, heir, thread=threads.TRUNK, pending=WORK)

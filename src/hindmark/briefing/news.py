@@ -33,13 +33,7 @@ def _name(journal: Journal, thread_id: str | None) -> str:
 
 def landed(thread: Thread) -> list[str]:
     journal, since = thread.journal, clock.now() - FADES_AFTER
-    recent = journal.column(
-        "SELECT source FROM relations WHERE target = ? AND clock > ? AND ends AND retracted IS NULL"
-        " AND EXISTS (SELECT 1 FROM memories WHERE thread = source) ORDER BY clock DESC LIMIT ?",
-        thread.id,
-        since,
-        _MOST,
-    )
+    recent = relations.landed_since(journal, thread.id, since, _MOST)
     names = dict.fromkeys(_name(journal, source) for source in recent)
     return [budget.inert(f"Landed here lately: {', '.join(names)}")] if names else []
 
@@ -68,5 +62,5 @@ def note_asked(journal: Journal) -> None:
 def handle(thread: Thread) -> str:
     """What to call it in a command: its name, unless that is shared or means something to a shell."""
     is_plain = len(thread.name) <= 60 and all(c.isalnum() or c in "/._-" for c in thread.name)
-    is_unique = len(threads.select(thread.journal, "name = ? LIMIT 2", thread.name)) == 1
+    is_unique = len(threads.select(thread.journal, name=thread.name)) == 1
     return thread.name if is_plain and is_unique and thread.name[0] != "-" else thread.id

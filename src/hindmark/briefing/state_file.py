@@ -7,7 +7,7 @@ from hindmark.bank.summary import Prepared
 from hindmark.briefing.situation import Standing
 from hindmark.briefing.three_lines import Line, ThreeLines
 from hindmark.jsontext import Json
-from hindmark.memory import states
+from hindmark.memory import sessions, states
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -93,6 +93,5 @@ def _start_of(workspace: Workspace, lead: Standing | None) -> int:
     """A step's clock is its time, unless the machine's own has gone back."""
     if lead is None:
         return 0
-    query = "SELECT min(clock) FROM events WHERE session = ?"
-    first = workspace.journal.value(query, lead.state["sessions"][0])
+    first = sessions.first_clock(workspace.journal, lead.state["sessions"][0])
     return int(min(first or lead.state["time"], lead.state["time"]))

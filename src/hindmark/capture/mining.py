@@ -61,8 +61,8 @@ def _store(workspace: Workspace, session: str, thread: str | None, finding: Find
     data = {"step": kind, "action": finding.action, "text": said, "mined": source.id}
     moment, commit = source.event["clock"] + 1, source.event["commit"]
     # A session from another clone comes with what was mined there, under that clone's ids.
-    twins = workspace.journal.select("session = ? AND clock = ?", session, moment)
-    if any(twin["data"] == data for twin in twins):
+    twins = steps.at(workspace.journal, session, moment)
+    if any(twin.data == data for twin in twins):
         return
     is_new = steps.add(
         workspace,

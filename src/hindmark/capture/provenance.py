@@ -49,7 +49,7 @@ def resolve(workspace: Workspace, revision: str) -> str | None:
     start = revision.lower()
     if found or len(start) < _SHORTEST_ID:
         return found
-    recorded = commits.select(workspace.journal, "id >= ? AND id < ?", start, start + "~", limit=2)
+    recorded = commits.starting_with(workspace.journal, start, limit=2)
     return recorded[0].id if len(recorded) == 1 else None
 
 
@@ -62,7 +62,7 @@ def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provena
     commit, record = next(iter(known), None), commits.get(journal, commit_id)
     described = commit or record
     assert described
-    landings = relations.select(journal, "kind = 'landing' AND commit_id = ?", commit_id)
+    landings = relations.select(journal, kind="landing", commit_id=commit_id)
     thread = record.thread if record else landings[0].target if landings else None
     originals = _as_written(workspace, commit, lineage.originals(journal, commit, commit_id))
     found = Provenance(
@@ -156,9 +156,8 @@ def _on_its_thread(journal: Journal, written: Written, edits: list[Step]) -> lis
         return edits
     sides = [
         side.id
-        for side in threads.select(
-            journal, "type = 'side' AND state != 'rejected' AND parent = ?", thread.id
-        )
+        for side in threads.select(journal, type="side", parent=thread.id)
+        if side.state != "rejected"
     ]
     own = [step for step in edits if step.thread in (thread.id, *sides)]
     sessions = {step.event["session"] for step in own}

@@ -18,7 +18,7 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
     journal, added = workspace.journal, 0
     timeless: dict[tuple[str | None, str], threads.Thread | None] = {}  # by branch and worktree
     with journal.transaction():
-        has_sides = not is_live and journal.value("SELECT 1 FROM threads WHERE type = 'side'")
+        has_sides = not is_live and threads.select(journal, type="side")
         for draft in drafts if is_live else reworded.without_stored(journal, drafts):
             step_ids = [steps.id_for(journal, key) for key in draft["keys"]]
             if any(map(journal.has, step_ids)):
@@ -53,9 +53,8 @@ def _has_changed_hands(journal: Journal, branch: str | None) -> bool:
 
 def _as_before(draft: Draft, own: threads.Thread) -> threads.Thread:
     """A transcript names no side thread, so a step stays on that of the step before it."""
-    query = "SELECT thread FROM events WHERE session = ? AND clock < ? AND kind = 'step' ORDER BY clock DESC"
     before = threads.get(
-        own.journal, own.journal.value(f"{query} LIMIT 1", draft["session"], draft["time"])
+        own.journal, steps.thread_before(own.journal, draft["session"], draft["time"])
     )
     return (
         before if before and before.type == "side" and own.id in threads.ancestors(before) else own

@@ -134,7 +134,7 @@ class _Reading:
         self._checkouts: dict[str, Checkouts] = {}
         self._stores = archive, workspace.journal
         # A later purge erases under the lock that a reader holds, and so takes what is read now.
-        self._has_markers = any(store.value("SELECT 1 FROM purged") for store in self._stores)
+        self._has_markers = archive.has_purged() or workspace.journal.purged_count() > 0
 
     @property
     def waiting(self) -> int:

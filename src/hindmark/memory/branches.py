@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
+from typing import TypedDict, Unpack
 
 from hindmark import jsontext
 from hindmark.jsontext import Json
+from hindmark.store import database
 from hindmark.store.journal import Journal
 
 # What git has yet to be asked about a branch: nothing, what arrived on it, or its own work too.
@@ -47,18 +49,49 @@ class Branch:
         return dict(jsontext.loads(self._made)) if self._made else {}
 
     def work(self) -> Json:
-        """The fingerprints of its own commits; see life/work.py."""
+        """The fingerprints of its own commits; see branches/fingerprints.py."""
         return dict(jsontext.loads(self._work)) if self._work else {}
 
 
-def select(journal: Journal, condition: str, *values: object) -> list[Branch]:
-    return [
-        Branch(row) for row in journal.rows(f"SELECT * FROM branches WHERE {condition}", *values)
-    ]
+class Where(TypedDict, total=False):
+    """The values that the wanted branches have."""
+
+    name: str
+    worktree: None  # leaves out detached HEADs
+    thread: str
+    is_live: bool
+    tip: str
+    origin: int
+    pending: int
+
+
+def select(journal: Journal, **where: Unpack[Where]) -> list[Branch]:
+    """Return branches in the order in which they were first seen."""
+    condition, values = database.equal(where)
+    return _select(journal, f"{condition} ORDER BY key", *values)
+
+
+def _select(journal: Journal, condition: str, *values: object) -> list[Branch]:
+    rows = journal.rows(f"SELECT * FROM branches WHERE {condition}", *values)
+    return [Branch(row) for row in rows]
+
+
+def live_detached(journal: Journal) -> list[Branch]:
+    return _select(journal, "is_live AND worktree IS NOT NULL")
+
+
+def with_work(journal: Journal, limit: int = -1) -> list[Branch]:
+    """Return the branches whose commits are fingerprinted, the live and the last moved first."""
+    order = "ORDER BY is_live DESC, moved_at DESC LIMIT ?"
+    return _select(journal, f"work IS NOT NULL AND thread IS NOT NULL {order}", limit)
+
+
+def is_any_pending(journal: Journal) -> bool:
+    return bool(journal.value("SELECT 1 FROM branches WHERE pending AND thread IS NOT NULL"))
 
 
 def _first(journal: Journal, condition: str, *values: object) -> Branch | None:
-    return next(iter(select(journal, f"{condition} LIMIT 1", *values)), None)
+    return next(iter(_select(journal, f"{condition} LIMIT 1", *values)), None)
 
 
 def get(journal: Journal, key: int | None) -> Branch | None:
@@ -123,9 +156,13 @@ def succeed(journal: Journal, deleted: Branch, live: Branch) -> None:
     fields = {name: getattr(live, name) for name in ("tip", "mark", "stamps", "moved_at")}
     made = jsontext.dumps(deleted.made | live.made)
     with journal.transaction():
-        journal.run("DELETE FROM branches WHERE key = ?", live.key)
+        delete(journal, live)
         journal.run("UPDATE branches SET origin = ? WHERE origin = ?", deleted.key, live.key)
         update(journal, deleted, is_live=True, made=made, pending=WORK, **fields)
+
+
+def delete(journal: Journal, branch: Branch) -> None:
+    journal.run("DELETE FROM branches WHERE key = ?", branch.key)
 
 
 def note_former_name(journal: Journal, branch: Branch, name: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections.abc import Collection
 
 from hindmark import jsontext, text
 from hindmark.git.patches import Commit
@@ -15,6 +16,7 @@ from hindmark.store.journal import Journal
 PREFIX = "c-"
 _MAX_FILES = 200
 _BATCH = 500
+_AT_HEAD = "FROM events WHERE thread = ? AND json_extract(line, '$.commit') = ?"
 
 
 class Record:
@@ -33,14 +35,47 @@ class Record:
         self.replaces: list[str] = jsontext.as_list(details.get("replaces"))
 
 
-def select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Record]:
-    """Newest first."""
+def _select(journal: Journal, condition: str, *values: object, limit: int = -1) -> list[Record]:
     query = f"SELECT * FROM commits WHERE {condition} ORDER BY clock DESC LIMIT ?"
     return [Record(row) for row in journal.rows(query, *values, limit)]
 
 
 def get(journal: Journal, commit: str | None) -> Record | None:
-    return next(iter(select(journal, "id = ?", commit)), None)
+    return next(iter(_select(journal, "id = ?", commit)), None)
+
+
+def of_thread(journal: Journal, thread: str | None, limit: int = -1) -> list[Record]:
+    """Return the commits made on a thread, newest first."""
+    return _select(journal, "thread = ?", thread, limit=limit)
+
+
+def of_threads(journal: Journal, threads: Collection[str], limit: int) -> list[Record]:
+    """Return the commits made on some threads, newest first."""
+    return _select(journal, f"thread IN ({database.marks(threads)})", *threads, limit=limit)
+
+
+def starting_with(journal: Journal, prefix: str, limit: int) -> list[Record]:
+    return _select(journal, "id >= ? AND id < ?", prefix, prefix + "~", limit=limit)
+
+
+def with_patch(journal: Journal, patch: str | None) -> list[Record]:
+    return _select(journal, "patch = ?", patch)
+
+
+def with_authorship(journal: Journal, authorship: str | None) -> list[Record]:
+    return _select(journal, "authorship = ?", authorship)
+
+
+def last_event_at(journal: Journal, thread: str, head: str, before: int) -> int | None:
+    """Return the clock of a thread's last event, before a clock, while HEAD was at a commit."""
+    query = f"SELECT max(clock) {_AT_HEAD} AND clock < ?"
+    return journal.value(query, thread, head, before) or None
+
+
+def first_words_at(journal: Journal, thread: str, head: str) -> int | None:
+    """Return the clock of a thread's first memory or prompt while HEAD was at a commit."""
+    words = "(kind = 'memory' OR json_extract(line, '$.data.step') = 'PROMPT')"
+    return journal.value(f"SELECT min(clock) {_AT_HEAD} AND {words}", thread, head) or None
 
 
 def owners(journal: Journal, commits: list[str]) -> dict[str, str]:

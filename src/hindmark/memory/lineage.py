@@ -34,9 +34,9 @@ def originals(journal: Journal, commit: patches.Commit | None, commit_id: str) -
 
 def _copied(journal: Journal, commit: patches.Commit) -> list[str]:
     """What a rebase or cherry-pick elsewhere made it from. Tiny diffs can collide, so on one thread only."""
-    by_author = commits.select(journal, "authorship = ?", commit.authorship)
+    by_author = commits.with_authorship(journal, commit.authorship)
     by_author = [record for record in by_author if not set(record.files).isdisjoint(commit.files)]
-    by_patch = commits.select(journal, "patch = ?", commit.patch)
+    by_patch = commits.with_patch(journal, commit.patch)
     both = [record for record in by_author if record.patch == commit.patch]
     for matches in (both, by_author, by_patch):
         if len({record.thread for record in matches}) == 1:
@@ -47,7 +47,7 @@ def _copied(journal: Journal, commit: patches.Commit) -> list[str]:
 def _gathered(journal: Journal, commit: str) -> list[str]:
     """The commits that a merge or a squash stands for."""
     found: list[str] = []
-    for landing in relations.select(journal, "kind = 'landing' AND commit_id = ?", commit):
+    for landing in relations.select(journal, kind="landing", commit_id=commit):
         details = landing.details
         is_one_for_one = details.get("evidence") in ("fast-forward", "rebase")
         found += [] if is_one_for_one else details.get("commits") or []

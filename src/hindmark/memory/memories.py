@@ -294,3 +294,9 @@ def _halves(thread: Thread) -> list[Condition]:
             [thread.id, *values],
         ),
     ]
+
+
+def changed_since(journal: Journal, seq: int, limit: int = -1) -> list[str]:
+    """Return the ids of the memories with an event that arrived after a cursor."""
+    query = "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT ?"
+    return journal.column(query, seq, limit)

@@ -44,3 +44,9 @@ def discard(journal: Journal) -> None:
         journal.remove(meta.INTERPRETED)
         journal.remove(meta.IDENTITY)
         refresh(journal)
+
+
+def drop_mirrored(journal: Journal, memory_id: str) -> None:
+    """Undo what the bank's files said of a memory. Store its next event in the same transaction."""
+    journal.drop_mirrored(memory_id)
+    journal.run("DELETE FROM memories WHERE id = ?", memory_id)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from hindmark.jsontext import Json
-from hindmark.memory import projection
+from hindmark.memory import arrivals, projection
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, events, receipts, snapshots, tables
 from hindmark.store.events import Event
@@ -126,8 +126,7 @@ def _shelved(workspace: Workspace) -> set[str]:
 def withheld(journal: Journal) -> set[str]:
     """What a marker on the remote names, though it has not been erased here."""
     spared = journal.select("kind = 'purge'")
-    waiting = journal.column("SELECT line FROM arrivals WHERE kind = 'purge'")
     names = {name for marker in spared for name in events.names(marker, "spared")}
-    for marker in filter(None, map(events.decode, waiting)):
-        names.update(events.names(marker, *_SHAPES))
+    for waiting in arrivals.markers(journal):
+        names.update(events.names(waiting.event, *_SHAPES))
     return names

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import sqlite3
+from typing import TypedDict, Unpack
 
 from hindmark import ids, jsontext
 from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events
+from hindmark.store import database, events
 from hindmark.store.journal import Journal
 
 KINDS = ("parent", "landing", "link")
@@ -42,18 +43,41 @@ class Relation:
         return dict(jsontext.loads(self._details))
 
 
-def select(journal: Journal, condition: str, *values: object) -> list[Relation]:
+class Where(TypedDict, total=False):
+    """The values that the wanted relations have."""
+
+    id: str
+    kind: str
+    source: str
+    target: str
+    commit_id: str
+    ends: bool
+    retracted: None  # leaves out those that were retracted
+
+
+def select(journal: Journal, **where: Unpack[Where]) -> list[Relation]:
+    """Return relations, oldest first."""
+    condition, values = database.equal(where)
     rows = journal.rows(f"SELECT * FROM relations WHERE {condition} ORDER BY clock", *values)
     return [Relation(row) for row in rows]
 
 
+def landed_since(journal: Journal, target: str, since: int, limit: int) -> list[str]:
+    """Return the threads with memories whose work has ended in a target, latest first."""
+    query = (
+        "SELECT source FROM relations WHERE target = ? AND clock > ? AND ends AND retracted IS NULL"
+        " AND EXISTS (SELECT 1 FROM memories WHERE thread = source) ORDER BY clock DESC LIMIT ?"
+    )
+    return journal.column(query, target, since, limit)
+
+
 def into(journal: Journal, target: str) -> list[Relation]:
-    return select(journal, "target = ? AND retracted IS NULL", target)
+    return select(journal, target=target, retracted=None)
 
 
 def ending(journal: Journal, source: str) -> Relation | None:
     """The landing that closed a thread last, if it still stands."""
-    found = select(journal, "source = ? AND ends AND retracted IS NULL", source)
+    found = select(journal, source=source, ends=True, retracted=None)
     return found[-1] if found else None
 
 
@@ -81,7 +105,7 @@ def add(workspace: Workspace, kind: str, source: str, target: str, **fields: obj
         given = {name: value for name, value in fields.items() if value is not None}
         event["data"] = {"source": source, "target": target} | now | given
         workspace.store(event)
-    return select(workspace.journal, "id = ?", subject)[0]
+    return select(workspace.journal, id=subject)[0]
 
 
 def retract(workspace: Workspace, relation: Relation, why: str, commit: str | None = None) -> None:

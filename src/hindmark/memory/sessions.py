@@ -110,3 +110,17 @@ def caller(journal: Journal, call_id: str) -> tuple[str, str] | None:
 
 def all_ids(journal: Journal) -> set[str]:
     return set(journal.column("SELECT id FROM sessions"))
+
+
+def hooked_ids(journal: Journal) -> set[str]:
+    """Return the ids of the sessions that a hook has heard from."""
+    return set(journal.column("SELECT id FROM sessions WHERE client NOTNULL"))
+
+
+def latest(journal: Journal) -> Session | None:
+    """Return the session that a hook heard from last."""
+    return next(iter(_select(journal, "time ORDER BY time DESC LIMIT 1")), None)
+
+
+def first_clock(journal: Journal, session: str) -> int | None:
+    return journal.value("SELECT min(clock) FROM events WHERE session = ?", session) or None

@@ -154,3 +154,30 @@ def count(journal: Journal, thread: str | None = None) -> int:
 def starting_with(journal: Journal, prefix: str) -> list[Step]:
     start = PREFIX + prefix.lower().removeprefix(PREFIX)
     return _select(journal, "id >= ? AND id < ? LIMIT 10", start, start + "~")
+
+
+def at(journal: Journal, session: str, moment: int) -> list[Step]:
+    """Return a session's steps that have this clock."""
+    return _select(journal, "session = ? AND clock = ?", session, moment)
+
+
+def mined(journal: Journal) -> list[Step]:
+    """Return the steps that were inferred from other steps."""
+    return _select(journal, """instr(line, '"mined":')""")
+
+
+def committing(journal: Journal) -> list[Step]:
+    """Return the steps that made a commit."""
+    return _select(journal, """instr(line, '"committed":')""")
+
+
+def thread_before(journal: Journal, session: str, moment: int) -> str | None:
+    """Return the thread of a session's last step before a clock."""
+    query = "SELECT thread FROM events WHERE session = ? AND clock < ? AND kind = 'step'"
+    return journal.value(f"{query} ORDER BY clock DESC LIMIT 1", session, moment) or None
+
+
+def sessions_since(journal: Journal, seq: int) -> list[str]:
+    """Return the sessions with a step that arrived after a cursor."""
+    query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind = 'step'"
+    return list(filter(None, journal.column(query, seq)))

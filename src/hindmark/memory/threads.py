@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from typing import TypedDict, Unpack
 
 from hindmark import clock, ids, jsontext, text
 from hindmark.errors import HindmarkError
@@ -11,7 +12,7 @@ from hindmark.jsontext import Json
 from hindmark.memory import branches
 from hindmark.memory.branches import Branch
 from hindmark.memory.workspace import Workspace
-from hindmark.store import meta
+from hindmark.store import database, meta
 from hindmark.store.journal import Journal
 
 TRUNK = "trunk"
@@ -43,23 +44,41 @@ class Thread:
         return dict(jsontext.loads(self._details))
 
 
-def select(journal: Journal, condition: str, *values: object) -> list[Thread]:
+class Where(TypedDict, total=False):
+    """The values that the wanted threads have."""
+
+    type: str
+    name: str
+    state: str
+    parent: str
+
+
+def select(journal: Journal, **where: Unpack[Where]) -> list[Thread]:
+    """Return threads, oldest first."""
+    condition, values = database.equal(where)
+    return _select(journal, f"{condition} ORDER BY clock", *values)
+
+
+def pulled(journal: Journal, **where: Unpack[Where]) -> list[Thread]:
+    """Return the threads of other clones' branches, oldest first."""
+    condition, values = database.equal(where)
+    of_others = "type = 'branch' AND json_extract(details, '$.pulled')"
+    return _select(journal, f"{condition} AND {of_others} ORDER BY clock", *values)
+
+
+def _select(journal: Journal, condition: str, *values: object) -> list[Thread]:
     rows = journal.rows(f"SELECT * FROM threads WHERE {condition}", *values)
     return [Thread(journal, row) for row in rows]
 
 
 def get(journal: Journal, thread_id: str | None) -> Thread | None:
-    return next(iter(select(journal, "id = ?", thread_id)), None)
+    return next(iter(_select(journal, "id = ?", thread_id)), None)
 
 
 def existing(journal: Journal, thread_id: str | None) -> Thread:
     thread = get(journal, thread_id)
     assert thread, thread_id
     return thread
-
-
-def everything(journal: Journal) -> list[Thread]:
-    return select(journal, "1 ORDER BY clock")
 
 
 def names(journal: Journal) -> dict[str | None, str]:
@@ -189,16 +208,27 @@ def find(workspace: Workspace, name: str) -> Thread:
     journal, name = workspace.journal, text.storable(name)
     checked_out(workspace)
     branch = branches.named(journal, name)
-    namesakes = select(journal, "name = ? ORDER BY state = 'open' DESC, clock DESC", name)
+    namesakes = _select(journal, "name = ? ORDER BY state = 'open' DESC, clock DESC", name)
     if branch and (branch.is_live or not namesakes):
         return made_for(workspace, branch)
-    found = namesakes or select(journal, "id >= ? AND id < ?", name, name + "~")
+    found = namesakes or _select(journal, "id >= ? AND id < ?", name, name + "~")
     if namesakes or (len(found) == 1 and len(name) > 2):
         return found[0]
-    listed = text.some([thread.name for thread in reversed(everything(journal))], 8)
+    listed = text.some([thread.name for thread in reversed(select(journal))], 8)
     raise HindmarkError(f"there is no thread {name!r}", f"known threads: {listed}")
 
 
 def last_active(journal: Journal, thread: Thread) -> int:
     newest = "SELECT clock FROM events WHERE thread = ? AND kind IN ('step', 'memory') ORDER BY clock DESC LIMIT 1"
     return int(journal.value(newest, thread.id) or thread.time)
+
+
+def first_clock(journal: Journal, thread: Thread) -> int:
+    """Return the clock of the earliest event on a thread."""
+    return int(journal.value("SELECT min(clock) FROM events WHERE thread = ?", thread.id))
+
+
+def is_used(journal: Journal, thread: Thread) -> bool:
+    """Return whether a memory or a step was ever made on a thread."""
+    query = "SELECT 1 FROM events WHERE thread = ? AND kind IN ('memory', 'step')"
+    return bool(journal.value(query, thread.id))

@@ -18,7 +18,7 @@ from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import wordings
-from hindmark.store import database, events, ledger, mirror, snapshots, tables
+from hindmark.store import database, events, ledger, mirror, snapshots
 from hindmark.store.archive import Archive, Cursor
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
@@ -142,8 +142,9 @@ def _of_event(workspace: Workspace, event_id: str) -> Findings:
     haul = found.haul(workspace)
     haul.events.add(event_id)
     _add_derived(workspace.journal, haul)
-    for event in workspace.journal.select("id = ? AND session IS NOT NULL", event_id):
-        session, said = event["session"] or "", as_text(event["data"].get("text"))
+    event = workspace.journal.event(event_id)
+    if event and event["session"]:
+        session, said = event["session"], as_text(event["data"].get("text"))
         with Archive() as archive:
             for message in archive.conversation(session):
                 if _is_cut_from(said, message.text):
@@ -169,15 +170,7 @@ def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
 
 def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[tuple[Event, bool]]:
     """Each event with the text, and whether it has been let in."""
-    found = []
-    for table in tables.OF_EVENTS:
-        for (line,) in journal.run(
-            f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
-        ):
-            event = events.decode(line)
-            if event and _says(event, needle, is_exact):
-                found.append((event, table == "events"))
-    return found
+    return [pair for pair in journal.contents() if _says(pair[0], needle, is_exact)]
 
 
 def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
@@ -212,9 +205,9 @@ def _add_derived(journal: Journal, haul: Haul) -> None:
     """What was mined from the steps that go: more steps, and suggestions that nobody confirmed."""
     if not haul.events:
         return
-    for event in journal.select("""kind = 'step' AND instr(line, '"mined":')"""):
-        if event["data"].get("mined") in haul.events:
-            haul.events.add(event["id"])
+    for step in steps.mined(journal):
+        if step.data.get("mined") in haul.events:
+            haul.events.add(step.id)
     for memory in memories.select(journal, Filter(suggested=True)):
         if any(not haul.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
             haul.subjects.add(memory.id)

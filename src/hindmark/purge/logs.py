@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from hindmark import files, jsontext
+from hindmark.memory import branches
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import bank, places
 from hindmark.purge.needles import holds, masked
@@ -69,11 +70,11 @@ def _is_in(needles: Sequence[Needle], stored: str) -> bool:
 
 
 def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
-    for key, work in journal.rows("SELECT key, work FROM branches WHERE work IS NOT NULL"):
-        fields = jsontext.loads(work)
-        if holds(fields.get("subjects"), needles):
-            fields["subjects"] = masked(fields["subjects"], needles)
-            journal.run("UPDATE branches SET work = ? WHERE key = ?", jsontext.dumps(fields), key)
+    for branch in branches.select(journal):
+        work = branch.work()
+        if holds(work.get("subjects"), needles):
+            work["subjects"] = masked(work["subjects"], needles)
+            branches.update(journal, branch, work=jsontext.dumps(work))
 
 
 def _from_lines(path: str, needles: Sequence[Needle]) -> None:
@@ -85,8 +86,7 @@ def _from_lines(path: str, needles: Sequence[Needle]) -> None:
 
 def _from_index(project_id: str, needles: Sequence[Needle], index: indexes.Index) -> None:
     """Passages of files, such as the bank's."""
-    own = "version != '' AND shelf IN (SELECT id FROM shelves WHERE project = ?)"
-    holding = [d for d in index.documents(own, project_id) if holds(index.texts(d), needles)]
+    holding = [d for d in index.files_of(project_id) if holds(index.texts(d), needles)]
     for document in holding:
         with writer.Shelver(index, document.shelf) as shelver:
             shelver.remove(document.name)

@@ -126,6 +126,6 @@ def _files_with(workspace: Workspace, contents: list[str]) -> list[str]:
 
 def _keep_changes(journal: Journal, session: str, doomed: list[str]) -> None:
     """A branch that the session saw first, or a todo that it closed, is not the session's own."""
-    for event in journal.select("session = ? AND subject IS NOT NULL", session):
+    for event in journal.subjects_in(session):
         if event["subject"] not in doomed and event["data"].get("replaced_by") not in doomed:
             sweep.store_anew(journal, {**event, "session": None})

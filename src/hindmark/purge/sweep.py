@@ -47,7 +47,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
 
 def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
     """What is left of a session is indexed again by the next search or catch-up."""
-    for document in index.documents("kind = 'session'"):
+    for document in index.sessions():
         if document.name in names:
             for project in {project_id, document.project}:
                 index.move_cursor(f"sessions of {project}", None)
@@ -93,7 +93,7 @@ def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> N
 
 def store_anew(journal: Journal, event: Event) -> None:
     """Keep a changed copy of an event under a new id, which the marker for the old one spares."""
-    ref = journal.value("SELECT ref FROM events WHERE id = ?", event["id"])
+    ref = journal.ref_of(event["id"])
     journal.add({**event, "id": "e-" + ids.random_id()}, ref or events.TRACE)
 
 

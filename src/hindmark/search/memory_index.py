@@ -23,10 +23,7 @@ def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
     if is_anew:
         changed = memories.ids_of(journal, Filter(), limit)
     else:
-        changed = journal.column(
-            "SELECT DISTINCT +subject FROM events WHERE seq > ? AND kind LIKE 'memory%' LIMIT ?",
-            *(done, limit),
-        )
+        changed = memories.changed_since(journal, done, limit)
     if most is not None and len(changed) > most:
         return False
     if is_anew:

@@ -29,7 +29,7 @@ def of(workspace: Workspace) -> Json:
         "lines": briefs.brief(workspace, 0, None).three_lines,
         "memories": {kind: counts[kind] for kind in kinds.NAMES},
         **_to_review(workspace, thread),
-        "threads": len(threads.everything(journal)),
+        "threads": len(threads.select(journal)),
         "sessions": sessions.count(journal),
         "steps": steps.count(journal),
         "last_capture": clock.stamp(last) if last else None,

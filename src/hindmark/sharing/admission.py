@@ -29,7 +29,7 @@ _SORTS = {
 
 def honour_markers(workspace: Workspace) -> int:
     """Gives how many memories and steps they erased."""
-    journal, arrived = workspace.journal, arrivals.waiting(workspace.journal, "kind = 'purge'")
+    journal, arrived = workspace.journal, arrivals.markers(workspace.journal)
     if not arrived:
         return 0
     narrowed = [purge_markers.narrowed(workspace, arrival.event) for arrival in arrived]
@@ -37,7 +37,7 @@ def honour_markers(workspace: Workspace) -> int:
         before = memories.count(journal, Filter()) + steps.count(journal)
         for marker in narrowed:
             journal.add(marker, events.MEMORY)
-            journal.run("DELETE FROM arrivals WHERE id = ?", marker["id"])
+            arrivals.remove(journal, marker["id"])
         projection.refresh(journal)
         _keep_threads(workspace)
         return before - memories.count(journal, Filter()) - steps.count(journal)
@@ -46,15 +46,17 @@ def honour_markers(workspace: Workspace) -> int:
 def _keep_threads(workspace: Workspace) -> None:
     """A branch keeps its thread, even if the event that began it is erased."""
     journal = workspace.journal
-    for branch in branches.select(journal, "thread NOT IN (SELECT id FROM threads)"):
+    for branch in branches.select(journal):
         kind = "branch" if branch.worktree is None else "detached"
-        if branch.thread and not journal.is_purged(branch.thread):
+        if branch.thread and not (
+            threads.get(journal, branch.thread) or journal.is_purged(branch.thread)
+        ):
             threads.create(workspace, {"type": kind, "name": branch.name}, branch.thread)
 
 
 def admit_ready(workspace: Workspace) -> list[Event]:
     admitted: list[Event] = []
-    while batch := arrivals.waiting(workspace.journal, "state = ? LIMIT ?", arrivals.READY, _BATCH):
+    while batch := arrivals.waiting(workspace.journal, arrivals.READY, _BATCH):
         admitted += admit(workspace, batch)
     return admitted
 
@@ -72,7 +74,7 @@ def admit(workspace: Workspace, arrived: list[Arrival]) -> list[Event]:
                 names += [event["id"], None if is_private else event["subject"]]
                 admitted.append({**event, "data": {}} if event["kind"] == "step" else event)
                 journal.keep_up_with(event["clock"])
-            journal.run("DELETE FROM arrivals WHERE id = ?", event["id"])
+            arrivals.remove(journal, event["id"])
         receipts.write(journal, names)
         projection.refresh(journal)
     return admitted
@@ -95,15 +97,14 @@ def _fitted(journal: Journal, event: Event) -> Event:
 
 
 def hold_import(journal: Journal, event: Event, ref: str, reason: str | None) -> None:
-    about = (event["kind"], arrivals.HELD, reason, event["subject"], event["session"])
     with journal.transaction():
-        query = "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
-        journal.run(query, event["id"], ref, *about, jsontext.dumps(event))
+        arrivals.add(
+            journal, Arrival(event, ref, reason, True), arrivals.HELD, jsontext.dumps(event)
+        )
 
 
 def release_import(journal: Journal, event_id: str) -> None:
-    with journal.transaction():
-        journal.run("DELETE FROM arrivals WHERE id = ? AND is_imported", event_id)
+    arrivals.remove(journal, event_id, only_imported=True)
 
 
 def admit_import(workspace: Workspace, arrival: Arrival) -> None:
@@ -122,7 +123,8 @@ def drop(workspace: Workspace, arrived: list[Arrival]) -> None:
         refusal = workspace.event(incoming.DROPPED, incoming.DROPPED, None, {"events": names})
         refusal["session"] = None
         workspace.store(refusal, events.TRACE)
-        journal.run_many("DELETE FROM arrivals WHERE id = ?", [(name,) for name in names])
+        for name in names:
+            arrivals.remove(journal, name)
 
 
 def tally(found: list[Event]) -> dict[str, int]:

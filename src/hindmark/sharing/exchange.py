@@ -147,7 +147,7 @@ class Exchange:
     def _sweep(self, changes: dict[str, Change]) -> dict[str, list[str]]:
         """Take all that is purged out of the remote's files, and give its names."""
         found: dict[str, list[str]] = {"events": [], "snapshots": []}
-        if _purged_count(self.workspace) == (self.journal.get(meta.SYNC_SWEPT) or 0):
+        if self.journal.purged_count() == (self.journal.get(meta.SYNC_SWEPT) or 0):
             return found
         purged = erasure.names(self.journal)
         for ref in incoming.REFS:
@@ -200,7 +200,7 @@ class Exchange:
             moves = {there.prefix + ref: (self.tips.get(ref), made[ref]) for ref in made}
             remotes.push(there.repository, self.mirror.folder, there.remote, moves, self.manner)
             self._note_sent(plan, made)
-        journal.put(meta.SYNC_SWEPT, _purged_count(self.workspace))
+        journal.put(meta.SYNC_SWEPT, self.journal.purged_count())
 
     def _note_leaving(self, plan: Plan) -> None:
         """Before the push, since one that is killed may still have arrived."""
@@ -244,10 +244,6 @@ class Exchange:
         else:
             hint = "check that you may push there, or set sync.remote to another remote"
         return HindmarkError(f"cannot push to {there.name}: {_said(error)}", f"{_KEPT}; {hint}")
-
-
-def _purged_count(workspace: Workspace) -> int:
-    return int(workspace.journal.value("SELECT count(*) FROM purged"))
 
 
 def _said(error: HindmarkError) -> str:

@@ -16,7 +16,7 @@ from hindmark.store import needle
 
 def listing(workspace: Workspace, limit: int | None = None) -> Listing:
     """Oldest first. The text is not to be given to a model."""
-    found = arrivals.waiting(workspace.journal, "state = ?", arrivals.HELD)
+    found = arrivals.waiting(workspace.journal, arrivals.HELD)
     found.sort(key=lambda arrival: arrival.event["clock"])
     names = threads.names(workspace.journal)
     items = [_item(arrival, names) for arrival in found[:limit]]

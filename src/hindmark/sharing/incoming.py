@@ -37,7 +37,7 @@ def turn_to(journal: Journal, key: str) -> bool:
     with journal.transaction():
         for ref in REFS:
             _forget(journal, ref)
-        journal.run("DELETE FROM arrivals WHERE NOT is_imported")
+        arrivals.remove_pulled(journal)
         journal.remove_all(meta.SYNC)
         journal.put(meta.SYNC_REMOTE, f"{key} {_READER}")
     return had_another
@@ -67,7 +67,7 @@ def count_skipped(journal: Journal, number: int) -> None:
 
 
 def dropped(journal: Journal) -> set[str]:
-    refusals = journal.select("subject = ?", DROPPED)
+    refusals = journal.about(DROPPED)
     return {name for one in refusals for name in events.names(one, "events")}
 
 
@@ -127,7 +127,7 @@ class Intake:
         return taken
 
     def _take_segment(self, ref: str, path: str, entry: Entry, content: bytes | None) -> None:
-        journal, rows, seen, skipped = self.journal, [], [], int(content is None)
+        journal, wanted, seen, skipped = self.journal, [], [], int(content is None)
         for line in filter(bytes.strip, (content or b"").split(b"\n")):
             try:
                 said = line.decode().strip("\ufeff\r")
@@ -135,16 +135,14 @@ class Intake:
                 if event is None:
                     raise event_schema.Malformed
                 if self._is_wanted(event):
-                    rows.append(self._row(ref, event, said))
+                    wanted.append(self._vetted(ref, event, said))
                 seen.append((event["id"], ref))
             except (event_schema.Malformed, UnicodeDecodeError):
                 skipped += 1
         with journal.transaction():  # not while vetting, which is too slow to keep hooks waiting
-            names = [row[:1] for row in rows]
-            journal.run_many("DELETE FROM arrivals WHERE id = ? AND is_imported", names)
-            journal.run_many(
-                "INSERT OR IGNORE INTO arrivals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows
-            )
+            for arrival, state, stored in wanted:
+                arrivals.remove(journal, arrival.event["id"], only_imported=True)
+                arrivals.add(journal, arrival, state, stored)
             journal.run_many("INSERT OR IGNORE INTO remote_events VALUES (?, ?)", seen)
             journal.run(
                 "INSERT OR REPLACE INTO remote_files VALUES (?, ?, ?)", ref, path, entry.object
@@ -160,17 +158,18 @@ class Intake:
         ):
             self.saw_purged = True
             return False
-        if own := journal.select("id = ?", event["id"]):
-            if retired_text.is_same_event(own[0], event):  # a copy of this clone has published it
+        if own := journal.event(event["id"]):
+            if retired_text.is_same_event(own, event):  # a copy of this clone has published it
                 receipts.write(journal, [event["id"], event["subject"]])
             return False
         return event["id"] not in self._dropped
 
-    def _row(self, ref: str, event: events.Event, said: str) -> tuple[object, ...]:
+    def _vetted(
+        self, ref: str, event: events.Event, said: str
+    ) -> tuple[arrivals.Arrival, str, str]:
+        """Return an event's arrival, its state, and the line to keep for it."""
         vetted = vetting.vet(event, ref, self.workspace.author)
         # What cannot be read is relayed byte for byte, unless it holds a secret.
         is_verbatim = vetted.state == arrivals.NEWER and vetted.event == event
         line = said if is_verbatim else jsontext.dumps(vetted.event)
-        kind = "" if vetted.state == arrivals.NEWER else event["kind"]
-        about = (vetted.state, vetted.reason, event["subject"], event["session"])
-        return event["id"], ref, kind, *about, line
+        return arrivals.Arrival(event, ref, vetted.reason, False), vetted.state, line

@@ -104,7 +104,7 @@ class _Choice:
             # Every clone has the trunk, under a name of its own.
             return subject != threads.TRUNK and self._is_known(subject)
         if kind in (*relations.KINDS, "retract"):
-            related = relations.select(self.journal, "id = ?", subject)
+            related = relations.select(self.journal, id=subject)
             return any(self._is_known(r.source) and self._is_known(r.target) for r in related)
         return False
 
@@ -128,10 +128,10 @@ class _Choice:
             return False
         is_in_reach = memory.clock <= self.shared.get(memory.thread or "", -1)
         # A suggestion's first event is private, and an entry of the bank's travels in its file.
-        stated = "SELECT 1 FROM events WHERE subject = ? AND +kind = 'memory' AND +ref = 'memory'"
+        publishable = self.journal.about(memory_id, [events.MEMORY])
         return bool(
             (memory.scope == "project" or (memory.scope == "branch" and is_in_reach))
-            and self.journal.value(stated, memory_id)
+            and any(event["kind"] == "memory" for event in publishable)
         )
 
     def _awaits(self, successor: object) -> bool:
@@ -145,9 +145,9 @@ class _Choice:
         """Fingerprints of commits, from which other clones see a branch land or know it as theirs."""
         drafts, handoff = [], self.wishes.handoff
         wanted = {*self.pushed, self.wishes.thread, handoff and handoff["thread"]}
-        for branch in branches.select(self.journal, "is_live AND work IS NOT NULL"):
+        for branch in branches.with_work(self.journal):
             thread_id, work = branch.thread or "", branch.work()
-            if thread_id not in wanted or work.get("spent"):
+            if not branch.is_live or thread_id not in wanted or work.get("spent"):
                 continue
             told = other_clones.published_work(self.journal, thread_id)
             if told.get("tip") == work["tip"] and told.get("lines") == work["lines"]:
@@ -155,7 +155,7 @@ class _Choice:
             # A guess at a short line, such as one with a password, can be tested against its digest.
             lines = work["lines"] if work["tip"] in self._pushed_tips else []
             if told.get("tip") != work["tip"] or lines:
-                records = commits.select(self.journal, "thread = ?", thread_id)
+                records = commits.of_thread(self.journal, thread_id)
                 data = {name: work[name] for name in _WORK} | {
                     "lines": lines,
                     "files": [redact.redact(path) for path in work["files"]],
@@ -200,9 +200,11 @@ def _decoded(lines: list[str], ref: str) -> list[Parcel]:
 
 def _pushed_branches(workspace: Workspace, destination: Destination) -> set[str]:
     """The threads whose branch is on the remote, as far as git knows without asking it."""
-    live = branches.select(
-        workspace.journal, "is_live AND worktree IS NULL AND thread != ?", threads.TRUNK
-    )
+    live = [
+        b
+        for b in branches.select(workspace.journal, is_live=True, worktree=None)
+        if b.thread not in (None, threads.TRUNK)
+    ]
     if not live:
         return set()
     tracked, known = remotes.tracking(destination.repository), remotes.names(destination.configured)

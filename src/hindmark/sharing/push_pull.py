@@ -147,7 +147,7 @@ def settle(workspace: Workspace) -> None:
 
 
 def _would_pull(workspace: Workspace) -> Json:
-    found = [one.event for one in arrivals.waiting(workspace.journal, "state = ?", arrivals.READY)]
+    found = [one.event for one in arrivals.waiting(workspace.journal, arrivals.READY)]
     listed = {
         "items": event_lines.items(workspace, found),
         "snapshots": 0,

@@ -16,9 +16,9 @@ def current(journal: Journal, event: Event) -> Event:
     """With the values that later events have put in place of its own, so the state is the same."""
     fields = _WORDS.get(event["kind"].partition(".")[0], ())
     data = dict(event["data"])
-    later = "subject = ? AND +ref = ? AND kind != '' AND (clock, id) > (?, ?) ORDER BY clock, id"
-    place = (event["subject"], events.MEMORY, event["clock"], event["id"])
-    for change in journal.select(later, *place) if data.keys() & {*fields} else ():
+    has_words = not data.keys().isdisjoint(fields)
+    history = journal.about(event["subject"] or "", [events.MEMORY]) if has_words else []
+    for change in (e for e in history if (e["clock"], e["id"]) > (event["clock"], event["id"])):
         data |= {n: change["data"][n] for n in fields if n in data and n in change["data"]}
     return {**event, "data": data}
 

@@ -114,6 +114,9 @@ class Archive(database.Database):
         query = f"SELECT 1 FROM purged WHERE name IN ({database.marks(names)})"
         return bool(self.value(query, *names))
 
+    def has_purged(self) -> bool:
+        return bool(self.value("SELECT 1 FROM purged"))
+
     def conversation(self, session: str) -> list[Message]:
         query = f"SELECT {_columns(Message)} FROM messages WHERE session = ? ORDER BY time, seq"
         return [Message(*row) for row in self.rows(query, session)]

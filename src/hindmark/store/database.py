@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, Self
 
@@ -187,6 +187,14 @@ class _Transaction:
 def marks(values: Sized) -> str:
     """Return the placeholders for `IN (...)`."""
     return ",".join("?" * len(values))
+
+
+def equal(columns: Mapping[str, object]) -> tuple[str, list[object]]:
+    """Return the condition that each column has its value, and the values to bind."""
+    terms = (
+        f"{name} IS NULL" if value is None else f"{name} = ?" for name, value in columns.items()
+    )
+    return " AND ".join(terms) or "1", [value for value in columns.values() if value is not None]
 
 
 def file_of(error: BaseException) -> str:

@@ -33,7 +33,7 @@ def names(journal: Journal) -> set[str]:
 
 def is_pending(journal: Journal) -> bool:
     """Markers are only ever added, so their count says whether all have been acted on."""
-    return bool(journal.value("SELECT count(*) FROM purged") != (journal.get(meta.ERASED) or 0))
+    return journal.purged_count() != (journal.get(meta.ERASED) or 0)
 
 
 def note_thinned(journal: Journal, sessions: set[str]) -> set[str]:

@@ -32,6 +32,7 @@ MAX_CLOCK = 2**53
 # The ledger's refs. Only events in MEMORY may be published without being asked for by name.
 MEMORY, TRACE = "memory", "trace"
 BANK = "bank"  # mirrors the bank's files in the journal, and is never sealed
+REFS = (MEMORY, TRACE, BANK)
 
 # What an event's `requires` may name.
 FEATURES: frozenset[str] = frozenset()

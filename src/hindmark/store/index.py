@@ -153,6 +153,45 @@ class Index(database.Database):
         rows = self.rows(f"SELECT *, {project} FROM documents WHERE {condition}", *values)
         return [Document(row) for row in rows]
 
+    def numbered(self, numbers: Iterable[int]) -> list[Document]:
+        return self.documents(f"id IN ({listed(numbers)})")
+
+    def named(self, name: str) -> list[Document]:
+        return self.documents("name = ?", name)
+
+    def starting_with(self, prefix: str) -> list[Document]:
+        """Return the documents, other than skills, whose name starts with a prefix."""
+        return self.documents("name >= ? AND name < ? AND kind != 'skill'", prefix, prefix + "~")
+
+    def sessions(self) -> list[Document]:
+        return self.documents("kind = 'session'")
+
+    def files_of(self, project: str) -> list[Document]:
+        """Return a project's documents that were read from files."""
+        own = "shelf IN (SELECT id FROM shelves WHERE project = ?)"
+        return self.documents(f"version != '' AND {own}", project)
+
+    def latest(self, shelf: int, thread: str, skip: int, limit: int) -> tuple[list[Document], int]:
+        """Return a page of a shelf's documents, latest first, and their number in all.
+
+        Only those with a part on the thread count, unless it is empty.
+        """
+        wanted = "shelf = ? AND instr(threads, ?)"
+        total = self.value(f"SELECT count(*) FROM documents WHERE {wanted}", shelf, thread)
+        order = "ORDER BY end DESC LIMIT ? OFFSET ?"
+        return self.documents(f"{wanted} {order}", shelf, thread, limit, skip), total
+
+    def project_folders(self) -> dict[str, str]:
+        """Return the folder of each indexed project, by its id."""
+        return {row["id"]: row["folder"] for row in self.rows("SELECT * FROM projects")}
+
+    def enlist(self, project: sqlite3.Row) -> None:
+        """Copy a project's row from the archive, if it differs."""
+        values = tuple(project[name] for name in ("id", "name", "folder", "is_private"))
+        if tuple(self.row("SELECT * FROM projects WHERE id = ?", project["id"]) or ()) != values:
+            with self.transaction():
+                self.run("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", *values)
+
     def files_on(self, shelf: int) -> list[sqlite3.Row]:
         """The id, name and version of each document that was read from a file."""
         return self.rows(

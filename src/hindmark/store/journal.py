@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from hindmark import clock, ids, jsontext
@@ -68,7 +69,7 @@ class Journal(database.Database):
         self.put(meta.CLOCK, max(other_clock, self.get(meta.CLOCK) or 0))
 
     def has(self, event_id: str) -> bool:
-        """Or had, until it was purged."""
+        """Return whether the journal holds this event, or held it before a purge."""
         query = "SELECT 1 FROM events WHERE id = ? UNION ALL SELECT 1 FROM purged WHERE name = ?"
         return bool(self.value(query, event_id, event_id))
 
@@ -110,9 +111,74 @@ class Journal(database.Database):
         lines = self.column(f"SELECT line FROM events WHERE {condition}", *values)
         return [event for line in lines if (event := events.decode(line))]
 
-    def about(self, subject: str) -> list[Event]:
-        """A memory's or thread's history, in the order in which it applies."""
-        return self.select("subject = ? AND kind != '' ORDER BY clock, id", subject)
+    def event(self, event_id: str) -> Event | None:
+        return next(iter(self.select("id = ?", event_id)), None)
+
+    def ref_of(self, event_id: str) -> str | None:
+        return self.value("SELECT ref FROM events WHERE id = ?", event_id) or None
+
+    def about(self, subject: str, refs: Sequence[str] = events.REFS) -> list[Event]:
+        """Return a subject's understood events, in the order in which they apply."""
+        wanted = f"subject = ? AND +ref IN ({database.marks(refs)}) AND kind != ''"
+        return self.select(f"{wanted} ORDER BY clock, id", subject, *refs)
+
+    def with_subject_prefix(self, prefix: str) -> list[Event]:
+        """Return the events whose subject starts with a prefix, oldest first."""
+        return self.select("subject GLOB ? AND kind != '' ORDER BY clock", prefix + "*")
+
+    def last_seq_with_subject_prefix(self, prefix: str) -> int:
+        return int(
+            self.value("SELECT max(seq) FROM events WHERE subject GLOB ?", prefix + "*") or 0
+        )
+
+    def since(self, seq: int, refs: Sequence[str] = events.REFS) -> list[Event]:
+        """Return the understood events that arrived after a cursor, in the order of arrival."""
+        wanted = f"seq > ? AND +ref IN ({database.marks(refs)}) AND kind != ''"
+        return self.select(f"{wanted} ORDER BY seq", seq, *refs)
+
+    def subjects_until(self, moment: int) -> list[Event]:
+        """Return the events with a subject up to a clock, and the first of every thread."""
+        return self.select("subject IS NOT NULL AND (clock <= ? OR kind = 'thread')", moment)
+
+    def subjects_in(self, session: str) -> list[Event]:
+        """Return the events with a subject that a session made."""
+        return self.select("session = ? AND subject IS NOT NULL", session)
+
+    def lines(self, ref: str) -> Iterator[str]:
+        """Yield a ref's events as they are stored, in order."""
+        query = "SELECT line FROM events WHERE ref = ? ORDER BY clock, id"
+        return (line for (line,) in self.run(query, ref))
+
+    def contents(self) -> Iterator[tuple[Event, bool]]:
+        """Yield each event but markers and receipts, and whether it has been let in."""
+        for table in tables.OF_EVENTS:
+            query = f"SELECT line FROM {table} WHERE kind NOT IN ('purge', 'receipt')"
+            decoded = (events.decode(line) for (line,) in self.run(query))
+            yield from ((event, table == "events") for event in decoded if event)
+
+    def holds(self, name: str) -> bool:
+        """Return whether a marker with this name in it would erase anything here."""
+        named = (
+            f"SELECT 1 FROM {table} WHERE id = ?1 OR subject = ?1 OR session = ?1"
+            for table in tables.OF_EVENTS
+        )
+        return bool(
+            self.value(" UNION ALL ".join([*named, "SELECT 1 FROM segments WHERE path = ?1"]), name)
+        )
+
+    def has_subject(self, subject: str | None) -> bool:
+        return bool(self.value("SELECT 1 FROM events WHERE subject = ?", subject))
+
+    def purged_count(self) -> int:
+        return int(self.value("SELECT count(*) FROM purged"))
+
+    def mirrored(self) -> list[Event]:
+        """Return the events that mirror the bank's files."""
+        return self.select("ref = ? AND NOT sealed", events.BANK)
+
+    def drop_mirrored(self, subject: str) -> None:
+        """Delete a subject's events that mirror the bank's files. Call inside a transaction."""
+        self.run("DELETE FROM events WHERE subject = ? AND ref = ?", subject, events.BANK)
 
     def _honour(self, marker: Event) -> None:
         names = events.names(marker, *events.MARKER_FIELDS)

@@ -64,6 +64,14 @@ def unsealed(journal: Journal) -> int:
     return int(journal.value("SELECT count(*) FROM events WHERE NOT sealed AND ref != 'bank'"))
 
 
+def has_unsealed_by_hand(journal: Journal) -> bool:
+    """Return whether the trace has unsealed events that no transcript or git would bring back."""
+    by_hand = """kind IN ('memory.change', 'refusal') OR instr(line, '"action":"trace"')"""
+    return bool(
+        journal.value(f"SELECT 1 FROM events WHERE NOT sealed AND ref = 'trace' AND ({by_hand})")
+    )
+
+
 def maintain(project: Project, is_due: bool = False) -> None:
     if trees.exists(folder_of(project)):
         with _packing_lock(project):

@@ -11,19 +11,17 @@ from hindmark.transfer.thread_mapping import branch_refs
 
 
 def bind(workspace: Workspace) -> None:
-    """By name."""
+    """Give each imported thread that has no branch here to the branch with its name."""
     journal, repository = workspace.journal, workspace.project.repository
-    strangers = (
-        "type = 'branch' AND id NOT IN (SELECT thread FROM branches WHERE thread NOTNULL)"
-        " AND id NOT IN (SELECT source FROM relations WHERE kind = 'link') ORDER BY clock DESC"
-    )
+    bound = {branch.thread for branch in branches.select(journal)}
+    bound |= {link.source for link in relations.select(journal, kind="link")}
     refs = branch_refs(repository)
-    for thread in threads.select(journal, strangers):
+    for thread in reversed(threads.select(journal, type="branch")):
         is_ours = not (thread.details.get("ended") or thread.details.get("pulled"))
-        if not (repository and is_ours and thread.name in refs):
+        if thread.id in bound or not (repository and is_ours and thread.name in refs):
             continue
         with journal.transaction():
-            if live := branches.select(journal, "is_live AND name = ?", thread.name):
+            if live := branches.select(journal, is_live=True, name=thread.name):
                 _join(workspace, thread, live[0])
             elif tip := repository.resolve(refs[thread.name]):
                 # Checking out the remote's branch then takes this thread up again.
@@ -34,8 +32,7 @@ def bind(workspace: Workspace) -> None:
 def _join(workspace: Workspace, stranger: Thread, branch: branches.Branch) -> None:
     """Only a branch's own thread gives it a goal and a state, so an unused one makes way."""
     journal, own = workspace.journal, threads.get(workspace.journal, branch.thread)
-    used = "SELECT 1 FROM events WHERE thread = ? AND kind IN ('memory', 'step')"
-    if own and (own.is_trunk or journal.value(used, own.id)):
+    if own and (own.is_trunk or threads.is_used(journal, own)):
         relations.add(workspace, "link", stranger.id, own.id, evidence="imported")
         return
     if own:

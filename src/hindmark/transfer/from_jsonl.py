@@ -12,7 +12,7 @@ from hindmark.branches import follow
 from hindmark.clients import lines as json_lines
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_list, as_object, as_text
-from hindmark.memory import fold, kinds, memories, projection
+from hindmark.memory import fold, kinds, memories, projection, sessions
 from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import event_schema, vetting
@@ -86,7 +86,7 @@ class _Import:
     @cached_property
     def recorded_here(self) -> set[str]:
         """A step's id is keyed to its clone, so these sessions' steps would be here twice."""
-        hooked = self.workspace.journal.column("SELECT id FROM sessions WHERE client NOTNULL")
+        hooked = sessions.hooked_ids(self.workspace.journal)
         cursors = transcripts.backlogs(self.workspace.project, remember=False)[0].cursors
         return set() if self.is_own else {*hooked, *(cursor.session for cursor in cursors)}
 
@@ -134,7 +134,7 @@ class _Import:
                 listed = map(as_text, as_list(event["data"].get("names")))
                 event["data"] = {"names": [name for name in listed if name in self.brought]}
             self.brought.add(event["id"])
-            if not journal.value("SELECT 1 FROM events WHERE subject = ?", event["subject"]):
+            if not journal.has_subject(event["subject"]):
                 self.brought.add(event["subject"])
             with journal.transaction():
                 journal.add(event, stored_in)
@@ -155,17 +155,12 @@ class _Import:
         return event["kind"] == "step" and event["session"] in self.recorded_here
 
     def _would_erase(self, marker: Event) -> bool:
-        held = (
-            "SELECT 1 FROM events WHERE id = ?1 OR subject = ?1 OR session = ?1"
-            " UNION SELECT 1 FROM segments WHERE path = ?1"
-            " UNION SELECT 1 FROM arrivals WHERE ?1 IN (id, subject, session)"
-        )
         names = (as_text(name) for listed in marker["data"].values() for name in as_list(listed))
         return any(
             name in self.snapshot_import.known
             or self.archive.session_holding(name)
             or self.archive.sources(name)
-            or any(place.journal.value(held, name) for place in self.workspace.with_user())
+            or any(place.journal.holds(name) for place in self.workspace.with_user())
             for name in names
         )
 

@@ -14,7 +14,7 @@ from hindmark.errors import HindmarkError
 from hindmark.git import objects, patches
 from hindmark.git import repository as repositories
 from hindmark.git.process import GitError
-from hindmark.jsontext import Json
+from hindmark.jsontext import Json, as_object, as_text
 from hindmark.memory import changes, fold, memories, projection, steps
 from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
@@ -200,12 +200,10 @@ class _Import:
         wanted = [request.commit for request in requests]
         known = patches.commits(repository, wanted) if repository and wanted else []
         subjects = {commit.id: redact.head(commit.subject, 200) for commit in known}
-        told = set(
-            self.journal.column(
-                "SELECT substr(json_extract(line, '$.data.committed.id'), 1, 7) FROM events"
-                " WHERE kind = 'step' AND instr(line, '\"committed\":')"
-            )
-        )
+        told = {
+            as_text(as_object(step.data.get("committed")).get("id"))[:7]
+            for step in steps.committing(self.journal)
+        }
         for found in requests:
             if found.commit[:7] in told:
                 self.report.skipped[KNOWN] += 1

@@ -52,7 +52,7 @@ class Lines:
         """The line of each commit that is on a local branch."""
         found: dict[str, Line] = {}
         if self.repository:
-            for branch in branches.select(self.journal, "is_live AND worktree IS NULL"):
+            for branch in branches.select(self.journal, is_live=True, worktree=None):
                 ahead = ancestry.between(self.repository, [branch.tip], self.trunk_tips)
                 found |= dict.fromkeys(ahead, Line("branch", branch.name))
             shared = ancestry.between(self.repository, self.trunk_tips, [], limit=_HISTORY)
@@ -72,7 +72,7 @@ class Lines:
         branch = branches.named(self.journal, self.name(line))
         if branch:
             return threads.get(self.journal, branch.thread)
-        return next(iter(threads.select(self.journal, "name = ?", self.name(line))), None)
+        return next(iter(threads.select(self.journal, name=self.name(line))), None)
 
     def thread(self, line: Line) -> Thread:
         if line not in self.used:
@@ -100,10 +100,8 @@ class Lines:
             merge = declared.get(line)
             is_settled = (
                 thread.is_trunk
-                or branches.select(
-                    self.journal, "thread = ? AND (is_live OR tip NOTNULL)", thread.id
-                )
-                or relations.select(self.journal, "source = ? AND ends", thread.id)
+                or any(b.is_live or b.tip for b in branches.select(self.journal, thread=thread.id))
+                or relations.select(self.journal, source=thread.id, ends=True)
             )
             if is_settled or not (merge or thread.name in self.merged):
                 continue
@@ -121,5 +119,5 @@ class Lines:
         event["data"] = fields | {"until": event["clock"], "through": moment, "at": moment}
         event.update({"commit": None, "time": clock.stamp(moment), "clock": moment})
         workspace.store(event)
-        [landing] = relations.select(self.journal, "id = ?", event["subject"])
+        [landing] = relations.select(self.journal, id=event["subject"] or "")
         outcomes.take_effect(workspace, landing)

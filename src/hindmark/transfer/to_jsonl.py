@@ -38,7 +38,7 @@ def _records(workspace: Workspace, with_trace: bool, with_user: bool) -> Iterato
 
 
 def _events(journal: Journal, ref: str, label: str) -> Iterator[str]:
-    for (line,) in journal.run("SELECT line FROM events WHERE ref = ? ORDER BY clock, id", ref):
+    for line in journal.lines(ref):
         yield f'{{"ref":"{label}","event":{line.strip()}}}'
 
 

@@ -36,7 +36,7 @@ def document(
     for memory in found:
         if memory.scope not in ("user", "project"):
             by_thread.setdefault(memory.thread, []).append(memory)
-    known = threads.everything(workspace.journal)
+    known = threads.select(workspace.journal)
     for thread in sorted(known, key=lambda thread: (not thread.is_trunk, thread.state != "open")):
         own = by_thread.pop(thread.id, [])
         taken = steps.of_thread(workspace.journal, thread.id) if with_trace else []

@@ -29,7 +29,7 @@ def refresh(index: Index, workspace: Workspace) -> None:
     """The files are those of the worktree that asked last."""
     project, journal = workspace.project, workspace.journal
     files = summary.stored(meta.BANK_READING, workspace).get("files", {})
-    folded = journal.value("SELECT max(seq) FROM events WHERE subject GLOB 'b-*'") or 0
+    folded = journal.last_seq_with_subject_prefix(folding.PREFIX)
     versions = {path: file["signature"] for path, file in files.items() if file["role"]}
     name, cursor = f"bank of {project.id}", {"files": versions, "folded": folded}
     before = index.cursor(name) or {"files": {}, "folded": 0}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -11,6 +10,7 @@ from hindmark import clock, paths
 from hindmark.capture import summarise
 from hindmark.context import told
 from hindmark.hints import at_prompt
+from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
 from hindmark.search import memory_files, memory_index, skill_files, skills, visibility, writer
 from hindmark.store import meta, registry
@@ -31,7 +31,7 @@ def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
         refresh_skills(index, at_prompt.skill_files(workspace.project, folder))
     refresh(workspace, archive, index)
     if workspace.settings["across_projects"]:  # each keeps itself up to date once it is there
-        known = set(index.column("SELECT id FROM projects"))
+        known = set(index.project_folders())
         refresh_others(archive, index, but=known)
 
 
@@ -73,7 +73,7 @@ def note_privacy(project: Project) -> None:
 
 def _register(project: Project, archive: Archive, index: Index) -> None:
     archive.register(project)
-    _enlist(index, next(row for row in archive.projects() if row["id"] == project.id))
+    index.enlist(next(row for row in archive.projects() if row["id"] == project.id))
 
 
 def refresh_others(archive: Archive, index: Index, but: set[str]) -> None:
@@ -87,14 +87,7 @@ def refresh_others(archive: Archive, index: Index, but: set[str]) -> None:
                 refresh(workspace, archive, index)
         else:
             _refresh_sessions(index, archive, row["id"], None)
-            _enlist(index, row)
-
-
-def _enlist(index: Index, project: sqlite3.Row) -> None:
-    values = tuple(project[name] for name in ("id", "name", "folder", "is_private"))
-    if tuple(index.row("SELECT * FROM projects WHERE id = ?", project["id"]) or ()) != values:
-        with index.transaction():
-            index.run("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", *values)
+            index.enlist(row)
 
 
 def _refresh_sessions(
@@ -107,8 +100,7 @@ def _refresh_sessions(
     if journal:
         done = before["seq"] if before.get("journal") == journal.identity else 0
         cursor |= {"journal": journal.identity, "seq": journal.last_seq()}
-        query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind = 'step'"
-        changed += filter(None, journal.column(query, done or 0))
+        changed += steps.sessions_since(journal, done or 0)
         summarise.catch_up(journal)
     shelf, waiting = index.shelf(SESSIONS, project), list(dict.fromkeys(changed))[::-1]
     added = 0
@@ -128,7 +120,7 @@ def _shelve(
     shelver: writer.Shelver, archive: Archive, journal: Journal | None, session: str
 ) -> int:
     # A session is indexed once. It goes with the journal that has it, if its project was made anew.
-    elsewhere = shelver.index.documents("name = ? AND shelf != ?", session, shelver.shelf)
+    elsewhere = [one for one in shelver.index.named(session) if one.shelf != shelver.shelf]
     conversation = conversations.read(journal, archive, session)
     if archive.is_purged(session) or (elsewhere and not conversation.threads):
         return 0
@@ -147,7 +139,7 @@ def _shelve(
 
 def _is_in_another_clone(index: Index, session: Document) -> bool:
     """A copy of a clone, or one that pulled its trace, must not take the session from it."""
-    folder = index.value("SELECT folder FROM projects WHERE id = ?", session.project)
+    folder = index.project_folders().get(session.project)
     return bool(session.threads and folder and registry.holds(locate(folder), session.project))
 
 

@@ -20,10 +20,6 @@ from hindmark.store.archive import Archive
 
 Result = TypeVar("Result")
 
-# The rest of the trace can wait for catch-up, since transcripts and git would bring it back.
-_BY_HAND = """SELECT 1 FROM events WHERE NOT sealed AND ref = 'trace'
-    AND (kind IN ('memory.change', 'refusal') OR instr(line, '"action":"trace"'))"""
-
 
 @dataclass(frozen=True)
 class Caller:
@@ -97,7 +93,7 @@ def _register(project: projects.Project) -> None:
 
 
 def _seal_memories(workspace: Workspace) -> None:
-    refs = ledger.REFS if workspace.journal.value(_BY_HAND) else (events.MEMORY,)
+    refs = ledger.REFS if ledger.has_unsealed_by_hand(workspace.journal) else (events.MEMORY,)
     try:
         sealing.seal(workspace.project, workspace.journal, refs)
     except (HindmarkError, OSError) as error:  # the journal has it, and catch-up will try again

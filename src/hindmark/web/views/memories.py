@@ -39,7 +39,7 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
         wanted=wanted,
         is_filtered=wanted != memory_filter.Filter(),
         states=memory_filter.STATES,
-        threads=threads.everything(workspace.journal),
+        threads=threads.select(workspace.journal),
         skip=skip,
         page=_PAGE,
         mark=rendering.marker(wanted.words),

@@ -60,7 +60,7 @@ def overview(visit: Visit, workspace: Workspace) -> Response:
         threads=listed if chosen in listed else [chosen, *listed],
         chosen=chosen,
         describe=thread_actions.describe,
-        hues=lanes.hues([one.id for one in threads.everything(workspace.journal)]),
+        hues=lanes.hues([one.id for one in threads.select(workspace.journal)]),
         width=lanes.draw(rows.items),
         rows=rows.items,
         more_rows=limit * 3 if rows.omitted and limit < _MOST_ROWS else None,

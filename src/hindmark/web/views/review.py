@@ -30,7 +30,7 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         "review",
         200,
         thread=thread,
-        threads=threads.everything(workspace.journal),
+        threads=threads.select(workspace.journal),
         at=at,
         total=len(due),
         nearby=list(enumerate(due[first : first + _LISTED], first)),

@@ -24,7 +24,7 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
         found=past_sessions.select(workspace, words, thread, skip, _PAGE),
         words=words,
         thread=thread,
-        threads=threads.everything(workspace.journal),
+        threads=threads.select(workspace.journal),
         skip=skip,
         page=_PAGE,
         mark=rendering.marker(words),
