@@ -179,8 +179,7 @@ def test_rejections_that_another_version_prepared_are_prepared_again(repo):
     reject(repo, "Redis for session storage")
     with repo.workspace() as workspace:
         workspace.journal.run("UPDATE dead_ends SET idea = '{}'")
-        workspace.journal.put("dead ends prepared by", "0")
-    repo.run("index")
+        workspace.journal.put("dead ends prepared by", "1")
     assert "Dead end" in repo.session().prompt("Keep the sessions in Redis")
 
 

@@ -151,3 +151,8 @@ def test_projects_audit_checks_each_projects_bank(bank, tmp_path):
     (item,) = json.loads(output.out)["items"]
     assert output.status == 1 and "Fences" in item["problem"]
     assert [item[k] for k in ("project", "check", "path", "line")] == ["zoo", "bank", str(path), 3]
+
+
+def test_the_audit_takes_the_forms_of_a_word_for_one_as_search_does(bank):
+    bank.write("LESSONS.md", "# Lessons\n\n- Retry a failed query\n- Retries of failing queries\n")
+    assert findings(bank) == [("duplicate", "LESSONS.md", 4)]

@@ -9,6 +9,7 @@ import pytest
 
 from hindmark.search import skills
 from hindmark.store import index as indexes
+from hindmark.store.index import Index
 from tests.support.recall import found, offered, skills_in, user_skills, write_skill
 
 ASKED = "How did we fix the token refresh?"
@@ -124,3 +125,16 @@ def test_a_prompt_does_without_an_index_that_is_locked(shop):
         connection.execute("BEGIN EXCLUSIVE")
         assert shop.session().prompt(ASKED) == ""
     assert offered(shop.session().prompt(ASKED)) == ["token"]
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_index_of_another_stemmers_terms_is_made_again(repo, version):
+    repo.remember("Retry the webhooks")
+    repo.run("index")
+    with Index() as index:
+        index.run("UPDATE frequencies SET term = term || 'x'")
+        index.run("DELETE FROM cursors WHERE name = 'terms'")
+        index.run(f"PRAGMA user_version = {version}")
+    assert [hit["text"] for hit in repo.json("search", "retries")["items"]] == [
+        "Retry the webhooks"
+    ]

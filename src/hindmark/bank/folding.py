@@ -11,6 +11,7 @@ from hindmark import clock, files, ids, text
 from hindmark.bank import editing, lessons, normalise, outline, state, topics
 from hindmark.bank.outline import HEADING, Block, Outline
 from hindmark.git import documents, worktree
+from hindmark.language import sentences
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import events, sealing
@@ -26,7 +27,6 @@ _OPEN_TOPICS = (topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _DAYS, _GISTS, _GIST_WIDTH = 7, 2, 70
 _PIECE = 100_000  # characters; an event has a size limit
 _INTRODUCTION = "Earlier entries, folded. `hindmark search --kind bank` finds their full text."
-_SENTENCE_END = re.compile(r"[.!?] +|[。！]")
 _COMMANDING = re.compile(r"(?i)(?:important: *)?(?:never|always|do not|don['’]t) ")
 _DIGEST_LINE = re.compile(r"[-*] (\d{4}-\d\d(?:-\d\d)?) \(([\d,]+) entr(?:y|ies)\): (.*)")
 
@@ -114,7 +114,7 @@ def _gist(found: Outline, entry: Block) -> str:
 
 def _gives_a_rule(said: str) -> bool:
     """A rule or a lesson may be one sentence of an entry, as in `Fixed it. Lesson: ...`."""
-    labels = (topics.labelled(sentence)[0] for sentence in _SENTENCE_END.split(said))
+    labels = (topics.labelled(sentence)[0] for sentence in sentences.split(said))
     # Further on, a command is more often a quotation than a rule.
     return bool(_COMMANDING.match(said)) or any(label in _KEPT_TOPICS for label in labels)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import text as texts
 from hindmark.bank import dates, editing, normalise, topics
+from hindmark.language import sentences
 from hindmark.redaction import redact
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ HEADING, ITEM, TEXT, CODE = "heading", "item", "text", "code"
 
 _AS_HEADING = 7  # the level of a line in bold, or of a label alone on its line
 _FEW = 3
+_SHORT_SENTENCE = 20  # characters
 _TICKS = {"[ ]": False, "☐": False, "⬜": False, "[x]": True, "[X]": True, "✅": True, "✓": True}
 
 
@@ -203,9 +205,13 @@ def _holds(outer: Block, block: Block) -> bool:
 
 
 def gist(text: str, limit: int) -> str:
-    """The first sentence, cut to a length."""
-    ends = [at for mark in (". ", "。", "! ") if (at := text.find(mark, 20, limit)) > 0]
-    return text[: min(ends)] if ends else texts.clip(text, limit).rstrip(".")
+    """Return the first sentence, with more if it is very short, cut to a length."""
+    opening = ""
+    for sentence in sentences.split(text[: 2 * limit]):
+        opening = f"{opening} {sentence}".lstrip()
+        if len(opening) > _SHORT_SENTENCE:
+            break
+    return texts.clip(opening, limit).rstrip(".!。")
 
 
 def _is_title(row: str) -> bool:

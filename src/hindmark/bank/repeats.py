@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from hindmark import text
 from hindmark.bank import layout, lessons, outline, topics
-from hindmark.bank.findings import File, Finding, quoted, terms
+from hindmark.bank.findings import File, Finding, quoted
 from hindmark.bank.outline import Block
+from hindmark.language import likeness
 
 Commit = tuple[str, str]  # an id and a subject
 
-_SAME = 0.7  # of the words of the two together
-_OF_A_SUBJECT = 0.8
+_SAME = 0.8  # of the two wordings
+_OF_A_SUBJECT, _OF_A_STATEMENT = 0.8, 0.5  # what a retelling shares with its commit
 _CHANGELOG = 3  # retold commits in a file
 _POINTER = re.compile(r"(?i)\.md\b|\]\(#|\bsee (?:above|below)\b")
 _COMMIT_ID = re.compile(r"\b[0-9a-f]{7,64}\b")
@@ -24,14 +25,14 @@ _CONVENTIONAL = re.compile(r"^\w+(?:\(.*?\))?!?: |\s*\(#\d+\)$")
 class _Texts:
     """Finds, among many texts, those that share words with another."""
 
-    def __init__(self, texts: list[frozenset[str]]) -> None:
+    def __init__(self, texts: list[likeness.Wording]) -> None:
         self.texts = texts
         self._holders: dict[str, list[int]] = defaultdict(list)
         for number, own in enumerate(texts):
             for term in own:
                 self._holders[term].append(number)
 
-    def shared_with(self, other: frozenset[str]) -> Counter[int]:
+    def shared_with(self, other: likeness.Wording) -> Counter[int]:
         return Counter(number for term in other for number in self._holders.get(term, ()))
 
 
@@ -39,7 +40,7 @@ def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
     """Each lesson's first place stands, and the lessons file comes first."""
     bank = sorted(bank, key=lambda file: file.role not in (layout.LESSONS, layout.PATTERNS))
     places = [(file, *statement) for file in bank for statement in _statements(file)]
-    known = _Texts([terms(own) for _, _, own, _ in places])
+    known = _Texts([likeness.wording(own) for _, _, own, _ in places])
     reported: set[tuple[str, int]] = set()
     for number, (file, line, said_here, is_lesson) in enumerate(places):
         own_terms = known.texts[number]
@@ -47,7 +48,7 @@ def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
             continue
         for other, shared in sorted(known.shared_with(own_terms).items()):
             place = places[other][0].path, places[other][1]
-            is_same = shared >= _SAME * len(own_terms | known.texts[other])
+            is_same = shared > 1 and likeness.between(own_terms, known.texts[other]) >= _SAME
             if is_same and place != (file.path, line) and place not in reported:
                 reported.add(place)
                 problem = f"repeats the lesson at {file.path}:{line + 1}, {quoted(said_here)}"
@@ -77,7 +78,7 @@ def _statements(file: File) -> list[tuple[int, str, bool]]:
 
 def retold(file: File, commits: list[Commit]) -> list[tuple[Block, Commit]]:
     """The statements that say what a commit's subject says, or that start with its id."""
-    subjects = _Texts([terms(_CONVENTIONAL.sub("", subject)) for _, subject in commits])
+    subjects = _Texts([likeness.wording(_CONVENTIONAL.sub("", subject)) for _, subject in commits])
     by_id = {commit[0][:7]: commit for commit in commits}
     covered = lessons.lines_of(file.entries)
     found = []
@@ -92,11 +93,12 @@ def retold(file: File, commits: list[Commit]) -> list[tuple[Block, Commit]]:
             for match in _COMMIT_ID.finditer(opening)
             if match[0][:7] in by_id and (is_history or match.start() < 3)
         ]
-        own = terms(_CONVENTIONAL.sub("", opening))
+        own = likeness.wording(_CONVENTIONAL.sub("", opening))
         alike = [
             commits[number]
             for number, shared in subjects.shared_with(own).most_common(5)
-            if shared >= max(2, _OF_A_SUBJECT * len(subjects.texts[number]), len(own) / 2)
+            if shared > 1 and likeness.coverage(subjects.texts[number], own) >= _OF_A_SUBJECT
+            if likeness.coverage(own, subjects.texts[number]) >= _OF_A_STATEMENT
         ]
         if named or alike:
             found.append((block, (named + alike)[0]))

@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 
 from hindmark import clock, files, jsontext, text
 from hindmark.bank import audit, editing, layout, outline, repeats, summary
-from hindmark.bank.findings import File, Finding, quoted, terms
+from hindmark.bank.findings import File, Finding, quoted
 from hindmark.git import documents, worktree
 from hindmark.jsontext import Json
+from hindmark.language import likeness
 from hindmark.memory import kinds, memories, threads
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
@@ -40,13 +41,13 @@ def material(
     lasting, thread = kinds.where(lambda kind: kind.is_knowledge), threads.current(workspace)
     wanted = Filter(live=True, kinds=lasting, since=offered_from, seen_from=thread)
     found = memories.everywhere(workspace, wanted)
-    statements = [terms(block.text) for file in bank for block in file.outline.blocks]
+    statements = [likeness.wording(block.text) for file in bank for block in file.outline.blocks]
     held = {entry.memory_id for file in bank for entry in file.entries}
     new = [
         memory
         for memory in reversed(found)
         if memory.scope != "user" and not memory.details.get("in_file_only")
-        if memory.id in held or not _is_among(terms(memory.text), statements, 1)
+        if memory.id in held or not _is_among(likeness.wording(memory.text), statements, 1)
     ]
     done = [f for file in bank if file.role in layout.STATE for f in audit.finished(project, file)]
     _keep_baseline(workspace, bank)
@@ -159,16 +160,16 @@ def _committed(workspace: Workspace, commit: str | None, named: list[str]) -> di
     return found
 
 
-def _is_among(own: frozenset[str], statements: list[frozenset[str]], share: float) -> bool:
-    return any(len(own & other) >= share * len(own) for other in statements)
+def _is_among(own: likeness.Wording, statements: list[likeness.Wording], share: float) -> bool:
+    return any(likeness.coverage(own, other) >= share for other in statements)
 
 
 def _lost(
     workspace: Workspace, bank: list[File], earlier: list[tuple[str, str]]
 ) -> Iterator[Finding]:
     """A lesson that was moved, reworded or forgotten on purpose is not lost."""
-    statements = [terms(block.text) for file in bank for block in file.outline.blocks]
-    statements += [terms(entry.wording) for file in bank for entry in file.entries]
+    statements = [likeness.wording(block.text) for file in bank for block in file.outline.blocks]
+    statements += [likeness.wording(entry.wording) for file in bank for entry in file.entries]
     held = {entry.memory_id for file in bank for entry in file.entries}
     roles = {file.path: file.role for file in bank}
     folder, reported = layout.folder(workspace.project.root, workspace.settings), set()
@@ -182,7 +183,7 @@ def _lost(
             if (
                 is_settled
                 or entry.text in reported
-                or _is_among(terms(entry.text), statements, _SURVIVES)
+                or _is_among(likeness.wording(entry.text), statements, _SURVIVES)
             ):
                 continue
             reported.add(entry.text)

@@ -11,6 +11,7 @@ from hindmark.git import facts
 from hindmark.git.repository import Repository
 from hindmark.jsontext import Json
 from hindmark.language import words
+from hindmark.language.stems import stem
 from hindmark.memory import sessions, states
 from hindmark.memory.states import CHORES, TALK, WORK, State
 from hindmark.memory.threads import Thread
@@ -19,7 +20,6 @@ from hindmark.memory.workspace import Workspace
 FADES_AFTER = 7 * clock.DAY
 _RECENT_SESSIONS = 12
 _OTHERS = 3
-_STEM = 5  # letters, so that "expiry" is found in "expire"
 
 
 class Standing:
@@ -123,7 +123,7 @@ def _subject(state: State) -> set[str]:
 
 
 def _stems(said: str) -> set[str]:
-    return {word[:_STEM] for word in words.keywords(said) if word not in words.COMMONPLACE}
+    return {stem(word) for word in words.keywords(said) if word not in words.COMMONPLACE}
 
 
 def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> State | None:

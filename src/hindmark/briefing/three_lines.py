@@ -9,7 +9,7 @@ from hindmark.briefing.situation import FADES_AFTER, Situation, Standing
 from hindmark.context import budget, memory_lines
 from hindmark.git import facts
 from hindmark.jsontext import Json
-from hindmark.language import words
+from hindmark.language import likeness, words
 from hindmark.memory import memories, threads
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.states import Exchange
@@ -204,9 +204,9 @@ def _next(lead: Standing | None, todos: list[Memory], stale: dict[str, str]) -> 
 
 def next_steps(standing: Standing, known: list[str]) -> list[str]:
     state, steps = standing.state, []
-    seen = [set(words.keywords(step)) for step in known]
+    seen = [likeness.wording(step).keys() for step in known]
     for step in state["tasks"][:4] + state["remaining"]:
-        said = set(words.keywords(step))
+        said = likeness.wording(step).keys()
         if not said or not any(
             earlier and (said <= earlier or earlier <= said) for earlier in seen
         ):

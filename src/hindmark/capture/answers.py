@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hindmark import text
-from hindmark.language import markdown, words
+from hindmark.language import likeness, markdown, sentences, words
 
 ELSEWHERE = "the turn ended: "  # opens an outcome that is not about what was asked
 
@@ -168,7 +168,7 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
     for index, line in enumerate(found):
         if index < listed_until or (line.is_nested and line.role == "item"):
             continue
-        for sentence in markdown.sentences(_SUMMARY_LABEL.sub("", line.text)):
+        for sentence in sentences.split(_SUMMARY_LABEL.sub("", line.text)):
             if _REMAINING_LABEL.match(sentence):
                 return
             is_next = _is_remaining(sentence) or _ABOUT_TO.match(sentence)
@@ -194,7 +194,7 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
 def about_to(answer: str) -> str:
     """The move that the agent announced last, if the turn went no further."""
     found = _prose(answer)
-    last = markdown.sentences(found[-1].text)[-1:] if found and found[-1].role == "text" else []
+    last = sentences.split(found[-1].text)[-1:] if found and found[-1].role == "text" else []
     return last[0].rstrip(".:") if last and _ABOUT_TO.match(last[0]) else ""
 
 
@@ -207,7 +207,7 @@ def remaining(answer: str) -> list[str]:
     """What the answer says is still to do."""
     found, left = _prose(answer), []
     for index, line in enumerate(found):
-        said = markdown.sentences(line.text)
+        said = sentences.split(line.text)
         for position, sentence in enumerate(said):
             if label := _REMAINING_LABEL.match(sentence):
                 rest = " ".join([sentence[label.end() :], *said[position + 1 :]]).strip()
@@ -238,7 +238,7 @@ def question(answer: str) -> str:
 
 def _question_at(found: list[markdown.Line], index: int) -> str:
     line, items = found[index], markdown.items_after(found, index)
-    said = markdown.sentences(line.text)
+    said = sentences.split(line.text)
     lead = "".join(said[-1:])
     if items and (lead.endswith("?") or items[-1].endswith("?") or _ASKS_LEAVE.match(lead)):
         return text.clip(f"{line.text} {' / '.join(text.clip(i, 90) for i in items)}", 300)
@@ -253,14 +253,14 @@ def _antecedent(asked: str, before: list[str]) -> str:
     """What "Shall I close it?" is about: the last sentence that speaks of closing, or the last."""
     if not before or len(asked) >= 60 or not {"it", "that"} & set(words.split(asked)):
         return ""
-    stems = {word[:4] for word in words.keywords(asked) if len(word) > 3} - {"want", "like"}
-    on_topic = [s for s in before[-3:] if stems & {word[:4] for word in words.split(s)}]
+    subject = likeness.wording(asked).keys()
+    on_topic = [s for s in before[-3:] if subject & likeness.wording(s).keys()]
     return text.clip((on_topic or before)[-1], 140)
 
 
 def handover(answer: str) -> str:
     """A closing "Ready to merge": it waits on the user as a question does, and lasts no longer."""
-    said = (s for line in _prose(answer)[-3:] for s in markdown.sentences(line.text))
+    said = (s for line in _prose(answer)[-3:] for s in sentences.split(line.text))
     return text.clip(next(filter(_HANDOVER.search, said), "").rstrip(".:!"), 200)
 
 
@@ -281,7 +281,7 @@ def doubts(answer: str) -> list[str]:
     """Sentences in which the agent says that it does not know, or did not check."""
     if not _DOUBT.search(answer):
         return []
-    said = [sentence for line in _prose(answer) for sentence in markdown.sentences(line.text)]
+    said = [sentence for line in _prose(answer) for sentence in sentences.split(line.text)]
     return [sentence for sentence in said if _DOUBT.search(sentence)][:3]
 
 

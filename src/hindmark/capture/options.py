@@ -6,7 +6,7 @@ import re
 
 from hindmark import text
 from hindmark.capture import requests
-from hindmark.language import markdown
+from hindmark.language import markdown, sentences
 
 _NAMED = re.compile(r"(?i:option|approach|alternative) ([A-F1-6])\b[\s:.)|–—-]*(.*)")
 _LETTERED = re.compile(r"\(?([A-F1-6])[.):]\s+(.+)")
@@ -60,7 +60,7 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
 def _framing(answer: str) -> str:
     """The most telling of the questions around the options."""
     prose = [line.text for line in markdown.lines(answer) if line.role in ("text", "heading")]
-    asked = [s for line in prose for s in markdown.sentences(line) if s.endswith("?")]
+    asked = [s for line in prose for s in sentences.split(line) if s.endswith("?")]
     return max(asked, key=requests.substance, default="").removeprefix("Question: ")
 
 
@@ -100,8 +100,8 @@ def _last_list_if_menu(found: list[markdown.Line]) -> dict[str, str]:
             listed[option[1]], last = said.rstrip(".:"), index
     if not listed:
         return {}
-    lead = "".join(markdown.sentences(found[first - 1].text)[-1:]) if first else ""
-    closing = [said for said in markdown.sentences(found[-1].text) if said.endswith("?")]
+    lead = "".join(sentences.split(found[first - 1].text)[-1:]) if first else ""
+    closing = [said for said in sentences.split(found[-1].text) if said.endswith("?")]
     after = found[markdown.list_end(found, last) :]
     is_introduced = lead.endswith("?") or _ALTERNATIVES.search(lead) or _MENU_LEAD.search(lead)
     is_last = not after and lead.endswith(":")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hindmark import text
-from hindmark.language import markdown, words
+from hindmark.language import markdown, sentences, words
 
 REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
 
@@ -86,7 +86,7 @@ def classify(prompt: str) -> str:
     subject, spoken = topic_words(prompt), words.split(prompt)
     if _is_chore(prompt, subject, spoken):
         return CHORE
-    said = [s for line in markdown.lines(prompt) for s in markdown.sentences(line.text)]
+    said = [s for line in markdown.lines(prompt) for s in sentences.split(line.text)]
     asks = [_FILLER.sub("", s) for s in said if _WANTING.search(s) or s is said[0]]
     if asks and all(_ASKING.match(s) for s in asks) and (subject or len(spoken) > _BARE_WORDS):
         return QUESTION
@@ -126,7 +126,7 @@ def gist(prompt: str, limit: int = 200) -> str:
         return f"Implement the plan: {plan_title(plan)}"
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
     own = [line for line in found if line.role not in ("quote", "row")] or found
-    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in markdown.sentences(line.text)]
+    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in sentences.split(line.text)]
     said = [_FILLER.sub("", said[0]), *said[1:]] if said else [text.one_line(prompt.strip("`"))]
     whole = " ".join(said).strip() or text.one_line(prompt)
     if len(whole) <= limit:
@@ -148,7 +148,7 @@ def plan_in(prompt: str) -> str:
 def plan_title(plan: str) -> str:
     for line in markdown.lines(plan):
         if line.text and not _GENERIC_HEADING.match(line.text):
-            title = line.text if line.role == "heading" else markdown.sentences(line.text)[0]
+            title = line.text if line.role == "heading" else sentences.split(line.text)[0]
             return text.clip(_PLAN_LABEL.sub("", title).rstrip(".:"), 140)
     return "an untitled plan"
 
@@ -173,7 +173,7 @@ def plan_decision(plan: str) -> str:
 
 
 def has_ask(prompt: str) -> bool:
-    said = (s for line in markdown.lines(prompt) for s in markdown.sentences(line.text))
+    said = (s for line in markdown.lines(prompt) for s in sentences.split(line.text))
     return any(_WANTING.search(_FILLER.sub("", sentence)) for sentence in said)
 
 

@@ -13,7 +13,7 @@ from hindmark import text
 from hindmark.capture import answers, options, requests, state
 from hindmark.capture.turns import Turn
 from hindmark.jsontext import as_list, as_object, as_text
-from hindmark.language import markdown
+from hindmark.language import markdown, sentences
 from hindmark.memory.steps import Step
 
 _REFUSAL = re.compile(
@@ -191,7 +191,7 @@ def _finished_task_lists(steps: list[Step]) -> Iterator[Finding]:
 
 def _sentences(prompt: str) -> list[str]:
     own = [line for line in markdown.lines(prompt) if line.role in ("text", "item")]
-    return [requests.without_filler(s) for line in own for s in markdown.sentences(line.text)]
+    return [requests.without_filler(s) for line in own for s in sentences.split(line.text)]
 
 
 def instructions(turns: list[Turn]) -> Iterator[tuple[Step, str]]:

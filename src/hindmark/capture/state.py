@@ -8,7 +8,7 @@ from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.capture.turns import Turn
 from hindmark.jsontext import Json, as_list, as_object, as_text
-from hindmark.language import markdown
+from hindmark.language import sentences
 from hindmark.memory.states import CHORES, IDLE, TALK, WORK, Exchange, State
 from hindmark.memory.steps import Step
 
@@ -157,7 +157,7 @@ def _remaining(turns: list[Turn]) -> list[str]:
 
 def _next_in_recap(recap: str) -> list[str]:
     """The client's recap closes on the next action."""
-    closing = markdown.sentences(text.one_line(recap))[-1]
+    closing = sentences.split(text.one_line(recap))[-1]
     if closing.lower().startswith(("no next", "nothing", "no further")):
         return []
     return answers.remaining(recap) or [text.clip(closing.rstrip("."), 200)]

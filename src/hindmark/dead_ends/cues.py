@@ -6,19 +6,27 @@ from hindmark import jsontext
 from hindmark.anchors import marks
 from hindmark.code import signatures
 from hindmark.dead_ends import rejection, sentence_match
+from hindmark.language import terms
 from hindmark.memory import memories
-from hindmark.store import tables
+from hindmark.store import meta, tables
 from hindmark.store.journal import Journal
 
 FILE, WORD = "/", " "  # what a cue starts with
 IN_A_HOOK, IN_A_COMMAND = 20, 100  # memories
+# Raise the number with any change to the thesaurus, or to how a rejection is read.
+_VERSION = f"2, {terms.VERSION}"
 
 
 def refresh(journal: Journal, most: int = -1) -> bool:
     """Take in the memories that have changed, or `most` of them. Says whether that was all."""
-    if not journal.value("SELECT 1 FROM uncued"):
+    is_outdated = journal.get(meta.DEAD_ENDS_PREPARED) != _VERSION
+    has_work = "SELECT 1 FROM uncued UNION ALL SELECT 1 FROM dead_ends WHERE ?"
+    if not journal.value(has_work, is_outdated):
         return True
     with journal.transaction():
+        if journal.get(meta.DEAD_ENDS_PREPARED) != _VERSION:
+            journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")
+            journal.put(meta.DEAD_ENDS_PREPARED, _VERSION)
         for memory_id in journal.column("SELECT memory FROM uncued LIMIT ?", most):
             memory = memories.get(journal, memory_id)
             for table in ("uncued", "cues", "dead_ends"):
@@ -64,8 +72,3 @@ def on_file(journal: Journal, root: str, path: str) -> list[str]:
 def mark_outdated(journal: Journal, memory_id: str) -> None:
     """Queue a memory for `refresh`. Call inside a transaction."""
     journal.run("INSERT OR IGNORE INTO uncued VALUES (?)", memory_id)
-
-
-def mark_dead_ends_outdated(journal: Journal) -> None:
-    """Queue every rejection for `refresh`. Call inside a transaction."""
-    journal.run("INSERT OR IGNORE INTO uncued SELECT memory FROM dead_ends")

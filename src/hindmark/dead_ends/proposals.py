@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.language import terms, words
+from hindmark.language import markdown, sentences, terms, words
 from hindmark.language.stems import stem
 
 
@@ -64,7 +64,6 @@ _TURNS = frozenset(
     for turn in turns.split()
 )
 _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
-_SENTENCE_ENDS = (". ", "? ", "! ", "; ", "。")
 _PARTICLES, _PARTICLE_REACH = _set("out off up apart back again into"), 6
 _MAX_CHARACTERS = 8_000
 CLIPPED = 5  # letters, from which the start of a word stands for it: proto, config
@@ -138,23 +137,16 @@ def _join_to_its_verb(found: list[Word]) -> None:
             break
 
 
-def sentences(said: str) -> list[str]:
-    for end in _SENTENCE_ENDS:
-        said = said.replace(end, end[0] + "\n")
-    return [line for line in said.replace("e.g.\n", "").splitlines() if line.strip()]
-
-
-def read(said: str, is_plan: bool) -> list[list[Word]]:
-    """Each sentence's words. In a plan, a plain statement proposes too."""
-    kept, is_fenced, is_declined = [], False, False
-    for line in said[:_MAX_CHARACTERS].splitlines():
-        if line.lstrip().startswith("```"):
-            is_fenced = not is_fenced
-        elif line.startswith("#") and not is_fenced:
-            is_declined = any(name in line.lower() for name in _DECLINED_SECTIONS)
+def read(text: str, is_plan: bool) -> list[list[Word]]:
+    """Return each sentence's words, marked as proposed or held. In a plan, a statement proposes."""
+    kept: list[list[Word]] = []
+    is_declined = False
+    for line in markdown.lines(text[:_MAX_CHARACTERS]):
+        if line.marker.startswith("#"):
+            is_declined = any(name in line.text.lower() for name in _DECLINED_SECTIONS)
         # What is pasted into a prompt is somebody else's words.
-        if not (is_declined or (not is_plan and (is_fenced or line.startswith(">")))):
-            kept += [found for sentence in sentences(line) if (found := words_of(sentence))]
+        if not is_declined and (is_plan or line.role not in ("code", "quote")):
+            kept += filter(None, map(words_of, sentences.statements(line.text or line.code)))
     previous: list[Word] = []
     for sentence in kept:
         starts = [place for place, word in enumerate(sentence) if word.opens_clause]

@@ -23,7 +23,7 @@ from hindmark.dead_ends.phrases import (
     phrases_of,
     stems,
 )
-from hindmark.language import words
+from hindmark.language import sentences, words
 
 
 class Idea(TypedDict):
@@ -135,7 +135,7 @@ def cues(idea: Idea) -> dict[str, float]:
 
 def _subject(text: str) -> tuple[str, str]:
     """What was rejected, and the rest, which says why or what was kept."""
-    first, *later = proposals.sentences(text[:1_000]) or [""]
+    first, *later = sentences.statements(text[:1_000]) or [""]
     label, colon, after = first.partition(": ")
     if colon and all(w in FRAMING or w in ("dead", "end", "no") for w in words.split(label)):
         first = after

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from hindmark.dead_ends import proposals
-from hindmark.dead_ends.phrases import Concept, Phrase
+from hindmark.dead_ends.phrases import SLIGHT, Concept, Phrase
 from hindmark.dead_ends.proposals import CLIPPED, DEFINITE, Word
 from hindmark.dead_ends.rejection import Idea
 from hindmark.language import words
@@ -14,7 +14,6 @@ from hindmark.language.stems import stem
 _REACH = 14  # words on either side of the means
 _LONG = 60  # words
 _NEARBY = 2  # sentences
-_SLIGHT = 0.2  # as in `phrases`, which the hook is spared from importing
 _TESTED = 4  # concepts
 _PRONOUNS = frozenset("it them this that those these there one".split())
 _ALIKE = {"into": "in", "inside": "in", "within": "in", "onto": "on", "using": "with"}
@@ -66,7 +65,7 @@ def _is_everyday(word: Word) -> bool:
 def _essence(phrase: Phrase) -> list[Concept]:
     """Its telling words, or all of them if it has none."""
     telling = [concept for concept in phrase["concepts"] if concept["weight"] >= 1]
-    return telling or [c for c in phrase["concepts"] if c["weight"] > _SLIGHT] or phrase["concepts"]
+    return telling or [c for c in phrase["concepts"] if c["weight"] > SLIGHT] or phrase["concepts"]
 
 
 def needs(idea: Idea) -> list[list[list[str]]]:
@@ -292,7 +291,7 @@ class _Echo:
         found = [[word for word in context if _has(word, concept)] for concept in concepts]
         essence = _essence(phrase)
         if phrase["is_needed"]:  # "the request id" has a word of "request bodies", but is no body
-            essence = [c for c in concepts if c["weight"] > _SLIGHT][-1:] or essence
+            essence = [c for c in concepts if c["weight"] > SLIGHT][-1:] or essence
             if not any(found[concepts.index(c)] for c in essence) and essence[0]["weight"] < 1:
                 essence = _essence(phrase)[-1:]
         if not any(matches for c, matches in zip(concepts, found, strict=True) if c in essence):
@@ -300,7 +299,7 @@ class _Echo:
             slots |= {"for"} if phrase is self.setting[0] else set()
             taken = {_ALIKE.get(word.preposition, word.preposition) for word in self.foreign}
             return _OTHER if phrase["preposition"] and slots & taken else _NOTHING
-        lacking = {n for n, c in enumerate(concepts) if not found[n] and c["weight"] > _SLIGHT}
+        lacking = {n for n, c in enumerate(concepts) if not found[n] and c["weight"] > SLIGHT}
         has_rival = any(
             all(self._is_rival(self._beside(word, step)) for word in matches)
             for place, matches in enumerate(found)

@@ -1,34 +1,32 @@
-"""Other words for the same thing, as programmers use them. No hook reads this in the usual case."""
+"""Other words for the same thing, as programmers use them."""
 
 from __future__ import annotations
 
-import os
 from functools import cache
+from pathlib import Path
 
 from hindmark.language import terms
 
 
 @cache
-def _lines() -> list[str]:
-    with open(os.path.join(os.path.dirname(__file__), "thesaurus.txt"), encoding="utf-8") as file:
-        return [f" {line.strip()}" for line in file if line.strip() and not line.startswith("#")]
+def _entries() -> dict[str, list[tuple[str, str]]]:
+    """Return, for each term, the groups that hold it, each with the looser words of its line."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for line in Path(__file__).with_name("thesaurus.txt").read_text("utf-8").splitlines():
+        groups, _, looser = line.partition(">")
+        for group in () if line.startswith("#") else groups.split("|"):
+            for term in dict.fromkeys(_stems(group)):
+                found.setdefault(term, []).append((group, looser))
+    return found
 
 
-@cache
 def _stems(listed: str) -> list[str]:
     return [terms.phrase(entry) for entry in listed.split(",") if entry.strip()]
 
 
-@cache
 def others(term: str, spelling: str = "") -> tuple[list[str], list[str]]:
-    """For a stem, or two with a space between: those that mean the same, and those that may."""
-    start = " " + term[:3].rstrip("ie")  # as stemming has left it; to stem every line is slow
-    found = [
-        (group, looser)
-        for groups, _, looser in (line.partition(">") for line in _lines() if start in line)
-        for group in groups.split("|")
-        if term in _stems(group)
-    ]
+    """Return the terms that mean the same as a stem or a pair of stems, and those that may."""
+    found = _entries().get(term, [])
     # "Custom" and "customer" have one stem.
     spelled = [pair for pair in found if spelling in map(str.strip, pair[0].split(","))]
     return (

@@ -7,7 +7,7 @@ import time
 from hindmark import clock, ids, text
 from hindmark.context import budget, told
 from hindmark.jsontext import Json
-from hindmark.language import words
+from hindmark.language import likeness
 from hindmark.search.skills import Skill
 from hindmark.store.journal import Journal
 
@@ -66,8 +66,8 @@ def session_line(session: str, moment: int, where: str, details: Json, width: in
 
 def adds_to(known: str, said: str) -> bool:
     """Whether over a fifth of its words are new. The last may be cut, and so does not count."""
-    own = set(words.keywords(said.rpartition(" ")[0] if said.endswith("…") else said))
-    return len(own.difference(words.split(known))) * 5 > len(own)
+    own = likeness.wording(said.rpartition(" ")[0] if said.endswith("…") else said)
+    return likeness.coverage(own, likeness.wording(known)) < 0.8
 
 
 def of_session(

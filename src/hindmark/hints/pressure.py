@@ -6,7 +6,7 @@ are words of the trade, so they are cues, which count when the prompt also pushe
 
 from __future__ import annotations
 
-from hindmark.language import words
+from hindmark.language import sentences, words
 from hindmark.search import prompts
 
 # A bar separates alternatives for one word, a star stands for up to four words, and $ ends a sentence.
@@ -151,4 +151,4 @@ def _prose(prompt: str) -> str:
 
 
 def _sentences(prose: str) -> list[list[str]]:
-    return [said for sentence in prompts.sentences(prose) if (said := words.split(sentence))]
+    return [said for sentence in sentences.statements(prose) if (said := words.split(sentence))]

@@ -1,40 +1,43 @@
-"""Agents' and people's Markdown as plain sentences. Light enough for a hook to load."""
+"""A light scanner that reads Markdown line by line, for prompts, answers and instructions."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
-_MAX_LINE = 2_000
+_MAX_LINE = 8_000
 _MARKER = re.compile(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
-_SENTENCE_END = re.compile(
-    r"(?<=[.!?。！？])"  # first, which spares the other tests at most places
-    r"(?:(?<=[。！？])|(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<!\b\d\.)\s+)"
-)
 _DECORATION = "✅❌✓✔⚠️🎉🚀👍 "
 
 
+@dataclass
 class Line:
-    """`role` is heading, item, row (of a table), quote, code or text."""
-
-    def __init__(self, role: str, text: str, marker: str = "", is_nested: bool = False) -> None:
-        self.role = role
-        self.text = text
-        self.marker = marker
-        self.is_nested = is_nested
+    role: str  # heading, item, row (of a table), quote, code or text
+    text: str  # without its marker, links and bold
+    marker: str = ""
+    is_nested: bool = False
+    continues: bool = False  # the paragraph or item on the line above
+    code: str = ""
 
 
 def lines(markdown: str) -> list[Line]:
-    """The lines that are not blank. A block of code is one line with no text."""
-    found, in_code = [], False
+    """Return the lines that are not blank. A fenced block is one line, with `code` and no text."""
+    found: list[Line] = []
+    in_code, above = False, None
     for raw in markdown.splitlines():
-        row = raw.strip()[:_MAX_LINE]
+        row, line = raw.strip()[:_MAX_LINE], None
         if row.startswith(("```", "~~~")) and row.count(row[:3]) == 1:
             in_code = not in_code
             if in_code:
                 found.append(Line("code", ""))
-        elif not in_code and row.strip("-=*_|: \\"):
-            found.append(_line(row, raw.startswith(("  ", "\t"))))
+        elif in_code:
+            found[-1].code += row + "\n"
+        elif row.strip("-=*_|: \\"):
+            line = _line(row, raw.startswith(("  ", "\t")))
+            line.continues = line.role == "text" and above in ("text", "item")
+            found.append(line)
+        above = line.role if line else None
     return found
 
 
@@ -51,16 +54,6 @@ def _line(row: str, is_nested: bool) -> Line:
 def plain(row: str) -> str:
     row = _LINK.sub(r"\1", row) if "](" in row else row
     return " ".join(row.replace("**", "").split()).strip(_DECORATION).removesuffix("\\")
-
-
-def sentences(text: str) -> list[str]:
-    found: list[str] = []
-    for part in filter(None, _SENTENCE_END.split(text)):
-        if found and found[-1].count("`") % 2:  # the stop was inside a piece of code
-            found[-1] += " " + part
-        else:
-            found.append(part)
-    return found
 
 
 def list_end(found: list[Line], index: int) -> int:

@@ -7,38 +7,40 @@ spaces give each pair of characters, and each single one as an extra.
 
 from __future__ import annotations
 
+import re
 import unicodedata
+from functools import lru_cache
 
+from hindmark.language import stems
 from hindmark.language.stems import stem
 
+# Raise the number with any change to the terms that a text gives: stored terms are then made again.
+VERSION = f"2, {stems.VERSION}"
+
 _LONGEST = 64  # beyond this it is data, not a word
-_CACHED = 100_000
 _UNSPACED = (
     ("\u0e00", "\u0eff"),  # Thai and Lao
     ("\u3040", "\u9fff"),  # kana and Han
     ("\uac00", "\ud7af"),  # Hangul, whose particles are joined to their words
     ("\U00020000", "\U0003ffff"),
 )
-_ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("øłđıØŁĐ", "oldiOLD")
-
-_known: dict[str, tuple[str, str]] = {}
+_ACCENT = re.compile("(?<![иИ])[\u0300-\u036f]")  # й is a letter, which Russian endings hold
+_STROKED = str.maketrans("øłđıØŁĐ", "oldiOLD")
 
 
 def indexed(text: str) -> str:
-    """The terms in order, then the extras. Each has a space on both sides, for finding phrases."""
-    if len(_known) > _CACHED:
-        _known.clear()
-    found = [_known.get(chunk) or _learn(chunk) for chunk in text.split()]
+    """Return the terms in order, a bar, and the extras, each term with a space on both sides."""
+    found = [(_cached_terms if len(chunk) <= _LONGEST else _terms)(chunk) for chunk in text.split()]
     return f" {''.join([pair[0] for pair in found])}| {''.join([pair[1] for pair in found])}"
 
 
-def _learn(chunk: str) -> tuple[str, str]:
+def _terms(chunk: str) -> tuple[str, str]:
     parts, extras = spellings(chunk)
     extras += dict.fromkeys(c for part in parts if is_unspaced(part[0]) and part[1:] for c in part)
-    found = "".join(stem(p) + " " for p in parts), "".join(stem(e) + " " for e in extras)
-    if len(chunk) <= _LONGEST:
-        _known[chunk] = found
-    return found
+    return "".join(stem(p) + " " for p in parts), "".join(stem(e) + " " for e in extras)
+
+
+_cached_terms = lru_cache(100_000)(_terms)
 
 
 def phrase(text: str) -> str:
@@ -68,7 +70,8 @@ def is_unspaced(character: str) -> bool:
 
 
 def _folded(chunk: str) -> str:
-    plain = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", chunk).translate(_ACCENTS))
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", chunk)).translate(_STROKED)
+    plain = unicodedata.normalize("NFC", bare)
     return "".join(c if c.isascii() or unicodedata.category(c)[0] in "LMN" else " " for c in plain)
 
 

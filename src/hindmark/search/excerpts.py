@@ -24,14 +24,7 @@ def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
     # Scripts without spaces would be one word.
     chunks = [word[i : i + 40] for word in said.split() for i in range(0, len(word), 40)]
     weights = {term: 1 / (place + 2) for place, term in enumerate(hit.terms)}
-    # Stemming is what costs, and an ASCII word can only give a term whose opening it holds.
-    openings, nothing = {term[: min(len(term) - 1, 4)] for term in weights}, set[str]()
-    held = [
-        weights.keys() & terms.indexed(chunk).split()
-        if not chunk.isascii() or any(map(chunk.lower().__contains__, openings))
-        else nothing
-        for chunk in chunks
-    ]
+    held = [weights.keys() & terms.indexed(chunk).split() for chunk in chunks]
     width = max(limit * len(chunks) // len(said) - _LEAD_IN, 1)
     best = max(
         (place for place, found in enumerate(held) if found),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 
-from hindmark.language import date_ranges, words
+from hindmark.language import date_ranges, sentences, words
 from hindmark.language.stems import stem
 from hindmark.search import queries
 from hindmark.search.queries import Query
@@ -48,12 +48,6 @@ def own_words(prompt: str) -> str:
     return "\n".join(line for line in lines if line.endswith("?") or not _is_pasted(line))
 
 
-def sentences(prose: str) -> list[str]:
-    for mark in (". ", "! ", "? ", "; "):
-        prose = prose.replace(mark, mark[0] + "\n")
-    return prose.splitlines()
-
-
 def _is_pasted(line: str) -> bool:
     is_code = line.rstrip().endswith((";", "{", "}")) or " = " in line
     has_seconds = any(len(part) == 2 and part.isdigit() for part in line.split(":")[1:-1])
@@ -76,7 +70,8 @@ def _asked(own: str, now: int) -> Query:
 def _looks_back(query: Query, period: date_ranges.Period, own: str) -> bool:
     """Whether a date is when some work was done, and not a deadline or a value in the program."""
     first, said = min(period.places), []
-    for said in map(date_ranges.words_of, sentences(own)):  # only the date's own sentence has a say
+    # Only the date's own sentence has a say.
+    for said in map(date_ranges.words_of, sentences.statements(own)):
         if first < len(said):
             break
         first -= len(said)
@@ -107,7 +102,7 @@ def _is_open(query: Query, own: str) -> bool:
 
 def _narrowed(query: Query, own: str) -> Query | None:
     """The one question that looks back, where the prompt says other things too."""
-    several = sentences(own)
+    several = sentences.statements(own)
     for sentence in several if len(several) > 1 else ():
         if sentence.endswith("?") and query.signal.lower() in sentence.lower():
             narrower = queries.Query()

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from hindmark.language import terms, words
-from hindmark.language.stems import stem
+from hindmark.language import likeness
 from hindmark.memory import kinds, memories
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
@@ -19,21 +18,8 @@ _WORDS = 40
 _UNCOMPARED = kinds.where(lambda kind: not kind.can_be_duplicate)
 
 
-def _weights(said: str) -> dict[str, float]:
-    weights = {}
-    for chunk in said.split()[:_WORDS]:
-        parts = [part for part in terms.spellings(chunk)[0] if part not in words.STOP_WORDS]
-        share = 1 / len(parts) if parts and chunk.isascii() else 1  # a long path is one word
-        for part in parts[:_WORDS]:
-            weights[stem(part)] = share * (0.5 if part in words.COMMONPLACE else 1)
-    return weights
-
-
-def _likeness(one: dict[str, float], other: dict[str, float]) -> float:
-    shared = one.keys() & other.keys()
-    if len(shared) < 2:
-        return 0
-    return sum(one[term] + other[term] for term in shared) / sum([*one.values(), *other.values()])
+def _wording(memory: Memory) -> likeness.Wording:
+    return likeness.wording(" ".join(memory.text.split()[:_WORDS]))
 
 
 def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Memory]:
@@ -47,7 +33,7 @@ def among_all(workspace: Workspace, memory: Memory) -> list[Memory]:
 
 
 def _among(workspace: Workspace, memory: Memory, wanted: Filter) -> list[Memory]:
-    own = _weights(memory.text)
+    own = _wording(memory)
     if len(own) < 2 or memory.kind in _UNCOMPARED:
         return []
     # Stemming every memory would be slow, and a stem starts as its word does.
@@ -55,22 +41,24 @@ def _among(workspace: Workspace, memory: Memory, wanted: Filter) -> list[Memory]
     found = memories.with_word_starts(workspace, wanted, starts, len(starts) * 0.4, 10 * _COMPARED)
     candidates = [other for other in found if other.id != memory.id]
     scored = [
-        (_likeness(own, _weights(m.text)), m) for m in candidates if m.kind not in _UNCOMPARED
+        (likeness.between(own, _wording(m)), m) for m in candidates if m.kind not in _UNCOMPARED
     ]
     scored.sort(key=lambda pair: -pair[0])
-    return [other for likeness, other in scored[:_REPORTED] if likeness >= _ALIKE]
+    return [other for score, other in scored[:_REPORTED] if score >= _ALIKE]
 
 
 def pairs(newest_first: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
     """Each memory that resembles an older one, with each of those, the most alike first."""
     compared = [memory for memory in reversed(newest_first) if memory.kind not in _UNCOMPARED]
-    weights = [_weights(memory.text) for memory in compared]
+    weights = [_wording(memory) for memory in compared]
     holders: dict[str, list[int]] = {}
     found = []
     for place, own in enumerate(weights):
         shared = Counter(other for term in own for other in holders.get(term, [])[-_COMPARED:])
-        scored = [(_likeness(own, weights[other]), other) for other, _ in shared.most_common(10)]
-        alike = [other for likeness, other in sorted(scored)[-_REPORTED:] if likeness >= _ALIKE]
+        scored = [
+            (likeness.between(own, weights[other]), other) for other, _ in shared.most_common(10)
+        ]
+        alike = [other for score, other in sorted(scored)[-_REPORTED:] if score >= _ALIKE]
         found += [(compared[place], compared[other]) for other in alike]
         for term in own:
             holders.setdefault(term, []).append(place)

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from hindmark import files, jsontext, paths
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
+from hindmark.language import terms
 from hindmark.store import database, tables
 
 Result = TypeVar("Result")
@@ -62,8 +63,10 @@ _SCHEMA = """
         tokenize = "ascii tokenchars '#+'"
     )
 """
-
-
+_MIGRATIONS = (
+    f"{_SCHEMA}; INSERT INTO cursors VALUES ('terms', json_quote('{terms.VERSION}'))",
+    "SELECT 1",  # so that versions which do not check the terms start afresh, and add none of theirs
+)
 _REMEDY = "run `hindmark index --rebuild`"
 
 
@@ -118,7 +121,10 @@ def path() -> str:
 
 class Index(database.Database):
     def __init__(self, patience: float = database.PATIENT) -> None:
-        super().__init__(path(), (_SCHEMA,), patience)
+        super().__init__(path(), _MIGRATIONS, patience)
+        if self.cursor("terms") != terms.VERSION:
+            self.close()
+            raise Unusable(f"{self.path} was made by another version", _REMEDY)
 
     def _migrate(self, migrations: Sequence[str]) -> None:
         if self.value("PRAGMA user_version") > len(migrations):

@@ -15,10 +15,7 @@ from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 from hindmark.store import project as projects
-from hindmark.store.journal import Journal
 
-# Raise it with any change to the thesaurus, or to how a rejection is read.
-_PREPARATION = "1"
 _TURN_FILES = 4
 
 
@@ -31,16 +28,8 @@ def catch_up(workspace: Workspace) -> None:
         for worktree in worktrees.values():
             check.catch_up(journal, worktree)
     for place in workspace.with_user():
-        _prepare_again_if_outdated(place.journal)
         while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
             pass
-
-
-def _prepare_again_if_outdated(journal: Journal) -> None:
-    if journal.get(meta.DEAD_ENDS_PREPARED) != _PREPARATION:
-        with journal.transaction():
-            cues.mark_dead_ends_outdated(journal)
-            journal.put(meta.DEAD_ENDS_PREPARED, _PREPARATION)
 
 
 def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
