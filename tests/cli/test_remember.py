@@ -164,3 +164,12 @@ def test_a_long_list_stops_for_a_reader_but_not_for_a_program(repo):
     assert len(lines) == 100 and "The oldest" in lines[0] and lines[1].endswith("Fact 103")
     assert shown.err == "5 more; raise --limit to see them\n"
     assert len(repo.texts()) == len(repo.run("list", "--all").splitlines()) == 105
+
+
+def test_a_memory_that_is_cut_at_an_unclosed_private_tag_says_what_went_and_why(repo):
+    said = repo.attempt("remember", "Wrap routes in <Private> to need a login").err
+    assert "`<Private>` and the 15 characters after it were cut" in said
+    assert "never closed" in said and "A secret" not in said
+    assert "never closed" in repo.attempt("remember", "Guard it", "--why", "see <Private> a").err
+    refused = repo.attempt("remember", "<Private> wraps routes")
+    assert refused.status and "never closed" in refused.err

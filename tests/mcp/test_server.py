@@ -163,3 +163,10 @@ def test_the_server_ends_when_its_client_has_gone(repo):
         [HINDMARK, "mcp"], cwd=repo.path, input=b"{\n\xff\n", capture_output=True, timeout=60
     )
     assert done.returncode == 0 and not repo.store.exists()
+
+
+def test_remember_says_what_an_unclosed_private_tag_cut(repo):
+    async def conversation(_, call):
+        return await call("remember", text="Use <Private> there")
+
+    assert "5 characters after it were cut" in converse(repo, conversation)

@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from hindmark.redaction.redact import MARK, describe_cut, redact
+from hindmark.redaction.redact import MARK, describe_cuts, redact
 from tests.redaction.test_redact import BEGIN, BODY, END, HEX, KEY_LINE, SHA
 
 
@@ -250,7 +250,7 @@ def test_redacting_any_mix_of_forms_again_changes_nothing():
 
 
 def test_only_an_unclosed_private_tag_is_described_as_a_cut():
-    assert describe_cut("a <private>b</private>") == describe_cut("a") == ""
-    assert describe_cut("<private>a</private> <Private> route").startswith(
-        "`<Private>` and the 5 characters after it were not stored"
+    assert describe_cuts("a <private>b</private>", "a", None) == []
+    assert describe_cuts("<private>a</private> <Private> route")[0].startswith(
+        "`<Private>` and the 5 characters after it were cut"
     )

@@ -156,6 +156,8 @@ def test_a_refused_form_keeps_what_was_typed_and_a_secret_is_removed(repo, serve
     page = site.post("/memories/new", text=f"Deploy with {key}\r\nby hand")
     assert "a secret was removed" in page.body and key not in page.body
     assert key not in repo.texts()[0] and repo.texts()[0].endswith("\nby hand")
+    page = site.post("/memories/new", text="Wrap routes in <Private> to need a login")
+    assert "15 characters after it were cut" in page.body and "a secret was" not in page.body
 
 
 def test_a_bad_address_is_explained(repo, serve):

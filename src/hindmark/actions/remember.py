@@ -50,6 +50,7 @@ class Remembered:
     is_new: bool
     replaced: list[Memory]
     was_redacted: bool
+    cuts: list[str]  # what each unclosed private tag hid, and why
     similar: list[Memory]  # live ones that it might replace
     unanchored: list[str]  # why each name in `about` that was not found was not
     unwritten: list[str]  # why the lessons file or the knowledge log does not have it yet
@@ -82,7 +83,9 @@ def remember(
     similar = search_similar.among_live(workspace, thread, memory) if is_new else []
     memory = _prepared(workspace, memory)
     unwritten = upkeep.write(workspace)
-    return Remembered(memory, is_new, replaced, kept > said, similar, unanchored, unwritten)
+    cuts = redact.describe_cuts(statement.text, statement.why, statement.detail)
+    was_redacted = kept > said + len(cuts)
+    return Remembered(memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten)
 
 
 def _anchored(

@@ -134,6 +134,8 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
     result, item = opening.use(caller, store, needs_steps=may_be_milestone)  # for its parent
     if result.was_redacted:
         output.note("A secret in it was redacted.")
+    for cut in result.cuts:
+        output.note(f"Not all of it was stored: {cut}.")
     for cause in result.unanchored:
         output.note(f"Not anchored yet: {cause}")
     for problem in result.unwritten:

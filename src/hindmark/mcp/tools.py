@@ -76,6 +76,7 @@ def _remember(workspace: Workspace, given: Json) -> str:
     said += f" ({memory.kind}, {memory.scope} scope)"
     said += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
     said += "; a secret in it was redacted" if result.was_redacted else ""
+    said += "".join(f"; {cut}" for cut in result.cuts)
     return f"{said}\n{replies.framed(code.remarks(workspace, result))}".strip()
 
 

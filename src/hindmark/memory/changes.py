@@ -60,7 +60,8 @@ def fields_of(statement: Statement) -> Json:
     words = checked(statement.text, "memory", MAX_STATEMENT)
     if not text.one_line(words.replace(redact.MARK, "")):
         cause = "is all secret or private" if words else "is empty"
-        raise HindmarkError(f"the memory {cause}, so nothing was stored")
+        cut = "".join(redact.describe_cuts(statement.text))
+        raise HindmarkError(f"the memory {cause}, so nothing was stored", cut)
     if len(statement.about) > _MAX_ABOUT:
         raise HindmarkError(f"a memory can be about at most {_MAX_ABOUT} files or symbols")
     fields = {

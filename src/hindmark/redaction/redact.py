@@ -35,16 +35,16 @@ def redact(text: str) -> str:
     return text
 
 
-def describe_cut(text: str) -> str:
-    """Return a clause on what an unclosed private tag hides, or nothing if there is no such tag."""
-    tag, closing, rest = blocks.unclosed_part(text).partition(">")
-    if not tag:
-        return ""
-    hidden = texts.count(len(rest.strip()), "character")
-    return (
-        f"`{texts.one_line(tag)}{closing}` and the {hidden} after it were not stored, because a"
-        " private tag that is never closed hides the rest; close it, or write it without `<` and `>`"
-    )
+def describe_cuts(*given: str | None) -> list[str]:
+    """Return a clause for each text that an unclosed private tag cuts short: what goes, and why."""
+    parts = (blocks.unclosed_part(text or "").partition(">") for text in given)
+    return [
+        f"`{texts.one_line(tag)}>` and the {texts.count(len(rest.strip()), 'character')} after it"
+        " were cut, because a private tag that is never closed hides the rest of the text;"
+        " close the tag, or write it without its angle brackets"
+        for tag, _, rest in parts
+        if tag
+    ]
 
 
 def head(text: str, limit: int) -> str:

@@ -134,8 +134,9 @@ def _saved(
         words, memory = action()
         saved.append(memory.id)
         typed = visit.form.get("text", "") + visit.form.get("why", "")
-        is_redacted = f"{memory.text}{memory.why}".count(redact.MARK) > typed.count(redact.MARK)
-        return words + "; a secret was removed" * is_redacted
+        cuts = redact.describe_cuts(visit.form.get("text"), visit.form.get("why"))
+        marks = f"{memory.text}{memory.why}".count(redact.MARK) - typed.count(redact.MARK)
+        return "; ".join([words, *cuts]) + "; a secret was removed" * (marks > len(cuts))
 
     try:
         visit.change(workspace, said, visit.back(before))
