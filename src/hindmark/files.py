@@ -71,7 +71,7 @@ def make_folder(path: str) -> None:
 
 
 def unlinked(path: str) -> str:
-    """A path in one of the stores, where a symlink could lead anywhere."""
+    """Return a store's path, or raise if it is a symlink, which could lead anywhere."""
     if os.path.islink(path):
         raise HindmarkError(f"{path} is a symlink", "remove it; stores are never followed")
     return path
@@ -110,7 +110,7 @@ def write(path: str, data: bytes, mode: int = 0o600) -> None:
 
 
 def move(path: str, target: str) -> None:
-    """In one step. Windows refuses while a reader or a virus scanner has either of them open."""
+    """Rename a file in one step, retrying on Windows while a reader or a virus scanner has it open."""
     for pause in _PAUSES if sys.platform == "win32" else ():
         try:
             return os.replace(path, target)
@@ -131,7 +131,7 @@ def remove(path: str) -> None:
 
 
 def remove_folder(path: str) -> None:
-    """With all that is in it, if it is there."""
+    """Remove a folder with all that is in it, if it is there."""
     if os.name == "nt":  # which does not delete read-only files, such as git's objects
         for parent, _, names in os.walk(path):
             for name in names:
@@ -141,7 +141,7 @@ def remove_folder(path: str) -> None:
 
 
 def entries(folder: str) -> list[os.DirEntry[str]]:
-    """In no order, and none if the folder cannot be read."""
+    """Return a folder's entries in no order, and none if it cannot be read."""
     try:
         return list(os.scandir(folder))
     except OSError:

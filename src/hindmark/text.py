@@ -16,14 +16,14 @@ _INVISIBLE = dict.fromkeys(
 
 
 def storable(text: str) -> str:
-    """Text that encodes as UTF-8: JSON and file names can both carry lone surrogates."""
+    """Return text that encodes as UTF-8: JSON and file names can both carry lone surrogates."""
     if not text.isascii():
         text = text.encode("utf-8", "backslashreplace").decode()
     return text.replace("\0", "")
 
 
 def visible(text: str) -> str:
-    """Text that cannot drive a terminal. Line feeds and tabs stay."""
+    """Return text that cannot drive a terminal. Line feeds and tabs stay."""
     return text if text.isprintable() else text.translate(_INVISIBLE)
 
 
@@ -32,7 +32,7 @@ def one_line(text: str) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """At most `limit` characters, cut between words where that costs little."""
+    """Return at most `limit` characters, cut between words where that costs little."""
     if len(text) <= limit:
         return text
     cut = text[: max(limit - 1, 0)]
@@ -43,7 +43,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def units(text: str) -> int:
-    """Length in UTF-16 code units, which is how clients measure their limits."""
+    """Return the length in UTF-16 code units, which is how clients measure their limits."""
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
@@ -52,20 +52,20 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def some(items: list[str], limit: int, separator: str = ", ") -> str:
-    """The first few items, and how many more there are."""
+    """Return the first few items, and how many more there are."""
     more = f" and {len(items) - limit} more" if len(items) > limit else ""
     return separator.join(items[:limit]) + more
 
 
-def with_reason(said: str, why: str | None) -> str:
-    """A statement and its reason as one sentence, however either was begun or ended."""
+def with_reason(text: str, why: str | None) -> str:
+    """Return a statement and its reason as one sentence, however either was begun or ended."""
     if not why:
-        return said
-    return f"{said.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
+        return text
+    return f"{text.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
 
 
 def without_element(text: str, name: str) -> str:
-    """The text less each complete `<name ...>...</name>`."""
+    """Return the text less each complete `<name ...>...</name>`."""
     kept, position, closing = [], 0, f"</{name}>"
     while (start := text.find(f"<{name}", position)) >= 0:
         end = text.find(closing, start)

@@ -15,7 +15,7 @@ from hindmark.secret_files import Rules
 
 
 def files_of(workspace: Workspace, rules_suffice: bool = False) -> dict[str, str]:
-    """Each file and its role. Raises if there is no bank to work on."""
+    """Return each file and its role. Raises if there is no bank to work on."""
     require_enabled(workspace)
     found = layout.find(workspace.project.root, workspace.settings, with_links=True)
     if not (layout.is_bank(found) or (rules_suffice and found)):
@@ -32,7 +32,7 @@ def require_enabled(workspace: Workspace) -> None:
 
 
 def audit(workspace: Workspace) -> list[Finding]:
-    """By file and line. Empty for a project with no bank. Nothing in the worktree is changed."""
+    """Return the findings by file and line, and none for a project with no bank. Changes no file."""
     return auditing.findings(workspace) if workspace.settings["bank.enabled"] else []
 
 

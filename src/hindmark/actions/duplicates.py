@@ -16,7 +16,7 @@ _ONE_BY_ONE = 20  # changed memories; for more, starting again is quicker
 
 
 def pairs(workspace: Workspace) -> list[list[str]]:
-    """The ids of a newer and an older memory, on any threads, the most alike first."""
+    """Return the ids of a newer and an older memory, on any threads, the most alike first."""
     stored = jsontext.loads(workspace.journal.get(meta.DUPLICATES) or "{}")
     places = workspace.with_user()
     cursors = {place.journal.identity: place.journal.last_seq() for place in places}
@@ -36,7 +36,7 @@ def pairs(workspace: Workspace) -> list[list[str]]:
 
 
 def _changed_since(places: list[Workspace], cursors: dict[str, int]) -> set[str] | None:
-    """None if the cursors are of other journals, as after a rebuild."""
+    """Return the changed memories' ids, or None if the cursors are of other journals, as after a rebuild."""
     journals = {place.journal.identity: place.journal for place in places}
     if journals.keys() != cursors.keys():
         return None

@@ -46,7 +46,7 @@ _ID = re.compile(f"{ID_MARK}([0-9a-f]{{20}})")
 
 
 def read(project: Project, settings: Settings) -> tuple[list[File], list[Finding]]:
-    """The bank's files, and a finding for each that cannot be read."""
+    """Return the bank's files, and a finding for each that cannot be read."""
     bank, unreadable = [], []
     for path, role in layout.find(project.root, settings, with_links=True).items():
         if layout.is_inside(project.root, path):
@@ -117,7 +117,7 @@ def _conflicts(file: File) -> Iterator[Finding]:
 
 
 def finished(project: Project, file: File) -> Iterator[Finding]:
-    """A progress file may tell what was done in the last day; the active context never does."""
+    """Report the finished items that linger. A progress file may keep those of the last day."""
     blocks = file.outline.blocks
     old = {e.start for e in folding.old_entries(project, file.path, file.outline, file.role)}
     sections: dict[Block | None, list[Block]] = {}
@@ -195,7 +195,7 @@ def _broken_imports(root: str) -> Iterator[Finding]:
 
 
 def _out_of_step(workspace: Workspace, bank: list[File]) -> Iterator[Finding]:
-    """Between the files and the memories whose ids they hold, or once held."""
+    """Report entries whose memory is no longer live, and live memories whose entry was removed."""
     journal, project = workspace.journal, workspace.project
     held = {}
     for file in bank:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 
 from hindmark import clock
@@ -25,12 +26,13 @@ _LEADING = frozenset(
     """session day date on log entry update monday tuesday wednesday thursday friday saturday
     sunday mon tue tues wed thu thur thurs fri sat sun""".split()
 )
+_RUN = re.compile(r"\d+|[^\W\d_]+")
 _LOOKED_AT = 60
 _PLANNED = 90 * clock.DAY
 
 
 class Date:
-    """`latest` is the last moment that may be meant: a day is long, and 03/04 may be two days."""
+    """A date in a text. `latest` is the last moment that it may mean: 03/04 may be two days."""
 
     def __init__(self, readings: list[tuple[int, int]], start: int, end: int) -> None:
         self.latest = max(last for _, last in readings)
@@ -38,7 +40,7 @@ class Date:
         self.start, self.end = start, end  # in the text
 
     def rest(self, text: str) -> str:
-        """What the entry says besides its date."""
+        """Return what the entry says besides its date."""
         before = text[: self.start].rstrip(" [(,:-–—")
         is_lead_in = all(w.isdigit() or w.lower() in _LEADING for w, _, _ in _tokens(before))
         after = text[self.end :].lstrip(" ]).,:-–—·|：")
@@ -46,7 +48,7 @@ class Date:
 
 
 def find(text: str, is_heading: bool = False, order: str = "") -> Date | None:
-    """In a heading it may stand anywhere. `order` is `dm` or `md`, where the file shows which."""
+    """Return the date that a text starts with, or that a heading holds. `order` is `dm`, `md` or ""."""
     opening = text[: 200 if is_heading else _LOOKED_AT]
     if not any(map(str.isdecimal, opening)):
         return None
@@ -61,7 +63,7 @@ def find(text: str, is_heading: bool = False, order: str = "") -> Date | None:
 
 
 def _without_year(text: str, tokens: list[tuple[str, int, int]]) -> Date | None:
-    """`Dec 18: ...` is the last such day, unless the next is near enough to be a plan."""
+    """Read a date such as `Dec 18:` as the last such day, unless the next is near enough to be a plan."""
     day = next((int(w) for w, _, _ in tokens[:2] if w.isdecimal() and len(w) < 3), 0)
     month = next((_MONTH[w] for w, _, _ in tokens[:2] if w in _MONTH), 0)
     if not (month and 0 < day <= 31):
@@ -78,7 +80,7 @@ def _without_year(text: str, tokens: list[tuple[str, int, int]]) -> Date | None:
 
 
 def order_in(texts: list[str]) -> str:
-    """Whether a file puts the day or the month first, if one of its dates gives that away."""
+    """Return `dm` or `md` if one of a file's dates shows which comes first, and otherwise ""."""
     orders = set()
     for text in (text for text in texts if any(map(str.isdecimal, text[:24]))):
         numbers = [word for word, _, _ in _tokens(text[:24]) if word.isdecimal()][:3]
@@ -92,15 +94,8 @@ def order_in(texts: list[str]) -> str:
 
 
 def _tokens(text: str) -> list[tuple[str, int, int]]:
-    """Runs of digits or of letters, with where each starts and ends."""
-    found, start, kind = [], 0, 0
-    for place, character in enumerate(text + " "):
-        now = 1 if character.isdecimal() else 2 if character.isalpha() else 0
-        if now != kind:
-            if kind:
-                found.append((text[start:place].lower(), start, place))
-            start, kind = place, now
-    return found
+    """Return the runs of digits or of letters, with where each starts and ends."""
+    return [(run[0].lower(), *run.span()) for run in _RUN.finditer(text)]
 
 
 def _days(text: str, three: list[tuple[str, int, int]], order: str) -> list[tuple[int, int, int]]:

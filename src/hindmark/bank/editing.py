@@ -37,19 +37,19 @@ def _bytes(path: str) -> bytes:
 
 
 def lines(text: str) -> list[str]:
-    """Each with its own ending, numbered as an outline numbers them."""
+    """Return a text's lines with their endings, numbered as an outline numbers them."""
     return [line.decode() for line in text.encode().splitlines(keepends=True)]
 
 
 def in_style(addition: str, text: str) -> str:
-    """With the line ends that most of `text` has."""
+    """Return the addition with the line ends that most of `text` has."""
     pairs = text.count("\r\n")
     counts = {"\n": text.count("\n") - pairs, "\r\n": pairs, "\r": text.count("\r") - pairs}
     return addition.replace("\n", max(counts, key=counts.__getitem__))
 
 
 def appended(text: str, addition: str, gap: bool = True) -> str:
-    """`gap` asks for an empty line before the addition."""
+    """Return the text with an addition on a new line, after an empty one if `gap` is set."""
     tail = text[-4:].replace("\r\n", "\n").replace("\r", "\n")
     wanted, present = 2 if gap else 1, len(tail) - len(tail.rstrip("\n"))
     missing = max(wanted - present, 0) if text else 0
@@ -57,7 +57,7 @@ def appended(text: str, addition: str, gap: bool = True) -> str:
 
 
 def inside(root: str, path: str) -> str:
-    """The file to write for a path in the project."""
+    """Return the file to write for a path in the project."""
     if not layout.is_inside(root, path):
         raise HindmarkError(
             f"{path} leads out of the project, so it is left untouched",
@@ -67,7 +67,7 @@ def inside(root: str, path: str) -> str:
 
 
 def create(path: str, text: str) -> bool:
-    """False, and nothing is written, if something is there already."""
+    """Write a new file. Return False, and write nothing, if something is there already."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     try:
         with open(path, "xb") as file:
@@ -99,7 +99,7 @@ def change(
 
 
 def _write_all(descriptor: int, data: bytes) -> None:
-    """A full disk must not leave half an entry."""
+    """Append the data whole, or take it back and raise if the disk is full."""
     written = os.write(descriptor, data)
     if written < len(data):
         os.ftruncate(descriptor, os.fstat(descriptor).st_size - written)
@@ -120,7 +120,8 @@ def _revised(path: str, old: bytes, revise: Callable[[str], str]) -> bytes:
 
 
 def _replace(path: str, old: bytes, new: bytes) -> bool:
-    """False if the file is no longer `old`. Editors take no lock, so it is checked on both sides."""
+    """Replace a file if it still holds `old`, and return whether it did."""
+    # Editors take no lock, so the file is checked both before and after it is replaced.
     staged, displaced = (f"{path}.{os.urandom(4).hex()}.tmp" for _ in range(2))
     try:
         files.write(staged, new, os.stat(path).st_mode & 0o777)

@@ -26,7 +26,7 @@ MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
 
 
 def refresh(workspace: Workspace) -> list[str]:
-    """Bring the journal up to date with this worktree's files. Gives the memories that are loaded."""
+    """Bring the journal up to date with this worktree's files. Return the ids that the client loads."""
     journal, view = workspace.journal, bank_summary.Prepared(workspace)
     reading = bank_summary.stored(meta.BANK_READING, workspace)
     is_on = workspace.settings["bank.enabled"]
@@ -102,12 +102,12 @@ def _read_file(workspace: Workspace, path: str, role: str) -> Json:
 
 
 def _room(entry: Entry) -> int:
-    """A stored memory's line is read whole, reason and all, or the cut would pass for an edit."""
+    """Return how much of an entry is read: all of a stored memory's, or the cut would pass for an edit."""
     return 2 * changes.MAX_STATEMENT if entry.memory_id else changes.MAX_CHARACTERS
 
 
 def _times(dated: list[int | None], edited: int) -> list[int]:
-    """In a file that grows at its end, an undated entry is older than the dated one below it."""
+    """Return a time for each entry. In a growing log, an undated one is older than the dated one below."""
     known = [moment for moment in dated if moment]
     is_rising, times, below = known == sorted(known), [], edited
     for place, moment in reversed([*enumerate(dated)]):
@@ -120,7 +120,7 @@ def _times(dated: list[int | None], edited: int) -> list[int]:
 
 
 def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
-    """The files of every worktree that still exists, the one edited last at the end."""
+    """Return the files of every worktree that still exists, the one edited last at the end."""
     journal, found = workspace.journal, []
     for name, value in journal.get_all(meta.BANK_READING).items():
         reading = jsontext.loads(value)
@@ -132,7 +132,7 @@ def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
 
 
 def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
-    """A memory as its own events have it, or None if it has none."""
+    """Return a memory as its own events have it, or None if it has none."""
     own = [e for e in journal.about(memory_id, ledger.REFS) if e["kind"].startswith("memory")]
     fields: Json = {}
     for event in own:
@@ -140,9 +140,11 @@ def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
     return fields if any(event["kind"] == "memory" for event in own) else None
 
 
-def id_by_wording(journal: Journal, kind: str, said: str) -> str:
-    """Of an entry that was written by hand."""
-    return memories.PREFIX + ids.digest(f"bank {kind} {fold.fingerprint(said)}", journal.secret)
+def id_by_wording(journal: Journal, kind: str, statement: str) -> str:
+    """Return the id of the memory for an entry that was written by hand."""
+    return memories.PREFIX + ids.digest(
+        f"bank {kind} {fold.fingerprint(statement)}", journal.secret
+    )
 
 
 def is_purged(journal: Journal, entry: Json) -> bool:
@@ -150,7 +152,7 @@ def is_purged(journal: Journal, entry: Json) -> bool:
 
 
 def _identity(workspace: Workspace, entry: Json) -> tuple[str, bool]:
-    """The entry's memory, and whether that is only a stored one which happens to say the same."""
+    """Return the entry's memory, and whether that is only a stored one which happens to say the same."""
     if entry["id"]:
         return entry["id"], False
     mark = fold.fingerprint(entry["text"])
@@ -205,7 +207,7 @@ def _is_reworded(entry: Json, stored: Json) -> bool:
 
 
 def _summary(workspace: Workspace, reading: Json) -> Json:
-    """What a session's start needs, and no more."""
+    """Return the part of a reading that a session's start needs."""
     if not reading:
         return {}
     root, given, held, known = workspace.project.root, {}, {}, set()

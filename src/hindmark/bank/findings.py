@@ -31,5 +31,5 @@ class File:
         return lessons.entries(self.outline, self.role)
 
 
-def quoted(said: str) -> str:
-    return f'"{text.one_line(redact.head(said, 70))}"'
+def quoted(statement: str) -> str:
+    return f'"{text.one_line(redact.head(statement, 70))}"'

@@ -53,7 +53,7 @@ class Plan:
 
 
 def old_entries(project: Project, path: str, found: Outline, role: str) -> list[Old]:
-    """Dated entries and finished items that are over a day old, less what must never be folded."""
+    """Return the dated entries and finished items over a day old, less what must never be folded."""
     cutoff, kept = clock.now() - AGE, _never_folded(found, role)
     earlier = cache(partial(_as_it_was, project, path, found, cutoff))  # which may run git
     old: list[Old] = []
@@ -82,7 +82,7 @@ def old_entries(project: Project, path: str, found: Outline, role: str) -> list[
 
 
 def _never_folded(found: Outline, role: str) -> set[int]:
-    """The lines of lessons, rules, open tasks, the digest, and what the newest entry leaves open."""
+    """Return the lines of lessons, rules, open tasks, the digest, and what the newest entry leaves open."""
     newest = state.newest_entry(found)
     kept = lessons.lines_of(lessons.entries(found, role)).union(found.digest)
     for block in found.blocks:
@@ -96,7 +96,7 @@ def _never_folded(found: Outline, role: str) -> set[int]:
 
 
 def _leaving(found: Outline, entry: Block, kept: set[int]) -> list[int]:
-    """Its lines, less those that are kept and the headings over them. None if no words are left."""
+    """Return an entry's lines less those kept and the headings over them; none if no words are left."""
     stays = {b.line for b in entry.downwards() if kept.intersection(range(b.line, b.stop))}
     lines = [n for n in range(entry.line, entry.stop) if n not in kept and n not in stays]
     if not any(found.prose[n].strip() for n in lines):
@@ -105,18 +105,18 @@ def _leaving(found: Outline, entry: Block, kept: set[int]) -> list[int]:
 
 
 def _gist(found: Outline, entry: Block) -> str:
-    """Words that the file held just so are no less safe in its digest, and read better as they are."""
+    """Return an entry's opening for the digest, escaped unless the file held it just so."""
     said = state.gist(entry, _GIST_WIDTH)
     source = "\n".join(found.prose[entry.line : entry.stop]).replace("**", "")
     is_as_it_was = said.rstrip("…") in source and "`" not in said and "<!--" not in said
     return (said if is_as_it_was else lessons.escaped(said)).replace(";", ",")
 
 
-def _gives_a_rule(said: str) -> bool:
-    """A rule or a lesson may be one sentence of an entry, as in `Fixed it. Lesson: ...`."""
-    labels = (topics.labelled(sentence)[0] for sentence in sentences.split(said))
+def _gives_a_rule(statement: str) -> bool:
+    """Return whether an entry holds a rule or a lesson, as `Fixed it. Lesson: ...` does."""
+    labels = (topics.labelled(sentence)[0] for sentence in sentences.split(statement))
     # Further on, a command is more often a quotation than a rule.
-    return bool(_COMMANDING.match(said)) or any(label in _KEPT_TOPICS for label in labels)
+    return bool(_COMMANDING.match(statement)) or any(label in _KEPT_TOPICS for label in labels)
 
 
 def is_done(block: Block) -> bool:
@@ -127,7 +127,7 @@ def is_done(block: Block) -> bool:
 
 
 def _as_it_was(project: Project, path: str, found: Outline, cutoff: int) -> tuple[int, set[str]]:
-    """For items without a date: a moment before the cutoff, and the lines that the file had then."""
+    """Return a moment before the cutoff, and the lines that the file had then."""
     edited = state.edited_at(project, path)
     if edited <= cutoff:
         return edited, {line.strip() for line in found.lines}
@@ -165,7 +165,7 @@ def _plan(project: Project, path: str, role: str, source: str) -> Plan:
 
 
 def _digest(earlier: list[str], old: list[Old]) -> list[str]:
-    """A line for each of the last few days, and one for each month before them."""
+    """Return a line for each of the last few days, and one for each month before them."""
     is_rising = old[0].moment <= old[-1].moment
     periods = [
         (clock.day_of(entry.moment), 1, [entry.gist]) for entry in (old[::-1] if is_rising else old)
@@ -228,7 +228,7 @@ def _store(workspace: Workspace, planned: Plan) -> None:
 
 
 def stored(journal: Journal) -> list[Event]:
-    """Every folded entry, in the order in which they were folded."""
+    """Return every folded entry, in the order in which they were folded."""
     found = [e for e in journal.with_subject_prefix(PREFIX) if e["kind"] == KIND]
     return [
         e for e in found if all(isinstance(e["data"].get(n), str) for n in ("path", "text", "date"))

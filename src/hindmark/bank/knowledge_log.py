@@ -17,7 +17,7 @@ _SHOWN_LINES, _WIDTH = 40, 2_000
 
 
 def path_of(workspace: Workspace) -> str | None:
-    """A private project writes only to a log that was named for it alone."""
+    """Return the log's path, if there is one. A private project uses only a log named for it alone."""
     settings = workspace.settings
     is_shared = settings["private"] and settings.sources["bank.log"] != "local"
     if is_shared or not (settings["bank.log"] and settings["bank.enabled"]):
@@ -26,8 +26,10 @@ def path_of(workspace: Workspace) -> str | None:
     return os.path.normpath(os.path.join(workspace.project.main_folder, named))
 
 
-def add(workspace: Workspace, said: str, mark: str, patience: float = editing.PATIENCE) -> None:
-    """Once for each `mark`, however often it is tried."""
+def add(
+    workspace: Workspace, statement: str, mark: str, patience: float = editing.PATIENCE
+) -> None:
+    """Append an entry to the log, once for each `mark` however often it is tried."""
     path, project = path_of(workspace), workspace.project
     if path is None:
         return
@@ -36,7 +38,7 @@ def add(workspace: Workspace, said: str, mark: str, patience: float = editing.PA
     if not os.path.isdir(os.path.dirname(path)):  # perhaps a drive that is not mounted
         raise HindmarkError(f"the knowledge log's folder {os.path.dirname(path)} does not exist")
     where = " · ".join(filter(None, (project.name, workspace.head.branch)))
-    first, _, rest = said.partition("\n")
+    first, _, rest = statement.partition("\n")
     comment = f"<!-- logged:{mark} -->"
     entry = text.storable(f"- {clock.local(clock.now())} · {where} · {first} {comment}\n{rest}")
 
@@ -49,7 +51,7 @@ def add(workspace: Workspace, said: str, mark: str, patience: float = editing.PA
 
 
 def unlogged(workspace: Workspace) -> list[str]:
-    """The state files that were touched since the log last followed them."""
+    """Return the state files that were touched since the log last followed them."""
     root = workspace.project.root
     found = layout.state_files(root, workspace.settings) if path_of(workspace) else []
     seen = summary.stored(meta.BANK_LOGGED, workspace) if found else {}
@@ -78,7 +80,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
 
 
 def _difference(before: list[str], now: list[str]) -> str:
-    """As a fenced diff under a list item. Every line has a sign, so none can close the fence."""
+    """Return the changed lines as a fenced diff. Every line has a sign, so none can close the fence."""
     old, new, shown = _placed(before), _placed(now), []
     for sign, lines, other in (("-", old, set(new)), ("+", new, set(old))):
         own, section = [pair for pair in lines if pair not in other], ""
@@ -93,7 +95,7 @@ def _difference(before: list[str], now: list[str]) -> str:
 
 
 def _placed(lines: list[str]) -> list[tuple[str, str]]:
-    """Each line with its heading, since a task that moves under Blockers has changed."""
+    """Return each line with its heading, since a task that moves under Blockers has changed."""
     placed, heading = [], ""
     for line in lines:
         heading = line if line.startswith("#") else heading

@@ -1,4 +1,4 @@
-"""Which files make up a worktree's bank. Light enough for a hook: no file is opened."""
+"""Which files make up a worktree's bank. No file is opened."""
 
 from __future__ import annotations
 
@@ -21,18 +21,18 @@ _MAX_FILES = 100
 
 
 def spelling(name: str) -> str:
-    """The same for `active-context.md`, `activeContext.md` and `Active_Context.MD`."""
+    """Return a name in the form that `active-context.md` and `activeContext.MD` share."""
     return name.lower().replace("-", "").replace("_", "").replace(" ", "")
 
 
 def folder(root: str, settings: Settings) -> str:
-    """The bank's folder as it is spelled here, whether or not it exists."""
+    """Return the bank's folder as it is spelled here, whether or not it exists."""
     named: str = settings["bank.folder"].strip("/")
     return next((name for name in _names(root) if spelling(name) == spelling(named)), named)
 
 
 def find(root: str, settings: Settings, with_links: bool = False) -> dict[str, str]:
-    """Each file's path from the root and its role, state first.
+    """Return each file's path from the root and its role, state first.
 
     A link that leads out of the project is left out, unless `with_links` asks for it.
     """
@@ -56,7 +56,7 @@ def find(root: str, settings: Settings, with_links: bool = False) -> dict[str, s
 
 
 def role_of(path: str, home: str) -> str | None:
-    """By its name alone. `home` is the bank's folder."""
+    """Return the role that a file's name gives it, if any. `home` is the bank's folder."""
     parent, _, name = path.rpartition("/")
     if parent == home and name.lower().endswith(".md"):
         return _IN_FOLDER.get(spelling(name), STABLE)
@@ -64,12 +64,12 @@ def role_of(path: str, home: str) -> str | None:
 
 
 def is_bank(found: dict[str, str]) -> bool:
-    """A CLAUDE.md alone is not one."""
+    """Return whether the files make a bank, which files of rules alone do not."""
     return any(role != RULES for role in found.values())
 
 
 def state_files(root: str, settings: Settings) -> list[str]:
-    """From the root, the active context before a progress file. Empty if there is no bank."""
+    """Return the state files' paths from the root, the active context before a progress file."""
     found = find(root, settings) if settings["bank.enabled"] else {}
     return [path for path, role in found.items() if role in STATE]
 
@@ -79,19 +79,19 @@ def lessons_file(found: dict[str, str]) -> str | None:
 
 
 def usual_conventions() -> str:
-    """The one file that all of a user's projects import."""
+    """Return the one file that all of a user's projects import."""
     return os.path.join(os.path.dirname(paths.user_settings()), "conventions.md")
 
 
 def is_inside(root: str, path: str) -> bool:
-    """With every link followed. Git's own folder is outside."""
+    """Return whether a path, with every link followed, is in the project and not in git's folder."""
     real = os.path.realpath(os.path.join(root, path))
     below = real[len(root) :].lstrip(os.sep).replace(os.sep, "/")
     return paths.is_within(real, root) and signatures.is_project_path(below)
 
 
 def signature(root: str, path: str) -> str:
-    """Of what the path leads to, since CLAUDE.md is often a link."""
+    """Return the signature of the file that a path leads to, since a file of rules is often a link."""
     real = os.path.realpath(os.path.join(root, path))
     return signatures.signature(*os.path.split(real))
 

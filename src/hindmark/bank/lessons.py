@@ -55,7 +55,7 @@ def lines_of(entries: Iterable[Entry]) -> set[int]:
 
 
 def _among(blocks: list[Block], kind: str | None, role: str) -> Iterator[Entry]:
-    """`kind` is what the file or the heading above says that these are."""
+    """Yield the entries among these blocks. `kind` is what the file or the heading above calls them."""
     # Beside a list or subheadings, a paragraph introduces them.
     has_structure = any(b.kind in (ITEM, HEADING) and not b.memory_id for b in blocks)
     for block in blocks:
@@ -79,7 +79,7 @@ def _is_statement(block: Block, has_structure: bool) -> bool:
 
 
 def _is_one_entry(heading: Block, kind: str | None, role: str) -> bool:
-    """Whether a heading states one lesson that its text explains, rather than grouping several."""
+    """Return whether a heading states one lesson that its text explains, rather than grouping several."""
     body = [block for block in heading.children if not block.memory_id]
     title = heading.undated
     is_grouping = heading.own_topic in KINDS and len(words.split(title)) < _SENTENCE_WORDS
@@ -99,7 +99,7 @@ def _is_one_entry(heading: Block, kind: str | None, role: str) -> bool:
 
 
 def _is_sentence(title: str) -> bool:
-    """A Title Like This names a subject, and says nothing about it."""
+    """Return whether a title states something. A Title Like This only names a subject."""
     said = [word for word in title.partition("(")[0].split() if word[0].isalpha() or word[0] == "`"]
     is_unspaced = any(len(word) > 7 and word[0] >= "\u3040" for word in said)
     is_title_case = all(word[0].isupper() or len(word) < 4 for word in said)
@@ -107,7 +107,7 @@ def _is_sentence(title: str) -> bool:
 
 
 def _with_marked(block: Block, kind: str) -> Iterator[Entry]:
-    """The block as one entry. What Hindmark has appended under it stands alone."""
+    """Yield the block as one entry, and then each entry that Hindmark has appended under it."""
     marked = [b for b in block.downwards() if b.memory_id and b is not block]
     stop = min([block.stop, *(b.line for b in marked)])
     rest = [b for b in block.downwards() if b is not block and b.line < stop]
@@ -134,9 +134,9 @@ def _joined(parts: list[str]) -> str:
     return " ".join(closed + parts[-1:])
 
 
-def escaped(said: str) -> str:
-    """One line that opens no comment or tag, and that the client takes for no import."""
-    parts = text.one_line(said).split("`")
+def escaped(statement: str) -> str:
+    """Return the text as one line that opens no comment or tag, and that no client takes for an import."""
+    parts = text.one_line(statement).split("`")
     is_balanced = len(parts) % 2
     for place in range(0, len(parts), 2 if is_balanced else 1):
         parts[place] = _UNSAFE.sub(lambda unsafe: f"&#{ord(unsafe[0])};", parts[place])
@@ -144,14 +144,14 @@ def escaped(said: str) -> str:
     return joined.replace("hindmark:m-", "hindmark: m-")
 
 
-def line_for(kind: str, said: str, why: str | None, memory_id: str) -> str:
-    """One line, so that a union merge keeps it whole."""
-    return f"- {kinds.get(kind).label}: {worded(said, why)} {mark(memory_id)}\n"
+def line_for(kind: str, statement: str, why: str | None, memory_id: str) -> str:
+    """Return a memory's entry, on one line so that a union merge keeps it whole."""
+    return f"- {kinds.get(kind).label}: {worded(statement, why)} {mark(memory_id)}\n"
 
 
-def worded(said: str, why: str | None) -> str:
-    closing = "" if said.rstrip()[-1:] in ".!?。" else "."
-    return escaped(f"{said.rstrip()}{closing} Why: {why}" if why else said)
+def worded(statement: str, why: str | None) -> str:
+    closing = "" if statement.rstrip()[-1:] in ".!?。" else "."
+    return escaped(f"{statement.rstrip()}{closing} Why: {why}" if why else statement)
 
 
 def mark(memory_id: str) -> str:

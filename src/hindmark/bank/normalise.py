@@ -13,7 +13,7 @@ _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&"))
 
 
 def cleaned(lines: list[str], digest: range) -> tuple[list[str], dict[int, str]]:
-    """The lines with front matter, comments and the digest blanked, and the memory id on each."""
+    """Return the lines with front matter, comments and the digest blanked, and the memory id on each."""
     rows = [line.replace("\xa0", " ").lstrip("\ufeff") for line in lines]
     for number in (*_wrapping(rows), *_front_matter(rows), *digest):
         rows[number] = ""
@@ -35,7 +35,7 @@ def cleaned(lines: list[str], digest: range) -> tuple[list[str], dict[int, str]]
 
 
 def open_fence(rows: list[str]) -> str:
-    """The fence of a block of code that the file never closes, if it has one."""
+    """Return the fence of a block of code that the file never closes, if it has one."""
     opened = ""
     for row in (row.strip() for row in rows):
         if not row.startswith(FENCES):
@@ -57,7 +57,7 @@ def digest_in(lines: list[str]) -> range:
 
 
 def _wrapping(rows: list[str]) -> list[int]:
-    """Models often hand over a whole file inside a code fence, and people save it so."""
+    """Return the lines of a fence around the whole file, which is how models often hand one over."""
     first = next((n for n, row in enumerate(rows) if row.strip()), 0)
     if rows[first].strip().lower() not in _WRAPPERS:
         return []
@@ -90,7 +90,7 @@ def _uncommented(row: str, is_comment: bool) -> tuple[str, bool]:
 
 
 def _standard(row: str) -> str:
-    """Other spellings of headings and bullets, as Markdown has them."""
+    """Return the line with other spellings of headings and bullets as Markdown has them."""
     bare = row.lstrip()
     if bare[:1] in ("•", "◦", "–", "・"):
         return f"{row[: len(row) - len(bare)]}- {bare[1:].lstrip()}"
@@ -102,7 +102,7 @@ def _standard(row: str) -> str:
 
 
 def marker(bare: str) -> int:
-    """The length of a list item's bullet or number, or zero."""
+    """Return the length of a list item's bullet or number, or zero."""
     first = bare.split(None, 1)[0] if bare else ""
     is_number = first[:-1].isdecimal() and len(first) < 5 and first[-1] in ".)"
     return len(first) if first in ("-", "*", "+") or is_number else 0

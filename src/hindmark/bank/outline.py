@@ -26,7 +26,7 @@ _TICKS = {"[ ]": False, "☐": False, "⬜": False, "[x]": True, "[X]": True, "�
 
 
 class Block:
-    """Lines count from zero. `end` follows its own text, and `stop` all that stands under it."""
+    """A heading, item, paragraph or code. From zero, `end` follows its text and `stop` all under it."""
 
     def __init__(self, kind: str, level: int, line: int, end: int, text: str) -> None:
         self.kind, self.level = kind, level
@@ -46,7 +46,7 @@ class Block:
         self.children: list[Block] = []
 
     def _heading_topic(self) -> str | None:
-        """A title names the project too, as in `Progress of the todo app`, so it must be exact."""
+        """Return a heading's topic. A title must name it exactly, since it names the project too."""
         if self.kind != HEADING:
             return None
         return topics.named_by(self.text) or (topics.within(self.text) if self.level > 1 else None)
@@ -68,7 +68,7 @@ class Block:
 
     @property
     def dated(self) -> Block | None:
-        """The outermost dated entry that it is part of."""
+        """Return the outermost dated entry that it is part of."""
         return next((block for block in reversed([*self.upwards()]) if block.date), None)
 
     @property
@@ -115,7 +115,7 @@ class Outline:
             titles[0].date = None
 
     def _blocks(self, kind: str, level: int, start: int, end: int) -> Iterator[Block]:
-        """People start a new statement on a new line, where Markdown sees one paragraph."""
+        """Yield a span's blocks: people start a statement on a new line, where Markdown sees none."""
         while end > start + 1 and not self.prose[end - 1].strip():
             end -= 1
         rows = [_bare(row, kind) for row in self.prose[start:end]]
@@ -149,7 +149,7 @@ class Outline:
             above.append(block)
 
     def _attach_ids(self) -> None:
-        """An id belongs to the block that it is in, or follows on a line of its own."""
+        """Give each memory id to the block that it is in, or follows on a line of its own."""
         for line, memory_id in self._ids.items():
             owner = next((block for block in reversed(self.blocks) if block.line <= line), None)
             if owner and line <= owner.end and not owner.memory_id:
@@ -223,7 +223,7 @@ def _is_title(row: str) -> bool:
 
 
 def _bare(row: str, kind: str) -> str:
-    """A line's words. Backticks stay, since they mark the names of files and symbols."""
+    """Return a line's words. Backticks stay, since they mark the names of files and symbols."""
     row = row.strip()
     if kind == CODE:
         return "" if row.startswith(normalise.FENCES) else row

@@ -45,7 +45,7 @@ def missing(root: str, bank: list[File]) -> Iterator[Finding]:
 
 
 def _mentions(file: File) -> Iterator[_Mention]:
-    """History and rejected options rightly name what is no longer there."""
+    """Yield the names in a file, but for history and rejections, which rightly name what is gone."""
     rejected = lessons.lines_of(e for e in file.entries if e.kind == topics.REJECTION)
     for block in file.outline.blocks:
         entry = block.dated
@@ -62,7 +62,7 @@ def _mentions(file: File) -> Iterator[_Mention]:
 
 
 def _endings(paths: list[str]) -> set[str]:
-    """Every way of naming the files and their folders by a run of their parts."""
+    """Return every way of naming the files and their folders by a run of their parts."""
     found = set()
     for path in paths:
         parts = path.split("/")
@@ -109,7 +109,7 @@ def _paths(checkout: Checkout, mentions: list[_Mention]) -> Iterator[tuple[_Ment
 
 
 def _symbols(checkout: Checkout, mentions: list[_Mention]) -> Iterator[tuple[_Mention, str]]:
-    """A name that the code never had may be a library's, a field or a plan, so history decides."""
+    """Yield the symbols that the code once had and has lost. Others may be a library's, or planned."""
     named = {}
     for mention in mentions if checkout.repository else ():
         match = _SYMBOL.fullmatch(mention.name)

@@ -37,7 +37,7 @@ class _Texts:
 
 
 def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
-    """Each lesson's first place stands, and the lessons file comes first."""
+    """Report each repeat of a lesson. Its first place stands, and the lessons file comes first."""
     bank = sorted(bank, key=lambda file: file.role not in (layout.LESSONS, layout.PATTERNS))
     places = [(file, *statement) for file in bank for statement in _statements(file)]
     known = _Texts([likeness.wording(own) for _, _, own, _ in places])
@@ -57,7 +57,7 @@ def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
 
 
 def _statements(file: File) -> list[tuple[int, str, bool]]:
-    """Each one's line, its words, and whether it is a lesson. A one-line pointer is none."""
+    """Return each statement's line, text and whether it is a lesson, less one-line pointers."""
     covered = lessons.lines_of(file.entries)
     said = [(e.line, e.stop, own, True) for e in file.entries for own in {e.text, e.wording}]
     for block in file.outline.blocks:
@@ -77,7 +77,7 @@ def _statements(file: File) -> list[tuple[int, str, bool]]:
 
 
 def retold(file: File, commits: list[Commit]) -> list[tuple[Block, Commit]]:
-    """The statements that say what a commit's subject says, or that start with its id."""
+    """Return the statements that say what a commit's subject says, or that start with its id."""
     subjects = _Texts([likeness.wording(_CONVENTIONAL.sub("", subject)) for _, subject in commits])
     by_id = {commit[0][:7]: commit for commit in commits}
     covered = lessons.lines_of(file.entries)

@@ -25,7 +25,7 @@ _NOTHING = frozenset(
 
 
 def statements(found: Outline) -> dict[str, list[Block]]:
-    """The open statements of each part. Of a log, only the newest entry speaks for the present."""
+    """Return the open statements of each part. Of a log, only the newest entry speaks for the present."""
     newest = newest_entry(found)
     parts: dict[str, list[Block]] = {part: [] for part in PARTS}
     loose: list[Block] = []
@@ -48,7 +48,7 @@ def statements(found: Outline) -> dict[str, list[Block]]:
 
 
 def is_logged(block: Block) -> bool:
-    """Whether a dated block tells of the past. A date on a blocker or a task does not make it so."""
+    """Return whether a dated block tells of the past. A date on a blocker or a task does not make it so."""
     topic = block.topic
     return bool(block.date) and topic in (None, topics.DONE, topics.PHASE, topics.FOCUS)
 
@@ -83,7 +83,7 @@ def _is_part(block: Block | None) -> bool:
 
 
 def summary(found: Outline) -> Json:
-    """For each part its first few statements, and under `more` how many others there are."""
+    """Return each part's first few statements, and under `more` how many others there are."""
     parts = statements(found)
     phases = parts[topics.PHASE]
     if phases:  # of several sprints or phases, the one that is still being worked on
@@ -96,13 +96,13 @@ def summary(found: Outline) -> Json:
 
 
 def _first_few(blocks: list[Block]) -> list[str]:
-    """Of a long list, only the start of each statement."""
+    """Return the first few statements, and of a long list only the start of each."""
     said = [_worded(block) for block in blocks[:_KEPT]]
     return [outline.gist(one, _WIDTH // 2) for one in said] if len(blocks) > _FEW else said
 
 
 def _last_entry(found: Outline) -> list[str]:
-    """An entry that stayed behind for its lesson may be older than those in the digest."""
+    """Return a line about the newest entry, whether it is in the file or in its digest."""
     entry = newest_entry(found)
     known = [(clock.day_of(entry.date.moment), gist(entry))] if entry and entry.date else []
     for line in [found.lines[n] for n in found.digest if found.lines[n].startswith("- ")][:1]:
@@ -112,7 +112,7 @@ def _last_entry(found: Outline) -> list[str]:
 
 
 def gist(entry: Block, limit: int = _WIDTH) -> str:
-    """A heading that is only a date takes the first words under it."""
+    """Return an entry's first sentence, or the first under it if its heading is only a date."""
     said = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
     return outline.gist(redact.redact(next(filter(None, said), "")), limit)
 
@@ -126,7 +126,7 @@ def _worded(block: Block) -> str:
 
 
 def edited_at(project: Project, path: str) -> int:
-    """A checkout touches a file without editing it, so a committed one is as old as its commit."""
+    """Return when a file was edited. A checkout touches it, so a committed one is as old as its commit."""
     touched = os.stat(os.path.join(project.root, path)).st_mtime_ns // 1000
     committed = documents.unchanged_since(project.root, path) if project.repository else None
     return min(touched, (committed + 1) * clock.SECOND) if committed else touched

@@ -54,7 +54,7 @@ class Prepared:
 
     @property
     def unsaid(self) -> set[str]:
-        """Memories that a briefing leaves out: the client loads them, or their file has changed."""
+        """Return the memories that a briefing omits: the client loads them, or their file changed."""
         given, held = self._saved.get("given", {}), self._saved.get("held", {})
         found = {memory for path in self.changed for memory in given.get(path, [])}
         if self._is_loaded_known:
@@ -68,7 +68,7 @@ class Prepared:
 
     @property
     def unread(self) -> list[str]:
-        """A sentence for each file of lessons that neither catch-up nor the client has read."""
+        """Return a sentence for each file that is unreadable, or whose lessons are not yet read."""
         said = dict.fromkeys(
             self._saved.get("given", {}), "has changed since Hindmark last read it"
         )
@@ -94,7 +94,7 @@ class Prepared:
         return self._loaded
 
     def states(self, since: int) -> list[Json]:
-        """The `path`, `edited` time and `summary` of each state file edited since that moment."""
+        """Return the `path`, `edited` time and `summary` of each state file edited since that moment."""
         found = []
         for path in (path for path, role in self.files.items() if role in layout.STATE):
             state = None if path in self.changed else self._saved["states"].get(path)

@@ -53,7 +53,7 @@ _OTHER_TESTS = {
 
 
 def facts(root: str, documents: dict[str, str], test_commands: list[str]) -> Facts:
-    """`documents` gives the name and text of each that the user named."""
+    """Return the lines for each section of a new bank. `documents` has the user's, by name."""
     found: Facts = defaultdict(list)
     checkout = Checkout(root)
     tops = sorted(os.listdir(root))
@@ -76,13 +76,13 @@ def facts(root: str, documents: dict[str, str], test_commands: list[str]) -> Fac
     return {section: list(dict.fromkeys(lines)) for section, lines in found.items() if lines}
 
 
-def _safe(said: str) -> str:
-    """The client loads these files, so nothing in them may be a secret or become an import."""
-    return lessons.escaped(text.clip(redact.redact(said), _WIDTH))
+def _safe(statement: str) -> str:
+    """Return the text redacted, clipped and escaped, since the client loads the bank's files."""
+    return lessons.escaped(text.clip(redact.redact(statement), _WIDTH))
 
 
 def _take(found: Facts, source: str, keeps_all: bool) -> None:
-    """With `keeps_all`, what fits no section is kept too, under its own heading."""
+    """Sort a document into sections. With `keeps_all`, what fits none is kept too, as a note."""
     taken: Facts = defaultdict(list)
     for block in outline.Outline(redact.redact(source)).blocks:
         is_decoration = block.text.startswith(("[![", "![", "<")) or not words.split(block.text)

@@ -42,7 +42,7 @@ class Template:
         return "\n\n".join([f"# {self.title}", guidance, *sections(self.sections, facts)]) + "\n"
 
     def questions(self, found: Outline) -> list[str]:
-        """One for each of its sections that is still empty in the file."""
+        """Return a question for each of the template's sections that is still empty in the file."""
         empty = {b.text for b in found.blocks if b.kind == HEADING and not b.children}
         return [_QUESTIONS[name] for name in self.sections if name in empty & _QUESTIONS.keys()]
 

@@ -52,7 +52,7 @@ _MAX_LABEL = 40
 
 
 def named_by(label: str) -> str | None:
-    """Only if the label is nothing but a topic's name, numbers aside."""
+    """Return the topic that a label names, if it is nothing but that name and numbers."""
     if len(label) > 2 * _MAX_LABEL:  # a whole entry, which is slow to split
         return None
     said = " ".join(word for word in words.split(label) if not word.isdecimal())
@@ -61,7 +61,7 @@ def named_by(label: str) -> str | None:
 
 
 def within(heading: str) -> str | None:
-    """The topic of a heading such as `Sprint goals (week 2)`. A sentence has none."""
+    """Return the topic of a heading such as `Sprint goals (week 2)`. A sentence has none."""
     found = words.split(heading.partition("(")[0].lower().replace("next.js", ""))
     if len(found) > 6:
         return None
@@ -74,7 +74,7 @@ def within(heading: str) -> str | None:
 
 
 def labelled(text: str) -> tuple[str | None, str]:
-    """The topic and the rest of `Next: do this`; otherwise None and the text as it is."""
+    """Return the topic and the rest of `Next: do this`; otherwise None and the text as it is."""
     label, colon, _ = text[:_MAX_LABEL].replace("：", ":").partition(":")
     topic = named_by(label) if colon and "`" not in label else None
     return (topic, text[len(label) + 1 :].strip()) if topic else (None, text)

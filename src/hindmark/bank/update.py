@@ -28,7 +28,7 @@ _SURVIVES = 0.6  # of a lesson's words, in one statement
 def material(
     workspace: Workspace, is_secret: Callable[[str], bool]
 ) -> tuple[Json, list[Memory], list[Finding]]:
-    """What the code did since the bank last changed, what was learned, and what should leave."""
+    """Return what the code did since the bank last changed, what was learned, and what should leave."""
     project = workspace.project
     bank, _ = audit.read(project, workspace.settings)
     own = [file.path for file in bank if file.role != layout.RULES]
@@ -56,7 +56,7 @@ def material(
 
 
 def _last_update(project: Project, bank: list[File]) -> tuple[str, int]:
-    """The commit and the time. Lessons are appended as work goes on, which updates nothing else."""
+    """Return the commit and time of the bank's last update. An appended lesson is not one."""
     own = [file.path for file in bank if file.role != layout.RULES]
     appended_to = layout.lessons_file({file.path: file.role for file in bank})
     root, paths = project.root, [path for path in own if path != appended_to] or own
@@ -107,13 +107,13 @@ def _redacted(file: File) -> str:
 
 
 def _keep_baseline(workspace: Workspace, bank: list[File]) -> None:
-    """Git cannot say what an uncommitted file held before the update."""
+    """Store the files as they are, since git cannot say later what an uncommitted one held."""
     baseline = {"commit": workspace.head.commit, "files": {f.path: _redacted(f) for f in bank}}
     workspace.journal.put(summary.key(meta.BANK_BASELINE, workspace), jsontext.dumps(baseline))
 
 
 def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
-    """The bank's own diff, and what is wrong with it."""
+    """Return the bank's own diff, and what is wrong with it."""
     project, head = workspace.project, workspace.head.commit
     bank, found = audit.read(project, workspace.settings)
     now = {file.path: _redacted(file) for file in bank}
@@ -167,7 +167,7 @@ def _is_among(own: likeness.Wording, statements: list[likeness.Wording], share: 
 def _lost(
     workspace: Workspace, bank: list[File], earlier: list[tuple[str, str]]
 ) -> Iterator[Finding]:
-    """A lesson that was moved, reworded or forgotten on purpose is not lost."""
+    """Report the lessons that an update dropped, other than by moving, rewording or forgetting them."""
     statements = [likeness.wording(block.text) for file in bank for block in file.outline.blocks]
     statements += [likeness.wording(entry.wording) for file in bank for entry in file.entries]
     held = {entry.memory_id for file in bank for entry in file.entries}

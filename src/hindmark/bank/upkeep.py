@@ -11,7 +11,7 @@ from hindmark.store.project import Project
 
 
 def read(workspace: Workspace) -> None:
-    """Costs a look at each file's signature, unless something has changed."""
+    """Take in the files that have changed, and note what the sessions that waited for this had loaded."""
     loaded, journal = entry_memories.refresh(workspace), workspace.journal
     waiting = summary.key(summary.WAITING, workspace)
     if journal.get(waiting):
@@ -22,7 +22,7 @@ def read(workspace: Workspace) -> None:
 
 
 def write(workspace: Workspace) -> list[str]:
-    """Finish every pair of writes, and say what stood in the way."""
+    """Finish the queued writes to the lessons file and the log, and return what stood in the way."""
     problems = write_through.settle(workspace)
     try:
         knowledge_log.follow(workspace)
@@ -48,7 +48,7 @@ def catch_up(workspace: Workspace) -> list[str]:
 
 
 def half_finished(project: Project) -> list[str]:
-    """A sentence for each pair that lacks its second write. Changes nothing."""
+    """Return a sentence for each write that has not reached its file. Changes nothing."""
     if not project.exists:
         return []
     with Workspace(project, project.settings()) as workspace:

@@ -1,7 +1,7 @@
 """Writing a memory to the lessons file and the knowledge log as well.
 
-What is owed is noted in the transaction that stores the memory, and struck off once it is written,
-so a pair that a crash or a full disk cut in half is finished by the next catch-up.
+A write is queued in the transaction that stores the memory, and leaves the queue once it is made,
+so one that a crash or a full disk prevented is made by the next catch-up.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ _FILE, _LOG = "file", "log"
 
 
 def owe(workspace: Workspace, changed: list[Memory]) -> None:
-    """Note that the files must follow these memories. Call in the transaction that changed them."""
+    """Queue the writes that these memories need. Call in the transaction that changed them."""
     settings = workspace.settings
     if not settings["bank.enabled"]:
         return
@@ -36,39 +36,39 @@ def owe(workspace: Workspace, changed: list[Memory]) -> None:
         if knowledge_log.path_of(workspace) and (is_lesson or memory.kind == "milestone"):
             targets.append(_LOG)
         for target in targets:
-            debt = jsontext.dumps({"id": memory.id, "target": target, "root": root})
-            workspace.journal.put(f"{meta.BANK_OWED}{clock.now()}:{target}:{memory.id}", debt)
+            write = jsontext.dumps({"id": memory.id, "target": target, "root": root})
+            workspace.journal.put(f"{meta.BANK_OWED}{clock.now()}:{target}:{memory.id}", write)
 
 
 def settle(workspace: Workspace) -> list[str]:
-    """Write what is owed, and say what could not be."""
+    """Make the queued writes, and return a sentence for each that failed."""
     journal, problems = workspace.journal, []
     for name, value in journal.get_all(meta.BANK_OWED).items():
-        debt = jsontext.loads(value)
+        write = jsontext.loads(value)
         try:
-            for memory in memories.everywhere(workspace, Filter(ids=[debt["id"]])):
-                if debt["target"] == _LOG:
+            for memory in memories.everywhere(workspace, Filter(ids=[write["id"]])):
+                if write["target"] == _LOG:
                     _to_log(workspace, memory)
                 elif workspace.settings["bank.write_lessons"]:
                     # The worktree that it was remembered in may have been removed since.
-                    root = debt["root"] if os.path.isdir(debt["root"]) else workspace.project.root
+                    root = write["root"] if os.path.isdir(write["root"]) else workspace.project.root
                     _to_file(workspace, root, memory)
         except (OSError, HindmarkError) as error:
             problems.append(faults.describe(error))
-            journal.put(name, jsontext.dumps(debt | {"problem": problems[-1]}))
+            journal.put(name, jsontext.dumps(write | {"problem": problems[-1]}))
         else:
             journal.remove(name)
     return list(dict.fromkeys(problems))
 
 
 def unfinished(journal: Journal) -> list[str]:
-    """A sentence for each write that is still owed."""
+    """Return a sentence for each write that is still queued."""
     names = {_FILE: "the lessons file", _LOG: "the knowledge log"}
-    debts = map(jsontext.loads, journal.get_all(meta.BANK_OWED).values())
+    queued = map(jsontext.loads, journal.get_all(meta.BANK_OWED).values())
     said = (
-        f"{ids.short(debt['id'])} has not reached {names[debt['target']]}"
-        + (f": {debt['problem']}" if debt.get("problem") else "")
-        for debt in debts
+        f"{ids.short(write['id'])} has not reached {names[write['target']]}"
+        + (f": {write['problem']}" if write.get("problem") else "")
+        for write in queued
     )
     return list(dict.fromkeys(said))
 
@@ -150,7 +150,7 @@ def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
 
 
 def _keep_wording(workspace: Workspace, memory: Memory, entry: lessons.Entry) -> None:
-    """Privately, so that `restore` brings back what the file said."""
+    """Store an entry's wording privately, so that `restore` brings back what the file said."""
     said = {"text": redact.redact(entry.text), "why": entry.why and redact.redact(entry.why)}
     fields = said | {"kind": entry.kind, "scope": memory.scope}
     with workspace.journal.transaction():

@@ -71,17 +71,6 @@ _OFFER = re.compile(
     r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we| for you)?(?: to)?"
     r" (?:go ahead and |stage and |be )?(?:commit(?:ted)?|push)\b"
 )
-_DOUBT_TRIGGERS = (
-    "sure",
-    "certain",
-    "unclear",
-    "verif",
-    "test",
-    "assum",
-    "confirm",
-    "guess",
-    "caveat",
-)
 _DOUBT = re.compile(
     r"(?i)\b(?:i(?:'m| am) (?:not (?:\w+ |100% )?(?:sure|certain)|un(?:sure|certain)|assuming|guessing)"
     r"|(?:it's|it is|remains) (?:still )?(?:unclear|not clear) (?:whether|if|why|how)|i assumed?\b"
@@ -101,7 +90,7 @@ def _prose(answer: str) -> list[markdown.Line]:
 
 
 def _with_tables(answer: str) -> list[markdown.Line]:
-    """A table's rows read as a list, less its header."""
+    """Return an answer's lines with each table as a list, less its header."""
     found, kept = markdown.lines(answer), []
     for before, line in zip([None, *found], found, strict=False):
         if line.role == "row" and before and before.role == "row":
@@ -117,7 +106,7 @@ def _with_tables(answer: str) -> list[markdown.Line]:
 
 
 def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous: str = "") -> str:
-    """The answer's first statements that say something, and the advice that it comes to.
+    """Return the answer's first statements that say something, and the advice that it comes to.
 
     An answer may sum up the whole session. Its own part is found by `subject`, the request's
     words, and by leaving out what the `previous` answer had said already.
@@ -141,7 +130,7 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
 
 
 def _verdict(statements: list[str]) -> str:
-    """The advice that an answer closes on. Of many, each is about one point and none sums up."""
+    """Return the advice that an answer closes on. Of many, each is about one point and none sums up."""
     advice = [said for said in statements if _VERDICT.match(said)]
     is_closing = 0 < len(advice) <= 2 and advice[-1] in statements[-_CLOSING_STATEMENTS:]
     return advice[-1].rstrip(".") if is_closing else ""
@@ -163,7 +152,7 @@ def _first(statements: list[str], limit: int) -> list[str]:
 
 
 def _statements(found: list[markdown.Line]) -> Iterator[str]:
-    """Sentences about what was done or found, each lead-in joined to its list."""
+    """Yield the sentences about what was done or found, each lead-in joined to its list."""
     listed_until = 0
     for index, line in enumerate(found):
         if index < listed_until or (line.is_nested and line.role == "item"):
@@ -192,7 +181,7 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
 
 
 def about_to(answer: str) -> str:
-    """The move that the agent announced last, if the turn went no further."""
+    """Return the move that the agent announced last, if the turn went no further."""
     found = _prose(answer)
     last = sentences.split(found[-1].text)[-1:] if found and found[-1].role == "text" else []
     return last[0].rstrip(".:") if last and _ABOUT_TO.match(last[0]) else ""
@@ -204,7 +193,7 @@ def _is_remaining(sentence: str) -> bool:
 
 
 def remaining(answer: str) -> list[str]:
-    """What the answer says is still to do."""
+    """Return what the answer says is still to do."""
     found, left = _prose(answer), []
     for index, line in enumerate(found):
         said = sentences.split(line.text)
@@ -224,7 +213,7 @@ def remaining(answer: str) -> list[str]:
 
 
 def question(answer: str) -> str:
-    """The question that the answer closes on. One remark may follow a request for leave."""
+    """Return the question that the answer closes on. One remark may follow a request for leave."""
     found = [line for line in _prose(answer) if line.role != "code"]
     starts = [index for index, line in enumerate(found) if line.role != "item" or not index]
     if not starts or (found[-1].role == "heading" and not _ASKS_LEAVE.match(found[-1].text)):
@@ -250,7 +239,7 @@ def _question_at(found: list[markdown.Line], index: int) -> str:
 
 
 def _antecedent(asked: str, before: list[str]) -> str:
-    """What "Shall I close it?" is about: the last sentence that speaks of closing, or the last."""
+    """Return what "Shall I close it?" is about: the last sentence that speaks of closing, or the last."""
     if not before or len(asked) >= 60 or not {"it", "that"} & set(words.split(asked)):
         return ""
     subject = likeness.wording(asked).keys()
@@ -259,26 +248,21 @@ def _antecedent(asked: str, before: list[str]) -> str:
 
 
 def handover(answer: str) -> str:
-    """A closing "Ready to merge": it waits on the user as a question does, and lasts no longer."""
+    """Return a closing such as "Ready to merge", which waits on the user as a question does."""
     said = (s for line in _prose(answer)[-3:] for s in sentences.split(line.text))
     return text.clip(next(filter(_HANDOVER.search, said), "").rstrip(".:!"), 200)
 
 
 def offer_in(asked: str) -> str:
-    """`commit` or `push`, if that is all that a question offers: git can tell when it is done."""
+    """Return `commit` or `push` if that is all that a question offers: git can tell when it is done."""
     offer = _OFFER.search(asked)
     if not offer or " or " in asked[offer.end() :]:
         return ""
     return "push" if "push" in asked[offer.start() :].lower() else "commit"
 
 
-def may_doubt(said: str) -> bool:
-    lowered = said.lower()
-    return any(trigger in lowered for trigger in _DOUBT_TRIGGERS)
-
-
 def doubts(answer: str) -> list[str]:
-    """Sentences in which the agent says that it does not know, or did not check."""
+    """Return the sentences in which the agent says that it does not know, or did not check."""
     if not _DOUBT.search(answer):
         return []
     said = [sentence for line in _prose(answer) for sentence in sentences.split(line.text)]

@@ -18,7 +18,7 @@ _SWITCHED = re.compile(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)
 
 
 def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
-    """`is_here` says whether a folder that the command names is in this worktree."""
+    """Return a command's step data. `is_here` says whether a folder is in this worktree."""
     line, documents = shell.without_documents(tool.text)
     commands = shell.parse(line)
     looks = shell.only_looks(commands)

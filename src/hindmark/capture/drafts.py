@@ -40,7 +40,7 @@ SPOKEN = {
 
 
 def prose(words: str, limit: int = PROSE_LIMIT) -> str:
-    """Redacted, and without anything that Hindmark itself said.
+    """Return the text redacted, and without anything that Hindmark itself said.
 
     A long text keeps both its ends, since requests and next steps tend to come last.
     """
@@ -58,7 +58,7 @@ def of(activity: Activity, project: Project) -> Draft | None:
         data = {"step": step, "action": action, "text": words} if words else None
         keys = _keys(activity, words)
     elif activity.kind in ("remark", "thought"):
-        doubts = answers.doubts(activity.text) if answers.may_doubt(activity.text) else []
+        doubts = answers.doubts(activity.text)
         data = (
             {"step": "THINK", "action": "doubt", "text": prose(" ".join(doubts))}
             if doubts
@@ -85,7 +85,8 @@ def of(activity: Activity, project: Project) -> Draft | None:
 
 
 def _keys(activity: Activity, words: str) -> list[str]:
-    """Spacing differs between a hook and a transcript, and older clients' hooks name no turn."""
+    """Return the keys by which a hook's and a transcript's copies of a message are known as one."""
+    # Spacing differs between the two, and older clients' hooks name no turn.
     said = "".join(words.split())
     if activity.kind == "summary":
         return [f"summary:{activity.session}:{said[:200]}"]
@@ -113,7 +114,7 @@ def _tool(tool: Tool, project: Project, folder: str) -> Json | None:
 
 
 def _details(value: object) -> Any:
-    """Every string in a JSON value redacted, and the whole of a bounded size."""
+    """Return a JSON value with every string redacted, and the whole of a bounded size."""
     if isinstance(value, str):
         return redact.head(value, _DETAIL_LIMIT)
     if isinstance(value, list):

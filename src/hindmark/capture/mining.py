@@ -52,7 +52,7 @@ def _repeated(workspace: Workspace, session: str, own: list[turns.Turn]) -> list
 
 
 def _store(workspace: Workspace, session: str, thread: str | None, finding: Finding) -> None:
-    """Ids are derived from what was found, so mining a session again adds nothing."""
+    """Store a finding under an id derived from it, so that mining a session again adds nothing."""
     source = finding.source
     key = finding.key or f"{finding.action}:{source.id}:{finding.text}"
     step_id = steps.id_for(workspace.journal, "mined:" + key)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
 from hindmark import text
 from hindmark.capture import requests
@@ -31,14 +32,14 @@ _DESCRIPTION = re.compile(r" [-–—] |: ")
 _REASON = re.compile(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
 
 
+@dataclass(frozen=True)
 class Choice:
-    """`question` is the agent's, that the options answered."""
+    """The option that the user chose, the `others`, and the agent's `question` that they answered."""
 
-    def __init__(self, chosen: str, others: list[str], question: str, reason: str = "") -> None:
-        self.chosen = chosen
-        self.others = others
-        self.question = question
-        self.reason = reason
+    chosen: str
+    others: list[str]
+    question: str
+    reason: str = ""
 
 
 def choice(prompt: str, previous_answer: str) -> Choice | None:
@@ -58,20 +59,20 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
 
 
 def _framing(answer: str) -> str:
-    """The most telling of the questions around the options."""
+    """Return the most telling of the questions around the options."""
     prose = [line.text for line in markdown.lines(answer) if line.role in ("text", "heading")]
     asked = [s for line in prose for s in sentences.split(line) if s.endswith("?")]
     return max(asked, key=requests.substance, default="").removeprefix("Question: ")
 
 
 def label(option: str) -> str:
-    """An option's name, without the description that follows it."""
+    """Return an option's name, without the description that follows it."""
     name = _DESCRIPTION.split(option)[0]
     return text.clip(name if len(name.split()) > 1 else option, 70)
 
 
 def offered(answer: str) -> dict[str, str]:
-    """The alternatives in an answer, by number or letter. A list of steps or findings is not."""
+    """Return the alternatives in an answer, by number or letter. A list of steps or findings is not."""
     found = markdown.lines(answer)
     named: dict[str, str] = {}
     for index, line in enumerate(found):
@@ -88,7 +89,7 @@ def asks_to_choose(question: str) -> bool:
 
 
 def _last_list_if_menu(found: list[markdown.Line]) -> dict[str, str]:
-    """Only the last: a number, in the question or in the reply, refers to the nearest list."""
+    """Return the last list's options if it is a menu: a number refers to the nearest list."""
     listed: dict[str, str] = {}
     first = last = 0
     for index, line in enumerate(found):

@@ -43,7 +43,7 @@ class Provenance:
 
 
 def resolve(workspace: Workspace, revision: str) -> str | None:
-    """As git does, but also for a recorded commit that git has since dropped."""
+    """Return the commit that a revision names, also a recorded one that git has since dropped."""
     repository = workspace.project.repository
     found = ancestry.resolve(repository, revision) if repository else None
     start = revision.lower()
@@ -54,7 +54,7 @@ def resolve(workspace: Workspace, revision: str) -> str | None:
 
 
 def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provenance:
-    """With a `path`, only what is behind that file's part of it."""
+    """Return the turns and memories behind a commit, or with a `path` behind that file's part of it."""
     journal, repository = workspace.journal, workspace.project.repository
     assert repository
     known = patches.commits(repository, [commit_id])
@@ -79,7 +79,7 @@ def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provena
 
 
 def of_uncommitted(workspace: Workspace, path: str) -> dict[str, list[turns.Turn]]:
-    """By session, the turns that have edited a file since its last commit."""
+    """Return, by session, the turns that have edited a file since its last commit."""
     journal, repository, now = workspace.journal, workspace.project.repository, clock.now()
     if repository is None:
         edits = (s for s in steps.changing_between(journal, 0, now) if path in turns.edits(s))
@@ -117,7 +117,7 @@ def _as_written(
 def _steps(
     journal: Journal, repository: Repository, written: Written, path: str | None
 ) -> list[Step]:
-    """For each of its files, the edits since the commit that last changed it. And its `git commit`."""
+    """Return the edits of a commit's files since each was last committed, and its `git commit`."""
     chain = lineage.before(journal, repository, next(iter(written.heads), None))
     end = (written.second + 1) * clock.SECOND
     candidates = steps.changing_between(
@@ -150,7 +150,7 @@ def _makes(step: Step, written: Written) -> bool:
 
 
 def _on_its_thread(journal: Journal, written: Written, edits: list[Step]) -> list[Step]:
-    """Siblings start from the same commit. Work is often begun before its branch is cut, though."""
+    """Return the edits made on a commit's thread, or on its parent before the branch was cut."""
     thread = threads.get(journal, written.thread)
     if thread is None:
         return edits
@@ -170,7 +170,7 @@ def _on_its_thread(journal: Journal, written: Written, edits: list[Step]) -> lis
 
 
 def _with_requests(whole: list[turns.Turn], wanted: set[str]) -> list[turns.Turn]:
-    """The turns with those steps, and before one such as "yes, do that", the turn that it answers."""
+    """Return the turns with those steps, and before one such as "yes, do that", the turn that it answers."""
     chosen = {n for n, turn in enumerate(whole) if any(step.id in wanted for step in turn.steps)}
     chosen |= {n - 1 for n in chosen if n and whole[n].kind == requests.BARE}
     return [whole[n] for n in sorted(chosen)]
@@ -179,7 +179,7 @@ def _with_requests(whole: list[turns.Turn], wanted: set[str]) -> list[turns.Turn
 def _memories(
     journal: Journal, originals: list[Written], by_session: dict[str, list[turns.Turn]]
 ) -> list[Memory]:
-    """Those written in its turns, or on its thread while it was being prepared."""
+    """Return the memories written in a commit's turns, or on its thread while it was being prepared."""
     found: dict[str, Memory] = {}
     shown = Filter(statuses=memories.UNFORGOTTEN, suggested=False)
     for session, own in by_session.items():

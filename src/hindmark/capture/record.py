@@ -14,7 +14,7 @@ from hindmark.store.journal import Journal
 
 
 def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
-    """Store the steps that are not yet known, and say how many there were."""
+    """Store the steps that are not yet known, and return how many there were."""
     journal, added = workspace.journal, 0
     timeless: dict[tuple[str | None, str], threads.Thread | None] = {}  # by branch and worktree
     with journal.transaction():
@@ -47,12 +47,12 @@ def store(workspace: Workspace, drafts: Sequence[Draft], is_live: bool) -> int:
 
 
 def _has_changed_hands(journal: Journal, branch: str | None) -> bool:
-    """Whether the thread that a name stands for may depend on when it was used."""
+    """Return whether the thread that a name stands for may depend on when it was used."""
     return bool(branch and branches.ended_after(journal, text.storable(branch), 0))
 
 
 def _as_before(draft: Draft, own: threads.Thread) -> threads.Thread:
-    """A transcript names no side thread, so a step stays on that of the step before it."""
+    """Return the side thread of the step before, if it has one, since a transcript names none."""
     before = threads.get(
         own.journal, steps.thread_before(own.journal, draft["session"], draft["time"])
     )

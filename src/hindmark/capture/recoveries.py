@@ -27,7 +27,7 @@ _SUMMING_UP = ("could not compile", "complete log", "make: ***", "make[", "faile
 
 
 def errors_in(journal: Journal, output: str) -> list[str]:
-    """A digest of each of the last error messages, which the same error elsewhere would share."""
+    """Return a digest of each of the last error messages, which the same error elsewhere would share."""
     found = [message for line in output.splitlines() if (message := _message(line))]
     return [ids.digest(message, journal.secret) for message in dict.fromkeys(found[::-1])][:_LINES]
 
@@ -50,13 +50,13 @@ def _message(line: str) -> str:
     return " ".join(said) if is_error and len(set(said) - _BOILERPLATE) >= 2 - _names(said) else ""
 
 
-def _names(said: list[str]) -> bool:
-    """Whether one telling word is enough, as in `foo: command not found`."""
-    return said[-2:] == ["not", "found"]
+def _names(spellings: list[str]) -> bool:
+    """Return whether one telling word is enough, as in `foo: command not found`."""
+    return spellings[-2:] == ["not", "found"]
 
 
 def note(journal: Journal, session: str, steps: list[Step]) -> None:
-    """Call inside a transaction."""
+    """Store each error that the session got past, with what it did. Call inside a transaction."""
     for place, step in enumerate(steps):
         errors = errors_in(journal, str(step.data.get("tail") or ""))
         if errors and (sequel := _sequel(journal, step, errors, steps[place + 1 :][:_WITHIN])):
@@ -65,7 +65,7 @@ def note(journal: Journal, session: str, steps: list[Step]) -> None:
 
 
 def _sequel(journal: Journal, failure: Step, errors: list[str], later: list[Step]) -> str:
-    """Empty unless the command passed in the end, with no further sight of this error."""
+    """Return what was done between a failure and the command's passing, or "" if the error came back."""
     edited: dict[str, None] = {}
     ran: dict[str, None] = {}
     wanted = _words(failure)
@@ -88,13 +88,13 @@ def _sequel(journal: Journal, failure: Step, errors: list[str], later: list[Step
 
 
 def _words(step: Step) -> list[str]:
-    """Those of the commands that do something, without the filters after them."""
+    """Return the words of a step's commands that do something, without the filters after them."""
     doing = (c for c in shell.parse(step.text) if not shell.only_looks([c]))
     return [word for command in doing for word in command.words]
 
 
 def _is_retry(failure: Step, wanted: list[str], step: Step) -> bool:
-    """The same command, perhaps with more options, or through another program."""
+    """Return whether a step runs the failed command again, perhaps with more options or a wrapper."""
     given = _words(step)
     # A pipe hides the exit status, so only a test run's own summary can vouch for it.
     is_piped = any(command.followed_by == "|" for command in shell.parse(step.text))
@@ -107,7 +107,7 @@ def _is_retry(failure: Step, wanted: list[str], step: Step) -> bool:
 
 
 def latest(journal: Journal, output: str, but: str) -> sqlite3.Row | None:
-    """The `error`, `session`, `time` and `sequel` of the last other session to get past this."""
+    """Return the `error`, `session`, `time` and `sequel` of the last other session to get past this."""
     for error in errors_in(journal, output):
         query = "SELECT * FROM recoveries WHERE error = ? AND session != ? ORDER BY time DESC"
         if row := journal.row(query + " LIMIT 1", error, but):

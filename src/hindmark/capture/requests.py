@@ -79,7 +79,7 @@ _PLAN_LABEL = re.compile(
 
 
 def classify(prompt: str) -> str:
-    """A real request, a question, a chore, or bare: something that means nothing alone."""
+    """Return whether a prompt is a request, a question, a chore, or bare: meaningless alone."""
     if plan_in(prompt):
         return REQUEST
     prompt = prompt[:_JUDGED_CHARACTERS]
@@ -112,7 +112,7 @@ def topic_words(prompt: str) -> list[str]:
 
 
 def _substance(subject: list[str]) -> int:
-    """Chinese and Japanese have no spaces, so about three characters count as a word."""
+    """Count the words. Chinese and Japanese have no spaces, so three characters count as one."""
     return sum(max(len(word) // 3, 1) if word[-1] >= "\u3040" else 1 for word in subject)
 
 
@@ -121,7 +121,7 @@ def substance(prompt: str) -> int:
 
 
 def gist(prompt: str, limit: int = 200) -> str:
-    """The prompt in the person's own words: its opening, and the sentence that asks."""
+    """Return the prompt in the person's own words: its opening, and the sentence that asks."""
     if plan := plan_in(prompt):
         return f"Implement the plan: {plan_title(plan)}"
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
@@ -140,7 +140,7 @@ def gist(prompt: str, limit: int = 200) -> str:
 
 
 def plan_in(prompt: str) -> str:
-    """The client opens a session with the plan when the user approves it and clears the context."""
+    """Return the plan in the prompt that a client sends when one is approved in a cleared context."""
     is_plan = prompt[: len(_PLAN_OPENING)].lower() == _PLAN_OPENING
     return prompt[len(_PLAN_OPENING) :].lstrip(": \n") if is_plan else ""
 
@@ -154,7 +154,7 @@ def plan_title(plan: str) -> str:
 
 
 def plan_decision(plan: str) -> str:
-    """What a plan settles. Its context is left out: once the plan is done, that is untrue."""
+    """Return what a plan settles. Its context is left out: once the plan is done, that is untrue."""
     found, sections = markdown.lines(plan), {}
     heading = ""
     for index, line in enumerate(found[1:], 1):

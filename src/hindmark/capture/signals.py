@@ -60,7 +60,7 @@ _STANDING = re.compile(
 
 @dataclass(frozen=True)
 class Finding:
-    """`kind` is the memory to suggest, or None for what is only worth a step."""
+    """Something mined from a step. `kind` is the memory to suggest, or None if it is only a step."""
 
     source: Step
     action: str
@@ -195,7 +195,7 @@ def _sentences(prompt: str) -> list[str]:
 
 
 def instructions(turns: list[Turn]) -> Iterator[tuple[Step, str]]:
-    """Sentences of the user's that could be standing rules. Repetition decides if they are."""
+    """Yield the user's sentences that could be standing rules. Repetition decides if they are."""
     for turn in turns:
         if turn.prompt and not requests.plan_in(turn.prompt):
             for sentence in _sentences(turn.prompt):

@@ -20,7 +20,7 @@ _MAX_FILES = 200
 
 
 def infer(session: str, turns: list[Turn], thread: str, before: State | None) -> State:
-    """`before` is the state that the session was briefed with, which "carry on" refers to."""
+    """Return a session's state on a thread. `before` is the one that "carry on" would refer to."""
     steps = [s for turn in turns for s in turn.steps if s.thread == thread or not s.by_subagent]
     works = any(step.kind == "ACT" for step in steps)
     if not (turns[0].kind == BARE and works):
@@ -60,7 +60,7 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
 
 
 def _is_worth_telling(exchanges: list[Exchange], index: int, rank: int) -> bool:
-    """A request that the next prompt cut off still stands, unless that prompt sends it again."""
+    """Return whether an exchange has an outcome, or is a request that was cut off and not resent."""
     said, following = exchanges[index : index + 2]
     is_sent_again = following["asked"].startswith(said["asked"][:_SAME_OPENING])
     return bool(said["outcome"]) or (rank == WORK and not is_sent_again)
@@ -79,7 +79,7 @@ def _weight(turn: Turn) -> int:
 
 
 def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange], list[int]]:
-    """Each request with its outcome, and how much each weighs."""
+    """Return each request with its outcome, and how much each weighs."""
     exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
     ranks = [WORK] * len(exchanges)
     for previous, turn in zip([None, *turns], turns, strict=False):
@@ -107,7 +107,7 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
 
 
 def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> str:
-    """With the question that it answered, which may be far from the request."""
+    """Describe a bare reply with the question that it answered, which may be far from the request."""
     asked = answers.question(previous.answer) if previous and not chosen else ""
     if chosen:
         return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
@@ -124,7 +124,7 @@ def _plan(steps: list[Step]) -> str:
 
 
 def _question(answer: str) -> str:
-    """A question such as "Which way?" needs its options."""
+    """Return an answer's closing question, with its options if it is one such as "Which way?"."""
     asked = answers.question(answer)
     offered = (
         options.offered(answer) if options.asks_to_choose(asked) and " / " not in asked else {}
@@ -144,7 +144,7 @@ def _ending(last: Turn) -> str:
 
 
 def _remaining(turns: list[Turn]) -> list[str]:
-    """A chore or a question does not use up what the work before it left to do."""
+    """Return what the latest work left to do. A chore or a question since does not use it up."""
     for turn in reversed(turns):
         recap = next((step.text for step in reversed(turn.steps) if step.action == "recap"), "")
         left = _next_in_recap(recap) if recap else answers.remaining(turn.answer)
@@ -156,7 +156,7 @@ def _remaining(turns: list[Turn]) -> list[str]:
 
 
 def _next_in_recap(recap: str) -> list[str]:
-    """The client's recap closes on the next action."""
+    """Return the next action, on which a client's recap closes."""
     closing = sentences.split(text.one_line(recap))[-1]
     if closing.lower().startswith(("no next", "nothing", "no further")):
         return []
@@ -164,7 +164,7 @@ def _next_in_recap(recap: str) -> list[str]:
 
 
 def _test_runs(steps: list[Step], inherited: list[Json]) -> tuple[list[Json], list[Json]]:
-    """The runs that are still red, and the latest green ones."""
+    """Return the runs that are still red, and the latest green ones."""
     red = [dict(run) for run in inherited]
     green: list[Json] = []
     for step in steps:
@@ -179,7 +179,7 @@ def _test_runs(steps: list[Step], inherited: list[Json]) -> tuple[list[Json], li
 
 
 def tasks(steps: list[Step]) -> list[Json]:
-    """The main agent's task list after these steps, those under way first."""
+    """Return the main agent's task list after these steps, those under way first."""
     known: dict[str, Json] = {}
     for step in steps:
         if step.action == "tasks" and not (step.by_subagent and step.data.get("whole")):

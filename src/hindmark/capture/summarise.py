@@ -13,7 +13,6 @@ def catch_up(journal: Journal, limit: int = -1) -> None:
 
 
 def _summarise(journal: Journal, session: sessions.Session) -> None:
-    # Loaded here, since a hook that finds every state ready needs none of it.
     grouped = turns.by_thread(turns.split(steps.made_here(journal, session.id)))
     inferred = {
         thread: state.infer(

@@ -70,7 +70,7 @@ _UNITTEST_COUNTS = re.compile(r"(?m)^Ran (\d{1,9}) tests? in .*\s+(?:.*skipped=(
 
 
 def ran_nothing(output: str) -> bool:
-    """Whether the whole run had no test. One empty package among others does not count."""
+    """Return whether the whole run had no test. One empty package among others does not count."""
     if not _NONE_RAN.search(output) or _SOME_RAN.search(output):
         return False
     return all(int(run[1]) <= int(run[2] or 0) for run in _UNITTEST_COUNTS.finditer(output))
@@ -81,7 +81,7 @@ def reports_failure(output: str) -> bool:
 
 
 def judge(commands: list[Command], output: str, failed: bool | None) -> Json | None:
-    """The run's command and verdict. `failed` is the whole line's exit status, if known."""
+    """Return the run's command and verdict. `failed` is the whole line's exit status, if known."""
     named = next((command for command in commands if _names_tests(command)), None)
     runner = named or next((command for command in commands if _may_run_tests(command)), None)
     if runner is None:
@@ -102,7 +102,7 @@ def _bare(word: str) -> str:
 
 
 def _may_run_tests(command: Command) -> bool:
-    """`make`, `npm run ci` or `./check`: only the output can tell."""
+    """Return whether only the output can tell if it ran tests: `make`, `npm run ci`, `./check`."""
     is_script = command.words[0].startswith(("./", "scripts/", "bin/", "."))
     return (is_script or _bare(command.program) in _WRAPPERS) and "-c" not in command.words
 
@@ -123,7 +123,7 @@ def _names_tests(command: Command) -> bool:
 
 def _read(output: str) -> Json | None:
     passed = failed = 0
-    for summary in _SUMMARIES if _has_counts(output) else ():
+    for summary in _SUMMARIES:
         for match in summary.finditer(output):
             found = match.groupdict()
             passed += int((found.get("passed") or "0")[:9])
@@ -143,15 +143,10 @@ def _read(output: str) -> Json | None:
     return {"passed": True} if passed or _GO_SUCCESS.search(output) else None
 
 
-def _has_counts(output: str) -> bool:
-    lowered = output.lower()
-    return any(word in lowered for word in ("pass", "fail", "error", "ran "))
-
-
 def _by_status(
     runner: Command, commands: list[Command], output: str, failed: bool | None
 ) -> Json | None:
-    """With no summary to read, the exit status counts, but only where it is the runner's own."""
+    """Judge a run that printed no summary by the exit status, where that is the runner's own."""
     later = commands[commands.index(runner) : -1]
     if failed is None or any(command.followed_by != "&&" for command in later):
         return {"passed": False, "failures": 0, "names": []} if _CRASH.search(output) else None
@@ -164,7 +159,7 @@ def _by_status(
 
 
 def covers(later: Json, earlier: Json) -> bool:
-    """Whether a later run ran at least the tests that an earlier one did."""
+    """Return whether a later run ran at least the tests that an earlier one did."""
     suite, targets, filters = _scope(later)
     earlier_suite, earlier_targets, earlier_filters = _scope(earlier)
     if filters and filters != earlier_filters:
@@ -179,7 +174,7 @@ def covers(later: Json, earlier: Json) -> bool:
 
 
 def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
-    """A run's words as its suite, the paths that it names, and its filters."""
+    """Return a run's words as its suite, the paths that it names, and its filters."""
     words = str(run.get("command")).split() or [""]
     suite, targets, filters = words[:1], [], []
     for before, word in itertools.pairwise(words):

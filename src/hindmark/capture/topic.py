@@ -18,7 +18,7 @@ _PULL_REQUEST = re.compile(r"(?i)\b(?:pr|pull request|mr) ?[#!]\d+")
 
 
 def of(turns: list[Turn]) -> str:
-    """The prompt that the work began with and, if it moved on, the one that it came to be about.
+    """Return the prompt that the work began with and, if it moved on, the one that it came to be about.
 
     One prompt of several is only a guess at the whole, and is worded as no more than it is.
     """
@@ -57,7 +57,7 @@ def _most_central(candidates: list[Turn], piece: list[Turn]) -> Turn:
 
 
 def _latest_piece(turns: list[Turn]) -> list[Turn]:
-    """A commit closes a piece of work, once a weighty request follows it."""
+    """Return the last piece of work's turns. A commit closes a piece, once a weighty request follows."""
     start, is_closed = 0, False
     for index, turn in enumerate(turns):
         if is_closed and turn.kind == REQUEST and requests.substance(turn.prompt) >= _ENOUGH_WORDS:
@@ -67,7 +67,7 @@ def _latest_piece(turns: list[Turn]) -> list[Turn]:
 
 
 def _centrality(turn: Turn, vocabularies: list[set[str]], is_first: bool) -> float:
-    """How much the other turns use this prompt's words. Openings and requests count double."""
+    """Return how much the other turns use this prompt's words. Openings and requests count double."""
     own = requests.topic_words(turn.prompt)[:_COMPARED_WORDS]
     uses = sum(sum(word in vocabulary for vocabulary in vocabularies) - 1 for word in own)
     weight = (2 if is_first else 1) * (2 if turn.kind == REQUEST or turn.has_edits else 1)
@@ -75,6 +75,6 @@ def _centrality(turn: Turn, vocabularies: list[set[str]], is_first: bool) -> flo
 
 
 def _pull_request(turn: Turn) -> str:
-    """A review's heading names its pull request better than "review 181" does."""
+    """Return the heading of a review, which names its pull request better than "review 181" does."""
     headings = [line.text for line in markdown.lines(turn.answer) if line.role == "heading"]
     return text.clip(headings[0], 130) if headings and _PULL_REQUEST.search(headings[0]) else ""

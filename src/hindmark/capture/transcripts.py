@@ -34,14 +34,14 @@ Progress = Callable[[int], object]
 
 
 def on_disk() -> dict[str, str]:
-    """The client of each transcript."""
+    """Return the client of each transcript."""
     return {
         path: client for client in adapters.HOOKED for path in adapters.transcripts(client).paths()
     }
 
 
 def discover(clients: dict[str, str], known: dict[str, Cursor]) -> list[Cursor]:
-    """A cursor for each. Forks come last, so that shared history stays with its parent."""
+    """Return a cursor for each transcript, forks last so that shared history stays with its parent."""
     found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
     # When a home is moved, a known session turns up at a new path, naming a folder that is gone.
@@ -73,7 +73,7 @@ def size_of(cursor: Cursor) -> int:
 
 
 def has_changed(path: str, version: str | None) -> bool:
-    """Since it was last read to its end. One that is gone has nothing new."""
+    """Return whether a transcript that still exists has changed since it was last read to its end."""
     try:
         return version != _version(os.stat(path))
     except OSError:
@@ -85,7 +85,7 @@ def _version(status: os.stat_result) -> str:
 
 
 def read(workspace: Workspace, archive: Archive, cursor: Cursor, progress: Progress) -> int:
-    """Read what is new in one transcript, and say how many steps it added."""
+    """Read what is new in one transcript, and return how many steps it added."""
     status, journal = os.stat(cursor.path), workspace.journal.identity
     version = _version(status)
     is_purged = archive.is_purged(cursor.session) or workspace.journal.is_purged(cursor.session)
@@ -194,7 +194,7 @@ class _Reading:
                 self._keep_prose(activity, source)
 
     def _branch(self, activity: Activity) -> str | None:
-        """A record's branch lags a checkout by up to a turn, and is HEAD during a rebase."""
+        """Return an activity's branch. The recorded one lags a checkout, and is HEAD in a rebase."""
         recorded = text.storable(activity.branch or "")
         if recorded not in ("", "HEAD", self.context.get("recorded")):
             self.context["recorded"] = self.context["branch"] = recorded

@@ -35,7 +35,7 @@ class Turn:
 
     @property
     def own_steps(self) -> list[Step]:
-        """What the main agent and the user said and did, less asides that come at any time."""
+        """Return what the main agent and the user said and did, less asides that come at any time."""
         return [
             step
             for step in self.steps
@@ -45,7 +45,7 @@ class Turn:
 
     @property
     def thread(self) -> str | None:
-        """Where it ended: "add VAT on a new branch" is asked on main, but is not main's work."""
+        """Return the thread that it ended on: "add VAT on a new branch" is not main's work."""
         return (self.own_steps or self.steps)[-1].thread
 
     @property
@@ -70,7 +70,7 @@ class Turn:
 
 
 def edits(step: Step) -> list[str]:
-    """The project's own files that a step changed."""
+    """Return the project's own files that a step changed."""
     changed = step.paths("edited") + step.paths("created")
     return [path for path in changed if not path.startswith("/") and path[1:2] != ":"]
 
@@ -102,7 +102,7 @@ def by_thread(turns: list[Turn]) -> dict[str, list[Turn]]:
 
 
 def _carries_work_over(previous: Turn, turn: Turn) -> bool:
-    """Whether a turn on a new branch goes on with what was started before the branch was cut."""
+    """Return whether a turn on a new branch goes on with what was started before the branch was cut."""
     if turn.kind == requests.REQUEST and turn.has_edits:
         return False
     was_at = previous.steps[-1].event["commit"]

@@ -18,7 +18,7 @@ _VERSION = f"2, {terms.VERSION}"
 
 
 def refresh(journal: Journal, most: int = -1) -> bool:
-    """Take in the memories that have changed, or `most` of them. Says whether that was all."""
+    """Prepare the memories that have changed, or `most` of them. Return whether that was all."""
     is_outdated = journal.get(meta.DEAD_ENDS_PREPARED) != _VERSION
     has_work = "SELECT 1 FROM uncued UNION ALL SELECT 1 FROM dead_ends WHERE ?"
     if not journal.value(has_work, is_outdated):
@@ -47,7 +47,7 @@ def refresh(journal: Journal, most: int = -1) -> bool:
 
 
 def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dict[str, float]:
-    """Gives its cues."""
+    """Store a rejection as it was parsed, and return its cues with their weights."""
     idea = rejection.of(text, why)
     literal = [[word.lstrip("-")] for word in idea["literal"]]
     needs = sentence_match.needs(idea) + ([literal] if literal else [])
@@ -57,7 +57,7 @@ def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dic
 
 
 def on_file(journal: Journal, root: str, path: str) -> list[str]:
-    """The memories anchored to a file, to where it was before a move, or to a folder above it."""
+    """Return the memories anchored to a file, to where it was before a move, or to a folder above it."""
     parts = path.split("/")[:50]
     places = [FILE + "/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
     return journal.column(

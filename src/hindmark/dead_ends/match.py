@@ -23,7 +23,7 @@ _ONLY_SAYING = frozenset("echo printf hindmark gh".split())
 
 
 def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
-    """By memory, the words that propose it. The likeliest first."""
+    """Return the rejections that a step proposes, likeliest first, each with the words that do."""
     commands: list[list[str]] = []
     if step.get("action") == "command":
         commands = _commands(step["text"])
@@ -39,11 +39,10 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
             found.append((1.0, memory_id, " ".join(idea["literal"])))
         else:
             possible.append((memory_id, idea))
-    if possible:
-        for memory_id, idea in possible:
-            most = max(_MENTIONS // len(possible), 2)
-            share, shared = sentence_match.strongest(idea, sentences, bool(commands), most)
-            found += [(share, memory_id, shared)] if share >= 0 else []
+    for memory_id, idea in possible:
+        most = max(_MENTIONS // len(possible), 2)
+        share, shared = sentence_match.strongest(idea, sentences, bool(commands), most)
+        found += [(share, memory_id, shared)] if share >= 0 else []
     return {memory_id: shared for _, memory_id, shared in sorted(found, reverse=True)}
 
 
@@ -68,7 +67,7 @@ def _commands(line: str) -> list[list[str]]:
 
 
 def _installed(command: list[str]) -> Iterator[list[Word]]:
-    """Each package that a command installs, as a sentence that adopts it."""
+    """Yield each package that a command installs, as a sentence that adopts it."""
     verbs = [place for place, word in enumerate(command[:5]) if word in _INSTALLING]
     if command[0] not in _INSTALLERS or not verbs or "run" in command[: verbs[0]]:
         return

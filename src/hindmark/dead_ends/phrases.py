@@ -133,7 +133,7 @@ def new_phrase(preposition: str, concepts: list[Concept], is_verb: bool = False)
 
 
 def _known_pair(two: list[Word]) -> str:
-    """The term that these make, if they make one, as in "regular expression"."""
+    """Return the term that these make, if they make one, as in "regular expression"."""
     pair = " ".join(word.stem for word in two)
     return pair if len(two) == 2 and any(thesaurus.others(pair)) else ""
 
@@ -147,7 +147,7 @@ def _is_verb(found: list[Word], place: int) -> bool:
 
 
 def _names(subject: str) -> set[str]:
-    """The words that are spelled as names or as code."""
+    """Return the words that are spelled as names or as code."""
     found, chunks = set(), subject.split()
     for place, chunk in enumerate(chunks):
         bare = chunk.strip("(),.:;\"'")
@@ -171,7 +171,7 @@ def _names(subject: str) -> set[str]:
 
 
 def _concept(parts: list[Word], pair: str, is_name: bool, is_verb: bool) -> Concept:
-    """Of one word, of the two in a `pair`, or of all the parts of a name."""
+    """Return the concept of one word, of the two in a `pair`, or of all the parts of a name."""
     word, spellings = parts[0], [part.spelling for part in parts]
     own = [pair or stem("".join(spellings)), *(() if pair else sorted(word.wholes))]
     if spellings[1:] and spellings[-1] in _NAME_ENDINGS:

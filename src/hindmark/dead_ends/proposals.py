@@ -90,7 +90,7 @@ class Word:
 
 
 def clipped(form: str) -> str:
-    """The same for a word and what it is shortened to."""
+    """Return the form that a word shares with its abbreviation."""
     return form[:CLIPPED] + "…"
 
 
@@ -130,7 +130,7 @@ def words_of(sentence: str) -> list[Word]:
 
 
 def _join_to_its_verb(found: list[Word]) -> None:
-    """The last word is a particle, as in "pull the links out"."""
+    """Pair the last word, a particle as in "pull the links out", with the words before it."""
     for word in reversed(found[-_PARTICLE_REACH:-1]):
         word.forms.add(f"{word.stem} {found[-1].stem}")
         if word.opens_clause:
@@ -159,20 +159,20 @@ def read(text: str, is_plan: bool) -> list[list[Word]]:
 
 
 def _adopt_what_it_stands_for(clause: list[Word], previous: list[Word]) -> None:
-    """As in "Vite is faster, let's move to it"."""
+    """Mark what a closing "it" refers to as adopted: "Vite is faster, let's move to it"."""
     last = clause[-1]
     is_taken_up = last.spelling == "it" and last.is_adopted and not last.held_by
     if is_taken_up and previous and previous[0].held_by == "?":
         previous[0].held_by, previous[0].is_adopted = "", True
 
 
-def _is_past(said: list[str], place: int) -> bool:
-    is_done = said[place].endswith("ed") and not said[place].endswith("eed")
-    return is_done and said[max(place - 1, 0)] in ("we", "i", "you", "they", "already", "ve")
+def _is_past(spellings: list[str], place: int) -> bool:
+    is_done = spellings[place].endswith("ed") and not spellings[place].endswith("eed")
+    return is_done and spellings[max(place - 1, 0)] in ("we", "i", "you", "they", "already", "ve")
 
 
 def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
-    """`before` held the end of the last clause, as this one's end is given."""
+    """Mark what holds or adopts each word, and return what holds the last. `before` held the one before."""
     said = [word.spelling for word in clause]
     spaced = f" {' '.join(said)} "
     is_offer = any(offer in spaced for offer in _OFFERS)

@@ -89,7 +89,8 @@ def of(text: str, why: str) -> Idea:
 
 
 def _telling_verb(phrases: list[Phrase]) -> int:
-    """Who caches the results is half way to "caching them in Redis". Not so who parses HTML."""
+    """Return the place of a verb that can stand as the means, or 0."""
+    # Whoever caches the results is half way to "caching them in Redis". Not so whoever parses HTML.
     is_placed = (
         any(phrase["is_needed"] for phrase in phrases) and phrases[0]["preposition"] in _PLACES
     )
@@ -100,7 +101,7 @@ def _telling_verb(phrases: list[Phrase]) -> int:
 
 
 def _narrow(means: Phrase) -> list[Concept]:
-    """Leave it with what sets it apart, and give the rest: "UUID keys" are UUIDs, for keys."""
+    """Narrow the means to what sets it apart, and return the rest: "UUID keys" are UUIDs, for keys."""
     concepts = means["concepts"]
     telling = [concept for concept in concepts if concept["weight"] >= PLAIN]
     if telling and telling[0]["is_name"]:  # whereas "wildcard CORS" is a way to use CORS
@@ -124,7 +125,7 @@ def _tool(means: Phrase) -> str:
 
 
 def cues(idea: Idea) -> dict[str, float]:
-    """A proposal has at least one of these."""
+    """Return the weighted terms of which any proposal of the idea has at least one."""
     found = {word.lstrip("-"): PLAIN for word in idea["literal"]}
     leading = [phrase for n, phrase in enumerate(idea["phrases"]) if n in (0, idea["verb"])]
     for phrase in leading:  # the first of its weightiest words, which no proposal leaves out
@@ -134,7 +135,7 @@ def cues(idea: Idea) -> dict[str, float]:
 
 
 def _subject(text: str) -> tuple[str, str]:
-    """What was rejected, and the rest, which says why or what was kept."""
+    """Return what was rejected, and the rest, which says why or what was kept."""
     first, *later = sentences.statements(text[:1_000]) or [""]
     label, colon, after = first.partition(": ")
     if colon and all(w in FRAMING or w in ("dead", "end", "no") for w in words.split(label)):
@@ -147,7 +148,7 @@ def _subject(text: str) -> tuple[str, str]:
 
 
 def _without_lead_in(sentence: str) -> str:
-    """Less such a start as "The team decided not to" or "It is not worth"."""
+    """Return the sentence less such a start as "The team decided not to" or "It is not worth"."""
     chunks, start = sentence.split(), 0
     for place, chunk in enumerate(chunk.lower() for chunk in chunks[:-1]):
         if chunk in FRAMING or chunk in ("not", "no", "worth"):
@@ -162,7 +163,7 @@ def _without_lead_in(sentence: str) -> str:
 
 
 def _means(phrases: list[Phrase], subject: str) -> Phrase | None:
-    """The phrase without which a proposal is of something else."""
+    """Return the phrase without which a proposal is of something else."""
 
     def has_name(phrase: Phrase) -> bool:
         return any(concept["is_name"] for concept in phrase["concepts"])

@@ -45,10 +45,7 @@ def _is_literally(word: Word, concept: Concept) -> bool:
 
 
 def _in(word: Word, phrase: Phrase) -> bool:
-    for concept in phrase["concepts"]:  # noqa: SIM110 (a generator doubles the hook's time here)
-        if _has(word, concept):
-            return True
-    return False
+    return any(_has(word, concept) for concept in phrase["concepts"])
 
 
 def _is_telling(word: Word) -> bool:
@@ -63,13 +60,13 @@ def _is_everyday(word: Word) -> bool:
 
 
 def _essence(phrase: Phrase) -> list[Concept]:
-    """Its telling words, or all of them if it has none."""
+    """Return a phrase's telling words, or all of them if it has none."""
     telling = [concept for concept in phrase["concepts"] if concept["weight"] >= 1]
     return telling or [c for c in phrase["concepts"] if c["weight"] > SLIGHT] or phrase["concepts"]
 
 
 def needs(idea: Idea) -> list[list[list[str]]]:
-    """A quick test, which spares most ideas being read: see `proposals.has_any`."""
+    """Return the forms that any proposal of the idea has, for the quick test in `proposals.has_any`."""
     phrases = idea["phrases"]
     if not phrases:
         return []
@@ -96,7 +93,7 @@ def _tool_names(means: Phrase) -> list[Concept]:
 def strongest(
     idea: Idea, sentences: list[list[Word]], is_package: bool, most: int
 ) -> tuple[float, str]:
-    """How much of the idea the best proposal has, from 0 to 1, and in which words. Or -1.
+    """Return how much of the idea the best proposal has, from 0 to 1, and in which words. Or -1.
 
     Only the first `most` mentions of its means are weighed.
     """
@@ -137,7 +134,7 @@ def _echoes(
 
 
 def _could_spell_half(idea: Idea, near: list[Word]) -> bool:
-    """Whether the words have half of the idea literally, wherever in them it stands."""
+    """Return whether the words have half of the idea literally, wherever in them it stands."""
     forms = set().union(*(word.forms for word in near))
     concepts = [concept for phrase in idea["phrases"] for concept in phrase["concepts"]]
     found = [c for c in concepts if c["forms"][0] in forms or stem(c["spelling"]) in forms]
@@ -149,7 +146,7 @@ def _is_proposed(word: Word, idea: Idea) -> bool:
 
 
 class _Echo:
-    """`said` is the words around one mention of the means, and `others` the sentences beside it."""
+    """One mention of an idea's means, with the words around it and the `others` in nearby sentences."""
 
     def __init__(self, idea: Idea, mention: Word, said: list[Word], others: list[Word]) -> None:
         self.idea, self.mention, self.said = idea, mention, said
@@ -176,7 +173,7 @@ class _Echo:
         ]
 
     def share(self, has: Callable[[Word, Concept], bool] = _has) -> float:
-        """How much of the idea is there, by weight."""
+        """Return how much of the idea is there, by weight."""
         concepts = [concept for phrase in self.idea["phrases"] for concept in phrase["concepts"]]
         heard = self.naming + self.context
         found = sum(c["weight"] for c in concepts if any(has(word, c) for word in heard))
@@ -205,12 +202,12 @@ class _Echo:
         return not all(any(_is_exactly(w, c) for w in self.naming) for c in _essence(self.means))
 
     def _has_exact_setting(self) -> bool:
-        """Two guesses make no match."""
+        """Return whether a word of the setting is there exactly, since two guesses make no match."""
         concepts = [concept for phrase in self.setting for concept in _essence(phrase)]
         return any(_is_exactly(word, concept) for word in self.context for concept in concepts)
 
     def _names_a_technique(self) -> bool:
-        """A term of two words, such as "optimistic locking", needs no setting."""
+        """Return whether it spells out a term, such as "optimistic locking", that needs no setting."""
         essence = _essence(self.means)
         is_term = len(essence) > 1 or " " in essence[0]["forms"][0]
         is_spelled_out = len(self.naming) > 1 or not self.mention.spelling.isalpha()
@@ -218,13 +215,13 @@ class _Echo:
         return is_term and is_spelled_out and is_new and essence[0]["weight"] >= 1
 
     def _names_its_object(self) -> bool:
-        """Whether it is a verb that says itself what it acts on, unlike "cache them"."""
+        """Return whether it is a verb that says itself what it acts on, unlike "cache them"."""
         after = self.clause[self.clause.index(self.mention) + 1 :]
         is_direct = bool(after) and (after[0].is_content or after[0].spelling in ("a", "an"))
         return self.means["is_verb"] and is_direct and not self.mention.article
 
     def _acts_on_setting(self) -> bool:
-        """As "poll the orders" does, of "polling the server for orders"."""
+        """Return whether its verb acts on the purpose: "poll the orders" for "polling for orders"."""
         after = self.clause[self.clause.index(self.mention) + 1 :]
         target = next((word for word in after if word.is_content), None)
         is_direct = target is not None and target.preposition == self.mention.preposition
@@ -265,7 +262,7 @@ class _Echo:
         return self.mention.is_capitalised or not (self.means["is_named"] and is_everyday)
 
     def _stands_alone(self) -> bool:
-        """An idea of one word is not proposed by every use of that word."""
+        """Return whether it proposes an idea with no setting, as not every use of its word does."""
         if _essence(self.means)[0]["weight"] < 1:  # everyday words, as in "default exports"
             return any(
                 self._beside(word, 1) in self.naming and _has(word, self.means["concepts"][0])
@@ -280,7 +277,7 @@ class _Echo:
         return self.mention.is_adopted and self._beside(self.mention, 1) not in self.foreign
 
     def _answer(self, phrase: Phrase) -> str:
-        """Whether the sentence has this phrase, something else in its place, or nothing."""
+        """Return whether the sentence has this phrase, something else in its place, or nothing."""
         context, concepts = self.context, phrase["concepts"]
         if phrase["preposition"] == "from":  # the way back is another idea
             context = [word for word in context if word.preposition not in ("to", "into")]
@@ -320,14 +317,14 @@ class _Echo:
         return word in self.foreign
 
     def _goes_on(self, word: Word, but: frozenset[str] = _PACKAGING) -> bool:
-        """Whether it only describes the word after it, which is none of the idea's."""
+        """Return whether it only describes the word after it, which is none of the idea's."""
         after = self._beside(word, 1)
         is_filler = self._spelling_beside(word, 1) in (*but, *_ADVERBS)
         is_own = after and any(_in(after, phrase) for phrase in self.idea["phrases"])
         return bool(after and after.is_content and not is_filler and not is_own)
 
     def _takes_up_the_tool(self, is_package: bool, answers: list[str]) -> bool:
-        """Whether it adopts the rejected tool by its name, as in "let's try Redis"."""
+        """Return whether it adopts the rejected tool by its name, as in "let's try Redis"."""
         names = _tool_names(self.means)
         own = [[word for word in self.naming if _is_exactly(word, name)] for name in names]
         if not (self.idea["tool"] and all(own)):

@@ -27,7 +27,7 @@ _AHEAD = ("next", "every", "each", "by", "until", "coming")
 
 
 class Period:
-    """From `start` up to `end`. `focus` is the moment, where a time of day was given."""
+    """The time from `start` up to `end`. `focus` is the moment, where a time of day was given."""
 
     def __init__(self, start: int, end: int, first: int, last: int, is_past: bool = False) -> None:
         self.start = start
@@ -51,7 +51,7 @@ class Period:
 
 
 def words_of(text: str) -> list[str]:
-    """One for each of `text.split()`."""
+    """Return each of `text.split()` in lower case, without the punctuation around it."""
     return [
         word.strip(".,;:!?()[]\"'“”").removesuffix("'s").removesuffix("’s")
         for word in text.lower().split()
@@ -59,7 +59,7 @@ def words_of(text: str) -> list[str]:
 
 
 def find(words: list[str], now: int) -> Period | None:
-    """The first time that the words name."""
+    """Return the first time that the words name."""
     padded = [*words, "", "", "", ""]  # so that looking to either side needs no bounds
     try:
         if period := _first(padded, range(len(words)), now):
@@ -79,7 +79,7 @@ def _first(words: list[str], places: range, now: int) -> Period | None:
 
 
 def _extended(period: Period, words: list[str], now: int) -> Period:
-    """With its other end, as in "from Monday to Wednesday", or its day: "last week on Tuesday"."""
+    """Extend a period to its other end ("Monday to Friday"), or narrow it ("last week on Tuesday")."""
     last = max(period.places)
     link, following = words[last + 1 : last + 3]
     if words[last] == "week" and (day := following if link == "on" else link) in _WEEKDAYS:
@@ -94,7 +94,7 @@ def _extended(period: Period, words: list[str], now: int) -> Period:
 
 
 def _at(year: int, month: int, day: int, hour: int = 0, minute: int = 0) -> int:
-    """Any field may overflow into the next, and summer time is the system's business."""
+    """Return the moment of a local date and time. Any field may overflow into the next."""
     return int(time.mktime((year, month, day, hour, minute, 0, 0, 0, -1))) * SECOND
 
 
@@ -108,7 +108,7 @@ def _days(now: int, back: int, length: int = 1) -> tuple[int, int]:
 
 
 def _unit_back(now: int, unit: str, count: int) -> tuple[int, int]:
-    """The calendar day, week, month or year that is so many before this one."""
+    """Return the calendar day, week, month or year that is so many before this one."""
     today = _local(now)
     if unit == "year":
         return _at(today.tm_year - count, 1, 1), _at(today.tm_year - count + 1, 1, 1)
@@ -144,7 +144,7 @@ def _relative(words: list[str], place: int, now: int) -> Period | None:
 
 
 def _counted(words: list[str], place: int, now: int) -> Period | None:
-    """ "3 days ago", "a couple of weeks back", "the last 10 days"."""
+    """Read a counted period, such as "3 days ago", "a couple of weeks back" or "the last 10 days"."""
     unit = words[place].removesuffix("s")
     if unit not in _UNITS:
         return None
@@ -212,7 +212,7 @@ def _calendar(words: list[str], place: int, now: int) -> Period | None:
 
 
 def _ordinal(words: list[str], place: int, now: int) -> Period | None:
-    """ "On the 3rd", but not "on the 3rd line"."""
+    """Read a day of the month, as in "on the 3rd" but not "on the 3rd line"."""
     day = 0 if words[place].isdecimal() else _day_number(words[place])
     is_alone = words[place + 1] in ("", "at", "about", "with", "and", "to", "we", "i", "when")
     if not (day and is_alone and words[place - 1] == "the" and words[place - 2] in ("on", "since")):
@@ -224,7 +224,7 @@ def _ordinal(words: list[str], place: int, now: int) -> Period | None:
 
 
 def _numeric(word: str, place: int) -> Period | None:
-    """Year first only: 01/02/2026 means two different days."""
+    """Read a date in digits, if its year comes first: 01/02/2026 means two different days."""
     year, month, day, *_ = [*word.partition("t")[0].replace("/", "-").split("-"), "", ""]
     is_an_id = len(word.partition("t")[0]) > len("2026-01-31")
     if is_an_id or not (_number(year, 1970, 2999) and _number(month, 1, 12)):
@@ -240,7 +240,7 @@ def _numeric(word: str, place: int) -> Period | None:
 
 
 def _refined(period: Period, words: list[str], now: int) -> Period:
-    """With a "since" before it, or a time of day near it."""
+    """Adjust a period for a "since" before it, or a time of day near it."""
     first, last = min(period.places), max(period.places)
     if words[first - 1] == "since":
         period.end, period.lacks_year = now, False
@@ -269,6 +269,6 @@ def _day_number(word: str) -> int:
 
 
 def _number(word: str, lowest: int, highest: int) -> int:
-    """Zero if the word is no number in that range."""
+    """Return the word as a number in the given range, or zero if it is none."""
     is_number = word.isdecimal() and len(word) < 5
     return int(word) if is_number and lowest <= int(word) <= highest else 0

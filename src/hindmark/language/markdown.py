@@ -57,12 +57,12 @@ def plain(row: str) -> str:
 
 
 def list_end(found: list[Line], index: int) -> int:
-    """Where the list that follows the line at `index` ends."""
+    """Return the index after the list that follows the line at `index`."""
     later = range(index + 1, len(found))
     return next((i for i in later if found[i].role not in ("item", "code")), len(found))
 
 
 def items_after(found: list[Line], index: int) -> list[str]:
-    """The list that the line at `index` introduces, less its sub-items."""
+    """Return the list that the line at `index` introduces, less its sub-items."""
     listed = [line for line in found[index + 1 : list_end(found, index)] if line.text]
     return [line.text.rstrip(".:") for line in listed if line.is_nested <= listed[0].is_nested]

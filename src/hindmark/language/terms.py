@@ -44,12 +44,12 @@ _cached_terms = lru_cache(100_000)(_terms)
 
 
 def phrase(text: str) -> str:
-    """What `indexed` holds wherever a text has these words in this order."""
+    """Return the terms that `indexed` holds wherever a text has these words in this order."""
     return indexed(text).partition("|")[0].strip()
 
 
 def spellings(chunk: str) -> tuple[list[str], list[str]]:
-    """The parts and the extras of some text that has no spaces, folded but not stemmed."""
+    """Return the parts and the extras of some text that has no spaces, folded but not stemmed."""
     if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
         return [chunk[:_LONGEST].lower()], []
     parts: list[str] = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 STOP_WORDS = frozenset(
     """a about above after again against all already also always am an and another any anything
     are aren as at back be because been before being below between both but by can cannot
@@ -48,22 +50,15 @@ COMMONPLACE = frozenset(
 )
 
 
-class _Spaces(dict[int, int]):
-    """A table for `str.translate` that learns each character once."""
-
-    def __missing__(self, code: int) -> int:
-        return self.setdefault(code, code if chr(code).isalnum() else ord(" "))
-
-
-_SPACES = _Spaces()
+_WORD = re.compile(r"[^\W_]+")
 
 
 def split(text: str) -> list[str]:
-    """Lower-case runs of letters and digits."""
-    return text.casefold().translate(_SPACES).split()
+    """Return the runs of letters and digits, in lower case."""
+    return _WORD.findall(text.casefold())
 
 
 def keywords(text: str) -> list[str]:
-    """Distinct words, in order, less those that any sentence might hold."""
+    """Return the distinct words in order, less stop words and single characters."""
     found = (word for word in split(text) if len(word) > 1 and word not in STOP_WORDS)
     return list(dict.fromkeys(found))

@@ -6,6 +6,7 @@ The rarest terms' postings choose them, which bounds the work however large the 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from math import log
 
 from hindmark.search.queries import Query
@@ -17,13 +18,13 @@ _PASSAGES_EACH = 3
 _IN_PERIOD = 3
 
 
+@dataclass(frozen=True)
 class Effort:
     """How many postings are read, passages scored and terms weighed."""
 
-    def __init__(self, postings: int, passages: int, terms: int) -> None:
-        self.postings = postings
-        self.passages = passages
-        self.terms = terms
+    postings: int
+    passages: int
+    terms: int
 
 
 class Scope:
@@ -80,7 +81,7 @@ def idf(holding: int, among: float) -> float:
 
 
 class Tolerance:
-    """A passage will do if the `values` of the terms that it lacks add up to at most `spare`."""
+    """A filter that admits a passage if the `values` of the terms it lacks add up to at most `spare`."""
 
     def __init__(self, spare: float, values: dict[str, float]) -> None:
         self._values = values
@@ -149,7 +150,7 @@ def documents_in(index: Index, shelves: list[int], start: int, end: int) -> list
 def _postings(
     index: Index, statistics: Statistics, effort: Effort
 ) -> Iterator[tuple[str, list[int]]]:
-    """Each term's passages, rarest first, until the effort is spent."""
+    """Yield each term's passages, rarest first, until the effort is spent."""
     room = effort.postings
     for term, count in statistics.counts.items():
         if count > room and room < effort.postings:

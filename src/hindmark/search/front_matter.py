@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"\s*<!--.*?-->", re.S)
 
 
 def read(path: str) -> str:
-    """The start of a file, however it was saved."""
+    """Return the start of a file, however it was saved."""
     with open(path, "rb") as file:
         data = file.read(MAX_CHARACTERS * 4)
     if len(data) == MAX_CHARACTERS * 4:  # half a character would pass for another encoding
@@ -30,14 +30,14 @@ def read(path: str) -> str:
 
 
 def split(text: str) -> tuple[Json, str]:
-    """A Markdown file's fields, and its body."""
+    """Return a Markdown file's fields, and its body."""
     comment = _COMMENT.match(text)
     fenced = _FENCED.match(text, comment.end() if comment else 0)
     return (fields(fenced[1]), fenced[2].strip()) if fenced else ({}, text.strip())
 
 
 def fields(source: str) -> Json:
-    """Keys are in lower case with underscores, and those under `metadata` are at the top too."""
+    """Parse YAML fields. Keys are lower case with underscores, and those under `metadata` are lifted."""
     source = _CURLY.sub(r'\1"\2"', textwrap.dedent(source.expandtabs(2)))
     found = _mapping(source)
     if found is None:
@@ -72,7 +72,7 @@ def _mapping(source: str) -> Json | None:
 
 
 def texts(value: object) -> list[str]:
-    """A text or a list of them. Nothing deeper is followed, so aliases cannot multiply."""
+    """Return a text, or a list's texts. Nothing deeper is followed, so aliases cannot multiply."""
     items = value[:_MAX_ITEMS] if isinstance(value, list) else [value]
     return [
         " ".join(item[:4_000].split()) for item in items if isinstance(item, str) and item.strip()

@@ -34,7 +34,7 @@ def refresh(index: Index, workspace: Workspace) -> None:
 
 
 def _files(folder: str) -> dict[str, tuple[str, str, int]]:
-    """Each file's id, and its path, version and time."""
+    """Return each file's id, and its path, version and time."""
     found = {}
     named = sorted(e.path for e in files.entries(os.path.normpath(folder)) if e.name[-3:] == ".md")
     for path in named[:_MAX_FILES]:

@@ -14,7 +14,7 @@ _BATCH = 1_000
 
 
 def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
-    """False, and nothing is done, if more than `most` memories have changed."""
+    """Index the changed memories. Return False, and do nothing, if there are more than `most`."""
     journal, name = place.journal, f"memories of {place.project.id}"
     identity, done = index.cursor(name) or (None, 0)
     is_anew = identity != journal.identity

@@ -28,7 +28,7 @@ _LOG_WORDS = ("ERROR", "WARN", "INFO", "DEBUG", "FATAL", "Traceback", "Error:", 
 
 
 def read(prompt: str, now: int) -> Query:
-    """Only the person's own words can look back: every line of a log has a date."""
+    """Return a prompt's query. Only the person's own words can look back: every log line has a date."""
     own = own_words(prompt)
     query = _asked(own, now)
     if query.signal:
@@ -43,7 +43,7 @@ def read(prompt: str, now: int) -> Query:
 
 
 def own_words(prompt: str) -> str:
-    """Less code and logs. A line that asks a question is the person's, whatever it quotes."""
+    """Return a prompt less code and logs. A line that asks a question stays, whatever it quotes."""
     lines = queries.ends("\n".join(prompt.split("```")[::2])).splitlines()
     return "\n".join(line for line in lines if line.endswith("?") or not _is_pasted(line))
 
@@ -68,7 +68,7 @@ def _asked(own: str, now: int) -> Query:
 
 
 def _looks_back(query: Query, period: date_ranges.Period, own: str) -> bool:
-    """Whether a date is when some work was done, and not a deadline or a value in the program."""
+    """Return whether a date is when some work was done, and not a deadline or a value in the program."""
     first, said = min(period.places), []
     # Only the date's own sentence has a say.
     for said in map(date_ranges.words_of, sentences.statements(own)):
@@ -86,22 +86,22 @@ def _looks_back(query: Query, period: date_ranges.Period, own: str) -> bool:
     return query.has_subject and not is_order and "today" not in said
 
 
-def _is_past_tense(said: list[str]) -> bool:
-    return not _PAST_TENSE.isdisjoint(said) or any(
+def _is_past_tense(spellings: list[str]) -> bool:
+    return not _PAST_TENSE.isdisjoint(spellings) or any(
         who in ("we", "i", "you", "get", "got") and verb.endswith(("ed", "done")) and verb != "need"
-        for who, verb in itertools.pairwise(said)
+        for who, verb in itertools.pairwise(spellings)
     )
 
 
 def _is_open(query: Query, own: str) -> bool:
-    """ "Where were we?" is. "Why did we do that?" is about the conversation at hand."""
+    """Return whether a prompt asks about the past at large, as "Where were we?" does."""
     if query.period:
         return not query.has_subject
     return not query.terms and _POINTERS.isdisjoint(words.split(own))
 
 
 def _narrowed(query: Query, own: str) -> Query | None:
-    """The one question that looks back, where the prompt says other things too."""
+    """Return the one question that looks back, where the prompt says other things too."""
     several = sentences.statements(own)
     for sentence in several if len(several) > 1 else ():
         if sentence.endswith("?") and query.signal.lower() in sentence.lower():
@@ -113,7 +113,7 @@ def _narrowed(query: Query, own: str) -> Query | None:
 
 
 def _tickets(chunks: list[str]) -> list[tuple[str, list[str]]]:
-    """Each ticket or pull request that is named, and the phrases that would name it too."""
+    """Return each ticket or pull request that is named, and the phrases that would name it too."""
     found, before = {}, ""
     for piece in " ".join(chunks).replace("/", " ").replace("#", " #").split():
         name = piece.strip(".,;:!?()[]\"'`*").removesuffix("'s")

@@ -68,13 +68,13 @@ class Query:
         return twin
 
     def for_tickets(self) -> Query:
-        """The same, but only what names one of the tickets will do."""
+        """Return a copy that only passages which name one of the tickets can match."""
         narrowed = self.copy()
         narrowed.needs = [[phrase for phrases in self.tickets.values() for phrase in phrases]]
         return narrowed
 
     def is_telling(self, term: str) -> bool:
-        """Whether sharing this term says anything about sharing a subject."""
+        """Return whether sharing this term says anything about sharing a subject."""
         word = self.terms[term]
         if word.isdigit():
             return len(word) > 2
@@ -83,7 +83,7 @@ class Query:
         return words.COMMONPLACE.isdisjoint(forms if is_inflected else forms[:1])
 
     def words_for(self, shared: list[str]) -> str:
-        """The first few of these terms, as they were typed."""
+        """Return the first few of these terms, as they were typed."""
         typed = [self.terms[term] for term in shared if term not in self.extras]
         return ", ".join((typed or [self.terms[term] for term in shared])[:5])
 
@@ -97,7 +97,7 @@ def ends(text: str) -> str:
 
 
 def plain(text: str) -> Query:
-    """Only the words."""
+    """Return a query of a text's words alone, with no date."""
     query = Query()
     query.add(ends(text).split())
     return query
@@ -124,7 +124,7 @@ def of_search(text: str, now: int) -> Query:
 
 
 def dated(chunks: list[str], now: int) -> Query:
-    """The date and any words that ask for the past are set apart from the subject."""
+    """Return a query whose date, and any words that ask for the past, are set apart from its subject."""
     query, text = Query(), " ".join(chunks)
     spelled = date_ranges.words_of(text)
     query.period = date_ranges.find(spelled, now)

@@ -16,9 +16,9 @@ _MOST_CORRECTED = 3
 _ALL_POSTINGS = 1_000_000
 
 
-def find(index: Index, scope: Scope, said: str, limit: int) -> tuple[Ranking, str]:
-    """The documents, and the literal text that they were found by if their terms did not do."""
-    query = queries.of_search(said, clock.now())
+def find(index: Index, scope: Scope, asked: str, limit: int) -> tuple[Ranking, str]:
+    """Return the documents, and the literal text that they were found by if their terms did not do."""
+    query = queries.of_search(asked, clock.now())
     if query.terms:
         _correct_slips(index, scope, query)
         effort = _effort(scope, limit)
@@ -26,18 +26,18 @@ def find(index: Index, scope: Scope, said: str, limit: int) -> tuple[Ranking, st
         if not found.hits and query.quotes_in_passing:
             query.needs = []
             found = ranking.rank(index, scope, query, effort)
-    elif query.period or not said:
+    elif query.period or not asked:
         found = ranking.latest(index, scope, query.period, limit)
     else:
         found = Ranking([], 0)
-    if found.hits or not said:
+    if found.hits or not asked:
         return found, ""
-    literal = said.strip('"') or said
+    literal = asked.strip('"') or asked
     return _containing(index, scope, literal, limit), literal
 
 
 def _effort(scope: Scope, limit: int) -> Effort:
-    """A filter may pass over any number of postings, and a long list needs as many passages."""
+    """Return the effort for a search: more for a filter, which passes over postings, or a long list."""
     usual = ranking.THOROUGH
     is_bounded = scope.only is None and limit * 10 <= usual.passages
     postings = usual.postings if is_bounded else _ALL_POSTINGS
@@ -45,7 +45,7 @@ def _effort(scope: Scope, limit: int) -> Effort:
 
 
 def _correct_slips(index: Index, scope: Scope, query: queries.Query) -> None:
-    """Among words that are known, one that is not is taken for the commonest one a slip away."""
+    """Add, for each unknown word among known ones, the commonest word that is one slip away."""
     known = Statistics(index, scope.shelves, list(query.terms), len(query.terms)).counts
     unknown = [
         word
@@ -60,7 +60,7 @@ def _correct_slips(index: Index, scope: Scope, query: queries.Query) -> None:
 
 
 def _one_slip_from(word: str) -> list[str]:
-    """A letter dropped, swapped or added, but for the first."""
+    """Return the spellings with one letter dropped, swapped or added, other than the first."""
     cuts = [(word[:place], word[place:]) for place in range(1, len(word))]
     dropped = [head + tail[1:] for head, tail in cuts]
     swapped = [head + tail[1::-1] + tail[2:] for head, tail in cuts]
@@ -68,7 +68,7 @@ def _one_slip_from(word: str) -> list[str]:
 
 
 def _containing(index: Index, scope: Scope, literal: str, limit: int) -> Ranking:
-    """For what has no terms, such as `=>` or half a word. It reads every passage."""
+    """Find a literal text that has no terms, such as `=>` or half a word, by reading every passage."""
     found: dict[int, tuple[int, int]] = {}
     for shelf in scope.shelves:
         for passage, time in index.rows(

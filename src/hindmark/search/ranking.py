@@ -6,6 +6,8 @@ of its next best's, part of a score for the whole of it, and more for being near
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
 from hindmark.clock import DAY, HOUR
 from hindmark.language import terms as terming
 from hindmark.language.date_ranges import Period
@@ -29,30 +31,30 @@ _RETELLING = 0.3  # a session that only asked about another has the question's v
 _YEARS_BACK = 5
 
 
+@dataclass(eq=False)
 class Hit:
     """A document, by its best passage."""
 
-    def __init__(self, document: Document, passage: int, time: int) -> None:
-        self.document = document
-        self.passage = passage
-        self.time = time
-        self.score = 0.0
-        self.terms: list[str] = []  # the query's that the passage holds, rarest first
-        # For deciding whether to speak. Unlike the score, these mean the same on any shelf.
-        self.evidence = 0.0  # about one for each rare word that is shared
-        self.coverage = 0.0  # the share of the query's evidence
+    document: Document
+    passage: int
+    time: int
+    score: float = 0.0
+    terms: list[str] = field(default_factory=list)  # the query's that it holds, rarest first
+    # For deciding whether to speak. Unlike the score, these mean the same on any shelf.
+    evidence: float = 0.0  # about one for each rare word that is shared
+    coverage: float = 0.0  # the share of the query's evidence
 
 
+@dataclass
 class Ranking:
-    def __init__(self, hits: list[Hit], matches: int) -> None:
-        self.hits = hits  # best first
-        self.matches = matches  # how many documents match; a quick ranking counts only its hits
+    hits: list[Hit]  # best first
+    matches: int  # how many documents match; a quick ranking counts only its hits
 
 
 def rank(
     index: Index, scope: Scope, query: Query, effort: Effort = QUICK, bar: Bar = (0, 0)
 ) -> Ranking:
-    """`bar` only saves work: what cannot reach that evidence and coverage is not scored."""
+    """Rank the documents for a query. What cannot reach the `bar` of evidence and coverage is unscored."""
     query.period = _settled(index, scope, query.period)
     statistics = Statistics(index, scope.shelves, list(query.terms), effort.terms)
     evidence = {term: rarity * worth(query, term) for term, rarity in statistics.rarity.items()}
@@ -72,7 +74,7 @@ def rank(
 
 
 def _settled(index: Index, scope: Scope, period: Period | None) -> Period | None:
-    """ "In June" is the last June in which anything happened."""
+    """Give a period without a year the last year in which anything happened during it."""
     if period and period.lacks_year:
         for earlier in map(period.years_earlier, range(_YEARS_BACK)):
             if documents_in(index, scope.shelves, earlier.start, earlier.end):
@@ -83,14 +85,14 @@ def _settled(index: Index, scope: Scope, period: Period | None) -> Period | None
 def saturations(
     held: str, statistics: Statistics, k1: float = _K1, b: float = _B
 ) -> dict[str, float]:
-    """BM25's factor for each term in a passage, rarest first: 1 for once in a usual length."""
+    """Return BM25's factor for each term in a passage, rarest first: 1 for once in a usual length."""
     damping = k1 * (1 - b + b * held.count(" ") / (statistics.length or 1))
     counts = [(term, held.count(f" {term} ")) for term in statistics.weights]
     return {term: count * (k1 + 1) / (count + damping) for term, count in counts if count}
 
 
 def worth(query: Query, term: str, commonplace: float = _COMMONPLACE) -> float:
-    """How far sharing a term, if it is rare, shows a shared subject."""
+    """Return how far sharing a term, if it is rare, shows a shared subject."""
     if len(term) < 3 and term.isdigit():  # the items of a list, mostly
         return 0
     if not query.is_telling(term):
@@ -138,7 +140,7 @@ def _best_passages(
 
 
 def _closest(held: str, weights: dict[str, float]) -> float:
-    """The greatest weight of different terms that one short stretch of a passage holds."""
+    """Return the greatest weight of different terms that one short stretch of a passage holds."""
     if len(weights) < 2:
         return sum(weights.values())
     found = [(place, term) for place, term in enumerate(held.split()) if term in weights]
@@ -151,7 +153,7 @@ def _closest(held: str, weights: dict[str, float]) -> float:
 
 
 def _nearness(period: Period | None, time: int) -> float:
-    """Greatest inside the period, and falling to 1 outside it: people misremember by a little."""
+    """Return a time's boost: greatest in the period, and falling slowly to 1, since people misremember."""
     if period is None:
         return 1
     distance = max(period.start - time, time - period.end, 0)
@@ -162,7 +164,7 @@ def _nearness(period: Period | None, time: int) -> float:
 def _add_whole_scores(
     index: Index, scope: Scope, hits: list[Hit], postings: dict[str, list[int]]
 ) -> None:
-    """A session that keeps returning to the words is about them; one mention may be an aside."""
+    """Raise the score of documents that keep returning to the terms: one mention may be an aside."""
     if len(hits) < 2:
         return
     among = index.value(f"SELECT count(*) FROM documents WHERE shelf IN ({listed(scope.shelves)})")
@@ -181,7 +183,7 @@ def _add_whole_scores(
 
 
 def latest(index: Index, scope: Scope, period: Period | None, limit: int) -> Ranking:
-    """With no words to go by: the newest documents, or those of a period."""
+    """Return the newest documents, or those of a period, for a query with no words."""
     period = _settled(index, scope, period)
     start, end = (period.start, period.end) if period else scope.window
     start, end = max(start, scope.window[0]), min(end, scope.window[1])

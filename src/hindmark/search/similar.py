@@ -23,12 +23,12 @@ def _wording(memory: Memory) -> likeness.Wording:
 
 
 def among_live(workspace: Workspace, thread: Thread, memory: Memory) -> list[Memory]:
-    """The most alike first, of those that the thread sees, suggestions aside."""
+    """Return the memories like this one that the thread sees, the most alike first, less suggestions."""
     return _among(workspace, memory, Filter(live=True, seen_from=thread))
 
 
 def among_all(workspace: Workspace, memory: Memory) -> list[Memory]:
-    """The same, on any thread and with suggestions."""
+    """Return the memories like this one on any thread, the most alike first, suggestions included."""
     return _among(workspace, memory, Filter(statuses=["live"]))
 
 
@@ -48,7 +48,7 @@ def _among(workspace: Workspace, memory: Memory, wanted: Filter) -> list[Memory]
 
 
 def pairs(newest_first: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
-    """Each memory that resembles an older one, with each of those, the most alike first."""
+    """Return each memory that resembles an older one, with each of those, the most alike first."""
     compared = [memory for memory in reversed(newest_first) if memory.kind not in _UNCOMPARED]
     weights = [_wording(memory) for memory in compared]
     holders: dict[str, list[int]] = {}

@@ -1,4 +1,4 @@
-"""Reading skill files into the index. The hook never does this: it would need a YAML parser."""
+"""Reading skill files into the index."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _EXCLUSION = re.compile(
 
 
 def refresh(index: Index, shelved: skills.Shelved) -> None:
-    """One shelf serves all projects, since most skills are the user's."""
+    """Index the skill files that have changed, on the one shelf that all projects share."""
     shelf, found, gone = index.shelf(SKILLS, ""), shelved.found, shelved.gone()
     stored = {path: version for _, path, version in shelved.stored}
     changed = [path for path, version in found.versions.items() if stored.get(path) != version]
@@ -39,7 +39,7 @@ def refresh(index: Index, shelved: skills.Shelved) -> None:
 
 
 def _read(path: str) -> tuple[Json, str]:
-    """What is shown of a skill, and the words that it is found by."""
+    """Return what is shown of a skill, and the words that it is found by."""
     try:
         source = front_matter.read(path)
     except OSError as error:
@@ -78,7 +78,7 @@ def _opening(body: str) -> str:
 
 
 def _listed(fields: Json, *names: str) -> list[str]:
-    """A list, or one text with commas."""
+    """Return the items of these fields, each a list or one text with commas."""
     found = []
     for value in map(fields.get, names):
         found += texts(value.strip("[]").split(",") if isinstance(value, str) else value)

@@ -30,7 +30,7 @@ _NOTES = {IN_DOMAIN: "; in the prompt's domain", OTHER_DOMAIN: "; in another dom
 def route(
     index: Index, shelved: Shelved, prompt: str, vocabulary: dict[str, list[str]], project: str
 ) -> list[Skill]:
-    """The few that are worth offering, best first."""
+    """Return the few skills that are worth offering for a prompt, best first."""
     if _is_command(prompt):
         return []
     query, said = queries.plain(prompt), queries.ends(prompt)
@@ -63,7 +63,7 @@ def route(
 def _matches(
     index: Index, shelved: Shelved, query: Query
 ) -> tuple[Statistics, list[tuple[Skill, dict[str, float]]]]:
-    """The likeliest skills with the terms that they share. Of two namesakes, the nearest is first."""
+    """Return the likeliest skills with the terms that they share. Of two namesakes, the nearest is first."""
     statistics = Statistics(index, shelved.shelves, list(query.terms), _EFFORT.terms)
     candidates = Candidates(
         index, Scope(shelved.shelves, shelved.current), query, statistics, _EFFORT
@@ -83,7 +83,7 @@ def _matches(
 
 
 def _familiar(index: Index, project: str, wanted: list[str]) -> set[str]:
-    """Where every other turn says "hook", a prompt that says it is not asking for a hook skill."""
+    """Return the terms that the project's sessions use so often that they call for no skill."""
     statistics = Statistics(index, index.shelves(SESSIONS, [project]), wanted, len(wanted))
     often = max(statistics.passages * _FAMILIAR, _FAMILIAR_AT_LEAST)
     return {term for term, count in statistics.counts.items() if count >= often}
@@ -94,7 +94,7 @@ def _share_said(name_terms: list[str], query: Query) -> float:
 
 
 def _is_command(prompt: str) -> bool:
-    """Whoever types `/review` has chosen already."""
+    """Return whether a prompt is a slash command, whose author has chosen a skill already."""
     first = "".join(prompt[:200].split()[:1])
     return first.startswith("/") and "/" not in first[1:]
 
@@ -109,7 +109,7 @@ def _domain(name: str) -> str:
 
 
 def _domain_factor(domain: str, active: list[str]) -> float:
-    """A skill's domain may be a path, such as `backend/payments`."""
+    """Return a skill's boost for the prompt's domains. Its own may be a path: `backend/payments`."""
     domain = _domain(domain)
     if not active or domain in ("", _domain("general")):
         return 1

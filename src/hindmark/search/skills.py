@@ -26,7 +26,7 @@ class Found:
                 self._look_in(folder, plugin, depth=1)
 
     def _look_in(self, folder: str, plugin: str, depth: int) -> None:
-        """A fixed depth is what makes a loop of symlinks harmless."""
+        """Take the skills in a folder, down to a fixed depth so that a loop of symlinks is harmless."""
         try:
             status = os.stat(folder)
             if not S_ISDIR(status.st_mode):
@@ -75,7 +75,7 @@ class Found:
 
 
 class Shelved:
-    """Those of the files that the index has read, as they are now."""
+    """The skill files that the index has read as they are now."""
 
     def __init__(self, index: Index, found: Found) -> None:
         self.found = found
@@ -85,7 +85,7 @@ class Shelved:
         self.current = {number for number, path, version in stored if versions.get(path) == version}
 
     def gone(self) -> list[str]:
-        """Those that were deleted. The rest that were not found are other projects'."""
+        """Return the indexed skills that were deleted. Others that were not found are other projects'."""
         others = (path for _, path, _ in self.stored if path not in self.found.versions)
         return [path for path in others if not os.path.exists(path)]
 

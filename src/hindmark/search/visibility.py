@@ -20,12 +20,12 @@ class Neighbour:
 
     @property
     def is_there(self) -> bool:
-        """Whether its stores are still where they were."""
+        """Return whether the project's stores are still where they were."""
         return self.project.exists and self.project.id == self.id
 
     @property
     def is_open(self) -> bool:
-        """Its settings are read now, so that making it private takes effect at once."""
+        """Return whether the project may be shown in others, by its settings as they are now."""
         try:
             settings = self.project.settings()
         except HindmarkError:  # the unreadable part may be what asks for privacy
@@ -34,19 +34,19 @@ class Neighbour:
 
 
 def others(index: Index, here: str) -> list[str]:
-    """The projects that were not private when they were last seen. Ask `neighbour` of each hit."""
+    """Return the projects that were not private when they were last seen. Ask `neighbour` of each hit."""
     return index.column("SELECT id FROM projects WHERE NOT is_private AND id != ?", here)
 
 
 def neighbour(index: Index, project_id: str) -> Neighbour | None:
-    """None if it may not be shown in another project."""
+    """Return another project, or None if it may not be shown in this one."""
     row = index.row("SELECT * FROM projects WHERE id = ? AND NOT is_private", project_id)
     found = row and Neighbour(project_id, row["name"], os.path.join(os.sep, row["folder"]))
     return found if found and found.is_open else None
 
 
 def in_context(index: Index, session: str | None, compacted_at: int) -> range:
-    """The passages of a running session that its model can still see."""
+    """Return the passages of a running session that its model can still see."""
     for document in index.documents("name = ?", session):
         first, last = document.span
         kept = "SELECT min(id) FROM passages WHERE id BETWEEN ? AND ? AND time >= ?"

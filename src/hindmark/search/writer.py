@@ -17,7 +17,7 @@ PASSAGE = 800
 
 
 def packed(pieces: Iterable[Passage]) -> Iterator[Passage]:
-    """Texts in order, joined or cut into passages of about one size."""
+    """Yield the texts in order, joined or cut into passages of about one size."""
     held, since = "", 0
     for time, text in pieces:
         if held and len(held) + len(text) > PASSAGE and len(held) > PASSAGE // 2:

@@ -26,7 +26,7 @@ class _Document(NamedTuple):
 
 
 def refresh(index: Index, workspace: Workspace) -> None:
-    """The files are those of the worktree that asked last."""
+    """Index the bank's changed files and folded entries, as the worktree that asked last has them."""
     project, journal = workspace.project, workspace.journal
     files = summary.stored(meta.BANK_READING, workspace).get("files", {})
     folded = journal.last_seq_with_subject_prefix(folding.PREFIX)
@@ -58,10 +58,10 @@ def refresh(index: Index, workspace: Workspace) -> None:
     index.move_cursor(name, cursor)
 
 
-def _passages(said: str) -> Iterator[str]:
-    """Whole lines, so that `show` gives the text back exactly."""
+def _passages(text: str) -> Iterator[str]:
+    """Yield passages of whole lines, so that `show` gives the text back exactly."""
     held: list[str] = []
-    for line in said.split("\n"):
+    for line in text.split("\n"):
         if sum(map(len, held)) > writer.PASSAGE // 2 and line.strip():
             yield "\n".join(held)
             held = []
@@ -77,7 +77,7 @@ def _folded(workspace: Workspace) -> Iterator[tuple[str, _Document]]:
 
 
 def _sections(workspace: Workspace, path: str, file: Json) -> Iterator[tuple[str, _Document]]:
-    """A document for each section and each dated entry."""
+    """Yield a document for each section and each dated entry."""
     try:
         found = outline.read_redacted(workspace.project.root, path)
     except (OSError, HindmarkError):  # logged when it was first read
