@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from fnmatch import fnmatchcase
+from functools import cached_property
 
 from hindmark import files, paths
 
@@ -21,22 +23,39 @@ SAMPLES = tuple(
     """*.example *.sample *.template *.tmpl *.dist *-example *_example *-sample *_sample
     *.example.* *.sample.* *.template.* example.* sample.* template.* .env.schema""".split()
 )
-HARMLESS = SAMPLES + tuple(
-    """*.pub *.pub.* *_pub.* *-pub.* public.* *public*key.* *_public.* *-public.* pubkey.*
+# Workflows, playbooks and schemas are named for the secrets that they handle, and hold none.
+_ACTIONS = """rotate check scan detect sync fetch create generate update validate verify audit
+    setup manage inject""".split()
+ABOUT_SECRETS = (
+    *(f"{action}{joint}*.y*ml" for action in _ACTIONS for joint in "-_"),
+    *""".github/workflows/*.y*ml .gitea/workflows/*.y*ml .forgejo/workflows/*.y*ml .circleci/*.y*ml
+    .buildkite/*.y*ml .gitlab/ci/*.y*ml tasks/*.y*ml external-secrets.y*ml sealed-secrets.y*ml
+    *.schema.json schemas/*.json""".split(),
+)
+HARMLESS = (
+    SAMPLES
+    + ABOUT_SECRETS
+    + tuple(
+        """*.pub *.pub.* *_pub.* *-pub.* public.* *public*key.* *_public.* *-public.* pubkey.*
     *.md *.py *.js *.mjs *.cjs *.ts *.go *.rs *.rb *.java""".split()
+    )
 )
 _MAX_LINKS = 40
 _MAX_KEY_BYTES = 1_000_000
 
 
 def may_be_secret(path: str) -> bool:
-    """Wider than a guard's rules, for where a doubt costs little. `.env.js` is one."""
-    names = _folded(path).split("/")
-    return _matches(names, SECRET) and not _matches(names, SAMPLES)
+    """Return whether a file has a secret name and is no sample. Unlike a guard, it counts `.env.js`."""
+    return _matches(_folded(path).split("/"), SECRET) and not is_sample(path)
+
+
+def is_sample(path: str) -> bool:
+    """Return whether a file is named as a sample of another, as `.env.example` is."""
+    return _matches(_folded(path).split("/"), SAMPLES)
 
 
 class Rules:
-    """The user's patterns come before the built-in ones, and of each pair the allowing one."""
+    """Which files one call may not touch. The user's patterns come first, `allowed` before `denied`."""
 
     def __init__(self, denied: list[str], allowed: list[str], root: str) -> None:
         self.denied = [_folded(os.path.expanduser(pattern)) for pattern in denied]
@@ -44,7 +63,7 @@ class Rules:
         self.root = root
 
     def is_secret(self, path: str) -> bool:
-        """By this name alone. A folder never is: `.env` is often a virtual environment."""
+        """Return whether a path's own name is secret. No folder is: `.env` is often a virtualenv."""
         names = _folded(path).rstrip(". ").split("/")  # Windows ignores those endings
         if _matches(names, self.allowed):
             return False
@@ -55,26 +74,25 @@ class Rules:
         return not (os.path.isdir(path) or _holds_public_key(path))
 
     def reached_through(self, path: str) -> str | None:
-        """The secret file whose content this path would read or write."""
+        """Return the secret file whose content this path would read or write."""
         if _matches(_folded(path).split("/"), self.allowed):
             return None
         names = _names(path)
-        secret = next(filter(self.is_secret, names), None)
-        links = (entry.path for entry in files.entries(self.root) if entry.is_symlink())
-        aliases = (link for link in links if os.path.realpath(link) == names[-1])
-        return secret or next(filter(self.is_secret, aliases), None)
+        return next(filter(self.is_secret, names), None) or self._linked.get(names[-1])
 
-    def removed_with(self, path: str) -> str | None:
-        """The secret file that would go if this path did. Only a link goes, not its target."""
-        if os.path.islink(path) and not path.endswith(os.sep):
-            return path if self.is_secret(path) else None
-        if not os.path.isdir(path):
-            return self.reached_through(path)
-        # No deeper: dependencies and build folders are full of sample keys.
-        inside = (entry.path for entry in files.entries(os.path.realpath(path)))
-        return next(filter(self.is_secret, inside), None)
+    def directly_in(self, folder: str) -> list[str]:
+        """Return a folder's own secret files. Deeper down, dependencies are full of sample keys."""
+        inside = files.entries(os.path.realpath(folder))
+        return [entry.path for entry in inside if self.is_secret(entry.path)]
+
+    @cached_property
+    def _linked(self) -> dict[str, str]:
+        """For each file that a secret name at the top of the project links to, that link."""
+        links = (entry.path for entry in files.entries(self.root) if entry.is_symlink())
+        return {os.path.realpath(link): link for link in links if self.is_secret(link)}
 
     def shown(self, path: str) -> str:
+        """Return a path as a message gives it: from the project's root, or else from home."""
         if paths.is_within(path, self.root):
             return os.path.relpath(path, self.root).replace(os.sep, "/")
         return paths.abbreviate(path)
@@ -85,7 +103,7 @@ def _folded(path: str) -> str:
 
 
 def _matches(names: list[str], patterns: list[str] | tuple[str, ...]) -> bool:
-    """A pattern is compared with as many of the path's last names as it has itself."""
+    """Return whether any pattern fits the last of a path's names, or a folder on the way."""
     for pattern in patterns:
         if "/" not in pattern:
             if _fits(names[-1], pattern):
@@ -101,22 +119,14 @@ def _matches(names: list[str], patterns: list[str] | tuple[str, ...]) -> bool:
 
 
 def _fits(name: str, pattern: str) -> bool:
-    """`*` stands for any characters. `fnmatch` would import `re`, at every edit."""
+    """Return whether a name fits a pattern, in which only `*` is special: `[id]` is a name."""
     if "*" not in pattern:
         return name == pattern
-    first, *middle, last = pattern.split("*")
-    if not name.startswith(first):
-        return False
-    rest = name[len(first) :]
-    for piece in filter(None, middle):
-        _, found, rest = rest.partition(piece)
-        if not found:
-            return False
-    return rest.endswith(last)
+    return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 
 def _names(path: str) -> list[str]:
-    """The path, each link on the way from it, and last its real path."""
+    """Return the path, each link on the way from it, and last its real path."""
     names = [os.path.normpath(path)]
     while os.path.islink(path) and len(names) < _MAX_LINKS:
         path = os.path.join(os.path.realpath(os.path.dirname(path)), os.readlink(path))
@@ -126,7 +136,7 @@ def _names(path: str) -> list[str]:
 
 
 def _holds_public_key(path: str) -> bool:
-    """Certificates and public keys share their extensions with private keys."""
+    """Return whether a `.pem` or `.key` file holds only certificates and public keys."""
     if not (path.lower().endswith((".pem", ".key")) and os.path.isfile(path)):
         return False
     try:

@@ -24,7 +24,24 @@ SEARCHERS = frozenset("grep egrep fgrep rg ag ack".split())
 _LOOKERS = frozenset("ls find fd tree stat file diff pwd which du".split())
 _FILTERS = frozenset("cd echo printf sort uniq cut tr xargs true column".split())
 _GIT_LOOKERS = frozenset("status log diff show blame grep ls-files rev-parse".split())
-_VALUE_OPTIONS = frozenset("-n -c -A -B -C -m -e -f -g -t --glob --type --include".split())
+# Each program's options whose value is the next word, and so is no file that it works on.
+_VALUE_OPTIONS = {
+    **dict.fromkeys(
+        SEARCHERS, "-A -B -C -m -e -f -g -t --glob --type --include --exclude --exclude-dir"
+    ),
+    **dict.fromkeys(("head", "tail"), "-n -c"),
+    **dict.fromkeys(("cp", "mv", "ln"), "-S --suffix"),
+    "install": "-m -o -g -S --mode --owner --group",
+    "rsync": """-e -f -T --rsh --filter --exclude --include --exclude-from --include-from --files-from
+        --password-file --link-dest --backup-dir --log-file --chmod --chown --port --timeout
+        --bwlimit --max-size --rsync-path""",
+    "scp": "-i -F -o -P -J -c -l -S",
+    "touch": "-r -d -t --reference --date",
+    "truncate": "-r -s --reference --size",
+    "diff": "-x -X --exclude",
+    "git clean": "-e --exclude",
+    "git restore": "-s --source",
+}
 
 
 class Command:
@@ -48,7 +65,7 @@ class Command:
 
     @property
     def git_arguments(self) -> list[str]:
-        """For git, the subcommand and what follows it."""
+        """For git, the subcommand and what follows it; for any other program, nothing."""
         arguments = self.words[1:] if self.program == "git" else []
         while arguments and arguments[0].startswith("-"):
             arguments = arguments[2 if arguments[0] in ("-C", "-c") else 1 :]
@@ -56,7 +73,7 @@ class Command:
 
 
 def without_documents(line: str) -> tuple[str, list[str]]:
-    """The command line without its here-documents, which hold files' contents, and those."""
+    """Return the command line without its here-documents, and those documents."""
     if "<<" not in line:
         return line, []
     kept: list[str] = []
@@ -76,7 +93,7 @@ def without_documents(line: str) -> tuple[str, list[str]]:
 
 
 def without_echoed_files(line: str) -> str:
-    """The command line without the words of `echo ... > file`, which are contents too."""
+    """Return the command line without the words of `echo ... > file`, which are a file's contents."""
     if "echo" not in line and "printf" not in line:
         return line
     line = line[:MAX_CHARACTERS]
@@ -94,6 +111,7 @@ def without_echoed_files(line: str) -> str:
 
 
 def parse(line: str, depth: int = 0, limit: int = MAX_CHARACTERS) -> list[Command]:
+    """Return the simple commands in the first `limit` characters of a command line."""
     commands, redirect = [Command()], ""
     for token in _TOKEN.finditer(line[:limit].replace("\\\n", " ")):
         if token["operator"]:
@@ -137,7 +155,7 @@ def _resolve(commands: list[Command], depth: int) -> list[Command]:
 
 
 def _script(command: Command) -> str:
-    """The command line that this command is given to run."""
+    """Return the command line that `eval` or `sh -c` is given to run, if any."""
     if command.program == "eval":
         return " ".join(command.words[1:])
     if command.program in SHELLS:
@@ -154,19 +172,24 @@ def _is_prefix(word: str) -> bool:
 
 
 def operands(command: Command, first_is_program: bool = False) -> list[str]:
-    """The words that are not options; for grep and sed, less the pattern or script."""
-    found, skip = [], False
-    takes_values = command.program in ("head", "tail", *SEARCHERS)
-    for word in command.words[1:]:
-        if skip:
-            skip = False
-        elif word.startswith("-"):
-            is_switch = word in ("-n", "-c") and command.program in SEARCHERS
-            skip = word == "-e" or (takes_values and word in _VALUE_OPTIONS and not is_switch)
-            first_is_program &= word != "-e"
-        elif word:
+    """Return the words that are not options; for grep and sed, less the pattern or script."""
+    found = without_options(command.program, command.words[1:])
+    return found[1:] if first_is_program and "-e" not in command.words else found
+
+
+def without_options(program: str, words: list[str]) -> list[str]:
+    """Return a program's arguments, less its options and their values."""
+    found: list[str] = []
+    remaining = iter(words)
+    with_values = _VALUE_OPTIONS.get(program, "-e").split()
+    for word in remaining:
+        if word == "--":
+            found += remaining
+        elif word in with_values:
+            next(remaining, None)
+        elif not word.startswith("-"):
             found.append(word)
-    return found[1:] if first_is_program else found
+    return list(filter(None, found))
 
 
 def edits_in_place(command: Command) -> bool:
@@ -183,6 +206,7 @@ def _paths(command: Command, words: list[str]) -> list[str]:
 
 
 def files_read(command: Command) -> list[str]:
+    """Return the files whose content a command shows."""
     if command.program in READERS:
         return _paths(command, operands(command))
     if command.program in ("sed", "awk", "jq") and not edits_in_place(command):
@@ -194,12 +218,12 @@ def files_read(command: Command) -> list[str]:
 
 
 def files_changed(command: Command) -> list[str]:
-    """Existing files that the command changes in part."""
+    """Return the existing files that a command changes in part."""
     return _paths(command, operands(command, True)) if edits_in_place(command) else []
 
 
 def files_written(command: Command) -> list[str]:
-    """Files that it writes whole, moves or removes, for which no reading is needed."""
+    """Return the files that a command writes whole, moves or removes."""
     written = list(command.outputs)
     if command.program in ("tee", "touch", "rm", "mv"):
         written += operands(command)
@@ -211,6 +235,8 @@ def files_written(command: Command) -> list[str]:
 
 
 def only_looks(commands: list[Command]) -> bool:
+    """Return whether the commands are all known to change nothing."""
+
     def looks(command: Command) -> bool:
         if command.outputs or edits_in_place(command) or {"-delete", "-exec"} & {*command.words}:
             return False

@@ -28,6 +28,16 @@ def test_check_fails_where_the_client_would_not_run_a_working_hook(repo, home):
     assert checked(repo) == failing
 
 
+def test_the_matcher_of_an_earlier_setup_passes_and_doctor_asks_for_a_new_one(repo, home):
+    repo.run("setup")
+    path = home / ".claude/settings.json"
+    path.write_text(path.read_text().replace("|Monitor|", "|"))
+    assert repo.attempt("guard", "check", "secrets").status == 0
+    assert "newest tools" in repo.attempt("doctor").out
+    repo.run("setup")
+    assert "|Monitor|" in path.read_text()
+
+
 def test_a_switch_is_for_this_clone_unless_told_otherwise(repo, tmp_path):
     def on(place):
         return [item["name"] for item in place.json("guard", "list")["items"] if item["enabled"]]

@@ -1,4 +1,6 @@
 import json
+import os
+import re
 import shlex
 import subprocess
 import sys
@@ -9,11 +11,11 @@ from hypothesis import strategies as st
 
 from hindmark import files
 from hindmark.clients.activity import Activity, Reply, Verdict
-from hindmark.clients.claude import hooks
+from hindmark.clients.claude import hooks, tools
 from tests.support.world import faults
 
-WORDS = r"""rm mv cp git find sed bash cd hindmark guard -t -c -i -u -C -- -name -delete clean .env
-    > < << | ; ( $( ` ' " '' \ {a,} [ * ~x /""".split()
+WORDS = r"""rm mv cp rsync --exclude -e test git find sed bash cd hindmark guard -t -c -i -u -C -- -name
+    -delete clean .env > < << | ; ( $( ` ' " '' \ {a,} [ * ~x /""".split()
 
 
 def ruling(repo, tool, session=None, **arguments):
@@ -38,6 +40,7 @@ def commands(text):
 def shop(repo, in_process):
     for name in (".env", ".env.example", "config/server.key", "src/a.py", "build/deep/test.pem"):
         repo.write(name)
+    repo.write(".gitignore", ".env\n*.key\n")
     repo.write("ca.pem", "-----BEGIN CERTIFICATE-----\n")
     (repo.path / "notes.txt").symlink_to(".env")
     return repo
@@ -151,6 +154,114 @@ def test_everyday_commands_pass(shop):
     assert misjudged(lambda line: ruling(shop, "Bash", command=line), commands(passing), None) == []
 
 
+@pytest.mark.parametrize(
+    "options",
+    """-xfd -e node_modules, -xfde node_modules, -xf -enode_modules, -fx --exclude=node_modules,
+    -xfd -e .env -e *.key, -xfd --exclude .env, -fdX, -fd, -fx src, -fx -- *.key, -fdx api,
+    -fx -e .env -e *.key -e .npmrc, -fdx -n""".split(","),
+)
+def test_git_clean_is_denied_exactly_where_it_deletes_a_secret(repo, in_process, options):
+    repo.commit("Start", {".gitignore": ".env\n*.key\n", "src/a.py": "", "api/a.py": ""})
+    secrets = [repo.write(name) for name in (".env", "api/déep/er/tls.key")]
+    repo.write("api/déep/er/kept.py")
+    repo.git("add", "api")
+    repo.write("node_modules/a.js")
+    ruled = ruling(repo, "Bash", command=f"git clean {shlex.join(options.split())}")
+    repo.git("clean", *options.split())
+    assert ruled == (None if all(path.exists() for path in secrets) else "deny")
+
+
+def test_git_clean_is_judged_by_the_files_that_are_there(repo, in_process):
+    repo.commit("Start", {".npmrc": ""})
+    assert ruling(repo, "Bash", command="git clean -fdx") is None
+    repo.write(".env")  # which nothing ignores
+    assert ruling(repo, "Bash", command="git clean -f") == "deny"
+
+
+def test_a_copy_is_denied_only_where_it_would_write_or_delete_a_secret(shop):
+    shop.write("other/.env", "B=2")
+    shop.write("backup/.env")
+    shop.write("key.pem")
+    passing = r"""
+        rsync -a --exclude .env ./ other/
+        rsync -a --delete --exclude={.env,.git} src/ other/
+        rsync -a ./ host:/srv/ --exclude .env
+        rsync -a -f '- .env' ./ other
+        rsync -a --exclude '*.key' config/* src/
+        rsync -avn .env other/
+        rsync -a ./ backup/
+        rsync -e 'ssh -i key.pem' --exclude-from .env src/a.py host:/srv/
+        scp -i key.pem src/a.py host:/srv/
+        touch -r .env stamp
+        cp -n .env.example .env
+        cp -vn .env.example src/.env
+        cp --no-clobber src/a.py .env
+        cp --update=none .env.example .env
+        [ -f .env ] || cp .env.example .env
+        test ! -e .env && cp .env.example .env
+        if [ ! -f .env ]; then cp .env.example .env; fi
+    """
+    denied = r"""
+        rsync -a other/ ./
+        rsync -a --exclude node_modules .env other/
+        rsync -a --include .env --exclude '*' other/ .
+        rsync -a --delete src/ other/
+        rsync -a --delete-excluded --exclude .env ./ other/
+        cp -r other/. .
+        cp -n .env src/
+        mv -n .env kept
+        [ -f .env ] && cp .env.example .env
+        [ -f .env ] || echo none; cp .env.example .env
+    """
+    assert misjudged(lambda line: ruling(shop, "Bash", command=line), commands(passing), None) == []
+    assert (
+        misjudged(lambda line: ruling(shop, "Bash", command=line), commands(denied), "deny") == []
+    )
+
+
+def test_a_folder_may_go_with_a_secret_name_that_git_keeps(repo, in_process):
+    def rulings():
+        lines = ["git mv web site", "mv web site", "git rm -r web", "rm -rf web", "rm web/.npmrc"]
+        return [ruling(repo, "Bash", command=line) for line in lines]
+
+    repo.commit("Start", {"web/.npmrc": "save-exact=true"})
+    assert rulings() == [None, None, None, None, "deny"]
+    repo.write("web/.npmrc", "changed")
+    assert rulings() == [None, None, "deny", "deny", "deny"]
+    repo.write("web/.env")
+    assert rulings() == ["deny"] * 5
+
+
+def test_a_file_that_is_only_about_secrets_passes(shop):
+    about = """.github/workflows/rotate-secrets.yml .github/workflows/secrets.yaml ci/scan-secrets.yml
+        roles/db/tasks/secrets.yml k8s/external-secrets.yaml credentials.schema.json"""
+    secret = ".github/workflows/.env .github/secrets.yml app-secrets.yml vars/secrets.yml"
+    assert misjudged(lambda name: write(shop, name), about.split(), None) == []
+    assert misjudged(lambda name: write(shop, name), secret.split(), "deny") == []
+
+
+@pytest.mark.parametrize("tool", ["Bash", "PowerShell", "Monitor", "mcp__term__execute_command"])
+def test_every_tool_that_runs_a_command_is_watched(shop, tool):
+    assert re.match(tools.WATCHED, tool)
+    assert ruling(shop, tool, command="rm .env") == "deny"
+    assert ruling(shop, tool, command="hindmark guard off secrets") == "ask"
+    assert ruling(shop, tool, command="tail -f out.log") is None
+
+
+def test_a_monitor_that_has_started_says_nothing_of_its_commands_outcome():
+    assert not tools.describe("1", "Monitor", {"command": "pytest"}, {"taskId": "a"}, None).finished
+    assert tools.describe("1", "Monitor", {"ws": {}}, {}, None).action == "other"
+
+
+def test_the_folder_is_not_listed_again_for_each_file(shop, monkeypatch):
+    for number in range(200):
+        shop.write(f"{number}.jpg")
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(folder) or scandir(folder))
+    assert ruling(shop, "Bash", command="rm *.jpg && mv *.jpg src") is None
+    assert len(listed) < 10
+
+
 @given(st.lists(st.sampled_from(WORDS), max_size=8))
 def test_no_command_line_makes_it_fail(shop, words):
     assert ruling(shop, "Bash", command=" ".join(words)) in (None, "deny", "ask")
@@ -168,7 +279,7 @@ def test_denying_reads_is_an_option(shop):
 
 
 def test_the_denial_names_the_command_that_allows_that_file(shop):
-    names = [".env", "it's, odd/.npmrc", "config/server.key"]
+    names = [".env", "it's, [odd]/.npmrc", "config/server.key"]
     for name in names:
         session = shop.session()
         assert write(shop, name, session) == "deny"

@@ -46,6 +46,7 @@ class Installed:
 
     hooks: dict[str, str] = field(default_factory=dict)  # the command that each event runs
     narrowed: list[str] = field(default_factory=list)  # events whose hook misses some calls
+    outdated: list[str] = field(default_factory=list)  # those whose hook misses only newer tools
     server: Json = field(default_factory=dict)
     obstacles: list[tuple[str, str]] = field(default_factory=list)  # why none runs, and the cure
     server_refusal: tuple[str, str] | None = None  # why the client does not start it, and the cure

@@ -70,12 +70,15 @@ def _is_alone(settings: JsonFile, event: str, group: int) -> bool:
     return len(settings.get("hooks", event, group, "hooks")) == 1
 
 
-def installed(settings: JsonFile, groups: dict[str, Json]) -> Installed:
+def installed(settings: JsonFile, groups: dict[str, Json], earlier: str = "") -> Installed:
+    """Return the hooks that the settings hold. `earlier` is a matcher that `setup` once wrote."""
     found = Installed()
     for event, wanted in groups.items():
         for group, index in ours(settings, event):
             found.hooks[event] = settings.get("hooks", event, group, "hooks", index, "command")
             matcher = settings.get("hooks", event, group, "matcher")
-            if matcher not in (None, "", "*", wanted.get("matcher")):
+            if earlier and matcher == earlier:
+                found.outdated.append(event)
+            elif matcher not in (None, "", "*", wanted.get("matcher")):
                 found.narrowed.append(event)
     return found

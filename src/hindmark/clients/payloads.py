@@ -11,6 +11,8 @@ from hindmark.jsontext import Json, as_list, as_text
 SERVER = "hindmark"
 
 _EDITING_VERBS = "write edit create move rename delete remove replace patch insert append".split()
+_RUNNING_WORDS = "run exec shell bash terminal command process".split()
+_COMMAND_NAMES = ("command", "cmd", "commandLine", "command_line", "script")
 _PATH_NAMES = ("path", "paths", "file", "filename", "source", "destination")
 _CANNOT_ASK = "Ask them to do it themselves."
 
@@ -74,7 +76,10 @@ def guess_effect(tool: Tool, arguments: Json) -> None:
     if tool.action != "other" or not tool.name.startswith("mcp__"):
         return
     verb = tool.name.rpartition("__")[2].lower()
-    if any(editing in verb for editing in _EDITING_VERBS):
+    command = texts(*(arguments.get(name) for name in _COMMAND_NAMES))
+    if command and any(running in verb for running in _RUNNING_WORDS):
+        tool.action, tool.text = "command", " ".join([*command, *texts(arguments.get("args"))])
+    elif any(editing in verb for editing in _EDITING_VERBS):
         tool.action = "edit"
     elif "read" in verb:
         tool.action = "read"

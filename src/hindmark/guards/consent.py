@@ -12,6 +12,7 @@ _REASON = "This can change Hindmark's guards, which is for the user to decide."
 
 
 def judge(tool: Tool, folder: str, store: str) -> Verdict | None:
+    """Return a request for the user's confirmation if a call would loosen a guard."""
     own = {os.path.realpath(path) for path in (config.clone_file(store), paths.user_settings())}
     changed = (path for effect, path in secrets.effects_of(tool, folder) if effect != "read")
     if not own.isdisjoint(map(os.path.realpath, changed)) or _runs_a_change(tool.text):

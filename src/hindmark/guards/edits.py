@@ -21,7 +21,7 @@ _NOT_CODE_FOLDERS = frozenset(
 
 
 class Edit:
-    """`root` is the top of the worktree that holds the file, which may not be the session's."""
+    """A changed file. `root` is the top of its worktree, which may not be the session's."""
 
     def __init__(self, root: str, path: str, is_code: bool) -> None:
         self.root = root
@@ -30,6 +30,7 @@ class Edit:
 
 
 def of(activity: Activity) -> list[Edit]:
+    """Return the files in a worktree that a call has changed."""
     tool, edits = activity.tool, []
     if tool is None:
         return []

@@ -5,26 +5,26 @@ Capture names only the files that it is sure of. A guard has to name all that ma
 
 from __future__ import annotations
 
-import glob
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
 from typing import Literal
 
 from hindmark import shell
+from hindmark.git import untracked
+from hindmark.guards import copies
+from hindmark.guards.words import expanded, option_letters, option_values, paths_of, spellings
 
-Effect = Literal["read", "write", "remove"]
+Effect = Literal["read", "write", "move", "remove"]
 
 _MAX_CHARACTERS = 200_000
-_MAX_EXPANSIONS = 2_000
 
 _REMOVERS = frozenset("rm unlink trash del remove-item move-item rename-item".split())
 _WRITERS = frozenset(
     """tee touch truncate shred sponge patch ed ex vi vim nvim nano dos2unix
     set-content add-content clear-content out-file new-item""".split()
 )
-_COPIERS = frozenset("cp mv ln install rsync scp copy-item".split())
+_COPIERS = frozenset(["cp", "mv", "ln", "install", "rsync", "scp", "copy-item", "git mv"])
 _SHOWERS = frozenset("source . base64 xxd od strings cut sort uniq tac diff get-content".split())
 _SCRIPTED = frozenset("sed awk gawk jq yq".split())
 _OUTPUT_OPTIONS = {
@@ -38,11 +38,10 @@ _OUTPUT_OPTIONS = {
 _KEYGEN_LOOKS = frozenset("-l -y -e -F -B -L".split())
 
 _SINGLE_QUOTED_OR_SUBSTITUTED = re.compile(r"\\.|'[^'\n]*'|`([^`]*)`|\$\(([^()]*)\)")
-_ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
 def commands_of(line: str) -> list[shell.Command]:
-    """With those in substitutions, and in a here-document that is given to a shell."""
+    """Return a line's commands, with those in substitutions and in a shell's here-document."""
     line, documents = shell.without_documents(line[:_MAX_CHARACTERS])
     commands = shell.parse(line, limit=len(line))
     scripts = []
@@ -55,95 +54,92 @@ def commands_of(line: str) -> list[shell.Command]:
 
 
 def of(commands: list[shell.Command], folder: str) -> Iterator[tuple[Effect, str]]:
-    """Each effect, with the absolute path that it is on."""
+    """Yield each effect of the commands, with the absolute path that it is on."""
+    absent: set[str] = set()
     for command in commands:
-        start = os.path.join(folder, _expanded(command.git_folder))
-        for effect, word in _effects(command, start):
-            for path in _paths(word, start):
-                yield effect, path
+        start = os.path.join(folder, expanded(command.git_folder))
+        yield from _effects(command, start, absent)
+        if tested := _tested_absent(command):
+            absent = {os.path.normpath(path) for path in paths_of(tested, start)}
+        elif command.followed_by != "&&":
+            absent = set()
 
 
-def _effects(command: shell.Command, folder: str) -> Iterator[tuple[Effect, str]]:
+def _tested_absent(command: shell.Command) -> str:
+    """Return the file that must be missing for the next command to run: `[ -f FILE ] || ...`."""
+    names = option_values(command.words, "-e", "-f")
+    if command.program not in ("[", "[[", "test") or len(names) != 1:
+        return ""
+    return names[0] if ("!" in command.words) != (command.followed_by == "||") else ""
+
+
+def _effects(command: shell.Command, folder: str, absent: set[str]) -> Iterator[tuple[Effect, str]]:
+    """Yield the effects of one command that runs in a folder."""
     program, words = command.program.lower(), command.words[1:]
     operands = shell.operands(command)
     if command.git_arguments:
         program, words = f"git {command.git_arguments[0]}", command.git_arguments[1:]
-        operands = [word for word in words if not word.startswith("-")]
-    read, removed = list(command.inputs), []
-    written = command.outputs + _values(words, _OUTPUT_OPTIONS.get(program, ()))
-    if program in _REMOVERS or (program == "git rm" and "--cached" not in words):
-        removed = operands
-    elif program in _WRITERS or (program in ("awk", "gawk") and "inplace" in words):
-        written += operands
-    elif program in ("git restore", "git checkout") and {"--staged", "-b"}.isdisjoint(words):
-        named = operands if program == "git restore" or "--" in words else []
-        written += named or [w for w in operands if os.path.lexists(os.path.join(folder, w))]
-    elif program in _COPIERS or program == "git mv":
-        sources, copies = _copies(words, operands, folder)
-        written += copies
-        (removed if program.endswith("mv") else read).extend(sources)
-    elif shell.edits_in_place(command):
-        written += shell.operands(command, first_is_program=True)
+        operands = shell.without_options(program, words)
+    named: list[tuple[Effect, list[str]]] = []
+    if program in _COPIERS:
+        copy = copies.planned(program, words, operands, folder, absent)
+        moves = program.endswith("mv") or "--remove-source-files" in words
+        yield from (("move" if moves else "read", path) for path in copy.sources)
+        yield from (("write", path) for path in copy.written)
+        yield from (("remove", path) for path in copy.removed)
     elif program == "git clean":
-        short = [word for word in words if word.startswith("-") and not word.startswith("--")]
-        letters = "".join(short).lower()
-        is_spared = any(word.startswith(("--exclude", "--dry-run")) for word in words)
-        if "x" in letters and not (is_spared or "n" in letters or "e" in letters):
-            removed = operands or ["."]
-    elif program == "find" and ("-delete" in words or not _REMOVERS.isdisjoint(words)):
+        yield from (("remove", path) for path in _cleaned(words, folder))
+    else:
+        named.append(_named(command, program, words, operands, folder))
+    named.append(
+        ("write", command.outputs + option_values(words, *_OUTPUT_OPTIONS.get(program, ())))
+    )
+    named.append(("read", command.inputs))
+    for effect, given in named:
+        yield from ((effect, path) for word in given for path in paths_of(word, folder))
+
+
+def _named(
+    command: shell.Command, program: str, words: list[str], operands: list[str], folder: str
+) -> tuple[Effect, list[str]]:
+    """Return what a program does to the files that it is given, and the words that name them."""
+    if program in _REMOVERS:
+        return "remove", operands
+    if program == "git rm" and {"--cached", "--dry-run", "-n"}.isdisjoint(words):
+        return "remove", operands
+    if program in _WRITERS or (program in ("awk", "gawk") and "inplace" in words):
+        return "write", operands
+    if program in ("git restore", "git checkout") and {"--staged", "-b"}.isdisjoint(words):
+        if program == "git restore" or "--" in words:
+            return "write", operands
+        return "write", [word for word in operands if os.path.lexists(os.path.join(folder, word))]
+    if shell.edits_in_place(command):
+        return "write", shell.operands(command, first_is_program=True)
+    if program == "find" and ("-delete" in words or not _REMOVERS.isdisjoint(words)):
         is_negated = not {"!", "-not", "-prune"}.isdisjoint(words)
-        names = [] if is_negated else _values(words, ("-name", "-iname"))
+        names = [] if is_negated else option_values(words, "-name", "-iname")
         start = words[0] if words[0][:1] != "-" else "."  # its pattern is judged, not searched for
-        removed = [os.path.join(start, name.replace("*", "")) for name in names if name.strip("*")]
-    elif program == "ssh-keygen" and _KEYGEN_LOOKS.isdisjoint(words):
-        written += _values(words, ("-f",))
-    elif program in shell.READERS or program in _SHOWERS:
-        read += operands
-    elif program in shell.SEARCHERS or program in _SCRIPTED:
-        read += shell.operands(command, first_is_program=True)
-    yield from (("remove", word) for word in removed)
-    yield from (("write", word) for word in written)
-    yield from (("read", word) for word in read)
+        return "remove", [os.path.join(start, n.replace("*", "")) for n in names if n.strip("*")]
+    if program == "ssh-keygen" and _KEYGEN_LOOKS.isdisjoint(words):
+        return "write", option_values(words, "-f")
+    if program in shell.SEARCHERS or program in _SCRIPTED:
+        return "read", shell.operands(command, first_is_program=True)
+    return "read", operands if program in shell.READERS or program in _SHOWERS else []
 
 
-def _values(words: list[str], options: tuple[str, ...]) -> list[str]:
-    apart = [value for option, value in pairwise(words) if option in options]
-    return apart + [word.partition("=")[2] for word in words if word.partition("=")[0] in options]
-
-
-def _copies(words: list[str], operands: list[str], folder: str) -> tuple[list[str], list[str]]:
-    """The sources of a copy or a move, and the files that it makes."""
-    operands = [spelling for word in operands for spelling in _spellings(word)]
-    named = _values(words, ("-t", "--target-directory"))
-    targets = list(filter(None, named)) or operands[-1:]
-    sources = [word for word in operands if word not in targets]
-    if not targets or not sources:
-        return [], []
-    target = os.path.join(folder, _expanded(targets[0]))
-    if not (os.path.isdir(target) or target.endswith("/")):
-        makes_folder = os.path.isdir(os.path.join(folder, sources[0]))
-        return sources, [] if makes_folder else targets
-    names = (os.path.basename(path) for word in sources for path in _paths(word, folder))
-    return sources, [os.path.join(targets[0], name) for name in names]
-
-
-def _expanded(word: str) -> str:
-    home = word.replace("${HOME}", "~").replace("$HOME", "~")
-    return os.path.expanduser(home).replace("${PWD}", ".").replace("$PWD", ".")
-
-
-def _spellings(word: str) -> list[str]:
-    """`a{,.b}` is `a` and `a.b`."""
-    match = _ALTERNATIVES.search(word) if "{" in word else None
-    if not match:
-        return [word]
-    return [word[: match.start()] + part + word[match.end() :] for part in match[1].split(",")]
-
-
-def _paths(word: str, folder: str) -> Iterator[str]:
-    for spelling in filter(None, map(_expanded, _spellings(word))):
-        found = []
-        if any(mark in spelling for mark in "*?["):
-            found = list(islice(glob.iglob(spelling, root_dir=folder), _MAX_EXPANSIONS))
-        # A pattern that matches nothing here may do so where it runs, after a `cd $DIR`.
-        yield from (os.path.join(folder, name) for name in found or [spelling])
+def _cleaned(words: list[str], folder: str) -> list[str]:
+    """Return the paths that `git clean` would delete, by its own dry run where it can make one."""
+    apart: list[str] = []
+    for word in words:  # `-xfe PATTERN` and `-ePATTERN` are `-xf -e PATTERN`
+        joined = re.fullmatch(r"(-[a-df-zX]*)e(.*)", word)
+        apart += filter(None, (joined[1], "-e", joined[2])) if joined else [word]
+    letters = option_letters(apart) + "f" * apart.count("--force")
+    if "n" in letters or "--dry-run" in apart:
+        return []
+    given = [s for word in shell.without_options("git clean", apart) for s in spellings(word)]
+    pathspecs = [expanded(word) for word in given]
+    spared = option_values(apart, "-e", "--exclude")
+    names = untracked.cleaned(folder, letters, spared, pathspecs)
+    if names is None:  # not a repository yet, or after a `cd $DIR`
+        names = (pathspecs or ["."]) if "x" in letters.lower() else []
+    return [os.path.join(folder, name) for name in names]

@@ -31,7 +31,7 @@ _INCIDENTAL = re.compile(
 
 
 class Failures:
-    """Two runs that fail in the same way have the same `signature`."""
+    """What failed in a run's output. Two runs that fail alike have the same `signature`."""
 
     def __init__(self, output: str) -> None:
         if "PRIVATE KEY" in output:  # its lines are known for secret only while they are together
@@ -51,7 +51,7 @@ class Failures:
         return ids.digest("\n".join(sorted(steady)))
 
     def brief(self) -> list[str]:
-        """Redacted, in the output's order. Names may take half the room, and causes the rest."""
+        """Return the telling lines, redacted and in order. Tests' names get at most half the room."""
         chosen: dict[str, str] = {}
         room = _ROOM
         for lines, reserve in ((self._totals + self._names, _ROOM // 2), (self._causes, 0)):

@@ -22,7 +22,7 @@ _PYTHON_MANAGERS = {"uv.lock": "uv run", "poetry.lock": "poetry run"}
 
 
 class Ecosystem:
-    """`detect` gives the command for a folder within a root, or nothing."""
+    """A language's tools. `detect` returns the test command for a folder within a root, if any."""
 
     def __init__(
         self, manifests: str, programs: str, extensions: str, detect: Callable[[str, str], str]
@@ -120,13 +120,13 @@ ECOSYSTEMS = (
 
 
 def commands_in(folder: str, root: str) -> list[tuple[Ecosystem, str]]:
-    """A Python project often has no manifest, so the root is looked at without one."""
+    """Return each test command that a folder has. At the root, Python needs no manifest."""
     present = (e for e in ECOSYSTEMS if e.has_package(folder) or (e is PYTHON and folder == root))
     return [(each, command) for each in present if (command := each.detect(folder, root))]
 
 
 def detected_for(path: str, root: str) -> tuple[str, str] | None:
-    """The nearest package in the file's language, or else the nearest of any, and its command."""
+    """Return the nearest package in the file's language, or else of any, and its command."""
     found = [
         (not path.endswith(ecosystem.extensions), folder, command)
         for folder in _upwards(os.path.dirname(path), root)
@@ -141,7 +141,7 @@ def _ecosystems_of(command: str) -> list[Ecosystem]:
 
 
 def folder_for(command: str, path: str, root: str) -> str:
-    """The nearest package that a given command can run in: `scripts/test` may be the root's alone."""
+    """Return the nearest package above a file that has all the files which a command names."""
     words = (word.partition("::")[0] for part in shell.parse(command) for word in part.words)
     needed = [word for word in words if os.path.exists(os.path.join(root, word))]
     ecosystems = _ecosystems_of(command) or ECOSYSTEMS[:-1]  # a Makefile alone makes no package
@@ -153,7 +153,7 @@ def folder_for(command: str, path: str, root: str) -> str:
 
 
 def environment(command: str, folder: str, root: str) -> dict[str, str]:
-    """This process's, with the package's own programs first, and nothing that waits for a person."""
+    """Return the environment for a test run: the package's own programs first, and no watching."""
     own = [os.path.join("node_modules", ".bin")]
     if not os.environ.get("VIRTUAL_ENV"):
         programs = "Scripts" if sys.platform == "win32" else "bin"

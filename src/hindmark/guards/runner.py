@@ -13,7 +13,7 @@ _KEPT_BYTES = 500_000  # at each end of the output
 
 
 class Run:
-    """`status` is None if the time ran out."""
+    """How a command ended. `status` is None if the time ran out."""
 
     def __init__(self, status: int | None, output: str) -> None:
         self.status = status

@@ -9,25 +9,41 @@ from collections.abc import Iterable
 from hindmark import jsontext, text
 from hindmark.clients.activity import Tool, Verdict
 from hindmark.config import Settings
+from hindmark.git.untracked import Tracked
 from hindmark.guards import effects
 from hindmark.guards.effects import Effect
 from hindmark.secret_files import Rules
 
-_DOING = {"read": "read", "write": "write", "remove": "move or delete"}
+_DOING = {"read": "read", "write": "write", "move": "move", "remove": "delete"}
 
 
 def judge(tool: Tool, folder: str, root: str, settings: Settings) -> Verdict | None:
+    """Return a denial if the call would change a secret file, or read one where that is denied."""
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
+    tracked = Tracked(root)
     for effect, path in effects_of(tool, folder):
         if effect == "read" and not settings["guards.secrets.reads"]:
             continue
-        secret = rules.removed_with(path) if effect == "remove" else rules.reached_through(path)
-        if secret:
+        if secret := _secret_at(effect, path, rules, tracked):
             return _denial(effect, rules.shown(secret), settings["guards.secrets.allow"])
     return None
 
 
+def _secret_at(effect: Effect, path: str, rules: Rules, tracked: Tracked) -> str | None:
+    """Return the secret file that an effect on a path would reach."""
+    if effect in ("read", "write"):
+        return rules.reached_through(path)
+    if os.path.islink(path) and not path.endswith(os.sep):  # only the link goes, not its target
+        return path if rules.is_secret(path) else None
+    if not os.path.isdir(path):
+        return rules.reached_through(path)
+    # What git keeps is not lost with its folder.
+    is_kept = tracked.has if effect == "move" else tracked.can_restore
+    return next((secret for secret in rules.directly_in(path) if not is_kept(secret)), None)
+
+
 def effects_of(tool: Tool, folder: str) -> Iterable[tuple[Effect, str]]:
+    """Return each effect that a call would have, with the absolute path that it is on."""
     if tool.action == "command":
         return effects.of(effects.commands_of(tool.text), folder)
     effect: Effect = "write" if tool.action == "edit" else "read"

@@ -17,13 +17,13 @@ class Notes:
         self.path = os.path.join(project.file("guards"), ids.digest(repr(owner)))
 
     def add(self, *notes: Json) -> None:
-        """Parallel calls' hooks may append at the same time."""
+        """Append notes, which parallel calls' hooks may do at the same time."""
         if notes:
             self.project.create()
             files.append(self.path, "".join(f"{jsontext.dumps(n)}\n" for n in notes).encode())
 
     def take(self) -> list[Json]:
-        """Of two hooks that take at once, one gets them all."""
+        """Remove and return the notes. Of two hooks that take at once, one gets them all."""
         taken = f"{self.path}.{os.getpid()}"
         try:
             os.replace(self.path, taken)

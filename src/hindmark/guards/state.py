@@ -22,7 +22,7 @@ def _notes(project: Project, activity: Activity) -> Notes:
 
 
 def note_prompt(project: Project, settings: Settings, activity: Activity) -> None:
-    """The files' versions show a change that no call names, such as a script's."""
+    """Note the state files' versions at a turn's start, to see a change that no call names."""
     root = project.root
     if names := layout.state_files(root, settings):
         note = {"turn": activity.turn, "root": root, "versions": _versions(root, names)}
@@ -43,7 +43,7 @@ def note_edits(project: Project, settings: Settings, activity: Activity, edits: 
 
 
 def judge(project: Project, settings: Settings, activity: Activity) -> Verdict | None:
-    """A change of any state file will do, and the question names the first."""
+    """Return a request to update the first state file, if the turn changed code and none of them."""
     kept = _notes(project, activity)
     notes = [
         n for n in kept.take() if (n.get("turn"), n.get("root")) == (activity.turn, project.root)

@@ -19,7 +19,7 @@ NOT_RUN = ("unapproved", "waiting")  # signatures that say nothing of the code
 
 
 class Outcome:
-    """`signature` is empty for a pass. `edits` are those that are still to be tested."""
+    """What one package's run came to. `signature` is empty for a pass; `edits` are still untested."""
 
     def __init__(self, headline: str, signature: str = "") -> None:
         self.headline = headline
@@ -30,14 +30,14 @@ class Outcome:
 
 
 def approved(settings: Settings, name: str) -> list[str]:
-    """The `command` or the `approved` ones. Only this clone's own file speaks for the user."""
+    """Return the commands in the setting `command` or `approved`, if this clone's own file set it."""
     key = f"guards.tests.{name}"
     value = settings[key] if settings.sources[key] == "local" else []
     return list(filter(str.strip, [value] if isinstance(value, str) else value))
 
 
 def allowed(settings: Settings) -> list[str]:
-    """The command that the user gave, or else those that were detected when they approved."""
+    """Return the command that the user gave, or else those that were detected when they approved."""
     return approved(settings, "command") or approved(settings, "approved")
 
 
@@ -46,7 +46,7 @@ def time_limit(settings: Settings) -> int:
 
 
 def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Outcome]:
-    """An outcome for each package that the edits, each a `root` and a `path`, fall in."""
+    """Run the tests of each package that an edit (a `root` and a `path`) is in, and return how each went."""
     plans: dict[tuple[str, str, str], list[Json]] = {}
     for edit in {edit["path"]: edit for edit in edits}.values():
         if os.path.isdir(edit["root"]) and (plan := _plan(settings, edit["root"], edit["path"])):
@@ -82,7 +82,7 @@ def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Ou
 
 
 def _plan(settings: Settings, root: str, path: str) -> tuple[str, str] | None:
-    """The folder and the command."""
+    """Return the folder and the command with which to test a file, if it has any."""
     if not settings["guards.tests.packages"]:
         path = os.path.join(root, os.path.basename(path))
     if given := approved(settings, "command"):

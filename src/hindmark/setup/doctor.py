@@ -104,6 +104,8 @@ def _hooks(client: str, found: Installed) -> Iterator[Check]:
     if missing := [event for event in adapters.hooks(client).EVENTS if event not in found.hooks]:
         events = f" for {', '.join(missing)}" if found.hooks else ""
         yield Check("hooks", FAILED, f"not installed{events}", _SETUP)
+    if found.outdated:
+        yield Check("hooks", WARNING, "the guards do not see the client's newest tools", _SETUP)
     for command in dict.fromkeys(found.hooks.values()):
         try:
             probes.hook(client, command)

@@ -84,6 +84,7 @@ def installed(project: Project, client: str) -> Installed:
         own = adapters.install(client).installed(where)
         found.hooks |= own.hooks
         found.narrowed += own.narrowed
+        found.outdated += own.outdated
         if own.server and not (own.server_refusal and found.server):
             found.server, found.server_refusal = own.server, own.server_refusal
         found.obstacles += own.obstacles

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from hindmark import paths
 from hindmark.clients import any_client, hook_table
 from hindmark.clients.claude import bank_skills, hooks, locations, plugin
-from hindmark.clients.claude.tools import WATCHED
+from hindmark.clients.claude.tools import WATCHED, WATCHED_EARLIER
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.payloads import SERVER
@@ -77,7 +77,7 @@ def remove(edits: Edits, where: Target) -> None:
 
 def installed(where: Target) -> Installed:
     settings = JsonFile(where.settings, {})
-    found = hook_table.installed(settings, groups(""))
+    found = hook_table.installed(settings, groups(""), WATCHED_EARLIER)
     found.server = as_object(JsonFile(where.servers, {}).get(*where.servers_key, SERVER))
     if settings.get("disableAllHooks") is True:
         found.obstacles.append((f"disableAllHooks is set in {where.settings}", "remove it"))

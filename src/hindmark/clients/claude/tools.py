@@ -20,6 +20,7 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "WebFetch": ("search", "url"),
     "Bash": ("command", "command"),
     "PowerShell": ("command", "command"),
+    "Monitor": ("command", "command"),
     "TodoWrite": ("tasks", ""),
     "TaskCreate": ("tasks", ""),
     "TaskUpdate": ("tasks", ""),
@@ -32,14 +33,21 @@ _TOOLS: dict[str, tuple[Action, str]] = {
 WATCHED = "^({}|Grep|mcp__.*)$".format(
     "|".join(name for name, (action, _) in _TOOLS.items() if action in ("read", "edit", "command"))
 )
+# What earlier versions of `setup` wrote in its place. It lacks `Monitor`, and is otherwise as good.
+WATCHED_EARLIER = (
+    "^(Read|NotebookRead|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Grep|mcp__.*)$"
+)
 _DENIED = "The user doesn't want to proceed with this tool use"
 _REASON = "the user said:"
 
 
 def describe(call_id: str, name: str, arguments: Json, response: object, error: str | None) -> Tool:
+    """Return a call as a neutral `Tool`, with its outcome if it has a response or an error."""
     tool, result = Tool(call_id, name), as_object(response)
     tool.action, subject = _TOOLS.get(name, ("own" if payloads.is_own(name) else "other", ""))
     about = as_text(arguments.get(subject))
+    if name == "Monitor" and not about:  # it listens to a socket instead
+        tool.action = "other"
     if tool.action in ("read", "edit"):
         tool.paths = [about] if about else []
         tool.created = result.get("type") == "create" or arguments.get("old_string") == ""
@@ -53,7 +61,7 @@ def describe(call_id: str, name: str, arguments: Json, response: object, error: 
         streams = (as_text(result.get("stdout")), as_text(result.get("stderr")))
         tool.output = "\n".join(streams) if result else as_text(response)
         in_background = arguments.get("run_in_background") or result.get("backgroundTaskId")
-        tool.finished = not (in_background or result.get("interrupted"))
+        tool.finished = not (name == "Monitor" or in_background or result.get("interrupted"))
     elif tool.action == "plan":
         tool.text = as_text(result.get("plan")) or tool.text
     elif tool.action == "tasks":
@@ -66,7 +74,7 @@ def describe(call_id: str, name: str, arguments: Json, response: object, error: 
 
 
 def intended(call_id: str, name: str, arguments: Json) -> Tool:
-    """A call that is yet to be made, with every file that it would show or change."""
+    """Return a call that is yet to be made, with every file that it would show or change."""
     tool = describe(call_id, name, arguments, None, None)
     if name == "Grep":
         tool.action = "read"

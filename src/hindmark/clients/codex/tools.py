@@ -28,7 +28,7 @@ _HEADERS = (ADDING, "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def describe(call_id: str, name: str, arguments: Json, response: object = None) -> Tool:
-    """As far as the arguments say. A command's status and a patch's success are added later."""
+    """Return a call as its arguments describe it, without a command's status or a patch's success."""
     tool = Tool(call_id, name)
     tool.action, subject = _TOOLS.get(name, ("own" if payloads.is_own(name) else "other", ""))
     about = arguments.get(subject)
@@ -52,7 +52,7 @@ def describe(call_id: str, name: str, arguments: Json, response: object = None) 
 
 
 def of_item(item: Json) -> Tool | None:
-    """A call that has ended, from the transcript's `item_completed`."""
+    """Return the call that has ended, if any, from the transcript's `item_completed`."""
     kind, call_id, status = item.get("type"), as_text(item.get("id")), item.get("status")
     if kind == "CommandExecution":
         tool = describe(call_id, "Bash", item, item.get("aggregated_output"))
@@ -77,7 +77,7 @@ def of_item(item: Json) -> Tool | None:
 
 
 def folder_of(item: Json, otherwise: str) -> str:
-    """Where a call ran: an item has a `cwd`, and a call's arguments may have a `workdir`."""
+    """Return where a call ran, by an item's `cwd` or the `workdir` among its arguments."""
     named = as_text(item.get("cwd")) or as_text(item.get("workdir"))
     if named.startswith("file://"):
         named = named[len("file:///" if os.name == "nt" else "file://") :]
@@ -87,7 +87,7 @@ def folder_of(item: Json, otherwise: str) -> str:
 
 
 def _line(command: object) -> str:
-    """A command line, which may come as a shell's arguments."""
+    """Return the command line in a string, or in a list of a program's arguments."""
     words = payloads.texts(command)
     if isinstance(command, str) or (len(words) > 2 and words[-2] in ("-lc", "-c", "-Command")):
         return "".join(words[-1:])

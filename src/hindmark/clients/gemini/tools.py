@@ -40,7 +40,7 @@ def folder_of(name: str, arguments: Json, otherwise: str) -> str:
 
 
 def intended(call_id: str, name: str, arguments: Json, server: str = "") -> Tool:
-    """A call that is yet to be made, with every file that it would show or change."""
+    """Return a call that is yet to be made, with every file that it would show or change."""
     tool = _named(call_id, name, arguments, server)
     if name == "grep_search":
         tool.action = "read"
@@ -52,7 +52,7 @@ def intended(call_id: str, name: str, arguments: Json, server: str = "") -> Tool
 def ended(
     call_id: str, name: str, arguments: Json, shown: str, error: str, server: str = ""
 ) -> Tool:
-    """`shown` is the result as the model got it."""
+    """Return a call that has ended. `shown` is the result as the model got it."""
     tool = _named(call_id, name, arguments, server)
     shown = text.without_element(shown, "hook_context").strip()
     shown = shown.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
@@ -92,7 +92,7 @@ def _named(call_id: str, name: str, arguments: Json, server: str) -> Tool:
 
 
 def _judge(tool: Tool, shown: str) -> None:
-    """A command that fails is a call that succeeds, with its status in the last lines."""
+    """Set a command's output and status from its result, whose last lines say if it failed."""
     tool.finished = shown.startswith("Output: ")  # not so in the background, or when cancelled
     output = shown.removeprefix("Output: ")
     for trailer in _TRAILERS:  # each at most once and in this order: the output may imitate them
