@@ -171,13 +171,13 @@ def _reconcile(workspace: Workspace) -> None:
         for entry in file["entries"]:
             memory_id, is_twin = _identity(workspace, entry)
             stored = _stored_wording(journal, memory_id)
-            said = {name: entry[name] for name in ("kind", "text", "why")}
+            wording = {name: entry[name] for name in ("kind", "text", "why")}
             if stored is None:
                 fields = {"scope": "project", "file": path, "in_file_only": True}
-                wanted[memory_id] = "memory", said | fields, entry["time"]
+                wanted[memory_id] = "memory", wording | fields, entry["time"]
             elif stored.get("kind") in lessons.KINDS:
                 if not is_twin and _is_reworded(entry, stored):
-                    wanted[memory_id] = "memory.change", said | {"file": path}, 0
+                    wanted[memory_id] = "memory.change", wording | {"file": path}, 0
                 else:
                     wanted.setdefault(memory_id, ("memory.change", {"file": path}, 0))
     present = {e["subject"] or "": e for e in journal.mirrored()}
@@ -198,8 +198,8 @@ def _reconcile(workspace: Workspace) -> None:
 
 def _is_reworded(entry: Json, stored: Json) -> bool:
     def plain(fields: Json, *names: str) -> str:
-        said = " Why: ".join(str(fields[name]) for name in names if fields.get(name))
-        return "".join(text.one_line(said).replace(". Why: ", " Why: ").split())
+        joined = " Why: ".join(str(fields[name]) for name in names if fields.get(name))
+        return "".join(text.one_line(joined).replace(". Why: ", " Why: ").split())
 
     # A reason that was added since the entry was written is not an edit of the file.
     is_same = plain(entry, "text", "why") in (plain(stored, "text", "why"), plain(stored, "text"))

@@ -106,10 +106,10 @@ def _leaving(found: Outline, entry: Block, kept: set[int]) -> list[int]:
 
 def _gist(found: Outline, entry: Block) -> str:
     """Return an entry's opening for the digest, escaped unless the file held it just so."""
-    said = state.gist(entry, _GIST_WIDTH)
+    opening = state.gist(entry, _GIST_WIDTH)
     source = "\n".join(found.prose[entry.line : entry.stop]).replace("**", "")
-    is_as_it_was = said.rstrip("…") in source and "`" not in said and "<!--" not in said
-    return (said if is_as_it_was else lessons.escaped(said)).replace(";", ",")
+    is_as_it_was = opening.rstrip("…") in source and "`" not in opening and "<!--" not in opening
+    return (opening if is_as_it_was else lessons.escaped(opening)).replace(";", ",")
 
 
 def _gives_a_rule(statement: str) -> bool:
@@ -122,7 +122,7 @@ def _gives_a_rule(statement: str) -> bool:
 def is_done(block: Block) -> bool:
     if block.is_ticked is not None:
         return block.is_ticked
-    is_statement = block.kind == outline.ITEM or bool(block.label and block.said)
+    is_statement = block.kind == outline.ITEM or bool(block.label and block.unlabelled)
     return is_statement and block.kind != HEADING and block.topic == topics.DONE
 
 
@@ -176,8 +176,8 @@ def _digest(earlier: list[str], old: list[Old]) -> list[str]:
     summed: dict[str, tuple[int, list[str]]] = {}
     for name, count, gists in sorted(periods, key=lambda period: period[0], reverse=True):
         name = name if name in days else name[:7]
-        so_far, said = summed.get(name, (0, []))
-        summed[name] = so_far + count, [*said, *gists][:_GISTS]
+        so_far, shown = summed.get(name, (0, []))
+        summed[name] = so_far + count, [*shown, *gists][:_GISTS]
     added = [line for line, m in matches if not m and line.strip() and line != _INTRODUCTION]
     lines = [
         f"- {name} ({text.count(count, 'entry', 'entries')}): {'; '.join(gists)}"
@@ -210,16 +210,16 @@ def _store(workspace: Workspace, planned: Plan) -> None:
     journal = workspace.journal
     dropped = [(clock.now(), redact.redact(planned.dropped))] if planned.dropped else []
     pieces = [
-        (moment, said[start : start + _PIECE])
-        for moment, said in planned.folded + dropped
-        for start in range(0, len(said), _PIECE)
+        (moment, content[start : start + _PIECE])
+        for moment, content in planned.folded + dropped
+        for start in range(0, len(content), _PIECE)
     ]
     with journal.transaction():
-        for moment, said in pieces:
-            named = f"{planned.path} {clock.day_of(moment)} {said}"
+        for moment, content in pieces:
+            named = f"{planned.path} {clock.day_of(moment)} {content}"
             subject = PREFIX + ids.digest(named, journal.secret)
             if not journal.about(subject):
-                data = {"path": planned.path, "text": said, "date": clock.stamp(moment)}
+                data = {"path": planned.path, "text": content, "date": clock.stamp(moment)}
                 event = workspace.event(KIND, subject, None, data)
                 event["session"] = None  # purging the session that folded it must not erase it
                 journal.add(event, events.TRACE)

@@ -72,9 +72,9 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
         if difference := _difference(before["lines"], now):
             # The same until it is recorded below, so that trying again cannot log it twice.
             named = f"{root} {path} {before['changes']} {difference}"
-            said = f"{path} {'changed' if before['lines'] else 'reads'}:\n{difference}"
+            entry = f"{path} {'changed' if before['lines'] else 'reads'}:\n{difference}"
             mark = ids.digest(named, workspace.journal.secret)
-            add(workspace, said, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
+            add(workspace, entry, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
         seen[path] = {"signature": signature, "lines": now, "changes": before["changes"] + 1}
         workspace.journal.put(summary.key(meta.BANK_LOGGED, workspace), jsontext.dumps(seen))
 

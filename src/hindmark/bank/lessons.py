@@ -60,10 +60,10 @@ def _among(blocks: list[Block], kind: str | None, role: str) -> Iterator[Entry]:
     has_structure = any(b.kind in (ITEM, HEADING) and not b.memory_id for b in blocks)
     for block in blocks:
         own = block.own_topic if block.own_topic in KINDS else None
-        is_marked = block.memory_id or (block.label in KINDS and block.said)
+        is_marked = block.memory_id or (block.label in KINDS and block.unlabelled)
         if is_marked or (block.kind == HEADING and _is_one_entry(block, kind, role)):
             yield from _with_marked(block, own or kind or topics.LESSON)
-        elif kind and not (own and not block.said) and _is_statement(block, has_structure):
+        elif kind and not (own and not block.unlabelled) and _is_statement(block, has_structure):
             yield from _with_marked(block, kind)
         else:
             # "Lessons and rejected options" holds both, and each rejection there says so.
@@ -100,10 +100,12 @@ def _is_one_entry(heading: Block, kind: str | None, role: str) -> bool:
 
 def _is_sentence(title: str) -> bool:
     """Return whether a title states something. A Title Like This only names a subject."""
-    said = [word for word in title.partition("(")[0].split() if word[0].isalpha() or word[0] == "`"]
-    is_unspaced = any(len(word) > 7 and word[0] >= "\u3040" for word in said)
-    is_title_case = all(word[0].isupper() or len(word) < 4 for word in said)
-    return is_unspaced or (len(said) >= _SENTENCE_WORDS and not is_title_case)
+    title_words = [
+        word for word in title.partition("(")[0].split() if word[0].isalpha() or word[0] == "`"
+    ]
+    is_unspaced = any(len(word) > 7 and word[0] >= "\u3040" for word in title_words)
+    is_title_case = all(word[0].isupper() or len(word) < 4 for word in title_words)
+    return is_unspaced or (len(title_words) >= _SENTENCE_WORDS and not is_title_case)
 
 
 def _with_marked(block: Block, kind: str) -> Iterator[Entry]:
@@ -111,15 +113,15 @@ def _with_marked(block: Block, kind: str) -> Iterator[Entry]:
     marked = [b for b in block.downwards() if b.memory_id and b is not block]
     stop = min([block.stop, *(b.line for b in marked)])
     rest = [b for b in block.downwards() if b is not block and b.line < stop]
-    opening = block.said if block.label in KINDS else block.undated
-    said = _joined([opening, *(b.text if b.kind != CODE else f"`{b.text}`" for b in rest)])
-    if not block.memory_id and (inner := _INNER_LESSON.search(said)) and block.kind == ITEM:
-        said = said[inner.end() :]  # what stands before it is bookkeeping
-    cut = _WHY.search(said)
+    opening = block.unlabelled if block.label in KINDS else block.undated
+    whole = _joined([opening, *(b.text if b.kind != CODE else f"`{b.text}`" for b in rest)])
+    if not block.memory_id and (inner := _INNER_LESSON.search(whole)) and block.kind == ITEM:
+        whole = whole[inner.end() :]  # what stands before it is bookkeeping
+    cut = _WHY.search(whole)
     if not cut and kind == topics.REJECTION and not block.memory_id:
         is_titled = block.kind == HEADING and rest
-        cut = re.compile(". ").search(said, len(opening)) if is_titled else _BECAUSE.search(said)
-    what, why = (said[: cut.start()], said[cut.end() :]) if cut else (said, None)
+        cut = re.compile(". ").search(whole, len(opening)) if is_titled else _BECAUSE.search(whole)
+    what, why = (whole[: cut.start()], whole[cut.end() :]) if cut else (whole, None)
     date = next((b.date for b in block.upwards() if b.date), None)
     what = what.strip().removesuffix(".") if cut else what.strip()
     yield Entry(kind, what, why, block.line, stop, block.memory_id, date.moment if date else None)

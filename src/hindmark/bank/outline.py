@@ -38,7 +38,7 @@ class Block:
         if text.startswith("~~") and text.endswith("~~"):
             self.is_ticked, text = True, text.strip("~")
         self.text = text
-        self.label, self.said = topics.labelled(text)  # `said` is the text less its label
+        self.label, self.unlabelled = topics.labelled(text)
         self.own_topic = self.label or self._heading_topic()
         self.date: dates.Date | None = None
         self.memory_id: str | None = None
@@ -99,8 +99,8 @@ class Outline:
             block.date = dates.find(block.text, block.kind == HEADING, order)
             if block.date and not block.text[: block.date.start].strip("[( "):
                 # `2026-03-01: fixed the blocker` is about a day, not about blockers.
-                block.label, said = topics.labelled(block.undated)
-                block.said = said if block.label else block.text
+                block.label, rest = topics.labelled(block.undated)
+                block.unlabelled = rest if block.label else block.text
                 block.own_topic = block.label or topics.named_by(block.undated)
         for topic in (topics.PHASE, topics.FOCUS):
             sections = [b for b in self.blocks if b.kind == HEADING and b.own_topic == topic]
@@ -129,8 +129,8 @@ class Outline:
             own = (TEXT, 0) if first else (kind, level)
             if own == (TEXT, 0) and last == first + 1 and _is_title(self.prose[start + first]):
                 own = HEADING, _AS_HEADING
-            said = texts.one_line(" ".join(rows[first:last]))
-            yield Block(*own, start + first, start + last, said)
+            joined = texts.one_line(" ".join(rows[first:last]))
+            yield Block(*own, start + first, start + last, joined)
 
     def _opens(self, line: int) -> bool:
         row = self.prose[line]

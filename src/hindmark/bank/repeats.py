@@ -59,7 +59,7 @@ def duplicate_lessons(bank: list[File]) -> Iterator[Finding]:
 def _statements(file: File) -> list[tuple[int, str, bool]]:
     """Return each statement's line, text and whether it is a lesson, less one-line pointers."""
     covered = lessons.lines_of(file.entries)
-    said = [(e.line, e.stop, own, True) for e in file.entries for own in {e.text, e.wording}]
+    found = [(e.line, e.stop, own, True) for e in file.entries for own in {e.text, e.wording}]
     for block in file.outline.blocks:
         if block.kind == outline.CODE or (block.kind == outline.HEADING and block.children):
             continue
@@ -68,10 +68,10 @@ def _statements(file: File) -> list[tuple[int, str, bool]]:
         # A lesson's explanation may be repeated without its heading.
         is_body = entry and len(block.text) > len(entry.wording) / 2
         if is_body or block.line not in covered:
-            said.append((line, line + block.end - block.line, block.said, bool(entry)))
+            found.append((line, line + block.end - block.line, block.unlabelled, bool(entry)))
     return [
         (line, own, is_lesson)
-        for line, stop, own, is_lesson in sorted(said)
+        for line, stop, own, is_lesson in sorted(found)
         if not (stop - line == 1 and _POINTER.search(own))
     ]
 

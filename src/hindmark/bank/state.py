@@ -62,10 +62,10 @@ def newest_entry(found: Outline) -> Block | None:
 
 def _is_statement(block: Block) -> bool:
     parent = block.parent
-    if block.kind == CODE or set(words.split(block.said[:_NOTHING_WIDTH])) <= _NOTHING:
+    if block.kind == CODE or set(words.split(block.unlabelled[:_NOTHING_WIDTH])) <= _NOTHING:
         return False
     if block.kind == HEADING:  # `## Phase 2: billing`, or one subheading for each item
-        is_named = bool(block.label and block.said)
+        is_named = bool(block.label and block.unlabelled)
         return is_named or bool(not block.own_topic and _is_part(parent) and not block.date)
     if block.label:
         return True
@@ -89,16 +89,16 @@ def summary(found: Outline) -> Json:
     if phases:  # of several sprints or phases, the one that is still being worked on
         sections = [block.parent for block in phases if not block.label]
         parts[topics.PHASE] = [b for b in phases if b.label or b.parent is sections[-1]][:1]
-    said = {part: _first_few(blocks) for part, blocks in parts.items()}
-    said[topics.FOCUS] = said[topics.FOCUS] or _last_entry(found)
+    worded = {part: _first_few(blocks) for part, blocks in parts.items()}
+    worded[topics.FOCUS] = worded[topics.FOCUS] or _last_entry(found)
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
-    return {part: listed for part, listed in said.items() if listed} | {"more": more}
+    return {part: listed for part, listed in worded.items() if listed} | {"more": more}
 
 
 def _first_few(blocks: list[Block]) -> list[str]:
     """Return the first few statements, and of a long list only the start of each."""
-    said = [_worded(block) for block in blocks[:_KEPT]]
-    return [outline.gist(one, _WIDTH // 2) for one in said] if len(blocks) > _FEW else said
+    worded = [_worded(block) for block in blocks[:_KEPT]]
+    return [outline.gist(one, _WIDTH // 2) for one in worded] if len(blocks) > _FEW else worded
 
 
 def _last_entry(found: Outline) -> list[str]:
@@ -113,16 +113,16 @@ def _last_entry(found: Outline) -> list[str]:
 
 def gist(entry: Block, limit: int = _WIDTH) -> str:
     """Return an entry's first sentence, or the first under it if its heading is only a date."""
-    said = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
-    return outline.gist(redact.redact(next(filter(None, said), "")), limit)
+    openings = (b.undated for b in entry.downwards() if b is entry or b.kind not in (HEADING, CODE))
+    return outline.gist(redact.redact(next(filter(None, openings), "")), limit)
 
 
 def _worded(block: Block) -> str:
     is_numbered = block.label == topics.PHASE and block.text.partition(":")[0][-1:].isdecimal()
-    said = block.text if is_numbered else block.said
-    if said.endswith(":"):
-        said = f"{said} {', '.join(child.text for child in block.children)}"
-    return texts.clip(redact.redact(said), _WIDTH).rstrip(".")
+    statement = block.text if is_numbered else block.unlabelled
+    if statement.endswith(":"):
+        statement = f"{statement} {', '.join(child.text for child in block.children)}"
+    return texts.clip(redact.redact(statement), _WIDTH).rstrip(".")
 
 
 def edited_at(project: Project, path: str) -> int:

@@ -69,17 +69,17 @@ class Prepared:
     @property
     def unread(self) -> list[str]:
         """Return a sentence for each file that is unreadable, or whose lessons are not yet read."""
-        said = dict.fromkeys(
+        reasons = dict.fromkeys(
             self._saved.get("given", {}), "has changed since Hindmark last read it"
         )
         for path, role in self.files.items():
             if role == layout.LESSONS and path not in self._saved.get("signatures", {}):
-                said[path] = "holds lessons that Hindmark has not read yet"
-        changed = (path for path in self.changed if path in said and path in self.files)
+                reasons[path] = "holds lessons that Hindmark has not read yet"
+        changed = (path for path in self.changed if path in reasons and path in self.files)
         unreadable = (
             path for path in self._saved.get("unreadable", []) if path not in self.changed
         )
-        return [f"{path} {said[path]}" for path in changed if not self.is_loaded(path)] + [
+        return [f"{path} {reasons[path]}" for path in changed if not self.is_loaded(path)] + [
             f"{path} cannot be read (`hindmark bank audit` says why)" for path in unreadable
         ]
 

@@ -62,9 +62,9 @@ def facts(root: str, documents: dict[str, str], test_commands: list[str]) -> Fac
         found["Sources"].append(f"- `{name}`")
     for name in [name for name in tops if name.lower().partition(".")[0] == "readme"][:1]:
         _take(found, sources.text_or_nothing(root, name), keeps_all=False)
-    for section, said in _manifests(root, tops):
+    for section, fact in _manifests(root, tops):
         if section != "Purpose" or not found[section]:
-            found[section].append(_safe(said))
+            found[section].append(_safe(fact))
     commands = test_commands or [_OTHER_TESTS[name] for name in tops if name in _OTHER_TESTS]
     manifest = sources.text_or_nothing(root, "pyproject.toml")
     if "pytest" not in manifest and not any("test" in path for path in checkout.paths):
@@ -94,9 +94,11 @@ def _take(found: Facts, source: str, keeps_all: bool) -> None:
             taken["Purpose"].append(_safe(block.text))
         elif section or keeps_all:
             is_top = not block.parent or block.parent.level < 2
-            said = block.text if section or is_top else f"{heading}: {block.text}"
+            statement = block.text if section or is_top else f"{heading}: {block.text}"
             is_item = block.kind == ITEM or not section
-            taken[section or "Notes"].append(f"- {_safe(said)}" if is_item else _safe(said))
+            taken[section or "Notes"].append(
+                f"- {_safe(statement)}" if is_item else _safe(statement)
+            )
     for section, lines in taken.items():
         found[section] += lines[:_LINES]
         if len(lines) > _LINES:

@@ -55,9 +55,9 @@ def named_by(label: str) -> str | None:
     """Return the topic that a label names, if it is nothing but that name and numbers."""
     if len(label) > 2 * _MAX_LABEL:  # a whole entry, which is slow to split
         return None
-    said = " ".join(word for word in words.split(label) if not word.isdecimal())
-    topic = _TOPICS.get(said) or _TOPICS.get(said.removesuffix("s"))
-    return topic or (within(said) if _is_unspaced(said) and len(said) < 8 else None)
+    name = " ".join(word for word in words.split(label) if not word.isdecimal())
+    topic = _TOPICS.get(name) or _TOPICS.get(name.removesuffix("s"))
+    return topic or (within(name) if _is_unspaced(name) and len(name) < 8 else None)
 
 
 def within(heading: str) -> str | None:
@@ -65,10 +65,10 @@ def within(heading: str) -> str | None:
     found = words.split(heading.partition("(")[0].lower().replace("next.js", ""))
     if len(found) > 6:
         return None
-    said = f" {' '.join(found)} "
+    spaced = f" {' '.join(found)} "
     for phrase, topic in _TOPICS.items():
-        is_singular = phrase not in _ONLY_PLURAL and f" {phrase} " in said
-        if phrase in said and (_is_unspaced(phrase) or is_singular or f" {phrase}s " in said):
+        is_singular = phrase not in _ONLY_PLURAL and f" {phrase} " in spaced
+        if phrase in spaced and (_is_unspaced(phrase) or is_singular or f" {phrase}s " in spaced):
             return topic
     return None
 

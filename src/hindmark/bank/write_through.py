@@ -65,12 +65,12 @@ def unfinished(journal: Journal) -> list[str]:
     """Return a sentence for each write that is still queued."""
     names = {_FILE: "the lessons file", _LOG: "the knowledge log"}
     queued = map(jsontext.loads, journal.get_all(meta.BANK_OWED).values())
-    said = (
+    problems = (
         f"{ids.short(write['id'])} has not reached {names[write['target']]}"
         + (f": {write['problem']}" if write.get("problem") else "")
         for write in queued
     )
-    return list(dict.fromkeys(said))
+    return list(dict.fromkeys(problems))
 
 
 def _is_wanted(memory: Memory) -> bool:
@@ -81,8 +81,8 @@ def _to_log(workspace: Workspace, memory: Memory) -> None:
     if _is_wanted(memory) and (memory.is_done or memory.kind != "milestone"):
         label = kinds.get(memory.kind).label
         detail = memory.details.get("detail")
-        said = lessons.worded(f"{memory.text}: {detail}" if detail else memory.text, memory.why)
-        knowledge_log.add(workspace, f"{label}: {said}", memory.id)
+        entry = lessons.worded(f"{memory.text}: {detail}" if detail else memory.text, memory.why)
+        knowledge_log.add(workspace, f"{label}: {entry}", memory.id)
 
 
 def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
@@ -151,7 +151,7 @@ def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
 
 def _keep_wording(workspace: Workspace, memory: Memory, entry: lessons.Entry) -> None:
     """Store an entry's wording privately, so that `restore` brings back what the file said."""
-    said = {"text": redact.redact(entry.text), "why": entry.why and redact.redact(entry.why)}
-    fields = said | {"kind": entry.kind, "scope": memory.scope}
+    wording = {"text": redact.redact(entry.text), "why": entry.why and redact.redact(entry.why)}
+    fields = wording | {"kind": entry.kind, "scope": memory.scope}
     with workspace.journal.transaction():
         workspace.store(workspace.event("memory", memory.id, memory.thread, fields), events.TRACE)

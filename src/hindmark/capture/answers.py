@@ -109,29 +109,29 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
     """Return the answer's first statements that say something, and the advice that it comes to.
 
     An answer may sum up the whole session. Its own part is found by `subject`, the request's
-    words, and by leaving out what the `previous` answer had said already.
+    words, and by leaving out what the `previous` answer had told already.
     """
     statements = list(_statements(_with_tables(answer)))
     # A short one, such as "All tests pass", is news each time.
-    repeated = {said for said in _statements(_with_tables(previous)) if len(said) > _SHORT}
-    statements = [said for said in statements if said not in repeated] or statements
+    repeated = {told for told in _statements(_with_tables(previous)) if len(told) > _SHORT}
+    statements = [told for told in statements if told not in repeated] or statements
     kept = _first(statements, limit)
     if _shared(" ".join(kept), subject) < 2 <= len(subject) // 3:
         best = max(statements, key=lambda statement: _shared(statement, subject), default="")
         if _shared(best, subject) >= 3:
             kept = _first(statements[statements.index(best) :], limit)
-    said = text.clip(" ".join(kept).rstrip("."), limit)
+    told = text.clip(" ".join(kept).rstrip("."), limit)
     verdict = text.clip(_verdict(statements), limit * 2 // 3)
-    if verdict[:_SHORT] not in said:
-        said = f"{text.clip(kept[0], limit - len(verdict) - 1)} {verdict}"
+    if verdict[:_SHORT] not in told:
+        told = f"{text.clip(kept[0], limit - len(verdict) - 1)} {verdict}"
     # A long turn moves on, and its last message need not be about what was asked.
-    is_elsewhere = said and len(subject) > 2 and not _shared(answer, subject)
-    return ELSEWHERE + said if is_elsewhere else said
+    is_elsewhere = told and len(subject) > 2 and not _shared(answer, subject)
+    return ELSEWHERE + told if is_elsewhere else told
 
 
 def _verdict(statements: list[str]) -> str:
     """Return the advice that an answer closes on. Of many, each is about one point and none sums up."""
-    advice = [said for said in statements if _VERDICT.match(said)]
+    advice = [statement for statement in statements if _VERDICT.match(statement)]
     is_closing = 0 < len(advice) <= 2 and advice[-1] in statements[-_CLOSING_STATEMENTS:]
     return advice[-1].rstrip(".") if is_closing else ""
 
@@ -196,10 +196,10 @@ def remaining(answer: str) -> list[str]:
     """Return what the answer says is still to do."""
     found, left = _prose(answer), []
     for index, line in enumerate(found):
-        said = sentences.split(line.text)
-        for position, sentence in enumerate(said):
+        own = sentences.split(line.text)
+        for position, sentence in enumerate(own):
             if label := _REMAINING_LABEL.match(sentence):
-                rest = " ".join([sentence[label.end() :], *said[position + 1 :]]).strip()
+                rest = " ".join([sentence[label.end() :], *own[position + 1 :]]).strip()
                 following = [after.text for after in found[index + 1 : index + 2]]
                 listed = [rest] if rest else markdown.items_after(found, index) or following
                 left += [item for item in listed if item and not _NOTHING.match(item)]
@@ -227,15 +227,15 @@ def question(answer: str) -> str:
 
 def _question_at(found: list[markdown.Line], index: int) -> str:
     line, items = found[index], markdown.items_after(found, index)
-    said = sentences.split(line.text)
-    lead = "".join(said[-1:])
+    own = sentences.split(line.text)
+    lead = "".join(own[-1:])
     if items and (lead.endswith("?") or items[-1].endswith("?") or _ASKS_LEAVE.match(lead)):
         return text.clip(f"{line.text} {' / '.join(text.clip(i, 90) for i in items)}", 300)
-    asked = [i for i, s in enumerate(said) if s.endswith(("?", "？")) and not _COURTESY.search(s)]
-    if items or not asked or asked[-1] < len(said) - 3:
+    asked = [i for i, s in enumerate(own) if s.endswith(("?", "？")) and not _COURTESY.search(s)]
+    if items or not asked or asked[-1] < len(own) - 3:
         return ""
-    context = _antecedent(said[asked[0]], said[: asked[0]])
-    return text.clip(" ".join([context, *said[asked[0] : asked[-1] + 1]]).strip(), 300)
+    context = _antecedent(own[asked[0]], own[: asked[0]])
+    return text.clip(" ".join([context, *own[asked[0] : asked[-1] + 1]]).strip(), 300)
 
 
 def _antecedent(asked: str, before: list[str]) -> str:
@@ -249,8 +249,8 @@ def _antecedent(asked: str, before: list[str]) -> str:
 
 def handover(answer: str) -> str:
     """Return a closing such as "Ready to merge", which waits on the user as a question does."""
-    said = (s for line in _prose(answer)[-3:] for s in sentences.split(line.text))
-    return text.clip(next(filter(_HANDOVER.search, said), "").rstrip(".:!"), 200)
+    closing = (s for line in _prose(answer)[-3:] for s in sentences.split(line.text))
+    return text.clip(next(filter(_HANDOVER.search, closing), "").rstrip(".:!"), 200)
 
 
 def offer_in(asked: str) -> str:
@@ -265,8 +265,8 @@ def doubts(answer: str) -> list[str]:
     """Return the sentences in which the agent says that it does not know, or did not check."""
     if not _DOUBT.search(answer):
         return []
-    said = [sentence for line in _prose(answer) for sentence in sentences.split(line.text)]
-    return [sentence for sentence in said if _DOUBT.search(sentence)][:3]
+    own = [sentence for line in _prose(answer) for sentence in sentences.split(line.text)]
+    return [sentence for sentence in own if _DOUBT.search(sentence)][:3]
 
 
 def sounds_stuck(answer: str) -> bool:

@@ -87,13 +87,13 @@ def of(activity: Activity, project: Project) -> Draft | None:
 def _keys(activity: Activity, words: str) -> list[str]:
     """Return the keys by which a hook's and a transcript's copies of a message are known as one."""
     # Spacing differs between the two, and older clients' hooks name no turn.
-    said = "".join(words.split())
+    unspaced = "".join(words.split())
     if activity.kind == "summary":
-        return [f"summary:{activity.session}:{said[:200]}"]
+        return [f"summary:{activity.session}:{unspaced[:200]}"]
     scopes = (
         [activity.agent] if activity.agent else [activity.turn or activity.place, activity.session]
     )
-    return [f"{activity.kind}:{scope}:{said}" for scope in scopes if scope]
+    return [f"{activity.kind}:{scope}:{unspaced}" for scope in scopes if scope]
 
 
 def _tool(tool: Tool, project: Project, folder: str) -> Json | None:

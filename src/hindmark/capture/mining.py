@@ -56,9 +56,9 @@ def _store(workspace: Workspace, session: str, thread: str | None, finding: Find
     source = finding.source
     key = finding.key or f"{finding.action}:{source.id}:{finding.text}"
     step_id = steps.id_for(workspace.journal, "mined:" + key)
-    said = f"{finding.text}, because {finding.why}" if finding.why else finding.text
+    statement = f"{finding.text}, because {finding.why}" if finding.why else finding.text
     kind = "THINK" if finding.action in ("decision", "rejection") else "NOTE"
-    data = {"step": kind, "action": finding.action, "text": said, "mined": source.id}
+    data = {"step": kind, "action": finding.action, "text": statement, "mined": source.id}
     moment, commit = source.event["clock"] + 1, source.event["commit"]
     # A session from another clone comes with what was mined there, under that clone's ids.
     twins = steps.at(workspace.journal, session, moment)

@@ -97,12 +97,14 @@ def _last_list_if_menu(found: list[markdown.Line]) -> dict[str, str]:
         if option := None if line.is_nested else _LETTERED.match(f"{marker} {line.text}".strip()):
             if option[1] in "1A":
                 listed, first = {}, index
-            said = option[2].replace(" | ", ": ") if line.role == "row" else option[2]
-            listed[option[1]], last = said.rstrip(".:"), index
+            description = option[2].replace(" | ", ": ") if line.role == "row" else option[2]
+            listed[option[1]], last = description.rstrip(".:"), index
     if not listed:
         return {}
     lead = "".join(sentences.split(found[first - 1].text)[-1:]) if first else ""
-    closing = [said for said in sentences.split(found[-1].text) if said.endswith("?")]
+    closing = [
+        description for description in sentences.split(found[-1].text) if description.endswith("?")
+    ]
     after = found[markdown.list_end(found, last) :]
     is_introduced = lead.endswith("?") or _ALTERNATIVES.search(lead) or _MENU_LEAD.search(lead)
     is_last = not after and lead.endswith(":")

@@ -44,10 +44,14 @@ def _message(line: str) -> str:
     if named and "Assert" not in chunks[named[0]]:  # an assertion is only the same in the same test
         chunks = chunks[named[0] :]
     # Folders, line numbers, ports and addresses differ from one time to the next.
-    said = words.split(" ".join(chunk.rpartition("/")[2] for chunk in chunks))
-    said = [word for word in said if not word[0].isdigit() and word != "e"]
-    is_error = any(word in _ALARMS or word.endswith(("error", "exception")) for word in said)
-    return " ".join(said) if is_error and len(set(said) - _BOILERPLATE) >= 2 - _names(said) else ""
+    spellings = words.split(" ".join(chunk.rpartition("/")[2] for chunk in chunks))
+    spellings = [word for word in spellings if not word[0].isdigit() and word != "e"]
+    is_error = any(word in _ALARMS or word.endswith(("error", "exception")) for word in spellings)
+    return (
+        " ".join(spellings)
+        if is_error and len(set(spellings) - _BOILERPLATE) >= 2 - _names(spellings)
+        else ""
+    )
 
 
 def _names(spellings: list[str]) -> bool:

@@ -86,8 +86,8 @@ def classify(prompt: str) -> str:
     subject, spoken = topic_words(prompt), words.split(prompt)
     if _is_chore(prompt, subject, spoken):
         return CHORE
-    said = [s for line in markdown.lines(prompt) for s in sentences.split(line.text)]
-    asks = [_FILLER.sub("", s) for s in said if _WANTING.search(s) or s is said[0]]
+    statements = [s for line in markdown.lines(prompt) for s in sentences.split(line.text)]
+    asks = [_FILLER.sub("", s) for s in statements if _WANTING.search(s) or s is statements[0]]
     if asks and all(_ASKING.match(s) for s in asks) and (subject or len(spoken) > _BARE_WORDS):
         return QUESTION
     is_lone_target = len(subject) == 1 and not _AUTHORING.isdisjoint(spoken[:3])
@@ -126,16 +126,20 @@ def gist(prompt: str, limit: int = 200) -> str:
         return f"Implement the plan: {plan_title(plan)}"
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
     own = [line for line in found if line.role not in ("quote", "row")] or found
-    said = [_LONG_PATH.sub(r"\1", s) for line in own for s in sentences.split(line.text)]
-    said = [_FILLER.sub("", said[0]), *said[1:]] if said else [text.one_line(prompt.strip("`"))]
-    whole = " ".join(said).strip() or text.one_line(prompt)
+    statements = [_LONG_PATH.sub(r"\1", s) for line in own for s in sentences.split(line.text)]
+    statements = (
+        [_FILLER.sub("", statements[0]), *statements[1:]]
+        if statements
+        else [text.one_line(prompt.strip("`"))]
+    )
+    whole = " ".join(statements).strip() or text.one_line(prompt)
     if len(whole) <= limit:
         return whole
-    asking = next((i for i, sentence in enumerate(said) if _WANTING.search(sentence)), 0)
-    if len(" ".join(said[:asking])) <= limit // 2:
+    asking = next((i for i, sentence in enumerate(statements) if _WANTING.search(sentence)), 0)
+    if len(" ".join(statements[:asking])) <= limit // 2:
         return text.clip(whole, limit)
-    request = text.clip(" ".join(said[asking : asking + 2]), limit * 3 // 5)
-    opening = text.clip(" ".join(said[:asking]), limit - len(request) - 1)
+    request = text.clip(" ".join(statements[asking : asking + 2]), limit * 3 // 5)
+    opening = text.clip(" ".join(statements[:asking]), limit - len(request) - 1)
     return f"{opening} {request}"
 
 
@@ -163,18 +167,18 @@ def plan_decision(plan: str) -> str:
         elif line.role == "text" and heading not in sections:
             items = markdown.items_after(found, index) if line.text.endswith(":") else []
             sections[heading] = " ".join([line.text, "; ".join(items)]).strip(": ")
-    approach = [said for name, said in sections.items() if _APPROACH.match(name)]
+    approach = [opening for name, opening in sections.items() if _APPROACH.match(name)]
     aims = [
-        said
-        for name, said in sections.items()
-        if not name or (_AIM.match(name) and _DECIDING.match(said))
+        opening
+        for name, opening in sections.items()
+        if not name or (_AIM.match(name) and _DECIDING.match(opening))
     ]
     return text.clip(next(iter(aims + approach), ""), 320)
 
 
 def has_ask(prompt: str) -> bool:
-    said = (s for line in markdown.lines(prompt) for s in sentences.split(line.text))
-    return any(_WANTING.search(_FILLER.sub("", sentence)) for sentence in said)
+    statements = (s for line in markdown.lines(prompt) for s in sentences.split(line.text))
+    return any(_WANTING.search(_FILLER.sub("", sentence)) for sentence in statements)
 
 
 def without_filler(sentence: str) -> str:

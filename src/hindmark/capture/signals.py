@@ -101,16 +101,16 @@ def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
         )
         yield replace(finding, kind=None) if is_errand or not (is_telling or about) else finding
     elif refusal := _REFUSAL.match(turn.prompt):
-        said = requests.gist(turn.prompt[refusal.end() :].partition("\n")[0], 220)
+        refused = requests.gist(turn.prompt[refusal.end() :].partition("\n")[0], 220)
         proposal = answers.question(previous.answer)
         is_offer = proposal and " or " not in proposal and not answers.offer_in(proposal)
-        gives_reason = requests.classify(said) == requests.REQUEST and "is fine" not in said
-        is_final = gives_reason and not _NOT_NOW.search(said)
+        gives_reason = requests.classify(refused) == requests.REQUEST and "is fine" not in refused
+        is_final = gives_reason and not _NOT_NOW.search(refused)
         if is_offer and is_final and requests.substance(proposal) >= 2:
-            why = f'the user said "{said}"'
+            why = f'the user said "{refused}"'
             yield Finding(prompt, "rejection", f'The offer "{proposal}"', "rejection", why)
-        elif requests.substance(said) >= 1:
-            yield Finding(prompt, "correction", f"Corrected by the user: {said}")
+        elif requests.substance(refused) >= 1:
+            yield Finding(prompt, "correction", f"Corrected by the user: {refused}")
 
 
 def _decision(source: Step, subject: str, choice: options.Choice) -> Finding:

@@ -61,9 +61,9 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
 
 def _is_worth_telling(exchanges: list[Exchange], index: int, rank: int) -> bool:
     """Return whether an exchange has an outcome, or is a request that was cut off and not resent."""
-    said, following = exchanges[index : index + 2]
-    is_sent_again = following["asked"].startswith(said["asked"][:_SAME_OPENING])
-    return bool(said["outcome"]) or (rank == WORK and not is_sent_again)
+    exchange, following = exchanges[index : index + 2]
+    is_sent_again = following["asked"].startswith(exchange["asked"][:_SAME_OPENING])
+    return bool(exchange["outcome"]) or (rank == WORK and not is_sent_again)
 
 
 def _weight(turn: Turn) -> int:
@@ -111,8 +111,8 @@ def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> 
     asked = answers.question(previous.answer) if previous and not chosen else ""
     if chosen:
         return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
-    said = f'"{text.clip(text.one_line(turn.prompt), 60)}"' if turn.prompt else ""
-    return said and (f'then {said} to "{text.clip(asked, 130)}"' if asked else f"then {said}")
+    quoted = f'"{text.clip(text.one_line(turn.prompt), 60)}"' if turn.prompt else ""
+    return quoted and (f'then {quoted} to "{text.clip(asked, 130)}"' if asked else f"then {quoted}")
 
 
 def _plan(steps: list[Step]) -> str:

@@ -48,7 +48,7 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
 
 def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str, Idea]]:
     wanted = jsontext.dumps([cues.WORD + form for form in forms])
-    said = proposals.with_clipped(forms)
+    present = proposals.with_clipped(forms)
     for journal in journals:
         for memory_id, needs in journal.rows(
             "SELECT memory, needs FROM dead_ends JOIN (SELECT memory FROM cues"
@@ -56,7 +56,7 @@ def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str,
             " GROUP BY memory ORDER BY sum(weight) DESC LIMIT ?) USING (memory)",
             *(wanted, min(max(len(forms), _LEAST_CANDIDATES), _MOST_CANDIDATES)),
         ):
-            if proposals.has_any(jsontext.loads(needs), said):
+            if proposals.has_any(jsontext.loads(needs), present):
                 ideas = journal.column("SELECT idea FROM dead_ends WHERE memory = ?", memory_id)
                 yield from ((memory_id, jsontext.loads(idea)) for idea in ideas)
 

@@ -98,9 +98,9 @@ def with_clipped(forms: set[str]) -> set[str]:
     return forms.union(map(clipped, forms))
 
 
-def has_any(ways: list[list[list[str]]], said: set[str]) -> bool:
+def has_any(ways: list[list[list[str]]], forms: set[str]) -> bool:
     """Whether, for one of the ways, a form of each of its lists is said."""
-    return any(not any(map(said.isdisjoint, way)) for way in ways)
+    return any(not any(map(forms.isdisjoint, way)) for way in ways)
 
 
 def words_of(sentence: str) -> list[Word]:
@@ -173,26 +173,30 @@ def _is_past(spellings: list[str], place: int) -> bool:
 
 def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     """Mark what holds or adopts each word, and return what holds the last. `before` held the one before."""
-    said = [word.spelling for word in clause]
-    spaced = f" {' '.join(said)} "
+    spellings = [word.spelling for word in clause]
+    spaced = f" {' '.join(spellings)} "
     is_offer = any(offer in spaced for offer in _OFFERS)
-    is_suggested = is_offer or not SUGGESTING.isdisjoint(said) or any(o in spaced for o in _LEAVE)
-    opening = next((word for word in said if word not in _JOINING), "")
-    verb = next((w for w in said if w not in _LEADING and w not in SUGGESTING and w[1:]), "")
+    is_suggested = (
+        is_offer or not SUGGESTING.isdisjoint(spellings) or any(o in spaced for o in _LEAVE)
+    )
+    opening = next((word for word in spellings if word not in _JOINING), "")
+    verb = next((w for w in spellings if w not in _LEADING and w not in SUGGESTING and w[1:]), "")
     is_question = opening in _ASKING and not (is_suggested and opening != "why") and not is_offer
-    stating = [n for n, word in enumerate(said) if word in _STATING or _is_past(said, n)]
+    stating = [n for n, word in enumerate(spellings) if word in _STATING or _is_past(spellings, n)]
     # "Add a cache that is shared" orders something, whatever it goes on to state.
     is_aside = bool(stating) and not {"that", "which", "when", "if", "until"}.isdisjoint(
-        said[1 : stating[0]]
+        spellings[1 : stating[0]]
     )
     is_report = (bool(stating) or opening in _SUBJECTS) and not (
         is_suggested or is_plan or is_aside
     )
-    if is_question or is_report or said[0] in ("because", "since"):
+    if is_question or is_report or spellings[0] in ("because", "since"):
         held = "?"
     else:  # "remove Redis and Kafka"
         held = (
-            before if said[0] in ("and", "or") and len(said) <= 3 and verb not in _ADOPTING else ""
+            before
+            if spellings[0] in ("and", "or") and len(spellings) <= 3 and verb not in _ADOPTING
+            else ""
         )
     preposition, article, is_adopting = "", "", False
     for place, word in enumerate(clause):
@@ -202,16 +206,23 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
         if is_remedy or (is_turn and held not in ("?", "!")):
             held = ""
         is_swap = not SWAPPING.isdisjoint(
-            stem(before) for before in said[max(place - 8, 0) : place] if spelling in ("from", "to")
+            stem(before)
+            for before in spellings[max(place - 8, 0) : place]
+            if spelling in ("from", "to")
         )
-        is_excused = is_offer and "why" in said[max(place - 1, 0) : place]
-        if spelling in _REFUSING and not is_excused and said[place:] != ["instead"] and held != "?":
-            held = "!" if spelling != "instead" or said[place + 1] == "of" else held
+        is_excused = is_offer and "why" in spellings[max(place - 1, 0) : place]
+        if (
+            spelling in _REFUSING
+            and not is_excused
+            and spellings[place:] != ["instead"]
+            and held != "?"
+        ):
+            held = "!" if spelling != "instead" or spellings[place + 1] == "of" else held
         elif not held and (spelling == "without" or (spelling == "from" and is_swap)):
             held = "from"
         word.held_by, word.preposition, word.is_adopted = held, preposition, is_adopting
         if spelling == verb and spelling in _TENDING and not held:
-            after = "".join(said[place + 1 : place + 2])
+            after = "".join(spellings[place + 1 : place + 2])
             is_feature = spelling in ("show", "list") and after not in ("me", "us", "all")
             held = "" if is_feature or after in ("in", "into") else word.stem
         word.article = article

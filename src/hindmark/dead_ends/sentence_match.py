@@ -148,14 +148,14 @@ def _is_proposed(word: Word, idea: Idea) -> bool:
 class _Echo:
     """One mention of an idea's means, with the words around it and the `others` in nearby sentences."""
 
-    def __init__(self, idea: Idea, mention: Word, said: list[Word], others: list[Word]) -> None:
-        self.idea, self.mention, self.said = idea, mention, said
+    def __init__(self, idea: Idea, mention: Word, near: list[Word], others: list[Word]) -> None:
+        self.idea, self.mention, self.near = idea, mention, near
         self.means, *self.setting = phrases = idea["phrases"]
-        self.clause = [word for word in said if word.clause == mention.clause]
+        self.clause = [word for word in near if word.clause == mention.clause]
         self.naming = [w for w in self.clause if _is_proposed(w, idea) and _in(w, self.means)]
         concepts = [concept for phrase in phrases for concept in phrase["concepts"]]
         whole: Phrase = {**self.means, "concepts": concepts}
-        shared = [word for word in said if _in(word, whole)]
+        shared = [word for word in near if _in(word, whole)]
         self.spelled = " ".join(dict.fromkeys(w.spelling for w in shared if w.is_content))
         self.foreign = [
             word
@@ -168,7 +168,7 @@ class _Echo:
         own = {concept["forms"][0] for phrase in self.setting for concept in phrase["concepts"]}
         self.context = [
             word
-            for word in said + others * looks_back
+            for word in near + others * looks_back
             if not _in(word, self.means) or not own.isdisjoint(word.forms)
         ]
 
@@ -230,19 +230,19 @@ class _Echo:
         return self.means["is_verb"] and is_direct and has_it
 
     def _beside(self, word: Word, step: int) -> Word | None:
-        place = self.said.index(word) + step if word in self.said else -1
-        is_inside = 0 <= place < len(self.said) and self.said[place].clause == word.clause
-        return self.said[place] if is_inside else None
+        place = self.near.index(word) + step if word in self.near else -1
+        is_inside = 0 <= place < len(self.near) and self.near[place].clause == word.clause
+        return self.near[place] if is_inside else None
 
     def _spelling_beside(self, word: Word, step: int) -> str:
         beside = self._beside(word, step)
         return beside.spelling if beside else ""
 
     def _has_means(self) -> bool:
-        said = [any(_has(word, c) for word in self.naming) for c in _essence(self.means)]
+        named = [any(_has(word, c) for word in self.naming) for c in _essence(self.means)]
         # "Blue-green" is whole without "deploys".
-        is_shortened = len(said) > 2 and all(said[:-1]) and self.share(_is_literally) > 0.5
-        if not (all(said) or is_shortened):
+        is_shortened = len(named) > 2 and all(named[:-1]) and self.share(_is_literally) > 0.5
+        if not (all(named) or is_shortened):
             return False
         # "The queue" is the one that the project has, not the broker that was rejected.
         if (
@@ -332,7 +332,7 @@ class _Echo:
         if _is_everyday(self.mention) and not (is_package or own[0][0].is_adopted):
             return False
         if is_package:  # its name often says more than the tool's: biscuit-auth
-            return self.said[0] in own[0] or len(self.foreign) < 2
+            return self.near[0] in own[0] or len(self.foreign) < 2
         first, last = own[0][0], own[-1][-1]
         purposes = [
             word

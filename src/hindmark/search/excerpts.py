@@ -16,16 +16,18 @@ def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
     is_opening = hit.document.kind == "session" and hit.time - hit.document.start < HOUR
     if is_opening and not (hit.terms or literal):  # what was asked says it already
         return ""
-    said = text.one_line(index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or "")
-    if len(said) <= limit:
-        return said
-    if (place := said.lower().find(literal.lower())) > limit // 2:
-        return "…" + text.clip(said[place - limit // 4 :], limit)
+    passage = text.one_line(
+        index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or ""
+    )
+    if len(passage) <= limit:
+        return passage
+    if (place := passage.lower().find(literal.lower())) > limit // 2:
+        return "…" + text.clip(passage[place - limit // 4 :], limit)
     # Scripts without spaces would be one word.
-    chunks = [word[i : i + 40] for word in said.split() for i in range(0, len(word), 40)]
+    chunks = [word[i : i + 40] for word in passage.split() for i in range(0, len(word), 40)]
     weights = {term: 1 / (place + 2) for place, term in enumerate(hit.terms)}
     held = [weights.keys() & terms.indexed(chunk).split() for chunk in chunks]
-    width = max(limit * len(chunks) // len(said) - _LEAD_IN, 1)
+    width = max(limit * len(chunks) // len(passage) - _LEAD_IN, 1)
     best = max(
         (place for place, found in enumerate(held) if found),
         key=lambda place: sum(map(weights.__getitem__, set().union(*held[place : place + width]))),
@@ -34,5 +36,5 @@ def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
     start = max(min(best - min(_LEAD_IN, width - 1), len(chunks) - width), 0)
     position = 0
     for chunk in chunks[:start]:
-        position = said.find(chunk, position) + len(chunk)
-    return "…" * bool(start) + text.clip(said[position:].lstrip(), limit)
+        position = passage.find(chunk, position) + len(chunk)
+    return "…" * bool(start) + text.clip(passage[position:].lstrip(), limit)

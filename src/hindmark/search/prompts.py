@@ -69,21 +69,21 @@ def _asked(own: str, now: int) -> Query:
 
 def _looks_back(query: Query, period: date_ranges.Period, own: str) -> bool:
     """Return whether a date is when some work was done, and not a deadline or a value in the program."""
-    first, said = min(period.places), []
+    first, spellings = min(period.places), []
     # Only the date's own sentence has a say.
-    for said in map(date_ranges.words_of, sentences.statements(own)):
-        if first < len(said):
+    for spellings in map(date_ranges.words_of, sentences.statements(own)):
+        if first < len(spellings):
             break
-        first -= len(said)
-    before = next((word for word in reversed(said[:first]) if word != "the"), "")
+        first -= len(spellings)
+    before = next((word for word in reversed(spellings[:first]) if word != "the"), "")
     is_all = len(period.places) + 1 >= len(own.split())
-    is_recap = not _RECAPS.isdisjoint(said) and not query.has_subject
-    if query.signal or is_all or is_recap or _is_past_tense(said):
+    is_recap = not _RECAPS.isdisjoint(spellings) and not query.has_subject
+    if query.signal or is_all or is_recap or _is_past_tense(spellings):
         return True
-    is_order = not (_ORDERS.isdisjoint(said[:2]) and _PLANS.isdisjoint(said))
+    is_order = not (_ORDERS.isdisjoint(spellings[:2]) and _PLANS.isdisjoint(spellings))
     if period.is_past:
         return not (is_order and before in _BEFORE_A_VALUE)
-    return query.has_subject and not is_order and "today" not in said
+    return query.has_subject and not is_order and "today" not in spellings
 
 
 def _is_past_tense(spellings: list[str]) -> bool:

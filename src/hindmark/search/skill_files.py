@@ -58,18 +58,20 @@ def _read(path: str) -> tuple[Json, str]:
     }
     if not parts["description"]:
         return {"problem": "it has no description" if source.strip() else "it is empty"}, ""
-    said = {name: redact.head("\n".join(part), _FIELD_LIMIT) for name, part in parts.items()}
-    named = queries.plain(said["name"])
+    redacted = {name: redact.head("\n".join(part), _FIELD_LIMIT) for name, part in parts.items()}
+    named = queries.plain(redacted["name"])
     details = {
         "name_terms": sorted(named.terms.keys() - named.extras),
-        "name": said["name"][:100],
-        "description": said["description"],
-        "domain": said["domain"],
-        "triggers": said["triggers"].splitlines(),
+        "name": redacted["name"][:100],
+        "description": redacted["description"],
+        "domain": redacted["domain"],
+        "triggers": redacted["triggers"].splitlines(),
         "for_people": "".join(texts(fields.get("disable_model_invocation"))).lower() == "true",
     }
-    said["description"] = _EXCLUSION.sub("", said["description"])
-    return details, "\n".join(said[name] for name, times in _WEIGHTS.items() for _ in range(times))
+    redacted["description"] = _EXCLUSION.sub("", redacted["description"])
+    return details, "\n".join(
+        redacted[name] for name, times in _WEIGHTS.items() for _ in range(times)
+    )
 
 
 def _opening(body: str) -> str:

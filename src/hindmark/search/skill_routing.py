@@ -33,8 +33,8 @@ def route(
     """Return the few skills that are worth offering for a prompt, best first."""
     if _is_command(prompt):
         return []
-    query, said = queries.plain(prompt), queries.ends(prompt)
-    domains = [_domain(name) for name, words in vocabulary.items() if _first_said(words, said)]
+    query, clipped = queries.plain(prompt), queries.ends(prompt)
+    domains = [_domain(name) for name, words in vocabulary.items() if _first_said(words, clipped)]
     statistics, matches = _matches(index, shelved, query)
     familiar = _familiar(index, project, list(statistics.counts))
     evidence = {
@@ -49,7 +49,7 @@ def route(
         skill.score = boost * sum(statistics.weights[t] * n for t, n in shared.items())
         skill.strength = boost * sum(evidence[t] * n for t, n in shared.items()) / chance
         skill.reason = f"matches {query.words_for(list(shared))}"
-        if trigger := _first_said(skill.triggers, said):
+        if trigger := _first_said(skill.triggers, clipped):
             skill.strength = max(skill.strength, _NEEDED)
             skill.reason = f'has the trigger phrase "{trigger}"'
         skill.reason += _NOTES.get(factor, "")
@@ -100,8 +100,10 @@ def _is_command(prompt: str) -> bool:
 
 
 def _first_said(phrases: list[str], prompt: str) -> str:
-    said = terms.indexed(prompt) if phrases else ""
-    return next((words for words in phrases if (p := terms.phrase(words)) and f" {p} " in said), "")
+    indexed = terms.indexed(prompt) if phrases else ""
+    return next(
+        (words for words in phrases if (p := terms.phrase(words)) and f" {p} " in indexed), ""
+    )
 
 
 def _domain(name: str) -> str:

@@ -50,10 +50,10 @@ def refresh(index: Index, workspace: Workspace) -> None:
         for document, source in stored.items():
             if source in changed and document not in wanted:
                 shelver.remove(document)
-        for document, (source, path, moment, said) in wanted.items():
+        for document, (source, path, moment, content) in wanted.items():
             if document not in stored:
-                details = {"path": path, "text": said[:400]}
-                passages = [(moment, passage) for passage in _passages(said)]
+                details = {"path": path, "text": content[:400]}
+                passages = [(moment, passage) for passage in _passages(content)]
                 shelver.put(document, BANK, passages, details=details, version=source)
     index.move_cursor(name, cursor)
 
@@ -95,8 +95,8 @@ def _sections(workspace: Workspace, path: str, file: Json) -> Iterator[tuple[str
         size += len(block.text)
     for group in groups:
         if any(block.kind != outline.HEADING or block.date for block in group):
-            said = "\n".join(found.prose[n] for b in group for n in range(b.line, b.end))
+            content = "\n".join(found.prose[n] for b in group for n in range(b.line, b.end))
             date = next((block.date for block in group[0].upwards() if block.date), None)
             moment = date.moment if date else file["edited"]
-            name = "f-" + ids.digest(f"{path} {said}", workspace.journal.secret)
-            yield name, _Document(path, path, moment, said)
+            name = "f-" + ids.digest(f"{path} {content}", workspace.journal.secret)
+            yield name, _Document(path, path, moment, content)
