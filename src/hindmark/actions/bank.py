@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from hindmark.actions import items as json_items
 from hindmark.bank import audit as auditing
@@ -37,15 +37,19 @@ def audit(workspace: Workspace) -> list[Finding]:
 
 
 def material(workspace: Workspace) -> Json:
+    """Return the material for an update, in the form that `bank update --json` prints."""
     root, settings = workspace.project.root, workspace.settings
     for path in files_of(workspace):
         if layout.role_of(path, layout.folder(root, settings)):
             editing.read(editing.inside(root, path))  # names what is unreadable
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
-    facts, new, finished = update.material(workspace, rules.is_secret)
-    written = facts.pop("written")
-    items = [json_items.memory_item(workspace, m) | {"written": m.id in written} for m in new]
-    return facts | {"memories": items, "finished": [asdict(finding) for finding in finished]}
+    found = update.material(workspace, rules.is_secret)
+    items = [
+        json_items.memory_item(workspace, memory) | {"written": memory.id in found.written}
+        for memory in found.memories
+    ]
+    facts = {"bank": found.bank, "since": found.since, "commit": found.commit, **asdict(found.code)}
+    return facts | {"memories": items, "finished": list(map(asdict, found.finished))}
 
 
 def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
@@ -56,7 +60,17 @@ def verify(workspace: Workspace) -> tuple[str, list[Finding]]:
     return diff, findings
 
 
-def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
+@dataclass(frozen=True)
+class Compressed:
+    file: str
+    entries: int
+    lines_before: int
+    lines_after: int
+    held_back: list[int]
+    digest: list[str]
+
+
+def compress(workspace: Workspace, dry_run: bool) -> list[Compressed]:
     plans = [
         folding.compress(workspace, path, role, dry_run)
         for path, role in files_of(workspace).items()
@@ -65,14 +79,14 @@ def compress(workspace: Workspace, dry_run: bool) -> list[Json]:
     if not dry_run:
         upkeep.write(workspace)
     return [
-        {
-            "file": plan.path,
-            "entries": len(plan.folded),
-            "lines_before": len(editing.lines(plan.before)),
-            "lines_after": len(editing.lines(plan.after)),
-            "held_back": plan.held_back,
-            "digest": plan.digest,
-        }
+        Compressed(
+            plan.path,
+            len(plan.folded),
+            len(editing.lines(plan.before)),
+            len(editing.lines(plan.after)),
+            plan.held_back,
+            plan.digest,
+        )
         for plan in plans
     ]
 

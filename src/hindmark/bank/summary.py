@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
 from hindmark import jsontext, text
 from hindmark.bank import client_loaded, layout, state
@@ -28,7 +29,17 @@ def stored(family: str, workspace: Workspace) -> Json:
     return jsontext.as_object(jsontext.loads(workspace.journal.get(key(family, workspace)) or "{}"))
 
 
+@dataclass(frozen=True)
+class StateFile:
+    path: str
+    edited: int
+    more: dict[str, int]  # by part, how many statements are left out
+    parts: dict[str, list[str]]  # the first few statements of each
+
+
 class Prepared:
+    """What catch-up stored about the bank, less what changes to its files have outdated."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._project = workspace, workspace.project
         self._loaded: list[str] | None = None
@@ -93,24 +104,24 @@ class Prepared:
             self._loaded = instructions.Instructions(self._project.root).loaded
         return self._loaded
 
-    def states(self, since: int) -> list[Json]:
-        """Return the `path`, `edited` time and `summary` of each state file edited since that moment."""
+    def states(self, since: int) -> list[StateFile]:
+        """Return the state files that were edited since that moment, and say something."""
         found = []
         for path in (path for path, role in self.files.items() if role in layout.STATE):
-            state = None if path in self.changed else self._saved["states"].get(path)
+            saved = None if path in self.changed else self._saved["states"].get(path)
             try:
-                state = state or self._read_now(path, since)
+                saved = saved or self._read_now(path, since)
             except (OSError, HindmarkError):  # catch-up will meet the same fault, and log it
                 continue
-            if state and state["edited"] >= since:
-                found.append(state | {"path": path})
-        return found
+            if saved and saved["edited"] >= since:
+                parts = dict(saved["summary"])
+                found.append(StateFile(path, saved["edited"], parts.pop("more"), parts))
+        return [file for file in found if file.parts]
 
     def _read_now(self, path: str, since: int) -> Json | None:
         if os.stat(os.path.join(self._project.root, path)).st_mtime_ns // 1000 < since:
             return None
         edited = state.edited_at(self._project, path)
-        return {
-            "edited": edited,
-            "summary": edited >= since and state.summary_of_ends(self._project, path),
-        }
+        if edited < since:
+            return None
+        return {"edited": edited, "summary": state.summary_of_ends(self._project, path)}

@@ -5,12 +5,12 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 from hindmark import clock, files, jsontext, text
 from hindmark.bank import audit, editing, layout, outline, repeats, summary
 from hindmark.bank.findings import File, Finding, quoted
 from hindmark.git import documents, worktree
-from hindmark.jsontext import Json
 from hindmark.language import likeness
 from hindmark.memory import kinds, memories, threads
 from hindmark.memory.memories import Filter, Memory
@@ -25,24 +25,54 @@ _MAX_PATCHED = 40
 _SURVIVES = 0.6  # of a lesson's words, in one statement
 
 
-def material(
-    workspace: Workspace, is_secret: Callable[[str], bool]
-) -> tuple[Json, list[Memory], list[Finding]]:
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    added: int | None = None  # lines; None if the file is binary or untracked
+    removed: int | None = None
+    untracked: bool = False
+
+
+@dataclass(frozen=True)
+class CodeChanges:
+    commits: list[Commit] = field(default_factory=list)
+    files: list[ChangedFile] = field(default_factory=list)
+    diff: str = ""
+    not_in_diff: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Material:
+    bank: list[str]
+    since: str
+    commit: str | None
+    code: CodeChanges
+    memories: list[Memory]
+    written: set[str]  # the ids of the memories that the files hold
+    finished: list[Finding]
+
+
+def material(workspace: Workspace, is_secret: Callable[[str], bool]) -> Material:
     """Return what the code did since the bank last changed, what was learned, and what should leave."""
     project = workspace.project
     bank, _ = audit.read(project, workspace.settings)
     own = [file.path for file in bank if file.role != layout.RULES]
     last = documents.last_commit(project.root, own) if project.repository else None
     base, since = _last_update(project, bank)
-    code = _code(project.root, base, own, is_secret) if project.repository else {}
-    empty = {"commits": [], "files": [], "diff": "", "not_in_diff": []}
+    code = _code(project.root, base, own, is_secret) if project.repository else CodeChanges()
     # Nothing says what a bank outside git has taken in, so it is offered all that it lacks.
     offered_from = min(last[1] * clock.SECOND, since) if last else 0
     lasting, thread = kinds.where(lambda kind: kind.is_knowledge), threads.current(workspace)
     wanted = Filter(live=True, kinds=lasting, since=offered_from, seen_from=thread)
     found = memories.everywhere(workspace, wanted)
     statements = [likeness.wording(block.text) for file in bank for block in file.outline.blocks]
-    held = {entry.memory_id for file in bank for entry in file.entries}
+    held = {entry.memory_id for file in bank for entry in file.entries if entry.memory_id}
     new = [
         memory
         for memory in reversed(found)
@@ -51,8 +81,7 @@ def material(
     ]
     done = [f for file in bank if file.role in layout.STATE for f in audit.finished(project, file)]
     _keep_baseline(workspace, bank)
-    facts = {"bank": own, "since": clock.stamp(since), "commit": base or None}
-    return facts | empty | code | {"written": sorted(filter(None, held))}, new, done
+    return Material(own, clock.stamp(since), base or None, code, new, held, done)
 
 
 def _last_update(project: Project, bank: list[File]) -> tuple[str, int]:
@@ -70,19 +99,17 @@ def _last_update(project: Project, bank: list[File]) -> tuple[str, int]:
     return before or "", int(touched * clock.SECOND)
 
 
-def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], bool]) -> Json:
+def _code(
+    root: str, base: str, without: list[str], is_secret: Callable[[str], bool]
+) -> CodeChanges:
     against = base or documents.empty_tree(root)
     changed = documents.changed(root, against, without)
     listed = [
-        {"path": path, "added": int(added), "removed": int(removed), "untracked": False}
-        if added.isdecimal()
-        else {"path": path, "added": None, "removed": None, "untracked": False}
+        ChangedFile(path, int(added), int(removed)) if added.isdecimal() else ChangedFile(path)
         for added, removed, path in changed
     ]
     listed += [
-        {"path": path, "added": None, "removed": None, "untracked": True}
-        for path in documents.untracked(root)
-        if path not in without
+        ChangedFile(p, untracked=True) for p in documents.untracked(root) if p not in without
     ]
     shown: dict[str, str] = {}
     # The smallest first, so that one generated file cannot crowd out the rest.
@@ -91,15 +118,13 @@ def _code(root: str, base: str, without: list[str], is_secret: Callable[[str], b
         room = min(_PATCH_OF_A_FILE, _PATCH - sum(map(len, shown.values())))
         if room > 200 and not is_secret(os.path.join(root, path)):
             shown[path] = redact.head(documents.patch(root, against, [path]), room).rstrip("\n")
-    return {
-        "commits": [
-            {"id": commit, "subject": redact.redact(subject)}
-            for commit, subject in documents.commits(root, base or None, without)
-        ],
-        "files": listed,
-        "diff": "\n".join(patch for _, patch in sorted(shown.items())),
-        "not_in_diff": [file["path"] for file in listed if file["path"] not in shown],
-    }
+    commits = documents.commits(root, base or None, without)
+    return CodeChanges(
+        [Commit(commit, redact.redact(subject)) for commit, subject in commits],
+        listed,
+        "\n".join(patch for _, patch in sorted(shown.items())),
+        [file.path for file in listed if file.path not in shown],
+    )
 
 
 def _redacted(file: File) -> str:

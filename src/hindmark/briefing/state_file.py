@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from hindmark import clock
-from hindmark.bank.summary import Prepared
+from hindmark.bank.summary import Prepared, StateFile
 from hindmark.briefing.situation import Standing
 from hindmark.briefing.three_lines import Line, ThreeLines
-from hindmark.jsontext import Json
 from hindmark.memory import sessions, states
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
@@ -34,16 +33,16 @@ def overrule(
 ) -> Overruled:
     """Rewrite the three lines if a file wins."""
     notice = [Line("Not included", bank.unread).render(_EXTRA_ROOM)] if bank.unread else []
-    found = [s for s in bank.states(_start_of(workspace, lead)) if set(s["summary"]) - {"more"}]
+    found = bank.states(_start_of(workspace, lead))
     if lead and is_own:
         # On a shared branch, the file may since have been rewritten about another session's work.
         latest = states.latest(workspace.journal, thread.id, 1, states.WORK)
         if latest and latest[0]["clock"] > lead.state["clock"]:
-            found = [state for state in found if state["edited"] <= lead.state["time"]]
+            found = [state for state in found if state.edited <= lead.state["time"]]
     if not found:
         return Overruled(lines, notice)
     for_person = ThreeLines(_rewritten(lines, found, found, lead), [])
-    unloaded = [state for state in found if not bank.is_loaded(state["path"])]
+    unloaded = [state for state in found if not bank.is_loaded(state.path)]
     if unloaded or lead:
         lines.lines = _rewritten(lines, found, unloaded, lead)
         lines.shown = [m for m in lines.shown if m.kind != "goal" or not _said(unloaded, "phase")]
@@ -53,13 +52,13 @@ def overrule(
 
 
 def _rewritten(
-    lines: ThreeLines, found: list[Json], quoted: list[Json], lead: Standing | None
+    lines: ThreeLines, found: list[StateFile], quoted: list[StateFile], lead: Standing | None
 ) -> list[Line]:
     """With nothing `quoted`, the lines only point to the file."""
-    edited = max(state["edited"] for state in found)
-    source = f"{', '.join(state['path'] for state in found)}, edited {clock.ago(edited)}"
+    edited = max(state.edited for state in found)
+    source = f"{', '.join(state.path for state in found)}, edited {clock.ago(edited)}"
     inferred = {line.label: line for line in lines.lines}
-    pointer = [] if quoted else [f"see {found[0]['path']}, which is already loaded"]
+    pointer = [] if quoted else [f"see {found[0].path}, which is already loaded"]
     stated = [memory.text for memory in lines.shown if memory.kind == "goal"]
     # A file that was edited after the session may be about other work.
     of_session = _parts(inferred, "Phase") if lead and edited <= lead.state["time"] else []
@@ -81,11 +80,11 @@ def _parts(inferred: dict[str, Line], label: str) -> list[str]:
     return inferred[label].parts if label in inferred else []
 
 
-def _said(found: list[Json], part: str) -> list[str]:
+def _said(found: list[StateFile], part: str) -> list[str]:
     """From the first file that speaks of it."""
-    for summary in (state["summary"] for state in found if part in state["summary"]):
-        more = summary["more"].get(part)
-        return [*summary[part], *([f"{more} more"] if more else [])]
+    for state in (state for state in found if part in state.parts):
+        more = state.more.get(part)
+        return [*state.parts[part], *([f"{more} more"] if more else [])]
     return []
 
 

@@ -2,23 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from hindmark.capture import requests
+from hindmark.clients.request_errors import is_client_error
 from hindmark.memory.steps import Step
-
-# What a client prints in the model's place when a request fails. A hook gets it as the answer.
-_CLIENT_ERROR = re.compile(
-    r"\[?API Error(?: \(.{1,80}\))?(?:: (?:\d{3}(?: (?:[{<A-Z]|status code).*)?|\D.*))?$"
-    r"|(?:Prompt is too long|Request timed out|Credit balance is too low|Invalid API key"
-    r"|Not logged in|You've hit your (?:\w+ )?limit|(?:Claude AI usage|5-hour|Weekly) limit reached)"
-    r"(?:\.| ?[·∙|].*)?$"
-)
-_LONGEST_ERROR = 1_000
-
-
-def is_client_error(answer: str) -> bool:
-    return len(answer) <= _LONGEST_ERROR and bool(_CLIENT_ERROR.match(answer))
 
 
 def _is_answer(step: Step) -> bool:

@@ -138,9 +138,9 @@ def _file_line(file: Json) -> str:
 
 
 def _memory_line(item: Json) -> str:
-    said = text.clip(text.with_reason(item["text"], item["why"]), 500)
+    statement = text.clip(text.with_reason(item["text"], item["why"]), 500)
     where = ", already written" if item["written"] else ""
-    return f"{item['kind']}: {said} ({ids.short(item['id'])}{where})"
+    return f"{item['kind']}: {statement} ({ids.short(item['id'])}{where})"
 
 
 @app.command(sort_key=2)
@@ -179,22 +179,22 @@ def compress(*, dry_run: bool = False, json: AsJson = False) -> None:
     """
     items = opening.use(callers.of_command(), lambda w: actions.compress(w, dry_run))
     if json:
-        output.as_json({"items": items, "omitted": 0, "dry_run": dry_run})
+        output.as_json({"items": list(map(asdict, items)), "omitted": 0, "dry_run": dry_run})
         return
-    if not any(item["entries"] for item in items):
+    if not any(item.entries for item in items):
         output.say("Nothing to fold: no state file has an entry that is over 24 hours old.")
     for item in items:
-        if item["entries"]:
+        if item.entries:
             output.say(
-                f"{'Would fold' if dry_run else 'Folded'} {text.count(item['entries'], 'entry', 'entries')}"
-                f" of {item['file']}: {item['lines_before']:,} lines to {item['lines_after']:,}"
+                f"{'Would fold' if dry_run else 'Folded'} {text.count(item.entries, 'entry', 'entries')}"
+                f" of {item.file}: {item.lines_before:,} lines to {item.lines_after:,}"
             )
-            for line in item["digest"][2:]:
+            for line in item.digest[2:]:
                 output.say(f"  {line}", "dim")
-        if item["held_back"]:
-            lines = text.some([str(line) for line in item["held_back"]], 10)
+        if item.held_back:
+            lines = text.some([str(line) for line in item.held_back], 10)
             output.note(
-                f"Left in {item['file']}, since they seem to hold a secret, which is never stored:"
+                f"Left in {item.file}, since they seem to hold a secret, which is never stored:"
                 f" the entries from lines {lines}"
             )
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from hindmark import text
 from hindmark.briefing import trace
-from hindmark.capture import answers, requests, turns
+from hindmark.capture import answers, requests
+from hindmark.clients.request_errors import is_client_error
 from hindmark.jsontext import Json
 from hindmark.memory import states, steps
 from hindmark.search import prompts
@@ -79,7 +80,7 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
     warnings, ended = _ending(state) if state else ("", "")
     if not ended:
         said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
-        said = [answer for answer in said if not turns.is_client_error(answer)]
+        said = [answer for answer in said if not is_client_error(answer)]
         ended = answers.outcome(said[-1]) or text.clip(text.one_line(said[-1]), 220) if said else ""
     ended = ended.removeprefix(answers.ELSEWHERE)  # it is labelled as the end already
     # The gist of a teammate's prompt must keep the name that a pull put before it.
