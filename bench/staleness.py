@@ -70,7 +70,7 @@ def replay(clone: Path, start: str, later: list[str], tally: Counter, misses: se
     made = []
     for path, name in before:
         outline = checkout.readable(path)
-        made.append(anchors.of(checkout, outline, name) if outline else None)
+        made.append(anchors.in_outline(checkout, outline, name) if outline else None)
     for commit in later:
         harness.run(clone, "git", "checkout", "--quiet", commit)
         after, unjudged = functions_in(clone)

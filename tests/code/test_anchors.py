@@ -2,16 +2,18 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import asdict
 
 import pytest
 
 from hindmark.code import anchors, mentions, signatures
+from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 
 
 def test_an_anchor_is_plain_json_and_holds_no_content(repo, root):
     anchor = anchors.make(root, f"{root}/shop/cart.py::total")
-    assert anchors.parse(json.loads(json.dumps(anchor))) == anchor
+    assert Anchor.parse(json.loads(json.dumps(asdict(anchor)))) == anchor
     assert re.fullmatch("1:[0-9a-f]{16}", anchor.pop("fingerprint"))
     head = repo.git("rev-parse", "HEAD")
     assert anchor == {"path": "shop/cart.py", "symbol": "Cart.total", "commit": head}
@@ -40,7 +42,7 @@ def test_a_wrong_name_is_refused_with_a_hint(repo, root, named, message, hint):
 def test_an_ignored_file_is_never_fingerprinted_or_shown(repo, root):
     repo.commit("Ignore secrets", {".gitignore": ".env\n", ".env": "PIN=1234\n"})
     anchor = anchors.make(root, ".env")
-    assert anchor["fingerprint"] is None
+    assert anchor.fingerprint is None
     assert anchors.text_now(root, anchor) is None
     assert mentions.anchors_in(root, "the PIN is in .env") == []
 
@@ -56,7 +58,7 @@ def test_an_ignored_file_is_never_fingerprinted_or_shown(repo, root):
 def test_a_file_of_secrets_is_known_by_its_name_too(repo, root, name, is_checked):
     repo.write(name, "PIN=1234\n")
     anchor = anchors.make(root, name)
-    assert bool(anchor["fingerprint"]) == bool(anchors.text_now(root, anchor)) == is_checked
+    assert bool(anchor.fingerprint) == bool(anchors.text_now(root, anchor)) == is_checked
 
 
 def test_the_text_then_and_now_make_a_diff(repo, root, cart):
@@ -67,7 +69,7 @@ def test_the_text_then_and_now_make_a_diff(repo, root, cart):
     assert anchors.text_then(root, anchor) == then
     assert anchors.text_now(root, anchor) == then.replace("append", "add")
     for commit in (first, "f" * 40, "--output=x"):
-        assert anchors.text_then(root, anchor | {"commit": commit}) is None
+        assert anchors.text_then(root, Anchor.parse(asdict(anchor) | {"commit": commit})) is None
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_a_text_anchors_only_to_what_it_clearly_names(repo, root, text, expected
     repo.write("web/util.py", "def load_all(): pass\ndef main(): apply_discount()\n")
     repo.write("db/util.py", "def load_all(): pass\n")
     repo.write("données/café.md")
-    assert [anchors.label(anchor) for anchor in mentions.anchors_in(root, text)] == expected
+    assert [anchor.label for anchor in mentions.anchors_in(root, text)] == expected
 
 
 @pytest.mark.parametrize(

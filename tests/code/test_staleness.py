@@ -1,10 +1,12 @@
 import os
+from dataclasses import asdict, replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hindmark.code import anchors, signatures, sources, staleness
+from hindmark.code.anchor import Anchor
 from tests.support.world import Repo
 
 FILE, TOTAL, DISCOUNT = "shop/cart.py", "shop/cart.py::total", "shop/cart.py::apply_discount"
@@ -66,7 +68,7 @@ def test_a_moved_file_is_followed(repo, root, cart, stage, is_edited):
 
 
 def test_a_file_is_followed_through_several_moves_without_its_commit(repo, root, cart):
-    anchor = anchors.make(root, FILE) | {"commit": "f" * 40}
+    anchor = replace(anchors.make(root, FILE), commit="f" * 40)
     for old, new in [(FILE, "a.py"), ("a.py", "b.py")]:
         repo.git("mv", old, new)
         repo.commit("Move")
@@ -167,12 +169,13 @@ def test_a_syntax_error_elsewhere_does_not_hide_a_symbol(repo, root, cart):
     ids=ascii,
 )
 def test_a_malformed_anchor_is_unknown(root, change):
-    assert staleness.check(root, anchors.make(root, FILE) | change).state == "unknown"
+    stored = asdict(anchors.make(root, FILE)) | change
+    assert staleness.check(root, Anchor.parse(stored)).state == "unknown"
 
 
 @given(path=st.text("a./\\-:*\n", max_size=8), symbol=st.none() | st.text(max_size=4))
 def test_no_anchor_from_a_teammate_is_a_crash(root, path, symbol):
     anchor = {"path": path, "symbol": symbol, "fingerprint": "1:" + "0" * 16, "commit": path}
-    verdicts = staleness.check_all(root, [anchor, path, None])
+    verdicts = staleness.check_all(root, [*map(Anchor.parse, (anchor, path, None))])
     assert verdicts[0].state in ("gone", "unknown")
     assert [verdict.state for verdict in verdicts[1:]] == ["unknown"] * 2

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from hindmark import clock
 from hindmark.anchors import check, marks
@@ -39,7 +39,10 @@ def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
     owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
     return [
         _memory_item(workspace, memory, owners[memory.thread])
-        | {"anchors": places.get(memory.id, []), "stale": stale.get(memory.id)}
+        | {
+            "anchors": [asdict(place) for place in places.get(memory.id, [])],
+            "stale": stale.get(memory.id),
+        }
         for memory in found
     ]
 

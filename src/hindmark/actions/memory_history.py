@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import difflib
+from dataclasses import replace
 
 from hindmark.actions import remember
-from hindmark.anchors import attach, marks
+from hindmark.anchors import marks
 from hindmark.code import anchors, staleness
 from hindmark.git.process import GitError
 from hindmark.jsontext import Json, as_text
@@ -66,15 +67,15 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
             continue
         try:
             then = anchors.text_then(root, anchor)
-            now = anchors.text_now(root, anchor | {"path": verdict.path})
+            now = anchors.text_now(root, replace(anchor, path=verdict.path or ""))
         except GitError:
             continue
         # A file that may hold secrets has no text now, and its old text is not shown either.
-        if now is None and verdict.state == "gone" and anchor.get("symbol"):
+        if now is None and verdict.state == "gone" and anchor.symbol:
             now = ""
         if then is not None and now is not None:
             old, new = (redact.redact(version).splitlines() for version in (then, now))
             lines = list(difflib.unified_diff(old, new, n=context, lineterm=""))[2:]
-            item = {"label": attach.label(anchor), "commit": anchor["commit"], "lines": lines}
+            item = {"label": anchor.label, "commit": anchor.commit, "lines": lines}
             found.append(item | {"state": verdict.state})
     return found

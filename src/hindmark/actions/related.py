@@ -24,7 +24,7 @@ def related(workspace: Workspace, named: str, folder: str, limit: int | None) ->
     """A listing, with the `path` that was asked about and the `memories` on that itself."""
     project = workspace.project
     path = project.relative(named.partition("::")[0], folder)
-    path = anchors.make(project.root, path)["path"]  # for its errors, which suggest a near name
+    path = anchors.make(project.root, path).path  # for its errors, which suggest a near name
     if os.path.isdir(os.path.join(project.root, path)):
         raise HindmarkError(f"{path} is a folder", "name a file in it")
     found = neighbours.related(project.root, path, project.file(_CACHE))

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from hindmark import clock, ids, text
 from hindmark.anchors import attach, check
 from hindmark.bank import upkeep, write_through
+from hindmark.code import mentions
+from hindmark.code.anchor import Anchor
 from hindmark.context import told
 from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
@@ -65,9 +67,17 @@ def remember(
     if replaced:
         statement = _like(replaced[0], statement)
     about = [_anchor_name(workspace, named, folder) for named in statement.about]
-    statement, unanchored = _anchored(workspace, replace(statement, about=about), replaced)
+    fields = changes.fields_of(replace(statement, about=about))
+    anchors, unanchored = None, list[str]()
+    if attach.is_on(workspace, fields["scope"]):
+        named, unanchored = _named(workspace, about)
+        if replaced and not about and attach.about_of(replaced[0]):
+            named = [a for a in attach.renewed(workspace, replaced[0]) if a.fingerprint]
+            fields |= {"about": [anchor.label for anchor in named][:8]} if named else {}
+        words = "\n".join(fields.get(part, "") for part in ("text", "why", "detail"))
+        anchors = attach.joined(named, mentions.anchors_in(workspace.project.root, words))
     with workspace.journal.transaction():
-        memory, is_new = changes.remember(workspace, thread, statement)
+        memory, is_new = changes.store(workspace, thread, fields, anchors)
         if memory.kind == "goal":
             replaced += _earlier_goals(workspace, thread)
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
@@ -88,23 +98,13 @@ def remember(
     return Remembered(memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten)
 
 
-def _anchored(
-    workspace: Workspace, statement: Statement, replaced: list[Memory]
-) -> tuple[Statement, list[str]]:
-    fields, root = changes.fields_of(statement), workspace.project.root
-    if not attach.is_on(workspace, fields["scope"]):
-        return statement, []
-    named, problems = attach.named(root, statement.about)
+def _named(workspace: Workspace, about: list[str]) -> tuple[list[Anchor], list[str]]:
+    """Return the anchors to what `about` names, and why any of it was not found."""
+    named, problems = attach.named(workspace.project.root, about)
     # An agent may be about to write the file, but nothing can be about one outside the project.
-    if problems and (len(named) < len(statement.about) or not attach.is_in_turn(workspace)):
+    if problems and (len(named) < len(about) or not attach.is_in_turn(workspace)):
         raise problems[0]
-    if replaced and not statement.about and attach.about_of(replaced[0]):
-        named = [a for a in attach.renewed(workspace, replaced[0]) if a.get("fingerprint")]
-        statement = replace(statement, about=[attach.label(anchor) for anchor in named][:8])
-    words = "\n".join(fields.get(part, "") for part in ("text", "why", "detail"))
-    anchors = attach.joined(named, attach.mentioned(root, words))
-    causes = ["; ".join(filter(None, (error.message, error.hint))) for error in problems]
-    return replace(statement, anchors=anchors), causes
+    return named, ["; ".join(filter(None, (error.message, error.hint))) for error in problems]
 
 
 def _prepared(workspace: Workspace, memory: Memory) -> Memory:

@@ -9,6 +9,7 @@ from hindmark.briefing import news
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import branches, changes, memories, relations, threads
+from hindmark.memory.branches import Work
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Filter
 from hindmark.memory.threads import Thread
@@ -125,7 +126,7 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
     if _has_nothing_new(source, target):
         return source, f"{source.name} has already landed in {target.name}."
     branch = branches.of_thread(journal, source.id)
-    work = branch.work() if branch else {}
+    work = branch.work() if branch else Work()
     with journal.transaction():
         was_here = threads.current(workspace).id == source.id
         landing = relations.add(
@@ -136,8 +137,8 @@ def merge(workspace: Workspace, name: str | None, into: str | None) -> Outcome:
             commit=suspected.get("commit"),
             ends=True,
             evidence="declared",
-            tip=work.get("tip"),
-            commits=work.get("own"),
+            tip=work.tip or None,
+            commits=work.own or None,
         )
         _withdraw_rejection(workspace, source)
         outcomes.take_effect(workspace, landing)

@@ -1,29 +1,23 @@
-"""Tying memories to the files and symbols that they are about.
-
-The parsers are imported only once a text names code, since most name none.
-"""
+"""Tying memories to the files and symbols that they are about."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
 
 from hindmark import jsontext, text
 from hindmark.anchors import marks
-from hindmark.code import anchors, mentions, names, signatures, staleness
-from hindmark.code.checkout import Checkout
+from hindmark.code import anchors, mentions, signatures, staleness
+from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
-from hindmark.jsontext import Json, as_list, as_text
+from hindmark.jsontext import as_list, as_text
 from hindmark.memory import changes, sessions, turn_ends
 from hindmark.memory.memories import Filter, Memory, select
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import meta
 from hindmark.store.journal import Journal
-
-
-def label(anchor: Json) -> str:
-    return "::".join(filter(None, (as_text(anchor.get("path")), as_text(anchor.get("symbol")))))
 
 
 def words_of(memory: Memory) -> str:
@@ -34,59 +28,53 @@ def about_of(memory: Memory) -> list[str]:
     return [named for named in as_list(memory.details.get("about")) if isinstance(named, str)]
 
 
-def named(root: str, about: Sequence[str]) -> tuple[list[Json], list[HindmarkError]]:
+def named(root: str, about: Sequence[str]) -> tuple[list[Anchor], list[HindmarkError]]:
     """Anchors to each `PATH[::SYMBOL]`. What is not there is left unchecked, with the cause."""
     if not about:
         return [], []
-    made: list[Json] = []
+    made: list[Anchor] = []
     problems = []
     for name in about:
         path, _, symbol = name.partition("::")
         try:
-            made.append(dict(anchors.make(root, name)))
+            made.append(anchors.make(root, name))
         except HindmarkError as error:
             problems += [] if isinstance(error, GitError) else [error]
             if signatures.is_project_path(path):
                 path, _, symbol = redact.redact(name).partition("::")
-                made.append({"path": path, "symbol": symbol or None, "fingerprint": None})
+                made.append(Anchor(path, symbol or None))
     return made, problems
 
 
-def mentioned(root: str, words: str, checkout: Checkout | None = None) -> list[Json]:
-    if not any(names.in_text(words)):
-        return []
-    return [dict(anchor) for anchor in mentions.anchors_in(root, words, checkout)]
-
-
-def joined(first: Iterable[Json], further: Iterable[Json]) -> list[Json]:
+def joined(first: Iterable[Anchor], further: Iterable[Anchor]) -> list[Anchor]:
     """Each once. A further one adds no whole file to a symbol of it, which says more."""
-    kept = {label(anchor): anchor for anchor in first}
-    paths = {as_text(anchor.get("path")) for anchor in kept.values()}
+    kept = {anchor.label: anchor for anchor in first}
+    paths = {anchor.path for anchor in kept.values()}
     for anchor in further:
-        if anchor.get("symbol") or anchor.get("path") not in paths:
-            kept.setdefault(label(anchor), anchor)
+        if anchor.symbol or anchor.path not in paths:
+            kept.setdefault(anchor.label, anchor)
     # A name is stored as it is or not at all: redacted, it would name nothing.
     return [a for name, a in kept.items() if redact.redact(name) == name][: marks.MAX_ANCHORS]
 
 
-def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0) -> list[Json]:
+def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0) -> list[Anchor]:
     """Its anchors as the code is now, or with `until`, only those that nothing has touched since."""
     root = root or workspace.project.root
 
-    def is_due(anchor: Json) -> bool:
-        return not until or signatures.touched(root, as_text(anchor.get("path"))) <= until
+    def is_due(anchor: Anchor) -> bool:
+        return not until or signatures.touched(root, anchor.path) <= until
 
     kept = []
     for old in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
         new = _renewed(root, old) if is_due(old) else old
         kept.append(new if is_due(new) and marks.key(new) != marks.key(old) else old)
-    return joined(kept, filter(is_due, mentioned(root, words_of(memory))))
+    return joined(kept, filter(is_due, mentions.anchors_in(root, words_of(memory))))
 
 
-def _renewed(root: str, anchor: Json) -> Json:
+def _renewed(root: str, anchor: Anchor) -> Anchor:
     try:
         # What is gone still says where the memory belongs, but cannot make it stale again.
-        return dict(staleness.renewed(root, anchor) or anchor | {"fingerprint": None})
+        return staleness.renewed(root, anchor) or replace(anchor, fingerprint=None)
     except GitError:
         return anchor
 
@@ -123,11 +111,15 @@ def settle(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, Memory
         if end is None:
             continue
         anchors = renewed(workspace, memory, row["root"], end)
+        before = memory.details.get("anchors")
+        is_same = isinstance(before, list) and anchors == [*map(Anchor.parse, before)]
         with journal.transaction():
             taken = "DELETE FROM unsettled WHERE memory = ? AND clock = ?"
             is_ours = journal.run(taken, memory.id, row["clock"]).rowcount
-            if is_ours and anchors != memory.details.get("anchors"):
-                settled[memory.id] = changes.change(workspace, memory, {"anchors": anchors})
+            if is_ours and not is_same:
+                settled[memory.id] = changes.change(
+                    workspace, memory, changes.anchor_fields(anchors)
+                )
     return settled
 
 
@@ -149,11 +141,11 @@ def unsought(journal: Journal) -> list[Memory]:
     return select(journal, Filter(ids=waiting))
 
 
-def save_found(journal: Journal, memory_id: str, found: list[Json]) -> None:
+def save_found(journal: Journal, memory_id: str, found: list[Anchor]) -> None:
     """Keep the anchors that were found for a memory's present text. Call inside a transaction."""
     journal.run(
         "INSERT OR REPLACE INTO found_anchors (memory, fingerprint, anchors)"
         " SELECT id, fingerprint, ? FROM memories WHERE id = ?",
-        jsontext.dumps(found),
+        jsontext.dumps([asdict(anchor) for anchor in found]),
         memory_id,
     )

@@ -4,18 +4,29 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 
 from hindmark import jsontext, text
 from hindmark.anchors import attach, marks
 from hindmark.anchors.marks import Anchored
 from hindmark.code import signatures, staleness
-from hindmark.jsontext import Json, as_text
+from hindmark.code.anchor import Anchor
 from hindmark.memory.memories import Filter, Memory, changed_since, select
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an anchored file or symbol is now, and what its last check found."""
+
+    path: str
+    symbol: str | None
+    state: str
+    reason: str | None
 
 
 def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
@@ -119,7 +130,7 @@ def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str,
 
 def places(
     workspace: Workspace, memories: Sequence[Memory], anchored: Anchored
-) -> dict[str, list[Json]]:
+) -> dict[str, list[Place]]:
     """For checked memories, where each anchor is now, and its `state` and `reason`."""
     is_on = workspace.settings["code.anchors"]
     live = [memory.id for memory in memories if memory.status == "live" and is_on]
@@ -130,10 +141,7 @@ def places(
     }
 
 
-def _place(anchor: Json, row: sqlite3.Row | None) -> Json:
-    return {
-        "path": (row and row["path"]) or as_text(anchor.get("path")),
-        "symbol": as_text(anchor.get("symbol")) or None,
-        "state": row["state"] if row else "unknown",
-        "reason": (row["reason"] or None) if row else "it was not checked",
-    }
+def _place(anchor: Anchor, row: sqlite3.Row | None) -> Place:
+    if row is None:
+        return Place(anchor.path, anchor.symbol, "unknown", "it was not checked")
+    return Place(row["path"] or anchor.path, anchor.symbol, row["state"], row["reason"] or None)

@@ -11,14 +11,14 @@ from functools import cache
 
 from hindmark import ids, jsontext, text
 from hindmark.code import signatures, sources
-from hindmark.jsontext import Json
+from hindmark.code.anchor import Anchor
 from hindmark.memory import turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store import database, meta
 from hindmark.store.journal import Journal
 
-Anchored = dict[str, list[Json]]  # anchors, by memory
+Anchored = dict[str, list[Anchor]]  # anchors, by memory
 
 STALE = ("changed", "gone")
 DOUBTED = "FROM checks INDEXED BY checks_doubted WHERE root = ? AND state != 'fresh'"
@@ -39,7 +39,7 @@ def anchors_of(journal: Journal, memories: Sequence[Memory]) -> Anchored:
     for row in rows_for(journal, "found_anchors", lacking):
         stored[row["memory"]] = jsontext.loads(row["anchors"])
     return {
-        memory_id: [jsontext.as_object(anchor) for anchor in anchors[:MAX_ANCHORS]]
+        memory_id: [Anchor.parse(anchor) for anchor in anchors[:MAX_ANCHORS]]
         for memory_id, anchors in stored.items()
         if anchors and isinstance(anchors, list)
     }
@@ -51,11 +51,11 @@ def found_stale(journal: Journal, root: str) -> list[str]:
     return journal.column(query, text.storable(root), *STALE)
 
 
-def key(anchor: Json) -> str:
-    return f"{anchor.get('path')!r} {anchor.get('symbol')!r} {anchor.get('fingerprint')!r}"
+def key(anchor: Anchor) -> str:
+    return f"{anchor.path!r} {anchor.symbol!r} {anchor.fingerprint!r}"
 
 
-def keep_only(journal: Journal, memory_id: str, anchors: list[Json]) -> None:
+def keep_only(journal: Journal, memory_id: str, anchors: list[Anchor]) -> None:
     """Drop the checks of anchors that the memory no longer has. Call inside a transaction."""
     query = f"DELETE FROM checks WHERE memory = ? AND anchor NOT IN ({database.marks(anchors)})"
     journal.run(query, memory_id, *map(key, anchors))
@@ -93,10 +93,10 @@ def reasons(
     for memory_id, anchors in anchored.items():
         doubts = []
         for anchor in anchors:
-            if anchor.get("fingerprint") and signatures.is_project_path(anchor.get("path")):
+            if anchor.fingerprint and anchor.is_in_project:
                 rows = checked.get((memory_id, key(anchor)), [])
-                reason, is_exact = _reason(root, anchor["path"], rows, signature)
-                if reason and not _is_own_turn(journal, root, memory_id, anchor["path"]):
+                reason, is_exact = _reason(root, anchor.path, rows, signature)
+                if reason and not _is_own_turn(journal, root, memory_id, anchor.path):
                     doubts.append(reason)
                     is_behind |= not is_exact
         if doubts:

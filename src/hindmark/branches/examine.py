@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
-from hindmark import files, jsontext
+from hindmark import files
 from hindmark.branches import (
     deleted_tips,
     fingerprints,
@@ -18,7 +18,7 @@ from hindmark.branches import (
 from hindmark.git.process import GitError
 from hindmark.git.repository import Repository
 from hindmark.memory import branches, threads
-from hindmark.memory.branches import ARRIVALS, SETTLED, WORK, Branch
+from hindmark.memory.branches import ARRIVALS, SETTLED, WORK, Branch, Work
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 
@@ -101,21 +101,20 @@ class _Examination:
     def _measure(self, branch: Branch) -> None:
         thread = threads.existing(self.journal, branch.thread)
         measured = (
-            {}
+            Work()
             if thread.is_trunk
             else fingerprints.measure(self.workspace, self.repository, branch, thread)
         )
         if measured:
-            threads.change(self.workspace, thread, tip=measured["tip"])
-        stored = jsontext.dumps(measured) if measured else None
-        branches.advance(self.journal, branch, work=stored, made=None, pending=ARRIVALS)
+            threads.change(self.workspace, thread, tip=measured.tip)
+        branches.advance(self.journal, branch, work=measured.stored(), made=None, pending=ARRIVALS)
 
     def _receive(self, branch: Branch) -> None:
         workspace, repository = self.workspace, self.repository
         thread = threads.existing(self.journal, branch.thread)
         thread, displaced = retractions.after_rewrite(workspace, repository, branch, thread)
         ids = parents.inherit(workspace, repository, branch, thread)
-        own = set(branch.work().get("own", ()))
+        own = set(branch.work().own)
         # Even its own commit may be a squash of another thread, or a revert of one.
         arrived = landings.read(repository, ids)
         search = landings.Search(workspace, repository, branch)

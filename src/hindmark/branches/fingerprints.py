@@ -1,25 +1,15 @@
-"""A branch's own work as fingerprints, taken while its commits still exist.
-
-own       its commits, newest first
-patches   [patch, result, authorship] for each of them that changes something
-subjects  their subjects
-wholes    [tip, patch, result] for all of it as one diff, now and at earlier tips
-files, lines, size   what that diff touches: paths, a sample of its lines, and their number
-spent     true once the branch has dropped these commits and has no others
-outdated  true once its parent has dropped the commit that it was cut from
-maybe     the likeliest inexact sign that it has landed
-"""
+"""A branch's own work as fingerprints, taken while its commits still exist."""
 
 from __future__ import annotations
 
-from hindmark import jsontext
+from dataclasses import replace
+
 from hindmark.branches import trunks
 from hindmark.git import ancestry, patches
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
-from hindmark.jsontext import Json
 from hindmark.memory import branches, commits, relations, threads
-from hindmark.memory.branches import Branch
+from hindmark.memory.branches import Branch, Work
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
@@ -68,7 +58,11 @@ def branches_above(thread: Thread) -> list[Branch]:
 
 
 def _record(
-    workspace: Workspace, repository: Repository, branch: Branch, new: list[Commit], amended: Json
+    workspace: Workspace,
+    repository: Repository,
+    branch: Branch,
+    new: list[Commit],
+    amended: dict[str, str | None],
 ) -> None:
     if not new or not branch.thread:
         return
@@ -105,7 +99,7 @@ def _add_folded(
 ) -> None:
     """A commit that a fix-up or a soft reset folded away lives on in the one with its files."""
     replaced = {old for _, olds in made for old in olds}
-    current = {*branch.work().get("own", ()), *branch.made, *(branch.examined or ())}
+    current = {*branch.work().own, *branch.made, *(branch.examined or ())}
     loose = {old: files for old, _, _, files in known if old in current - replaced}
     dropped = set(ancestry.between(repository, loose, branch.tips))
     for old in dropped & loose.keys():
@@ -116,10 +110,10 @@ def _add_folded(
             heirs[-1][1].append(old)
 
 
-def measure(workspace: Workspace, repository: Repository, branch: Branch, thread: Thread) -> Json:
+def measure(workspace: Workspace, repository: Repository, branch: Branch, thread: Thread) -> Work:
     journal, previous = workspace.journal, branch.work()
-    is_outdated = previous.pop("outdated", False)
-    if not branch.tip or (previous.get("tip") == branch.tip and not is_outdated):
+    is_outdated, previous = previous.outdated, replace(previous, outdated=False)
+    if not branch.tip or (previous.tip == branch.tip and not is_outdated):
         return previous
     above = branches_above(thread)
     ended = relations.ending(journal, thread.id)
@@ -130,25 +124,25 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
     own = _own(workspace, repository, branch, floor, landed)
     own = own or ([] if ended else _taken_over(workspace, repository, branch, above))
     if not own:
-        return previous and previous | {"tip": branch.tip, "spent": True}
+        return previous and replace(previous, tip=branch.tip, spent=True)
     found = patches.commits(repository, own)
     patches.read_patches(repository, found)
     recorded = commits.owners(journal, own)
     _record(workspace, repository, branch, [c for c in reversed(found) if c.id not in recorded], {})
     changes = _as_one_diff(repository, branch.tip, found, above)
-    wholes = [[branch.tip, change.patch, change.result] for change in changes if change.result]
+    wholes = [(branch.tip, change.patch, change.result) for change in changes if change.result]
     whole = changes[0] if changes else patches.Change("")
     files = sorted({path for change in (*found, whole) for path in change.files})
-    return {
-        "tip": branch.tip,
-        "own": own,
-        "patches": [[c.patch, c.result, c.authorship] for c in found if c.result],
-        "subjects": [redact.redact(c.subject)[:100] for c in found if len(c.parents) < 2][:20],
-        "wholes": (wholes + previous.get("wholes", []))[:_EARLIER_TIPS],
-        "files": files[: patches.MAX_FILES + 1],
-        "lines": sorted(whole.lines)[:_SAMPLED_LINES],
-        "size": len(whole.lines),
-    }
+    return Work(
+        tip=branch.tip,
+        own=own,
+        patches=[(c.patch, c.result, c.authorship) for c in found if c.result],
+        subjects=[redact.redact(c.subject)[:100] for c in found if len(c.parents) < 2][:20],
+        wholes=[*wholes, *previous.wholes][:_EARLIER_TIPS],
+        files=files[: patches.MAX_FILES + 1],
+        lines=sorted(whole.lines)[:_SAMPLED_LINES],
+        size=len(whole.lines),
+    )
 
 
 def _as_one_diff(
@@ -217,5 +211,5 @@ def outdate(workspace: Workspace, parent: Branch, lost: set[str]) -> None:
     journal = workspace.journal
     for child in branches.select(journal, origin=parent.key):
         if child.thread and child.start in lost and not relations.ending(journal, child.thread):
-            stored = jsontext.dumps(child.work() | {"outdated": True}) if child.work() else None
+            stored = replace(child.work(), outdated=True).stored()
             branches.update(journal, child, work=stored, pending=branches.WORK)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from hindmark import clock, jsontext
+from dataclasses import replace
+
+from hindmark import clock
 from hindmark.branches import evidence, outcomes, parents, trunks
 from hindmark.branches.evidence import FAINT, QUOTED, SIMILAR, Sign
 from hindmark.git import ancestry, patches
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
-from hindmark.jsontext import Json
 from hindmark.memory import branches, relations, threads
-from hindmark.memory.branches import Branch
+from hindmark.memory.branches import Branch, Likeness, Work
 from hindmark.memory.workspace import Workspace
 
 # Of a long run of new commits, this many at each end are compared by their diffs.
@@ -49,7 +50,7 @@ class Search:
         self.repository = repository
         self.target = target
         self._signs: dict[int, tuple[Source, Sign]] = {}
-        self._likenesses: list[tuple[Source, Json]] = []
+        self._likenesses: list[tuple[Source, Likeness]] = []
 
     def among_arrivals(
         self, candidates: list[Source], ids: list[str], arrived: list[Commit]
@@ -62,13 +63,13 @@ class Search:
             for s in candidates
             if s.branch.key != self.target.key and s.branch.thread not in inherited
         ]
-        near = [source for source in candidates if not files.isdisjoint(source.work["files"])]
-        wanted = {path for source in near for path in source.work["files"]}
+        near = [source for source in candidates if not files.isdisjoint(source.work.files)]
+        wanted = {path for source in near for path in source.work.files}
         patches.read_patches(
             self.repository, [c for c in arrived if not wanted.isdisjoint(c.files)]
         )
         for source in candidates:
-            if not new.isdisjoint(source.work["own"]):
+            if not new.isdisjoint(source.work.own):
                 self._by_ancestry(source)
         for source in near:
             touching = evidence.touching(source.work, arrived)
@@ -83,7 +84,7 @@ class Search:
         """One thread against all that the target has and it lacks."""
         if not self._by_ancestry(source):
             ids = ancestry.between(
-                self.repository, self.target.tips, source.work["own"][-1:], "--no-merges"
+                self.repository, self.target.tips, source.work.own[-1:], "--no-merges"
             )
             touching = evidence.touching(source.work, read(self.repository, ids))
             patches.read_patches(self.repository, touching)
@@ -92,13 +93,13 @@ class Search:
     def by_content(self, source: Source) -> None:
         """Whether the target's files are just as the branch left them, however that came about."""
         work = source.work
-        if source.branch.key in self._signs or work.get("spent") or not work["wholes"]:
+        if source.branch.key in self._signs or work.spent or not work.wholes:
             return
         if not self._is_above(source):
             return
         for tip in self.target.tips:
-            if patches.agree_on(self.repository, work["tip"], tip, work["files"]):
-                sign = Sign("same files", tip, [tip], work["tip"], [])
+            if patches.agree_on(self.repository, work.tip, tip, list(work.files)):
+                sign = Sign("same files", tip, [tip], work.tip, [])
                 self._signs[source.branch.key] = source, sign
 
     def conclude(self, order: list[str]) -> None:
@@ -109,12 +110,12 @@ class Search:
         )
         for source, sign in found:
             if self._is_contested(source, sign):
-                self._suspect(source, {"commit": sign.commit, "strength": FAINT, "share": 1})
+                self._suspect(source, Likeness(sign.commit, FAINT, 1))
             else:
                 _land(self.workspace, self.repository, source, self.target, sign)
         claimed = {commit for _, sign in found for commit in sign.carriers}
         for source, likeness in self._likenesses:
-            if likeness["commit"] not in claimed and source.branch.key not in self._signs:
+            if likeness.commit not in claimed and source.branch.key not in self._signs:
                 self._suspect(source, likeness)
 
     def _inherited(self, new: set[str]) -> set[str]:
@@ -155,16 +156,12 @@ class Search:
         ]
         return sign.evidence == "squash" and bool(rivals) and not sign.is_named
 
-    def _suspect(self, source: Source, likeness: Json) -> None:
+    def _suspect(self, source: Source, likeness: Likeness) -> None:
         journal = self.workspace.journal
-        if likeness["strength"] >= source.work.get("maybe", {}).get("strength", 0):
-            source.work["maybe"] = likeness | {
-                "target": self.target.thread,
-                "at": journal.tick(clock.now()),
-            }
-            source.branch = branches.update(
-                journal, source.branch, work=jsontext.dumps(source.work)
-            )
+        if not source.work.maybe or likeness.strength >= source.work.maybe.strength:
+            maybe = replace(likeness, target=self.target.thread, at=journal.tick(clock.now()))
+            source.work = replace(source.work, maybe=maybe)
+            source.branch = branches.update(journal, source.branch, work=source.work.stored())
             settle(self.workspace, self.repository, source.branch)
 
 
@@ -206,7 +203,7 @@ def _land(
         evidence=sign.evidence,
         tip=sign.tip,
         carriers=sign.carriers,
-        commits=[commit for commit in source.work["own"] if commit not in sign.left],
+        commits=[commit for commit in source.work.own if commit not in sign.left],
         patch=evidence.patch_at(source.work, sign.tip),
     )
     outcomes.take_effect(workspace, landing)
@@ -229,31 +226,31 @@ def _land_those_beneath(
     beneath = {relation.source for relation in relations.into(journal, thread.id)}
     for name in beneath - {target.thread}:
         branch = branches.of_thread(journal, name)
-        work = branch.work() if branch else {}
-        is_open = work and not work.get("spent") and not relations.ending(journal, name)
+        work = branch.work() if branch else Work()
+        is_open = work and not work.spent and not relations.ending(journal, name)
         if branch and is_open and _squashed_with(repository, work, sign):
-            inner = Sign("squash", sign.commit, sign.carriers, work["tip"], [])
+            inner = Sign("squash", sign.commit, sign.carriers, work.tip, [])
             _land(workspace, repository, Source(workspace, branch), target, inner)
 
 
-def _squashed_with(repository: Repository, work: Json, sign: Sign) -> bool:
+def _squashed_with(repository: Repository, work: Work, sign: Sign) -> bool:
     squash = patches.commits(repository, [sign.commit])
-    has_files = bool(squash) and not set(work["files"]).isdisjoint(squash[0].files)
-    return has_files and bool(ancestry.contains(repository, [sign.tip], work["tip"]))
+    has_files = bool(squash) and not set(work.files).isdisjoint(squash[0].files)
+    return has_files and bool(ancestry.contains(repository, [sign.tip], work.tip))
 
 
 def settle(workspace: Workspace, repository: Repository, branch: Branch) -> None:
     """Decide on an inexact sign. A deletion is the further evidence that a strong one needs."""
     source, journal = Source(workspace, branch), workspace.journal
-    maybe = source.work.get("maybe")
-    target = branches.of_thread(journal, maybe["target"]) if maybe else None
+    maybe = source.work.maybe
+    target = branches.of_thread(journal, maybe.target) if maybe else None
     if maybe and target and not outcomes.has_landed(journal, source.thread):
-        if maybe["strength"] >= (QUOTED if branch.is_live else SIMILAR):
-            name = "quoted in a squash" if maybe["strength"] == QUOTED else "similar diff"
-            sign = Sign(name, maybe["commit"], [maybe["commit"]], source.work["tip"], [])
-            _land(workspace, repository, source, target, sign, maybe["at"])
+        if maybe.strength >= (QUOTED if branch.is_live else SIMILAR):
+            name = "quoted in a squash" if maybe.strength == QUOTED else "similar diff"
+            sign = Sign(name, maybe.commit, [maybe.commit], source.work.tip, [])
+            _land(workspace, repository, source, target, sign, maybe.at)
         elif not branch.is_live:
             outcomes.doubt(
-                workspace, source.thread, {"target": target.thread, "commit": maybe["commit"]}
+                workspace, source.thread, {"target": target.thread, "commit": maybe.commit}
             )
     outcomes.restate(workspace, source.thread)

@@ -7,9 +7,8 @@ from hindmark.branches import evidence, landings, outcomes, trunks
 from hindmark.git import ancestry, patches
 from hindmark.git import branches as refs
 from hindmark.git.repository import Repository
-from hindmark.jsontext import Json
 from hindmark.memory import branches, commits, relations, threads
-from hindmark.memory.branches import Branch
+from hindmark.memory.branches import Branch, Work
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
@@ -28,10 +27,10 @@ def work_subject(thread_id: str) -> str:
     return "w-" + thread_id.removeprefix("t-")
 
 
-def published_work(journal: Journal, thread_id: str) -> Json:
+def published_work(journal: Journal, thread_id: str) -> Work:
     """The fingerprints of a thread's commits that were last published; see work.py."""
     told = [event for event in journal.about(work_subject(thread_id)) if event["kind"] == "work"]
-    return told[-1]["data"] if told else {}
+    return Work.parse(told[-1]["data"]) if told else Work()
 
 
 def after_pull(workspace: Workspace) -> None:
@@ -70,9 +69,9 @@ def _sameness(journal: Journal, repository: Repository, branch: Branch, other: T
         is_tracked = branch.tip in refs.remote_tips(repository, branch.name)
         return "the same remote branch" if is_open and is_tracked else ""
     recorded = commits.of_thread(journal, branch.thread)
-    if not {*branch.work().get("own", ()), *(r.id for r in recorded)}.isdisjoint(theirs["own"]):
+    if not {*branch.work().own, *(r.id for r in recorded)}.isdisjoint(theirs.own):
         return "a shared commit"
-    shared = {r.patch for r in recorded if r.patch} & {patch for patch, *_ in theirs["patches"]}
+    shared = {r.patch for r in recorded if r.patch} & {patch for patch, *_ in theirs.patches}
     return "a shared patch" if shared else ""
 
 
@@ -86,12 +85,12 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
         if (work := published_work(journal, thread.id))
     ]
     # Each is compared with each commit of the trunk's once.
-    groups: dict[str, list[tuple[Thread, Json]]] = {}
+    groups: dict[str, list[tuple[Thread, Work]]] = {}
     for thread, work in waiting:
         version, _, floor = (journal.get(meta.SOUGHT + thread.id) or "").partition(" ")
         groups.setdefault(floor if version == _version(work) else "", []).append((thread, work))
     for floor, group in groups.items():
-        oldest = max(min(work["since"] for _, work in group) - _CLOCK_SLACK, 0)
+        oldest = max(min(work.since for _, work in group) - _CLOCK_SLACK, 0)
         arrived = ancestry.between(
             repository, trunk.tips, floor.split(), f"--max-age={oldest}", limit=_COMMITS
         )
@@ -100,21 +99,20 @@ def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
         distinct = {commit.id: commit for found in near.values() for commit in found}
         patches.read_patches(repository, list(distinct.values()))
         for thread, work in group:
-            whole: Json = work | {"subjects": []}
-            is_merged = not {*arrived}.isdisjoint(work["own"])
-            sign = evidence.by_ancestry(repository, whole, trunk.tips) if is_merged else None
-            sign = sign or evidence.by_patches(repository, whole, thread.name, near[thread.id])
+            is_merged = not {*arrived}.isdisjoint(work.own)
+            sign = evidence.by_ancestry(repository, work, trunk.tips) if is_merged else None
+            sign = sign or evidence.by_patches(repository, work, thread.name, near[thread.id])
             if sign:
                 _record(workspace, repository, thread, work, sign)
             journal.put(meta.SOUGHT + thread.id, " ".join([_version(work), *trunk.tips]))
 
 
-def _version(work: Json) -> str:
+def _version(work: Work) -> str:
     return ids.digest(repr(work))
 
 
 def _record(
-    workspace: Workspace, repository: Repository, thread: Thread, work: Json, sign: evidence.Sign
+    workspace: Workspace, repository: Repository, thread: Thread, work: Work, sign: evidence.Sign
 ) -> None:
     journal = workspace.journal
     known = relations.select(journal, kind="landing", source=thread.id, target=threads.TRUNK)
@@ -134,7 +132,7 @@ def _record(
             evidence=sign.evidence,
             tip=sign.tip,
             carriers=sign.carriers,
-            commits=work["own"],
+            commits=work.own,
             patch=evidence.patch_at(work, sign.tip),
         )
         outcomes.take_effect(workspace, landing)

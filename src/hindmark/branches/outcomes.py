@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hindmark.jsontext import Json
 from hindmark.memory import branches, memories, relations, threads
+from hindmark.memory.branches import Work
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.relations import Relation
 from hindmark.memory.threads import Thread
@@ -17,13 +18,13 @@ _BY_A_PERSON = ("undone", "rejected")  # reasons for a retraction
 def has_landed(journal: Journal, thread: Thread) -> bool:
     """Whether a landing has ended it, and it has had no new commits since."""
     landing, branch = relations.ending(journal, thread.id), branches.of_thread(journal, thread.id)
-    work = branch.work() if branch else {}
-    return landing is not None and (not work or bool(work.get("spent")) or _holds(landing, work))
+    work = branch.work() if branch else Work()
+    return landing is not None and (not work or work.spent or _holds(landing, work))
 
 
-def _holds(landing: Relation, work: Json) -> bool:
+def _holds(landing: Relation, work: Work) -> bool:
     details = landing.details
-    return work["tip"] == details.get("tip") or set(work["own"]) <= set(details.get("commits", ()))
+    return work.tip == details.get("tip") or set(work.own) <= set(details.get("commits", ()))
 
 
 def restate(workspace: Workspace, thread: Thread) -> None:
@@ -45,7 +46,7 @@ def restate(workspace: Workspace, thread: Thread) -> None:
     threads.change(workspace, thread, **fields)
 
 
-def _end_where_it_went(workspace: Workspace, thread: Thread, work: Json) -> None:
+def _end_where_it_went(workspace: Workspace, thread: Thread, work: Work) -> None:
     """Merging into a sibling, or merging a long-lived branch, ends nothing until it is deleted."""
     landings = relations.select(workspace.journal, source=thread.id, kind="landing")
     refused = {(r.target, r.commit) for r in landings if r.retracted in _BY_A_PERSON}

@@ -83,7 +83,7 @@ def inherit(
         floor = floor or ([fork] if fork else None)
     floor = floor or [edge.commit for edge in edges if edge.commit]
     arrived = ancestry.between(repository, branch.tips, floor) if floor else []
-    own = set(branch.work().get("own", ()))
+    own = set(branch.work().own)
     if thread.is_trunk or own.issuperset(arrived):
         return arrived
     for source in dict.fromkeys((thread.parent, threads.TRUNK)):

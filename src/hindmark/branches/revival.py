@@ -31,7 +31,7 @@ def _continues(
     above = branches_above(threads.existing(journal, earlier.thread))
     floor = [tip for other in above for tip in other.tips]
     ahead = ancestry.between(repository, [branch.start or branch.tip], floor, limit=MAX_OWN)
-    own = {*earlier.made, *earlier.work().get("own", ())}
+    own = {*earlier.made, *earlier.work().own}
     # The forge may have rebased it, which keeps who wrote each commit when.
     written = {r.authorship for r in commits.of_thread(journal, earlier.thread)}
     written |= {commit.authorship for commit in patches.commits(repository, [*earlier.made])}

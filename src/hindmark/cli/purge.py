@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import partial
+from typing import TypeVar
 
 from hindmark import ids, paths, text
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
-from hindmark.memory import memories
-from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
-from hindmark.purge import find, places, session, sweep
+from hindmark.purge import find, session, sweep
 from hindmark.purge import text as purge_text
 from hindmark.store.needle import Needle
 from hindmark.upkeep import opening, transcripts
@@ -26,6 +26,8 @@ _NOUNS = {
     "others": ("other record", ""),
 }
 _LISTED = 20
+
+Result = TypeVar("Result")
 
 
 def purge(
@@ -53,22 +55,30 @@ def purge(
     needle = None
     if matching is not None:
         needle = find.checked(sys.stdin.read() if matching == "-" else matching)
-    opening.use(here, lambda w: transcripts.read_new(transcripts.backlogs(w.project)[0]))
     if needle:
         _text(here, needle, dry_run, yes)
-    elif found := opening.use(here, partial(find.by_id, prefix=id or "")):
-        _record(here, *found, dry_run, yes)
+        return
+    found = _after_reading(here, lambda w: find.by_id(w, id or "") or session.find(w, id or ""))
+    if isinstance(found, session.Target):
+        _session(
+            opening.Caller(found.folder or here.folder, here.origin), found.session, dry_run, yes
+        )
     else:
-        _session(here, id or "", dry_run, yes)
+        _record(here, *found, dry_run, yes)
+
+
+def _after_reading(here: opening.Caller, search: Callable[[Workspace], Result]) -> Result:
+    """Read what is new in the project's transcripts, and then search."""
+
+    def run(workspace: Workspace) -> Result:
+        transcripts.read_new(transcripts.backlogs(workspace.project)[0])
+        return search(workspace)
+
+    return opening.use(here, run)
 
 
 def _summary(counts: dict[str, int]) -> str:
     return ", ".join(text.count(counts[name], *_NOUNS[name]) for name in _NOUNS if counts[name])
-
-
-def _memories(findings: find.Findings, workspace: Workspace) -> list[memories.Memory]:
-    named = [name for haul in findings.hauls.values() for name in sorted(haul.subjects)]
-    return memories.everywhere(workspace, Filter(ids=named[:_LISTED]))
 
 
 def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> bool:
@@ -84,9 +94,11 @@ def _may_go_ahead(what: str, listed: list[str], dry_run: bool, yes: bool) -> boo
 
 
 def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> None:
-    findings = opening.use(here, partial(find.matching, needle=needle))
-    what, shown = _summary(findings.counts()), opening.use(here, partial(_memories, findings))
-    listed = [f"{memory.short_id} {needle.masked(memory.text)}" for memory in shown]
+    findings = _after_reading(here, partial(find.matching, needle=needle))
+    what = _summary(findings.counts())
+    listed = [
+        f"{memory.short_id} {needle.masked(memory.text)}" for memory in findings.memories[:_LISTED]
+    ]
     if what and not _may_go_ahead(what, listed, dry_run, yes):
         return
     if dry_run:
@@ -99,7 +111,7 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
     )
     for folder in outcome.other_projects:
         output.note(f"The memory of {paths.abbreviate(folder)} holds it too: purge it there.")
-    _close(here, outcome.remaining)
+    _close(outcome)
 
 
 def _record(
@@ -107,36 +119,32 @@ def _record(
 ) -> None:
     counts = findings.counts()
     what = name + (f" ({_summary(counts)} in all)" if sum(counts.values()) > 1 else "")
-    shown = opening.use(here, partial(_memories, findings))
-    if _may_go_ahead(what, [f"{m.short_id} {m.text}" for m in shown], dry_run, yes):
+    if _may_go_ahead(
+        what, [f"{m.short_id} {m.text}" for m in findings.memories[:_LISTED]], dry_run, yes
+    ):
         outcome = opening.use(here, partial(purge_text.found, findings=findings))
         output.say(f"Purged {what}")
         output.note("To erase a secret wherever else it was said, use --matching.")
-        _close(here, outcome.remaining)
+        _close(outcome)
 
 
-def _session(here: opening.Caller, prefix: str, dry_run: bool, yes: bool) -> None:
-    target = opening.use(here, partial(session.find, prefix=prefix))
-    there = opening.Caller(target.folder or here.folder, here.origin)
-    made = opening.use(there, partial(session.made_in, session=target.session))
+def _session(there: opening.Caller, name: str, dry_run: bool, yes: bool) -> None:
+    made = opening.use(there, partial(session.made_in, session=name))
     made = [memory for memory in made if not memory.suggested]
-    what = f"session {target.session}"
+    what = f"session {name}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        remaining = opening.use(there, partial(session.purge, session=target.session))
+        outcome = opening.use(there, partial(session.purge, session=name))
         output.say(f"Purged {what}")
-        _close(there, remaining)
+        _close(outcome)
 
 
-def _close(caller: opening.Caller, remaining: list[str]) -> None:
-    for path in remaining:
+def _close(outcome: sweep.Outcome) -> None:
+    for path in outcome.remaining:
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
-    damaged, is_owed = opening.use(
-        caller, lambda w: (places.set_aside(w), sweep.is_owed_to_remote(w))
-    )
-    for path in damaged:
+    for path in outcome.set_aside:
         output.note(f"May still hold its text, and is yours to delete: {paths.abbreviate(path)}")
-    if is_owed:
+    if outcome.is_owed_to_remote:
         output.note(
             "It had been published: run `hindmark push` to erase it from the remote. Other clones"
             " erase it when they pull. Forks, backups and the host's caches are out of reach."

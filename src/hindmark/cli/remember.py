@@ -8,9 +8,9 @@ from hindmark import files, ids
 from hindmark import text as texts
 from hindmark.actions import callers, items, show
 from hindmark.actions import remember as actions
-from hindmark.anchors import attach
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Id, Reason, Said
+from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
@@ -153,7 +153,7 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
     for old in result.replaced:
         output.say(f"It replaces {old.short_id}: {texts.clip(texts.one_line(old.text), 80)}")
     if item["anchors"]:
-        output.say(f"It is about {texts.some([attach.label(a) for a in item['anchors']], 4)}")
+        output.say(f"It is about {texts.some([Anchor.parse(a).label for a in item['anchors']], 4)}")
     for other in result.similar:
         output.say(f"It resembles {other.short_id}: {texts.clip(texts.one_line(other.text), 80)}")
     if result.similar:

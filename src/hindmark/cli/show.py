@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from hindmark import clock, text
 from hindmark.actions import callers, commits
-from hindmark.anchors import attach
 from hindmark.cli import output
 from hindmark.cli.browse import memory_row
 from hindmark.cli.options import AsJson
+from hindmark.code.anchor import Anchor
 from hindmark.jsontext import Json
 from hindmark.upkeep import opening
 
@@ -63,7 +63,7 @@ def _show_record(item: Json) -> None:
 
 def _anchor(anchor: Json) -> str:
     doubt = f" (unknown: {anchor['reason']})" if anchor["state"] == "unknown" else ""
-    return attach.label(anchor) + doubt
+    return Anchor.parse(anchor).label + doubt
 
 
 def _show_session(item: Json) -> None:

@@ -4,26 +4,16 @@ from __future__ import annotations
 
 import difflib
 import os
-import re
 from contextlib import suppress
-from typing import TypedDict
+from dataclasses import replace
 
 from hindmark import secret_files, text
 from hindmark.code import signatures, sources
+from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.code.outlines import Outline
 from hindmark.errors import HindmarkError
 from hindmark.git import worktree
-
-_COMMIT = re.compile("[0-9a-f]{40,64}")
-_MAX_NAME = 500
-
-
-class Anchor(TypedDict):
-    path: str  # from the project's root, with forward slashes
-    symbol: str | None  # a qualified name, or None for the whole file
-    fingerprint: str | None  # None for what cannot be checked
-    commit: str | None  # HEAD when it was made, to tell a move from a copy that was always there
 
 
 def make(root: str, named: str) -> Anchor:
@@ -43,52 +33,33 @@ def make(root: str, named: str) -> Anchor:
     if checkout.is_private(path):
         # A published digest of a file of secrets would let anyone test guesses at them.
         return unchecked(checkout, path, symbol)
-    return of(checkout, outline, symbol)
+    return in_outline(checkout, outline, symbol)
 
 
-def of(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
+def in_outline(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
     """To a file that is known to be the project's own, or to a symbol in it."""
     anchor = unchecked(checkout, outline.path, symbol)
     # A name that is not UTF-8 cannot be stored as it is. A file of secrets may not be ignored.
-    if anchor["path"] == outline.path and not secret_files.may_be_secret(outline.path):
-        anchor["fingerprint"] = outline.fingerprint_of(symbol)
+    if anchor.path == outline.path and not secret_files.may_be_secret(outline.path):
+        return replace(anchor, fingerprint=outline.fingerprint_of(symbol))
     return anchor
 
 
-def parse(stored: object) -> Anchor | None:
-    """A stored value as an anchor, or None if it is malformed or points outside the project."""
-    if not isinstance(stored, dict) or not signatures.is_project_path(stored.get("path")):
-        return None
-    symbol, fingerprint, commit = (stored.get(k) for k in ("symbol", "fingerprint", "commit"))
-    if symbol is not None and not (isinstance(symbol, str) and _is_name(symbol)):
-        return None
-    if not isinstance(fingerprint, str | None):
-        return None
-    commit = commit if isinstance(commit, str) and _COMMIT.fullmatch(commit) else None
-    return Anchor(path=stored["path"], symbol=symbol, fingerprint=fingerprint, commit=commit)
-
-
-def label(anchor: Anchor) -> str:
-    """`PATH[::SYMBOL]`, as `make` takes it."""
-    return f"{anchor['path']}::{anchor['symbol']}" if anchor["symbol"] else anchor["path"]
-
-
-def text_then(root: str, stored: object) -> str | None:
+def text_then(root: str, anchor: Anchor) -> str | None:
     """The anchored text at the anchor's own commit; None if it is not there."""
-    anchor = parse(stored)
-    if anchor is None or anchor["commit"] is None:
+    if not anchor.is_in_project or anchor.commit is None:
         return None
-    outline = Checkout(root).outline_at(anchor["commit"], anchor["path"])
-    return outline.text_of(anchor["symbol"]) if outline else None
+    outline = Checkout(root).outline_at(anchor.commit, anchor.path)
+    return outline.text_of(anchor.symbol) if outline else None
 
 
-def text_now(root: str, stored: object) -> str | None:
+def text_now(root: str, anchor: Anchor) -> str | None:
     """The anchored text in the worktree. Never that of a file that may hold secrets."""
-    anchor, checkout = parse(stored), Checkout(root)
-    outline = checkout.readable(anchor["path"]) if anchor else None
-    if anchor is None or outline is None or checkout.is_private(anchor["path"]):
+    checkout = Checkout(root)
+    outline = checkout.readable(anchor.path) if anchor.is_in_project else None
+    if outline is None or checkout.is_private(anchor.path):
         return None
-    return None if secret_files.may_be_secret(outline.path) else outline.text_of(anchor["symbol"])
+    return None if secret_files.may_be_secret(outline.path) else outline.text_of(anchor.symbol)
 
 
 def project_path(checkout: Checkout, given: str) -> str:
@@ -106,10 +77,6 @@ def project_path(checkout: Checkout, given: str) -> str:
 
 def unchecked(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
     return Anchor(path=text.storable(path), symbol=symbol, fingerprint=None, commit=checkout.commit)
-
-
-def _is_name(symbol: str) -> bool:
-    return 0 < len(symbol) <= _MAX_NAME and symbol.isprintable()
 
 
 def _once_existed(checkout: Checkout, path: str) -> bool:

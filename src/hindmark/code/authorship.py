@@ -67,9 +67,9 @@ def _place(checkout: Checkout, named: str) -> tuple[str, tuple[int, int] | None]
         return anchors.project_path(checkout, named), None
     if not located:
         anchor = anchors.make(checkout.root, named)
-        outline = checkout.readable(anchor["path"])
-        symbol = outline.symbols.get(anchor["symbol"] or "") if outline else None
-        return anchor["path"], (symbol.ranges[0][0], symbol.ranges[-1][1]) if symbol else None
+        outline = checkout.readable(anchor.path)
+        symbol = outline.symbols.get(anchor.symbol or "") if outline else None
+        return anchor.path, (symbol.ranges[0][0], symbol.ranges[-1][1]) if symbol else None
     given, first, last = located[1], int(located[2]), int(located[3] or located[2])
     if min(first, last) == 0:
         raise HindmarkError(f"{given} has no line 0", "lines are counted from 1")

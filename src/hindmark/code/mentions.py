@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterator
 
 from hindmark.code import anchors, candidates, names
-from hindmark.code.anchors import Anchor
+from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.git.process import GitError
 
@@ -39,7 +39,7 @@ def _anchor(checkout: Checkout, path: str, symbol: str | None) -> Anchor:
     outline = checkout.readable(path)
     if outline is None:
         return anchors.unchecked(checkout, path, None)
-    return anchors.of(checkout, outline, symbol)
+    return anchors.in_outline(checkout, outline, symbol)
 
 
 def _file_named(checkout: Checkout, name: str) -> str | None:

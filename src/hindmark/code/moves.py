@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from hindmark.code import candidates, sources
-from hindmark.code.anchors import Anchor
+from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.code.outlines import Outline
 from hindmark.git import worktree
@@ -19,36 +19,36 @@ _SIMILAR = 0.5  # git's own threshold for a rename
 
 def of_file(checkout: Checkout, anchor: Anchor) -> str | None:
     """The path now of an anchor's missing file, whether or not it was edited too."""
-    path, last_seen = _through_commits(checkout, anchor["path"])
+    path, last_seen = _through_commits(checkout, anchor.path)
     if checkout.has(path):
         return path
-    before = checkout.paths_at(anchor["commit"]) or checkout.paths_at(last_seen)
+    before = checkout.paths_at(anchor.commit) or checkout.paths_at(last_seen)
     arrivals = _likeliest(path, (p for p in checkout.paths if p not in (before or ())))
     old = checkout.outline_at(last_seen, path) if last_seen else None
     if old and (similar := _most_similar(old.text, _texts(checkout, arrivals))):
         return similar
-    if anchor["symbol"]:
+    if anchor.symbol:
         return None
     # Git never saw the file, or it was reformatted out of recognition.
     outlines = (checkout.readable(arrival) for arrival in arrivals)
     same = (
-        o.path for o in outlines if o and o.text.strip() and o.fingerprint == anchor["fingerprint"]
+        o.path for o in outlines if o and o.text.strip() and o.fingerprint == anchor.fingerprint
     )
     return next(same, None)
 
 
 def of_symbol(checkout: Checkout, anchor: Anchor) -> str | None:
     """The one other file that has gained the symbol, unchanged."""
-    name, commit = anchor["symbol"], anchor["commit"]
+    name, commit = anchor.symbol, anchor.commit
     if name is None:
         return None
     found, words = [], name.split(".")
-    for path in _likeliest(anchor["path"], checkout.code_containing([max(words, key=len)])):
+    for path in _likeliest(anchor.path, checkout.code_containing([max(words, key=len)])):
         outline = checkout.readable(path)
         if not outline or not all(word in outline.text for word in words):
             continue
         may_define = any(candidates.defining_lines(path, outline.text, words[-1]))
-        if may_define and outline.fingerprint_of(name) == anchor["fingerprint"]:
+        if may_define and outline.fingerprint_of(name) == anchor.fingerprint:
             then = checkout.outline_at(commit, path) if commit else None
             if not then or name not in then.symbols:
                 found.append(path)

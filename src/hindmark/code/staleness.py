@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from hindmark import text
 from hindmark.code import anchors, fingerprints, moves, signatures, sources
-from hindmark.code.anchors import Anchor
+from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
@@ -31,29 +32,27 @@ _MALFORMED = Verdict(
 )
 
 
-def check(root: str, stored: object) -> Verdict:
-    """Takes any value, since anchors arrive from teammates, and never raises for one."""
-    return check_all(root, [stored])[0]
+def check(root: str, anchor: Anchor) -> Verdict:
+    return check_all(root, [anchor])[0]
 
 
-def check_all(root: str, stored: Sequence[object]) -> list[Verdict]:
+def check_all(root: str, given: Sequence[Anchor]) -> list[Verdict]:
     """A verdict for each, in order. Each file is parsed, and each move is traced, once."""
     checker = _Checker(Checkout(root))
-    verdicts = [_MALFORMED] * len(stored)
-    parsed = [(anchor, i) for i, value in enumerate(stored) if (anchor := anchors.parse(value))]
-    for anchor, position in sorted(parsed, key=lambda pair: pair[0]["path"]):
+    verdicts = [_MALFORMED] * len(given)
+    inside = [(anchor, i) for i, anchor in enumerate(given) if anchor.is_in_project]
+    for anchor, position in sorted(inside, key=lambda pair: pair[0].path):
         verdicts[position] = checker.check(anchor)
     return verdicts
 
 
-def renewed(root: str, stored: object) -> Anchor | None:
+def renewed(root: str, anchor: Anchor) -> Anchor | None:
     """The anchor to the same thing as it is now, and where it is now. None if that is gone."""
-    anchor, verdict = anchors.parse(stored), check(root, stored)
-    if anchor is None or verdict.path is None or verdict.state == "gone":
+    verdict = check(root, anchor)
+    if verdict.path is None or verdict.state == "gone":
         return None
-    anchor["path"] = verdict.path
     try:
-        return anchors.make(root, anchors.label(anchor))
+        return anchors.make(root, replace(anchor, path=verdict.path).label)
     except HindmarkError:  # an unchecked anchor, whose file or symbol turns out not to be there
         return None
 
@@ -65,12 +64,12 @@ class _Checker:
         self._moves: dict[tuple[str | None, ...], str | None] = {}
 
     def check(self, anchor: Anchor) -> Verdict:
-        path = anchor["path"]
+        path = anchor.path
         self._signature(path)  # first, so that a write during the check is noticed next time
         try:
             state, reason, path = self._judge(anchor)
         except GitError:
-            state, reason = "unknown", f"git could not say where {anchors.label(anchor)} went"
+            state, reason = "unknown", f"git could not say where {anchor.label} went"
         return Verdict(state, text.one_line(text.storable(reason)), path, self._signature(path))
 
     def _signature(self, path: str) -> str:
@@ -79,7 +78,7 @@ class _Checker:
         return self._signatures[path]
 
     def _judge(self, anchor: Anchor) -> tuple[State, str, str]:
-        path, fingerprint = anchor["path"], anchor["fingerprint"]
+        path, fingerprint = anchor.path, anchor.fingerprint
         if fingerprint is None:
             return "unknown", f"{path} {self._why_unchecked(path)}", path
         if not fingerprints.is_comparable(fingerprint):
@@ -94,16 +93,16 @@ class _Checker:
 
     def _moved_file(self, anchor: Anchor) -> str | None:
         key = (
-            anchor["path"],
-            anchor["commit"],
-            None if anchor["symbol"] else anchor["fingerprint"],
+            anchor.path,
+            anchor.commit,
+            None if anchor.symbol else anchor.fingerprint,
         )
         if key not in self._moves:
             self._moves[key] = moves.of_file(self.checkout, anchor)
         return self._moves[key]
 
     def _compare(self, anchor: Anchor, path: str) -> tuple[State, str]:
-        name = anchor["symbol"]
+        name = anchor.symbol
         self._signature(path)
         try:
             outline = self.checkout.outline(path)
@@ -112,7 +111,7 @@ class _Checker:
         except sources.Unreadable as error:
             return "unknown", f"{path} {error.reason}"
         fingerprint = outline.fingerprint_of(name)
-        if fingerprint == anchor["fingerprint"]:
+        if fingerprint == anchor.fingerprint:
             return "fresh", ""
         symbol = outline.symbols.get(name) if name else None
         if symbol.is_broken if symbol else outline.is_broken:

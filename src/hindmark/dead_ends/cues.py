@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from hindmark import jsontext
 from hindmark.anchors import marks
-from hindmark.code import signatures
 from hindmark.dead_ends import rejection, sentence_match
 from hindmark.language import terms
 from hindmark.memory import memories
@@ -37,8 +36,7 @@ def refresh(journal: Journal, most: int = -1) -> bool:
                 continue
             anchors = marks.anchors_of(journal, [memory]).get(memory_id, [])
             marks.keep_only(journal, memory_id, anchors)
-            paths = (anchor.get("path") for anchor in anchors)
-            found = {f"{FILE}{path}": 1.0 for path in paths if signatures.is_project_path(path)}
+            found = {FILE + anchor.path: 1.0 for anchor in anchors if anchor.is_in_project}
             if memory.kind == "rejection" and not memory.suggested:
                 found |= _note_dead_end(journal, memory_id, memory.text, memory.why or "")
             rows = [(cue, memory_id, weight) for cue, weight in found.items()]

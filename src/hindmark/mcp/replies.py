@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import clock, ids, text
 from hindmark.actions import threads
-from hindmark.anchors import attach
+from hindmark.code.anchor import Anchor
 from hindmark.context import budget
 from hindmark.hints import lines as hint_lines
 from hindmark.jsontext import Json
@@ -82,7 +82,7 @@ def details(item: Json) -> list[str]:
         elif name == "notes":
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
         elif name == "anchors":
-            lines += [f"anchor: {attach.label(a)} ({a['state']})" for a in value]
+            lines += [f"anchor: {Anchor.parse(a).label} ({a['state']})" for a in value]
         elif value:
             lines.append(f"{name}: {', '.join(value) if isinstance(value, list) else value}")
     width = budget.PAGE // 4  # a long text runs on over several lines, and so over pages

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 from hindmark import jsontext
@@ -12,6 +15,52 @@ from hindmark.store.journal import Journal
 
 # What git has yet to be asked about a branch: nothing, what arrived on it, or its own work too.
 SETTLED, ARRIVALS, WORK = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """An inexact sign that a branch has landed as a commit."""
+
+    commit: str
+    strength: int
+    share: float  # of the branch's diff that the commit holds
+    target: str | None = None  # the thread that has the commit
+    at: int = 0  # the clock when it was noticed
+
+
+@dataclass(frozen=True)
+class Work:
+    """A branch's own commits as fingerprints. One with no tip is empty, and false."""
+
+    tip: str = ""
+    own: Sequence[str] = ()  # its commits, newest first
+    patches: Sequence[tuple[str | None, str, str]] = ()  # each one's patch, result and authorship
+    subjects: Sequence[str] = ()
+    # All of it as one diff, now and at earlier tips: the tip, the patch and the result.
+    wholes: Sequence[tuple[str, str | None, str]] = ()
+    files: Sequence[str] = ()  # that this diff touches
+    lines: Sequence[str] = ()  # a sample of digests of its lines
+    size: int = 0  # the number of its lines
+    since: int = 0  # where it was published, the second in which its first commit was written
+    spent: bool = False  # the branch has dropped these commits and has no others
+    outdated: bool = False  # its parent has dropped the commit that it was cut from
+    maybe: Likeness | None = None  # the likeliest
+
+    def __bool__(self) -> bool:
+        return bool(self.tip)
+
+    @classmethod
+    def parse(cls, stored: Json) -> Work:
+        known = {
+            one.name: stored[one.name] for one in dataclasses.fields(cls) if one.name in stored
+        }
+        maybe = known.pop("maybe", None)
+        return cls(**known, maybe=Likeness(**maybe) if maybe else None)
+
+    def stored(self) -> str | None:
+        """Return the value for the `work` column."""
+        known = {name: v for name, v in dataclasses.asdict(self).items() if v is not None}
+        return jsontext.dumps(known) if self else None
 
 
 class Branch:
@@ -48,9 +97,8 @@ class Branch:
         """Commits written on it that are not yet recorded, each with the one it amended."""
         return dict(jsontext.loads(self._made)) if self._made else {}
 
-    def work(self) -> Json:
-        """The fingerprints of its own commits; see branches/fingerprints.py."""
-        return dict(jsontext.loads(self._work)) if self._work else {}
+    def work(self) -> Work:
+        return Work.parse(jsontext.loads(self._work or "{}"))
 
 
 class Where(TypedDict, total=False):

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from hindmark import clock, ids, jsontext, text
+from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import fold, kinds, memories, steps
@@ -31,7 +32,6 @@ class Statement:
     pinned: bool = False
     detail: str | None = None
     planned: bool = False  # of a milestone: not reached yet
-    anchors: list[Json] | None = None  # None leaves them for catch-up to find
 
 
 def checked(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
@@ -74,10 +74,18 @@ def fields_of(statement: Statement) -> Json:
         "pinned": statement.pinned,
         "done": kind == "milestone" and not statement.planned,
     }
-    anchors = {} if statement.anchors is None else {"anchors": statement.anchors}
-    if (size := len(jsontext.dumps(fields | anchors).encode())) > _MAX_BYTES:
+    return _within_limit({name: value for name, value in fields.items() if value})
+
+
+def _within_limit(fields: Json) -> Json:
+    if (size := len(jsontext.dumps(fields).encode())) > _MAX_BYTES:
         raise HindmarkError(f"the memory takes {size:,} bytes, and the limit is {_MAX_BYTES:,}")
-    return {name: value for name, value in fields.items() if value} | anchors
+    return fields
+
+
+def anchor_fields(anchors: list[Anchor] | None) -> Json:
+    """Return the fields that store a memory's anchors. None leaves them for catch-up to find."""
+    return {} if anchors is None else {"anchors": [asdict(anchor) for anchor in anchors]}
 
 
 def home_of(workspace: Workspace, scope: str) -> Workspace:
@@ -85,8 +93,18 @@ def home_of(workspace: Workspace, scope: str) -> Workspace:
 
 
 def remember(workspace: Workspace, thread: Thread, statement: Statement) -> tuple[Memory, bool]:
-    """The memory, and whether it is new. Said again, it only takes on what was added."""
-    fields = fields_of(statement)
+    """Store a statement without anchors. Return its memory, and whether that is new."""
+    return store(workspace, thread, fields_of(statement))
+
+
+def store(
+    workspace: Workspace, thread: Thread, fields: Json, anchors: list[Anchor] | None = None
+) -> tuple[Memory, bool]:
+    """Store what `fields_of` gave. Return the memory, and whether it is new.
+
+    A memory that is said again only takes on what was added.
+    """
+    fields = _within_limit(fields | anchor_fields(anchors))
     home = home_of(workspace, fields["scope"])
     with home.journal.transaction():
         twin = _twin(home, thread, fields)
@@ -155,11 +173,9 @@ def change(
         return _stored(home, memory.id)
 
 
-def confirm(workspace: Workspace, memory: Memory, anchors: list[Json] | None = None) -> Memory:
+def confirm(workspace: Workspace, memory: Memory, anchors: list[Anchor] | None = None) -> Memory:
     _require_live(memory)
-    fields: Json = {"confirmed": clock.stamp(clock.now())}
-    if anchors is not None:
-        fields["anchors"] = anchors
+    fields: Json = {"confirmed": clock.stamp(clock.now())} | anchor_fields(anchors)
     if not memory.suggested:
         return change(workspace, memory, fields)
     # A suggestion's own event is private, so its confirmation must stand alone.

@@ -14,7 +14,7 @@ from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_text
 from hindmark.memory import arrivals, memories, sessions, steps
-from hindmark.memory.memories import Filter
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
 from hindmark.purge.needles import wordings
@@ -30,7 +30,7 @@ _STRUCTURE = frozenset("kind scope step action type state evidence".split())
 
 
 @dataclass
-class Haul:
+class Deletions:
     """What goes from one journal."""
 
     subjects: set[str] = field(default_factory=set)
@@ -42,21 +42,22 @@ class Haul:
 @dataclass
 class Findings:
     needles: list[Needle] = field(default_factory=list)  # for the logs, which no marker names
-    hauls: dict[str, Haul] = field(default_factory=dict)  # by store
+    by_store: dict[str, Deletions] = field(default_factory=dict)
     sources: set[str] = field(default_factory=set)
     snapshots: set[str] = field(default_factory=set)
     transcripts: list[str] = field(default_factory=list)
     messages: int = 0
+    memories: list[Memory] = field(default_factory=list)  # that go, as far as they are let in
 
-    def haul(self, place: Workspace) -> Haul:
-        return self.hauls.setdefault(place.project.store, Haul())
+    def deletions_in(self, place: Workspace) -> Deletions:
+        return self.by_store.setdefault(place.project.store, Deletions())
 
     def counts(self) -> dict[str, int]:
-        hauls = self.hauls.values()
-        named = [name for haul in hauls for name in haul.events]
+        every = self.by_store.values()
+        named = [name for deletions in every for name in deletions.events]
         taken = sum(name.startswith(steps.PREFIX) for name in named)
         return {
-            "memories": sum(len(haul.subjects) for haul in hauls),
+            "memories": sum(len(deletions.subjects) for deletions in every),
             "steps": taken,
             "messages": self.messages,
             "snapshots": len(self.snapshots),
@@ -77,20 +78,26 @@ def checked(words: str) -> Needle:
 def matching(workspace: Workspace, needle: Needle) -> Findings:
     found = Findings([needle])
     for place in workspace.with_user():
-        haul = found.haul(place)
+        deletions = found.deletions_in(place)
         there = _on_remote(place, needle) if place is workspace else []
-        haul.fetched = {event["id"] for event in there}
+        deletions.fetched = {event["id"] for event in there}
         for event, is_let_in in _holding(place.journal, needle) + [(e, False) for e in there]:
             if event["kind"].startswith("memory") and event["subject"]:
-                haul.subjects.add(event["subject"])
+                deletions.subjects.add(event["subject"])
                 continue
-            haul.events.add(event["id"])
+            deletions.events.add(event["id"])
             # Without these, a thread would lose its memories, or a commit its thread.
             if is_let_in and event["subject"] and event["kind"] != "handoff":
-                haul.masked.append(event)
-        _add_derived(place.journal, haul)
+                deletions.masked.append(event)
+        _add_derived(place.journal, deletions)
     _add_conversations(workspace, needle, found)
     _add_snapshots(workspace, needle, found)
+    return _with_memories(workspace, found)
+
+
+def _with_memories(workspace: Workspace, found: Findings) -> Findings:
+    named = [name for deletions in found.by_store.values() for name in deletions.subjects]
+    found.memories = memories.everywhere(workspace, Filter(ids=named))
     return found
 
 
@@ -115,7 +122,7 @@ def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
         raise remember.ambiguous(prefix, [*known, *rivals])
     for name, kind in known.items():
         finder = {"memory": _of_memory, "snapshot": _of_snapshot}.get(kind, _of_event)
-        return f"{kind} {ids.short(name)}", finder(workspace, name)
+        return f"{kind} {ids.short(name)}", _with_memories(workspace, finder(workspace, name))
     return None
 
 
@@ -125,23 +132,25 @@ def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
     home = next((place for place in stores if memories.get(place.journal, memory_id)), workspace)
     needles = wordings(home.journal, memory_id)
     found = Findings(needles)
-    found.haul(home).subjects.add(memory_id)
-    haul = found.haul(workspace)
+    found.deletions_in(home).subjects.add(memory_id)
+    deletions = found.deletions_in(workspace)
     for needle in needles:
         quoting = (event for event, _ in _holding(workspace.journal, needle, is_exact=True))
-        haul.events |= {event["id"] for event in quoting if event["kind"] in ("step", "handoff")}
+        deletions.events |= {
+            event["id"] for event in quoting if event["kind"] in ("step", "handoff")
+        }
         _add_conversations(workspace, needle, found, is_exact=True)
         _add_snapshots(workspace, needle, found, is_exact=True)
-    _add_derived(workspace.journal, haul)
+    _add_derived(workspace.journal, deletions)
     return found
 
 
 def _of_event(workspace: Workspace, event_id: str) -> Findings:
     """A prompt or an answer is in the archive too, at full length."""
     found = Findings()
-    haul = found.haul(workspace)
-    haul.events.add(event_id)
-    _add_derived(workspace.journal, haul)
+    deletions = found.deletions_in(workspace)
+    deletions.events.add(event_id)
+    _add_derived(workspace.journal, deletions)
     event = workspace.journal.event(event_id)
     if event and event["session"]:
         session, said = event["session"], as_text(event["data"].get("text"))
@@ -201,16 +210,16 @@ def is_held_by(journal: Journal, needle: Needle) -> bool:
     return bool(_holding(journal, needle))
 
 
-def _add_derived(journal: Journal, haul: Haul) -> None:
+def _add_derived(journal: Journal, deletions: Deletions) -> None:
     """What was mined from the steps that go: more steps, and suggestions that nobody confirmed."""
-    if not haul.events:
+    if not deletions.events:
         return
     for step in steps.mined(journal):
-        if step.data.get("mined") in haul.events:
-            haul.events.add(step.id)
+        if step.data.get("mined") in deletions.events:
+            deletions.events.add(step.id)
     for memory in memories.select(journal, Filter(suggested=True)):
-        if any(not haul.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
-            haul.subjects.add(memory.id)
+        if any(not deletions.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
+            deletions.subjects.add(memory.id)
 
 
 def _add_conversations(

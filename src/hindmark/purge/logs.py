@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import glob
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from hindmark import files, jsontext
+from hindmark import files
 from hindmark.memory import branches
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import bank, places
@@ -72,9 +73,9 @@ def _is_in(needles: Sequence[Needle], stored: str) -> bool:
 def _from_branches(journal: Journal, needles: Sequence[Needle]) -> None:
     for branch in branches.select(journal):
         work = branch.work()
-        if holds(work.get("subjects"), needles):
-            work["subjects"] = masked(work["subjects"], needles)
-            branches.update(journal, branch, work=jsontext.dumps(work))
+        if holds(work.subjects, needles):
+            work = replace(work, subjects=masked(work.subjects, needles))
+            branches.update(journal, branch, work=work.stored())
 
 
 def _from_lines(path: str, needles: Sequence[Needle]) -> None:

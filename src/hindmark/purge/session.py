@@ -56,8 +56,8 @@ def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
     return memories.everywhere(workspace, Filter(sessions=[session]))
 
 
-def purge(workspace: Workspace, session: str) -> list[str]:
-    """Gives the files that may still hold its text."""
+def purge(workspace: Workspace, session: str) -> sweep.Outcome:
+    """Erase a session and the memories that were made in it."""
     with catch_up_lock.lock(workspace.project, sweep.WAIT_FOR_CATCH_UP), Archive() as archive:
         doomed = [memory.id for memory in made_in(workspace, session)]
         needles = [
@@ -81,8 +81,8 @@ def purge(workspace: Workspace, session: str) -> list[str]:
                 if place is workspace:
                     purge_markers.write(place, {"sources": sources, "snapshots": contents})
         sweep.finish(workspace, archive)
-        named = dict.fromkeys(places.transcripts_of(archive, session) + memory_files + bank_files)
-    return list(filter(os.path.exists, named))
+        named = places.transcripts_of(archive, session) + memory_files + bank_files
+    return sweep.outcome(workspace, list(filter(os.path.exists, named)))
 
 
 def _sources_of(archive: Archive, session: str) -> list[str]:

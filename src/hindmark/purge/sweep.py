@@ -6,6 +6,7 @@ lets catch-up finish a purge that was interrupted.
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
 from functools import partial
 
 from hindmark import ids
@@ -22,6 +23,15 @@ from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 
 WAIT_FOR_CATCH_UP = 600
+
+
+@dataclass
+class Outcome:
+    remaining: list[str]  # files that still hold the text, and are not Hindmark's to change
+    set_aside: list[str]  # damaged stores, which may hold it
+    is_owed_to_remote: bool
+    counts: dict[str, int] = field(default_factory=dict)  # of what went, by sort
+    other_projects: list[str] = field(default_factory=list)  # whose memory holds it too
 
 
 def finish(workspace: Workspace, archive: Archive) -> None:
@@ -97,5 +107,7 @@ def store_anew(journal: Journal, event: Event) -> None:
     journal.add({**event, "id": "e-" + ids.random_id()}, ref or events.TRACE)
 
 
-def is_owed_to_remote(workspace: Workspace) -> bool:
-    return purge_markers.is_any_unsent(workspace.journal)
+def outcome(workspace: Workspace, remaining: list[str]) -> Outcome:
+    """Return what a finished purge could not reach, given the files that still hold its text."""
+    is_owed = purge_markers.is_any_unsent(workspace.journal)
+    return Outcome(list(dict.fromkeys(remaining)), places.set_aside(workspace), is_owed)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 from hindmark import paths
 from hindmark.git import process
@@ -13,19 +13,13 @@ from hindmark.memory.workspace import Workspace
 from hindmark.purge import find, logs, places, sweep
 from hindmark.purge.find import Findings
 from hindmark.purge.needles import masked
+from hindmark.purge.sweep import Outcome
 from hindmark.snapshots import take
 from hindmark.store import catch_up_lock
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
 from hindmark.store.needle import Needle
-
-
-@dataclass
-class Outcome:
-    counts: dict[str, int]
-    remaining: list[str]  # files that still hold the text, and are not Hindmark's to change
-    other_projects: list[str] = field(default_factory=list)  # whose memory holds it too
 
 
 def matching(workspace: Workspace, needle: Needle) -> Outcome:
@@ -42,23 +36,26 @@ def found(workspace: Workspace, findings: Findings) -> Outcome:
 
 def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Outcome:
     needles = findings.needles
-    subjects = {name for haul in findings.hauls.values() for name in haul.subjects}
+    subjects = {name for deletions in findings.by_store.values() for name in deletions.subjects}
     # Before the markers, since nothing could find these again if the purge were interrupted.
     bank_files = logs.erase(workspace, archive, subjects, needles)
     for place in workspace.with_user():
-        haul, journal = findings.haul(place), place.journal
-        named = {"subjects": sorted(haul.subjects), "events": sorted(haul.events | haul.fetched)}
+        deletions, journal = findings.deletions_in(place), place.journal
+        named = {
+            "subjects": sorted(deletions.subjects),
+            "events": sorted(deletions.events | deletions.fetched),
+        }
         if place is workspace:
             named |= {"sources": sorted(findings.sources), "snapshots": sorted(findings.snapshots)}
         with journal.transaction():
-            for event in haul.masked:
+            for event in deletions.masked:
                 sweep.store_anew(journal, {**event, "data": masked(event["data"], needles)})
             purge_markers.write(place, named)
             projection.refresh(journal)
     sweep.finish(workspace, archive)
     remaining = [path for path in findings.transcripts if os.path.exists(path)]
     remaining += bank_files + [path for one in needles for path in _out_of_reach(workspace, one)]
-    return Outcome(findings.counts(), list(dict.fromkeys(remaining)))
+    return replace(sweep.outcome(workspace, remaining), counts=findings.counts())
 
 
 def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> list[str]:

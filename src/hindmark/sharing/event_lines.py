@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.anchors import attach
 from hindmark.briefing import trace
-from hindmark.jsontext import Json, as_list, as_object, as_text
+from hindmark.code.anchor import Anchor
+from hindmark.jsontext import Json, as_list, as_text
 from hindmark.memory import steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events
@@ -62,5 +62,5 @@ def _fields(data: Json) -> str:
 
 
 def _places(data: Json) -> str:
-    anchored = (attach.label(as_object(anchor)) for anchor in as_list(data.get("anchors")))
+    anchored = (Anchor.parse(anchor).label for anchor in as_list(data.get("anchors")))
     return ", ".join(dict.fromkeys([*map(str, as_list(data.get("about"))), *anchored]))

@@ -147,18 +147,18 @@ class _Choice:
         wanted = {*self.pushed, self.wishes.thread, handoff and handoff["thread"]}
         for branch in branches.with_work(self.journal):
             thread_id, work = branch.thread or "", branch.work()
-            if not branch.is_live or thread_id not in wanted or work.get("spent"):
+            if not branch.is_live or thread_id not in wanted or work.spent:
                 continue
             told = other_clones.published_work(self.journal, thread_id)
-            if told.get("tip") == work["tip"] and told.get("lines") == work["lines"]:
+            if told.tip == work.tip and told.lines == work.lines:
                 continue
             # A guess at a short line, such as one with a password, can be tested against its digest.
-            lines = work["lines"] if work["tip"] in self._pushed_tips else []
-            if told.get("tip") != work["tip"] or lines:
+            lines = work.lines if work.tip in self._pushed_tips else []
+            if told.tip != work.tip or lines:
                 records = commits.of_thread(self.journal, thread_id)
-                data = {name: work[name] for name in _WORK} | {
+                data = {name: getattr(work, name) for name in _WORK} | {
                     "lines": lines,
-                    "files": [redact.redact(path) for path in work["files"]],
+                    "files": [redact.redact(path) for path in work.files],
                     "since": min((min(r.second, r.written) for r in records), default=0),
                 }
                 subject = other_clones.work_subject(thread_id)
@@ -235,7 +235,7 @@ def _has_namesake(
         return False
     if tip == branch.tip or made_on.get(tip) == branch.thread:
         return True
-    oldest = branch.work().get("own", [])[-1:]
+    oldest = branch.work().own[-1:]
     return any(ancestry.contains(destination.repository, [tip], commit) for commit in oldest)
 
 

@@ -7,9 +7,10 @@ import os
 from hindmark import text
 from hindmark.anchors import attach, check
 from hindmark.capture import turns
+from hindmark.code import mentions
+from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
 from hindmark.dead_ends import cues
-from hindmark.jsontext import Json
 from hindmark.memory import steps, turn_ends
 from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
@@ -63,7 +64,7 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
         worktree = own[-1].data.get("worktree", "") if own else workspace.project.worktree
         checkout = checkouts.get(worktree) or checkouts[workspace.project.worktree]
         named, _ = attach.named(checkout.root, attach.about_of(memory))
-        mentioned = attach.mentioned(checkout.root, attach.words_of(memory), checkout)
+        mentioned = mentions.anchors_in(checkout.root, attach.words_of(memory), checkout)
         found = attach.joined(attach.joined(named, mentioned), _files_of(checkout.root, own))
         with journal.transaction():
             attach.save_found(journal, memory.id, found)
@@ -86,10 +87,10 @@ def _turn_of(workspace: Workspace, memory: Memory) -> list[steps.Step] | None:
     return [step for step in begun[-1].steps if "mined" not in step.data] if has_ended else None
 
 
-def _files_of(root: str, own: list[steps.Step]) -> list[Json]:
+def _files_of(root: str, own: list[steps.Step]) -> list[Anchor]:
     """Those that it edited most, or if it edited none, read most."""
     paths = [path for step in own for path in turns.edits(step)]
     paths = paths or [path for step in own for path in step.paths("read")]
     ranked = sorted(dict.fromkeys(paths), key=lambda path: -paths.count(path))
     inside = [path for path in ranked if not os.path.isabs(path)][: 2 * _TURN_FILES]
-    return [a for a in attach.named(root, inside)[0] if a["fingerprint"]][:_TURN_FILES]
+    return [a for a in attach.named(root, inside)[0] if a.fingerprint][:_TURN_FILES]
