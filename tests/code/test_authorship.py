@@ -6,7 +6,7 @@ from tests.support.world import Repo
 
 
 def summary(root, named):
-    answer = authorship.of(str(root), named)
+    answer = authorship.trace(str(root), named)
     return [(commit.subject, commit.path) for commit in answer.commits], answer.remark
 
 
@@ -15,7 +15,7 @@ def test_a_line_is_traced_across_renames_and_reindenting(repo, root, cart):
     repo.commit("Move")
     fix = repo.commit("Use max", {"café.py": cart.replace("sum(", "max(")})
     repo.commit("Reindent", {"café.py": cart.replace("sum(", "max(").replace("    ", "  ")})
-    answer = authorship.of(root, "café.py:6")
+    answer = authorship.trace(root, "café.py:6")
     time = int(repo.git("log", "-1", "--format=%at", fix))
     assert answer.commits == [
         (fix, "Use max", "Tester <tester@example.com>", time, "café.py", 1, 6, False)
@@ -34,7 +34,7 @@ def test_what_is_not_committed_is_said_to_be(repo, root, cart):
     assert summary(root, "shop/cart.py:1") == ([], "line 1 of shop/cart.py is not committed yet")
     assert summary(root, "shop/cart.py:2") == (added, "")
     assert summary(root, "shop/cart.py") == (added, "1 line of shop/cart.py is not committed yet")
-    assert authorship.of(root, "new.py")[3:] == ([], 2, "new.py is not committed yet")
+    assert authorship.trace(root, "new.py")[3:] == ([], 2, "new.py is not committed yet")
 
 
 def test_moved_and_deleted_files_keep_their_history(repo, root):
@@ -52,7 +52,7 @@ def test_moved_and_deleted_files_keep_their_history(repo, root):
 @pytest.mark.parametrize("named", ["shop/cart.py:0", "shop/cart.py:14", "../x.py", ".git/HEAD:1"])
 def test_a_place_that_cannot_exist_is_refused(root, named):
     with pytest.raises(HindmarkError, match=r"has no line|is not a file of the project"):
-        authorship.of(root, named)
+        authorship.trace(root, named)
 
 
 def test_missing_history_is_explained(repo, root, tmp_path):

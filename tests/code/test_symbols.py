@@ -97,4 +97,6 @@ def test_half_written_code_is_read_as_far_as_it_goes(path, start, length, typed)
     for name in [None, *outline.symbols]:
         assert fingerprints.is_comparable(outline.fingerprint_of(name))
         assert outline.text_of(name).strip()
-    assert all(isinstance(name, str) for name in imports.of(outline.grammar, outline.text).imports)
+    assert all(
+        isinstance(name, str) for name in imports.read_facts(outline.grammar, outline.text).imports
+    )

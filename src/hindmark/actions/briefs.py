@@ -49,5 +49,5 @@ def _compose(
 ) -> compose.Briefing:
     summarise.catch_up(workspace.journal)
     # Of the memories in the three lines, only todos carry a stale mark.
-    check.checked(workspace, check.suspects(workspace, "" if depth else "todo"))
+    check.check_anchors(workspace, check.suspects(workspace, "" if depth else "todo"))
     return compose.compose(workspace, thread, depth, is_here=is_here, opening=opening)

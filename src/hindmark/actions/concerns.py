@@ -23,7 +23,7 @@ class Due:
     resembles: Memory | None  # an older one
 
 
-def of(workspace: Workspace, thread: Thread) -> list[Due]:
+def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     stale = check.reasons(workspace, check.suspects(workspace))
     alike, rivalling = duplicates.pairs(workspace), conflicts.pairs(workspace.journal)
     paired = [*(memory_id for pair in alike for memory_id in pair), *(n.id for n, _ in rivalling)]

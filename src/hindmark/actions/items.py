@@ -33,7 +33,7 @@ def memory_item(workspace: Workspace, memory: Memory) -> Json:
 
 def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
     """Each is checked against the worktree as it is now."""
-    found, anchored = check.checked(workspace, found)
+    found, anchored = check.check_anchors(workspace, found)
     stale = marks.reasons(workspace, found, anchored)
     places = check.places(workspace, found, anchored)
     owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
@@ -108,7 +108,7 @@ def select_memories(
 ) -> list[Memory]:
     """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
     wanted = _wanted(workspace, kind, thread, everything)
-    found, anchored = check.checked(workspace, memories.everywhere(workspace, wanted))
+    found, anchored = check.check_anchors(workspace, memories.everywhere(workspace, wanted))
     stale = marks.reasons(workspace, found, anchored)
     found = [memory for memory in found if memory.id in stale or not only_stale]
     return sorted(found, key=lambda m: (m.rank, m.id in stale))
@@ -117,7 +117,7 @@ def select_memories(
 def _wanted(workspace: Workspace, kind: str | None, thread: str | None, everything: bool) -> Filter:
     return Filter(
         statuses=None if everything else ["live"],
-        kinds=[changes.checked_kind(kind)] if kind else None,
+        kinds=[changes.parse_kind(kind)] if kind else None,
         seen_from=thread_named(workspace, thread) if thread or not everything else None,
     )
 

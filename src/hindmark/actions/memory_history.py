@@ -25,7 +25,7 @@ _SWITCHES = {
 }
 
 
-def of(workspace: Workspace, memory_id: str) -> list[Json]:
+def entries_of(workspace: Workspace, memory_id: str) -> list[Json]:
     """Newest first. Each says `what` happened, and what a rewording replaced: `text` and `why`."""
     memory = remember.find(workspace, memory_id)
     fields: Json = {}

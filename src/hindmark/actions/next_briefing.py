@@ -12,7 +12,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
 
 
-def of(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
+def preview(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
     """`size` and `limit` are in UTF-16 units. Without a depth, that of the worktree's settings."""
     if threads.current(workspace).id != thread.id:
         for place in filter(None, projects.worktrees_of(workspace.project).values()):

@@ -28,7 +28,7 @@ def related(workspace: Workspace, named: str, folder: str, limit: int | None) ->
     if os.path.isdir(os.path.join(project.root, path)):
         raise HindmarkError(f"{path} is a folder", "name a file in it")
     found = neighbours.related(project.root, path, project.file(_CACHE))
-    anchor_upkeep.catch_up(workspace)
+    anchor_upkeep.refresh(workspace)
     items = [
         {
             "path": text.storable(other.path),

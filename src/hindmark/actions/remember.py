@@ -111,7 +111,7 @@ def _prepared(workspace: Workspace, memory: Memory) -> Memory:
     """Leave all that the very next hook needs to offer it, and to know that it is not stale."""
     attach.follow_turn(workspace, memory)
     cues.refresh(changes.home_of(workspace, memory.scope).journal, cues.IN_A_COMMAND)
-    (current,), _ = check.checked(workspace, [memory])
+    (current,), _ = check.check_anchors(workspace, [memory])
     return current
 
 
@@ -180,7 +180,7 @@ def trace(workspace: Workspace, kind: str, words: str) -> str:
         raise HindmarkError(
             f"there is no step kind {kind!r}", f"use one of: {', '.join(steps.KINDS)}"
         )
-    said = changes.checked(words, "step")
+    said = changes.redacted_text(words, "step")
     if not said:
         raise HindmarkError("the step is empty, so nothing was stored")
     step_id, thread = steps.PREFIX + ids.random_id(), threads.current(workspace)

@@ -16,7 +16,7 @@ _DIFF_LINES = 24
 
 def queue(workspace: Workspace) -> json_items.Listing:
     """Memory items, each with its `concerns`, and the older memory that it `resembles` or None."""
-    due = concerns.of(workspace, threads.current(workspace))
+    due = concerns.due_on(workspace, threads.current(workspace))
     items = json_items.memory_items(workspace, [one.memory for one in due])
     for one, item in zip(due, items, strict=True):
         item["concerns"] = one.concerns

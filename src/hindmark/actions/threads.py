@@ -74,7 +74,7 @@ def _has_own_twin(workspace: Workspace, thread_id: str) -> bool:
 
 def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
     """Start a side thread of the current one, and switch this worktree to it."""
-    journal, name = workspace.journal, text.one_line(changes.checked(name, "name"))
+    journal, name = workspace.journal, text.one_line(changes.redacted_text(name, "name"))
     if not 0 < len(name) <= _MAX_NAME or name.startswith("-"):
         raise HindmarkError(
             f"a thread's name has 1 to {_MAX_NAME} characters, and starts with no dash"

@@ -22,10 +22,10 @@ _BODY = 4_000
 def why(workspace: Workspace, named: str, folder: str, most_commits: int, most: int) -> Json:
     """A listing of memories, with the `changes` that made the lines, newest first."""
     project = workspace.project
-    place = authorship.of(project.root, project.relative(named, folder))
+    place = authorship.trace(project.root, project.relative(named, folder))
     if os.path.isdir(os.path.join(project.root, place.path)):
         raise HindmarkError(f"{place.path} is a folder", "name a file in it")
-    anchor_upkeep.catch_up(workspace)
+    anchor_upkeep.refresh(workspace)
     on_file = related.memories_on(workspace, place.path)
     if not (place.commits or on_file):
         anchors.make(project.root, place.path)  # for its error, which suggests a near name

@@ -33,7 +33,7 @@ def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
     """The live memories that may be stale. The others are known to be fresh."""
     if not workspace.settings["code.anchors"]:
         return []
-    catch_up(workspace.journal, workspace.project)
+    check_touched(workspace.journal, workspace.project)
     query = f"SELECT memory {marks.DOUBTED} UNION SELECT memory FROM unsettled"
     doubted = workspace.journal.column(query, text.storable(workspace.project.root))
     wanted = Filter(ids=doubted, statuses=["live"], kinds=[kind] if kind else None)
@@ -42,10 +42,12 @@ def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
 
 def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
     """Why each may be stale, exactly as the worktree is now."""
-    return marks.reasons(workspace, *checked(workspace, memories))
+    return marks.reasons(workspace, *check_anchors(workspace, memories))
 
 
-def checked(workspace: Workspace, memories: Sequence[Memory]) -> tuple[list[Memory], Anchored]:
+def check_anchors(
+    workspace: Workspace, memories: Sequence[Memory]
+) -> tuple[list[Memory], Anchored]:
     """The same memories and their anchors, settled if a turn has ended, and checked as they are now."""
     is_on, journal = workspace.settings["code.anchors"], workspace.journal
     settled = attach.settle(workspace, memories) if is_on else {}
@@ -93,7 +95,7 @@ def _refresh(
         journal.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
-def catch_up(journal: Journal, project: Project) -> None:
+def check_touched(journal: Journal, project: Project) -> None:
     """Check what is new or touched since the last time, without reading the other memories."""
     root = text.storable(project.root)
     newest = [journal.last_seq(), journal.value("SELECT max(seq) FROM found_anchors") or 0]

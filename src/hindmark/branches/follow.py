@@ -24,7 +24,7 @@ def notice(workspace: Workspace) -> None:
             journal.put(meta.REFS, signature)
 
 
-def catch_up(workspace: Workspace, seconds: float = float("inf")) -> None:
+def examine_moved(workspace: Workspace, seconds: float = float("inf")) -> None:
     """When no ref has moved, this reads a few files' times and loads nothing more."""
     repository = workspace.project.repository
     notice(workspace)

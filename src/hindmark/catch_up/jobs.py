@@ -60,22 +60,22 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             sealing.settle_doubts(workspace.project, workspace.journal)
             sweep.finish(workspace, archive)
             read(workspace, archive, backlog.cursors, progress, report)
-            follow.catch_up(workspace)  # transcripts may have named more branches
+            follow.examine_moved(workspace)  # transcripts may have named more branches
             mining.catch_up(workspace)
             summarise.catch_up(workspace.journal)
-            anchors.catch_up(workspace)
+            anchors.refresh(workspace)
             duplicates.pairs(workspace)  # so that a review finds them ready
             compose.prepare(workspace, threads.current(workspace))
-            report.problems += take.catch_up(workspace)
+            report.problems += take.take_if_changed(workspace)
             report.problems += upkeep.catch_up(workspace)
             for place in workspace.with_user():
                 report.sealed += sealing.seal(place.project, place.journal)
                 ledger.maintain(place.project)
-            index.using(partial(indexing.catch_up, workspace, archive))
+            index.using(partial(indexing.refresh_for_hints, workspace, archive))
             # Last, so that a slow remote holds up nothing that the next hook needs.
-            if push_pull.catch_up(workspace):
+            if push_pull.sync_if_due(workspace):
                 sweep.finish(workspace, archive)
-                index.using(partial(indexing.catch_up, workspace, archive))
+                index.using(partial(indexing.refresh_for_hints, workspace, archive))
         return report
 
     return opening.mending(attempt)

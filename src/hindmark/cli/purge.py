@@ -54,7 +54,7 @@ def purge(
     here = callers.of_command()
     needle = None
     if matching is not None:
-        needle = find.checked(sys.stdin.read() if matching == "-" else matching)
+        needle = find.parse_needle(sys.stdin.read() if matching == "-" else matching)
     if needle:
         _text(here, needle, dry_run, yes)
         return

@@ -26,7 +26,7 @@ class Authorship(NamedTuple):
     remark: str  # what a person should know about this answer, if anything
 
 
-def of(root: str, named: str) -> Authorship:
+def trace(root: str, named: str) -> Authorship:
     """For `PATH[:LINE[-LINE]]` or `PATH::SYMBOL`, across renames, committed or not, and ignoring whitespace."""
     checkout = Checkout(root)
     path, span = _place(checkout, named)

@@ -17,7 +17,7 @@ _WORD = re.compile(r"\w+|\S")
 
 
 def of_code(nodes: Sequence[Node], grammar: str) -> str:
-    return _digest(tokens.of(nodes, grammar))
+    return _digest(tokens.read(nodes, grammar))
 
 
 def of_text(path: str, text: str) -> str:

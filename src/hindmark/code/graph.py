@@ -75,7 +75,7 @@ def _facts(
             continue
         data = _bytes(root, path)
         try:
-            found[path] = imports.of(grammars[path], sources.as_text("", data))
+            found[path] = imports.read_facts(grammars[path], sources.as_text("", data))
         except sources.Unreadable:
             found[path] = imports.NONE
         parsed += bool(data)

@@ -59,7 +59,7 @@ class Facts(NamedTuple):
 NONE = Facts([], "", [], [])
 
 
-def of(grammar: str, text: str) -> Facts:
+def read_facts(grammar: str, text: str) -> Facts:
     from tree_sitter import QueryCursor
 
     root = languages.parse(grammar, text)

@@ -38,7 +38,7 @@ _RUST_TUPLES = ("tuple_expression", "tuple_type", "tuple_pattern")
 _RUST_JUMPS = ("return_expression", "break_expression", "continue_expression")
 
 
-def of(nodes: Sequence[Node], grammar: str) -> list[str]:
+def read(nodes: Sequence[Node], grammar: str) -> list[str]:
     expand = _RULES[languages.family(grammar)]
     found: list[str] = []
     # A stack, because a long chain of operators nests deeper than Python can recurse.

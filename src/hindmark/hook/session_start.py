@@ -20,7 +20,7 @@ _GIT_SECONDS = 1.0
 
 def session(workspace: Workspace, activity: Activity, bank: Prepared | None) -> Reply:
     journal, reason = workspace.journal, activity.text or "startup"
-    follow.catch_up(workspace, _GIT_SECONDS)
+    follow.examine_moved(workspace, _GIT_SECONDS)
     thread = threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     if reason == "compact":
@@ -58,7 +58,7 @@ def _follow(workspace: Workspace, activity: Activity, lead: str, is_certain: boo
 
 
 def new_branch(workspace: Workspace, activity: Activity, previous_thread: str | None) -> Reply:
-    follow.catch_up(workspace, _GIT_SECONDS)
+    follow.examine_moved(workspace, _GIT_SECONDS)
     journal, thread = workspace.journal, threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, previous_thread)
@@ -79,7 +79,7 @@ def new_branch(workspace: Workspace, activity: Activity, previous_thread: str | 
 def subagent(workspace: Workspace, activity: Activity) -> Reply:
     if not workspace.settings["briefing.subagents"]:
         return Reply()
-    follow.catch_up(workspace, _GIT_SECONDS)
+    follow.examine_moved(workspace, _GIT_SECONDS)
     message = compose.for_subagent(workspace, threads.current(workspace))
     message.told.clear()  # the parent has not heard it
     told.note(workspace.journal, activity.session, "briefing of a subagent", message)

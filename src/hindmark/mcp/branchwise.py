@@ -27,7 +27,7 @@ _BRANCH: Json = {"type": "string", "maxLength": 500, "description": "By default 
 
 
 def _name(given: Json) -> str:
-    name = text.one_line(changes.checked(given.get("branch", ""), "branch"))
+    name = text.one_line(changes.redacted_text(given.get("branch", ""), "branch"))
     commit = name.removeprefix(branchwise.DETACHED + "/")
     return name if commit == name else f"{threads.DETACHED} at {commit[:7]}"
 

@@ -34,7 +34,7 @@ class Statement:
     planned: bool = False  # of a milestone: not reached yet
 
 
-def checked(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
+def redacted_text(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
     """A person's or agent's text, fit to store."""
     if len(words) > limit:
         raise HindmarkError(
@@ -50,14 +50,14 @@ def _one_of(value: str, allowed: Sequence[str], what: str) -> str:
     return value.lower()
 
 
-def checked_kind(kind: str) -> str:
+def parse_kind(kind: str) -> str:
     return _one_of(kind, kinds.NAMES, "kind")
 
 
 def fields_of(statement: Statement) -> Json:
     """What would be stored. Raises if the statement is not fit for that."""
-    kind = checked_kind(statement.kind or kinds.DEFAULT)
-    words = checked(statement.text, "memory", MAX_STATEMENT)
+    kind = parse_kind(statement.kind or kinds.DEFAULT)
+    words = redacted_text(statement.text, "memory", MAX_STATEMENT)
     if not text.one_line(words.replace(redact.MARK, "")):
         cause = "is all secret or private" if words else "is empty"
         cut = "".join(redact.describe_cuts(statement.text))
@@ -68,9 +68,9 @@ def fields_of(statement: Statement) -> Json:
         "kind": kind,
         "text": words,
         "scope": _one_of(statement.scope or kinds.get(kind).scope, memories.SCOPES, "scope"),
-        "why": checked(statement.why or "", "reason"),
-        "detail": checked(statement.detail or "", "detail"),
-        "about": [checked(path, "path", _MAX_PATH) for path in statement.about],
+        "why": redacted_text(statement.why or "", "reason"),
+        "detail": redacted_text(statement.detail or "", "detail"),
+        "about": [redacted_text(path, "path", _MAX_PATH) for path in statement.about],
         "pinned": statement.pinned,
         "done": kind == "milestone" and not statement.planned,
     }

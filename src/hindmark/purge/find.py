@@ -65,7 +65,7 @@ class Findings:
         }
 
 
-def checked(words: str) -> Needle:
+def parse_needle(words: str) -> Needle:
     said = text.storable(words).strip()
     if len(said) < _SHORTEST:
         raise HindmarkError(

@@ -44,7 +44,7 @@ def _to_review(workspace: Workspace, thread: threads.Thread) -> dict[str, int]:
     rivalling = {newer.id for newer, _ in conflicts.pairs(workspace.journal)}
     counts = Counter(
         "suggested" if due.memory.suggested else due.concerns[0]
-        for due in concerns.of(workspace, thread)
+        for due in concerns.due_on(workspace, thread)
         if due.concerns != ["duplicate"] or due.memory.id not in rivalling
     )
     return {

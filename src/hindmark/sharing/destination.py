@@ -48,7 +48,7 @@ def without_credentials(said: str) -> str:
     return redact.redact(_USER_INFO.sub(r"\1", said))
 
 
-def of(workspace: Workspace) -> Destination:
+def choose(workspace: Workspace) -> Destination:
     repository = workspace.project.repository
     if repository is None:
         raise NoRemote(

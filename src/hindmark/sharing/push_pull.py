@@ -68,7 +68,7 @@ def run(workspace: Workspace, request: Request, consent: Consent = lambda _: Non
 
 
 def _converse(workspace: Workspace, request: Request, manner: Manner, consent: Consent) -> Report:
-    journal, there = workspace.journal, destination.of(workspace)
+    journal, there = workspace.journal, destination.choose(workspace)
     report, wishes = Report(there.name, there.prefix), _wishes(workspace, request)
     with Exchange(workspace, there, manner) as exchange:
         exchange.fetch()
@@ -208,7 +208,7 @@ def _notes(exchange: Exchange, request: Request) -> list[str]:
     return notes
 
 
-def catch_up(workspace: Workspace) -> bool:
+def sync_if_due(workspace: Workspace) -> bool:
     """Sync, if the user has opted in and it is due. True if it tried. `status` tells of a failure."""
     journal, settings = workspace.journal, workspace.settings
     if not settings["sync.auto"]:
@@ -234,7 +234,7 @@ def catch_up(workspace: Workspace) -> bool:
 
 
 def _unsent(workspace: Workspace) -> list[Event]:
-    found = outgoing.parcels(workspace, destination.of(workspace), outgoing.Wishes())
+    found = outgoing.parcels(workspace, destination.choose(workspace), outgoing.Wishes())
     return [parcel.event for parcel in found]
 
 
@@ -242,7 +242,7 @@ def standing_of(workspace: Workspace) -> Json | None:
     """From what is known here, without asking the remote. None if there is no remote."""
     journal = workspace.journal
     try:
-        there = destination.of(workspace)
+        there = destination.choose(workspace)
     except destination.NoRemote:
         return None
     except HindmarkError as error:
@@ -270,7 +270,7 @@ def has_remote(project: Project) -> bool:
 def on_offer(workspace: Workspace) -> str | None:
     """The remote's name, if it has memory and this clone has never asked for it."""
     try:
-        there = destination.of(workspace)
+        there = destination.choose(workspace)
         if workspace.journal.get(meta.SYNC_PULLED):
             return None
         ref, manner = there.prefix + events.MEMORY, Manner.within(_SECONDS_TO_LOOK, False)

@@ -32,7 +32,7 @@ def lock(workspace: Workspace) -> files.Lock:
     return files.Lock(workspace.project.file("snapshots.lock"), database.PATIENT)
 
 
-def catch_up(workspace: Workspace) -> list[str]:
+def take_if_changed(workspace: Workspace) -> list[str]:
     """Take a snapshot if the folder has changed. Gives any problem, which is logged only once."""
     project, journal = workspace.project, workspace.journal
     if not workspace.settings["snapshots.enabled"]:

@@ -205,7 +205,7 @@ class _Import:
                 with place.journal.transaction():
                     projection.refresh(place.journal)
             foreign_threads.bind(self.workspace)
-            follow.catch_up(self.workspace)
+            follow.examine_moved(self.workspace)
         return self.tally.report
 
 

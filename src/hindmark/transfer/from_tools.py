@@ -111,7 +111,7 @@ class _Import:
             self.lines.land(store.merges)
             with self.journal.transaction():
                 projection.refresh(self.journal)
-            follow.catch_up(self.workspace)
+            follow.examine_moved(self.workspace)
         return self.report
 
     def _add_memory(self, found: records.Memory) -> None:

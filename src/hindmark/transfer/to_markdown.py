@@ -24,7 +24,7 @@ def document(
 ) -> Iterator[str]:
     """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
     wanted = Filter(live=not everything, scopes=None if with_user else ["branch", "project"])
-    found, anchored = check.checked(workspace, memories.everywhere(workspace, wanted)[::-1])
+    found, anchored = check.check_anchors(workspace, memories.everywhere(workspace, wanted)[::-1])
     stale, current = stale_marks.reasons(workspace, found, anchored), threads.current(workspace)
     yield f"# Memory of {_plain(workspace.project.name)}"
     yield f"\nExported on {clock.day_of(clock.now())}: {text.count(len(found), 'memory', 'memories')}."

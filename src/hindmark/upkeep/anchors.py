@@ -20,14 +20,14 @@ from hindmark.store import project as projects
 _TURN_FILES = 4
 
 
-def catch_up(workspace: Workspace) -> None:
+def refresh(workspace: Workspace) -> None:
     journal = workspace.journal
     worktrees = _worktrees(workspace)
     if workspace.settings["code.anchors"]:
         attach.settle(workspace, attach.unsettled(journal))
         _find_anchors(workspace, worktrees)
         for worktree in worktrees.values():
-            check.catch_up(journal, worktree)
+            check.check_touched(journal, worktree)
     for place in workspace.with_user():
         while not cues.refresh(place.journal, cues.IN_A_COMMAND):  # hooks write in between
             pass

@@ -24,7 +24,7 @@ _BATCH_PASSAGES = 2_000  # keeps each hold on the index short
 _PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
 
 
-def catch_up(workspace: Workspace, archive: Archive, index: Index) -> None:
+def refresh_for_hints(workspace: Workspace, archive: Archive, index: Index) -> None:
     """All that this project's hints draw on."""
     if workspace.settings["hints.skills"]:
         folder = workspace.journal.get(meta.LAUNCH_FOLDER) or workspace.project.root

@@ -55,7 +55,7 @@ def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
     enough = (restoring.WHOLE,) if needs_steps else (restoring.WHOLE, restoring.ALL_BUT_STEPS)
     if workspace.restored not in enough:
         workspace.restore(with_steps=needs_steps)
-    follow.catch_up(workspace)
+    follow.examine_moved(workspace)
     if workspace.restored == restoring.WHOLE:  # a step's parent is found as it is stored
         record.take_from_spool(workspace)
     upkeep.read(workspace)

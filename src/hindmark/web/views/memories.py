@@ -56,7 +56,7 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
         workspace,
         "memory",
         memory=item,
-        history=memory_history.of(workspace, item["id"]),
+        history=memory_history.entries_of(workspace, item["id"]),
         diffs=memory_history.code_changes(workspace, item["id"]) if item["stale"] else [],
     )
 

@@ -38,7 +38,7 @@ def listing(visit: Visit) -> Response:
 
 def _concerns(visit: Visit, workspace: Workspace) -> Counter[str]:
     found = Counter("held" for _ in held.unjudged(visit.site, workspace))
-    found.update(due.concerns[0] for due in concerns.of(workspace, threads.current(workspace)))
+    found.update(due.concerns[0] for due in concerns.due_on(workspace, threads.current(workspace)))
     return found
 
 
@@ -65,5 +65,7 @@ def overview(visit: Visit, workspace: Workspace) -> Response:
         rows=rows.items,
         more_rows=limit * 3 if rows.omitted and limit < _MOST_ROWS else None,
         with_prompts=with_prompts,
-        briefing=next_briefing.of(workspace, thread, depth if depth in budget.BRIEFING else None),
+        briefing=next_briefing.preview(
+            workspace, thread, depth if depth in budget.BRIEFING else None
+        ),
     )

@@ -20,7 +20,7 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
     """`at` is a place in the queue, so that after a verdict the same address shows the next."""
     thread = items.thread_named(workspace, visit.query.get("thread"))
     pulled = held.unjudged(visit.site, workspace)
-    due: list[Json | concerns.Due] = [*pulled, *concerns.of(workspace, thread)]
+    due: list[Json | concerns.Due] = [*pulled, *concerns.due_on(workspace, thread)]
     at = max(min(visit.number("at", 0), len(due) - 1), 0)
     first = max(min(at - _LISTED // 3, len(due) - _LISTED), 0)
     if thread.id == threads.current(workspace).id:
@@ -51,7 +51,7 @@ def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
 
 def count(visit: Visit, workspace: Workspace) -> Response:
     """Other views ask once they are drawn, since counting checks memories against the code."""
-    waiting = len(concerns.of(workspace, threads.current(workspace)))
+    waiting = len(concerns.due_on(workspace, threads.current(workspace)))
     waiting += len(held.unjudged(visit.site, workspace))
     visit.site.waiting[visit.project] = waiting
     return PlainTextResponse(f"{waiting:,}" if waiting else "")
