@@ -13,10 +13,11 @@ from hindmark.errors import HindmarkError
 
 def test_an_anchor_is_plain_json_and_holds_no_content(repo, root):
     anchor = anchors.make(root, f"{root}/shop/cart.py::total")
-    assert Anchor.parse(json.loads(json.dumps(asdict(anchor)))) == anchor
-    assert re.fullmatch("1:[0-9a-f]{16}", anchor.pop("fingerprint"))
+    stored = json.loads(json.dumps(asdict(anchor)))
+    assert Anchor.parse(stored) == anchor
+    assert re.fullmatch("1:[0-9a-f]{16}", stored.pop("fingerprint"))
     head = repo.git("rev-parse", "HEAD")
-    assert anchor == {"path": "shop/cart.py", "symbol": "Cart.total", "commit": head}
+    assert stored == {"path": "shop/cart.py", "symbol": "Cart.total", "commit": head}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def brief_item(
     is_here: bool,
     opening: str = "",
 ) -> Json:
-    """At depth 3, with the whole trace."""
+    """Return a briefing as an item; at depth 3, with the whole trace."""
     depth = _or_usual(workspace, depth)
     brief = _compose(workspace, thread, min(depth, 2), is_here, opening)
     if depth == 3:

@@ -24,7 +24,7 @@ def working_folder() -> str:
 
 
 def of_command() -> Caller:
-    """A command run in an agent's shell is the agent's."""
+    """Return who is running a command: the agent, if it is in an agent's shell."""
     for client in adapters.HOOKED:
         if (session := adapters.hooks(client).shell_session()) is not None:
             return Caller(working_folder(), "agent", session or None)
@@ -32,7 +32,8 @@ def of_command() -> Caller:
 
 
 def of_hooked_call(call: Json) -> Caller | None:
-    """A server's own folder and session id go stale, but the hook before each call has both."""
+    """Return who makes an MCP call, as the hook before it noted, or None."""
+    # A server's own folder and session id go stale, but the hook before each call has both.
     ids = (adapters.hooks(client).call_id(call) for client in adapters.HOOKED)
     launch_folder, call_id = _server_folder(), next(filter(None, ids), None)
     launched = projects.locate(launch_folder)
@@ -49,7 +50,7 @@ def of_hooked_call(call: Json) -> Caller | None:
 
 
 def of_unhooked_call(root: str | None) -> Caller:
-    """`root` is the folder that the client names, if it names one."""
+    """Return who makes an MCP call that no hook announced. `root` is any folder the client names."""
     return Caller(root or _server_folder(), "agent")
 
 

@@ -62,7 +62,7 @@ def session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> J
 
 
 def show(workspace: Workspace, name: str, may_cross: bool = False) -> Json:
-    """Whatever has this id, or else the commit that it names."""
+    """Return the item that has an id, or else the commit that it names."""
     try:
         return showing.show(workspace, name, may_cross)
     except showing.UnknownId:
@@ -118,7 +118,8 @@ def _thread_of(workspace: Workspace, found: Provenance) -> Thread:
 
 
 def _moment(workspace: Workspace, found: Provenance, thread: Thread) -> int:
-    """A commit's own time is whole seconds, and may be any. Events say where HEAD stood."""
+    """Return the clock at which a commit was made, as nearly as the events show it."""
+    # A commit's own time is whole seconds, and may be any. Events say where HEAD stood.
     journal, moment = workspace.journal, (found.second + 1) * clock.SECOND
     # It is after all that happened while HEAD was at its parent,
     for written in found.originals:

@@ -51,5 +51,5 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
 
 
 def _were_kept(new: Memory, old: Memory) -> bool:
-    """Confirming the newer of two says that both are wanted."""
+    """Return whether the newer of two was confirmed, which says that both are wanted."""
     return (clock.parse(as_text(new.details.get("confirmed"))) or 0) > old.time

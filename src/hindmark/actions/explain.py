@@ -17,7 +17,7 @@ from hindmark.upkeep import index as indexing
 
 
 def injections(workspace: Workspace, prefix: str | None) -> Json:
-    """Those of the session named, else of the one that is asking, else of the latest."""
+    """List what a session was told: the one named, else the one that asks, else the latest."""
     journal = workspace.journal
     if prefix:
         found = [session.id for session in sessions.starting_with(journal, text.storable(prefix))]

@@ -32,7 +32,7 @@ def memory_item(workspace: Workspace, memory: Memory) -> Json:
 
 
 def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
-    """Each is checked against the worktree as it is now."""
+    """Return memories as items, each checked against the worktree as it is now."""
     found, anchored = check.check_anchors(workspace, found)
     stale = marks.reasons(workspace, found, anchored)
     places = check.places(workspace, found, anchored)
@@ -106,7 +106,7 @@ def select_memories(
     everything: bool,
     only_stale: bool = False,
 ) -> list[Memory]:
-    """Best first. `everything` adds what is done, replaced or forgotten, and other threads'."""
+    """Return memories, best first. `everything` adds those not live, and other threads'."""
     wanted = _wanted(workspace, kind, thread, everything)
     found, anchored = check.check_anchors(workspace, memories.everywhere(workspace, wanted))
     stale = marks.reasons(workspace, found, anchored)
@@ -130,7 +130,7 @@ def list_memories(
     limit: int | None,
     only_stale: bool = False,
 ) -> Listing:
-    """Only the memories that are listed are checked, unless it is the stale ones that are wanted."""
+    """List memories, best first. Only those listed are checked, unless the stale are wanted."""
     if only_stale:
         found = select_memories(workspace, kind, thread, everything, only_stale)
         items = memory_items(workspace, found[:limit])

@@ -26,7 +26,7 @@ _SWITCHES = {
 
 
 def entries_of(workspace: Workspace, memory_id: str) -> list[Json]:
-    """Newest first. Each says `what` happened, and what a rewording replaced: `text` and `why`."""
+    """Return `what` happened to a memory, newest first, with any `text` and `why` that it replaced."""
     memory = remember.find(workspace, memory_id)
     fields: Json = {}
     entries = []
@@ -48,17 +48,17 @@ def entries_of(workspace: Workspace, memory_id: str) -> list[Json]:
 
 
 def _described(changed: Json) -> list[str]:
-    said = ["reworded"] if changed.keys() & {"text", "why", "detail"} else []
-    said += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
-    said += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
-    said += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
-    if not said and "anchors" in changed:
+    phrases = ["reworded"] if changed.keys() & {"text", "why", "detail"} else []
+    phrases += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
+    phrases += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
+    phrases += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
+    if not phrases and "anchors" in changed:
         return ["anchored again"]
-    return list(dict.fromkeys(said))
+    return list(dict.fromkeys(phrases))
 
 
 def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list[Json]:
-    """For each anchor that has changed or gone, the `lines` of a diff from its `commit` to now."""
+    """Return, for each anchor that has changed or gone, the `lines` of a diff from its `commit`."""
     root, memory = workspace.project.root, remember.find(workspace, memory_id)
     found = []
     for anchor in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):

@@ -13,7 +13,10 @@ from hindmark.upkeep import opening
 
 
 def preview(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
-    """`size` and `limit` are in UTF-16 units. Without a depth, that of the worktree's settings."""
+    """Return the briefing that the next session would get, by default at the settings' depth.
+
+    Its `size` and `limit` are in UTF-16 units.
+    """
     if threads.current(workspace).id != thread.id:
         for place in filter(None, projects.worktrees_of(workspace.project).values()):
             may_have_it = thread.type in ("side", "detached") or place.head().branch == thread.name
@@ -27,12 +30,12 @@ def preview(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
 def _composed(workspace: Workspace, thread: Thread, depth: int | None) -> Json:
     usual = workspace.settings["briefing.depth"]
     depth = usual if depth is None else depth
-    said = briefs.brief(workspace, depth, thread.id).message.framed()
+    wording = briefs.brief(workspace, depth, thread.id).message.framed()
     return {
-        "text": said,
+        "text": wording,
         "depth": depth,
         "usual_depth": usual,
-        "size": text.units(said),
+        "size": text.units(wording),
         "limit": budget.BRIEFING[depth],
         "enabled": workspace.settings["briefing.enabled"],
         "checked_out": threads.current(workspace).id == thread.id,

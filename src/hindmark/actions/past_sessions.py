@@ -32,7 +32,7 @@ def _latest(
 
 
 def show(workspace: Workspace, prefix: str) -> Json:
-    """As `showing.show` gives it, with what it was `told` and whether it is `running`."""
+    """Return a session's item, with what it was `told` and whether it is `running`."""
     item = showing.show(workspace, prefix)
     if item["kind"] != "session":
         raise showing.UnknownId(f"no session has the id {prefix!r}")

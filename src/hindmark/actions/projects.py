@@ -78,7 +78,7 @@ def listing(caller: opening.Caller, reads_transcripts: bool = True) -> list[Json
 
 
 def for_agent(workspace: Workspace) -> list[Json]:
-    """Other projects only if the user has allowed that here."""
+    """List the projects that an agent may see: others only if the user has allowed that here."""
     here = workspace.project
     seen = seen_by(opening.Caller(here.root, "agent"))
     is_allowed = workspace.settings["across_projects"]
@@ -132,7 +132,7 @@ def _activity(known: Known, backlog: transcripts.Backlog | None) -> Json:
 
 
 def worktrees_of(project: Project) -> dict[str, Project | None]:
-    """By folder. None for one that git has on record, but that no longer leads to the project."""
+    """Return a project's worktrees by folder, with None for one that no longer leads to it."""
     if project.repository is None:
         return {project.root: project}
     located = {folder: projects.locate(folder) for folder in linked.worktrees(project.repository)}

@@ -52,7 +52,7 @@ def _remarks(root: str, path: str) -> list[str]:
 
 
 def memories_on(workspace: Workspace, path: str) -> list[Json]:
-    """Those that this thread sees, best first. Call `anchor.catch_up` before."""
+    """Return the thread's visible memories on a file, best first. Refresh the anchors before."""
     root = text.storable(workspace.project.root)
     wanted = cues.on_file(workspace.journal, root, text.storable(path))[:_MEMORIES]
     seen = Filter(ids=wanted, statuses=["live"], seen_from=threads.current(workspace))

@@ -22,7 +22,7 @@ from hindmark.search import similar as search_similar
 
 
 def confirm(workspace: Workspace, memory: Memory) -> Memory:
-    """It holds for the code as it is now."""
+    """Mark a memory as still true, and anchor it to the code as it is now."""
     is_anchored = attach.is_on(workspace, memory.scope)
     anchors = attach.renewed(workspace, memory) if is_anchored else None
     return _prepared(workspace, changes.confirm(workspace, memory, anchors))
@@ -61,7 +61,7 @@ class Remembered:
 def remember(
     workspace: Workspace, statement: Statement, folder: str, replaces: str | None = None
 ) -> Remembered:
-    """`folder` is where the paths in `about` were named from."""
+    """Store a statement with its anchors. `folder` is where the paths in `about` were named from."""
     thread = threads.current(workspace)
     replaced = [find(workspace, replaces)] if replaces else []
     if replaced:
@@ -86,7 +86,7 @@ def remember(
         write_through.owe(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
-    said = f"{statement.text}{statement.why or ''}".count(redact.MARK)
+    given = f"{statement.text}{statement.why or ''}".count(redact.MARK)
     kept = f"{memory.text}{memory.why or ''}".count(redact.MARK)
     if not is_new and check.reasons(workspace, [memory]):  # said again, so it still holds
         memory = confirm(workspace, memory)
@@ -94,7 +94,7 @@ def remember(
     memory = _prepared(workspace, memory)
     unwritten = upkeep.write(workspace)
     cuts = redact.describe_cuts(statement.text, statement.why, statement.detail)
-    was_redacted = kept > said + len(cuts)
+    was_redacted = kept > given + len(cuts)
     return Remembered(memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten)
 
 
@@ -116,7 +116,7 @@ def _prepared(workspace: Workspace, memory: Memory) -> Memory:
 
 
 def _like(old: Memory, statement: Statement) -> Statement:
-    """A replacement keeps the kind, scope and pin of what it replaces, unless it says otherwise."""
+    """Return a replacement with the kind, scope and pin of the old memory, where it names none."""
     is_same_kind = statement.kind in (None, old.kind)
     return replace(
         statement,
@@ -132,7 +132,7 @@ def _anchor_name(workspace: Workspace, named: str, folder: str) -> str:
 
 
 def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]:
-    """A branch has one goal. On the trunk, each session has its own."""
+    """Return the goals that a new one replaces: the branch's, or on the trunk the session's own."""
     wanted = Filter(live=True, made_on=thread, kinds=["goal"], own_to=workspace.author)
     goals = memories.select(workspace.journal, wanted)
     if thread.is_trunk and workspace.session:
@@ -180,8 +180,8 @@ def trace(workspace: Workspace, kind: str, words: str) -> str:
         raise HindmarkError(
             f"there is no step kind {kind!r}", f"use one of: {', '.join(steps.KINDS)}"
         )
-    said = changes.redacted_text(words, "step")
-    if not said:
+    wording = changes.redacted_text(words, "step")
+    if not wording:
         raise HindmarkError("the step is empty, so nothing was stored")
     step_id, thread = steps.PREFIX + ids.random_id(), threads.current(workspace)
     with workspace.journal.transaction():
@@ -190,7 +190,7 @@ def trace(workspace: Workspace, kind: str, words: str) -> str:
             step_id,
             thread.id,
             workspace.session,
-            {"step": kind.upper(), "action": "trace", "text": said},
+            {"step": kind.upper(), "action": "trace", "text": wording},
             origin=workspace.origin,
             moment=clock.now(),
             commit=workspace.head.commit,

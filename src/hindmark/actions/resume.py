@@ -67,7 +67,7 @@ def listing(workspace: Workspace, client: str | None = None) -> list[Json]:
 
 
 def clear(workspace: Workspace) -> str:
-    """Offer none of the current thread's sessions until one does more. Gives the thread's name."""
+    """Offer none of the current thread's sessions until one does more. Return the thread's name."""
     thread = _thread_here(workspace)
     files.write(_clearing_file(workspace, thread), str(clock.now()).encode())
     return thread.name
@@ -84,12 +84,13 @@ def _resumable(clients: Sequence[str], root: str | None) -> dict[str, str]:
 
 
 def _thread_here(workspace: Workspace) -> threads.Thread:
-    """Whose sessions "this branch's" means. All else goes by its id, which outlives a name."""
+    """Return the thread whose sessions "this branch's" means."""
     return threads.current(workspace)
 
 
 def _clearing_file(workspace: Workspace, thread: threads.Thread) -> str:
-    """Not in the journal, which may be rebuilt, nor an event, which may reach another clone."""
+    """Return the path of the file that says when a thread's sessions were cleared."""
+    # Not in the journal, which may be rebuilt, nor an event, which may reach another clone.
     return os.path.join(workspace.project.file("resume-cleared"), ids.digest(thread.id))
 
 
@@ -116,7 +117,8 @@ def _latest(workspace: Workspace, thread: threads.Thread, on_disk: dict[str, str
 
 
 def _bring_up_to_date(workspace: Workspace, seconds: float) -> None:
-    """A session may have run without hooks, or ended a moment ago."""
+    """Read the project's new transcripts, for at most so long."""
+    # A session may have run without hooks, or ended a moment ago.
     settings, lock = workspace.settings, catch_up_lock.lock(workspace.project)
     # A catch-up that holds the lock is reading the same transcripts.
     if settings["capture.enabled"] and settings["capture.transcripts"] and lock.acquire():
@@ -134,7 +136,8 @@ class _OutOfTime(Exception):
 
 
 def _newest_first(cursors: list[Cursor]) -> list[Cursor]:
-    """So that running out of time costs the old sessions. Forks still follow their parents."""
+    """Return transcripts newest first, but with each fork after its parent."""
+    # Running out of time then costs the old sessions.
     changed: dict[str, float] = {}
     for cursor in cursors:
         with contextlib.suppress(OSError):

@@ -15,7 +15,7 @@ _DIFF_LINES = 24
 
 
 def queue(workspace: Workspace) -> json_items.Listing:
-    """Memory items, each with its `concerns`, and the older memory that it `resembles` or None."""
+    """List the memories due for review, each with its `concerns` and any that it `resembles`."""
     due = concerns.due_on(workspace, threads.current(workspace))
     items = json_items.memory_items(workspace, [one.memory for one in due])
     for one, item in zip(due, items, strict=True):
@@ -44,20 +44,20 @@ def forget(workspace: Workspace, memory_id: str) -> Memory:
 
 
 def edit(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
-    """Reword it, which also confirms it. A `why` of None stays as it was."""
+    """Reword a memory, which also confirms it. A `why` of None stays as it was."""
     memory = remember.find(workspace, memory_id)
     reworded = Statement(words, why=memory.why if why is None else why)
     return revise.revise(workspace, memory.id, reworded)
 
 
 def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
-    """Supersede it with a new memory."""
+    """Supersede a memory with a new one."""
     statement = Statement(words, why=why)
     return remember.remember(workspace, statement, workspace.project.root, memory_id).memory
 
 
 def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
-    """Of two that are alike, keep the first in the other's place, with its pin and its reach."""
+    """Keep the first of two alike memories in the other's place, with its pin and its reach."""
     kept, other = remember.find(workspace, memory_id), remember.find(workspace, other_id)
     if kept.id == other.id:
         raise HindmarkError(f"{kept.short_id} cannot replace itself")

@@ -112,7 +112,7 @@ def undo(workspace: Workspace, before: dict[str, Json]) -> None:
 
 
 def _update_bank(workspace: Workspace, changed: dict[str, Json]) -> None:
-    """The lessons file follows a memory that has come or gone."""
+    """Bring the lessons file in line with the memories that have come or gone."""
     standing = {"forgotten", "replaced_by", "suggested", "kind"}
     with workspace.journal.transaction():
         for memory_id, fields in changed.items():

@@ -63,22 +63,22 @@ def search(
     return indexes.using(run)
 
 
-def _moments(said: str | None) -> tuple[int, int]:
+def _moments(wording: str | None) -> tuple[int, int]:
     """The start and end of what `--since` or `--until` names."""
-    if not said:
+    if not wording:
         return 0, 2**62
     try:
-        if ":" in said:
-            moment = round(datetime.fromisoformat(said).timestamp() * clock.SECOND)
+        if ":" in wording:
+            moment = round(datetime.fromisoformat(wording).timestamp() * clock.SECOND)
             return moment, moment + 1
     except (ValueError, OverflowError):
         pass
-    if said[:-1].isdecimal() and said[-1] in _SHORT_UNITS:
-        said = f"{said[:-1]} {_SHORT_UNITS[said[-1]]} ago"
-    period = date_ranges.find(date_ranges.words_of(f"in {said}"), clock.now())
+    if wording[:-1].isdecimal() and wording[-1] in _SHORT_UNITS:
+        wording = f"{wording[:-1]} {_SHORT_UNITS[wording[-1]]} ago"
+    period = date_ranges.find(date_ranges.words_of(f"in {wording}"), clock.now())
     if period is None:
         raise HindmarkError(
-            f"cannot read {said!r} as a date", "try 2026-06-30, yesterday, last week, June or 7d"
+            f"cannot read {wording!r} as a date", "try 2026-06-30, yesterday, last week, June or 7d"
         )
     return (period.focus, period.focus + 1) if period.focus else (period.start, period.end)
 
@@ -147,5 +147,5 @@ def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
 
 
 def _session_text(item: Json) -> str:
-    said = " → ".join(filter(None, (item["asked"], item["ended"])))
-    return said if item["excerpt"] in said else f"{said}\n{item['excerpt']}"
+    wording = " → ".join(filter(None, (item["asked"], item["ended"])))
+    return wording if item["excerpt"] in wording else f"{wording}\n{item['excerpt']}"

@@ -107,6 +107,6 @@ def _turns(entries: list[conversations.Entry]) -> list[Json]:
         if entry.role != "user":
             turns[-1]["between"].append({"role": entry.role, "text": entry.text})
     for turn in turns:
-        said = [n for n, entry in enumerate(turn["between"]) if entry["role"] == "assistant"]
-        turn["answer"] = turn["between"].pop(said[-1])["text"] if said else ""
+        replies = [n for n, entry in enumerate(turn["between"]) if entry["role"] == "assistant"]
+        turn["answer"] = turn["between"].pop(replies[-1])["text"] if replies else ""
     return turns

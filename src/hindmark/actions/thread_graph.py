@@ -18,7 +18,10 @@ from hindmark.store.journal import Journal
 def rows(
     workspace: Workspace, thread_name: str | None, limit: int, with_prompts: bool = True
 ) -> Listing:
-    """Newest first. Each is in a `lane`, may `join` another, and has the `lanes` that go on below it."""
+    """List the graph's rows, newest first.
+
+    Each is in a `lane`, may `join` another, and has the `lanes` that go on below it.
+    """
     shown = _threads(workspace, thread_name)
     found = [*_forks(workspace.journal, shown), *_landings(workspace.journal, shown)]
     found += _happenings(workspace, shown, limit, with_prompts)
@@ -31,7 +34,7 @@ def rows(
 
 
 def _threads(workspace: Workspace, name: str | None) -> dict[str, Thread]:
-    """All that are not hidden, or one with those that it came from and those that came from it."""
+    """Return the threads that are not hidden, or one with its ancestors and children."""
     every = {thread.id: thread for thread in threads.select(workspace.journal)}
     if name is None:
         return {
@@ -44,11 +47,11 @@ def _threads(workspace: Workspace, name: str | None) -> dict[str, Thread]:
     return {key: thread for key, thread in every.items() if key in near} | {chosen.id: chosen}
 
 
-def _row(id: str, kind: str, said: str, thread: str | None, order: int, moment: int) -> Json:
+def _row(id: str, kind: str, wording: str, thread: str | None, order: int, moment: int) -> Json:
     return {
         "id": id,
         "kind": kind,
-        "text": text.clip(text.one_line(said), 200),
+        "text": text.clip(text.one_line(wording), 200),
         "thread_id": thread,
         "other_id": None,
         "time": clock.stamp(moment),
@@ -71,8 +74,8 @@ def _landings(journal: Journal, shown: dict[str, Thread]) -> Iterator[Json]:
     landings = reversed(relations.select(journal, kind="landing", retracted=None))
     for landing in {(r.source, r.target, r.commit or r.id): r for r in landings}.values():
         if landing.source in shown and landing.target in shown:
-            said = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
-            row = _row(landing.id, "landing", said, landing.target, landing.clock, landing.clock)
+            wording = f"{shown[landing.source].name} ({landing.details.get('evidence')})"
+            row = _row(landing.id, "landing", wording, landing.target, landing.clock, landing.clock)
             yield row | {"other_id": landing.source}
 
 
@@ -83,9 +86,9 @@ def _happenings(
     wanted = Filter(live=True, kinds=["milestone", "decision", "rejection"], threads=shown)
     for memory in memories.select(journal, wanted, limit=limit + 1):
         if memory.kind != "milestone" or memory.is_done:
-            said = text.with_reason(memory.text, memory.why)
+            wording = text.with_reason(memory.text, memory.why)
             found.append(
-                _row(memory.id, memory.kind, said, memory.thread, memory.clock, memory.time)
+                _row(memory.id, memory.kind, wording, memory.thread, memory.clock, memory.time)
             )
     records = commits.of_threads(journal, shown, limit=limit + 1)
     rewritten = {old for record in records for old in record.replaces}
@@ -99,19 +102,19 @@ def _happenings(
         # Nothing older than the first row that is cut off can be shown.
         beyond = sorted((row["clock"] for row in found), reverse=True)[limit:]
         for step in steps.spoken(journal, thread, limit + 1, since=beyond[0] if beyond else 0):
-            said = trace.describe(step)
-            found.append(_row(step.id, step.kind, said, thread, step.event["clock"], step.time))
+            wording = trace.describe(step)
+            found.append(_row(step.id, step.kind, wording, thread, step.event["clock"], step.time))
     return found
 
 
 def _order(record: commits.Record) -> int:
-    """Noticed long after, a commit belongs where it was made."""
+    """Return the clock to sort a commit by. One noticed long after goes where it was made."""
     made = record.second * clock.SECOND
     return made if record.clock - made > clock.MINUTE else record.clock
 
 
 def _lay_out(found: list[Json]) -> None:
-    """A thread holds a lane from its newest row down to its fork. The trunk has the first."""
+    """Give each row its lanes. A thread holds one down to its fork, and the trunk has the first."""
     lanes: list[str | None] = [None]
 
     def lane_of(thread: str) -> int:

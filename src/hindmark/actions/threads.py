@@ -66,7 +66,7 @@ def listing(workspace: Workspace, everything: bool = False) -> Listing:
 
 
 def _has_own_twin(workspace: Workspace, thread_id: str) -> bool:
-    """Another clone's thread is not listed beside the branch that it is linked to."""
+    """Return whether a thread is another clone's, and linked to a branch of this one."""
     names = relations.linked(workspace.journal, thread_id)
     own, *twins = (branches.of_thread(workspace.journal, name) for name in names)
     return own is None and any(twins)
@@ -90,12 +90,12 @@ def start(workspace: Workspace, name: str, purpose: str | None) -> Outcome:
         if purpose:
             changes.remember(workspace, side, Statement(purpose, "goal"))
         threads.set_side(workspace, side)
-    said = f"Started {side.name}, a side thread of {parent.name}. Merge or reject it when done."
-    return side, said
+    wording = f"Started {side.name}, a side thread of {parent.name}. Merge or reject it when done."
+    return side, wording
 
 
 def switch(workspace: Workspace, name: str | None) -> Outcome:
-    """Without a name, back to the branch's own thread."""
+    """Put this worktree on a side thread, or without a name, back on its branch's own."""
     own = threads.checked_out(workspace)
     thread = threads.find(workspace, name) if name else own
     if thread.id != own.id and thread.type != "side":

@@ -80,7 +80,7 @@ def _committed(workspace: Workspace, place: Authorship, commit: blame.Commit) ->
 
 
 def _ranked(place: Authorship, on_file: list[Json], changes: list[Json]) -> list[Json]:
-    """Memories, each with the `reason` that it is here. Each change is left with its own ones' ids."""
+    """Return the memories' items, each with its `reason`. Each change keeps only the ids of its own."""
     ranked: dict[str, tuple[int, Json]] = {}
 
     def offer(item: Json, rank: int, reason: str) -> None:
@@ -133,13 +133,13 @@ def title(change: Json, age: str) -> str:
 
 def story(change: Json, most_turns: int) -> tuple[list[tuple[str, str]], int]:
     """What was said around a change, under labels, and how many earlier turns are left out."""
-    said = [("Message", change.get("body", ""))]
+    labelled = [("Message", change.get("body", ""))]
     turns = [(session["id"], turn) for session in change["sessions"] for turn in session["turns"]]
     turns.sort(key=lambda pair: pair[1]["time"])
     previous = None
     for session, turn in turns[-most_turns:]:
-        said += [("Session", ids.short(session))] if session != previous else []
-        said += [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
-        said.append(("Answered", turn["answer"]))
+        labelled += [("Session", ids.short(session))] if session != previous else []
+        labelled += [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
+        labelled.append(("Answered", turn["answer"]))
         previous = session
-    return [(label, words) for label, words in said if words], len(turns[:-most_turns])
+    return [(label, words) for label, words in labelled if words], len(turns[:-most_turns])

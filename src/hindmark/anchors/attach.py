@@ -29,7 +29,7 @@ def about_of(memory: Memory) -> list[str]:
 
 
 def named(root: str, about: Sequence[str]) -> tuple[list[Anchor], list[HindmarkError]]:
-    """Anchors to each `PATH[::SYMBOL]`. What is not there is left unchecked, with the cause."""
+    """Return anchors to each `PATH[::SYMBOL]`, and why any had to be left unchecked."""
     if not about:
         return [], []
     made: list[Anchor] = []
@@ -47,7 +47,8 @@ def named(root: str, about: Sequence[str]) -> tuple[list[Anchor], list[HindmarkE
 
 
 def joined(first: Iterable[Anchor], further: Iterable[Anchor]) -> list[Anchor]:
-    """Each once. A further one adds no whole file to a symbol of it, which says more."""
+    """Return both groups' anchors, each once."""
+    # A further one adds no whole file to a symbol of it, which says more.
     kept = {anchor.label: anchor for anchor in first}
     paths = {anchor.path for anchor in kept.values()}
     for anchor in further:
@@ -58,7 +59,10 @@ def joined(first: Iterable[Anchor], further: Iterable[Anchor]) -> list[Anchor]:
 
 
 def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0) -> list[Anchor]:
-    """Its anchors as the code is now, or with `until`, only those that nothing has touched since."""
+    """Return a memory's anchors to the code as it is now.
+
+    With `until`, only those that nothing has touched since then are renewed.
+    """
     root = root or workspace.project.root
 
     def is_due(anchor: Anchor) -> bool:
@@ -80,7 +84,7 @@ def _renewed(root: str, anchor: Anchor) -> Anchor:
 
 
 def is_on(workspace: Workspace, scope: str) -> bool:
-    """A memory for all of the user's projects is about no one project's code."""
+    """Return whether memories of a scope get anchors. The user's are about no one project's code."""
     return scope != "user" and bool(workspace.settings["code.anchors"])
 
 
@@ -90,7 +94,8 @@ def is_in_turn(workspace: Workspace) -> bool:
 
 
 def follow_turn(workspace: Workspace, memory: Memory) -> None:
-    """An agent often writes the memory first and the code after, so its turn's end is what counts."""
+    """Queue a memory that was written in mid-turn, to be anchored again when the turn ends."""
+    # An agent often writes the memory first and the code after, so its turn's end is what counts.
     journal = workspace.journal
     with journal.transaction():
         journal.run("DELETE FROM unsettled WHERE memory = ?", memory.id)

@@ -48,7 +48,10 @@ def reasons(workspace: Workspace, memories: Sequence[Memory]) -> dict[str, str]:
 def check_anchors(
     workspace: Workspace, memories: Sequence[Memory]
 ) -> tuple[list[Memory], Anchored]:
-    """The same memories and their anchors, settled if a turn has ended, and checked as they are now."""
+    """Check memories' anchors against the worktree. Return the memories and their anchors.
+
+    A memory whose turn has ended is anchored again first.
+    """
     is_on, journal = workspace.settings["code.anchors"], workspace.journal
     settled = attach.settle(workspace, memories) if is_on else {}
     current = [settled.get(memory.id, memory) for memory in memories]
@@ -120,7 +123,7 @@ def worktrees(journal: Journal) -> list[str]:
 
 
 def drop_worktree(journal: Journal, root: str) -> None:
-    """Call inside a transaction."""
+    """Forget a worktree's checks. Call inside a transaction."""
     journal.run("DELETE FROM checks WHERE root = ?", root)
     journal.remove(meta.CHECKED_IN + root)
 
@@ -133,7 +136,7 @@ def _last(journal: Journal, root: str, memory_ids: list[str]) -> dict[tuple[str,
 def places(
     workspace: Workspace, memories: Sequence[Memory], anchored: Anchored
 ) -> dict[str, list[Place]]:
-    """For checked memories, where each anchor is now, and its `state` and `reason`."""
+    """Return where each anchor of some checked memories is now, by memory."""
     is_on = workspace.settings["code.anchors"]
     live = [memory.id for memory in memories if memory.status == "live" and is_on]
     known = _last(workspace.journal, workspace.project.root, live)

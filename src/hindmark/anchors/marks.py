@@ -1,6 +1,6 @@
 """Whether a memory may be stale, going by the last exact checks. Light enough for a hook.
 
-A command first has `checking` bring those checks up to date, so the same reading is exact there.
+A command first has check.py bring those checks up to date, so the same reading is exact there.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ def rows_for(journal: Journal, table: str, memory_ids: Sequence[str]) -> list[sq
 
 
 def anchors_of(journal: Journal, memories: Sequence[Memory]) -> Anchored:
-    """They may come from a teammate, so no field of theirs is to be trusted."""
+    """Return the anchors of those memories that have any, whether stated or found later."""
     stored = {m.id: m.details.get("anchors") for m in memories if m.scope != "user"}
     lacking = [memory_id for memory_id, anchors in stored.items() if anchors is None]
     for row in rows_for(journal, "found_anchors", lacking):
@@ -69,7 +69,8 @@ def digest(root: str, path: str) -> str | None:
 
 
 def can_go_stale(memory: Memory) -> bool:
-    """A goal is there to change the files that it names, and a milestone is history."""
+    """Return whether a change to its code casts doubt on a memory."""
+    # A goal is there to change the files that it names, and a milestone is history.
     if memory.kind == "milestone" and not memory.details.get("about"):
         return False
     return memory.kind != "goal" and memory.status == "live"
@@ -78,7 +79,11 @@ def can_go_stale(memory: Memory) -> bool:
 def reasons(
     workspace: Workspace, memories: Sequence[Memory], anchored: Anchored | None = None
 ) -> dict[str, str]:
-    """Why each may be stale in this worktree, for those that may. `anchored` saves reading again."""
+    """Return why each memory may be stale in this worktree, for those that may.
+
+    Where a file has changed since its check, this also asks catch-up for another.
+    `anchored` saves reading the anchors again.
+    """
     if not workspace.settings["code.anchors"]:
         return {}
     journal, root = workspace.journal, workspace.project.root
@@ -109,7 +114,7 @@ def reasons(
 def _reason(
     root: str, path: str, rows: list[sqlite3.Row], signature: Callable[[str], str]
 ) -> tuple[str, bool]:
-    """Empty if nothing is amiss; and whether an exact check says so."""
+    """Return why an anchor may be stale, or an empty text; and whether an exact check says so."""
     own = next((row for row in rows if row["root"] == text.storable(root)), None)
     if own and own["signature"] == signature(own["path"]):
         return own["reason"] if own["state"] in STALE else "", True

@@ -51,7 +51,7 @@ def touching(work: Work, arrived: list[Commit]) -> list[Commit]:
 
 
 def copies(work: Work, arrived: list[Commit]) -> list[Commit | None]:
-    """For each of its commits, the new one that is a rebased or cherry-picked copy of it."""
+    """Return, for each of the work's commits, the new one that is a rebased or picked copy of it."""
     sample = set(work.lines)
 
     def is_copy(commit: Commit, patch: str | None, result: str, authorship: str) -> bool:
@@ -90,7 +90,7 @@ def by_patches(repository: Repository, work: Work, name: str, arrived: list[Comm
 
 
 def patch_at(work: Work, tip: str) -> str | None:
-    """Of all its work as one diff, when it stood at that tip."""
+    """Return the patch id of all the work as one diff, when it stood at a tip."""
     return next((patch for at, patch, _ in work.wholes if at == tip), None)
 
 

@@ -24,7 +24,7 @@ from hindmark.store import faults
 
 
 def pending_branches(workspace: Workspace, repository: Repository, seconds: float) -> None:
-    """What time does not allow stays pending, and so does a branch that git cannot answer for."""
+    """Ask git about the pending branches. Any that time or git does not allow stay pending."""
     lock = files.Lock(workspace.project.file("examine.lock"), min(seconds, workspace.patience))
     if lock.acquire():
         try:
@@ -56,7 +56,8 @@ class _Examination:
         self._each(self._pending(ARRIVALS), self._receive)
 
     def _pending(self, stage: int) -> list[Branch]:
-        """Those above first, since a branch inherits what has landed in them. Then the newest."""
+        """Return the branches at a stage, those above first, and then the newest."""
+        # A branch inherits what has landed in those above it.
         found = [b for b in branches.select(self.journal, pending=stage) if b.thread]
         here = self.workspace.head.branch
 

@@ -52,7 +52,7 @@ def _stack_under(workspace: Workspace, branch: Branch) -> list[Branch]:
 
 
 def branches_above(thread: Thread) -> list[Branch]:
-    """Its parent's, and so on up to the trunk's."""
+    """Return the branch of a thread's parent, and so on up to the trunk's."""
     found = (branches.of_thread(thread.journal, name) for name in threads.ancestors(thread))
     return [branch for branch in found if branch]
 
@@ -97,7 +97,7 @@ def _add_folded(
     made: list[tuple[Commit, list[str]]],
     known: list[tuple[str, str | None, str | None, list[str]]],
 ) -> None:
-    """A commit that a fix-up or a soft reset folded away lives on in the one with its files."""
+    """Note each commit that a fix-up or soft reset folded away as replaced by one with its files."""
     replaced = {old for _, olds in made for old in olds}
     current = {*branch.work().own, *branch.made, *(branch.examined or ())}
     loose = {old: files for old, _, _, files in known if old in current - replaced}
@@ -194,7 +194,7 @@ def _own(
 def _taken_over(
     workspace: Workspace, repository: Repository, branch: Branch, above: list[Branch]
 ) -> list[str]:
-    """Commits made on the trunk by mistake, then kept with `git branch` and reset away there."""
+    """Return the commits made on the trunk by mistake, kept with `git branch` and reset there."""
     journal, parent = workspace.journal, next(iter(above), None)
     if not (parent and parent.tips and trunks.is_trunk_or_long_lived(workspace, parent)):
         return []

@@ -25,7 +25,7 @@ def notice(workspace: Workspace) -> None:
 
 
 def examine_moved(workspace: Workspace, seconds: float = float("inf")) -> None:
-    """When no ref has moved, this reads a few files' times and loads nothing more."""
+    """Bring threads up to date with git. While no ref has moved, this runs no git."""
     repository = workspace.project.repository
     notice(workspace)
     threads.checked_out(workspace)

@@ -12,7 +12,7 @@ from hindmark.store.journal import Journal
 
 
 def continued(seen: Sighting, touched: list[str], known: dict[str, Branch]) -> dict[str, Branch]:
-    """For each name, the known branch that it still is. Renames have the first claim."""
+    """Return, for each name, the known branch that it still is. Renames have the first claim."""
     free, found = dict(known), {}
     for name in touched:
         if former := _renamed_from(seen, name, free):
@@ -41,7 +41,7 @@ def _renamed_from(seen: Sighting, name: str, free: dict[str, Branch]) -> str | N
 
 
 def _is_same(seen: Sighting, branch: Branch) -> bool:
-    """False if the name has been deleted and used again."""
+    """Return whether a name is still the same branch's, and was not deleted and used again."""
     log = seen.log(branch.name)
     if branch.thread == threads.TRUNK or not (log and branch.mark) or log[0].old:
         return True  # an expired log has lost its beginning, and proves nothing
@@ -59,9 +59,9 @@ def _is_same(seen: Sighting, branch: Branch) -> bool:
 
 
 def reassign_stays(seen: Sighting, deleted: list[Branch]) -> None:
-    """A branch renamed from elsewhere to a deleted one's name, then deleted too, leaves no log.
+    """Give back its stays to a branch that took a deleted one's name and was then deleted too.
 
-    The sign is a checkout of that name which arrives where the other branch was left.
+    It leaves no log. The sign is a checkout of that name which arrives where the branch was left.
     """
     tips = {branch.name: branch.tip for branch in deleted}
     really: dict[str, str] = {}

@@ -55,7 +55,7 @@ class Search:
     def among_arrivals(
         self, candidates: list[Source], ids: list[str], arrived: list[Commit]
     ) -> None:
-        """Every thread against the commits that have just arrived."""
+        """Look for every candidate's work in the commits that have just arrived."""
         new, files = set(ids), {path for commit in arrived for path in commit.files}
         inherited = self._inherited(new)
         candidates = [
@@ -81,7 +81,7 @@ class Search:
                 self.by_content(source)
 
     def since_fork(self, source: Source) -> None:
-        """One thread against all that the target has and it lacks."""
+        """Look for one thread's work in all that the target has and the thread lacks."""
         if not self._by_ancestry(source):
             ids = ancestry.between(
                 self.repository, self.target.tips, source.work.own[-1:], "--no-merges"
@@ -103,7 +103,7 @@ class Search:
                 self._signs[source.branch.key] = source, sign
 
     def conclude(self, order: list[str]) -> None:
-        """`order` is the target's new commits, newest first."""
+        """Act on the signs found. `order` is the target's new commits, newest first."""
         places = {commit: place for place, commit in enumerate(order)}
         found = sorted(
             self._signs.values(), key=lambda pair: -places.get(pair[1].commit, len(order))
@@ -119,7 +119,7 @@ class Search:
                 self._suspect(source, likeness)
 
     def _inherited(self, new: set[str]) -> set[str]:
-        """Threads that came with a merge of the parent or the trunk, and are seen through it."""
+        """Return the threads that came with a merge of the parent or trunk, and are seen through it."""
         journal = self.workspace.journal
         above = threads.ancestors(threads.existing(journal, self.target.thread))
         landed = [r for a in above for r in relations.select(journal, target=a, kind="landing")]
@@ -146,7 +146,7 @@ class Search:
         return False
 
     def _is_contested(self, source: Source, sign: Sign) -> bool:
-        """Two branches that made the same change cannot both be the one that was squashed."""
+        """Return whether another branch made the same change, so that either may be the squashed one."""
         rivals = [
             other
             for rival, other in self._signs.values()
@@ -212,7 +212,7 @@ def _land(
 
 
 def _lasts(workspace: Workspace, source: Source) -> bool:
-    """A branch such as develop is merged again and again, and is never finished."""
+    """Return whether a branch is one like develop, which is merged often and never finished."""
     gathered = relations.select(workspace.journal, target=source.thread.id, ends=True)
     is_hub = len({relation.source for relation in gathered}) > 2
     return source.branch.is_live and (is_hub or trunks.is_long_lived(workspace, source.branch.name))
@@ -221,7 +221,7 @@ def _lasts(workspace: Workspace, source: Source) -> bool:
 def _land_those_beneath(
     workspace: Workspace, repository: Repository, thread: threads.Thread, target: Branch, sign: Sign
 ) -> None:
-    """Squashing the top of a stack lands the branches under it too."""
+    """Land the branches under the top of a stack that was squashed."""
     journal = workspace.journal
     beneath = {relation.source for relation in relations.into(journal, thread.id)}
     for name in beneath - {target.thread}:

@@ -28,7 +28,7 @@ def work_subject(thread_id: str) -> str:
 
 
 def published_work(journal: Journal, thread_id: str) -> Work:
-    """The fingerprints of a thread's commits that were last published; see work.py."""
+    """Return the fingerprints of a thread's commits as they were last published."""
     told = [event for event in journal.about(work_subject(thread_id)) if event["kind"] == "work"]
     return Work.parse(told[-1]["data"]) if told else Work()
 
@@ -44,7 +44,7 @@ def after_pull(workspace: Workspace) -> None:
 
 
 def follow(workspace: Workspace, repository: Repository, branch: Branch) -> None:
-    """For a branch that has just been examined."""
+    """Link or land other clones' threads, for a branch that has just been examined."""
     if branch.thread == threads.TRUNK:
         _land(workspace, repository, branch)
     elif branch.thread and branch.worktree is None:
@@ -76,7 +76,8 @@ def _sameness(journal: Journal, repository: Repository, branch: Branch, other: T
 
 
 def _land(workspace: Workspace, repository: Repository, trunk: Branch) -> None:
-    """Their author may not be back to say so, and their commits may never have been fetched."""
+    """Land other clones' threads whose work has reached the trunk."""
+    # Their author may not be back to say so, and their commits may never have been fetched.
     journal = workspace.journal
     unlanded = [t for t in reversed(threads.pulled(journal)) if t.state in ("open", "gone")]
     waiting = [

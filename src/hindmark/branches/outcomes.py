@@ -47,7 +47,8 @@ def restate(workspace: Workspace, thread: Thread) -> None:
 
 
 def _end_where_it_went(workspace: Workspace, thread: Thread, work: Work) -> None:
-    """Merging into a sibling, or merging a long-lived branch, ends nothing until it is deleted."""
+    """End a deleted branch's thread in a landing that holds all its work."""
+    # Merging into a sibling, or merging a long-lived branch, ends nothing until it is deleted.
     landings = relations.select(workspace.journal, source=thread.id, kind="landing")
     refused = {(r.target, r.commit) for r in landings if r.retracted in _BY_A_PERSON}
     whole = [
@@ -78,7 +79,7 @@ def doubt(workspace: Workspace, thread: Thread, landing: Json) -> None:
 
 
 def _carry_late_memories(workspace: Workspace, thread: Thread) -> None:
-    """What was noted on a branch between its landing and its deletion belongs with the rest."""
+    """Land too what was noted on a branch between its landing and its deletion."""
     landing = relations.ending(workspace.journal, thread.id)
     if landing and memories.count(
         workspace.journal, Filter(threads=[thread.id], after=landing.until)
@@ -94,7 +95,7 @@ def _end_with(workspace: Workspace, landing: Relation) -> None:
 
 
 def take_effect(workspace: Workspace, landing: Relation) -> None:
-    """Of a landing that has just been stored."""
+    """Close the source's goals and restate it, for a landing that has just been stored."""
     if landing.ends:
         _close_goals(workspace, landing)
     if source := threads.get(workspace.journal, landing.source):  # a pulled one may be missing

@@ -168,7 +168,7 @@ def gained_at(
 
 
 def disown(workspace: Workspace, repository: Repository, thread: Thread) -> Thread:
-    """After `rebase --onto`, a branch whose parent's commits are all gone stands on the trunk."""
+    """Put a thread on the trunk if its parent's commits are all gone, as after `rebase --onto`."""
     journal = workspace.journal
     branch = branches.of_thread(journal, thread.id)
     parent = branches.of_thread(journal, thread.parent)

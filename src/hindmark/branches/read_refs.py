@@ -63,7 +63,7 @@ class Sighting:
         return self._logs[name]
 
     def stamps(self, name: str) -> str:
-        """Of a branch's ref and of its log."""
+        """Return the file stamps of a branch's ref and of its log."""
         ref = HEADS + self._real_names.get(name, name)
         paths = os.path.join(self.repository.common_dir, ref), reflog.file_of(self.repository, ref)
         return " ".join(map(refs.stamp, paths))
@@ -73,7 +73,7 @@ class Sighting:
         return [stay for stay in self.all_stays if stay.branch == name and stay in left]
 
     def stays_of(self, name: str, is_live: bool) -> list[Stay]:
-        """One name's stays belong to the branch that has it now, or to one that had it."""
+        """Return a name's stays: those of the branch that has it now, or else of one that had it."""
         log = self.log(name) if name in self.tips else []
         logged = {entry.new for entry in log}
         moved_to = {e.new for e in log if e.old != e.new and e.created_from is None}

@@ -41,7 +41,7 @@ def after_rewrite(
 
 
 def _drop_reverts(workspace: Workspace, thread: Thread, lost: set[str]) -> None:
-    """A revert that has been reset away undoes nothing."""
+    """Forget the reverts that have been reset away, and so undo nothing."""
     journal = workspace.journal
     reverts = journal.column("SELECT undone_by FROM reverts WHERE thread = ?", thread.id)
     if dropped := [(thread.id, commit) for commit in reverts if commit in lost]:
@@ -98,7 +98,7 @@ def _apply(workspace: Workspace, target: str) -> None:
         undone_by.setdefault(commit, []).append(by)
 
     def is_undone(commit: str | None, depth: int = 0) -> bool:
-        """A revert that was itself reverted does not count."""
+        """Return whether a commit is reverted, by a revert that was not itself reverted."""
         return depth < 10 and any(
             not is_undone(by, depth + 1) for by in undone_by.get(commit or "", ())
         )

@@ -15,7 +15,7 @@ _MAX_MADE = 200
 
 
 def follow(workspace: Workspace, repository: Repository) -> None:
-    """Call inside a transaction."""
+    """Match git's branches with the known ones. Call inside a transaction."""
     _Binding(workspace, repository).run()
 
 
@@ -60,7 +60,8 @@ class _Binding:
         trunks.follow_remotes(self.workspace, seen, self.now)
 
     def _named(self, name: str) -> Branch | None:
-        """People cut from origin/develop without ever having a develop of their own."""
+        """Return the branch with a name, adding a long-lived one that only a remote has."""
+        # People cut from origin/develop without ever having a develop of their own.
         known = branches.named(self.journal, name)
         is_missing = trunks.is_long_lived(self.workspace, name) and not (known and known.is_live)
         tip = trunks.stand_in(self.seen, name) if is_missing else None
@@ -100,7 +101,7 @@ class _Binding:
             threads.made_for(self.workspace, moved)  # it may be carrying another thread's work
 
     def _note_deleted(self, branch: Branch) -> str:
-        """Gives the name that it had at the end."""
+        """Record a branch as deleted, and return the name that it had at the end."""
         if branch.thread == threads.TRUNK:  # it lives on at the remote, or under another name
             if branch.tip:
                 branches.update(self.journal, branch, tip=None, mark=None)
@@ -121,7 +122,7 @@ class _Binding:
                 threads.change(self.workspace, thread, name=name)
 
     def _note_names(self, branch: Branch, entries: list[Entry]) -> None:
-        """It may have had names that were never seen here, but that a transcript uses."""
+        """Record a branch's former names from its reflog, since a transcript may use them."""
         for entry in entries:
             if renamed := entry.moved("renamed"):
                 branches.note_former_name(self.journal, branch, text.storable(renamed[0]))
@@ -145,7 +146,7 @@ class _Binding:
         return branches.update(self.journal, earlier, **fields)
 
     def _add_short_lived(self, known: set[str]) -> list[Branch]:
-        """Branches that came and went unseen. A transcript may yet name one."""
+        """Add the branches that came and went unseen, since a transcript may yet name one."""
         worked_on = {stay.branch for stay in self.seen.all_stays if stay.branch and stay.made}
         added = []
         for name in sorted(worked_on - self.seen.tips.keys() - known):

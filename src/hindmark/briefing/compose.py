@@ -40,8 +40,9 @@ def compose(
     without: str | None = None,
     bank: Prepared | None = None,
 ) -> Briefing:
-    """`own` is the session's own state, where it has one; `told` is what it already knows.
+    """Compose a session's briefing on a thread.
 
+    `own` is the session's own state, where it has one; `told` is what it already knows.
     A session in mid-turn needs no account of its own work, and names itself as `without`.
     """
     message = budget.Message(budget.BRIEFING[depth])
@@ -103,8 +104,8 @@ def _timeline(state: State, three_lines_say: str) -> list[str]:
         ("In between", state["between"]),
         ("Before that", state["earlier"][::-1]),
     ):
-        for said in exchanges:
-            lines.append(f"{label}: {three_lines.brief_exchange(said, 340)}")
+        for exchange in exchanges:
+            lines.append(f"{label}: {three_lines.brief_exchange(exchange, 340)}")
     return [budget.inert(line) for line in lines]
 
 
@@ -119,7 +120,8 @@ def _topic(lines: three_lines.ThreeLines, lead: State | None, focus: str) -> lis
 
 
 def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
-    """Subagents get no session start, and need the rules rather than the state."""
+    """Compose a subagent's briefing."""
+    # Subagents get no session start, and need the rules rather than the state.
     message = budget.Message(budget.SUBAGENT)
     selection.add(
         message,

@@ -20,7 +20,7 @@ _SUBJECT = 200  # characters
 def subjects_ahead(
     workspace: Workspace, repository: Repository, branch: str, base: str
 ) -> list[str] | None:
-    """Of the commits on `branch` but not on `base`, here or at origin, newest first."""
+    """Return the subjects of the commits on `branch` that `base` lacks, newest first."""
     own, bases = repository.resolve(HEADS + branch), facts.tips(repository, base)
     if not own or not bases:
         return None
@@ -47,7 +47,7 @@ def has_commit_since(
 def _kept(
     workspace: Workspace, repository: Repository, ask: Callable[..., Any], *question: object
 ) -> Any:
-    """Each worktree keeps the last answer to each kind of question."""
+    """Ask git a question, unless this worktree has kept the answer from the last time."""
     # A shallow clone that is deepened shows more history behind the same commits.
     cut = files.read(os.path.join(repository.common_dir, "shallow"))
     journal, asked = workspace.journal, ids.digest(ascii((question, cut)))

@@ -23,18 +23,20 @@ def overrule(
         return []
     moment, is_own = clock.parse(event["time"]) or 0, event["author"] == workspace.author
     has_faded = thread.is_trunk and clock.now() - moment > FADES_AFTER
-    said = {label: words for label, words in event["data"]["lines"] if label in _LABELS}
-    if has_faded or not said:
+    by_label = {label: words for label, words in event["data"]["lines"] if label in _LABELS}
+    if has_faded or not by_label:
         return []
     name = "" if is_own else f" by {text.clip(event['author'].partition(' <')[0], 40)}"
     origin = f"handed off{name} {clock.ago(moment)}"
     if thread.is_trunk and not is_own:
-        parts = [f"{label.lower()}: {words}" for label, words in said.items()]
+        parts = [f"{label.lower()}: {words}" for label, words in by_label.items()]
         return [Line("A teammate's work", parts, origin).render(_ASIDE_ROOM)]
     if max([lead["time"] if lead else 0, *(memory.time for memory in lines.shown)]) <= moment:
         lines.lines = [
-            Line(label, [said.get(label, "unknown")], origin if label == _LABELS[1] else "")
+            Line(label, [by_label.get(label, "unknown")], origin if label == _LABELS[1] else "")
             for label in _LABELS
         ]
-        lines.shown = [memory for memory in lines.shown if memory.text in " ".join(said.values())]
+        lines.shown = [
+            memory for memory in lines.shown if memory.text in " ".join(by_label.values())
+        ]
     return []

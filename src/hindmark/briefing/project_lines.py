@@ -25,8 +25,8 @@ def heading(item: Json) -> str:
         _STATES.get(item["state"]),
         item["time"] and _activity(item["time"]),
     )
-    said = ", ".join(filter(None, marks))
-    return f"{item['name']}: {paths.abbreviate(item['folder'])}" + (f" ({said})" if said else "")
+    text = ", ".join(filter(None, marks))
+    return f"{item['name']}: {paths.abbreviate(item['folder'])}" + (f" ({text})" if text else "")
 
 
 def body(item: Json) -> list[str]:

@@ -73,7 +73,7 @@ def _ranked(
     topic: list[str],
     with_suggestions: bool,
 ) -> Iterator[tuple[list[Memory], int]]:
-    """Groups of memories, the most deserving first, each with the most room that it may take."""
+    """Yield groups of memories, the most deserving first, each with the most room it may take."""
     journal, everything = workspace.journal, budget.BRIEFING[2]
     pinned = Filter(live=True, pinned=True, seen_from=thread)
     yield memories.everywhere(workspace, pinned, _PINNED), everything

@@ -48,7 +48,7 @@ class Standing:
 
     @property
     def is_finished(self) -> bool:
-        """Only on evidence: its edits are committed, and nothing is left open."""
+        """Return whether its edits are committed and nothing is left open."""
         return self.is_committed and not self.has_loose_ends
 
 
@@ -62,7 +62,10 @@ class Situation:
 def survey(
     workspace: Workspace, thread: Thread, own: State | None, is_here: bool, without: str | None
 ) -> Situation:
-    """`own` leads if given, and otherwise the latest real work. `is_here`: checked out here."""
+    """Return whose work a briefing is about: `own` if given, and otherwise the latest real work.
+
+    `is_here` says that the thread is checked out here.
+    """
     recent = states.latest(workspace.journal, thread.id, _RECENT_SESSIONS)
     recent = [state for state in recent if state["sessions"][0] != without]
     carried_on = {session for state in recent for session in state["sessions"][1:]}
@@ -119,11 +122,11 @@ def _goes_on_with(later: State, state: State) -> bool:
 
 def _subject(state: State) -> set[str]:
     exchanges = filter(None, (state["request"], *state["earlier"]))
-    return _stems(" ".join(said["asked"] for said in exchanges))
+    return _stems(" ".join(exchange["asked"] for exchange in exchanges))
 
 
-def _stems(said: str) -> set[str]:
-    return {stem(word) for word in words.keywords(said) if word not in words.COMMONPLACE}
+def _stems(text: str) -> set[str]:
+    return {stem(word) for word in words.keywords(text) if word not in words.COMMONPLACE}
 
 
 def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> State | None:

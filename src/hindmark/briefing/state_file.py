@@ -54,7 +54,7 @@ def overrule(
 def _rewritten(
     lines: ThreeLines, found: list[StateFile], quoted: list[StateFile], lead: Standing | None
 ) -> list[Line]:
-    """With nothing `quoted`, the lines only point to the file."""
+    """Return the three lines as the files have them. With nothing `quoted`, they point there."""
     edited = max(state.edited for state in found)
     source = f"{', '.join(state.path for state in found)}, edited {clock.ago(edited)}"
     inferred = {line.label: line for line in lines.lines}
@@ -81,7 +81,7 @@ def _parts(inferred: dict[str, Line], label: str) -> list[str]:
 
 
 def _said(found: list[StateFile], part: str) -> list[str]:
-    """From the first file that speaks of it."""
+    """Return a part's statements, from the first file that speaks of it."""
     for state in (state for state in found if part in state.parts):
         more = state.more.get(part)
         return [*state.parts[part], *([f"{more} more"] if more else [])]
@@ -89,7 +89,8 @@ def _said(found: list[StateFile], part: str) -> list[str]:
 
 
 def _start_of(workspace: Workspace, lead: Standing | None) -> int:
-    """A step's clock is its time, unless the machine's own has gone back."""
+    """Return when the leading session began."""
+    # A step's clock is its time, unless the machine's own has gone back.
     if lead is None:
         return 0
     first = sessions.first_clock(workspace.journal, lead.state["sessions"][0])

@@ -82,7 +82,8 @@ def compose(workspace: Workspace, thread: Thread, situation: Situation) -> Three
 def _stated(
     workspace: Workspace, thread: Thread, lead: Standing | None, kind: str, limit: int
 ) -> list[Memory]:
-    """On the trunk, where unrelated work runs side by side, another session's do not count."""
+    """Return the reader's own newest memories of a kind on a thread."""
+    # On the trunk, where unrelated work runs side by side, another session's do not count.
     own = lead.state["sessions"] if thread.is_trunk and lead else None
     wanted = Filter(
         live=True,
@@ -128,28 +129,28 @@ def _from_branch(name: str, subjects: list[str], topic: str) -> str:
     if subjects:
         # The first commit tends to say what the branch is for, and the last how far it has come.
         ends = dict.fromkeys(text.clip(s, 90) for s in (subjects[-1], *subjects[1:2], subjects[0]))
-        said = "; ".join(ends)
-        return said if set(named) <= set(words.split(said)) else f"{title}: {said}"
+        wording = "; ".join(ends)
+        return wording if set(named) <= set(words.split(wording)) else f"{title}: {wording}"
     says_enough = sum(word.isalpha() for word in named) >= 3
     return title if says_enough or not topic else ""
 
 
-def exchange(said: Exchange | None) -> str:
-    return " → ".join(_exchange_parts(said))
+def exchange(pair: Exchange | None) -> str:
+    return " → ".join(_exchange_parts(pair))
 
 
-def _exchange_parts(said: Exchange | None) -> list[str]:
-    if said is None:
+def _exchange_parts(pair: Exchange | None) -> list[str]:
+    if pair is None:
         return []
-    asked = f'"{said["asked"]}"' if said["asked"] else ""
-    reply = said.get("reply", "")
+    asked = f'"{pair["asked"]}"' if pair["asked"] else ""
+    reply = pair.get("reply", "")
     reply = reply if asked else reply.removeprefix("then ").removeprefix("then, ")
-    return [part for part in (asked, reply, said["outcome"]) if part]
+    return [part for part in (asked, reply, pair["outcome"]) if part]
 
 
-def brief_exchange(said: Exchange | None, room: int) -> str:
+def brief_exchange(pair: Exchange | None, room: int) -> str:
     """Each part gets its share, so that a long request does not crowd out what came of it."""
-    parts = _exchange_parts(said and {**said, "asked": text.clip(said["asked"], 110)})
+    parts = _exchange_parts(pair and {**pair, "asked": text.clip(pair["asked"], 110)})
     shares = share([len(part) for part in parts], room - 3 * (len(parts) - 1))
     return " → ".join(map(text.clip, parts, shares))
 
@@ -180,9 +181,9 @@ def _red_run(run: Json) -> str:
     failed = f"{run['failures']} failed" if run.get("failures") else ""
     details = [": ".join(filter(None, (failed, text.clip(names, 90))))]
     details.append("outdated: edited since" if run["outdated"] else "")
-    said = "; ".join(filter(None, details))
+    wording = "; ".join(filter(None, details))
     command = text.clip(str(run.get("command")), 90)
-    return f"`{command}` failed {clock.ago(run['time'])}" + (f" ({said})" if said else "")
+    return f"`{command}` failed {clock.ago(run['time'])}" + (f" ({wording})" if wording else "")
 
 
 def _next(lead: Standing | None, todos: list[Memory], stale: dict[str, str]) -> Line:
@@ -206,12 +207,12 @@ def next_steps(standing: Standing, known: list[str]) -> list[str]:
     state, steps = standing.state, []
     seen = [likeness.wording(step).keys() for step in known]
     for step in state["tasks"][:4] + state["remaining"]:
-        said = likeness.wording(step).keys()
-        if not said or not any(
-            earlier and (said <= earlier or earlier <= said) for earlier in seen
+        wording = likeness.wording(step).keys()
+        if not wording or not any(
+            earlier and (wording <= earlier or earlier <= wording) for earlier in seen
         ):
             steps.append(step)
-            seen.append(said)
+            seen.append(wording)
     if len(state["tasks"]) > 4:
         steps.append(text.count(len(state["tasks"]) - 4, "more task"))
     return [*steps, f"Waiting on you: {standing.question}"] if standing.question else steps

@@ -56,7 +56,7 @@ def line(step: steps.Step) -> str:
 
 
 def page(journal: Journal, thread: Thread, number: int) -> str:
-    """Page 1 is the latest steps. Within a page, they are in the order in which they happened."""
+    """Return a page of a thread's trace, in the order of events. Page 1 has the latest steps."""
     pages = max(-(-steps.count(journal, thread.id) // PAGE_STEPS), 1)
     message = budget.Message(budget.PAGE)
     message.add(

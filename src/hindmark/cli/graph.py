@@ -17,7 +17,7 @@ _LABELS = {
 
 
 def draw(rows: list[Json]) -> None:
-    """On a terminal a row is cut to one line, since a second would break the lanes."""
+    """Print the graph. On a terminal a row is cut to one line, or it would break the lanes."""
     lanes = 1 + max((max(row["lane"], *row["lanes"], 0) for row in rows), default=0)
     ages = [output.age(row["time"]) for row in rows]
     age_width, above = max(map(len, ages), default=0), None
@@ -27,10 +27,10 @@ def draw(rows: list[Json]) -> None:
         line = [(_lanes(row, lanes), ""), (f" {short:8}  {age:{age_width}}  ", "dim")]
         if row["thread_id"] != above:  # the rows below it are the same thread's
             line.append((f"({layout.clip(text.one_line(row['thread']), 24)}) ", "cyan"))
-        said = _LABELS.get(kind, f"{kind.capitalize()}: ") + text.one_line(row["text"])
+        wording = _LABELS.get(kind, f"{kind.capitalize()}: ") + text.one_line(row["text"])
         if columns := output.room():
-            said = layout.clip(said, max(columns - sum(layout.width(w) for w, _ in line), 12))
-        output.write([*line, (said, _STYLES.get(kind, ""))])
+            wording = layout.clip(wording, max(columns - sum(layout.width(w) for w, _ in line), 12))
+        output.write([*line, (wording, _STYLES.get(kind, ""))])
         above = row["thread_id"]
 
 

@@ -33,8 +33,8 @@ def go_through(items: list[Json]) -> None:
         origin = f"from {item['author']}, {output.age(item['time'])}"
         output.say(text.one_line(f"held {item['kind']} {ids.short(item['id'])}, {origin}"), "bold")
         # Without a terminal the reader may be an agent, which is who the text was kept from.
-        said = text.one_line(item["text"]) if can_ask else "(shown in a terminal)"
-        output.prose(f"  {said}", hang=0)
+        wording = text.one_line(item["text"]) if can_ask else "(shown in a terminal)"
+        output.prose(f"  {wording}", hang=0)
         output.prose(f"  Held because {item['reason']}", "yellow")
         while can_ask:
             answer = output.ask("[a]ccept, [d]rop, [s]kip?").lower() or "skip"

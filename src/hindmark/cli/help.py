@@ -57,8 +57,10 @@ class Formatter:
                 flags = ["[OPTIONS]"]
         output.write([("Usage: ", "bold"), (" ".join(words + flags + operands), "")])
 
-    def render_description(self, console: Console, options: ConsoleOptions, said: object) -> None:
-        for paragraph in _plain(console, said).split("\n\n"):
+    def render_description(
+        self, console: Console, options: ConsoleOptions, content: object
+    ) -> None:
+        for paragraph in _plain(console, content).split("\n\n"):
             output.say()
             output.prose(" ".join(paragraph.split()), hang=0)
 
@@ -85,18 +87,18 @@ def _label(entry: HelpEntry) -> str:
 
 
 def _explanation(console: Console, entry: HelpEntry) -> str:
-    said = _plain(console, entry.description)
+    text = _plain(console, entry.description)
     if entry.choices:
-        said += f" One of: {', '.join(entry.choices)}."
+        text += f" One of: {', '.join(entry.choices)}."
     if entry.default and entry.metavar:  # that a flag is off goes without saying
-        said += f" Default: {entry.default}."
-    return said
+        text += f" Default: {entry.default}."
+    return text
 
 
-def _plain(console: Console, said: object) -> str:
+def _plain(console: Console, content: object) -> str:
     from rich.console import ConsoleRenderable
 
-    if not isinstance(said, ConsoleRenderable):
-        return str(said or "")
-    segments = console.render(said, console.options.update(width=10_000))
+    if not isinstance(content, ConsoleRenderable):
+        return str(content or "")
+    segments = console.render(content, console.options.update(width=10_000))
     return "".join(segment.text for segment in segments).strip()

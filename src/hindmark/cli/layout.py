@@ -24,7 +24,7 @@ def width(words: str) -> int:
 
 
 def _cut(words: str, room: int) -> tuple[str, str]:
-    """As much as fits, though never nothing, and the rest."""
+    """Split words into as much as fits, though never nothing, and the rest."""
     if words.isascii():
         return words[: max(room, 1)], words[max(room, 1) :]
     from rich.cells import chop_cells
@@ -38,7 +38,7 @@ def clip(words: str, room: int) -> str:
 
 
 def wrap(words: str, room: int, hang: int = 0) -> list[str]:
-    """Broken between words. Later lines start `hang` in."""
+    """Break a text into lines between words. Later lines start `hang` in."""
     lines: list[str] = []
     while width(words) > (left := max(room - hang * bool(lines), 1)):
         fitting, rest = _cut(words, left)
@@ -54,7 +54,7 @@ def wrap(words: str, room: int, hang: int = 0) -> list[str]:
 
 
 def table(rows: list[Line], room: int | None, widest: int | None = None) -> Iterator[Line]:
-    """Columns that line up. With no `room`, as in a pipe, a row is always one line.
+    """Yield rows whose columns line up. With no `room`, as in a pipe, a row is always one line.
 
     No column but the last is made wider than `widest` for the sake of a few long cells.
     """
@@ -86,7 +86,7 @@ def table(rows: list[Line], room: int | None, widest: int | None = None) -> Iter
 def _squeezed(widths: list[int], columns: list[tuple[Span, ...]], room: int) -> list[int]:
     """The widest give way, and first those that can break between words."""
     widths = list(widths)
-    whole = [max(width(word) for said, _ in cells for word in said.split(" ")) for cells in columns]
+    whole = [max(width(word) for text, _ in cells for word in text.split(" ")) for cells in columns]
     for _ in range(sum(widths) + _GAP * (len(widths) - 1) - room):
         can = [n for n, one in enumerate(widths) if one > _NARROWEST]
         if can:

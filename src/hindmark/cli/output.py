@@ -34,7 +34,7 @@ def room() -> int | None:
 
 
 def write(line: layout.Line, stderr: bool = False) -> None:
-    """The one way out for words, and for the colours that only a terminal gets."""
+    """Print a line, in colour on a terminal. All words go out this way."""
     stream = sys.stderr if stderr else sys.stdout
     if stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
         print("".join(_styled(text.visible(words), style) for words, style in line), file=stream)
@@ -55,16 +55,16 @@ def say(line: str = "", style: str = "") -> None:
     write([(line, style)])
 
 
-def prose(said: str, style: str = "", hang: int = 2) -> None:
-    """On a terminal, each line wraps between words, `hang` further in than it starts."""
-    for line in said.split("\n"):
+def prose(wording: str, style: str = "", hang: int = 2) -> None:
+    """Print a text. On a terminal, each line wraps between words, `hang` further in."""
+    for line in wording.split("\n"):
         for part in _wrapped(line, hang):
             say(part, style)
 
 
-def told(said: str) -> None:
-    """What a model is told, with its labels picked out."""
-    for line in said.split("\n"):
+def told(wording: str) -> None:
+    """Print what a model is told, with its labels picked out."""
+    for line in wording.split("\n"):
         first, *rest = _wrapped(line, 2)
         label, colon, words = first.partition(": ")
         style = "dim" if line.startswith(("<hindmark", "</hindmark")) else ""
@@ -82,13 +82,13 @@ def _wrapped(line: str, hang: int) -> list[str]:
 
 
 def note(line: str) -> None:
-    """Progress and asides, which are not part of the result."""
+    """Print progress or an aside, which is not part of the result, on standard error."""
     sys.stdout.flush()  # an agent reads both streams as one, in the order of their arrival
     print(text.visible(line), file=sys.stderr)
 
 
 def as_json(value: object) -> None:
-    """Indented for a terminal. A pipe gets one line, which is several times quicker to write."""
+    """Print JSON: indented on a terminal, and in a pipe as one line, which is quicker to write."""
     indent = 2 if sys.stdout.isatty() else None
     # JSON escapes C0 controls by itself, but not the other characters that steer a terminal.
     spelled = json.dumps(value, ensure_ascii=False, indent=indent)
@@ -96,7 +96,7 @@ def as_json(value: object) -> None:
 
 
 def table(rows: Sequence[Sequence[Cell]], widest: int | None = None, indent: int = 0) -> None:
-    """Aligned columns, fitted to a terminal as `layout.table` says."""
+    """Print aligned columns, fitted to a terminal as `layout.table` says."""
     cells = [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
     cells = [[(text.one_line(words), style) for words, style in row] for row in cells]
     columns = room()

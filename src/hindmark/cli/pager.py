@@ -31,7 +31,7 @@ class _Screen(io.StringIO):
 
 @contextlib.contextmanager
 def when_long() -> Iterator[None]:
-    """For a terminal. Asides such as "12 more" are collected too, since they belong after the result."""
+    """Page a terminal's output if it is long, with asides such as "12 more" after the result."""
     pager = _command()
     if not (pager and sys.stdin.isatty()):
         yield
@@ -48,7 +48,7 @@ def when_long() -> Iterator[None]:
 
 
 def _command() -> str:
-    """As for git, an empty variable turns paging off."""
+    """Return the pager's command. As for git, an empty variable turns paging off."""
     default = "less" if shutil.which("less") else ""
     return os.environ.get("HINDMARK_PAGER", os.environ.get("PAGER", default)).strip()
 

@@ -16,7 +16,7 @@ def _version() -> str:
 
 
 def build(wanted: str = "") -> App:
-    """With every command, or with the wanted one alone, which spares importing the others."""
+    """Build the parser, with every command or only the wanted one, which spares imports."""
     app = App(
         name="hindmark",
         help="Memory for coding agents, kept in git beside the code.",

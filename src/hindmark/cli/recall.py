@@ -41,8 +41,8 @@ def search(
     all_projects
         Also other projects', unless they are private.
     """
-    said = " ".join(query)
-    request = searching.Request(said, kind, thread, since, until, all_projects, limit or 10)
+    wording = " ".join(query)
+    request = searching.Request(wording, kind, thread, since, until, all_projects, limit or 10)
     listing = opening.use(callers.of_command(), lambda w: searching.search(w, request))
     if json:
         output.as_json(listing.as_json())
@@ -73,7 +73,7 @@ def _show_hit(item: Json, names_project: bool) -> None:
     shown = " ".join(" ".join(filter(None, parts.values())).split())
     if item["excerpt"].strip("….") not in shown:
         parts["Match"] = item["excerpt"]
-    output.table([[(name, "dim"), said] for name, said in parts.items() if said])
+    output.table([[(name, "dim"), wording] for name, wording in parts.items() if wording])
     output.say()
 
 
@@ -85,8 +85,8 @@ def skills(*prompt: Words, json: AsJson = False) -> None:
     prompt
         What you might type in a session.
     """
-    caller, said = callers.of_command(), " ".join(prompt) if prompt else None
-    listing = opening.use(caller, lambda w: explaining.skill_listing(w, said, caller.folder))
+    caller, wording = callers.of_command(), " ".join(prompt) if prompt else None
+    listing = opening.use(caller, lambda w: explaining.skill_listing(w, wording, caller.folder))
     if json:
         output.as_json(listing)
     elif prompt:

@@ -43,7 +43,7 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
 def memory_line(memory: Json) -> str:
     kind = f"suggested {memory['kind']}" if memory["suggested"] else memory["kind"]
     kind = kind if memory["status"] == "live" else f"{memory['status']} {kind}"
-    said = text.with_reason(text.clip(memory["text"], 200), text.clip(memory["why"] or "", 200))
+    wording = text.with_reason(text.clip(memory["text"], 200), text.clip(memory["why"] or "", 200))
     about = f"{ids.short(memory['id'])}, {output.age(memory['time'])}"
     about += f", from {memory['author'].partition(' <')[0]}" if memory["from_teammate"] else ""
-    return f"{kind}: {said} ({about}{memory_lines.mark(memory['stale'])})"
+    return f"{kind}: {wording} ({about}{memory_lines.mark(memory['stale'])})"

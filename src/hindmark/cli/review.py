@@ -61,7 +61,7 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
 
 
 def _use(action: Callable[[Workspace], Result]) -> Result:
-    """The project is never held open while a person thinks."""
+    """Run one action on the project, which is never held open while a person thinks."""
     return opening.use(callers.of_command(), action)
 
 
@@ -95,7 +95,7 @@ def _go_through(items: list[Json]) -> None:
 
 
 def _current(item: Json, workspace: Workspace) -> Json | None:
-    """An earlier verdict may have dealt with it, or with the one that it resembles."""
+    """Return an item as it is now, or None if an earlier verdict has dealt with it."""
     now = show.show(workspace, item["id"])
     other = item["resembles"] and show.show(workspace, item["resembles"]["id"])
     now["resembles"] = other if other and other["status"] == "live" else None

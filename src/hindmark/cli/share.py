@@ -98,8 +98,8 @@ def _who_reads(readers: list[str]) -> str:
 
 
 def summary(counts: Json) -> str:
-    said = [text.count(counts[name], *nouns) for name, nouns in _NOUNS.items() if counts.get(name)]
-    return ", ".join(said + ["a purge"] * bool(counts.get("purges")))
+    parts = [text.count(counts[name], *nouns) for name, nouns in _NOUNS.items() if counts.get(name)]
+    return ", ".join(parts + ["a purge"] * bool(counts.get("purges")))
 
 
 def _list(items: list[Json]) -> None:
@@ -117,9 +117,9 @@ def _list(items: list[Json]) -> None:
 
 
 def _show_pushed(pushed: Json, remote: str, is_dry: bool) -> None:
-    said = summary(pushed)
-    if said:
-        output.say(f"{'Would push' if is_dry else 'Pushed'} to {remote}: {said}")
+    wording = summary(pushed)
+    if wording:
+        output.say(f"{'Would push' if is_dry else 'Pushed'} to {remote}: {wording}")
     elif not pushed["erased"]:
         output.say(f"Nothing to push to {remote}")
     if pushed["erased"]:
@@ -127,16 +127,16 @@ def _show_pushed(pushed: Json, remote: str, is_dry: bool) -> None:
         output.say(f"{'Would erase' if is_dry else 'Erased'} {erased} from the history on {remote}")
     if is_dry:
         _list(pushed["items"])
-        if said and pushed["readers"]:
+        if wording and pushed["readers"]:
             output.note(_who_reads(pushed["readers"]))
     elif pushed["erased"]:
         output.note("The host keeps the old objects until it collects its garbage.")
 
 
 def _show_pulled(pulled: Json, remote: str, is_dry: bool) -> None:
-    said = summary(pulled)
-    if said:
-        output.say(f"{'Would pull' if is_dry else 'Pulled'} from {remote}: {said}")
+    wording = summary(pulled)
+    if wording:
+        output.say(f"{'Would pull' if is_dry else 'Pulled'} from {remote}: {wording}")
         _list(pulled.get("items", []))
     elif not pulled["erased"]:
         output.say(f"Nothing new to take from {remote}")
@@ -159,7 +159,7 @@ def _show_pulled(pulled: Json, remote: str, is_dry: bool) -> None:
 
 
 def offer_to_pull(here: projects.Project, yes: bool) -> None:
-    """For `setup`, in a clone whose remote has memory."""
+    """Offer to pull, during `setup`, in a clone whose remote has memory."""
     if not (here.repository and here.settings()["enabled"] and push_pull.has_remote(here)):
         return
     remote = opening.use(opening.Caller(here.root), push_pull.on_offer)

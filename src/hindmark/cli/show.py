@@ -107,10 +107,14 @@ def show_commit(item: Json, with_notes: bool = True) -> None:
     for session in item["sessions"]:
         output.say(f"\nsession {session['id']}", "bold")
         for turn in session["turns"]:
-            said = [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
-            said.append(("Answered", turn["answer"]))
+            labelled = [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
+            labelled.append(("Answered", turn["answer"]))
             output.table(
-                [[(name.ljust(9), "dim"), text.clip(words, 500)] for name, words in said if words]
+                [
+                    [(name.ljust(9), "dim"), text.clip(words, 500)]
+                    for name, words in labelled
+                    if words
+                ]
             )
         if with_notes:
             output.say()

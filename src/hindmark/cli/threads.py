@@ -60,14 +60,14 @@ def list_threads(*, all: bool = False, json: AsJson = False) -> None:
 
 def _act(action: Callable[[Workspace], actions.Outcome], json: bool) -> None:
     def run(workspace: Workspace) -> tuple[Json, str]:
-        thread, said = action(workspace)
-        return actions.item(thread, threads.current(workspace)), said
+        thread, wording = action(workspace)
+        return actions.item(thread, threads.current(workspace)), wording
 
-    item, said = opening.use(callers.of_command(), run)
+    item, wording = opening.use(callers.of_command(), run)
     if json:
         output.as_json(item)
     else:
-        output.say(said)
+        output.say(wording)
 
 
 @app.command(sort_key=1)

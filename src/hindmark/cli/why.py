@@ -55,7 +55,7 @@ def why(
 
 def _show(change: Json) -> None:
     output.prose("\n" + text.one_line(actions.title(change, output.age(change["time"]))), "bold")
-    said, left_out = actions.story(change, _TURNS)
-    output.table([[(label.ljust(9), "dim"), text.clip(words, _SAID)] for label, words in said])
+    story, left_out = actions.story(change, _TURNS)
+    output.table([[(label.ljust(9), "dim"), text.clip(words, _SAID)] for label, words in story])
     if left_out:
         output.say(f"{text.count(left_out, 'earlier turn')}; --json has them all", "dim")

@@ -17,7 +17,7 @@ from hindmark.git import worktree
 
 
 def make(root: str, named: str) -> Anchor:
-    """From `PATH[::SYMBOL]`, the path being absolute or relative to the root."""
+    """Make an anchor from `PATH[::SYMBOL]`, the path being absolute or relative to the root."""
     checkout = Checkout(root)
     given, _, name = named.partition("::")
     path = project_path(checkout, given)
@@ -37,7 +37,7 @@ def make(root: str, named: str) -> Anchor:
 
 
 def in_outline(checkout: Checkout, outline: Outline, symbol: str | None) -> Anchor:
-    """To a file that is known to be the project's own, or to a symbol in it."""
+    """Make an anchor to a file that is known to be the project's own, or to a symbol in it."""
     anchor = unchecked(checkout, outline.path, symbol)
     # A name that is not UTF-8 cannot be stored as it is. A file of secrets may not be ignored.
     if anchor.path == outline.path and not secret_files.may_be_secret(outline.path):

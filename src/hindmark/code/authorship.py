@@ -27,7 +27,10 @@ class Authorship(NamedTuple):
 
 
 def trace(root: str, named: str) -> Authorship:
-    """For `PATH[:LINE[-LINE]]` or `PATH::SYMBOL`, across renames, committed or not, and ignoring whitespace."""
+    """Find the commits behind `PATH[:LINE[-LINE]]` or `PATH::SYMBOL`.
+
+    It looks across renames, whether committed or not, and ignores whitespace.
+    """
     checkout = Checkout(root)
     path, span = _place(checkout, named)
     answer = Authorship(path, span, [], [], 0, "")

@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from hindmark import files
 from hindmark.code.imports import Facts
 
-# Raise it whenever `imports.of` would give another answer for the same content.
+# Raise it whenever `imports.read_facts` would give another answer for the same content.
 _FORMAT = 1
 _PATIENCE = 10
 _SCHEMA = f"""
@@ -23,7 +23,7 @@ _SCHEMA = f"""
 
 
 def load(path: str, keys: Collection[str]) -> dict[str, Facts]:
-    """Those of the keys that are stored. None are, if the file is damaged or out of reach."""
+    """Return the stored facts for some keys; none if the file is damaged or out of reach."""
     found = {}
     with _forgiving(), _opened(path) as database:
         for key, content, checksum in database.execute("SELECT key, content, checksum FROM facts"):
@@ -54,7 +54,7 @@ def _checksum(key: str, content: str) -> int:
 
 @contextmanager
 def _forgiving() -> Iterator[None]:
-    """A cache that is locked, full or read-only makes an answer slower, never impossible."""
+    """Ignore a cache that is locked, full or read-only, which only makes an answer slower."""
     try:
         yield
     except (OSError, sqlite3.Error):
@@ -63,7 +63,7 @@ def _forgiving() -> Iterator[None]:
 
 @contextmanager
 def _opened(path: str) -> Iterator[sqlite3.Connection]:
-    """Under a lock of our own, so that no process deletes the file while another uses it."""
+    """Open the cache under a lock, so that no process deletes the file while another uses it."""
     files.make_folder(os.path.dirname(os.path.abspath(path)))
     with files.Lock(path + ".lock", _PATIENCE):
         try:

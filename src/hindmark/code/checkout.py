@@ -31,7 +31,7 @@ class Checkout:
 
     @cached_property
     def paths(self) -> list[str]:
-        """Includes tracked files that have been deleted since they were staged."""
+        """Return the project's files, with tracked ones that have been deleted since they were staged."""
         return worktree.listing(self.root) if self.repository else _walk(self.root)
 
     def has(self, path: str) -> bool:
@@ -44,7 +44,7 @@ class Checkout:
         return not worktree.listing(self.root, path)
 
     def outline(self, path: str) -> Outline:
-        """Raises `sources.Unreadable`."""
+        """Return a file's outline. Raise `sources.Unreadable` if it cannot be read."""
         if path not in self._outlines:
             if len(self._outlines) >= _MAX_OUTLINES:  # a tree is many times its file's size
                 del self._outlines[next(iter(self._outlines))]
@@ -67,7 +67,7 @@ class Checkout:
             return None
 
     def paths_at(self, commit: str | None) -> frozenset[str] | None:
-        """None if this clone does not have the commit."""
+        """Return the files of a commit, or None if this clone does not have it."""
         if commit is None or self.repository is None:
             return None
         if commit not in self._listings:

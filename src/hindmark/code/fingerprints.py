@@ -35,7 +35,7 @@ def _digest(parts: list[str]) -> str:
 
 
 def _nested_words(text: str) -> Iterator[str]:
-    """YAML's words with each change of depth, which is meaning, but not the width of an indent."""
+    """Yield YAML's words and each change of depth, which is meaning, but not an indent's width."""
     indents = [0]
     for line in text.split("\n"):
         content = line.lstrip(" \t-")

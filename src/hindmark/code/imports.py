@@ -85,7 +85,7 @@ def _query(grammar: str) -> Query:
 
 
 def _python(node: Node) -> Iterator[str]:
-    """`module`, or `module:name` for a name that may be a submodule."""
+    """Yield what a statement imports: `module`, or `module:name` for what may be a submodule."""
     module = "".join(field(node, "module_name").split())
     names = [field(n, "name") or text_of(n) for n in node.children_by_field_name("name")]
     yield from (f"{module}:{name}" if module else name for name in names)
@@ -108,7 +108,7 @@ def _java(node: Node) -> Iterator[str]:
 
 
 def _rust(node: Node) -> Iterator[str]:
-    """Paths as seen from the file's own module, or `mod NAME`."""
+    """Yield the paths that an item uses, as seen from the file's own module, or `mod NAME`."""
     if node.type == "mod_item":
         yield "mod " + "::".join([*_inline_modules(node), field(node, "name")])
         return

@@ -26,7 +26,7 @@ def grammar_of(path: str) -> str | None:
 
 
 def family(grammar: str) -> str:
-    """TypeScript's grammars extend JavaScript's, so one set of rules serves all three."""
+    """Return the grammar whose rules serve this one: JavaScript's for both of TypeScript's."""
     return "javascript" if grammar in ("typescript", "tsx") else grammar
 
 

@@ -21,7 +21,7 @@ def _respell(escape: re.Match[str]) -> str:
 
 
 def number(literal: str, has_integers: bool) -> str:
-    """`.50` is `0.5`. `1.0` is `1` only in a language without a type for integers."""
+    """Normalise a number: `.50` is `0.5`, and `1.0` is `1` in a language without integers."""
     literal = literal.lower()
     parts = _DECIMAL.fullmatch(literal)
     if not parts:

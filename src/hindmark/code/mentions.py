@@ -14,7 +14,7 @@ MAX_ANCHORS = 8
 
 
 def anchors_in(root: str, text: str, checkout: Checkout | None = None) -> list[Anchor]:
-    """Anchors to the paths, unique file names and uniquely defined identifiers in a text."""
+    """Return anchors to the paths, unique file names and uniquely defined identifiers in a text."""
     file_names, identifiers = names.in_text(text)
     if not file_names and not identifiers:
         return []
@@ -75,7 +75,7 @@ def _definitions(
 
 
 def _defined(checkout: Checkout, name: str, paths: list[str]) -> list[tuple[str, str]]:
-    """Its definitions in those files, as far as the second."""
+    """Return a name's definitions in some files, as far as the second."""
     found: list[tuple[str, str]] = []
     module, _, member = name.replace("::", ".").rpartition(".")
     for path in paths:

@@ -66,7 +66,7 @@ def former_path(checkout: Checkout, outline: Outline) -> str | None:
 
 
 def _likeliest(path: str, others: Iterable[str]) -> list[str]:
-    """As many as can be read quickly: those of the same name first, then the same type, nearest."""
+    """Return as many paths as can be read quickly: the same name first, then the type, nearest."""
     name, extension = posixpath.basename(path), posixpath.splitext(path)[1]
 
     def distance(other: str) -> tuple[bool, bool, int]:
@@ -77,7 +77,7 @@ def _likeliest(path: str, others: Iterable[str]) -> list[str]:
 
 
 def _most_similar(text: str, others: Iterable[tuple[str, str]]) -> str | None:
-    """Of paths with their texts, the one that shares most lines with `text`, if that is half."""
+    """Return the path whose text shares most lines with `text`, if that is half of them."""
     lines, best, best_share = _weighed_lines(text), None, 0.0
     for path, other_text in others:
         other = _weighed_lines(other_text)

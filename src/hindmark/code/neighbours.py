@@ -34,7 +34,7 @@ class _Link(NamedTuple):
 
 
 def related(root: str, named: str, cache_path: str) -> list[Related]:
-    """Best first, each file once. Brings the graph up to date."""
+    """Return the files related to a file, best first, after bringing the graph up to date."""
     checkout = Checkout(root)
     path = anchors.project_path(checkout, named)
     current = graph.update(root, cache_path)

@@ -38,7 +38,7 @@ class Outline:
         return fingerprints.of_code([self._root], self.grammar)
 
     def fingerprint_of(self, name: str | None) -> str | None:
-        """Of the symbol with this qualified name, if there is one; without a name, of the file."""
+        """Return the fingerprint of the symbol with a qualified name, or without one, of the file."""
         if name is None:
             return self.fingerprint
         if self.grammar is None or name not in self.symbols:

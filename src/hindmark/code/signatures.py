@@ -18,7 +18,7 @@ def is_project_path(path: object) -> bool:
 
 
 def signature(root: str, path: str) -> str:
-    """Differs after any write, replacement or removal. Reads nothing."""
+    """Return a stamp that differs after any write, replacement or removal, without reading."""
     if not is_project_path(path):
         return MISSING
     try:

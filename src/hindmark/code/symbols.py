@@ -60,7 +60,7 @@ class Symbol:
 
     @property
     def ranges(self) -> list[tuple[int, int]]:
-        """First and last lines, counted from 1."""
+        """Return the first and last line of each of its parts, counted from 1."""
         found: list[tuple[int, int]] = []
         for node in self.nodes:
             first, last = node.start_point[0] + 1, node.end_point[0] + 1

@@ -20,12 +20,15 @@ def describe(
     *,
     thread: Thread | None = None,
 ) -> str:
-    """`author` and `thread` are the reader's, and so left out. `stale` is why it may be."""
+    """Return a memory's line, with `stale` as the reason that it may be.
+
+    `author` and `thread` are the reader's, and so are left out.
+    """
     limit = limit or (700 if memory.pinned else 320)
-    said = text.clip(budget.inert(memory.text), limit)
-    said = text.with_reason(said, text.clip(budget.inert(memory.why or ""), limit * 2 // 3))
+    wording = text.clip(budget.inert(memory.text), limit)
+    wording = text.with_reason(wording, text.clip(budget.inert(memory.why or ""), limit * 2 // 3))
     if memory.kind == "milestone":
-        said = f"[{'x' if memory.is_done else ' '}] {said}"
+        wording = f"[{'x' if memory.is_done else ' '}] {wording}"
     if not label and (memory.pinned or memory.suggested):
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
     label = label or kinds.get(memory.kind).label
@@ -36,7 +39,7 @@ def describe(
         about.append("by the agent" if memory.origin == "agent" else "imported")
     if author and memory.author != author and memory.scope != "user":
         about.append(f"from {text.clip(memory.author.partition(' <')[0], 40)}")
-    return budget.inert(f"{label}: {said} ({', '.join(about)}{mark(stale, limit)})")
+    return budget.inert(f"{label}: {wording} ({', '.join(about)}{mark(stale, limit)})")
 
 
 def _inherited_from(memory: Memory, reader: Thread | None) -> list[str]:

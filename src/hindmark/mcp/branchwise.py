@@ -86,10 +86,10 @@ def _forget(workspace: Workspace, given: Json) -> str:
 
 def _collect(workspace: Workspace, _: Json) -> str:
     names = [thread.name for thread in thread_actions.collect(workspace, is_dry=False)]
-    said = (
+    wording = (
         f"Hid {text.some(names, 30)}. Nothing was deleted: `hindmark gc --undo` shows them again."
     )
-    return budget.inert(said) if names else "No deleted branch has anything to clean up."
+    return budget.inert(wording) if names else "No deleted branch has anything to clean up."
 
 
 TOOLS = {

@@ -46,8 +46,8 @@ def _why(workspace: Workspace, place: str) -> list[str]:
         lines.append(f"{found['omitted']:,} more: see `hindmark why`.")
     for change in found["changes"]:
         lines.append(why.title(change, clock.ago(clock.parse(change["time"]) or 0)))
-        said, left_out = why.story(change, _TURNS)
-        lines += [f"- {label}: {text.clip(words, _SAID)}" for label, words in said]
+        story, left_out = why.story(change, _TURNS)
+        lines += [f"- {label}: {text.clip(words, _SAID)}" for label, words in story]
         lines += [f"- {text.count(left_out, 'earlier turn')} left out"] if left_out else []
     if older := found["changes_omitted"]:
         lines.append(f"{text.count(older, 'older commit')} left out: ask about one line.")

@@ -15,7 +15,7 @@ _PAGE_LINES = 30
 
 
 def framed(lines: list[str], advice: str = "") -> str:
-    """What does not fit is counted, and `advice` says where to find it."""
+    """Frame lines as a result. What does not fit is counted, and `advice` says where to find it."""
     message = budget.Message(budget.PAGE)
     for shown, line in enumerate(lines):
         if not message.add(
@@ -56,9 +56,9 @@ def hit_line(item: Json) -> str:
     ]
     marks += ["unconfirmed"] * item["suggested"] + ["done"] * bool(item.get("done"))
     marks += [f"may be stale: {item['stale']}"] if item.get("stale") else []
-    said = text.with_reason(item["text"], item["why"])
-    said = said if len(said) <= 500 and not item.get("path") else item["excerpt"]
-    return f"{kinds.get(item['kind']).label}: {said} ({', '.join(filter(None, marks))})"
+    wording = text.with_reason(item["text"], item["why"])
+    wording = wording if len(wording) <= 500 and not item.get("path") else item["excerpt"]
+    return f"{kinds.get(item['kind']).label}: {wording} ({', '.join(filter(None, marks))})"
 
 
 def thread_line(item: Json) -> str:

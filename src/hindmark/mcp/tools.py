@@ -72,12 +72,12 @@ def _remember(workspace: Workspace, given: Json) -> str:
     )
     result = remember.remember(workspace, statement, workspace.project.root, given.get("replaces"))
     memory = result.memory
-    said = f"{'Remembered' if result.is_new else 'Already remembered'} as {memory.short_id}"
-    said += f" ({memory.kind}, {memory.scope} scope)"
-    said += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
-    said += "; a secret in it was redacted" if result.was_redacted else ""
-    said += "".join(f"; {cut}" for cut in result.cuts)
-    return f"{said}\n{replies.framed(code.remarks(workspace, result))}".strip()
+    text = f"{'Remembered' if result.is_new else 'Already remembered'} as {memory.short_id}"
+    text += f" ({memory.kind}, {memory.scope} scope)"
+    text += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
+    text += "; a secret in it was redacted" if result.was_redacted else ""
+    text += "".join(f"; {cut}" for cut in result.cuts)
+    return f"{text}\n{replies.framed(code.remarks(workspace, result))}".strip()
 
 
 def _recall(workspace: Workspace, given: Json) -> str:

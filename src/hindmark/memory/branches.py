@@ -89,12 +89,12 @@ class Branch:
 
     @property
     def tips(self) -> list[str]:
-        """The trunk and long-lived branches are also wherever their remotes have got to."""
+        """Return its tip, and for the trunk or a long-lived branch, its remotes' tips too."""
         return [commit for commit in dict.fromkeys([self.tip, *self.remote_tips]) if commit]
 
     @property
     def made(self) -> dict[str, str | None]:
-        """Commits written on it that are not yet recorded, each with the one it amended."""
+        """Return the commits written on it and not yet recorded, each with the one it amended."""
         return dict(jsontext.loads(self._made)) if self._made else {}
 
     def work(self) -> Work:
@@ -192,7 +192,7 @@ def update(journal: Journal, branch: Branch, **fields: object) -> Branch:
 
 
 def advance(journal: Journal, branch: Branch, **fields: object) -> None:
-    """As `update`, unless the branch has moved again since it was read."""
+    """Update a branch, unless it has moved again since it was read."""
     with journal.transaction():
         now = get(journal, branch.key)
         if now and now.moved_at == branch.moved_at:
@@ -214,5 +214,5 @@ def delete(journal: Journal, branch: Branch) -> None:
 
 
 def note_former_name(journal: Journal, branch: Branch, name: str) -> None:
-    """Transcripts go on naming a branch as it was."""
+    """Record a name that a branch had, since transcripts go on using it."""
     journal.run("INSERT OR REPLACE INTO former_names VALUES (?, ?)", name, branch.key)

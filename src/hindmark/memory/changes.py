@@ -35,7 +35,7 @@ class Statement:
 
 
 def redacted_text(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
-    """A person's or agent's text, fit to store."""
+    """Return a person's or agent's text, redacted and trimmed. Raise if it is too long."""
     if len(words) > limit:
         raise HindmarkError(
             f"the {what} has {len(words):,} characters, and the limit is {limit:,}",
@@ -55,7 +55,7 @@ def parse_kind(kind: str) -> str:
 
 
 def fields_of(statement: Statement) -> Json:
-    """What would be stored. Raises if the statement is not fit for that."""
+    """Return a statement's redacted fields as they are stored. Raise if it is not fit for that."""
     kind = parse_kind(statement.kind or kinds.DEFAULT)
     words = redacted_text(statement.text, "memory", MAX_STATEMENT)
     if not text.one_line(words.replace(redact.MARK, "")):

@@ -12,7 +12,7 @@ _LONGEST_CHAIN = 50
 
 
 def pairs(journal: Journal) -> list[tuple[Memory, Memory]]:
-    """Both live, the newer first."""
+    """Return each two live memories that replaced the same one, the newer first."""
     rows = journal.rows(
         "SELECT subject, json_extract(line, '$.data.replaced_by') FROM events"
         " WHERE subject IN (SELECT id FROM memories WHERE status = 'replaced')"

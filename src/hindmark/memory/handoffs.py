@@ -15,14 +15,14 @@ def subject(thread_id: str) -> str:
 
 
 def draft(workspace: Workspace, thread: Thread, lines: list[list[str]]) -> Event:
-    """Each line is a label and its text."""
+    """Return an unstored handoff event, whose lines are each a label and its text."""
     event = workspace.event("handoff", subject(thread.id), thread.id, {"lines": lines})
     event["session"] = None
     return event
 
 
 def latest_pulled(journal: Journal, thread: Thread) -> Event | None:
-    """For this thread, under any of its ids."""
+    """Return the newest handoff that another clone left for a thread, under any of its ids."""
     subjects = [subject(name) for name in relations.linked(journal, thread.id)]
     found = journal.select(
         f"subject IN ({','.join('?' * len(subjects))}) AND kind = 'handoff'"

@@ -15,7 +15,10 @@ _DEPTH = 50
 
 
 def originals(journal: Journal, commit: patches.Commit | None, commit_id: str) -> list[Record]:
-    """Oldest first. Pass the commit with its patch, where git still has it."""
+    """Return the records of the commits that a commit was made from, oldest first.
+
+    Pass the commit with its patch, where git still has it.
+    """
     found: dict[str, Record] = {}
     waiting = [commit_id]
     if commit and not commits.get(journal, commit_id):

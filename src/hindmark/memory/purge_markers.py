@@ -40,8 +40,8 @@ def is_any_unsent(journal: Journal) -> bool:
 def announce(place: Workspace, named: Mapping[str, Sequence[str]]) -> None:
     """Make sure that a published marker names these, which have turned up on the remote."""
     markers = place.journal.select("kind = 'purge'")
-    said = {name for one in markers if is_public(one) for name in events.names(one, *_SHAPES)}
-    unsaid = {field: [n for n in names if n not in said] for field, names in named.items()}
+    announced = {name for one in markers if is_public(one) for name in events.names(one, *_SHAPES)}
+    unsaid = {field: [n for n in names if n not in announced] for field, names in named.items()}
     _store(place, unsaid, {"published": True})
 
 
@@ -111,7 +111,8 @@ def _is_here(workspace: Workspace, name: str) -> bool:
 
 
 def has_subject(journal: Journal, subject: str | None) -> bool:
-    """A teammate's lesson may come in the lessons file first, which does not make it this clone's."""
+    """Return whether this clone has stated a subject, other than through the bank's files."""
+    # A teammate's lesson may come in the lessons file first, which does not make it this clone's.
     query = (
         "SELECT 1 FROM events WHERE subject = ? AND ref != ? AND +kind != 'memory.change' LIMIT 1"
     )

@@ -97,7 +97,7 @@ def linked(journal: Journal, thread: str) -> list[str]:
 
 
 def add(workspace: Workspace, kind: str, source: str, target: str, **fields: object) -> Relation:
-    """`until`, `through` and `at` default to now."""
+    """Store a relation and return it. `until`, `through` and `at` default to now."""
     subject = "r-" + ids.random_id()
     with workspace.journal.transaction():
         event = workspace.event(kind, subject, target, {})
@@ -129,7 +129,7 @@ def sees_many(journal: Journal, viewer: str) -> bool:
 
 
 def _reach(journal: Journal, viewer: str) -> dict[str, tuple[int, int]]:
-    """For each thread in the viewer's history, the clocks up to which its memories and todos show."""
+    """Return the threads in a viewer's history, and up to when their memories and todos show."""
     sources: dict[str, list[tuple[str, int, int, int, bool]]] = {}
     twins: dict[str, set[str]] = {}  # clones' ids for one thread, which is seen as one
     columns = "kind, source, target, until, through, at, ends"

@@ -71,7 +71,8 @@ def behind(journal: Journal, progress: str, limit: int = -1) -> list[Session]:
 def last_cleared(
     journal: Journal, successor: str, process: int | None, worktree: str
 ) -> Session | None:
-    """`/clear` gives no link to the session before it, but both share the client's process."""
+    """Return the session that `/clear` has just ended to start this one, if any."""
+    # `/clear` gives no link to the session before it, but both share the client's process.
     recent = _select(
         journal,
         "time > ? AND id != ? AND worktree = ?"
@@ -95,7 +96,8 @@ def count(journal: Journal) -> int:
 
 
 def note_call(journal: Journal, call_id: str, session: str, folder: str) -> None:
-    """An MCP server is not told who calls it, but the hook just before the call is."""
+    """Record which session is making an MCP call."""
+    # An MCP server is not told who calls it, but the hook just before the call is.
     journal.run("DELETE FROM calls WHERE time < ?", clock.now() - _CALL_LIFETIME)
     journal.run(
         "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?)", call_id, session, folder, clock.now()

@@ -111,18 +111,18 @@ def spoken_in(journal: Journal, session: str, holding: str) -> list[Step]:
 
 
 def made_here(journal: Journal, session: str) -> list[Step]:
-    """No state or suggestion is inferred from another clone's steps."""
+    """Return a session's steps less the pulled ones, from which nothing is inferred."""
     return [step for step in of_session(journal, session) if "pulled" not in step.data]
 
 
 def of_thread(journal: Journal, thread: str, limit: int = -1, skip: int = 0) -> list[Step]:
-    """Newest first."""
+    """Return a thread's steps, newest first."""
     order = "ORDER BY clock DESC, id DESC LIMIT ? OFFSET ?"
     return _select(journal, f"thread = ? {order}", thread, limit, skip)
 
 
 def changing_between(journal: Journal, start: int, end: int) -> list[Step]:
-    """Those that edited, created or committed something, on any thread."""
+    """Return the steps between two clocks, on any thread, that edited, created or committed."""
     changes = " OR ".join(
         f"instr(line, '\"{key}\":')" for key in ("edited", "created", "committed")
     )

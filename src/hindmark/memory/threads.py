@@ -40,7 +40,7 @@ class Thread:
 
     @property
     def details(self) -> Json:
-        """docs/format.md lists what a thread's events can say."""
+        """Return the other fields of its events, which docs/format.md lists."""
         return dict(jsontext.loads(self._details))
 
 
@@ -91,7 +91,7 @@ def marked(name: str | None, state: str | None) -> str:
 
 
 def ancestors(thread: Thread) -> list[str]:
-    """Its parent, and so on, ending with the trunk."""
+    """Return the ids of a thread's parent, that one's parent and so on, ending with the trunk."""
     found: list[str] = []
     above: Thread | None = thread
     while above and above.parent and above.parent not in (*found, thread.id):
@@ -187,7 +187,7 @@ def create(workspace: Workspace, fields: Json, thread_id: str | None = None) -> 
 
 
 def change(workspace: Workspace, thread: Thread, **fields: object) -> Thread:
-    """Stores only what differs."""
+    """Store those of the fields that differ, and return the thread as it then is."""
     known = thread.details | {
         name: getattr(thread, name) for name in ("type", "name", "state", "parent")
     }

@@ -12,7 +12,7 @@ _OWN_STEPS = "session = ? AND kind = 'step' AND json_extract(line, '$.data.mined
 
 
 def after(journal: Journal, session: str, moment: int) -> int | None:
-    """None while it is still running. `moment` is on the journal's clock."""
+    """Return when the turn that was running at a clock ended, or None while it still runs."""
     latest = f"{_OWN_STEPS} AND clock <= ? ORDER BY clock DESC LIMIT 1"
     turn = next((e["data"].get("turn") for e in journal.select(latest, session, moment)), None)
     later = f"{_OWN_STEPS} AND clock > ? ORDER BY clock LIMIT {_LONGEST_TURN}"

@@ -37,7 +37,7 @@ class Workspace:
 
     @property
     def author(self) -> str:
-        """From the journal, since a hook cannot afford to ask git each time."""
+        """Return the user's name and address, as the journal last had them from git."""
         self._author = self._author or self.journal.get(meta.AUTHOR) or self.refresh_author()
         return self._author
 
@@ -76,7 +76,7 @@ class Workspace:
         self._author, self._is_copy = other.author, True
 
     def with_user(self) -> list[Workspace]:
-        """This workspace, and the user's if anything was ever stored there."""
+        """Return this workspace, and the user's if anything was ever stored there."""
         has_user = not self._is_copy and (self._user or projects.of_user().exists)
         return [self, self.user()] if has_user else [self]
 

@@ -27,7 +27,7 @@ _LOGGED = "<!-- logged:"
 
 
 def from_files(workspace: Workspace, memory_ids: set[str], needles: Sequence[Needle]) -> list[str]:
-    """Gives the files that still hold one of the memories or texts."""
+    """Erase what Hindmark wrote of the memories and texts. Return the files that still hold one."""
     remaining, revise = [], partial(_revised, memory_ids, needles)
     for path in _files(workspace):
         with contextlib.suppress(OSError, HindmarkError):  # then it is named, if it can be read
@@ -50,7 +50,8 @@ def _files(workspace: Workspace) -> list[str]:
 
 
 def _revised(memory_ids: set[str], needles: Sequence[Needle], source: str) -> str:
-    """A memory's entry is one line. The log's other entries go on in indented lines."""
+    """Return a file without the memories' entries, and with the texts masked in logged entries."""
+    # A memory's entry is one line. The log's other entries go on in indented lines.
     kept, is_logged = [], False
     for line in editing.lines(source):
         opens_entry = line.startswith("- ") and _LOGGED in line
@@ -65,15 +66,15 @@ def _revised(memory_ids: set[str], needles: Sequence[Needle], source: str) -> st
 
 
 def from_notes(journal: Journal, needles: Sequence[Needle] = ()) -> None:
-    """The journal's copies of the files, less the texts and all purged entries.
+    """Erase the texts and all purged entries from the journal's copies of the bank's files.
 
-    They are thinned rather than dropped, or the next catch-up would read the text in again and
-    log the whole of each state file as new.
+    The copies are thinned rather than dropped, or the next catch-up would read the text in again
+    and log the whole of each state file as new.
     """
 
     def is_wanted(entry: Json) -> bool:
-        said = [entry["text"], entry["why"]]
-        return not (entry_memories.is_purged(journal, entry) or holds(said, needles))
+        texts = [entry["text"], entry["why"]]
+        return not (entry_memories.is_purged(journal, entry) or holds(texts, needles))
 
     for file in _notes(journal, meta.BANK_READING, lambda note: note.get("files", {})):
         file["entries"] = list(filter(is_wanted, file["entries"]))

@@ -66,13 +66,13 @@ class Findings:
 
 
 def parse_needle(words: str) -> Needle:
-    said = text.storable(words).strip()
-    if len(said) < _SHORTEST:
+    wording = text.storable(words).strip()
+    if len(wording) < _SHORTEST:
         raise HindmarkError(
             f"the text to purge must have at least {_SHORTEST} characters",
             "a shorter one would match nearly everything",
         )
-    return Needle(said)
+    return Needle(wording)
 
 
 def matching(workspace: Workspace, needle: Needle) -> Findings:
@@ -102,7 +102,7 @@ def _with_memories(workspace: Workspace, found: Findings) -> Findings:
 
 
 def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
-    """What it is called, and what goes with it. None if the id is no memory's, step's or snapshot's."""
+    """Return the name of the memory, step or snapshot with an id, and what goes with it, if any."""
     prefix = text.storable(prefix).strip()
     if not prefix or prefix[1:] == "-":  # `m-` alone would be the start of every memory's id
         return None
@@ -127,7 +127,7 @@ def by_id(workspace: Workspace, prefix: str) -> tuple[str, Findings] | None:
 
 
 def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
-    """With the steps and messages that quote it whole, such as the call that stored it."""
+    """Find a memory and what quotes it whole, such as the call that stored it."""
     stores = workspace.with_user()
     home = next((place for place in stores if memories.get(place.journal, memory_id)), workspace)
     needles = wordings(home.journal, memory_id)
@@ -146,31 +146,31 @@ def _of_memory(workspace: Workspace, memory_id: str) -> Findings:
 
 
 def _of_event(workspace: Workspace, event_id: str) -> Findings:
-    """A prompt or an answer is in the archive too, at full length."""
+    """Find an event, what was mined from it, and its full text in the archive."""
     found = Findings()
     deletions = found.deletions_in(workspace)
     deletions.events.add(event_id)
     _add_derived(workspace.journal, deletions)
     event = workspace.journal.event(event_id)
     if event and event["session"]:
-        session, said = event["session"], as_text(event["data"].get("text"))
+        session, wording = event["session"], as_text(event["data"].get("text"))
         with Archive() as archive:
             for message in archive.conversation(session):
-                if _is_cut_from(said, message.text):
+                if _is_cut_from(wording, message.text):
                     found.sources.add(message.source)
                     found.messages += 1
             found.transcripts = places.transcripts_of(archive, session)
     return found
 
 
-def _is_cut_from(said: str, message: str) -> bool:
-    """A step has a message's words, on one line, as far as any ellipsis."""
-    opening, whole = "".join(said.partition("…")[0].split()), "".join(message.split())
-    return bool(opening) and (whole.startswith(opening) if "…" in said else whole == opening)
+def _is_cut_from(wording: str, message: str) -> bool:
+    """Return whether a step's text is a message's words on one line, as far as any ellipsis."""
+    opening, whole = "".join(wording.partition("…")[0].split()), "".join(message.split())
+    return bool(opening) and (whole.startswith(opening) if "…" in wording else whole == opening)
 
 
 def _of_snapshot(workspace: Workspace, snapshot_id: str) -> Findings:
-    """With the contents that no other snapshot has."""
+    """Find a snapshot and the contents that no other snapshot has."""
     shelf = list(snapshots.Shelf(workspace.project))
     own = {f.content for one in shelf if one.id == snapshot_id for f in one.files.values()}
     shared = {f.content for one in shelf if one.id != snapshot_id for f in one.files.values()}
@@ -183,7 +183,8 @@ def _holding(journal: Journal, needle: Needle, is_exact: bool = False) -> list[t
 
 
 def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
-    """As last fetched. It may have what was redacted or dropped on the way in."""
+    """Return the events with the text that the remote had at the last fetch."""
+    # The remote may have what was redacted or dropped on the way in.
     project, journal, found = workspace.project, workspace.journal, []
     if not os.path.isdir(mirror.folder_of(project)):
         return []
@@ -211,7 +212,7 @@ def is_held_by(journal: Journal, needle: Needle) -> bool:
 
 
 def _add_derived(journal: Journal, deletions: Deletions) -> None:
-    """What was mined from the steps that go: more steps, and suggestions that nobody confirmed."""
+    """Add what was mined from the steps that go: more steps, and unconfirmed suggestions."""
     if not deletions.events:
         return
     for step in steps.mined(journal):
@@ -228,8 +229,8 @@ def _add_conversations(
     project = workspace.project
     with Archive() as archive:
         own = archive.ids_of(project)
-        for source, holder, said in archive.texts():
-            if holder in own and source not in found.sources and needle.is_in(said, is_exact):
+        for source, holder, wording in archive.texts():
+            if holder in own and source not in found.sources and needle.is_in(wording, is_exact):
                 found.sources.add(source)
                 found.messages += 1
         cursors = archive.cursors().values()
@@ -242,7 +243,8 @@ def _add_conversations(
 
 
 def _records_holding(cursor: Cursor, needle: Needle) -> Iterator[str]:
-    """A clone that is made afresh has other ids for its steps, but meets the same records."""
+    """Yield the ids of a transcript's records that hold the text."""
+    # A clone that is made afresh has other ids for its steps, but meets the same records.
     for source, activity in replay.activities(cursor.client, cursor.session, cursor.path):
         if needle.is_in([activity.text, activity.tool and vars(activity.tool)], True):
             yield source
@@ -252,5 +254,7 @@ def _add_snapshots(
     workspace: Workspace, needle: Needle, found: Findings, is_exact: bool = False
 ) -> None:
     shelf = snapshots.Shelf(workspace.project)
-    found.snapshots |= {name for name, said in shelf.contents() if needle.is_in(said, is_exact)}
+    found.snapshots |= {
+        name for name, wording in shelf.contents() if needle.is_in(wording, is_exact)
+    }
     found.snapshots |= {one.id for one in shelf if needle.is_in([*one.files, *one.skipped], True)}

@@ -24,7 +24,7 @@ from hindmark.store.needle import Needle
 def erase(
     workspace: Workspace, archive: Archive, memory_ids: set[str], needles: Sequence[Needle]
 ) -> list[str]:
-    """Gives the bank's files that still hold one of the memories or texts."""
+    """Erase the memories and texts where no marker reaches. Return bank files that still hold one."""
     remaining = bank.from_files(workspace, memory_ids, needles)
     if needles:
         logs = [faults.path(), faults.path() + ".old"]
@@ -86,7 +86,7 @@ def _from_lines(path: str, needles: Sequence[Needle]) -> None:
 
 
 def _from_index(project_id: str, needles: Sequence[Needle], index: indexes.Index) -> None:
-    """Passages of files, such as the bank's."""
+    """Remove from the index each of a project's files, such as the bank's, that holds a text."""
     holding = [d for d in index.files_of(project_id) if holds(index.texts(d), needles)]
     for document in holding:
         with writer.Shelver(index, document.shelf) as shelver:

@@ -15,7 +15,7 @@ _SHORTEST_QUOTE = 16  # a memory that says less may be said by chance
 def wordings(journal: Journal, memory_id: str) -> list[Needle]:
     """Each text that a memory has had, if it is long enough to be known as a quotation."""
     texts = (as_text(event["data"].get("text")) for event in journal.about(memory_id))
-    return [Needle(said) for said in dict.fromkeys(texts) if len(said) >= _SHORTEST_QUOTE]
+    return [Needle(text) for text in dict.fromkeys(texts) if len(text) >= _SHORTEST_QUOTE]
 
 
 def holds(value: object, needles: Sequence[Needle]) -> bool:

@@ -13,7 +13,7 @@ from hindmark.store.archive import Archive
 
 
 def registered(archive: Archive) -> list[projects.Project]:
-    """Every project of the user's whose store is still there."""
+    """Return every project of the user's whose store is still there."""
     known = (projects.Project(row["folder"], row["store"]) for row in archive.projects())
     return [project for project in known if project.exists]
 
@@ -29,10 +29,8 @@ def transcripts_of(archive: Archive, session: str) -> list[str]:
 
 
 def set_aside(workspace: Workspace) -> list[str]:
-    """Damaged stores, which stay for what could not be salvaged.
-
-    No search shows what one holds: a ledger is compressed, and a database splits a long text.
-    """
+    """Return the damaged stores, which are kept for what could not be salvaged."""
+    # No search shows what one holds: a ledger is compressed, and a database splits a long text.
     stores = dict.fromkeys((workspace.project.store, paths.data(), projects.of_user().store))
     return [path for store in stores for path in sorted(damaged_in(store))]
 

@@ -37,7 +37,7 @@ class Erased:
 
 
 def _stores_of(known: Known) -> list[Project]:
-    """Only those that prove to be its own: another project may have taken its place."""
+    """Return the stores that prove to be a project's own: another may have taken its place."""
     recorded = [(Project(r["folder"], r["store"]), r["id"]) for r in known.records]
     own = [project for project, named in recorded if registry.holds(project, named)]
     if known.project:
@@ -65,7 +65,7 @@ def forget(known: Known) -> Erased:
 
 
 def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], list[str]]:
-    """Gives the project's sessions, and their transcripts."""
+    """Erase a project from the archive and the index. Return its sessions and their transcripts."""
     with Archive() as archive:
         cursors = archive.cursors()
         cursors |= {
@@ -88,7 +88,7 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
 
 
 def _sessions_in(project: Project) -> set[str]:
-    """Hooks may have heard of sessions whose transcripts nothing has read."""
+    """Return the sessions that a journal has heard of, though their transcripts may be unread."""
     try:
         with Journal(project) as journal:
             return all_ids(journal)
@@ -125,7 +125,7 @@ def _from_index(known: Known, sessions: set[str], index: indexes.Index) -> set[s
 
 
 def _empty(project: Project, lock: str) -> None:
-    """The clone's settings stay, since they may be what keeps it private or turned off."""
+    """Delete a store's files but the clone's settings, which may keep it private or turned off."""
     for path in spool.waiting(project):
         files.remove(path)
     kept = (lock, config.clone_file(project.store))

@@ -29,7 +29,7 @@ class Target:
 
 
 def find(workspace: Workspace, prefix: str) -> Target:
-    """In this project, or else in any that the archive knows."""
+    """Find a session by the start of its id, in this project or else in any that the archive knows."""
     prefix = text.storable(prefix).strip()
     found = {s.id: workspace.project.id for s in sessions.starting_with(workspace.journal, prefix)}
     with Archive() as archive:
@@ -86,7 +86,7 @@ def purge(workspace: Workspace, session: str) -> sweep.Outcome:
 
 
 def _sources_of(archive: Archive, session: str) -> list[str]:
-    """With those of its tool calls. What a fork only repeats is its parent's, and stays."""
+    """Return the ids of a session's records, less those that a fork only repeats from its parent."""
     found = archive.sources(session)
     for cursor in archive.cursors().values():
         if cursor.session == session and not cursor.is_fork:
@@ -110,7 +110,9 @@ def _snapshots_of(workspace: Workspace, session: str) -> list[str]:
         for path, file in snapshot.files.items():
             is_later = path in first_written and snapshot.clock >= first_written[path]
             (later if is_later else earlier).add(file.content)
-    return sorted((later - earlier) | {name for name, said in shelf.contents() if session in said})
+    return sorted(
+        (later - earlier) | {name for name, wording in shelf.contents() if session in wording}
+    )
 
 
 def _files_with(workspace: Workspace, contents: list[str]) -> list[str]:
@@ -125,7 +127,8 @@ def _files_with(workspace: Workspace, contents: list[str]) -> list[str]:
 
 
 def _keep_changes(journal: Journal, session: str, doomed: list[str]) -> None:
-    """A branch that the session saw first, or a todo that it closed, is not the session's own."""
+    """Store again, without the session, its events about things that are not purged with it."""
+    # A branch that the session saw first, or a todo that it closed, is not the session's own.
     for event in journal.subjects_in(session):
         if event["subject"] not in doomed and event["data"].get("replaced_by") not in doomed:
             sweep.store_anew(journal, {**event, "session": None})

@@ -56,7 +56,8 @@ def finish(workspace: Workspace, archive: Archive) -> None:
 
 
 def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
-    """What is left of a session is indexed again by the next search or catch-up."""
+    """Remove the named documents from the index."""
+    # What is left of a session is indexed again by the next search or catch-up.
     for document in index.sessions():
         if document.name in names:
             for project in {project_id, document.project}:
@@ -67,7 +68,7 @@ def _from_index(project_id: str, names: set[str], index: indexes.Index) -> None:
 
 
 def _from_journal(journal: Journal, quoting: set[str]) -> None:
-    """The events went when the marker came. This is what was kept about them, or quoted them."""
+    """Erase what the journal kept about the purged events, or quoted from them."""
     with journal.transaction():
         # A briefing does not say which sessions, goals and handoffs it quotes.
         told.blank_briefings(journal, erasure.ERASED)
@@ -91,7 +92,7 @@ def _from_logs(journal: Journal, purged: set[str]) -> bool:
 
 
 def from_other_journals(archive: Archive, purged: set[str], but: list[str]) -> None:
-    """A hint may have carried the text into another project's log."""
+    """Blank the hints in other projects' logs that quoted something purged."""
     for other in places.registered(archive):
         if other.store not in but:
             with Journal(other) as journal:

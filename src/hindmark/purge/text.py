@@ -59,7 +59,7 @@ def _carry_out(workspace: Workspace, archive: Archive, findings: Findings) -> Ou
 
 
 def _other_holders(workspace: Workspace, archive: Archive, needle: Needle) -> list[str]:
-    spoken_in = {project for _, project, said in archive.texts() if needle.is_in(said)}
+    spoken_in = {project for _, project, text in archive.texts() if needle.is_in(text)}
     holders = {row["folder"] for row in archive.projects() if row["id"] in spoken_in}
     for other in places.registered(archive):
         if other.root not in holders and other.store != workspace.project.store:

@@ -28,7 +28,7 @@ _SORTS = {
 
 
 def honour_markers(workspace: Workspace) -> int:
-    """Gives how many memories and steps they erased."""
+    """Let in the markers that have arrived. Return how many memories and steps they erased."""
     journal, arrived = workspace.journal, arrivals.markers(workspace.journal)
     if not arrived:
         return 0
@@ -44,7 +44,7 @@ def honour_markers(workspace: Workspace) -> int:
 
 
 def _keep_threads(workspace: Workspace) -> None:
-    """A branch keeps its thread, even if the event that began it is erased."""
+    """Make again the thread of each branch whose first event a marker has erased."""
     journal = workspace.journal
     for branch in branches.select(journal):
         kind = "branch" if branch.worktree is None else "detached"
@@ -62,7 +62,7 @@ def admit_ready(workspace: Workspace) -> list[Event]:
 
 
 def admit(workspace: Workspace, arrived: list[Arrival]) -> list[Event]:
-    """Gives those that were new, less the bulk of steps."""
+    """Let in events, with receipts. Return those that were new, steps without their data."""
     journal, admitted = workspace.journal, []
     names: list[str | None] = []
     with journal.transaction():
@@ -81,7 +81,7 @@ def admit(workspace: Workspace, arrived: list[Arrival]) -> list[Event]:
 
 
 def _fitted(journal: Journal, event: Event) -> Event:
-    """Less what another clone may not say of this one's own."""
+    """Return an event less what another clone may not say of this one's own."""
     subject = event["subject"] or ""
     is_stated = memories.get(journal, subject) and purge_markers.has_subject(journal, subject)
     if is_stated and not receipts.covers(journal, subject):
@@ -91,9 +91,9 @@ def _fitted(journal: Journal, event: Event) -> Event:
     thread = threads.get(journal, event["subject"]) if is_of_thread else None
     if thread is None or other_clones.is_pulled(thread):
         return event
-    said = {name: value for name, value in event["data"].items() if name in _OTHERS_MAY_SAY}
-    is_rejection = said.get("state") == "rejected" or "rejection" in said
-    return {**event, "kind": "thread.change", "data": said if is_rejection else {}}
+    allowed = {name: value for name, value in event["data"].items() if name in _OTHERS_MAY_SAY}
+    is_rejection = allowed.get("state") == "rejected" or "rejection" in allowed
+    return {**event, "kind": "thread.change", "data": allowed if is_rejection else {}}
 
 
 def hold_import(journal: Journal, event: Event, ref: str, reason: str | None) -> None:
@@ -108,7 +108,7 @@ def release_import(journal: Journal, event_id: str) -> None:
 
 
 def admit_import(workspace: Workspace, arrival: Arrival) -> None:
-    """With no receipt, since it has not been published."""
+    """Let in an imported event. It gets no receipt, since it has not been published."""
     place = workspace.user() if arrival.ref == USER else workspace
     with place.journal.transaction():
         place.store(arrival.event, events.MEMORY if arrival.ref == USER else arrival.ref)
@@ -117,7 +117,7 @@ def admit_import(workspace: Workspace, arrival: Arrival) -> None:
 
 
 def drop(workspace: Workspace, arrived: list[Arrival]) -> None:
-    """For this clone alone, and for good."""
+    """Refuse held events, for this clone alone and for good."""
     journal, names = workspace.journal, [arrival.event["id"] for arrival in arrived]
     with journal.transaction():
         refusal = workspace.event(incoming.DROPPED, incoming.DROPPED, None, {"events": names})

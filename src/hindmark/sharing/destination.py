@@ -44,8 +44,8 @@ class Destination:
         return [without_credentials(address) for address in addresses]
 
 
-def without_credentials(said: str) -> str:
-    return redact.redact(_USER_INFO.sub(r"\1", said))
+def without_credentials(wording: str) -> str:
+    return redact.redact(_USER_INFO.sub(r"\1", wording))
 
 
 def choose(workspace: Workspace) -> Destination:

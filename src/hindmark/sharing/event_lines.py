@@ -31,7 +31,7 @@ def items(workspace: Workspace, found: list[Event]) -> list[Json]:
 
 
 def describe(event: Event, names: dict[str | None, str]) -> str:
-    """`names` are those of the threads."""
+    """Return an event in a line of words. `names` are those of the threads."""
     kind, data = event["kind"], event["data"]
     if kind == "step":
         output = f" (output: {data['tail']})" if data.get("tail") else ""
@@ -46,10 +46,10 @@ def describe(event: Event, names: dict[str | None, str]) -> str:
     if "source" in data and "target" in data:
         source, target = (names.get(as_text(data[end]), "a thread") for end in ("source", "target"))
         return f"{source} → {target} ({data.get('evidence')})"
-    said = _statement(data) if data.get("text") else _fields(data)
+    wording = _statement(data) if data.get("text") else _fields(data)
     if places := _places(data):
-        return f"{said} [about {places}]".lstrip()
-    return said or ", ".join(data)
+        return f"{wording} [about {places}]".lstrip()
+    return wording or ", ".join(data)
 
 
 def _statement(data: Json) -> str:

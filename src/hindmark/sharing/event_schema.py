@@ -51,8 +51,8 @@ def is_number(value: Any) -> bool:
     return type(value) is int and 0 <= value < events.MAX_CLOCK
 
 
-def is_id(said: str) -> bool:
-    return bool(_PLAIN_ID.fullmatch(said))
+def is_id(text: str) -> bool:
+    return bool(_PLAIN_ID.fullmatch(text))
 
 
 def _text(value: Any) -> bool:
@@ -80,7 +80,7 @@ def _row(*checks: Check) -> Check:
 
 
 def record(checks: Mapping[str, Check], *required: str) -> Check:
-    """Other keys may hold anything, and one that is not required may be absent or null."""
+    """Return a check of an object's keys. Others may hold anything; optional ones may be null."""
     return lambda value: (
         isinstance(value, dict)
         and all(
@@ -171,7 +171,8 @@ _EXPORTED = SHARED | {"commit": Shape("c-", {}, ("id", "second", "written"), _CO
 
 
 def is_far_ahead(moment: int) -> bool:
-    """Such an event would outrank every later change, a `forget` included."""
+    """Return whether a clock is over a year in the future."""
+    # Such an event would outrank every later change, a `forget` included.
     return moment > clock.now() + 365 * clock.DAY
 
 
@@ -184,7 +185,7 @@ def is_sound_in_export(event: Event) -> bool:
 
 
 def redacted(value: Any, depth: int = 0) -> Any:
-    """Every text in a JSON value, keys too. Raises `Malformed`."""
+    """Return a JSON value with every text redacted, keys too. Raise `Malformed` if it is unfit."""
     if depth > _MAX_DEPTH:
         raise Malformed
     if isinstance(value, str):

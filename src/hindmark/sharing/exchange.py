@@ -82,7 +82,7 @@ class Exchange:
 
     @property
     def _taint(self) -> str:
-        """Says that the mirror holds something purged. It is a file, so that it outlives a kill."""
+        """Return the file that says, even after a kill, that the mirror holds something purged."""
         return os.path.join(self.mirror.folder, "tainted")
 
     def fetch(self) -> None:
@@ -168,7 +168,7 @@ class Exchange:
         return found
 
     def push(self, wishes: Wishes) -> Plan:
-        """After a fetch. While others get there first, it fetches again and replays."""
+        """Push, after a fetch. While others get there first, fetch again and replay."""
         refusals = attempts = 0
         while True:
             while not self.is_whole:  # a marker may be in the part that is still unread
@@ -203,7 +203,7 @@ class Exchange:
         journal.put(meta.SYNC_SWEPT, self.journal.purged_count())
 
     def _note_leaving(self, plan: Plan) -> None:
-        """Before the push, since one that is killed may still have arrived."""
+        """Store a plan's receipts. That comes first, since a push that is killed may still arrive."""
         names = [name for p in plan.parcels for name in (p.event["id"], p.event["subject"])]
         for snapshot in plan.snapshots:
             names += [snapshot.id, *(file.content for file in snapshot.files.values())]

@@ -15,7 +15,7 @@ from hindmark.store import needle
 
 
 def listing(workspace: Workspace, limit: int | None = None) -> Listing:
-    """Oldest first. The text is not to be given to a model."""
+    """List what is held, oldest first. The text is not to be given to a model."""
     found = arrivals.waiting(workspace.journal, arrivals.HELD)
     found.sort(key=lambda arrival: arrival.event["clock"])
     names = threads.names(workspace.journal)
@@ -56,14 +56,14 @@ def find(workspace: Workspace, prefix: str) -> Arrival:
 
 def _item(arrival: Arrival, names: dict[str | None, str]) -> Json:
     event, data = arrival.event, arrival.event["data"]
-    said = event_lines.describe(event, names)
+    text = event_lines.describe(event, names)
     # A verdict is on all of it, so the reader must see the part that had it held.
-    unseen = [t for t in needle.texts(data) if t not in said and vetting.is_suspect(t)]
+    unseen = [t for t in needle.texts(data) if t not in text and vetting.is_suspect(t)]
     kind = as_text(data.get("kind")) or event["kind"]
     return {
         "id": event["id"],
         "kind": f"change to {ids.short(event['subject'] or '')}" if "." in kind else kind,
-        "text": " / ".join([said, *unseen]),
+        "text": " / ".join([text, *unseen]),
         "reason": arrival.reason,
         "author": event["author"],
         "time": event["time"],

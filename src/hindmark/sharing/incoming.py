@@ -25,7 +25,7 @@ _SNAPSHOT = re.compile(r"log/[\d-]{7}/\d{16}-v-\w{1,40}\.json|files/\w\w/\w{1,62
 
 
 def is_ours(ref: str, path: str) -> bool:
-    """Only such paths are ever read, or named to git."""
+    """Return whether a path on the remote is Hindmark's. No other is read, or named to git."""
     return bool((_SNAPSHOT if ref == ledger.SNAPSHOTS else _SEGMENT).fullmatch(path))
 
 
@@ -86,7 +86,7 @@ class Intake:
         return dropped(self.journal)
 
     def read(self, ref: str, tip: str | None) -> None:
-        """Raises `Unreadable`."""
+        """Read what is new on one of the remote's refs into the waiting room. Raise `Unreadable`."""
         journal = self.journal
         if tip == last_tip(journal, ref):
             return
@@ -116,7 +116,7 @@ class Intake:
                 note_tip(journal, ref, tip)
 
     def _within_room(self, entries: dict[str, Entry]) -> dict[str, Entry]:
-        """Newest first. The rest wait for the next time."""
+        """Return the newest entries that fit in this reading. The rest wait for the next."""
         taken = {}
         for path in sorted(entries, reverse=True):
             if self._room <= 0:
@@ -130,12 +130,12 @@ class Intake:
         journal, wanted, seen, skipped = self.journal, [], [], int(content is None)
         for line in filter(bytes.strip, (content or b"").split(b"\n")):
             try:
-                said = line.decode().strip("\ufeff\r")
-                event = events.decode(said) if len(line) <= events.MAX_BYTES else None
+                text = line.decode().strip("\ufeff\r")
+                event = events.decode(text) if len(line) <= events.MAX_BYTES else None
                 if event is None:
                     raise event_schema.Malformed
                 if self._is_wanted(event):
-                    wanted.append(self._vetted(ref, event, said))
+                    wanted.append(self._vetted(ref, event, text))
                 seen.append((event["id"], ref))
             except (event_schema.Malformed, UnicodeDecodeError):
                 skipped += 1
@@ -165,11 +165,11 @@ class Intake:
         return event["id"] not in self._dropped
 
     def _vetted(
-        self, ref: str, event: events.Event, said: str
+        self, ref: str, event: events.Event, text: str
     ) -> tuple[arrivals.Arrival, str, str]:
         """Return an event's arrival, its state, and the line to keep for it."""
         vetted = vetting.vet(event, ref, self.workspace.author)
         # What cannot be read is relayed byte for byte, unless it holds a secret.
         is_verbatim = vetted.state == arrivals.NEWER and vetted.event == event
-        line = said if is_verbatim else jsontext.dumps(vetted.event)
+        line = text if is_verbatim else jsontext.dumps(vetted.event)
         return arrivals.Arrival(event, ref, vetted.reason, False), vetted.state, line

@@ -89,14 +89,14 @@ def _compiled() -> list[tuple[str, re.Pattern[str], bool]]:
     ]
 
 
-def reason(said: str) -> str | None:
+def reason(text: str) -> str | None:
     """Why the text reads like instructions to the agent, or None if it does not."""
-    if not said.isascii():
-        if _HIDDEN.search(said):
+    if not text.isascii():
+        if _HIDDEN.search(text):
             return "it holds text that a person cannot see"
-        said = unicodedata.normalize("NFKC", said).replace("’", "'")
-        said = "".join(c for c in said if unicodedata.category(c) != "Cf")
-    plain = " ".join(said.casefold().split())
+        text = unicodedata.normalize("NFKC", text).replace("’", "'")
+        text = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    plain = " ".join(text.casefold().split())
     for why, pattern, can_be_negated in _compiled():
         for match in pattern.finditer(plain):
             before = plain[max(match.start() - 40, 0) : match.start()]

@@ -135,14 +135,15 @@ class _Choice:
         )
 
     def _awaits(self, successor: object) -> bool:
-        """Others keep a memory until they can have what replaces it."""
+        """Return whether a memory's successor is yet to be shared."""
+        # Others keep a memory until they can have what replaces it.
         if not isinstance(successor, str) or self.journal.is_purged(successor):
             return False
         memory = memories.get(self.journal, successor)
         return not (self._is_shared(successor) or (memory and memory.status == "forgotten"))
 
     def _work(self) -> list[Event]:
-        """Fingerprints of commits, from which other clones see a branch land or know it as theirs."""
+        """Draft the fingerprints from which other clones see a branch land, or know it as theirs."""
         drafts, handoff = [], self.wishes.handoff
         wanted = {*self.pushed, self.wishes.thread, handoff and handoff["thread"]}
         for branch in branches.with_work(self.journal):
@@ -170,7 +171,7 @@ class _Choice:
         return set(remotes.tracking(self.repository).values())
 
     def _steps(self) -> list[Parcel]:
-        """Never another clone's: they were changed on the way in."""
+        """Return the steps to push. Never another clone's, which were changed on the way in."""
         wanted = {
             thread: until
             for thread, until in self.shared.items()
@@ -229,7 +230,8 @@ def _has_namesake(
     tracked: dict[str, str],
     made_on: dict[str, str],
 ) -> bool:
-    """Someone else's branch may happen to have the same name."""
+    """Return whether a remote has this very branch under its name."""
+    # Someone else's branch may happen to have the same name.
     tip = tracked.get(f"{host}/{branch.name}")
     if tip is None:
         return False
@@ -246,7 +248,8 @@ def _has_upstream(
     tracked: dict[str, str],
     made_on: dict[str, str],
 ) -> bool:
-    """A branch that was cut from `origin/main` has that as its upstream, and is not pushed."""
+    """Return whether a branch has been pushed to its upstream."""
+    # A branch that was cut from `origin/main` has that as its upstream, and is not pushed.
     host = destination.configured.get(f"branch.{branch.name}.remote")
     name = destination.configured.get(f"branch.{branch.name}.merge", "").removeprefix("refs/heads/")
     tip = tracked.get(f"{host}/{name}")

@@ -108,8 +108,8 @@ def _handoff(workspace: Workspace) -> Event:
             f"there is no work on {thread.name} to hand off",
             "push without --handoff, or say what it is for with `hindmark goal`",
         )
-    said = [[line.label, redact.head("; ".join(line.parts), 1_500)] for line in lines]
-    return handoffs.draft(workspace, thread, said)
+    pairs = [[line.label, redact.head("; ".join(line.parts), 1_500)] for line in lines]
+    return handoffs.draft(workspace, thread, pairs)
 
 
 def _pull(exchange: Exchange) -> Json:
@@ -140,7 +140,7 @@ def _new_rivals(workspace: Workspace, admitted: list[Event]) -> list[list[Json]]
 
 
 def settle(workspace: Workspace) -> None:
-    """After events have been let in: join and land threads, and prepare the next hook's hints."""
+    """Join and land threads, prepare cues and seal, after events have been let in."""
     other_clones.after_pull(workspace)
     cues.refresh(workspace.journal, cues.IN_A_COMMAND)
     sealing.seal(workspace.project, workspace.journal)
@@ -167,7 +167,7 @@ def _counts(workspace: Workspace, found: list[Event]) -> Json:
 
 
 def _add(total: Json, more: Json) -> None:
-    """`held` and `newer` count all that is waiting. The others count what one pull brought."""
+    """Add one pull's counts to a total. `held` and `newer` count all that waits, so they replace."""
     for name, value in more.items():
         total[name] = value if name in ("held", "newer") else total[name] + value
 
@@ -209,7 +209,7 @@ def _notes(exchange: Exchange, request: Request) -> list[str]:
 
 
 def sync_if_due(workspace: Workspace) -> bool:
-    """Sync, if the user has opted in and it is due. True if it tried. `status` tells of a failure."""
+    """Sync, if the user has opted in and it is due. Return whether it tried."""
     journal, settings = workspace.journal, workspace.settings
     if not settings["sync.auto"]:
         return False
@@ -239,7 +239,7 @@ def _unsent(workspace: Workspace) -> list[Event]:
 
 
 def standing_of(workspace: Workspace) -> Json | None:
-    """From what is known here, without asking the remote. None if there is no remote."""
+    """Return how sharing stands, without asking the remote. None if there is no remote."""
     journal = workspace.journal
     try:
         there = destination.choose(workspace)
@@ -262,7 +262,7 @@ def standing_of(workspace: Workspace) -> Json | None:
 
 
 def has_remote(project: Project) -> bool:
-    """Asked before the project's store is opened, since that would make one."""
+    """Return whether a project has a remote, without opening its store, which would make one."""
     named = project.repository and remotes.names(remotes.settings(project.repository))
     return bool(named or project.settings()["sync.remote"])
 

@@ -13,7 +13,7 @@ _WORDS = {"memory": ("text", "why", "detail", "about", "anchors"), "thread": ("n
 
 
 def current(journal: Journal, event: Event) -> Event:
-    """With the values that later events have put in place of its own, so the state is the same."""
+    """Return an event with the words that later events have put in place of its own."""
     fields = _WORDS.get(event["kind"].partition(".")[0], ())
     data = dict(event["data"])
     has_words = not data.keys().isdisjoint(fields)
@@ -24,5 +24,5 @@ def current(journal: Journal, event: Event) -> Event:
 
 
 def is_same_event(one: Event, other: Event) -> bool:
-    """Whichever words each has."""
+    """Return whether two events are the same, whichever words each has."""
     return {**one, "data": {}} == {**other, "data": {}}

@@ -18,7 +18,7 @@ _MAX_BYTES = 20_000_000
 
 
 def unsent(workspace: Workspace) -> tuple[list[Snapshot], dict[str, bytes]]:
-    """This clone's own that the remote lacks, and their files."""
+    """Return this clone's own snapshots that the remote lacks, and their files."""
     journal, shelf = workspace.journal, Shelf(workspace.project)
     there = set(journal.column("SELECT path FROM remote_files WHERE ref = ?", ledger.SNAPSHOTS))
     names, withheld = {snapshots.name_of(path) for path in there}, purge_markers.withheld(journal)
@@ -34,7 +34,7 @@ def unsent(workspace: Workspace) -> tuple[list[Snapshot], dict[str, bytes]]:
 
 
 def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
-    """Shelve the remote's new ones. They are restored only by their id, never by a revision."""
+    """Shelve the remote's new snapshots and count them. Only their ids restore them, no revision."""
     journal, project, taken = workspace.journal, workspace.project, 0
     if tip is None or journal.get(meta.SYNC_SNAPSHOTS_TAKEN) == tip:
         return 0
@@ -60,7 +60,9 @@ def take(workspace: Workspace, mirror: Mirror, tip: str | None) -> int:
         snapshot, texts = vetted
         receipts.write(journal, [snapshot.id, *(file.content for file in snapshot.files.values())])
         # What is shelved already stays as it is, whatever another says that its name holds.
-        new = {p: said for p, said in texts.items() if not shelf.has(snapshot.files[p].content)}
+        new = {
+            p: wording for p, wording in texts.items() if not shelf.has(snapshot.files[p].content)
+        }
         snapshots.add(project, journal, snapshot, new)
         taken += 1
     journal.put(meta.SYNC_SNAPSHOTS_TAKEN, tip)
@@ -79,10 +81,10 @@ def _vetted(
     names = [*paths, *snapshot.skipped]
     if None in stored.values() or any(redact.redact(text.one_line(n)) != n for n in names):
         return None
-    said = {name: (stored[path] or b"").decode(errors="replace") for name, path in paths.items()}
-    texts = {name: redact.redact(content) for name, content in said.items()}
+    decoded = {name: (stored[path] or b"").decode(errors="replace") for name, path in paths.items()}
+    texts = {name: redact.redact(content) for name, content in decoded.items()}
     files = {
-        name: File(file.content, file.redacted or texts[name] != said[name], file.encoding[:20])
+        name: File(file.content, file.redacted or texts[name] != decoded[name], file.encoding[:20])
         for name, file in snapshot.files.items()
     }
     moment = min(snapshot.clock, clock.now())

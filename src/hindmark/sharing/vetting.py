@@ -26,7 +26,7 @@ class Vetted:
 
 
 def vet(event: Event, ref: str, reader: str) -> Vetted:
-    """Raises `Malformed`. `reader` is this clone's author."""
+    """Return a pulled event's checked copy, for `reader` here. Raise `Malformed` if it is unfit."""
     names = (event["subject"], event["thread"])
     if not (is_name(event["id"]) and all(map(event_schema.optional(is_name), names))):
         raise Malformed
@@ -48,17 +48,17 @@ def vet(event: Event, ref: str, reader: str) -> Vetted:
 
 def suspicion(data: Json, *labels: str | None) -> str | None:
     """Why an event's data, or a label such as its author, reads like instructions."""
-    said = [*filter(None, labels), *needle.texts(data)]
+    texts = [*filter(None, labels), *needle.texts(data)]
     # A sentence may be split between a memory's text and its reason.
-    said.append(" ".join(as_text(data.get(name)) for name in ("text", "why", "detail")))
+    texts.append(" ".join(as_text(data.get(name)) for name in ("text", "why", "detail")))
     reasons = (
-        injection_check.reason(one) for one in dict.fromkeys(said) if not event_schema.is_id(one)
+        injection_check.reason(one) for one in dict.fromkeys(texts) if not event_schema.is_id(one)
     )
     return next(filter(None, reasons), None)
 
 
-def is_suspect(said: str) -> bool:
-    return injection_check.reason(said) is not None
+def is_suspect(wording: str) -> bool:
+    return injection_check.reason(wording) is not None
 
 
 def _fields(event: Event) -> Json:

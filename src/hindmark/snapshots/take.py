@@ -28,7 +28,7 @@ def folder_of(workspace: Workspace) -> str:
 
 
 def lock(workspace: Workspace) -> files.Lock:
-    """Held while the folder is read or written, so that no snapshot shows half a restore."""
+    """Return the lock for reading or writing the folder, so that no snapshot has half a restore."""
     return files.Lock(workspace.project.file("snapshots.lock"), database.PATIENT)
 
 
@@ -111,7 +111,7 @@ def _item(snapshot: Snapshot, thread_names: Mapping[str | None, str]) -> Json:
 
 
 def log(workspace: Workspace, limit: int) -> Json:
-    """Newest first, each with what changed since the one before it."""
+    """List the snapshots, newest first, each with what changed since the one before it."""
     if limit < 1:
         raise HindmarkError(f"the limit must be at least 1, not {limit}")
     shelf, names, items = Shelf(workspace.project), threads.names(workspace.journal), []
@@ -133,7 +133,7 @@ def _changes(
 
 
 def diff(workspace: Workspace, old: str | None, new: str | None) -> Json:
-    """From one snapshot, by default the latest, to another, by default the folder as it is."""
+    """Return the changes from a snapshot (by default the latest) to another, or to the folder."""
     shelf = Shelf(workspace.project)
     first = find(workspace, shelf, old) if old is not None else shelf.latest()
     second = find(workspace, shelf, new) if new is not None else None
@@ -176,7 +176,7 @@ def _patch(path: str, before: Mapping[str, str], after: Mapping[str, str]) -> It
 
 
 def _lines(content: str) -> list[str]:
-    """Unlike `splitlines`, breaks at line feeds alone."""
+    """Split a text at line feeds alone, unlike `splitlines`."""
     *whole, last = content.split("\n")
     return [line + "\n" for line in whole] + ([last] if last else [])
 

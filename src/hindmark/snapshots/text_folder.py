@@ -40,7 +40,7 @@ def is_safe(path: str) -> bool:
 
 
 def read(folder: str) -> Contents:
-    """An absent folder is empty. Hidden files, such as locks and `.git`, are not its contents."""
+    """Read a folder's texts, less hidden files such as locks and `.git`. An absent one is empty."""
     contents, waiting, seen, size = Contents(), [""], 0, 0
     while waiting:
         parent = waiting.pop()
@@ -130,7 +130,8 @@ def remove(folder: str, path: str) -> None:
 
 
 def _within(folder: str, path: str) -> str:
-    """The folder itself may be a link, as dotfile managers make. Nothing in it is followed."""
+    """Return a path's place in a folder. Raise if it is unsafe or goes through a link."""
+    # The folder itself may be a link, as dotfile managers make. Nothing in it is followed.
     if not is_safe(path):
         raise HindmarkError("its name is not safe")
     target = os.path.join(os.path.realpath(folder), *path.split("/"))

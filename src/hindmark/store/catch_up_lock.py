@@ -15,7 +15,7 @@ def lock(project: Project, patience: float = 0) -> files.Lock:
 
 
 def flag(project: Project) -> str:
-    """Exists while there is work that no catch-up has started on."""
+    """Return the path of the file that exists while there is work that no catch-up has started on."""
     return project.file("catch-up.wanted")
 
 

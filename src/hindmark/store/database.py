@@ -69,7 +69,7 @@ class Database:
             raise
 
     def row(self, sql: str, *values: object) -> sqlite3.Row | None:
-        """The first one. The others are not read."""
+        """Return a query's first row, without reading the others."""
         cursor = self.run(sql, *values)
         try:
             first: sqlite3.Row | None = cursor.fetchone()
@@ -92,7 +92,7 @@ class Database:
         return self._connection.total_changes
 
     def transaction(self) -> _Transaction:
-        """A write transaction. One inside another joins it."""
+        """Return a write transaction. One inside another joins it."""
         return _Transaction(self)
 
     def close(self) -> None:
@@ -126,13 +126,14 @@ class Database:
                 )
 
     def _blame(self, error: BaseException) -> None:
-        """SQLite's errors do not say which file they are about."""
+        """Note this database's path on an error of SQLite's, which does not say which file it is about."""
         if isinstance(error, sqlite3.Error):
             error.path = self.path  # type: ignore[attr-defined]
 
 
 def _connect(path: str, patience: float) -> sqlite3.Connection:
-    """Even a reader makes files beside a database, unless it is told that nothing will change."""
+    """Open a connection, as immutable if the folder is read-only."""
+    # Even a reader makes files beside a database, unless it is told that nothing will change.
     if not (_is_writable(path) or os.path.exists(path + "-wal")):
         address = Path(os.path.abspath(path)).as_uri() + "?immutable=1"
         return sqlite3.connect(address, isolation_level=None, uri=True)
@@ -144,7 +145,8 @@ def _is_writable(path: str) -> bool:
 
 
 def cause_of(error: BaseException) -> str:
-    """SQLite calls a full or a read-only disk an I/O error, among other things."""
+    """Return the cause of a database error in plain words."""
+    # SQLite calls a full or a read-only disk an I/O error, among other things.
     path, name = file_of(error), getattr(error, "sqlite_errorname", "")
     if os.path.exists(path) and name.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
         if not _is_writable(path):

@@ -32,7 +32,8 @@ def names(journal: Journal) -> set[str]:
 
 
 def is_pending(journal: Journal) -> bool:
-    """Markers are only ever added, so their count says whether all have been acted on."""
+    """Return whether a marker names something that has not been erased yet."""
+    # Markers are only ever added, so their count says whether all have been acted on.
     return journal.purged_count() != (journal.get(meta.ERASED) or 0)
 
 
@@ -88,7 +89,7 @@ def from_meta(journal: Journal, holds: Callable[[str], bool]) -> None:
 
 
 def scrub(opened: database.Database) -> None:
-    """Deleted text stays in free pages and in the log until both are written afresh."""
+    """Rewrite a database and its log, so that no deleted text stays in either."""
     with files.Lock(opened.path + ".lock", database.PATIENT):
         opened.run("VACUUM")
         if opened.value("PRAGMA wal_checkpoint(TRUNCATE)"):
@@ -96,7 +97,7 @@ def scrub(opened: database.Database) -> None:
 
 
 def from_spool(project: Project, purged: set[str]) -> None:
-    """With the files of hooks that were killed as they wrote, which nothing will ever read."""
+    """Delete the spooled records that name something purged, and those that a killed hook left."""
     for entry in (entry for folder in spool.folders(project) for entry in files.entries(folder)):
         if entry.is_file(follow_symlinks=False):
             content = files.read(entry.path) or b""

@@ -111,7 +111,7 @@ def shelf_span(shelf: int) -> tuple[int, int]:
 
 
 def listed(numbers: Iterable[int]) -> str:
-    """For `IN (...)`, with no limit on how many."""
+    """Return numbers as the list for `IN (...)`, with no limit on how many."""
     return ",".join(map(str, numbers))
 
 
@@ -146,7 +146,7 @@ class Index(database.Database):
         return self.column(query, holds, *projects)
 
     def shelf(self, holds: str, project: str) -> int:
-        """Made if it is not there."""
+        """Return a shelf's id, making the shelf if it is not there."""
         if not self.shelves(holds, [project]):
             with self.transaction():
                 self.run(
@@ -205,7 +205,8 @@ class Index(database.Database):
         )
 
     def tidy_after(self, added: int) -> None:
-        """A lookup visits every segment, and a large batch leaves many. Merging rewrites them all."""
+        """Merge the full-text index's segments, if a large batch was just added."""
+        # A lookup visits every segment, and a large batch leaves many. Merging rewrites them all.
         if added * 5 > self.value("SELECT total(passages) FROM shelves"):
             with self.transaction():
                 self.run("INSERT INTO postings (postings) VALUES ('optimize')")
@@ -239,7 +240,7 @@ class Index(database.Database):
 
 
 def is_broken(error: BaseException) -> bool:
-    """Damaged, or not an index that this version made. A busy one is not broken."""
+    """Return whether an error shows the index to be damaged or another version's, not just busy."""
     if isinstance(error, Unusable):
         return True
     is_misshapen = str(error).startswith(("no such table", "no such column", "vtable constructor"))

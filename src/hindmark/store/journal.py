@@ -47,14 +47,14 @@ class Journal(database.Database):
 
     @property
     def identity(self) -> str:
-        """Changes when the journal is rebuilt, which tells cursors kept elsewhere to start again."""
+        """Return an id that changes when the journal is rebuilt, so that cursors can start again."""
         if not self.get(meta.IDENTITY):
             with self.transaction():
                 self.run("INSERT OR IGNORE INTO meta VALUES (?, ?)", meta.IDENTITY, ids.random_id())
         return str(self.get(meta.IDENTITY))
 
     def tick(self, moment: int) -> int:
-        """The logical clock: the wall time, unless that would not come after all that is known."""
+        """Advance the logical clock and return it: the wall time, or else one more than all known."""
         last = self.get(meta.CLOCK) or 0
         if last and moment > last + _YEAR:
             self.put(meta.BEFORE_LEAP, last)
@@ -65,7 +65,7 @@ class Journal(database.Database):
         return value
 
     def keep_up_with(self, other_clock: int) -> None:
-        """So that what is written next comes after an event from elsewhere."""
+        """Advance the clock, so that what is written next comes after an event from elsewhere."""
         self.put(meta.CLOCK, max(other_clock, self.get(meta.CLOCK) or 0))
 
     def has(self, event_id: str) -> bool:

@@ -44,18 +44,18 @@ def lock(project: Project) -> files.Lock:
 
 @contextlib.contextmanager
 def at_rest(project: Project) -> Iterator[None]:
-    """Neither written to nor being packed: to `git fsck`, objects that are moving seem lost."""
+    """Keep the ledger from being written or packed. To `git fsck`, objects that move seem lost."""
     with _packing_lock(project), lock(project):
         yield
 
 
 def _packing_lock(project: Project) -> files.Lock:
-    """Apart from the writers' lock, so that no `remember` waits for the packing."""
+    """Return the lock for packing. It is not the writers', so that no `remember` waits for it."""
     return files.Lock(project.file("packing.lock"), _WAIT_FOR_PACKING)
 
 
 def segment_path(project: Project, content: bytes) -> str:
-    """Named by content, so that a crash before the journal hears of it repeats harmlessly."""
+    """Return a segment's path, named by its content so that sealing it twice does no harm."""
     today = clock.stamp(clock.now())
     return f"{today[:7]}/{today[8:10]}/{ids.digest(content, project.secret)}.jsonl"
 

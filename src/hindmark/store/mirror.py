@@ -45,7 +45,7 @@ def lock(project: Project, patience: float) -> files.Lock:
 
 
 def discard(project: Project) -> None:
-    """The caller holds the lock. The config goes first, so that half a mirror counts as none."""
+    """Delete the mirror, its config first so that half of one counts as none. Hold the lock."""
     folder = folder_of(project)
     files.remove(os.path.join(folder, "config"))
     files.remove_folder(folder)
@@ -139,5 +139,5 @@ class Mirror:
         return made.decode().strip()
 
     def note_pushed(self, ref: str, commit: str) -> None:
-        """So that the next fetch does not ask for what was just sent."""
+        """Record a commit as pushed, so that the next fetch does not ask for it."""
         self._git("update-ref", FETCHED + ref, commit)

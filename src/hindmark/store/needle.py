@@ -26,14 +26,14 @@ class Needle:
         self._spellings = {spelling.encode().lower() for spelling in spellings}
 
     def is_in(self, value: object, is_exact: bool = False) -> bool:
-        """In any text of a JSON value. With `is_exact`, only whole."""
+        """Return whether any text of a JSON value holds the needle; with `is_exact`, only whole."""
         return any(
-            self._whole.search(said) or (not is_exact and self._is_cut_in(said))
-            for said in texts(value)
+            self._whole.search(text) or (not is_exact and self._is_cut_in(text))
+            for text in texts(value)
         )
 
-    def _is_cut_in(self, said: str) -> bool:
-        pieces = said.lower().split("…") if "…" in said else ()
+    def _is_cut_in(self, text: str) -> bool:
+        pieces = text.lower().split("…") if "…" in text else ()
         sizes = range(_FRAGMENT, min(len(self._lowered), _LONGEST_CUT))
         return any(
             before.endswith(self._lowered[:size]) or after.startswith(self._lowered[-size:])
@@ -43,14 +43,14 @@ class Needle:
 
     def masked(self, value: Any) -> Any:
         if isinstance(value, str):
-            said = self._whole.sub(redact.MARK, value)
-            return redact.MARK if self._is_cut_in(said) else said
+            text = self._whole.sub(redact.MARK, value)
+            return redact.MARK if self._is_cut_in(text) else text
         if isinstance(value, dict):
             return {key: self.masked(item) for key, item in value.items()}
         return [self.masked(item) for item in value] if isinstance(value, list) else value
 
     def is_in_bytes(self, content: bytes) -> bool:
-        """As it is, or as JSON spells it."""
+        """Return whether bytes hold the needle, as it is or as JSON spells it."""
         lowered = content.lower()
         return any(spelling in lowered for spelling in self._spellings)
 
@@ -70,7 +70,7 @@ class Needle:
 
 
 def texts(value: object) -> Iterator[str]:
-    """Every text in a JSON value, at any depth."""
+    """Yield every text in a JSON value, at any depth."""
     waiting = [value]
     while waiting:
         item = waiting.pop()

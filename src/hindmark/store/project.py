@@ -46,7 +46,7 @@ class Project:
         return settings
 
     def is_among(self, folders: list[str]) -> bool:
-        """Each names one project, or with `/*` at its end, all that are in or under it."""
+        """Return whether one of the folders is the project's. One that ends `/*` covers all under it."""
         for folder in folders:
             named = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
             for own in (self.root, self.main_folder):
@@ -56,13 +56,13 @@ class Project:
 
     @property
     def exists(self) -> bool:
-        """One whose secret is a symlink does not, so it is passed over until it is opened."""
+        """Return whether the store is there. One whose secret is a symlink is passed over."""
         path = os.path.join(self.store, "secret")
         return (os.path.exists(path) or os.path.exists(path + ".copy")) and not os.path.islink(path)
 
     @property
     def is_writable(self) -> bool:
-        """An agent's sandbox may only let the store be read."""
+        """Return whether the store can be written, which an agent's sandbox may forbid."""
         return os.access(self.store, os.W_OK)
 
     @property
@@ -81,12 +81,12 @@ class Project:
 
     @property
     def id(self) -> str:
-        """Stays the same when the project moves. A copy of it gets another."""
+        """Return the project's id, which stays the same when it moves. A copy gets another."""
         self._id = self._id or self._identify()
         return self._id
 
     def _identify(self) -> str:
-        """The store notes its id and its place. If the same store is still there, this is a copy."""
+        """Return the id that the store has noted, or a new one if this store is a copy."""
         secret, noted = self.secret, files.read(self.file("place")) or b""
         named, _, place = os.fsdecode(noted).partition("\n")
         named = named or "p-" + ids.digest("project", secret)
@@ -131,7 +131,8 @@ class Project:
 
 
 def _is_at(folder: str, named: str, or_under: bool) -> bool:
-    """Asks the file system, since on macOS a folder has as many spellings as letter cases."""
+    """Return whether a folder is the named one, or with `or_under`, anywhere below it."""
+    # Asks the file system, since on macOS a folder has as many spellings as letter cases.
     try:
         if folder == named or os.path.samefile(folder, named):
             return True

@@ -19,7 +19,7 @@ def covers(journal: Journal, name: str | None) -> bool:
 
 
 def write(journal: Journal, names: Iterable[str | None]) -> None:
-    """For the ids of events, subjects and snapshots."""
+    """Record that the events, subjects and snapshots with these ids have been published."""
     with journal.transaction():
         new = [name for name in dict.fromkeys(names) if name and not covers(journal, name)]
         for start in range(0, len(new), _NAMES_PER_EVENT):

@@ -64,7 +64,7 @@ def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[s
 def _added_since_reading(
     folder: str, journal: Journal, ref: str
 ) -> tuple[str, dict[str, str]] | None:
-    """As `_unread`, without listing them all. None if some may have gone."""
+    """Return what `_unread` does, without listing every segment. None if some may have gone."""
     before, _, count = (journal.get(meta.LEDGER_READ + ref) or "").partition(" ")
     known = journal.value("SELECT count(*) FROM segments WHERE ref = ?", ref)
     tip = before and trees.tip(folder, ledger.full_name(ref))
@@ -81,7 +81,7 @@ def _has_segment(journal: Journal, ref: str, path: str) -> bool:
 
 
 def tip_and_listing(folder: str, ref: str) -> tuple[str | None, dict[str, str] | None]:
-    """No listing if the ref cannot be read."""
+    """Return a ref's tip and its files, or no listing if the ref cannot be read."""
     try:
         tip = trees.tip(folder, ledger.full_name(ref))
         return tip, trees.files_at(folder, tip) if tip else {}
@@ -92,7 +92,8 @@ def tip_and_listing(folder: str, ref: str) -> tuple[str | None, dict[str, str] |
 
 
 def readable(folder: str, objects: dict[str, str]) -> Iterator[tuple[str, bytes | None]]:
-    """Git stops at a corrupt object, so it is started again after each."""
+    """Yield each path with its content, or with None if its object is corrupt."""
+    # Git stops at a corrupt object, so it is started again after each.
     waiting = deque(objects)
     while waiting:
         try:

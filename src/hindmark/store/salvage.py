@@ -35,7 +35,8 @@ def _open(path: str) -> closing[sqlite3.Connection]:
 
 
 def is_sound(path: str, run: Run) -> bool:
-    """SQLite's own check looks neither at the text in rows nor at the names of columns."""
+    """Return whether a database can be read whole and has the columns of its version."""
+    # SQLite's own check looks neither at the text in rows nor at the names of columns.
     try:
         if run("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
             return False
@@ -93,7 +94,7 @@ def finish(path: str) -> None:
 
 
 def _from_journal(kept: str, path: str) -> None:
-    """The ledger's copy of an event is the one to trust. Whatever it lacks is sealed afresh."""
+    """Fill a new journal from the ledger, and add the events that only the damaged one has."""
     project = Project(os.path.dirname(path), os.path.dirname(path))
     with journal.Journal(project) as new, _open(kept) as old:
         restoring.restore(project, new)
@@ -141,7 +142,8 @@ def _has_columns_of(model: sqlite3.Connection, old: sqlite3.Connection) -> bool:
 
 
 def _under_first_page(empty: sqlite3.Connection, kept: str) -> sqlite3.Connection:
-    """The first page says where each table starts, and a new database's serves as well."""
+    """Return a damaged database's pages under an empty one's first page."""
+    # The first page says where each table starts, and a new database's serves as well.
     if hasattr(empty, "deserialize"):  # SQLite 3.36
         size = empty.execute("PRAGMA page_size").fetchone()[0]
         first = bytearray(empty.serialize()[:size])
@@ -151,7 +153,7 @@ def _under_first_page(empty: sqlite3.Connection, kept: str) -> sqlite3.Connectio
 
 
 def _copy(new: database.Database, table: str, rows: Iterable[dict[str, Any]]) -> None:
-    """Less any row that the damage has given a value of another type."""
+    """Insert rows, less any in which the damage has given a value another type."""
     types = {"TEXT": str, "INTEGER": int}
     columns = {
         c["name"]: types.get(c["type"], object) for c in new.rows(f"PRAGMA table_info({table})")

@@ -61,12 +61,12 @@ class Shelf:
         return len(self._manifests)
 
     def __iter__(self) -> Iterator[Snapshot]:
-        """Newest first, less any that this version cannot read."""
+        """Yield the snapshots, newest first, less any that this version cannot read."""
         stored = trees.read(self._folder, [self._objects[path] for path in self._manifests])
         return (snapshot for data in stored if (snapshot := decode(data or b"")))
 
     def latest(self) -> Snapshot | None:
-        """Of this clone's own."""
+        """Return the newest snapshot that this clone took itself."""
         return next((snapshot for snapshot in self if snapshot.reason != PULLED), None)
 
     def has(self, content: str) -> bool:
@@ -104,7 +104,7 @@ def add(project: Project, journal: Journal, snapshot: Snapshot, texts: Mapping[s
 
 
 def as_files(snapshot: Snapshot, texts: Mapping[str, str]) -> dict[str, bytes]:
-    """Its manifest, and the given texts of its files."""
+    """Return a snapshot as the ledger's files: its manifest, and the given texts."""
     contents = {
         content_path(file.content): texts[path].encode()
         for path, file in snapshot.files.items()

@@ -64,7 +64,7 @@ def _repository_of(folder: str) -> str:
 
 
 def read(folders: list[str], known: Collection[str]) -> Store:
-    """`known` are the branch names that git has."""
+    """Read branchwise's folders. `known` are the branch names that git has."""
     store = Store("branchwise", ", ".join(map(paths.abbreviate, folders)))
     for folder in folders:
         top = Path(folder, "branches")
@@ -90,7 +90,8 @@ def _files(store: Store, folder: Path) -> list[Path]:
 
 
 def _name(encoded: str, known: Collection[str]) -> str:
-    """Its server escapes bytes, its hooks escape code points, and early versions wrote `/` as `--`."""
+    """Return the branch name that a file's name stands for."""
+    # Its server escapes bytes, its hooks escape code points, and early versions wrote `/` as `--`.
     plain = unquote(encoded)
     if plain in known:
         return plain

@@ -30,7 +30,8 @@ def bind(workspace: Workspace) -> None:
 
 
 def _join(workspace: Workspace, stranger: Thread, branch: branches.Branch) -> None:
-    """Only a branch's own thread gives it a goal and a state, so an unused one makes way."""
+    """Make an imported thread a branch's own, or link it to one that is in use."""
+    # Only a branch's own thread gives it a goal and a state, so an unused one makes way.
     journal, own = workspace.journal, threads.get(workspace.journal, branch.thread)
     if own and (own.is_trunk or threads.is_used(journal, own)):
         relations.add(workspace, "link", stranger.id, own.id, evidence="imported")

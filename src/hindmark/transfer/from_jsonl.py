@@ -56,7 +56,7 @@ def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool) 
 
 
 def _add_all(importing: _Import, records: Iterator[Json | None], path: str) -> None:
-    """Those after the header. Exports may be joined end to end, each with its count."""
+    """Import the records after the header. Exports may be joined end to end, each with its count."""
     problems, count, has_ended = importing.tally.report.problems, 0, False
     for number, record in enumerate(map(as_object, records), 2):
         has_ended = "end" in record
@@ -85,13 +85,14 @@ class _Import:
 
     @cached_property
     def recorded_here(self) -> set[str]:
-        """A step's id is keyed to its clone, so these sessions' steps would be here twice."""
+        """Return the sessions that this clone has recorded itself."""
+        # A step's id is keyed to its clone, so these sessions' steps would be here twice.
         hooked = sessions.hooked_ids(self.workspace.journal)
         cursors = transcripts.backlogs(self.workspace.project, remember=False)[0].cursors
         return set() if self.is_own else {*hooked, *(cursor.session for cursor in cursors)}
 
     def add(self, record: Json) -> bool:
-        """False if the record is damaged."""
+        """Import a record. Return False if it is damaged."""
         try:
             if "event" in record:
                 return self._add_event(as_text(record.get("ref")), record["event"])
@@ -165,7 +166,9 @@ class _Import:
         )
 
     def _add_snapshot(self, manifest: object, contents: Json) -> bool:
-        self.contents |= {name: said for name, said in contents.items() if isinstance(said, str)}
+        self.contents |= {
+            name: wording for name, wording in contents.items() if isinstance(wording, str)
+        }
         found = snapshots.decode(jsontext.dumps(manifest).encode())
         if not (found and found.id.removeprefix(snapshots.PREFIX).isalnum() and found.id.isascii()):
             return False

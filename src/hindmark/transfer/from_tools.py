@@ -59,7 +59,7 @@ def from_branchwise(
 
 @contextlib.contextmanager
 def _git_dir(path: str) -> Iterator[str]:
-    """Of a worktree, a bare repository or a bundle."""
+    """Yield the git folder of a worktree, a bare repository or a bundle."""
     path = os.path.realpath(path)
     if os.path.isfile(path):
         with tempfile.TemporaryDirectory(prefix="hindmark-") as folder:
@@ -117,7 +117,7 @@ class _Import:
     def _add_memory(self, found: records.Memory) -> None:
         given = [found.text, found.why or "", found.detail or ""]
         words = redact.head(given[0].strip(), changes.MAX_STATEMENT - 100)
-        why, detail = (redact.head(said.strip(), _TEXT) for said in given[1:])
+        why, detail = (redact.head(text.strip(), _TEXT) for text in given[1:])
         statement = changes.Statement(
             words, found.kind, why, found.scope, detail=detail, planned=found.planned
         )
@@ -163,7 +163,7 @@ class _Import:
         return {**event, "commit": None, "time": clock.stamp(moment), "clock": moment}
 
     def _has_twin(self, line: Line, fields: Json) -> bool:
-        """In any state: what the user has forgotten stays forgotten."""
+        """Return whether a memory is here already, in any state: what was forgotten stays so."""
         place = self.lines.name(line) if fields["scope"] == "branch" else None
         kind, fingerprint = fields["kind"], fold.fingerprint(fields["text"])
         twins = memories.select(
@@ -175,7 +175,7 @@ class _Import:
         )
 
     def _keep_one_goal(self, thread: str) -> None:
-        """The newest, but a goal that was set in Hindmark is never displaced."""
+        """Replace a thread's imported goals by the newest, or by one that was set in Hindmark."""
         goals = memories.select(self.journal, Filter(live=True, threads=[thread], kinds=["goal"]))
         kept = min(goals, key=lambda goal: goal.origin == ORIGIN)
         for goal in goals:
@@ -183,19 +183,20 @@ class _Import:
                 changes.replace(self.workspace, goal, kept)
 
     def _session(self, key: str) -> str:
-        """Steps are searched, shown and purged by session, and h5i's have none."""
+        """Return a made-up session id for a key."""
+        # Steps are searched, shown and purged by session, and h5i's have none.
         return f"{ids.digest(key, self.journal.secret)}-{self.store.tool}"
 
     def _add_step(self, found: records.Step) -> None:
-        said = redact.head(found.text, _TEXT)
+        text = redact.head(found.text, _TEXT)
         day = f"{found.line}:{found.moment // clock.DAY}"
-        data = {"step": found.kind, "action": "trace", "text": said}
+        data = {"step": found.kind, "action": "trace", "text": text}
         key = f"{found.key}:{found.commit}:{data}"
-        has_secret = _has_lost_secret([found.text], [said])
+        has_secret = _has_lost_secret([found.text], [text])
         self._add_turn("step", key, found, self._session(day), [data], has_secret)
 
     def _add_requests(self) -> None:
-        """A commit's prompt becomes the turn that made it, unless a transcript has told of that."""
+        """Add each commit's prompt as the turn that made it, unless a transcript has told of that."""
         repository, requests = self.workspace.project.repository, self.store.requests
         wanted = [request.commit for request in requests]
         known = patches.commits(repository, wanted) if repository and wanted else []
@@ -221,7 +222,7 @@ class _Import:
             )
 
     def _add_sessions(self) -> None:
-        """A step of the session on the branch's thread is all that `resume` needs."""
+        """Add a step of each session on its branch's thread, which is all that `resume` needs."""
         on_disk = launch.resumable() if self.store.sessions else set()
         for found in self.store.sessions:
             with Archive() as archive:

@@ -29,7 +29,7 @@ _PLACEHOLDER = "_Add project-wide notes here._"
 
 
 def read(git_dir: str, owners: Mapping[str, Line]) -> Store:
-    """`owners` has the branch of each commit that is on one."""
+    """Read h5i's store. `owners` has the branch of each commit that is on one."""
     return _Reading(git_dir, owners).everything()
 
 
@@ -90,7 +90,8 @@ class _Reading:
         return objects.log(self.git_dir, ref, *files, limit=1)[0][1] * clock.SECOND
 
     def _load(self, ref: str) -> None:
-        """A fork's tree has stale copies of the files that only `main` keeps up."""
+        """Read the contexts in one ref."""
+        # A fork's tree has stale copies of the files that only `main` keeps up.
         name, changed = ref.removeprefix(_CONTEXTS), self._changed(ref)
         is_main = name == _MAIN or (ref in _OLD_LAYOUT and _MAIN not in self.contexts)
         texts = self._texts(ref, lambda path: is_main or path.endswith(_OWN_FILES))
@@ -112,16 +113,20 @@ class _Reading:
                 branch = path.removeprefix("git-goals/").removesuffix(".md")
                 self.goals[branch] = goal, self._changed(ref, path)
             elif path.startswith("snapshots/"):
-                said = dict(re.findall(r"\*\*([\w ]+):\*\* *(.*\S)", content))
-                moment = clock.parse(said.get("Timestamp", "").removesuffix(" UTC")) or changed
-                self.commits[said.get("Linked commit", "")] = said.get("Branch", _MAIN), moment
+                labelled = dict(re.findall(r"\*\*([\w ]+):\*\* *(.*\S)", content))
+                moment = clock.parse(labelled.get("Timestamp", "").removesuffix(" UTC")) or changed
+                self.commits[labelled.get("Linked commit", "")] = (
+                    labelled.get("Branch", _MAIN),
+                    moment,
+                )
 
     def _line(self, context: str) -> Line:
         kind = "branch" if context in self.goals else "context"
         return TRUNK if context == _MAIN else Line(kind, context)
 
     def _line_of(self, commit: str) -> Line:
-        """After a squash or a rebase, only its context snapshot says where a commit was made."""
+        """Return the line of work that a commit was made on."""
+        # After a squash or a rebase, only its context snapshot says where a commit was made.
         return self.owners.get(commit) or self._line(self.commits.get(commit, (_MAIN,))[0])
 
     def _owners_first(self) -> list[Context]:
@@ -183,14 +188,16 @@ class _Reading:
         self._add_roadmap({text.one_line(summary) for _, summary in seen})
 
     def _add_roadmap(self, checkpointed: set[str]) -> None:
-        """It repeats each checkpoint, but people also write in it."""
+        """Add what people wrote in the roadmap, less the checkpoints that it only repeats."""
         start = self._start_of(self.contexts.get(_MAIN))
         listed = re.findall(r"(?m)^[-*] \[([ xX])\] (.*)", _section(self.roadmap, "Milestones"))
-        for number, (box, said) in enumerate(listed):
-            if text.one_line(said) not in checkpointed and not h5i_wording.is_automatic(said, []):
+        for number, (box, wording) in enumerate(listed):
+            if text.one_line(wording) not in checkpointed and not h5i_wording.is_automatic(
+                wording, []
+            ):
                 key = f"roadmap:{start}:{number}"
                 self.store.memories.append(
-                    Memory(key, TRUNK, start + number, "milestone", said, planned=box == " ")
+                    Memory(key, TRUNK, start + number, "milestone", wording, planned=box == " ")
                 )
         notes = re.sub(r"(?m)^- \[\d{4}-.* UTC\] `.*", "", _section(self.roadmap, "Notes"))
         if notes := notes.replace(_PLACEHOLDER, "").strip():
@@ -211,20 +218,22 @@ class _Reading:
         ]
         goals += [(Line("branch", branch), *goal) for branch, goal in self.goals.items()]
         overall = _section(self.roadmap, "Goal")
-        if overall not in (said for said, _ in self.goals.values()):
+        if overall not in (wording for wording, _ in self.goals.values()):
             goals.append((TRUNK, overall, self._start_of(self.contexts.get(_MAIN))))
-        for line, said, moment in goals:
-            if not h5i_wording.is_stock(said):
+        for line, wording, moment in goals:
+            if not h5i_wording.is_stock(wording):
                 key = f"goal:{line.type}:{line.name}:{moment}"
-                self.store.memories.append(Memory(key, line, moment, "goal", said))
+                self.store.memories.append(Memory(key, line, moment, "goal", wording))
 
     def _add_commits(self) -> None:
-        """A context snapshot ties the trace to a commit. The events' times give all else it holds."""
+        """Add a step for each commit that only a context snapshot ties to the trace."""
         noted = {request.commit for request in self.store.requests}
         for commit, (context, moment) in self.commits.items():
             if is_object_id(commit) and commit not in noted:
-                said = f"committed {commit[:8]}"
-                self.store.steps.append(Step(self._line(context), moment, "ACT", said, "", commit))
+                wording = f"committed {commit[:8]}"
+                self.store.steps.append(
+                    Step(self._line(context), moment, "ACT", wording, "", commit)
+                )
 
     def _add_notes(self) -> None:
         changed = self._changed(_NOTES)
@@ -244,15 +253,15 @@ class _Reading:
                 self.store.memories.append(_decision(decision, number, line, moment, commit))
 
     def _add_analysis(self, file: Path) -> None:
-        """h5i picked these sentences out by their wording, so they are steps and not memories."""
+        """Add the sentences that h5i picked out by their wording, as steps and not memories."""
         analysis = self.store.object_in(self.store.read(str(file)), str(file))
         chain, commit = as_object(analysis.get("causal_chain")), file.parent.name
         moment = clock.parse(as_text(analysis.get("analyzed_at")))
         picked = [*as_list(chain.get("key_decisions")), *as_list(chain.get("rejected_approaches"))]
         if picked and moment and is_object_id(commit):
             line = self._line_of(commit)
-            for number, said in enumerate(filter(None, map(as_text, picked))):
-                self.store.steps.append(Step(line, moment + number, "THINK", said, "", commit))
+            for number, wording in enumerate(filter(None, map(as_text, picked))):
+                self.store.steps.append(Step(line, moment + number, "THINK", wording, "", commit))
 
     def _add_shared_snapshots(self) -> None:
         for commit, second in objects.log(self.git_dir, _MEMORY):
@@ -274,12 +283,12 @@ def _section(markdown: str, title: str) -> str:
 
 
 def _decision(decision: Json, number: int, line: Line, moment: int, commit: str) -> Memory:
-    said, why = as_text(decision.get("choice")), as_text(decision.get("reason"))
+    wording, why = as_text(decision.get("choice")), as_text(decision.get("reason"))
     others = ", ".join(filter(None, map(as_text, as_list(decision.get("alternatives")))))
     path = as_text(decision.get("location")).partition(":")[0]
-    if said and others:
-        said += f" rather than {others}"
-    if said and path:
-        said += f" in {path}"
+    if wording and others:
+        wording += f" rather than {others}"
+    if wording and path:
+        wording += f" in {path}"
     key = f"decision:{commit}:{number}"
-    return Memory(key, line, moment + number, "decision", said, why, commit=commit)
+    return Memory(key, line, moment + number, "decision", wording, why, commit=commit)

@@ -54,7 +54,7 @@ class Context:
 
 
 def parse(store: Store, name: str, texts: dict[str, str], changed: int) -> Context:
-    """`changed` is when its ref was last written."""
+    """Parse one context's files. `changed` is when its ref was last written."""
     traced, summaries = _trace(texts.get("trace.md", ""))
     opening, *rest = _COMMIT.split(texts.get("commit.md", ""))
     details, merges = {}, []
@@ -64,7 +64,7 @@ def parse(store: Store, name: str, texts: dict[str, str], changed: int) -> Conte
             merges.append((source, target, _moment(identifier)))
         else:
             details[identifier] = _unruled(body.partition("s Contribution")[2])
-    checkpoints = [Checkpoint(_moment(i), said, details.get(i, "")) for i, said in summaries]
+    checkpoints = [Checkpoint(_moment(i), text, details.get(i, "")) for i, text in summaries]
     # The summary is only in the trace, which `context pack` may have rewritten.
     unsummarised = sorted(details.keys() - dict(summaries).keys())
     checkpoints += [Checkpoint(_moment(i), details[i], "") for i in unsummarised]
@@ -79,7 +79,7 @@ def _moment(checkpoint_id: str) -> int:
 
 
 def _unruled(section: str) -> str:
-    """Without the rules that h5i draws between sections."""
+    """Return a section without the rules that h5i draws between sections."""
     lines = section.strip().split("\n")
     while lines and lines[-1].strip() in ("", "---"):
         lines.pop()
@@ -87,7 +87,7 @@ def _unruled(section: str) -> str:
 
 
 def _trace(content: str) -> tuple[list[Entry], list[tuple[str, str]]]:
-    """Its entries, and each checkpoint's id and summary."""
+    """Return a trace's entries, and each checkpoint's id and summary."""
     entries: list[Entry] = []
     summaries, dated, marks = [], 0, list(_MARK.finditer(content))
     for mark, end in zip(marks, [*(m.start() for m in marks[1:]), None], strict=False):
@@ -105,16 +105,16 @@ def _trace(content: str) -> tuple[list[Entry], list[tuple[str, str]]]:
 def _nodes(store: Store, name: str, content: str) -> list[Entry]:
     entries, dag = [], store.object_in(content, f"dag.json of {name}")
     for node in map(as_object, as_list(dag.get("nodes"))):
-        time, kind, said = (as_text(node.get(key)) for key in ("timestamp", "kind", "content"))
+        time, kind, text = (as_text(node.get(key)) for key in ("timestamp", "kind", "content"))
         if kind in _KINDS and re.fullmatch(_TIME, time):
-            entries.append(Entry(time, kind, said.strip(), is_own=False))
+            entries.append(Entry(time, kind, text.strip(), is_own=False))
         elif kind != "MERGE":  # commit.md tells of those
             store.skipped["steps with no known kind or time"] += 1
     return entries
 
 
 def _joined(traced: list[Entry], nodes: list[Entry]) -> list[Entry]:
-    """Either file may have entries that the other lacks. Each goes before the one that followed it."""
+    """Merge two files' entries. One that the trace lacks goes before the one that followed it."""
     known = {entry.identity for entry in traced}
     before: dict[tuple[str, str, str], list[Entry]] = {}
     waiting: list[Entry] = []

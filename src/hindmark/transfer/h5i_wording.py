@@ -30,17 +30,18 @@ _KINDS = {
 }
 
 
-def is_empty_step(said: str) -> bool:
-    """A bare path, or the agent announcing its next call."""
-    return not said or bool(_BARE.fullmatch(said) or _NARRATION.fullmatch(said))
+def is_empty_step(text: str) -> bool:
+    """Return whether a step is a bare path, or the agent announcing its next call."""
+    return not text or bool(_BARE.fullmatch(text) or _NARRATION.fullmatch(text))
 
 
-def is_stock(said: str) -> bool:
-    return said.strip().lower() in _STOCK
+def is_stock(text: str) -> bool:
+    return text.strip().lower() in _STOCK
 
 
 def is_automatic(summary: str, actions: list[str]) -> bool:
-    """At the end of each turn h5i makes a checkpoint of the last three actions, cut to length."""
+    """Return whether h5i wrote a checkpoint's summary by itself."""
+    # At the end of each turn h5i makes a checkpoint of the last three actions, cut to length.
     first = summary.split("; ")[0].removesuffix("…")
     is_copy = any(a == first or (first != summary and a.startswith(first)) for a in actions)
     return is_stock(summary) or is_copy or all(map(_is_file_work, summary.split("; ")))
@@ -50,13 +51,13 @@ def _is_file_work(part: str) -> bool:
     return bool(_BARE.fullmatch(part)) or (part.endswith("…") and " " not in part)
 
 
-def statement(said: str) -> tuple[str, str, str | None] | None:
+def statement(text: str) -> tuple[str, str, str | None] | None:
     """The kind, text and reason of an entry that says what it is, as `TODO: ...` does."""
-    found = _LABELLED.fullmatch(said) or _REJECTED.fullmatch(said)
+    found = _LABELLED.fullmatch(text) or _REJECTED.fullmatch(text)
     if not found:
         return None
     kind = _KINDS.get(found[1].lower())
     if kind not in ("decision", "rejection"):
-        return (kind, found[2], None) if kind else ("note", said, None)
+        return (kind, found[2], None) if kind else ("note", text, None)
     what, *why = _REASON.split(found[2], maxsplit=1)
     return kind, what, next(iter(why), None)

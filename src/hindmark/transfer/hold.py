@@ -22,7 +22,7 @@ class Gate:
         self._dropped = incoming.dropped(journal)
 
     def stops(self, event_id: str, ref: str, reason: str | None, make: Callable[[], Event]) -> bool:
-        """For a record that is neither known nor purged. `reason` is why it is suspect, if it is.
+        """Return whether a new record is kept out. `reason` is why it is suspect, if it is.
 
         One that is stopped is counted, and held unless a review has dropped it. Only then is its
         event made, since that may make a thread too.
@@ -41,9 +41,10 @@ class Gate:
             admission.release_import(self.journal, event_id)
         return False
 
-    def stops_message(self, said: list[str]) -> bool:
-        """Hints quote past conversations, but only events can wait for a review."""
-        is_refused = not self.is_trusted and any(map(vetting.is_suspect, said))
+    def stops_message(self, texts: list[str]) -> bool:
+        """Return whether a message is refused as suspect, and count it if so."""
+        # Hints quote past conversations, but only events can wait for a review.
+        is_refused = not self.is_trusted and any(map(vetting.is_suspect, texts))
         if is_refused:
             self.tally.report.skipped[_REFUSED] += 1
         return is_refused

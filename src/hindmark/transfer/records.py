@@ -128,7 +128,8 @@ class Store:
 
 
 def _is_text(decoded: str) -> bool:
-    """Zero bytes may be UTF-16, a hole that a crash left among the lines, or not text at all."""
+    """Return whether decoded content is text."""
+    # Zero bytes may be UTF-16, a hole that a crash left among the lines, or not text at all.
     rest = decoded.replace("\0", "")
     has_lines = "\n" in rest or "\r" in rest or (rest != "" and rest.isascii())
     return has_lines and not re.search("[\x01-\x08]", rest)

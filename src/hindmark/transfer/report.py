@@ -35,7 +35,7 @@ class Tally:
         return not self.is_dry
 
     def is_repeat(self, identity: object) -> bool:
-        """Within this import, which a dry run cannot ask the journal about."""
+        """Return whether this import has met a thing before, which a dry run cannot ask the journal."""
         is_repeat = identity in self._seen
         self._seen.add(identity)
         return is_repeat

@@ -20,7 +20,7 @@ class SnapshotImport:
         self.known = {snapshot.id for snapshot in snapshots.Shelf(workspace.project)}
 
     def add(self, snapshot: Snapshot, given: dict[str, str]) -> None:
-        """`given` has each file's text, not yet redacted."""
+        """Import a snapshot. `given` has each file's text, not yet redacted."""
         project, journal = self.workspace.project, self.workspace.journal
         texts, kept, skipped = {}, {}, dict(snapshot.skipped)
         for path, content in sorted(given.items()):

@@ -94,7 +94,8 @@ class Lines:
         return parents.start_beside(workspace, threads.TRUNK, name, kind)
 
     def land(self, merges: list[Merge]) -> None:
-        """Of a branch that still exists, git tells the truth. The rest have only these records."""
+        """Land the imported threads whose branch was merged and is gone."""
+        # Of a branch that still exists, git tells the truth. The rest have only these records.
         declared = {merge.source: merge for merge in merges}
         for line, thread in list(self.used.items()):
             merge = declared.get(line)
@@ -112,7 +113,7 @@ class Lines:
                     self._land(thread, target, min(at, clock.now()))
 
     def _land(self, source: Thread, target: Thread, moment: int) -> None:
-        """Dated when it happened, or the next briefing would announce it as news."""
+        """Store a landing, dated when it happened so that no briefing announces it as news."""
         workspace = self.workspace
         event = workspace.event("landing", "r-" + ids.random_id(), target.id, {})
         fields = {"source": source.id, "target": target.id, "ends": True, "evidence": "imported"}

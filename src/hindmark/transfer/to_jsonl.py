@@ -46,8 +46,8 @@ def _snapshots(workspace: Workspace) -> Iterator[Json]:
     """A content goes with the first snapshot that has it."""
     shelf, written = snapshots.Shelf(workspace.project), set[str]()
     for snapshot in reversed(list(shelf)):
-        texts = {snapshot.files[path].content: said for path, said in shelf.texts(snapshot).items()}
-        new = {name: said for name, said in texts.items() if name not in written}
+        texts = {snapshot.files[path].content: text for path, text in shelf.texts(snapshot).items()}
+        new = {name: text for name, text in texts.items() if name not in written}
         written |= new.keys()
         yield {"snapshot": {"v": snapshots.FORMAT} | asdict(snapshot), "contents": new}
 

@@ -22,7 +22,7 @@ _BLOCK_MARK = re.compile(r"^(\d+(?=[.)])|(?=[-+#>=|:]))")
 def document(
     workspace: Workspace, everything: bool, with_trace: bool, with_user: bool
 ) -> Iterator[str]:
-    """Line by line. `everything` adds suggestions, and what is done, replaced or forgotten."""
+    """Yield the export's lines. `everything` adds suggestions, and memories that are not live."""
     wanted = Filter(live=not everything, scopes=None if with_user else ["branch", "project"])
     found, anchored = check.check_anchors(workspace, memories.everywhere(workspace, wanted)[::-1])
     stale, current = stale_marks.reasons(workspace, found, anchored), threads.current(workspace)
@@ -80,17 +80,17 @@ def _memory(memory: Memory, stale: str | None) -> Iterator[str]:
     ]
     yield f"- {box}{_plain(memory.text)} *({_plain(', '.join(filter(None, marks)))})*"
     about = ", ".join(map(str, memory.details.get("about") or []))
-    for label, said in (
+    for label, wording in (
         ("Why", memory.why),
         ("Detail", memory.details.get("detail")),
         ("About", about),
     ):
-        if said:
-            yield f"  - {label}: {_plain(str(said))}"
+        if wording:
+            yield f"  - {label}: {_plain(str(wording))}"
 
 
 def _plain(stored: str) -> str:
-    """Stored text that renders as itself, code spans apart, and stays within its list item."""
+    """Escape stored text so that it renders as itself, code spans apart, within its list item."""
     lines = filter(None, map(text.one_line, stored.splitlines()))
     escaped = (_CODE_OR_MARKUP.sub(lambda m: f"\\{m[2]}" if m[2] else m[0], line) for line in lines)
     unblocked = (_BLOCK_MARK.sub(r"\1\\", line) for line in escaped)

@@ -34,7 +34,7 @@ def refresh(workspace: Workspace) -> None:
 
 
 def _worktrees(workspace: Workspace) -> dict[str, projects.Project]:
-    """By name: this one, and those in which memories have been shown."""
+    """Return this worktree and those in which memories have been shown, by name."""
     journal, found = workspace.journal, {}
     with journal.transaction():
         roots = {
@@ -88,7 +88,7 @@ def _turn_of(workspace: Workspace, memory: Memory) -> list[steps.Step] | None:
 
 
 def _files_of(root: str, own: list[steps.Step]) -> list[Anchor]:
-    """Those that it edited most, or if it edited none, read most."""
+    """Return anchors to the files that steps edited most, or if they edited none, read most."""
     paths = [path for step in own for path in turns.edits(step)]
     paths = paths or [path for step in own for path in step.paths("read")]
     ranked = sorted(dict.fromkeys(paths), key=lambda path: -paths.count(path))

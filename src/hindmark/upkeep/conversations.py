@@ -35,7 +35,8 @@ class Conversation:
 
 
 def read(journal: Journal | None, archive: Archive, session: str) -> Conversation:
-    """The archive has whole texts, but only the journal knows a session without a transcript."""
+    """Return a session's conversation, from both the archive and the journal."""
+    # The archive has whole texts, but only the journal knows a session without a transcript.
     messages = archive.conversation(session)
     own = steps.of_session(journal, session) if journal else []
     entries = [Entry(m.time, "subagent" if m.agent else m.role, m.text) for m in messages]
@@ -44,9 +45,9 @@ def read(journal: Journal | None, archive: Archive, session: str) -> Conversatio
         role = _NOTES.get(step.action) or (not step.action and _SPOKEN.get(step.kind))
         if role and _opening(step.text) not in archived:
             entries.append(Entry(step.time, role, step.text))
-        elif not role and (said := _action(step)) and said not in done:
-            done.add(said)
-            entries.append(Entry(step.time, "action", said))
+        elif not role and (wording := _action(step)) and wording not in done:
+            done.add(wording)
+            entries.append(Entry(step.time, "action", wording))
     threads = dict.fromkeys(step.thread for step in reversed(own) if step.thread)
     branch = next((message.branch for message in reversed(messages) if message.branch), None)
     has_edits = any(step.paths("edited") or step.paths("created") for step in own)
@@ -54,8 +55,8 @@ def read(journal: Journal | None, archive: Archive, session: str) -> Conversatio
     return Conversation(entries, list(threads)[::-1], branch, has_edits)
 
 
-def _opening(said: str) -> str:
-    return "".join(said[:600].split())[:200]
+def _opening(wording: str) -> str:
+    return "".join(wording[:600].split())[:200]
 
 
 def _action(step: steps.Step) -> str:
@@ -98,10 +99,11 @@ def _recalls(prompt: Entry) -> bool:
 
 
 def _ending(state: states.State) -> tuple[str, str]:
-    """Any warnings, and the last real request's outcome: a closing "commit it" says less."""
+    """Return a session's warnings, and the outcome of its last real request."""
+    # A closing "commit it" says less.
     # A state that carries on from another session may quote it, and that one may be purged.
     exchanges = (state["request"], state["afterwards"]) if len(state["sessions"]) == 1 else ()
-    outcomes = [said["outcome"] for said in exchanges if said]
+    outcomes = [exchange["outcome"] for exchange in exchanges if exchange]
     warnings = [_UNFINISHED.get(state["ending"]), "tests failing" if state["red"] else None]
     outcome = ". Then: ".join(dict.fromkeys(filter(None, outcomes)))
     return ", ".join(filter(None, warnings)), outcome

@@ -25,7 +25,7 @@ _PAUSE = clock.HOUR  # a passage has one time, so none spans a longer gap
 
 
 def refresh_for_hints(workspace: Workspace, archive: Archive, index: Index) -> None:
-    """All that this project's hints draw on."""
+    """Index all that this project's hints draw on."""
     if workspace.settings["hints.skills"]:
         folder = workspace.journal.get(meta.LAUNCH_FOLDER) or workspace.project.root
         refresh_skills(index, at_prompt.skill_files(workspace.project, folder))
@@ -36,7 +36,7 @@ def refresh_for_hints(workspace: Workspace, archive: Archive, index: Index) -> N
 
 
 def read_skills(project: Project) -> None:
-    """The user's, so that the first prompt in a project with no stores, and no catch-up, routes.
+    """Index the user's skills, so that the first prompt in a project with no stores is routed.
 
     The project's own wait for its first session: it may be one that was forgotten.
     """
@@ -54,7 +54,7 @@ def refresh_skills(index: Index, found: skills.Found) -> None:
 
 
 def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:
-    """One project's sessions and memories, and the user's memories."""
+    """Index one project's sessions, memories and files, and the user's memories."""
     project = workspace.project
     for place in workspace.with_user():
         memory_index.refresh(index, place)
@@ -65,7 +65,8 @@ def refresh(workspace: Workspace, archive: Archive, index: Index) -> None:
 
 
 def note_privacy(project: Project) -> None:
-    """Kept outside the project at once, since its settings go with it if it is moved or deleted."""
+    """Record in the archive and the index whether a project is private."""
+    # At once, since its settings go with it if it is moved or deleted.
     if project.exists:
         with Archive() as archive:
             using(lambda index: _register(project, archive, index))
@@ -77,7 +78,7 @@ def _register(project: Project, archive: Archive, index: Index) -> None:
 
 
 def refresh_others(archive: Archive, index: Index, but: set[str]) -> None:
-    """Every known project. Of one that has been deleted, the archive still has the prose."""
+    """Index every known project. Of one that has been deleted, the archive still has the prose."""
     for row in reversed(archive.projects()):
         other = visibility.Neighbour(row["id"], row["name"], row["folder"])
         if row["id"] in but or not other.is_open:
@@ -138,13 +139,15 @@ def _shelve(
 
 
 def _is_in_another_clone(index: Index, session: Document) -> bool:
-    """A copy of a clone, or one that pulled its trace, must not take the session from it."""
+    """Return whether an indexed session belongs to a clone that still exists."""
+    # A copy of a clone, or one that pulled its trace, must not take the session from it.
     folder = index.project_folders().get(session.project)
     return bool(session.threads and folder and registry.holds(locate(folder), session.project))
 
 
 def _passages(entries: list[conversations.Entry], compacted_at: int) -> Iterator[tuple[int, str]]:
-    """What was said stays together, apart from the files and commands of the same sitting."""
+    """Yield a conversation's passages, each with its time."""
+    # What was said stays together, apart from the files and commands of the same sitting.
     sitting, numbered = 0, []
     for before, entry in zip(entries[:1] + entries, entries, strict=False):
         # What compaction dropped may be recalled, and what came after it may not.
@@ -153,6 +156,6 @@ def _passages(entries: list[conversations.Entry], compacted_at: int) -> Iterator
         numbered.append((sitting, entry))
     for _, group in groupby(numbered, key=lambda pair: pair[0]):
         own = [entry for _, entry in group]
-        said = writer.packed((e.time, e.text) for e in own if e.role != "action")
+        spoken = writer.packed((e.time, e.text) for e in own if e.role != "action")
         done = writer.packed((e.time, e.text) for e in own if e.role == "action")
-        yield from sorted([*said, *done], key=lambda passage: passage[0])
+        yield from sorted([*spoken, *done], key=lambda passage: passage[0])

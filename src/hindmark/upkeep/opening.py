@@ -84,7 +84,7 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
 
 
 def _register(project: projects.Project) -> None:
-    """So that `uninstall --delete-data` finds a store that no session has ever caught up on."""
+    """Add a project to the archive, so that `uninstall --delete-data` finds its store."""
     try:
         with Archive() as archive:
             archive.register(project)
@@ -101,7 +101,7 @@ def _seal_memories(workspace: Workspace) -> None:
 
 
 def mending(attempt: Callable[[], Result]) -> Result:
-    """If a database turns out to be damaged, set it aside and try again on a rebuilt one."""
+    """Run an attempt. If a database proves damaged, set it aside and try again on a rebuilt one."""
     for _ in range(3):  # the project's journal, the user's, and the archive
         try:
             return attempt()
@@ -113,7 +113,7 @@ def mending(attempt: Callable[[], Result]) -> Result:
 
 
 def mend(path: str, cause: str) -> str | None:
-    """Where the damaged database is kept, or None if another process has mended it already."""
+    """Replace a damaged database. Return where it is kept, or None if it was mended already."""
     with files.Lock(path + ".mend.lock", database.PATIENT):
         salvage.finish(path)
         if not salvage.is_needed(path):
@@ -125,7 +125,7 @@ def mend(path: str, cause: str) -> str | None:
 
 
 def _finish_salvaging(project: projects.Project) -> None:
-    """After a mend that was killed or met a full disk, or while another process is at it."""
+    """Finish a mend that was killed or met a full disk, or wait for one that is running."""
     journals = (os.path.join(own.store, journal.FILE) for own in (project, projects.of_user()))
     for path in (*journals, paths.data("archive.db")):
         if os.path.exists(database.salvage_note(path)) and os.access(path + ".lock", os.W_OK):

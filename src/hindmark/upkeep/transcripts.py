@@ -35,7 +35,7 @@ class Backlog:
 
     @property
     def unread(self) -> int:
-        """About how many bytes."""
+        """Return about how many bytes are unread."""
         return max(self.size - sum(cursor.offset for cursor in self.cursors), 0)
 
     @property
@@ -113,7 +113,7 @@ def _folders(archive: Archive) -> dict[str, str]:
 def _by_project(
     current: projects.Project, cursors: list[Cursor], folders: dict[str, str]
 ) -> list[Backlog]:
-    """`folders` says where each known project is, by its id."""
+    """Group transcripts by project. `folders` says where each known project is, by its id."""
     found, is_there = {current.store: Backlog(current)}, cache(os.path.isdir)
     located: dict[str, projects.Project] = {}
     if current.exists:
@@ -132,7 +132,7 @@ def _by_project(
 
 
 def read_new(backlog: Backlog) -> None:
-    """Only the reading of transcripts, for a command that must not miss the latest words."""
+    """Read a project's new transcripts and no more, for a command that needs the latest words."""
     unread = [c for c in backlog.cursors if transcripts.has_changed(c.path, c.version)]
     if not (unread and backlog.is_wanted):
         return

@@ -73,8 +73,8 @@ def build(site: Site) -> Starlette:
         path = request.scope["path"]
         project = path.removeprefix(site.root).lstrip("/").partition("/")[0]
         visit = Visit(site, path, {"project": project}, {}, {})
-        said = "there is no page at this address"
-        return await run_in_threadpool(_problem, visit, error.status_code, said)
+        wording = "there is no page at this address"
+        return await run_in_threadpool(_problem, visit, error.status_code, wording)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -121,7 +121,7 @@ def _attempt(view: View, visit: Visit, writes: bool) -> Response:
 
 
 def _problem(visit: Visit, status: int, message: str, hint: str = "") -> Response:
-    """With the project's tabs, if the address names one that may be shown."""
+    """Return an error page, with the project's tabs if the address names one that may be shown."""
     shown = {"message": message, "hint": hint}
     if visit.project:
         with contextlib.suppress(*known_projects.UNREADABLE):
@@ -134,7 +134,7 @@ def _in_project(view: ProjectView, visit: Visit) -> Response:
 
 
 def _folder(site: Site, project: str) -> str:
-    """Of the project that it was launched in, that very worktree."""
+    """Return a project's folder: for the one that the page was launched in, that very worktree."""
 
     def has_it(folder: str | None) -> bool:
         return bool(folder and registry.holds(locate(folder), project))

@@ -40,7 +40,7 @@ class Gate:
         return f"http://{HOST}:{self._port}{self.root}{view}?token={self._token}"
 
     def address_for_one_use(self, view: str) -> str:
-        """For a browser's command line, which other users of the machine can read."""
+        """Return an address that works once, for a command line that other users can read."""
         self._ticket = secrets.token_urlsafe(24)
         return self.address(view).replace(self._token, self._ticket)
 

@@ -12,7 +12,7 @@ _HUES = 6
 
 
 def hues(thread_ids: list[str]) -> dict[str, int]:
-    """Given in order of creation, neighbours differ and each thread keeps its hue."""
+    """Return a lasting hue for each thread, given in order of creation, so that neighbours differ."""
     return {thread: n % _HUES + 1 for n, thread in enumerate(thread_ids)} | {TRUNK: 0}
 
 

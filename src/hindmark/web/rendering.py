@@ -29,7 +29,7 @@ _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
 def marker(search: str) -> Marker:
-    """Escapes a text, and marks the words by which the search would find it."""
+    """Return a function that escapes a text, and marks the words by which a search would find it."""
     wanted = set(queries.of_search(search, clock.now()).terms) if search.strip() else set()
     literal = search.strip().strip('"')
     if not literal:
@@ -40,36 +40,36 @@ def marker(search: str) -> Marker:
     def is_wanted(word: str) -> bool:
         return not wanted.isdisjoint(terms.indexed(word).split())
 
-    def mark(said: str) -> Markup:
-        found = [word for word in _WORD.finditer(said) if is_wanted(word[0])]
+    def mark(wording: str) -> Markup:
+        found = [word for word in _WORD.finditer(wording) if is_wanted(word[0])]
         # A script without spaces makes a whole clause one word, so what was typed is more exact.
-        if not found or (terms.is_unspaced(literal[0]) and literal in said):
-            found = list(as_typed.finditer(said))
-        return _marked(said, found)
+        if not found or (terms.is_unspaced(literal[0]) and literal in wording):
+            found = list(as_typed.finditer(wording))
+        return _marked(wording, found)
 
     return mark
 
 
 def unlike(other: str) -> Marker:
-    """Escapes a text, and marks the words that the other lacks, unless those are most of it."""
+    """Return a function that escapes a text, and marks words the other lacks, unless most are so."""
     known = set(_WORD.findall(other.casefold()))
 
-    def mark(said: str) -> Markup:
-        words = list(_WORD.finditer(said))
+    def mark(wording: str) -> Markup:
+        words = list(_WORD.finditer(wording))
         found = [word for word in words if word[0].casefold() not in known]
-        return _marked(said, found if 2 * len(found) <= len(words) or len(found) == 1 else [])
+        return _marked(wording, found if 2 * len(found) <= len(words) or len(found) == 1 else [])
 
     return mark
 
 
-def _marked(said: str, found: list[re.Match[str]]) -> Markup:
-    cuts = [0, *(end for match in found for end in match.span()), len(said)]
-    parts = [said[start:end] for start, end in itertools.pairwise(cuts)]
+def _marked(wording: str, found: list[re.Match[str]]) -> Markup:
+    cuts = [0, *(end for match in found for end in match.span()), len(wording)]
+    parts = [wording[start:end] for start, end in itertools.pairwise(cuts)]
     return _wrapping(parts, "mark", escape, escape)
 
 
-def prose(said: str, mark: Marker = escape) -> Markup:
-    """Every character as it was written: code and stress only get another typeface."""
+def prose(wording: str, mark: Marker = escape) -> Markup:
+    """Render every character as it was written: code and stress only get another typeface."""
 
     def with_faint_marks(part: str, marks: str, show: Marker) -> Markup:
         inner = part.strip(marks)
@@ -88,18 +88,18 @@ def prose(said: str, mark: Marker = escape) -> Markup:
             return Markup("<b>{}</b>").format(with_faint_marks(part, part[0], with_code))
         return Markup("<code>{}</code>").format(code(part))
 
-    parts = enumerate(_SET_APART.split(said))
+    parts = enumerate(_SET_APART.split(wording))
     return Markup().join(set_apart(part) if n % 2 else mark(part) for n, part in parts)
 
 
 def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Markup:
-    """Every second part goes inside the tag. Both functions escape."""
+    """Join parts, with every second one inside a tag. Both functions must escape."""
     shown = (f"<{tag}>{inside(p)}</{tag}>" if n % 2 else outside(p) for n, p in enumerate(parts))
     return Markup("".join(shown))
 
 
 def _sentence(message: str) -> Markup:
-    """One of the core's own messages, which are written for a terminal."""
+    """Render one of the core's own messages, which are written for a terminal."""
     starts_with_name = not message.partition(" ")[0].isalpha()
     opening = message[:1] if starts_with_name else message[:1].upper()
     return _wrapping(_QUOTED.split(opening + message[1:]), "code", escape, escape)
@@ -152,5 +152,5 @@ _templates.filters |= {
 
 
 def render(template: str, **shown: object) -> str:
-    """Escaping leaves the characters that hide or reorder text, so those are taken out here."""
+    """Render a template, less the characters that hide or reorder text, which escaping leaves."""
     return text.visible(text.storable(_templates.get_template(f"{template}.html").render(shown)))

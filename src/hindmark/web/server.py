@@ -74,7 +74,7 @@ def _listen(port: int) -> socket.socket:
 
 
 def first_view(folder: str) -> str:
-    """This folder's project if it has one, with its new transcripts read; or else all projects."""
+    """Return the path of a folder's project, having read its new transcripts, or else of all."""
     project = projects.locate(folder)
     if not project.settings()["enabled"]:
         return "/"
@@ -86,7 +86,7 @@ def first_view(folder: str) -> str:
 
 
 def _open(address: str, environment: Mapping[str, str]) -> None:
-    """In a process of its own: some browsers print, and some keep their caller waiting."""
+    """Open a browser from a process of its own: some print, and some keep their caller waiting."""
     script = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
     quiet = subprocess.DEVNULL
     subprocess.Popen(

@@ -63,7 +63,7 @@ class Visit:
 
     @property
     def changes(self) -> list[Change]:
-        """Those that can be undone, the latest last."""
+        """Return the changes that can be undone, the latest last."""
         return self.site.changes.setdefault(self.project, [])
 
     def number(self, name: str, default: int) -> int:
@@ -71,12 +71,12 @@ class Visit:
         return int(given) if given.isdecimal() and len(given) < 8 else default
 
     def url(self, *parts: str, **query: object) -> str:
-        """Of a view of this project."""
+        """Return the address of a view of this project."""
         path = "/".join(quote(part, safe="") for part in (self.project, *parts))
         return _with_query(f"{self.site.root}/{path}", query)
 
     def here(self, **changed: object) -> str:
-        """This view's address, with some of its query changed. None takes a name out."""
+        """Return this view's address, with some of its query changed. None takes a name out."""
         return _with_query(quote(self.path), {**self.query, **changed})
 
     def back(self, otherwise: str) -> str:
@@ -94,10 +94,10 @@ class Visit:
 
     def change(self, workspace: Workspace, action: Callable[[], str], seen_at: str) -> None:
         """Run an action that says what it did. The next page repeats that, and offers to undo it."""
-        said, before = revise.undoably(workspace, lambda _: action())
+        text, before = revise.undoably(workspace, lambda _: action())
         if before:
-            self.changes.append(Change(said, before, seen_at))
-        self.site.notices[self.project] = said if before else "Nothing has changed"
+            self.changes.append(Change(text, before, seen_at))
+        self.site.notices[self.project] = text if before else "Nothing has changed"
 
 
 def redirect(address: str) -> Response:

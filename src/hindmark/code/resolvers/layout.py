@@ -31,7 +31,7 @@ def folder_of(path: str) -> str:
 
 
 def join(*parts: str) -> str:
-    """Normalised, and empty for the root."""
+    """Join parts into a normalised path, which is empty for the root."""
     path = posixpath.normpath(posixpath.join(*parts))
     return "" if path == "." else path
 

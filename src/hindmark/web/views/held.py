@@ -34,8 +34,8 @@ def judge(visit: Visit, workspace: Workspace) -> Response:
     if not named or visit.named["verdict"] not in _VERDICTS:
         raise HindmarkError("that is not waiting for such a verdict")
     action, done = _VERDICTS[visit.named["verdict"]]
-    said = f"{done}: {text.clip(text.one_line(named[0]['text']), 60)}"
-    change = Change(said, {}, visit.back(visit.url("review")), held=named[0]["id"])
+    wording = f"{done}: {text.clip(text.one_line(named[0]['text']), 60)}"
+    change = Change(wording, {}, visit.back(visit.url("review")), held=named[0]["id"])
     caller = opening.Caller(workspace.project.root)
 
     def take_effect() -> None:
@@ -51,7 +51,7 @@ def judge(visit: Visit, workspace: Workspace) -> Response:
             visit.changes.remove(change)
 
     visit.changes.append(change)
-    visit.site.notices[visit.project] = said
+    visit.site.notices[visit.project] = wording
     visit.site.delayed.append(threading.Thread(target=take_effect))
     visit.site.delayed[-1].start()
     return redirect(change.seen_at)

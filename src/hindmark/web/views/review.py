@@ -17,7 +17,7 @@ _LISTED = 12
 
 
 def queue(visit: Visit, workspace: Workspace) -> Response:
-    """`at` is a place in the queue, so that after a verdict the same address shows the next."""
+    """Show the review queue. `at` is a place in it, so after a verdict the address shows the next."""
     thread = items.thread_named(workspace, visit.query.get("thread"))
     pulled = held.unjudged(visit.site, workspace)
     due: list[Json | concerns.Due] = [*pulled, *concerns.due_on(workspace, thread)]
@@ -50,7 +50,7 @@ def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
 
 
 def count(visit: Visit, workspace: Workspace) -> Response:
-    """Other views ask once they are drawn, since counting checks memories against the code."""
+    """Answer how many await review. Views ask once drawn, since counting checks the code."""
     waiting = len(concerns.due_on(workspace, threads.current(workspace)))
     waiting += len(held.unjudged(visit.site, workspace))
     visit.site.waiting[visit.project] = waiting

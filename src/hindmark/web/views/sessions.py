@@ -32,7 +32,7 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
 
 
 def detail(visit: Visit, workspace: Workspace) -> Response:
-    """It opens at the turn that a search found, or that was under way `at` a time."""
+    """Show a session, at the turn that a search found or that was under way `at` a time."""
     session = past_sessions.show(workspace, visit.named["session"])
     turns, words = session["turns"], visit.query.get("q", "")
     mark, focus = rendering.marker(words), None
@@ -59,8 +59,8 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
 
 def _matches(turn: Json, mark: rendering.Marker) -> int:
     """How many different words of the turn are marked."""
-    said = [turn["prompt"], turn["answer"], *(entry["text"] for entry in turn["between"])]
-    marked = str(mark(" ".join(dict.fromkeys(" ".join(said).split())))).split("<mark>")[1:]
+    texts = [turn["prompt"], turn["answer"], *(entry["text"] for entry in turn["between"])]
+    marked = str(mark(" ".join(dict.fromkeys(" ".join(texts).split())))).split("<mark>")[1:]
     return len({part.partition("<")[0].lower() for part in marked})
 
 

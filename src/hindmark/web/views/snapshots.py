@@ -13,7 +13,7 @@ _NOW = "now"
 
 
 def log(visit: Visit, workspace: Workspace) -> Response:
-    """With the diff of the snapshot named, or else of the newest change."""
+    """Show the snapshots, with the diff of the one named, or else of the newest change."""
     limit = max(visit.number("rows", _LISTED), 1)
     found, unsaved = (
         taking.log(workspace, limit),
