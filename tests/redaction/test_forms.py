@@ -71,6 +71,7 @@ BARE = forms(r"""
     password: |⏎  §⏎user: bob
     password: >-⏎    §
     - name: DB_PASSWORD⏎  value: §
+    password:⏎  §
     <password>§</password>
     <key>Password</key>⏎<string>§</string>
     keytool -storepass § -list
@@ -136,6 +137,15 @@ def test_an_unquoted_password_goes_where_the_syntax_binds_it():
 
 def test_a_shell_assignment_is_not_taken_for_code():
     assert wrong(["DB_PASSWORD=§"], ["Summer.Time", "red.fox.jumps", "Winter(24)x", "~k9=jm"]) == {}
+
+
+def test_rarer_values_go_too():
+    assert wrong(["password: ${DB_PASSWORD:-§}", "JWT_SECRET=§"], ["plugh"]) == {}
+    assert wrong(["define('AUTH_SALT', '§');"], ["x#y zz(p|3k9@!x^ ~q"]) == {}
+    assert wrong(['DB_PASSWORD="§"'], ["first\nsecond"]) == {}
+    assert wrong(["DB_PASSWORD=§"], ["two\\ words"]) == {}
+    assert wrong(["the password is §", "api_key=§", '"auth": "§"'], ["pässwörd1", "12345abc"]) == {}
+    assert wrong(["use § here"], ["acme_" + HEX, "acme-" + BODY.lower(), "zx_" + BODY[:24]]) == {}
 
 
 def test_a_password_in_prose_goes_in_many_languages():
@@ -207,6 +217,8 @@ MENTIONS = forms(f"""
     echo done | tee log
     branch feature-OAuth2RefreshTokenRotationHandler
     price_1{BODY[:23]}
+    app-{HEX} and tmp_{HEX}
+    ${{DB_PASSWORD:?missing}}
     Fix password validation - PROJ-1234
     The password fix is a1b2c3d
     password VARCHAR(255) NOT NULL,

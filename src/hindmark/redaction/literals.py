@@ -10,7 +10,7 @@ _STAND_IN = (
     r"\$\{.*\}[\w/.:-]*|\$?\{\{(?:.*\}\}.*|[.\w-]*)|\$\(.*\)|<[%?].*"
     r"|[#%]?\{(?:\d?|[A-Za-z_.]+\d?(?:[:!\[(].*)?)\}|<[A-Za-z][\w .:/|'-]*>"
     r"|\[[A-Za-z _-]+\]|%\w+%|%(?:\(\w+\))?[a-z]|@[A-Z_]+@|__\w+__|\$[A-Z_][A-Z_]+\d?|\$\d|f['\"].*\{.*"
-    r"|[\W_]+|(?i:x+|(?:your|insert|replace)[_ -][a-z_ -]+|[a-z_-]+[_-]here)"
+    r"|!(?:secret|vault|Ref|Sub|ENV)|[\W_]+|(?i:x+|(?:your|insert|replace)[_ -][a-z_ -]+|[a-z_-]+[_-]here)"
     r"|[\w-]{0,12}(?:\.\.\.|…|\*{3,}|[xX]{4,})"
     r"|(?:~|\.{1,2})/[\w./-]+|/[a-z_.-]{2,}(?:/[\w.-]+)+/?|/Users/[\w./-]+|[A-Z]:\\.*|[a-z0-9+]+://.*|arn:.*"
     r"|(?:[a-z_.-]+/)+[a-z_-]+\.[a-z]{1,4}"
@@ -31,8 +31,10 @@ _ARGUMENTS = (
 )
 _TECHNICAL_TERM = (
     r"(?i)(?:sha|md|aes|rsa|hs|rs|es|ed|utf|base|oauth|argon|pbkdf|bcrypt|scram-sha|hmac-sha|tls|ipv"
-    r"|x|v|fido|u?int|iso|rfc|python|auth)-?v?\d[\d.]*[a-z]{0,2}(?:-\w+)*|\d+(?:-\d+)?\+?-?[a-z]+(?:-[a-z]+)*"
+    r"|x|v|fido|u?int|iso|rfc|python|auth)-?v?\d[\d.]*[a-z]{0,2}(?:-\w+)*"
+    r"|\d{1,4}(?:-\d+)?\+?-?[a-z]+(?:-[a-z]+)*"
 )
+_LAST_CYRILLIC = "\u052f"  # later scripts put no space between a number and a word
 _ID_PREFIX = (
     r"(?:toolu|srvtoolu|msg|req|call|resp|rs|fc|chatcmpl|asst|thread|run|file|session|user|org|cus"
     r"|price|prod|sub|evt|acct|pi|ch|cs|pk|dpl|prj|sha\d+)[_-]|SHA\d+:"
@@ -73,7 +75,7 @@ def is_mixed(value: str) -> bool:
 
 def is_made_up(value: str) -> bool:
     """Return whether a value in prose is no word, number, file name or term of the trade."""
-    if len(value) < 6 or " " in value or not value.isascii() or is_identifier(value):
+    if len(value) < 6 or " " in value or max(value) > _LAST_CYRILLIC or is_identifier(value):
         return False
     if re.fullmatch(
         rf"{_TECHNICAL_TERM}|[\w./-]+\.[a-z]{{1,4}}(?::[\d:-]+)?|\S+@\S+\.[a-z]+", value

@@ -50,7 +50,8 @@ _PREFIXES = """dop_v1_ doo_v1_ dor_v1_ shpat_ shpca_ shppa_ shpss_ lin_api_ gsk_
     bedrock-api-key- CLOJARS_ dapi dnkey- dp.pt. dp.st. dp.sa. dp.ct. duffel_ dt0c01. EZAK EZTK EAAA
     EAAC EAAM FLWSECK fo1_ fm1a_ fm1r_ fm2_ fio-u- GR1348941 eyJrIjoi ZXlK HRKU- ico- s-s4t2 NRAK-
     NRII- sha256~ pscale_ pnu_ pul- rdme_ rubygems_ tk-us- xkeysib- shippo_ sgp_ squ_ sqp_ sqa_
-    sq0atp- sq0csp- tfp_ AQVN sb_secret_""".split()
+    sq0atp- sq0csp- tfp_ AQVN sb_secret_ AQ.Ab nvapi- tvly- lsv2_ pcsk_ fw_""".split()
+_NAMES_A_DIGEST = r".*(?:tmp|temp|test|commit|trace|id|job|task|cache|build|hash|md5|backup)_"
 # For each program, the option that takes a password.
 _PASSWORD_OPTIONS = {
     r"mysql\w*|mariadb[\w-]*|7z[az]?|rar|unrar": "-p",
@@ -87,7 +88,11 @@ def _has_new_prefix(token: str) -> bool:
     body = token[prefix.end() :]
     if re.search(r"(?:^|[_-])(?:sk|ak|pat|tok|token|key|apikey|secret|live)[_-]", prefix[0]):
         return len(body) >= 16 and "cache" not in prefix[0] and literals.has_random_run(body)
-    return len(body) >= 30 and literals.is_generated(body) and literals.has_random_run(body)
+    if re.fullmatch(r"[0-9a-z]{32,}", body):  # after a hyphen, hex is more often a file's digest
+        is_hex = not body.strip("0123456789abcdef")
+        is_digest = is_hex and (prefix[0][-1] == "-" or re.match(_NAMES_A_DIGEST, prefix[0]))
+        return not is_digest and literals.has_random_run(body)
+    return len(body) >= 24 and literals.is_generated(body) and literals.has_random_run(body)
 
 
 SHAPES = {

@@ -94,7 +94,9 @@ def _below(text: str, name: Name, position: int, form: str) -> Span | None:
     is_alone = not value.line[len(value.text) :].strip(" \t\r\"'`.,;)*")
     if re.match(r"[A-Za-z_][\w.-]*(?::|=[^=])", value.line) and not value.quote:
         return None  # the name has no value, and this is the next setting
-    if is_alone and is_assigned and (marker == "<" or value.quote):
+    is_nested = name.kind == "password" and re.fullmatch(r"\r?\n {2,}", link[0])
+    is_long = len(value.text) >= 16 and value.text.isalnum()
+    if is_alone and is_assigned and (marker == "<" or value.quote or is_nested or is_long):
         return (value.start, value.end) if _is_secret(name, value) else None
     is_likely = _is_likely(name, "said" if is_assigned else form, "", value)
     is_plain = is_alone or (form != "spaced" and literals.has_random_run(value.text))
@@ -142,7 +144,9 @@ def _is_firm(name: Name, form: str, link: str, before: str, value: Value) -> boo
             )
         is_setting = bool(re.search(_SETTER, before)) and (name.is_compound or is_constant)
         if value.quote:
-            return name.kind == "password" and (is_setting or not _names_a_secret(value.text))
+            return name.kind == "password" and (
+                is_setting or is_constant or not _names_a_secret(value.text)
+            )
         return is_setting and (value.ends_line or before.endswith("ENV "))
     if form == "compared":
         return name.kind == "password" or (is_constant and "=" not in link)
@@ -150,6 +154,8 @@ def _is_firm(name: Name, form: str, link: str, before: str, value: Value) -> boo
         return re.search(r"""<(?:\w+:)?$|(?:name|key)=["']$""", before) is not None
     if form != "assigned":
         return form == "field"
+    if before.endswith("${"):  # a variable's default, unless it is the message of `${NAME:?...}`
+        return not value.text.startswith("?")
     if value.quote or (is_constant and link == "=") or name.text.startswith("-"):
         return True
     # Unquoted, a word may be a variable that code passes along, or the start of a sentence.
@@ -184,16 +190,22 @@ def _is_secret(name: Name, value: Value) -> bool:
     if name.kind == "password":
         is_label = " " in said and said[0].isupper() and _names_a_secret(said.rstrip(".!"))
         return not is_label
+    if " " in said and len(re.findall(r"[^\w\s.,:'()/-]", said)) * 8 > len(said):
+        return True  # drawn from all printable characters, as WordPress's keys are
     if " " in said:
         return (
             name.kind == "secret" and name.word == "secret" and name.is_compound and said.islower()
         )
     if name.kind == "secret":
-        return literals.is_made_up(said) or len(said) >= (12 if said.isdigit() else 8)
+        if said.isdigit():  # an unquoted number is more often a count
+            return len(said) >= (8 if value.quote else 12)
+        return literals.is_made_up(said) or len(said) >= (4 if name.text.isupper() else 8)
     if name.word == "pin":
         return said.isdigit() and len(said) >= 4
-    if name.word in ("pass", "pwd"):
-        return literals.is_made_up(said) and not {"_", ".", "/"} & set(said)
+    if name.word in ("pass", "pwd", "auth") and not {"_", ".", "/"} & set(said):
+        return literals.is_made_up(said)
+    if name.text.isupper() and name.is_compound and re.fullmatch(r"[a-z]{16,}", said):
+        return True
     return _is_key(name, said)
 
 
@@ -249,4 +261,6 @@ def _is_likely(name: Name, form: str, link: str, value: Value) -> bool:
 
 
 def _ends_sentence(value: Value) -> bool:
-    return re.match(r"\s*$|[.,;](?:\s|$)", value.line[len(value.text) :]) is not None
+    return (
+        re.match(r"\s*$|[.,;](?:\s|$)| and (?:my|the) ", value.line[len(value.text) :]) is not None
+    )
