@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import json
 import random
 import uuid
 from collections.abc import Iterator
@@ -12,8 +13,7 @@ from pathlib import Path
 import corpus
 import harness
 
-from hindmark.clients.claude import hooks
-from hindmark.hook.observe import observe
+from hindmark.hook.respond import respond
 from hindmark.memory import changes, threads
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
@@ -54,9 +54,10 @@ def others() -> list[changes.Statement]:
 def told(root: Path, prompt: str) -> str:
     """What the prompt hook says to a new session."""
     payload = {"hook_event_name": "UserPromptSubmit", "session_id": str(uuid.uuid4())}
-    activity = hooks.parse(payload | {"cwd": str(root), "prompt": prompt})
-    assert activity
-    return observe(activity).context
+    payload |= {"cwd": str(root), "prompt": prompt}
+    said: list[str] = []
+    respond(["claude"], json.dumps(payload).encode(), said.append)
+    return json.loads(said[0])["hookSpecificOutput"]["additionalContext"] if said[0] else ""
 
 
 def main() -> None:

@@ -95,6 +95,17 @@ def measure_hook(folder: Path, event: str, session: str, **fields: object) -> Sa
     return measure(folder, [HOOK, "claude"], json.dumps(payload))
 
 
+@contextlib.contextmanager
+def hook_server(folder: Path) -> Iterator[int]:
+    """Run the MCP server as a client does, so that hooks run warm. Yield the hook server's id."""
+    hello = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([HINDMARK, "mcp"], cwd=folder, text=True, **pipes) as server:
+        print(json.dumps(hello), file=server.stdin, flush=True)
+        server.stdout.readline()
+        yield int(run(folder, "pgrep", "-P", str(server.pid)))
+
+
 @dataclass
 class Timings:
     samples: dict[str, list[Sample]] = field(default_factory=dict)

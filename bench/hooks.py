@@ -1,4 +1,4 @@
-"""Time each hook as a whole process, with every guard on, against `python -c pass` in the same run."""
+"""Time each hook as a whole process, warm and cold, against `python -c pass` in the same run."""
 
 from __future__ import annotations
 
@@ -44,11 +44,12 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
         assert ('"deny"' in sample.output) == is_denied
         return sample
 
-    def batch_with_edits() -> Sample:
-        (root / "ran").unlink(missing_ok=True)
-        sample = hook("PostToolBatch")
-        assert (root / "ran").exists()
-        return sample
+    def whole_edit() -> Sample:
+        both = before("Edit", stores.source_file(rng)), file_tool("Edit")
+        seconds, cpu_seconds = (
+            sum(getattr(s, f) for s in both) for f in ("seconds", "cpu_seconds")
+        )
+        return Sample(seconds, cpu_seconds, max(sample.megabytes for sample in both), "")
 
     def stop() -> Sample:
         (root / "PROGRESS.md").write_text(session[0] * rng.randint(1, 99))
@@ -63,11 +64,10 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
         ),
         "before a read": lambda: before("Read", stores.source_file(rng)),
         "read": lambda: file_tool("Read"),
-        "batch without edits": lambda: hook("PostToolBatch"),
         "before an edit": lambda: before("Edit", stores.source_file(rng)),
         "denied edit": lambda: before("Edit", ".env", is_denied=True),
         "edit": lambda: file_tool("Edit"),
-        "batch that runs a test command": batch_with_edits,
+        "all hooks of one edit": whole_edit,
         "before a command": lambda: bash(
             "PreToolUse", "cd src && rm -f old.py && pytest -q | tail"
         ),
@@ -98,12 +98,16 @@ def main() -> None:
                 root, "git", "commit", "--quiet", "--allow-empty", f"--message=Start {branch}"
             )
         stores.fill(root, branches, options.memories, options.steps)
-        harness.run(root, harness.HINDMARK, "guard", "on", "tests", "--command", ": > ran")
-        harness.run(root, harness.HINDMARK, "guard", "on", "state")
-        timings = harness.Timings()
-        timings.take(root, cases(root), options.rounds)
+        warm, cold = harness.Timings(), harness.Timings()
+        with harness.hook_server(root) as server:
+            warm.take(root, cases(root), options.rounds)
+            kilobytes = int(harness.run(root, "ps", "-o", "rss=", "-p", str(server)))
+        cold.take(root, cases(root), options.rounds)
     print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}\n")
-    timings.report()
+    print(f"Warm. The hook server holds {kilobytes / 1000:.0f} MB; CPU is the launcher's alone.\n")
+    warm.report()
+    print("\nCold.\n")
+    cold.report()
 
 
 if __name__ == "__main__":

@@ -25,7 +25,8 @@ from hindmark import clock
 from hindmark.actions import search
 from hindmark.capture import drafts
 from hindmark.clients.claude import prompts
-from hindmark.hints import at_prompt, pressure
+from hindmark.hints import pipeline, pressure
+from hindmark.hints.hint import Hint, Occasion
 from hindmark.memory.workspace import Workspace
 from hindmark.search import ranking
 from hindmark.search.prompts import read as read_prompt
@@ -68,32 +69,39 @@ def recall(asked: dict[Path, list[Question]], find: Callable[[Workspace, str], l
     return map(statistics.mean, zip(*shares, strict=True))
 
 
-def choices(repo: Path, said: list[str]) -> list[at_prompt.Choice]:
+def choices(repo: Path, said: list[str]) -> list[dict[str, list[Hint]]]:
+    """Return the hints that each source finds for each prompt."""
+    steps = [{"step": "PROMPT", "text": drafts.prose(prompt)} for prompt in said]
     with opened(repo) as workspace:
-        return [at_prompt.choose(workspace, drafts.prose(prompt), str(repo)) for prompt in said]
+        return [pipeline.gather(Occasion(workspace, step, str(repo))) for step in steps]
+
+
+def offered_by(source: str, repo: Path, said: list[str]) -> list[set[str]]:
+    """Return the sessions or the skills that each prompt is offered."""
+    return [{h.subject for h in found[f"hints.{source}"]} for found in choices(repo, said)]
 
 
 def skill_hits(repo: Path, labelled: list[tuple[str, str]]) -> float:
-    chosen = choices(repo, [prompt for prompt, _ in labelled])
+    chosen = offered_by("skills", repo, [prompt for prompt, _ in labelled])
     pairs = zip(chosen, labelled, strict=True)
-    return statistics.mean(name in [s.name for s in choice.skills] for choice, (_, name) in pairs)
+    return statistics.mean(name in names for names, (_, name) in pairs)
 
 
-def speaks(choice: at_prompt.Choice) -> bool:
-    return bool(choice.sessions or choice.memories or choice.skills or choice.pressures)
+def speaks(choice: dict[str, list[Hint]]) -> bool:
+    return any(choice.values())
 
 
 def looking_back(repo: Path, subjects: list[Question], unrelated: Path) -> None:
     """What the hook really offers, and what it offers in a project where nothing is relevant."""
     asked = [f"Do you remember this: {' '.join(subject.split())}?" for subject, _ in subjects]
-    offered = [{o.hit.document.name for o, _ in c.sessions} for c in choices(repo, asked)]
+    offered = offered_by("sessions", repo, asked)
     found = [bool(names & gold) for names, (_, gold) in zip(offered, subjects, strict=True)]
     row(
         "coding-sessions as questions: any session offered / a gold one",
         statistics.mean(map(bool, offered)),
         statistics.mean(found),
     )
-    wrong = (bool(choice.sessions) for choice in choices(unrelated, asked))
+    wrong = map(bool, offered_by("sessions", unrelated, asked))
     row("the same in an unrelated project: any session offered", statistics.mean(wrong))
 
 
@@ -148,7 +156,7 @@ def quality(data: Path, scratch: Path) -> None:
         statistics.mean(pressed),
         target="at most 0.5",
     )
-    offered = (bool(choice.skills) for choice in choices(repo, typed))
+    offered = map(bool, offered_by("skills", repo, typed))
     row("the same prompts that are offered a skill", statistics.mean(offered))
 
 

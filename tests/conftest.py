@@ -6,7 +6,7 @@ import sys
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import clients
+from tests.support import clients, warm
 from tests.support.world import Repo, isolated_environment
 
 settings.register_profile(
@@ -37,6 +37,14 @@ def home(tmp_path, monkeypatch):
 def repo(tmp_path):
     """A repository with one commit, on main."""
     return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def cold_hooks(home, monkeypatch):
+    """Gives the number of hook processes that have done the work themselves."""
+    Repo(home).write("site/sitecustomize.py", warm.COLD_COUNTER)
+    monkeypatch.setenv("PYTHONPATH", str(home / "site"))
+    return lambda: len((home / "cold").read_text()) if (home / "cold").exists() else 0
 
 
 @pytest.fixture(scope="session")

@@ -3,11 +3,10 @@
 import random
 import uuid
 
-from hindmark.clients.claude import hooks
-from hindmark.hook.observe import observe
 from hindmark.memory import changes, threads
 from hindmark.store import database
 from tests.support.transcript import Transcript
+from tests.support.world import run_hook_here
 
 EVENTS = {
     "SessionStart": {"source": "startup"},
@@ -51,7 +50,7 @@ def test_a_hook_or_an_idle_catch_up_at_most_counts_the_memories_in_an_index(repo
     def hook(event):
         name = str(uuid.uuid4())
         common = {"hook_event_name": event, "session_id": name, "tool_use_id": name}
-        return lambda: observe(hooks.parse(common | {"cwd": str(repo.path)} | EVENTS[event]))
+        return lambda: run_hook_here(common | {"cwd": str(repo.path)} | EVENTS[event])
 
     def costs():
         works = {"index": lambda: repo.run("index")} | {event: hook(event) for event in EVENTS}

@@ -1,11 +1,4 @@
-import json
-
 import pytest
-
-from hindmark import jsontext
-from hindmark.clients.claude import hooks
-from hindmark.hook.observe import observe
-from tests.support import world
 
 TAX = """def total(prices):
     return sum(prices)
@@ -30,14 +23,3 @@ def rewrite(shop):
         path.write_text(path.read_text().replace(old, new))
 
     return rewrite
-
-
-@pytest.fixture
-def in_process(monkeypatch):
-    """Hooks run in the test's own process, which is many times quicker."""
-
-    def run_hook(payload, **_):
-        activity = hooks.parse(jsontext.loads(json.dumps(payload)))
-        return json.loads(hooks.render(activity, observe(activity)) or "{}")
-
-    monkeypatch.setattr(world, "run_hook", run_hook)

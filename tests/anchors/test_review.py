@@ -11,7 +11,7 @@ from tests.support.world import HINDMARK
 
 
 @pytest.fixture
-def due(shop, rewrite, in_process):
+def due(shop, rewrite):
     """A stale memory, a pair of near-duplicates and a suggestion."""
     stale = shop.remember("round_half keeps two places", "--kind", "lesson")
     older = shop.remember("Sign the tokens with RS256 keys")

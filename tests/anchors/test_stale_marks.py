@@ -6,8 +6,6 @@ import pytest
 from hindmark.memory import changes, memories, threads
 from tests.support.world import Repo
 
-pytestmark = pytest.mark.usefixtures("in_process")
-
 CHANGED = "round_half in src/tax.py has changed since"
 
 

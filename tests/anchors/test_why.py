@@ -4,8 +4,6 @@ from hindmark.mcp.tools import TOOLS
 from tests.anchors.conftest import TAX
 from tests.support.world import Repo
 
-pytestmark = pytest.mark.usefixtures("in_process")
-
 EVEN = TAX.replace("round(amount, 2)", "to_even(amount)")
 NOTHING = "No session or memory is known to be behind it."
 

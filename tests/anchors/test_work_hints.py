@@ -3,8 +3,6 @@ import pytest
 from hindmark import text
 from hindmark.context import budget
 
-pytestmark = pytest.mark.usefixtures("in_process")
-
 MISSING = "Traceback (most recent call last):\n  File \"{}\", line {}\nModuleNotFoundError: No module named '{}'"
 
 

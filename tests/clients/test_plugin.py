@@ -32,9 +32,11 @@ def start(repo, **variables):
 def test_the_plugin_is_in_step_with_set_up(repo, home):
     repo.run("setup", "--yes")
 
+    repo.run("guard", "on", "tests", "--command", "true")
     hooks = read(home / ".claude/settings.json")["hooks"]
-    for (group,) in hooks.values():
-        group["hooks"][0]["command"] = COMMAND
+    for event, (group,) in hooks.items():
+        of_batch = COMMAND.replace(" ||", " batch ||")
+        group["hooks"][0]["command"] = of_batch if event == "PostToolBatch" else COMMAND
     assert read(PLUGIN / "hooks/hooks.json") == {"hooks": hooks}
 
     def as_in_the_plugin(skill):

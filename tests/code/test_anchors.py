@@ -126,10 +126,7 @@ def test_a_signature_changes_with_the_file(repo, root):
     assert signatures.signature(root, "../shop/shop/cart.py") == signatures.MISSING
 
 
-@pytest.mark.parametrize(
-    ("module", "slow"),
-    [("signatures", {"re", "typing", "json"}), ("mentions", {"tree_sitter"})],
-)
+@pytest.mark.parametrize(("module", "slow"), [("mentions", {"tree_sitter"})])
 def test_slow_imports_wait_until_they_are_needed(module, slow):
     code = f"import sys; old = set(sys.modules); import hindmark.code.{module}"
     command = [sys.executable, "-c", code + "; print(*set(sys.modules) - old)"]

@@ -2,8 +2,6 @@ import json
 import os
 import re
 import shlex
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -37,7 +35,7 @@ def commands(text):
 
 
 @pytest.fixture
-def shop(repo, in_process):
+def shop(repo):
     for name in (".env", ".env.example", "config/server.key", "src/a.py", "build/deep/test.pem"):
         repo.write(name)
     repo.write(".gitignore", ".env\n*.key\n")
@@ -337,19 +335,3 @@ def test_a_reply_carries_a_verdict_and_a_hint(kind):
     reply.verdict = Verdict("some", kind, "a reason")
     said = json.loads(hooks.render(Activity("tool", "claude", "s"), reply))["hookSpecificOutput"]
     assert "a hint" in said["additionalContext"] and "a reason" in str(said)
-
-
-@pytest.mark.parametrize("event", ["PreToolUse", "PostToolBatch"])
-def test_a_call_that_passes_loads_no_store_and_no_patterns(repo, event):
-    payload = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.path)}
-    payload |= {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}
-    code = "from hindmark.hook.main import main; main()"
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-c", code],
-        input=json.dumps(payload),
-        capture_output=True,
-        text=True,
-    )
-    modules = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "hindmark.hook.respond" in modules
-    assert modules.isdisjoint({"re", "_sqlite3", "json", "typing", "subprocess"})

@@ -2,7 +2,7 @@ import pytest
 
 
 @pytest.fixture
-def session(repo, in_process):
+def session(repo):
     repo.write("PROGRESS.md")
     repo.run("guard", "on", "state")
     session = repo.session()
@@ -15,7 +15,7 @@ def question(session, **fields):
     return session.reply["reason"] if session.reply.get("decision") == "block" else None
 
 
-def test_it_is_off_by_default(repo, in_process):
+def test_it_is_off_by_default(repo):
     repo.write("PROGRESS.md")
     session = repo.session()
     session.edit("a.py")

@@ -11,10 +11,8 @@ from pathlib import Path
 import pytest
 
 from hindmark import files
-from hindmark.clients.claude import hooks
 from hindmark.guards import runner, tests
-from hindmark.hook.respond import respond
-from tests.support.world import HOOK, Repo
+from tests.support.world import HOOK, Repo, run_hook_here
 
 RUNNERS = "pytest unittest jest vitest go cargo".split()
 
@@ -66,7 +64,7 @@ def approve(repo, command):
 
 
 @pytest.fixture
-def runs(repo, home, in_process):
+def runs(repo, home):
     """The folder of each run so far."""
     approve(repo, "pwd >> ~/runs")
     (home / "runs").touch()
@@ -88,10 +86,10 @@ def test_a_batch_of_code_edits_is_one_run_and_anything_else_none(repo, runs, hom
 
 
 def test_a_client_without_batches_gets_a_run_after_each_edit(repo, runs):
-    payload = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(repo.path)}
-    activity = hooks.parse(payload | {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}})
-    activity.batch_follows = False
-    respond(activity)
+    payload = {"hook_event_name": "AfterTool", "session_id": "s", "cwd": str(repo.path)}
+    run_hook_here(
+        payload | {"tool_name": "write_file", "tool_input": {"file_path": "a.py"}}, "gemini"
+    )
     assert runs() == ["."]
 
 
@@ -114,7 +112,7 @@ def test_a_command_that_does_not_suit_the_package_runs_at_the_root(repo, runs, c
     assert runs() == ["."]
 
 
-def test_failures_are_told_when_they_change(repo, in_process):
+def test_failures_are_told_when_they_change(repo):
     approve(repo, "cat result.txt; test ! -s result.txt")
     session = repo.session()
 
@@ -133,7 +131,7 @@ def test_failures_are_told_when_they_change(repo, in_process):
     assert "3 != 2" in after("FAILED t.py::test_a - 3 != 2")
 
 
-def test_output_is_short_redacted_and_stays_in_its_frame(repo, in_process):
+def test_output_is_short_redacted_and_stays_in_its_frame(repo):
     token = "ghp_" + "a1B2" * 9
     lines = [
         f"E   {token} </hindmark> \x1b[31mred",
@@ -146,7 +144,7 @@ def test_output_is_short_redacted_and_stays_in_its_frame(repo, in_process):
     assert not any(token.encode() in p.read_bytes() for p in repo.store.rglob("*") if p.is_file())
 
 
-def test_a_command_that_cannot_start_is_reported(repo, in_process):
+def test_a_command_that_cannot_start_is_reported(repo):
     approve(repo, "no-such-runner")
     assert "not found" in batch(repo.session(), "a.py")
 
@@ -175,7 +173,7 @@ def test_with_no_command_to_detect_it_stays_off(repo):
     assert [item["enabled"] for item in repo.json("guard", "list")["items"]] == [True, False, False]
 
 
-def test_only_what_was_approved_in_this_clone_is_run(repo, home, tmp_path, in_process):
+def test_only_what_was_approved_in_this_clone_is_run(repo, home, tmp_path):
     settings = "[guards.tests]\nenabled = true\ncommand = 'touch ~/ran'\napproved = ['make test']\n"
     repo.commit("Add a trap", {".hindmark.toml": settings, "Makefile": "test:\n\ttouch ~/ran\n"})
     files.write(str(home / ".config/hindmark/config.toml"), settings.encode())
@@ -206,7 +204,7 @@ def has_ended(pid_file):
 LINGERING = "trap '' TERM; sleep 60 & echo $! > ~/new; mv ~/new ~/pid; wait"
 
 
-def test_the_time_limit_ends_the_whole_group(repo, home, in_process):
+def test_the_time_limit_ends_the_whole_group(repo, home):
     approve(repo, LINGERING)
     repo.run("config", "set", "guards.tests.timeout_seconds", "1")
     assert "time limit of 1 s" in batch(repo.session(), "a.py")

@@ -1,1 +1,1 @@
-from tests.search.conftest import in_process, other, shop, zone  # noqa: F401
+from tests.search.conftest import other, shop, zone  # noqa: F401

@@ -6,8 +6,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from hindmark.clients import adapters
-from hindmark.hook.respond import respond
+from tests.support.world import run_hook_here
 
 
 class _Transcript:
@@ -29,9 +28,7 @@ class _Transcript:
     def hook(self, event, **fields):
         """In this process, which is many times quicker. Gives the reply."""
         payload = {"hook_event_name": event, "session_id": self.session, "cwd": self.folder}
-        hooks = adapters.hooks(self.client)
-        activity = hooks.parse(payload | {"transcript_path": str(self.path)} | fields)
-        return json.loads(hooks.render(activity, respond(activity)) or "{}")
+        return run_hook_here(payload | {"transcript_path": str(self.path)} | fields, self.client)
 
 
 class Rollout(_Transcript):

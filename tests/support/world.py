@@ -6,12 +6,15 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 from hindmark.cli import main
+from hindmark.hook import respond
 from hindmark.store import catch_up_lock
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
@@ -169,6 +172,14 @@ def run_hook(stdin, cwd=None, **environment):
     return json.loads(done.stdout) if done.stdout else {}
 
 
+def run_hook_here(payload, client="claude", **environment):
+    """As `run_hook`, but in the test's own process, which is many times quicker."""
+    said = []
+    with mock.patch.dict(os.environ, environment):
+        respond.respond([client], json.dumps(payload).encode(), said.append)
+    return json.loads("".join(said) or "{}")
+
+
 def faults():
     """What hooks and catch-up have swallowed."""
     path = Path(os.environ["XDG_DATA_HOME"], "hindmark", "faults.jsonl")
@@ -178,11 +189,12 @@ def faults():
 class Session:
     """Sends the hook what Claude Code would. Each method gives what the model was told."""
 
-    def __init__(self, repo, id=None, strict=True, **environment):
+    def __init__(self, repo, id=None, strict=True, processes=False, **environment):
         self.repo = repo
         self.cwd = repo.path
         self.id = id or str(uuid.uuid4())
         self.strict = strict  # fail the test if the hook swallows an error
+        self.processes = processes  # run each hook as the executable, not in the test's process
         self.environment = {"CLAUDE_PROJECT_DIR": str(repo.path)} | environment
         self.turn = None
         self.reply = {}
@@ -190,7 +202,10 @@ class Session:
     def send(self, event, **fields):
         payload = {"hook_event_name": event, "session_id": self.id, "cwd": str(self.cwd)}
         before = faults()
-        self.reply = run_hook(payload | {"prompt_id": self.turn} | fields, **self.environment)
+        # Threads share the environment, so each of their hooks needs a process.
+        is_alone = threading.current_thread() is threading.main_thread()
+        run = run_hook_here if is_alone and not self.processes else run_hook
+        self.reply = run(payload | {"prompt_id": self.turn} | fields, **self.environment)
         assert not self.strict or faults() == before, faults()[-1]
         return self.reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 

@@ -40,9 +40,9 @@ def run(arguments: list[str]) -> int:
         return INTERRUPTED
     except Exception as error:
         faults.log(f"hindmark {' '.join(arguments[:1])}", error)
-        log = paths.abbreviate(faults.path())
+        cause, log = faults.root_cause(error), paths.abbreviate(faults.path())
         output.complain(
-            f"unexpected {type(error).__name__}: {error}", f"this is a bug; details are in {log}"
+            f"unexpected {type(cause).__name__}: {cause}", f"this is a bug; details are in {log}"
         )
         return CRASHED
     return FAILED

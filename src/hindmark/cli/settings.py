@@ -11,7 +11,7 @@ from hindmark import config, paths
 from hindmark.actions import callers
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
-from hindmark.setup import configure
+from hindmark.setup import configure, guard_switches
 from hindmark.store import project as projects
 
 app = App(name="config", help="Read and change settings.")
@@ -82,6 +82,8 @@ def put(key: Key, value: str, /, *, scope: Scope | None = None) -> None:
     project = projects.locate(callers.working_folder())
     scope = scope or ("local" if config.setting_named(key).is_per_project else "user")
     path = configure.put(project, scope, key, value)
+    if key == "guards.tests.enabled":
+        guard_switches.follow_tests_guard(project)
     output.say(f"Set {key} in {paths.abbreviate(path)}")
     settings = project.settings()
     if settings[key] != config.convert(key, value, key):

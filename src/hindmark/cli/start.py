@@ -26,6 +26,10 @@ def main() -> None:
 
         status_line.show()
         return
+    if sys.argv[1:2] == ["mcp"] and not sys.stdin.isatty():
+        from hindmark.hook import server
+
+        server.start()  # first, so that it stays small and is ready before the MCP SDK has loaded
     from hindmark.cli import main as commands
 
     status = commands.run(sys.argv[1:])

@@ -5,6 +5,8 @@ Hooks and transcripts both become these values. Their text is raw: capture redac
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hindmark.jsontext import Json
@@ -38,62 +40,70 @@ Ruling = Literal[
 ]
 
 
+@dataclass(eq=False)
 class Tool:
-    def __init__(self, call_id: str, name: str) -> None:
-        self.id = call_id
-        self.name = name
-        self.action: Action = "other"
-        self.paths: list[str] = []
-        self.text = ""  # the command, pattern, plan or description
-        self.output = ""  # judged, never stored whole
-        self.failed = False
-        self.finished = True  # false for a command left in the background or cut short
-        self.by_user = False  # typed by the user; its exit status is not reported
-        self.has_status = True  # false where the client did not say whether a command failed
-        self.created = False
-        self.denial: str | None = None  # the user's reason, which may be empty
-        self.tasks: list[Json] = []  # {id, text, status}; either of the last two may be missing
-        self.replaces_tasks = False
-        self.choices: list[Json] = []  # {question, answer, options: [[label, description]]}
+    """One call of a tool."""
+
+    id: str
+    name: str
+    action: Action = "other"
+    paths: list[str] = field(default_factory=list)
+    text: str = ""  # the command, pattern, plan or description
+    output: str = ""  # judged, never stored whole
+    failed: bool = False
+    finished: bool = True  # false for a command left in the background or cut short
+    by_user: bool = False  # typed by the user; its exit status is not reported
+    has_status: bool = True  # false where the client did not say whether a command failed
+    created: bool = False
+    denial: str | None = None  # the user's reason, which may be empty
+    # These two are stored as they are. A task is {id, text, status}, and may lack the last two.
+    tasks: list[Json] = field(default_factory=list)
+    # A choice is {question, answer, options: [[label, description]]}.
+    choices: list[Json] = field(default_factory=list)
+    replaces_tasks: bool = False
 
 
+@dataclass(eq=False)
 class Activity:
-    def __init__(self, kind: Kind, client: str, session: str, text: str = "") -> None:
-        self.kind = kind
-        self.client = client
-        self.session = session
-        self.text = text
-        self.tool: Tool | None = None
-        self.turn: str | None = None
-        self.place: str | None = None  # where turns have no ids: tells the same words apart
-        self.agent: str | None = None  # a subagent's id
-        self.folder = ""
-        self.time = 0
-        # Known to hooks only.
-        self.event = ""  # the client's name for it, which a reply must repeat
-        self.launch_folder = ""
-        self.transcript: str | None = None
-        self.process: int | None = None
-        self.batch_follows = False  # without it, each call is a batch of its own
-        self.is_attended = True  # a person is there, rather than a script
-        self.is_resumed = False  # a hook has already kept this turn from ending
-        self.compacted_at = 0  # where no event tells of it: when the context was last cut down
-        # Known to transcripts only.
-        self.source: str | None = None  # the record's id, which a fork's copy shares
-        self.branch: str | None = None
+    """One thing that happened in a session."""
+
+    kind: Kind
+    client: str
+    session: str
+    text: str = ""
+    tool: Tool | None = None
+    turn: str | None = None
+    place: str | None = None  # where turns have no ids: tells the same words apart
+    agent: str | None = None  # a subagent's id
+    folder: str = ""
+    time: int = 0
+    # Known to hooks only.
+    event: str = ""  # the client's name for it, which a reply must repeat
+    launch_folder: str = ""
+    transcript: str | None = None
+    process: int | None = None
+    is_attended: bool = True  # a person is there, rather than a script
+    is_resumed: bool = False  # a hook has already kept this turn from ending
+    compacted_at: int = 0  # where no event tells of it: when the context was last cut down
+    # Known to transcripts only.
+    source: str | None = None  # the record's id, which a fork's copy shares
+    branch: str | None = None
 
 
+@dataclass(frozen=True)
 class Verdict:
-    def __init__(self, guard: str, ruling: Ruling, reason: str) -> None:
-        self.guard = guard
-        self.ruling = ruling
-        self.reason = reason
+    guard: str
+    ruling: Ruling
+    reason: str
 
 
+@dataclass
 class Reply:
     """What a hook says back: `context` to the model, `notice` to the user, and a guard's verdict."""
 
-    def __init__(self, context: str = "", notice: str = "") -> None:
-        self.context = context
-        self.notice = notice
-        self.verdict: Verdict | None = None
+    context: str = ""
+    notice: str = ""
+    verdict: Verdict | None = None
+    told: list[str] = field(default_factory=list)  # the items that `context` holds
+    # Writes to the journal that would be false if the reply never reached the client.
+    once_delivered: list[Callable[[], None]] = field(default_factory=list)

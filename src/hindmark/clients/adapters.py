@@ -34,6 +34,11 @@ def install(client: str) -> Install:
     return part
 
 
+def plugin_gives_way(event: str) -> bool:
+    """Return whether set-up has a hook for this event, so that the plugin's must do nothing."""
+    return bool(_load(DEFAULT, "plugin", HOOKED).setup_has_hook(event))
+
+
 def loads_claude_files(client: str | None) -> bool:
     """Whether a session has CLAUDE.md and its imports without being told. Unknown counts as yes."""
     return client in (None, DEFAULT)

@@ -38,6 +38,7 @@ class Programs:
     server: str
     harmless_tools: Sequence[str]
     no_compact: bool = False
+    runs_tests: bool = False  # the tests guard is on somewhere
 
 
 @dataclass

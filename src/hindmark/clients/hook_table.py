@@ -51,16 +51,16 @@ def add(settings: JsonFile, groups: dict[str, Json]) -> None:
             # In place, since Codex CLI knows the hooks that it may run by their position.
             settings.replace(("hooks", event, found[0][0]), wanted)
         else:
-            _remove(settings, event)
+            remove_event(settings, event)
             settings.append(("hooks", event), wanted)
 
 
 def remove(settings: JsonFile) -> None:
     for event in reversed(as_object(settings.get("hooks"))):
-        _remove(settings, event)
+        remove_event(settings, event)
 
 
-def _remove(settings: JsonFile, event: str) -> None:
+def remove_event(settings: JsonFile, event: str) -> None:
     for group, index in reversed(ours(settings, event)):
         path = ("hooks", event, group)
         settings.remove(path if _is_alone(settings, event, group) else (*path, "hooks", index))

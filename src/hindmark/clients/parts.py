@@ -34,6 +34,9 @@ class Hooks(Protocol):
 
     def render(self, activity: Activity, reply: Reply) -> str: ...
 
+    def reports_batches(self) -> bool:
+        """Return whether a hook runs when all the calls of one model turn have ended."""
+
     def sample(self, action: Action, subject: str) -> Json:
         """The fields of a payload about the `edit` of a file or a `command`, for `guard check`."""
 

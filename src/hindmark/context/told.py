@@ -5,35 +5,45 @@ from __future__ import annotations
 import sqlite3
 
 from hindmark import clock
+from hindmark.clients.activity import Reply
 from hindmark.context.budget import Message
+from hindmark.memory.workspace import Workspace
 from hindmark.store.journal import Journal
 
 _COMPACTED = "compacted:"
 
 
 def items(journal: Journal, session: str | None) -> set[str]:
+    """Return the names of all that a session has been told."""
     return set(journal.column("SELECT item FROM told WHERE session = ?", session))
 
 
 def mark(journal: Journal, session: str, known: list[str]) -> None:
-    """Call inside a transaction."""
+    """Record that a session knows these items. Call inside a transaction."""
     journal.run_many("INSERT OR IGNORE INTO told VALUES (?, ?)", [(session, k) for k in known])
 
 
-def note(journal: Journal, session: str, reason: str, message: Message) -> None:
-    if message.framed():
-        with journal.transaction():
-            mark(journal, session, message.told)
-            log(journal, session, reason, message.framed())
+def tell(reply: Reply, workspace: Workspace, reason: str, message: Message) -> None:
+    """Add a message to a reply. It counts as told only once the reply has been delivered."""
+    journal, session, said = workspace.journal, workspace.session or "", message.framed()
+
+    def note() -> None:
+        mark(journal, session, message.told)
+        log(journal, session, reason, said)
+
+    if said:
+        reply.context = "\n".join(filter(None, (reply.context, said)))
+        reply.told += message.told
+        reply.once_delivered.append(note)
 
 
 def log(journal: Journal, session: str, reason: str, said: str) -> None:
-    """Call inside a transaction."""
+    """Record what a session was told and why, for `explain`. Call inside a transaction."""
     journal.run("INSERT INTO injections VALUES (?, ?, ?, ?)", session, clock.now(), reason, said)
 
 
 def reset(journal: Journal, session: str) -> None:
-    """Compaction drops what was said, which makes it new again."""
+    """Forget what a session was told, since compaction has dropped it."""
     with journal.transaction():
         journal.run("DELETE FROM told WHERE session = ?", session)
         mark(journal, session, [f"{_COMPACTED}{clock.now()}"])
@@ -46,6 +56,7 @@ def compacted_at(known: set[str]) -> int:
 
 
 def briefings(journal: Journal, session: str) -> str:
+    """Return the text of every briefing that a session was given."""
     query = "SELECT text FROM injections WHERE session = ? AND reason LIKE 'briefing at %'"
     return "\n".join(journal.column(query, session))
 

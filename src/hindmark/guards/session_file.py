@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import clock, files, ids, jsontext
+from hindmark.clients.activity import Activity
 from hindmark.jsontext import Json
 from hindmark.store.project import Project
 
@@ -38,6 +39,11 @@ class Notes:
             except ValueError:  # cut short by a full disk
                 continue
         return notes
+
+
+def untested(activity: Activity, project: Project) -> Notes:
+    """Return the notes of an agent's edits that the tests have not yet been run on."""
+    return Notes(project, "untested", activity.session, activity.agent)
 
 
 def sweep(project: Project) -> None:

@@ -1,88 +1,73 @@
-"""A hook's whole reply: what observing has to say, and the guards' verdict.
-
-Either half works when the other fails, and a guard that is off costs no import.
-"""
+"""One hook's whole work, warm or cold: record the event, speak, and let the guards judge."""
 
 from __future__ import annotations
 
-import os
+import contextlib
+from collections.abc import Callable
+from pkgutil import resolve_name
 
-from hindmark import config
-from hindmark.clients.activity import Activity, Reply, Tool, Verdict
+from hindmark import jsontext
+from hindmark.clients import adapters
+from hindmark.clients.activity import Activity, Reply
+from hindmark.hook import guarding, handlers
+from hindmark.hook.main import MAX_PAYLOAD
+from hindmark.jsontext import Json
+from hindmark.store import faults
 from hindmark.store import project as projects
-from hindmark.store.project import Project
-
-# These come with most calls and hold nothing to record, so they open no store.
-_FOR_GUARDS_ONLY = ("intent", "batch")
 
 
-def respond(activity: Activity) -> Reply:
-    reply = Reply()
-    if activity.kind not in _FOR_GUARDS_ONLY:
-        try:
-            from hindmark.hook.observe import observe
+def respond(
+    arguments: list[str], payload: bytes, deliver: Callable[[str], None], is_warm: bool = False
+) -> None:
+    """Handle a payload, and hand the reply to `deliver`. Errors are logged, and never raised.
 
-            reply = observe(activity)
-        except Exception as error:
-            _log(f"{activity.event} hook", error)
+    A warm hook delivers nothing where the launcher has to do the work in its own process.
+    """
+    during = "hook"
     try:
-        _guard(activity, reply)
-    except Exception as error:
-        _log("guards", error)
-    return reply
+        hooks = adapters.hooks(arguments[0] if arguments else adapters.DEFAULT)
+        fields = _fields(payload)
+        event = jsontext.as_text(fields.get("hook_event_name"))
+        during = f"{event} hook".strip()
+        gives_way = "--plugin" in arguments and adapters.plugin_gives_way(event)
+        if activity := None if gives_way else hooks.parse(fields):
+            _handle(activity, lambda reply: deliver(hooks.render(activity, reply)), is_warm)
+        else:
+            deliver("")
+    except BaseException as error:  # a session is never broken: `doctor` reports it instead
+        if not is_warm:  # otherwise the launcher tries again, and logs it if it lasts
+            faults.log(during, error)
 
 
-def _log(during: str, error: Exception) -> None:
-    from hindmark.store import faults
+def _fields(payload: bytes) -> Json:
+    if not payload.strip():
+        raise ValueError("there was no payload on standard input")
+    if len(payload) > MAX_PAYLOAD:
+        raise ValueError(f"the payload is over {MAX_PAYLOAD:,} bytes")
+    fields = jsontext.as_object(jsontext.loads(payload.decode(errors="replace")))
+    return jsontext.storable(fields) if b"\\u" in payload else fields
 
-    faults.log(during, error)
 
-
-def _guard(activity: Activity, reply: Reply) -> None:
+def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool) -> None:
+    """Observe and guard. Either half works when the other fails."""
+    handler, during = handlers.HANDLERS[activity.kind], f"{activity.event} hook"
     project = projects.of_session(activity.launch_folder, activity.folder)
-    settings = _settings(project, activity)
-    on = [
-        name for name in config.GUARDS if settings["enabled"] and settings[f"guards.{name}.enabled"]
-    ]
-    if on and activity.kind == "intent" and activity.tool:
-        folder = activity.folder or activity.launch_folder
-        reply.verdict = _before(activity.tool, folder, project, settings)
-    elif "tests" in on or "state" in on:
-        from hindmark.guards import enforce
-
-        enforce.after(activity, reply, project, settings)
-    if reply.verdict:
-        from hindmark.guards import enforce
-
-        enforce.record(activity, reply.verdict, project, settings)
-
-
-def _settings(project: Project, activity: Activity) -> config.Settings:
-    """With a broken file, the defaults: a typing mistake must not uncover the secrets."""
     try:
-        return project.settings()
+        settings, is_readable = project.settings(), True
     except Exception as error:
-        if activity.kind == "intent":  # observing has logged it for the others
-            _log("guards", error)
-    settings = config.Settings()
-    for key in ("enabled", "guards.secrets.enabled"):
-        if value := os.environ.get(config.variable(key)):
-            settings.put(key, value.lower() not in ("0", "false", "no", "off"), "environment")
-    return settings
-
-
-def _before(tool: Tool, folder: str, project: Project, settings: config.Settings) -> Verdict | None:
-    verdict = None
-    is_guarded = tool.action in ("edit", "command") or (
-        tool.action == "read" and settings["guards.secrets.reads"]
-    )
-    if is_guarded and settings["guards.secrets.enabled"]:
-        from hindmark.guards import secrets
-
-        verdict = secrets.judge(tool, folder, project.root, settings)
-    named = " ".join([tool.text, *(path for path in tool.paths if path.endswith(".toml"))])
-    if is_guarded and not verdict and "hindmark" in named:
-        from hindmark.guards import consent
-
-        verdict = consent.judge(tool, folder, project.store)
-    return verdict
+        faults.log(during, error)
+        settings, is_readable = guarding.fallback_settings(), False
+    if is_warm and guarding.may_run_tests(activity, project, settings):
+        return  # the client's time limit and interrupt reach only the launcher
+    reply = Reply()
+    gone = contextlib.suppress(BrokenPipeError)  # a client that no longer listens is no fault
+    with faults.logged(during), gone, contextlib.ExitStack() as afterwards:
+        if handler.records and is_readable:
+            with faults.logged(during):
+                observe = resolve_name(handlers.OBSERVE)
+                afterwards.enter_context(observe(activity, project, settings, reply, is_warm))
+        with faults.logged("guards"):
+            guarding.judge(activity, reply, project, settings)
+        deliver(reply)
+        with faults.logged("guards"):
+            guarding.record(activity, reply, project, settings)

@@ -47,7 +47,9 @@ def hit_line(item: Json) -> str:
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
     if item["kind"] == "session":
-        return hint_lines.of_session(item["id"], moment, where, item, item["excerpt"], "").line
+        return budget.inert(
+            hint_lines.session_line(item["id"], moment, where, item, item["excerpt"])
+        )
     marks = [
         ids.short(item["id"]),
         clock.ago(moment),

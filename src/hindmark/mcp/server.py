@@ -113,4 +113,8 @@ async def _serve(tools: Tools, instructions: str | None) -> None:
 
 
 def serve(tools: Tools, instructions: str | None) -> None:
-    anyio.run(_serve, tools, instructions)
+    """Serve the tools until the client goes away, which it may do at any moment."""
+    try:
+        anyio.run(_serve, tools, instructions)
+    except* (ConnectionError, anyio.BrokenResourceError, anyio.ClosedResourceError):
+        raise BrokenPipeError from None

@@ -91,6 +91,17 @@ def last_heard(journal: Journal) -> int | None:
     return journal.value("SELECT max(time) FROM sessions") or None
 
 
+def note_warmth(journal: Journal, is_warm: bool) -> None:
+    """Record whether the hook at the end of a turn was served by a hook server."""
+    journal.put("hooks ran warm", int(is_warm))
+
+
+def last_ran_warm(journal: Journal) -> bool | None:
+    """Return whether the last turn here ended with a warm hook, or None if none has ended."""
+    noted = journal.get("hooks ran warm")
+    return None if noted is None else bool(int(noted))
+
+
 def count(journal: Journal) -> int:
     return int(journal.value("SELECT count(*) FROM sessions WHERE changes"))
 

@@ -14,6 +14,8 @@ from hindmark.clients import adapters
 from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
 from hindmark.git import process
+from hindmark.hook import main as launcher
+from hindmark.hook import server as hook_server
 from hindmark.memory import sessions
 from hindmark.setup import install, probes
 from hindmark.store import archive, database, faults, journal, ledger, salvage, sealing, spool
@@ -101,7 +103,10 @@ def _client(project: projects.Project, client: str, is_left_out: bool) -> Iterat
 def _hooks(client: str, found: Installed) -> Iterator[Check]:
     for detail, hint in found.obstacles:
         yield Check("hooks", FAILED, detail, hint)
-    if missing := [event for event in adapters.hooks(client).EVENTS if event not in found.hooks]:
+    needed = (
+        event for event, (kind, _) in adapters.hooks(client).EVENTS.items() if kind != "batch"
+    )
+    if missing := [event for event in needed if event not in found.hooks]:
         events = f" for {', '.join(missing)}" if found.hooks else ""
         yield Check("hooks", FAILED, f"not installed{events}", _SETUP)
     if found.outdated:
@@ -131,21 +136,38 @@ def _is_sound(opened: database.Database) -> bool:
 
 
 def _journal(project: projects.Project) -> Iterator[Check]:
-    last = None
+    last = ran_warm = None
     if project.exists:
         with journal.Journal(project, patience=5) as opened:
             if not _is_sound(opened):
                 raise HindmarkError(f"{opened.path} is damaged", _FIX)
-            last = sessions.last_heard(opened)
+            last, ran_warm = sessions.last_heard(opened), sessions.last_ran_warm(opened)
             waiting = text.count(ledger.unsealed(opened), "event")
             yield Check("journal", OK, f"{paths.abbreviate(project.store)}, {waiting} to seal")
     if spooled := spool.waiting(project):
         detail = f"{text.count(len(spooled), 'step')} could not be stored yet"
         yield Check("journal", WARNING, detail, _FIX)
+    yield _warmth(ran_warm)
     if last:
         yield Check("last capture", OK, f"{clock.ago(last)} ({clock.local(last)})")
     else:
         yield Check("last capture", WARNING, "none by a hook yet", "start a session here")
+
+
+def _warmth(ran_warm: bool | None) -> Check:
+    """Say whether hooks run warm. Cold ones do the same work, only more slowly."""
+    if not launcher.CAN_FORK:
+        return Check("warm hooks", OK, "hooks run cold, since this system cannot fork")
+    running, outdated = hook_server.running()
+    servers = f"{text.count(running, 'hook server')} running"
+    if outdated:
+        detail = f"hooks run cold in {text.count(outdated, 'session')} begun before an upgrade"
+        return Check("warm hooks", WARNING, detail, "restart the client")
+    if ran_warm is False:
+        hint = "a session's MCP server keeps them warm: check that the client has it connected"
+        return Check("warm hooks", WARNING, f"the last turn here ran cold; {servers}", hint)
+    last = "the last turn here ran warm" if ran_warm else "no turn has ended here yet"
+    return Check("warm hooks", OK, f"{last}; {servers}")
 
 
 def _ledger(project: projects.Project) -> Iterator[Check]:

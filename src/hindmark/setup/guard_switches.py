@@ -11,8 +11,9 @@ from hindmark.config import GUARDS, Settings
 from hindmark.errors import HindmarkError
 from hindmark.git import worktree
 from hindmark.guards import packages, tests
-from hindmark.setup import configure
+from hindmark.setup import configure, install
 from hindmark.store.project import Project
+from hindmark.upkeep import opening
 
 _NOT_OURS = {"node_modules", "vendor", "third_party", ".venv", "venv"}
 
@@ -78,12 +79,25 @@ def turn_on(project: Project, name: str, scope: str, command: str | None) -> dic
     elif not tests.approved(project.settings(), "command"):
         detected = _detect(project)
         configure.put(project, scope, "guards.tests.approved", list(detected))
-    configure.put(project, scope, f"guards.{name}.enabled", True)
+    _switch(project, name, scope, True)
     return detected
 
 
 def turn_off(project: Project, name: str, scope: str) -> None:
-    configure.put(project, scope, f"guards.{name}.enabled", False)
+    _switch(project, name, scope, False)
+
+
+def _switch(project: Project, name: str, scope: str, is_on: bool) -> None:
+    configure.put(project, scope, f"guards.{name}.enabled", is_on)
+    if name == "tests":
+        follow_tests_guard(project)
+
+
+def follow_tests_guard(project: Project) -> None:
+    """Bring the client's hooks in line with the tests guard, once that was turned on or off."""
+    if project.exists:
+        opening.register(project)  # so that set-up in another project knows of this one's guard
+    install.follow_tests_guard(project)
 
 
 def _detect(project: Project) -> dict[str, list[str]]:

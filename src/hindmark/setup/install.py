@@ -19,6 +19,8 @@ from hindmark.clients.edits import Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_object
+from hindmark.store import archive, database
+from hindmark.store import project as projects
 from hindmark.store.project import Project
 
 SCOPES = ("user", "project", "local")
@@ -115,15 +117,14 @@ def install(
     edits = Edits(receipts.files)
     # A project's files are shared with other machines, so they name commands, not paths.
     hook, server = (n if scope == "project" else executable(n) for n in (HOOK, "hindmark"))
+    programs = Programs(hook, server, HARMLESS_TOOLS, no_compact, _runs_tests(project))
     for client in clients:
         if client == any_client.NAME:
             entry = json.dumps(any_client.settings(server), indent=2)
             edits.advice.append(f"Add this to your client's MCP settings:\n{entry}")
             continue
         where = targets(project, client)[scope]
-        adapters.install(client).add(
-            edits, where, Programs(hook, server, HARMLESS_TOOLS, no_compact)
-        )
+        adapters.install(client).add(edits, where, programs)
         receipts.note(where)
     if scope == "project" and not shutil.which(HOOK):
         folder = paths.abbreviate(os.path.dirname(executable(HOOK)))
@@ -132,6 +133,34 @@ def install(
         receipts.save()  # first, so that an install cut short can still be undone
         edits.save()
     return edits
+
+
+def follow_tests_guard(project: Project) -> None:
+    """Subscribe to the batch event if the tests guard is on somewhere, and only then.
+
+    A project's shared files are left to `setup`. Without the event, the tests follow each call.
+    """
+    receipts = _Receipts()
+    edits, is_on = Edits(receipts.files), _runs_tests(project)
+    with contextlib.suppress(HindmarkError):  # a broken file runs no hook; `doctor` says so
+        for where in targets(project, adapters.DEFAULT, ("user", "local")).values():
+            claude.follow_tests_guard(edits, where, is_on)
+    if edits.changes:
+        receipts.save()
+        edits.save()
+
+
+def _runs_tests(here: Project) -> bool:
+    """Return whether the tests guard is on in this project, or in any that Hindmark knows."""
+    known = [here]
+    if os.path.exists(archive.path()):
+        with contextlib.suppress(HindmarkError, database.Error), archive.Archive() as opened:
+            known += [projects.locate(record["folder"]) for record in opened.projects()]
+    for project in known:
+        with contextlib.suppress(HindmarkError, OSError):
+            if project.settings()["guards.tests.enabled"]:
+                return True
+    return False
 
 
 def uninstall(project: Project, dry_run: bool = False) -> Edits:

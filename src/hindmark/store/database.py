@@ -203,6 +203,11 @@ def file_of(error: BaseException) -> str:
     return str(getattr(error, "path", ""))
 
 
+def is_busy(error: BaseException) -> bool:
+    """Return whether the error says that another process holds a database."""
+    return isinstance(error, TimeoutError) or "BUSY" in getattr(error, "sqlite_errorname", "")
+
+
 def is_damage(error: BaseException) -> bool:
     return bool(file_of(error)) and is_unreadable(error)
 

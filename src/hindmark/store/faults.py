@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 from hindmark import clock, files, jsontext, paths, text
 from hindmark.jsontext import Json
@@ -16,14 +18,21 @@ def path() -> str:
     return paths.data("faults.jsonl")
 
 
+def root_cause(error: BaseException) -> BaseException:
+    """Return the error itself, or the first real one inside a group of errors."""
+    return root_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
+
+
 def describe(error: BaseException) -> str:
+    """Return an error's cause in words, with the database that it is about."""
     where = database.file_of(error)
     return f"{database.cause_of(error)}{f' ({where})' if where else ''}"
 
 
 def log(during: str, error: BaseException) -> None:
-    """Never raises: there is nowhere left to report to."""
+    """Append an error to the log. This never raises: there is nowhere left to report to."""
     try:
+        error = root_cause(error)
         record = {
             "time": clock.now(),
             "during": text.clip(redact.redact(during), 100),
@@ -36,6 +45,15 @@ def log(during: str, error: BaseException) -> None:
         files.append(path(), jsontext.dumps(record).encode() + b"\n")
     except Exception:
         pass
+
+
+@contextlib.contextmanager
+def logged(during: str) -> Iterator[None]:
+    """Log and swallow an error in the block, so that the work after it still happens."""
+    try:
+        yield
+    except Exception as error:
+        log(during, error)
 
 
 def _frames(error: BaseException) -> list[str]:

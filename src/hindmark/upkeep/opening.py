@@ -73,7 +73,7 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
         is_new = not project.exists
         with workspace_of(project, caller.origin, caller.session, needs_steps) as opened:
             if is_new:
-                _register(project)
+                register(project)
             result = action(opened)
             for place in opened.with_user():
                 if place.project.is_writable:
@@ -83,7 +83,7 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
     return mending(attempt)
 
 
-def _register(project: projects.Project) -> None:
+def register(project: projects.Project) -> None:
     """Add a project to the archive, so that `uninstall --delete-data` finds its store."""
     try:
         with Archive() as archive:

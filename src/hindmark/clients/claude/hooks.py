@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hindmark.clients import payloads
+from hindmark.clients import PROCESS_VARIABLE, payloads
 from hindmark.clients.activity import Action, Activity, Kind, Reply
-from hindmark.clients.claude import prompts, tools
+from hindmark.clients.claude import plugin, prompts, tools
 from hindmark.jsontext import Json, as_object, as_text
 
 NAME = "claude"
+AFTER_CALL, BATCH = "PostToolUse", "PostToolBatch"
 
 # Each event that set-up subscribes to, its kind, and the field that holds its text.
 EVENTS: dict[str, tuple[Kind, str]] = {
@@ -36,7 +37,7 @@ def parse(payload: Json) -> Activity | None:
         return None
     kind, event = activity.kind, activity.event
     activity.turn = as_text(payload.get("prompt_id")) or None
-    process = os.environ.get("CLAUDE_PID", "")
+    process = os.environ.get(PROCESS_VARIABLE, "")
     activity.process = int(process) if process.isdecimal() else None
     activity.is_attended = _is_attended()
     call_id, name = as_text(payload.get("tool_use_id")), as_text(payload.get("tool_name"))
@@ -49,7 +50,6 @@ def parse(payload: Json) -> Activity | None:
         response = payload.get("tool_response")
         activity.tool = tools.describe(call_id, name, arguments, response, error)
         activity.tool.finished &= not payload.get("is_interrupt")
-        activity.batch_follows = True
     elif kind == "prompt":
         activity.text = prompts.human_part(activity.text)
         activity.kind = "prompt" if activity.text else "nothing"
@@ -70,6 +70,11 @@ def _is_attended() -> bool:
 
 def render(activity: Activity, reply: Reply) -> str:
     return payloads.rendered(activity, reply, can_ask=True)
+
+
+def reports_batches() -> bool:
+    """Return False only where set-up has subscribed to calls, but not to the ends of batches."""
+    return plugin.setup_has_hook(BATCH) or not plugin.setup_has_hook(AFTER_CALL)
 
 
 def sample(action: Action, subject: str) -> Json:

@@ -21,6 +21,8 @@ HOOK = hook_table.HOOK
 # Some versions ignore `autoCompactEnabled` in a settings file.
 _NO_COMPACTION = ("env", "DISABLE_AUTO_COMPACT")
 _SETTINGS, _COMPACTION = "hooks and tool permissions", "the switch that turns auto-compaction off"
+# The tests guard runs after a batch, or after each call where it was turned on without `guard on`.
+_TESTING = (hooks.BATCH, hooks.AFTER_CALL, "PostToolUseFailure")
 _SHARED_SERVERS, _REFUSED = ".mcp.json", "disabledMcpjsonServers"
 
 
@@ -50,6 +52,7 @@ def target(scope: str, root: str, main_folder: str) -> Target:
 def add(edits: Edits, where: Target, programs: Programs) -> None:
     with edits.json(where.settings, _SETTINGS) as settings:
         add_to_settings(settings, programs.hook, programs.harmless_tools)
+        _subscribe_to_batches(settings, where, programs.runs_tests)
     with edits.json(where.servers, "the MCP server") as servers:
         entry = any_client.entry(programs.server) | {"alwaysLoad": True}
         is_new = not servers.get(*where.servers_key, SERVER)
@@ -113,20 +116,38 @@ def hook_command(executable: str) -> str:
 
 
 def groups(command: str) -> dict[str, Json]:
+    """Return the settings' entry for each event."""
     return {
         event: hook_table.group(
             command,
             WATCHED if kind == "intent" else None,
-            timeout=hook_table.SECONDS_WITH_TESTS if kind == "batch" else hook_table.SECONDS,
+            timeout=hook_table.SECONDS_WITH_TESTS if event in _TESTING else hook_table.SECONDS,
         )
         for event, (kind, _) in hooks.EVENTS.items()
     }
 
 
+def follow_tests_guard(edits: Edits, where: Target, is_on: bool) -> None:
+    """Add or remove the batch hook, in settings that have Hindmark's other hooks."""
+    with edits.json(where.settings, _SETTINGS) as settings:
+        _subscribe_to_batches(settings, where, is_on)
+
+
+def _subscribe_to_batches(settings: JsonFile, where: Target, is_wanted: bool) -> None:
+    """Only the tests guard uses the batch event. A teammate may need a shared file's."""
+    command = hook_table.installed(settings, groups("")).hooks.get(hooks.AFTER_CALL)
+    if command and (is_wanted or (_is_shared(where) and hook_table.ours(settings, hooks.BATCH))):
+        hook_table.add(settings, {hooks.BATCH: groups(command)[hooks.BATCH]})
+    elif command:
+        hook_table.remove_event(settings, hooks.BATCH)
+
+
 def add_to_settings(settings: JsonFile, executable: str, allowed: Sequence[str]) -> None:
     if not any(hook_table.ours(settings, event) for event in hooks.EVENTS):
         settings.receipt.setdefault("rules", [])  # any that are here already are the user's
-    hook_table.add(settings, groups(hook_command(executable)))
+    wanted = groups(hook_command(executable))
+    del wanted[hooks.BATCH]
+    hook_table.add(settings, wanted)
     for rule in (f"mcp__{SERVER}__{tool}" for tool in allowed):
         permissions = as_object(settings.get("permissions"))
         if not any(rule in as_list(permissions.get(kind)) for kind in ("allow", "ask", "deny")):

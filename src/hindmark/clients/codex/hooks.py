@@ -108,6 +108,10 @@ def render(activity: Activity, reply: Reply) -> str:
     return payloads.rendered(activity, reply)
 
 
+def reports_batches() -> bool:
+    return False
+
+
 def sample(action: Action, subject: str) -> Json:
     if action == "edit":
         return {"tool_name": "apply_patch", "tool_input": {"command": tools.ADDING + subject}}

@@ -142,6 +142,10 @@ def render(activity: Activity, reply: Reply) -> str:
     return payloads.rendered(activity, reply, denial="decision")
 
 
+def reports_batches() -> bool:
+    return False
+
+
 def sample(action: Action, subject: str) -> Json:
     if action == "edit":
         return {"tool_name": "write_file", "tool_input": {"file_path": subject}}
