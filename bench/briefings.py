@@ -18,7 +18,7 @@ import harness
 
 from hindmark import clock
 from hindmark.actions import briefs
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.memory import memories
 from hindmark.store import project as projects
 from hindmark.upkeep import opening, transcripts
@@ -101,7 +101,7 @@ def replay(folder: Path, name: str, records: Records) -> None:
             record["timestamp"] = clock.stamp(clock.now() - 3 * clock.DAY + number * clock.SECOND)
             print(json.dumps(record).replace(original, str(root)), file=file)
     project = projects.locate(str(root))
-    jobs.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
+    catch_up.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
     with opening.workspace_of(project) as workspace:
         last = workspace.journal.value("SELECT thread FROM states ORDER BY clock DESC")
         lines = briefs.brief(workspace, 2, last).message.lines

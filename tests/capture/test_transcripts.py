@@ -5,7 +5,7 @@ import tracemalloc
 
 import pytest
 
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.clients import lines
 from hindmark.store.archive import Archive
 from hindmark.upkeep import transcripts
@@ -138,11 +138,16 @@ def test_an_early_clients_records_with_no_ids_or_branch_are_read(repo):
     assert texts(repo) == ["Add VAT", "Done", "Thanks"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
-def test_a_transcript_saved_by_an_editor_is_read(repo, encoding):
+def test_a_transcript_saved_by_an_editor_is_read(repo):
     path = Transcript(repo.path).prompt("上 ਊ Add VAT").say("Done").path
-    path.write_bytes(path.read_text().replace("\n", "\r\n").rstrip().encode(encoding))
+    path.write_bytes(path.read_text().replace("\n", "\r\n").rstrip().encode("utf-8-sig"))
     assert texts(repo) == ["上 ਊ Add VAT", "Done"]
+
+
+def test_a_bad_byte_in_a_transcript_costs_one_character(repo):
+    path = Transcript(repo.path).prompt("café → naïve ?").path
+    path.write_bytes(path.read_bytes().replace(b" ?", b" \xff"))
+    assert texts(repo) == ["café → naïve \ufffd"]
 
 
 @pytest.mark.parametrize("hooks_name_turns", [True, False])
@@ -223,7 +228,7 @@ def test_a_huge_transcript_is_streamed_survives_an_interruption_and_is_not_read_
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        jobs.in_foreground(transcripts.backlogs(repo.project)[0], interrupt)
+        catch_up.in_foreground(transcripts.backlogs(repo.project)[0], interrupt)
     assert "Request 0" in repo.run("log")
 
     tracemalloc.start()

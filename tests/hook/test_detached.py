@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.store import catch_up_lock, ledger
 from hindmark.upkeep import transcripts
 from tests.support.transcript import Transcript
@@ -60,7 +60,7 @@ def test_a_launch_that_finds_the_lock_held_leaves_a_flag_which_the_holder_honour
             repo.session().answer("Said while catch-up ran")
             launches.append((os.path.exists(catch_up_lock.flag(repo.project)), is_running(repo)))
 
-    jobs.in_foreground(transcripts.backlogs(repo.project)[0], launch_meanwhile)
+    catch_up.in_foreground(transcripts.backlogs(repo.project)[0], launch_meanwhile)
     assert launches == [(True, False)]
     assert not os.path.exists(catch_up_lock.flag(repo.project))
     assert unsealed(repo) == 0

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from hindmark.capture.transcripts import Progress
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.errors import HindmarkError
 from hindmark.store import database, faults
 from hindmark.store import project as projects
@@ -44,7 +44,7 @@ def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Itera
 
 def _here(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
     try:
-        return jobs.in_foreground(backlog, progress, rebuild)
+        return catch_up.in_foreground(backlog, progress, rebuild)
     except (HindmarkError, OSError, database.Error) as error:
         return Report(problems=[f"{backlog.project.name}: {faults.describe(error)}"])
 

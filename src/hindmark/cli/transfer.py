@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from hindmark import files, paths, text
 from hindmark.actions import callers
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.cli import output
 from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
@@ -66,7 +66,7 @@ def import_from(
         opening.Caller(folder, from_tools.ORIGIN), lambda w: importer(w, path, dry_run, trust)
     )
     if report.imported and not dry_run:  # so that the very next hook can offer it
-        jobs.in_foreground(transcripts.backlogs(projects.locate(folder))[0], lambda _: None)
+        catch_up.in_foreground(transcripts.backlogs(projects.locate(folder))[0], lambda _: None)
     report.problems = [text.one_line(redact.redact(p)) for p in dict.fromkeys(report.problems)]
     if json:
         output.as_json(vars(report) | {"dry_run": dry_run})

@@ -45,7 +45,7 @@ def for_subagent(observed: Observed) -> None:
     """Give a subagent the pins, lessons and rejections."""
     workspace = observed.workspace
     if workspace.settings["briefing.enabled"] and workspace.settings["briefing.subagents"]:
-        follow.catch_up(workspace, _GIT_SECONDS)
+        follow.examine_moved(workspace, _GIT_SECONDS)
         message = compose.for_subagent(workspace, threads.current(workspace))
         message.told.clear()  # the parent has not heard it
         told.tell(observed.reply, workspace, "briefing of a subagent", message)
@@ -59,7 +59,7 @@ def _brief(observed: Observed, reason: str, bank: summary.Prepared | None) -> No
     if not workspace.settings["briefing.enabled"]:
         return
     record.take_from_spool(workspace, _SPOOLED_AT_START)
-    follow.catch_up(workspace, _GIT_SECONDS)
+    follow.examine_moved(workspace, _GIT_SECONDS)
     thread = threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     whose = activity.session if reason in ("resume", "compact") else None
@@ -95,7 +95,7 @@ def _follow(workspace: Workspace, lead: str, is_certain: bool) -> None:
 
 def _brief_on_new_branch(observed: Observed) -> None:
     workspace = observed.workspace
-    follow.catch_up(workspace, _GIT_SECONDS)
+    follow.examine_moved(workspace, _GIT_SECONDS)
     journal, thread = workspace.journal, threads.current(workspace)
     summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, observed.previous_thread)

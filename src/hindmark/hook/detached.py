@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.store import faults
 from hindmark.store import project as projects
 
@@ -17,7 +17,7 @@ def main(folder: str) -> None:
         os.chdir(os.sep)  # do not keep a worktree from being removed
         if hasattr(os, "nice"):
             os.nice(10)
-        jobs.while_wanted(projects.locate(folder))
+        catch_up.while_wanted(projects.locate(folder))
     except Exception as error:
         faults.log("catch-up", error)
 

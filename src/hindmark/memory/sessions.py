@@ -6,6 +6,7 @@ import os
 import sqlite3
 
 from hindmark import clock
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 _QUIET_WITHOUT_PROCESS = 10 * clock.MINUTE
@@ -93,12 +94,12 @@ def last_heard(journal: Journal) -> int | None:
 
 def note_warmth(journal: Journal, is_warm: bool) -> None:
     """Record whether the hook at the end of a turn was served by a hook server."""
-    journal.put("hooks ran warm", int(is_warm))
+    journal.put(meta.RAN_WARM, int(is_warm))
 
 
 def last_ran_warm(journal: Journal) -> bool | None:
     """Return whether the last turn here ended with a warm hook, or None if none has ended."""
-    noted = journal.get("hooks ran warm")
+    noted = journal.get(meta.RAN_WARM)
     return None if noted is None else bool(int(noted))
 
 

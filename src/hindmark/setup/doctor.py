@@ -9,7 +9,7 @@ from functools import partial
 
 from hindmark import clock, paths, text
 from hindmark.bank import upkeep
-from hindmark.catch_up import jobs
+from hindmark.catch_up import run as catch_up
 from hindmark.clients import adapters
 from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
@@ -223,7 +223,7 @@ def fix(project: projects.Project) -> Iterator[str]:
     if os.path.exists(archive.path()):
         yield from _mend(archive.Archive)
     if project.exists and project.settings()["enabled"]:
-        report = jobs.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
+        report = catch_up.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
         if report.sealed:
             yield f"sealed {text.count(report.sealed, 'event')}"
     faults.clear()

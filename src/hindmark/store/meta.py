@@ -50,6 +50,8 @@ INTERPRETED = _key("interpreted", "memory", FROM_EVENTS)
 RESTORED = _key("restored", "memory", CACHE)
 # Git's name and address for the user.
 AUTHOR = _key("author", "memory", CACHE)
+# Whether a hook server served the hook at the end of the last turn.
+RAN_WARM = _key("hooks ran warm", "memory", NO)
 # For each worktree, its branch's thread and the side thread chosen on it.
 SIDE = _key("side:", "memory", NO)
 

@@ -29,4 +29,4 @@ def launch_folder(chat_folder: str) -> str:
         marker = files.read(os.path.join(os.path.dirname(chat_folder), ".project_root"))
     except OSError:
         return ""
-    return files.decode(marker or b"").strip().replace("\0", "")
+    return (marker or b"").decode(errors="replace").strip().replace("\0", "")
