@@ -1,8 +1,8 @@
 import pytest
+from tests.guards.conftest import in_process  # noqa: F401
 
 from hindmark.capture import drafts
 from tests.capture.test_transcripts import texts
-from tests.guards.conftest import in_process  # noqa: F401
 from tests.redaction.test_redact import BEGIN, BODY
 from tests.support.transcript import Transcript
 
