@@ -2,10 +2,12 @@
 
 import os
 import sys
+import time
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hindmark import clock
 from tests.support import clients, warm
 from tests.support.world import Repo, isolated_environment
 
@@ -31,6 +33,13 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["pytest"])
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def still_ages(monkeypatch):
+    """Nothing grows older while a test runs, so "just now" holds on a slow machine too."""
+    began, ago = time.time_ns(), clock.ago
+    monkeypatch.setattr(clock, "ago", lambda moment: ago(moment + (time.time_ns() - began) // 1000))
 
 
 @pytest.fixture

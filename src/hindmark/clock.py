@@ -40,16 +40,17 @@ def parse(text: str) -> int | None:
 
 
 def ago(moment: int) -> str:
+    """Return a moment's age in words. What would round to "24 hours" is "1 day"."""
     elapsed = now() - moment
-    for unit, size, least in (
-        ("year", 365 * DAY, 2),
-        ("month", 30 * DAY, 2),
-        ("week", 7 * DAY, 2),
-        ("day", DAY, 1),
-        ("hour", HOUR, 1),
-        ("minute", MINUTE, 1),
+    for unit, size, least, smaller in (
+        ("year", 365 * DAY, 2, 30 * DAY),
+        ("month", 30 * DAY, 2, DAY),
+        ("week", 7 * DAY, 2, DAY),
+        ("day", DAY, 1, HOUR),
+        ("hour", HOUR, 1, MINUTE),
+        ("minute", MINUTE, 1, 0),
     ):
-        if elapsed >= size * least:
+        if elapsed + smaller // 2 >= size * least:
             count = (elapsed + size // 2) // size
             return f"{count} {unit}{'s' if count > 1 else ''} ago"
     return "just now"

@@ -76,3 +76,36 @@ def test_uninstall_undoes_no_compact_and_no_more(repo, home, content):
     assert json.loads(settings.read_text())["env"]["DISABLE_AUTO_COMPACT"] == "1"
     repo.run("uninstall")
     assert settings.read_text() == content
+
+
+def test_the_batch_event_is_subscribed_to_only_while_the_tests_guard_is_on_somewhere(
+    repo, home, tmp_path
+):
+    def has_batch():
+        return "PostToolBatch" in (home / ".claude/settings.json").read_text()
+
+    other = Repo.create(tmp_path / "depot")
+    repo.run("setup")
+    assert not has_batch()
+    other.run("guard", "on", "tests", "--command", "true")
+    assert has_batch()
+    repo.run("setup"), repo.run("guard", "off", "tests")
+    assert has_batch()
+    other.run("config", "set", "guards.tests.enabled", "false")
+    assert not has_batch()
+
+
+@pytest.mark.parametrize("mend", [("setup",), ("doctor", "--fix")])
+def test_an_unused_batch_hook_of_an_earlier_setup_is_taken_out(repo, home, mend):
+    repo.run("setup")
+    path = home / ".claude/settings.json"
+    current, earlier = json.loads(path.read_text()), json.loads(path.read_text())
+    earlier["hooks"]["PostToolBatch"] = earlier["hooks"]["Stop"]
+    path.write_text(json.dumps(earlier))
+    repo.run(*mend)
+    assert json.loads(path.read_text()) == current
+
+
+def test_without_the_batch_event_the_tests_follow_each_call(repo):
+    repo.run("setup"), repo.run("config", "set", "guards.tests.command", "echo broken; false")
+    assert "broken" in repo.session(HINDMARK_GUARDS_TESTS_ENABLED="1").edit("cart.py")

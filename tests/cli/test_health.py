@@ -29,7 +29,7 @@ def odd_installation(tmp_path, monkeypatch):
 
 def test_every_hook_runs_from_a_path_with_spaces_and_quotes(odd_installation, home):
     repo = Repo.create(odd_installation.with_name("my shop"))
-    repo.run("setup")
+    repo.run("setup"), repo.run("guard", "on", "tests", "--command", "true")
     installed = json.loads((home / ".claude/settings.json").read_text())["hooks"]
     for event in hooks.EVENTS:
         command = installed[event][0]["hooks"][0]["command"]

@@ -46,7 +46,7 @@ def test_setup_adds_hooks_server_permissions_and_skill_beside_what_is_there(repo
     repo.run("setup")
     assert "need no change" in repo.run("setup")
     now, before = json.loads(settings.read_text()), json.loads(FOREIGN)
-    for event in hooks.EVENTS:
+    for event in hooks.EVENTS.keys() - {hooks.BATCH}:
         assert now["hooks"][event][:-1] == before["hooks"].get(event, [])
     assert now["permissions"]["deny"] == before["permissions"]["deny"]
     allowed = [rule.removeprefix("mcp__hindmark__") for rule in now["permissions"]["allow"]]

@@ -39,7 +39,7 @@ def test_everything_stored_is_for_its_owner_alone_whatever_the_umask(repo, home)
     finally:
         os.umask(before)
 
-    folders = (repo.store, user_data(), home / ".cache/hindmark")
+    folders = (repo.store, user_data(), *home.glob(".cache/hindmark"))
     stored = [path for folder in folders for path in (folder, *folder.rglob("*"))]
     assert len(stored) > 30
     assert [str(path) for path in stored if path.stat().st_mode & 0o077] == []

@@ -69,7 +69,7 @@ def test_a_date_with_no_topic_lists_that_days_work(shop):
 
 def test_the_day_and_the_hour_are_the_users_own(repo, zone):
     zone("NZST-12")
-    midnight = datetime.now().astimezone().replace(hour=0, minute=0) - timedelta(days=3)
+    midnight = datetime.now().astimezone().replace(hour=0, minute=0, second=0) - timedelta(days=3)
     for name, hour in (("eve", -1), ("early", 1), ("late", 14)):
         session = Transcript(repo.path, name)
         session.time = (midnight + timedelta(hours=hour)).astimezone(UTC)

@@ -118,6 +118,6 @@ def _state(place: Scratch, client: str) -> str:
 
 _PROBES: dict[str, tuple[Callable[[Scratch, str], str], tuple[str, ...]]] = {
     "secrets": (_secrets, ("intent",)),
-    "tests": (_tests, ("tool", "batch")),
+    "tests": (_tests, ("tool",)),  # without the batch event, the tests follow each call
     "state": (_state, ("tool", "answer")),
 }
