@@ -151,14 +151,14 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
 class Lock:
     """An exclusive lock that the system releases when its holder dies."""
 
-    def __init__(self, path: str, patience: float) -> None:
+    def __init__(self, path: str, timeout: float) -> None:
         self.path = path
-        self.patience = patience
+        self.timeout = timeout
         self._descriptor = -1
 
     def acquire(self) -> bool:
         descriptor = open_private(self.path, os.O_RDWR)
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.timeout
         while not _try_lock(descriptor):
             if time.monotonic() >= deadline:
                 os.close(descriptor)

@@ -17,7 +17,7 @@ def test_a_text_that_echoes_an_idea_always_has_what_the_idea_needs():
     blocks = [block.strip().splitlines() for block in PAIRS.read_text().split("\n\n")[1:]]
     echoed = spared = 0
     for (rejection, *prompts), (_, *others) in itertools.pairwise(blocks):
-        idea = dead_ends_rejection.of(*rejection.split("|", 1))
+        idea = dead_ends_rejection.parse(*rejection.split("|", 1))
         for prompt in prompts + others:
             sentences = proposals.read(prompt[2:], is_plan=False)
             forms = {form for sentence in sentences for word in sentence for form in word.forms}

@@ -33,7 +33,7 @@ def from_npm(package):
     """The node_modules folder that holds the package."""
     folder = ROOT / ".tools" / package.replace("/", "-").lstrip("@")
     folder.mkdir(parents=True, exist_ok=True)
-    with files.Lock(str(folder / "lock"), patience=600):
+    with files.Lock(str(folder / "lock"), timeout=600):
         if not (folder / "installed").exists():
             npm = shutil.which("npm", path=OUTER_ENVIRONMENT["PATH"])
             if not npm:

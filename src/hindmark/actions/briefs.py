@@ -47,7 +47,7 @@ def _or_usual(workspace: Workspace, depth: int | None) -> int:
 def _compose(
     workspace: Workspace, thread: threads.Thread, depth: int, is_here: bool, opening: str = ""
 ) -> compose.Briefing:
-    summarise.catch_up(workspace.journal)
+    summarise.refresh_states(workspace.journal)
     # Of the memories in the three lines, only todos carry a stale mark.
     check.check_anchors(workspace, check.suspects(workspace, "" if depth else "todo"))
     return compose.compose(workspace, thread, depth, is_here=is_here, opening=opening)

@@ -57,7 +57,7 @@ def session_item(workspace: Workspace, session: str, own: list[turns.Turn]) -> J
             }
             for turn in own
         ],
-        "notes": asdict(notes.of(steps.of_session(workspace.journal, session))),
+        "notes": asdict(notes.from_steps(steps.of_session(workspace.journal, session))),
     }
 
 
@@ -69,7 +69,7 @@ def show(workspace: Workspace, name: str, may_cross: bool = False) -> Json:
         commit = provenance.resolve(workspace, name)
         if commit is None:
             raise
-        return item(workspace, provenance.of(workspace, commit))
+        return item(workspace, provenance.of_commit(workspace, commit))
 
 
 @contextlib.contextmanager
@@ -80,7 +80,7 @@ def _as_it_stood(
     commit = provenance.resolve(workspace, revision)
     if commit is None:
         raise HindmarkError(f"there is no commit {revision!r}", "`git log` shows them")
-    found = provenance.of(workspace, commit)
+    found = provenance.of_commit(workspace, commit)
     thread = threads.find(workspace, thread_name) if thread_name else _thread_of(workspace, found)
     moment = _moment(workspace, found, thread)
     settings = copy.deepcopy(workspace.settings)
@@ -93,7 +93,7 @@ def _as_it_stood(
         _copy(workspace, past, found, thread, moment)
         clock.pretend(moment)
         try:
-            summarise.catch_up(past.journal)
+            summarise.refresh_states(past.journal)
             yield past, threads.existing(past.journal, thread.id)
         finally:
             clock.pretend(None)

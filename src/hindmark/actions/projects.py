@@ -126,7 +126,7 @@ def _activity(known: Known, backlog: transcripts.Backlog | None) -> Json:
     # A worktree can be excluded by itself.
     worktrees = [_worktree(place) for place in places if place.settings()["enabled"]]
     with opening.workspace_of(known.project) as workspace:
-        summarise.catch_up(workspace.journal)
+        summarise.refresh_states(workspace.journal)
         times = [_last_active(workspace, thread) for thread in threads.select(workspace.journal)]
     return {"worktrees": worktrees, "time": _stamp(max(times, default=0))}
 

@@ -83,7 +83,7 @@ def remember(
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
-        write_through.owe(workspace, [*replaced, memory])
+        write_through.enqueue(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
     given = f"{statement.text}{statement.why or ''}".count(redact.MARK)
@@ -149,7 +149,7 @@ def update(workspace: Workspace, prefix: str, action: str) -> Memory:
     with workspace.journal.transaction():
         if action != "confirm":
             memory = UPDATES[action](workspace, memory)
-        write_through.owe(workspace, [] if action.endswith("pin") else [memory])
+        write_through.enqueue(workspace, [] if action.endswith("pin") else [memory])
     upkeep.write(workspace)
     if action == "restore" and memory.kind == "goal" and memory.status == "live":
         thread = threads.get(workspace.journal, memory.thread)

@@ -128,7 +128,7 @@ def _bring_up_to_date(workspace: Workspace, seconds: float) -> None:
             lock.release()
         if settings["background"] and os.path.exists(catch_up_lock.flag(workspace.project)):
             catch_up_lock.launch(workspace.project)  # a hook asked for one while we held the lock
-    summarise.catch_up(workspace.journal)
+    summarise.refresh_states(workspace.journal)
 
 
 class _OutOfTime(Exception):

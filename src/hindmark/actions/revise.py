@@ -117,7 +117,7 @@ def _update_bank(workspace: Workspace, changed: dict[str, Json]) -> None:
     with workspace.journal.transaction():
         for memory_id, fields in changed.items():
             if standing & fields.keys():
-                write_through.owe(
+                write_through.enqueue(
                     workspace, memories.everywhere(workspace, Filter(ids=[memory_id]))
                 )
     upkeep.write(workspace)

@@ -103,7 +103,7 @@ def _find(
                 item["project"] = other.name if other else workspace.project.name
                 item["project_folder"] = other.folder if other else workspace.project.main_folder
                 item["elsewhere"] = bool(other)
-                item["excerpt"] = excerpts.of(index, hit, _EXCERPT, literal)
+                item["excerpt"] = excerpts.best_stretch(index, hit, _EXCERPT, literal)
                 items.append(item)
     items = sorted(items, key=lambda item: bool(item.get("suggested")))[: request.limit]
     items.sort(key=lambda item: (bool(item.get("suggested")), bool(item.get("stale"))))

@@ -93,7 +93,7 @@ def _session_item(workspace: Workspace | None, session: str, project: str) -> Js
         "time": clock.stamp(entries[-1].time) if entries else None,
         "steps": len(own),
         "turns": _turns(entries),
-        "notes": asdict(notes.of(own)),
+        "notes": asdict(notes.from_steps(own)),
     }
 
 

@@ -62,12 +62,12 @@ def _uncommitted(workspace: Workspace, place: Authorship) -> list[Json]:
 
 def _committed(workspace: Workspace, place: Authorship, commit: blame.Commit) -> Json:
     root = workspace.project.root
-    found = provenance.of(workspace, commit.id, commit.path)
+    found = provenance.of_commit(workspace, commit.id, commit.path)
     squashed = [written for written in found.originals if written.id != commit.id]
     if place.span and commit.lines == 1 and len(squashed) > 1:
         source = authorship.before_squash(root, commit, squashed[-1].id)
         if source and source.id in (written.id for written in squashed):
-            own = provenance.of(workspace, source.id, source.path)
+            own = provenance.of_commit(workspace, source.id, source.path)
             found.originals, found.turns, found.memories = own.originals, own.turns, own.memories
     item = commits.item(workspace, found)
     del item["files"]

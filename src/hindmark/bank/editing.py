@@ -14,7 +14,7 @@ from hindmark.store.project import Project
 
 MAX_BYTES = 20_000_000
 _ATTEMPTS = 20
-PATIENCE = 10
+TIMEOUT = 10
 _CONTROL = re.compile(r"[\x01-\x06]")  # in binary files, and not even in pasted terminal output
 
 
@@ -78,10 +78,10 @@ def create(path: str, text: str) -> bool:
 
 
 def change(
-    project: Project, path: str, revise: Callable[[str], str], patience: float = PATIENCE
+    project: Project, path: str, revise: Callable[[str], str], timeout: float = TIMEOUT
 ) -> bool:
     """Revise a file, in its own encoding. If it changes meanwhile, `revise` is asked again."""
-    with files.Lock(project.file("bank.lock"), patience):
+    with files.Lock(project.file("bank.lock"), timeout):
         for _ in range(_ATTEMPTS):
             old = _bytes(path)
             new = _revised(path, old, revise)

@@ -27,7 +27,7 @@ MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
 
 def refresh(workspace: Workspace) -> list[str]:
     """Bring the journal up to date with this worktree's files. Return the ids that the client loads."""
-    journal, view = workspace.journal, bank_summary.Prepared(workspace)
+    journal, view = workspace.journal, bank_summary.Summary(workspace)
     reading = bank_summary.stored(meta.BANK_READING, workspace)
     is_on = workspace.settings["bank.enabled"]
     if is_on and not view.is_current:

@@ -12,7 +12,7 @@ from hindmark.redaction import redact
 from hindmark.store import meta
 
 _IN_A_HOOK = 50_000  # bytes of a state file; a longer one waits for catch-up
-_PATIENCE_IN_A_HOOK = 0.2
+_TIMEOUT_IN_A_HOOK = 0.2
 _SHOWN_LINES, _WIDTH = 40, 2_000
 
 
@@ -26,9 +26,7 @@ def path_of(workspace: Workspace) -> str | None:
     return os.path.normpath(os.path.join(workspace.project.main_folder, named))
 
 
-def add(
-    workspace: Workspace, statement: str, mark: str, patience: float = editing.PATIENCE
-) -> None:
+def add(workspace: Workspace, statement: str, mark: str, timeout: float = editing.TIMEOUT) -> None:
     """Append an entry to the log, once for each `mark` however often it is tried."""
     path, project = path_of(workspace), workspace.project
     if path is None:
@@ -47,7 +45,7 @@ def add(
         is_new_list = not last.startswith(("- ", "  "))
         return source if comment in source else editing.appended(source, entry, is_new_list)
 
-    editing.change(project, os.path.realpath(path), revise, patience)
+    editing.change(project, os.path.realpath(path), revise, timeout)
 
 
 def unlogged(workspace: Workspace) -> list[str]:
@@ -74,7 +72,7 @@ def follow(workspace: Workspace, is_hook: bool = False) -> None:
             named = f"{root} {path} {before['changes']} {difference}"
             entry = f"{path} {'changed' if before['lines'] else 'reads'}:\n{difference}"
             mark = ids.digest(named, workspace.journal.secret)
-            add(workspace, entry, mark, _PATIENCE_IN_A_HOOK if is_hook else editing.PATIENCE)
+            add(workspace, entry, mark, _TIMEOUT_IN_A_HOOK if is_hook else editing.TIMEOUT)
         seen[path] = {"signature": signature, "lines": now, "changes": before["changes"] + 1}
         workspace.journal.put(summary.key(meta.BANK_LOGGED, workspace), jsontext.dumps(seen))
 

@@ -37,7 +37,7 @@ class StateFile:
     parts: dict[str, list[str]]  # the first few statements of each
 
 
-class Prepared:
+class Summary:
     """What catch-up stored about the bank, less what changes to its files have outdated."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -59,12 +59,12 @@ class Prepared:
         self.is_current = self._is_loaded_known and not self.changed
         self.loaded_memories: list[str] = self._saved.get("loaded_memories", [])
         session = sessions.get(workspace.journal, workspace.session)
-        self.is_for_claude = adapters.loads_claude_files(session.client if session else None)
-        if not self.is_for_claude:  # it may hear a thing twice, but misses nothing
+        self.client_loads_files = adapters.loads_claude_files(session.client if session else None)
+        if not self.client_loads_files:  # it may hear a thing twice, but misses nothing
             self._loaded, self.loaded_memories = [], []
 
     @property
-    def unsaid(self) -> set[str]:
+    def to_omit(self) -> set[str]:
         """Return the memories that a briefing omits: the client loads them, or their file changed."""
         given, held = self._saved.get("given", {}), self._saved.get("held", {})
         found = {memory for path in self.changed for memory in given.get(path, [])}

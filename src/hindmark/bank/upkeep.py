@@ -23,7 +23,7 @@ def read(workspace: Workspace) -> None:
 
 def write(workspace: Workspace) -> list[str]:
     """Finish the queued writes to the lessons file and the log, and return what stood in the way."""
-    problems = write_through.settle(workspace)
+    problems = write_through.flush(workspace)
     try:
         knowledge_log.follow(workspace)
     except (OSError, HindmarkError) as error:
@@ -32,7 +32,7 @@ def write(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys(problems))
 
 
-def catch_up(workspace: Workspace) -> list[str]:
+def maintain(workspace: Workspace) -> list[str]:
     problems = write(workspace)
     settings = workspace.settings
     if settings["bank.enabled"] and settings["bank.auto_compress"]:

@@ -23,7 +23,7 @@ from hindmark.store.journal import Journal
 _FILE, _LOG = "file", "log"
 
 
-def owe(workspace: Workspace, changed: list[Memory]) -> None:
+def enqueue(workspace: Workspace, changed: list[Memory]) -> None:
     """Queue the writes that these memories need. Call in the transaction that changed them."""
     settings = workspace.settings
     if not settings["bank.enabled"]:
@@ -40,7 +40,7 @@ def owe(workspace: Workspace, changed: list[Memory]) -> None:
             workspace.journal.put(f"{meta.BANK_OWED}{clock.now()}:{target}:{memory.id}", write)
 
 
-def settle(workspace: Workspace) -> list[str]:
+def flush(workspace: Workspace) -> list[str]:
     """Make the queued writes, and return a sentence for each that failed."""
     journal, problems = workspace.journal, []
     for name, value in journal.get_all(meta.BANK_OWED).items():

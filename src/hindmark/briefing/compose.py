@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import ids, text
-from hindmark.bank.summary import Prepared
+from hindmark.bank.summary import Summary
 from hindmark.briefing import handoff, news, selection, state_file, three_lines
 from hindmark.briefing import situation as situations
 from hindmark.context import budget
@@ -38,7 +38,7 @@ def compose(
     told: frozenset[str] | set[str] = frozenset(),
     opening: str = "",
     without: str | None = None,
-    bank: Prepared | None = None,
+    bank: Summary | None = None,
 ) -> Briefing:
     """Compose a session's briefing on a thread.
 
@@ -52,14 +52,14 @@ def compose(
     lead = situation.lead.state if situation.lead else None
     lines = three_lines.compose(workspace, thread, situation)
     handed_off = [] if own or without else handoff.overrule(workspace, thread, lines, lead)
-    bank = bank or Prepared(workspace)
+    bank = bank or Summary(workspace)
     from_file = (
         state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
         if is_here
         else state_file.Overruled(lines, [])
     )
     rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
-    skip, asked = set(told) | bank.unsaid, news.unclear(workspace.journal) if is_here else []
+    skip, asked = set(told) | bank.to_omit, news.unclear(workspace.journal) if is_here else []
     _add_once(message, rendered, skip)
     if depth:
         _add_once(message, from_file.added, skip)
@@ -128,7 +128,7 @@ def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
         workspace,
         thread,
         kinds.where(lambda kind: kind.scope == "project"),
-        skip=Prepared(workspace).unsaid,
+        skip=Summary(workspace).to_omit,
         topic=[],
     )
     return message if message.told else budget.Message(0)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock
-from hindmark.bank.summary import Prepared, StateFile
+from hindmark.bank.summary import StateFile, Summary
 from hindmark.briefing.situation import Standing
 from hindmark.briefing.three_lines import Line, ThreeLines
 from hindmark.memory import sessions, states
@@ -26,7 +26,7 @@ class Overruled:
 def overrule(
     workspace: Workspace,
     thread: Thread,
-    bank: Prepared,
+    bank: Summary,
     lines: ThreeLines,
     lead: Standing | None,
     is_own: bool,

@@ -48,7 +48,7 @@ def prose(words: str, limit: int = PROSE_LIMIT) -> str:
     return redact.ends(words, limit)
 
 
-def of(activity: Activity, project: Project) -> Draft | None:
+def from_activity(activity: Activity, project: Project) -> Draft | None:
     if activity.tool and activity.kind == "tool":
         data = _tool(activity.tool, project, activity.folder or project.root)
         keys = [f"tool:{activity.tool.id or ids.random_id()}"]

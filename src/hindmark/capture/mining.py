@@ -16,7 +16,7 @@ _NEGATIONS = frozenset(("don", "dont", "not", "never", "avoid", "stop", "no"))
 _EMPHASIS = frozenset(("make", "sure", "remember", "avoid", "stop", "never", "dont"))
 
 
-def catch_up(workspace: Workspace) -> None:
+def mine_sessions(workspace: Workspace) -> None:
     for session in reversed(sessions.behind(workspace.journal, "mined")):
         own = turns.split(steps.made_here(workspace.journal, session.id))
         thread_of = {

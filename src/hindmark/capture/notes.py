@@ -16,7 +16,7 @@ class Notes:
     doubts: list[str]
 
 
-def of(steps: list[Step]) -> Notes:
+def from_steps(steps: list[Step]) -> Notes:
     read: dict[str, None] = {}
     edited: dict[str, None] = {}
     unread: dict[str, None] = {}

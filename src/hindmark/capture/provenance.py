@@ -53,7 +53,7 @@ def resolve(workspace: Workspace, revision: str) -> str | None:
     return recorded[0].id if len(recorded) == 1 else None
 
 
-def of(workspace: Workspace, commit_id: str, path: str | None = None) -> Provenance:
+def of_commit(workspace: Workspace, commit_id: str, path: str | None = None) -> Provenance:
     """Return the turns and memories behind a commit, or with a `path` behind that file's part of it."""
     journal, repository = workspace.journal, workspace.project.repository
     assert repository

@@ -40,7 +40,7 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "clock": steps[-1].event["clock"],
         "weight": max(weights) if any(turn.own_steps for turn in turns) else IDLE,
         "plan": _plan(steps) or (before["plan"] if before else ""),
-        "topic": topic.of(turns) or (before["topic"] if before else ""),
+        "topic": topic.describe(turns) or (before["topic"] if before else ""),
         "request": exchanges[real] if exchanges else None,
         "afterwards": exchanges[-1] if real < len(exchanges) - 1 else None,
         "earlier": [exchanges[i] for i in told if i < real][-_EARLIER_TURNS:],

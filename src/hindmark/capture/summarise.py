@@ -7,7 +7,7 @@ from hindmark.memory import sessions, states, steps
 from hindmark.store.journal import Journal
 
 
-def catch_up(journal: Journal, limit: int = -1) -> None:
+def refresh_states(journal: Journal, limit: int = -1) -> None:
     for session in reversed(sessions.behind(journal, "summarised", limit)):
         _summarise(journal, session)
 

@@ -17,7 +17,7 @@ _CANDIDATES = 40
 _PULL_REQUEST = re.compile(r"(?i)\b(?:pr|pull request|mr) ?[#!]\d+")
 
 
-def of(turns: list[Turn]) -> str:
+def describe(turns: list[Turn]) -> str:
     """Return the prompt that the work began with and, if it moved on, the one that it came to be about.
 
     One prompt of several is only a guess at the whole, and is worded as no more than it is.

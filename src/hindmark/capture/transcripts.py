@@ -186,7 +186,7 @@ class _Reading:
             if not self.reader.records_branch:
                 activity.branch = self._checked_out(activity) or activity.branch
             activity.branch = self._branch(activity)
-            if draft := drafts.of(activity, self._worktree(activity.folder)):
+            if draft := drafts.from_activity(activity, self._worktree(activity.folder)):
                 self._drafts.append(draft)
                 if switched := draft["data"].get("switched"):
                     draft["branch"] = self.context["branch"] = switched

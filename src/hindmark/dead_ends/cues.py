@@ -46,7 +46,7 @@ def refresh(journal: Journal, most: int = -1) -> bool:
 
 def _note_dead_end(journal: Journal, memory_id: str, text: str, why: str) -> dict[str, float]:
     """Store a rejection as it was parsed, and return its cues with their weights."""
-    idea = rejection.of(text, why)
+    idea = rejection.parse(text, why)
     literal = [[word.lstrip("-")] for word in idea["literal"]]
     needs = sentence_match.needs(idea) + ([literal] if literal else [])
     values = memory_id, jsontext.dumps(needs), jsontext.dumps(idea)

@@ -54,7 +54,7 @@ _FLAWS = stems(
 )
 
 
-def of(text: str, why: str) -> Idea:
+def parse(text: str, why: str) -> Idea:
     subject, rest = _subject(text)
     reason = [word.stem for word in proposals.words_of(f"{rest} {why}"[:600]) if word.is_content]
     phrases = phrases_of(subject)

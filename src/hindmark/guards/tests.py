@@ -53,7 +53,7 @@ def run(project: Project, settings: Settings, edits: list[Json]) -> dict[str, Ou
             plans.setdefault((edit["root"], *plan), []).append(edit)
     seconds = time_limit(settings)
     # One for the whole clone: its worktrees' tests often share a database or a port.
-    lock = files.Lock(project.file("tests.lock"), patience=seconds)
+    lock = files.Lock(project.file("tests.lock"), timeout=seconds)
     is_held, outcomes = bool(plans) and lock.acquire(), {}
     try:
         deadline = time.monotonic() + seconds

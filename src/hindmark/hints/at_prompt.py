@@ -64,7 +64,9 @@ def past_sessions(occasion: Occasion) -> list[Hint]:
     compacted_at = told.compacted_at(occasion.known)
     found, more = offers.sessions(occasion.index, workspace, query, compacted_at)
     occasion.left_out += more
-    quoted = [(offer, excerpts.of(occasion.index, offer.hit, _EXCERPT)) for offer in found]
+    quoted = [
+        (offer, excerpts.best_stretch(occasion.index, offer.hit, _EXCERPT)) for offer in found
+    ]
     if found and not (query.signal or query.tickets or compacted_at):
         # A prompt that goes on with the work matches the very turn that the briefing gave.
         heard = told.briefings(workspace.journal, workspace.session or "") + occasion.said

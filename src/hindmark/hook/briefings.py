@@ -25,7 +25,7 @@ _GIT_SECONDS = 1.0
 
 def at_start(observed: Observed) -> None:
     """Brief a session that starts, resumes, or has been cleared or compacted."""
-    workspace, bank = observed.workspace, summary.Prepared(observed.workspace)
+    workspace, bank = observed.workspace, summary.Summary(observed.workspace)
     _brief(observed, observed.activity.text or "startup", bank)
     if workspace.settings["bank.enabled"]:
         with faults.logged("the bank"):
@@ -51,7 +51,7 @@ def for_subagent(observed: Observed) -> None:
         told.tell(observed.reply, workspace, "briefing of a subagent", message)
 
 
-def _brief(observed: Observed, reason: str, bank: summary.Prepared | None) -> None:
+def _brief(observed: Observed, reason: str, bank: summary.Summary | None) -> None:
     workspace, activity = observed.workspace, observed.activity
     journal = workspace.journal
     if reason == "compact":
@@ -61,7 +61,7 @@ def _brief(observed: Observed, reason: str, bank: summary.Prepared | None) -> No
     record.take_from_spool(workspace, _SPOOLED_AT_START)
     follow.examine_moved(workspace, _GIT_SECONDS)
     thread = threads.current(workspace)
-    summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
+    summarise.refresh_states(journal, _SUMMARISED_ON_THE_SPOT)
     whose = activity.session if reason in ("resume", "compact") else None
     if reason == "clear":
         worktree = workspace.project.worktree
@@ -97,7 +97,7 @@ def _brief_on_new_branch(observed: Observed) -> None:
     workspace = observed.workspace
     follow.examine_moved(workspace, _GIT_SECONDS)
     journal, thread = workspace.journal, threads.current(workspace)
-    summarise.catch_up(journal, _SUMMARISED_ON_THE_SPOT)
+    summarise.refresh_states(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, observed.previous_thread)
     what = "thread" if "side" in (thread.type, previous and previous.type) else "branch"
     opening = f"The {what} is now {thread.name}" + (f", not {previous.name}." if previous else ".")
@@ -118,10 +118,10 @@ def _give(observed: Observed, reason: str, brief: compose.Briefing) -> None:
         observed.reply.notice = "\n".join(["Hindmark", *shown])
 
 
-def _note_loaded(workspace: Workspace, bank: summary.Prepared, session: str) -> None:
+def _note_loaded(workspace: Workspace, bank: summary.Summary, session: str) -> None:
     """Count what the client loads by itself as told, so that no hint repeats it."""
     journal = workspace.journal
-    if bank.is_for_claude and (bank.loaded_memories or not bank.is_current):
+    if bank.client_loads_files and (bank.loaded_memories or not bank.is_current):
         with journal.transaction():
             if bank.is_current:
                 told.mark(journal, session, bank.loaded_memories)

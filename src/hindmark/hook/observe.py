@@ -52,7 +52,7 @@ def observe(
     if not settings["enabled"]:
         yield
         return
-    handler, draft = HANDLERS[activity.kind], drafts.of(activity, project)
+    handler, draft = HANDLERS[activity.kind], drafts.from_activity(activity, project)
     if draft:
         head = project.head()
         draft["branch"], draft["commit"] = head.branch and text.storable(head.branch), head.commit

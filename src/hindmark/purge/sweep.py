@@ -77,7 +77,7 @@ def _from_journal(journal: Journal, quoting: set[str]) -> None:
         projection.refresh(journal)
         tables.delete_about_gone_memories(journal)
         bank.from_notes(journal)
-    summarise.catch_up(journal)
+    summarise.refresh_states(journal)
 
 
 def _from_logs(journal: Journal, purged: set[str]) -> bool:

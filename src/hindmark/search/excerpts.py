@@ -11,7 +11,7 @@ from hindmark.store.index import Index
 _LEAD_IN = 4  # words
 
 
-def of(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
+def best_stretch(index: Index, hit: Hit, limit: int, literal: str = "") -> str:
     """Return the stretch with the most of the rarest terms, or the one around some literal text."""
     is_opening = hit.document.kind == "session" and hit.time - hit.document.start < HOUR
     if is_opening and not (hit.terms or literal):  # what was asked says it already

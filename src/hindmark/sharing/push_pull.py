@@ -99,7 +99,7 @@ def _wishes(workspace: Workspace, request: Request) -> outgoing.Wishes:
 
 
 def _handoff(workspace: Workspace) -> Event:
-    summarise.catch_up(workspace.journal)
+    summarise.refresh_states(workspace.journal)
     thread = threads.current(workspace)
     situation = situations.survey(workspace, thread, None, True, None)
     lines = three_lines.compose(workspace, thread, situation).lines

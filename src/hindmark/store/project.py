@@ -113,7 +113,7 @@ class Project:
     def _lay_out(self) -> bytes:
         self._adopt_folder_store()
         files.make_folder(self.store)
-        with files.Lock(self.file("create.lock"), patience=2):
+        with files.Lock(self.file("create.lock"), timeout=2):
             secret = self._read_secret("secret")
             if not secret:
                 # Under another secret, each transcript's steps would be stored a second time.

@@ -102,7 +102,7 @@ def _refresh_sessions(
         done = before["seq"] if before.get("journal") == journal.identity else 0
         cursor |= {"journal": journal.identity, "seq": journal.last_seq()}
         changed += steps.sessions_since(journal, done or 0)
-        summarise.catch_up(journal)
+        summarise.refresh_states(journal)
     shelf, waiting = index.shelf(SESSIONS, project), list(dict.fromkeys(changed))[::-1]
     added = 0
     while waiting:
