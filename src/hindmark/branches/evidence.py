@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from hindmark.git import ancestry, patches
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
@@ -15,18 +17,16 @@ FAINT, SIMILAR, QUOTED = 1, 2, 3
 _DISTINCT_LINES = 3
 
 
+@dataclass
 class Sign:
     """`commit` is where it arrived, `carriers` hold the work there, and `tip` is how far it goes."""
 
-    def __init__(
-        self, evidence: str, commit: str, carriers: list[str], tip: str, left: list[str]
-    ) -> None:
-        self.evidence = evidence
-        self.commit = commit
-        self.carriers = carriers
-        self.tip = tip
-        self.left = left  # the branch's own commits that did not arrive
-        self.is_named = False
+    evidence: str
+    commit: str
+    carriers: list[str]
+    tip: str
+    left: list[str]  # the branch's own commits that did not arrive
+    is_named: bool = False
 
 
 def by_ancestry(repository: Repository, work: Work, tips: list[str]) -> Sign | None:

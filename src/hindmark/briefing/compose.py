@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from hindmark import ids, text
 from hindmark.bank.summary import Summary
 from hindmark.briefing import handoff, news, selection, state_file, three_lines
@@ -18,14 +20,12 @@ _NOTICE_ROOM = 700
 _TOPIC_WORDS = 6
 
 
+@dataclass
 class Briefing:
-    def __init__(
-        self, message: budget.Message, lines: list[str], lead: State | None, asked: list[str]
-    ) -> None:
-        self.message = message
-        self.three_lines = lines  # as the user sees them
-        self.lead = lead
-        self.asked = asked  # about unclear landings
+    message: budget.Message
+    three_lines: list[str]  # as the user sees them
+    lead: State | None
+    asked: list[str]  # about unclear landings
 
 
 def compose(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import dataclass
 
 from hindmark import clock
 from hindmark.briefing import git_cache
@@ -52,11 +53,11 @@ class Standing:
         return self.is_committed and not self.has_loose_ends
 
 
+@dataclass
 class Situation:
-    def __init__(self, lead: Standing | None, others: list[Standing], plan: str) -> None:
-        self.lead = lead
-        self.others = others  # unfinished
-        self.plan = plan
+    lead: Standing | None
+    others: list[Standing]  # unfinished
+    plan: str
 
 
 def survey(

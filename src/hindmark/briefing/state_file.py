@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from hindmark import clock
 from hindmark.bank.summary import StateFile, Summary
 from hindmark.briefing.situation import Standing
@@ -14,13 +16,13 @@ _EXTRA = {"blockers": "Blockers", "questions": "Open decisions"}
 _EXTRA_ROOM = 500
 
 
+@dataclass
 class Overruled:
     """What a state file adds to a briefing, besides rewriting its three lines."""
 
-    def __init__(self, for_person: ThreeLines, added: list[str], focus: str = "") -> None:
-        self.for_person = for_person  # who has not read what the client loads
-        self.added = added
-        self.focus = focus
+    for_person: ThreeLines  # who has not read what the client loads
+    added: list[str]
+    focus: str = ""
 
 
 def overrule(

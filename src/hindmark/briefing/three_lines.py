@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 from hindmark import clock, text
 from hindmark.anchors import marks
 from hindmark.briefing import git_cache, news
@@ -46,10 +48,10 @@ def share(wanted: list[int], room: int) -> list[int]:
     return given
 
 
+@dataclass
 class ThreeLines:
-    def __init__(self, lines: list[Line], shown: list[Memory]) -> None:
-        self.lines = lines
-        self.shown = shown  # memories that they already give
+    lines: list[Line]
+    shown: list[Memory]  # memories that they already give
 
     def render(self, room: int) -> list[str]:
         wanted = [text.units(line.render(room)) for line in self.lines]

@@ -10,7 +10,6 @@ from typing import TypedDict, Unpack
 
 from hindmark import jsontext
 from hindmark.jsontext import Json
-from hindmark.store import database
 from hindmark.store.journal import Journal
 
 # What git has yet to be asked about a branch: nothing, what arrived on it, or its own work too.
@@ -115,8 +114,7 @@ class Where(TypedDict, total=False):
 
 def select(journal: Journal, **where: Unpack[Where]) -> list[Branch]:
     """Return branches in the order in which they were first seen."""
-    condition, values = database.equal(where)
-    return _select(journal, f"{condition} ORDER BY key", *values)
+    return [Branch(row) for row in journal.matching("branches", where, "key")]
 
 
 def _select(journal: Journal, condition: str, *values: object) -> list[Branch]:

@@ -6,6 +6,7 @@ from hindmark import ids
 from hindmark.memory import relations
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
+from hindmark.store import database
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
 
@@ -25,7 +26,7 @@ def latest_pulled(journal: Journal, thread: Thread) -> Event | None:
     """Return the newest handoff that another clone left for a thread, under any of its ids."""
     subjects = [subject(name) for name in relations.linked(journal, thread.id)]
     found = journal.select(
-        f"subject IN ({','.join('?' * len(subjects))}) AND kind = 'handoff'"
+        f"subject IN ({database.marks(subjects)}) AND kind = 'handoff'"
         " AND json_extract(line, '$.data.pulled') ORDER BY clock DESC LIMIT 1",
         *subjects,
     )

@@ -8,7 +8,7 @@ from typing import TypedDict, Unpack
 from hindmark import ids, jsontext
 from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, events
+from hindmark.store import events
 from hindmark.store.journal import Journal
 
 KINDS = ("parent", "landing", "link")
@@ -57,9 +57,7 @@ class Where(TypedDict, total=False):
 
 def select(journal: Journal, **where: Unpack[Where]) -> list[Relation]:
     """Return relations, oldest first."""
-    condition, values = database.equal(where)
-    rows = journal.rows(f"SELECT * FROM relations WHERE {condition} ORDER BY clock", *values)
-    return [Relation(row) for row in rows]
+    return [Relation(row) for row in journal.matching("relations", where, "clock")]
 
 
 def landed_since(journal: Journal, target: str, since: int, limit: int) -> list[str]:

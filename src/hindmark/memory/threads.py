@@ -12,7 +12,7 @@ from hindmark.jsontext import Json
 from hindmark.memory import branches
 from hindmark.memory.branches import Branch
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database, meta
+from hindmark.store import meta
 from hindmark.store.journal import Journal
 
 TRUNK = "trunk"
@@ -55,15 +55,12 @@ class Where(TypedDict, total=False):
 
 def select(journal: Journal, **where: Unpack[Where]) -> list[Thread]:
     """Return threads, oldest first."""
-    condition, values = database.equal(where)
-    return _select(journal, f"{condition} ORDER BY clock", *values)
+    return [Thread(journal, row) for row in journal.matching("threads", where, "clock")]
 
 
 def pulled(journal: Journal, **where: Unpack[Where]) -> list[Thread]:
     """Return the threads of other clones' branches, oldest first."""
-    condition, values = database.equal(where)
-    of_others = "type = 'branch' AND json_extract(details, '$.pulled')"
-    return _select(journal, f"{condition} AND {of_others} ORDER BY clock", *values)
+    return [t for t in select(journal, **where) if t.type == "branch" and t.details.get("pulled")]
 
 
 def _select(journal: Journal, condition: str, *values: object) -> list[Thread]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 
 from hindmark import jsontext
 from hindmark.jsontext import Json
@@ -47,23 +48,19 @@ class Shelver:
     def __init__(self, index: Index, shelf: int) -> None:
         self.index = index
         self.shelf = shelf
-        self._transaction = index.transaction()
+        self._open = ExitStack()
         self._counts: Counter[str] = Counter()
         self._passages = self._terms = 0
 
     def __enter__(self) -> Shelver:
-        self._transaction.__enter__()
+        self._open.enter_context(self.index.transaction())
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        try:
-            if not failure:
-                self._write_counts()
-        except BaseException as error:
-            failure = error
-            raise
-        finally:
-            self._transaction.__exit__(failure)
+    def __exit__(self, kind: object, failure: BaseException | None, trace: object) -> None:
+        with self._open:  # which rolls back if the block, or this, fails
+            if failure:
+                raise failure
+            self._write_counts()
 
     def put(
         self,

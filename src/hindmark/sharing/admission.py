@@ -103,17 +103,13 @@ def hold_import(journal: Journal, event: Event, ref: str, reason: str | None) ->
         )
 
 
-def release_import(journal: Journal, event_id: str) -> None:
-    arrivals.remove(journal, event_id, only_imported=True)
-
-
 def admit_import(workspace: Workspace, arrival: Arrival) -> None:
     """Let in an imported event. It gets no receipt, since it has not been published."""
     place = workspace.user() if arrival.ref == USER else workspace
     with place.journal.transaction():
         place.store(arrival.event, events.MEMORY if arrival.ref == USER else arrival.ref)
         place.journal.keep_up_with(arrival.event["clock"])
-    release_import(workspace.journal, arrival.event["id"])
+    arrivals.remove(workspace.journal, arrival.event["id"], only_imported=True)
 
 
 def drop(workspace: Workspace, arrived: list[Arrival]) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,7 +26,7 @@ class Database:
         # SQLite before 3.51.3 can lose a commit that races another process's checkpoint, so
         # writes and closes (which checkpoint) also hold this lock.
         self._lock = files.Lock(path + ".lock", patience)
-        self._depth = 0
+        self._is_writing = False
         if not os.path.exists(files.unlinked(path)):
             # Made under the lock: closing any descriptor of a file drops SQLite's locks on it.
             files.make_folder(os.path.dirname(path))
@@ -38,47 +39,35 @@ class Database:
             self.run("PRAGMA synchronous = NORMAL")
             if self.value("PRAGMA user_version") != len(migrations):
                 self._migrate(migrations)
-        except BaseException as error:
+        except BaseException:
             self._connection.close()
-            self._blame(error)
             raise
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
-        try:
+        with self._blaming():
             return self._connection.execute(sql, values)
-        except sqlite3.Error as error:
-            self._blame(error)
-            raise
-        except UnicodeDecodeError:  # in SQLite's own message, which quotes a damaged schema
-            damage = sqlite3.DatabaseError("Could not decode the schema")
-            self._blame(damage)
-            raise damage from None
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        try:
+        with self._blaming():
             self._connection.executemany(sql, rows)
-        except sqlite3.Error as error:
-            self._blame(error)
-            raise
 
     def rows(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        try:
-            return self.run(sql, *values).fetchall()
-        except sqlite3.Error as error:
-            self._blame(error)
-            raise
+        with self._blaming():
+            return self._connection.execute(sql, values).fetchall()
 
     def row(self, sql: str, *values: object) -> sqlite3.Row | None:
         """Return a query's first row, without reading the others."""
-        cursor = self.run(sql, *values)
-        try:
+        with self._blaming(), closing(self._connection.execute(sql, values)) as cursor:
             first: sqlite3.Row | None = cursor.fetchone()
-        except sqlite3.Error as error:
-            self._blame(error)
-            raise
-        finally:
-            cursor.close()
         return first
+
+    def matching(
+        self, table: str, columns: Mapping[str, object], order: str, limit: int = -1
+    ) -> list[sqlite3.Row]:
+        """Return a table's rows in which each of some columns has its value."""
+        terms = (f"{name} IS NULL" if v is None else f"{name} = ?" for name, v in columns.items())
+        query = f"SELECT * FROM {table} WHERE {' AND '.join(terms) or 1} ORDER BY {order} LIMIT ?"
+        return self.rows(query, *(v for v in columns.values() if v is not None), limit)
 
     def value(self, sql: str, *values: object) -> Any:
         row = self.row(sql, *values)
@@ -91,9 +80,22 @@ class Database:
         """Return how many rows this connection has written or deleted."""
         return self._connection.total_changes
 
-    def transaction(self) -> _Transaction:
-        """Return a write transaction. One inside another joins it."""
-        return _Transaction(self)
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Run a block as a write transaction. One inside another joins it."""
+        if self._is_writing:
+            yield
+            return
+        with self._lock:
+            # A deferred transaction that reads first fails at once when it comes to write.
+            self.run("BEGIN IMMEDIATE")
+            self._is_writing = True
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                self._is_writing = False
+                self._connection.rollback()  # does nothing after a commit
 
     def close(self) -> None:
         try:
@@ -113,7 +115,7 @@ class Database:
         self.close()
 
     def _migrate(self, migrations: Sequence[str]) -> None:
-        with self._lock:
+        with self._lock, self._blaming():
             version = self.value("PRAGMA user_version")
             if version > len(migrations):
                 raise HindmarkError(
@@ -125,10 +127,17 @@ class Database:
                     f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"
                 )
 
-    def _blame(self, error: BaseException) -> None:
-        """Note this database's path on an error of SQLite's, which does not say which file it is about."""
-        if isinstance(error, sqlite3.Error):
+    @contextmanager
+    def _blaming(self) -> Iterator[None]:
+        """Note this database's path on SQLite's errors, which do not say what file they mean."""
+        try:
+            try:
+                yield
+            except UnicodeDecodeError:  # in SQLite's own message, which quotes a damaged schema
+                raise sqlite3.DatabaseError("Could not decode the schema") from None
+        except sqlite3.Error as error:
             error.path = self.path  # type: ignore[attr-defined]
+            raise
 
 
 def _connect(path: str, patience: float) -> sqlite3.Connection:
@@ -156,47 +165,9 @@ def cause_of(error: BaseException) -> str:
     return str(error) or type(error).__name__
 
 
-class _Transaction:
-    def __init__(self, database: Database) -> None:
-        self.database = database
-
-    def __enter__(self) -> None:
-        database = self.database
-        if not database._depth:
-            database._lock.__enter__()
-            try:
-                # A deferred transaction that reads first fails at once when it comes to write.
-                database.run("BEGIN IMMEDIATE")
-            except BaseException:
-                database._lock.release()
-                raise
-        database._depth += 1
-
-    def __exit__(self, failure: object, *_: object) -> None:
-        database = self.database
-        database._depth -= 1
-        if not database._depth:
-            try:
-                if not failure:
-                    database.run("COMMIT")
-            finally:
-                try:
-                    database._connection.rollback()  # does nothing after a commit
-                finally:
-                    database._lock.release()
-
-
 def marks(values: Sized) -> str:
     """Return the placeholders for `IN (...)`."""
     return ",".join("?" * len(values))
-
-
-def equal(columns: Mapping[str, object]) -> tuple[str, list[object]]:
-    """Return the condition that each column has its value, and the values to bind."""
-    terms = (
-        f"{name} IS NULL" if value is None else f"{name} = ?" for name, value in columns.items()
-    )
-    return " AND ".join(terms) or "1", [value for value in columns.values() if value is not None]
 
 
 def file_of(error: BaseException) -> str:

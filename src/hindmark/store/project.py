@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from functools import cached_property
 
 from hindmark import config, files, ids, paths
 from hindmark.git import repository as git
@@ -31,7 +32,6 @@ class Project:
         self.name = os.path.basename(self.main_folder).removesuffix(".git") or self.main_folder
         self.worktree = repository.worktree_name if repository else ""
         self._secret = b""
-        self._id = ""
 
     def file(self, name: str) -> str:
         return files.unlinked(os.path.join(self.store, name))
@@ -79,14 +79,10 @@ class Project:
         secret = (files.read(self.file(name)) or b"")[:64]
         return secret if len(secret) == 64 and secret.isalnum() else b""
 
-    @property
+    @cached_property
     def id(self) -> str:
         """Return the project's id, which stays the same when it moves. A copy gets another."""
-        self._id = self._id or self._identify()
-        return self._id
-
-    def _identify(self) -> str:
-        """Return the id that the store has noted, or a new one if this store is a copy."""
+        # The store notes its id and its place. If the same store is still there, this is a copy.
         secret, noted = self.secret, files.read(self.file("place")) or b""
         named, _, place = os.fsdecode(noted).partition("\n")
         named = named or "p-" + ids.digest("project", secret)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from hindmark.memory import arrivals
 from hindmark.sharing import admission, incoming, vetting
 from hindmark.store.events import Event
 from hindmark.store.journal import Journal
@@ -38,7 +39,7 @@ class Gate:
                     admission.hold_import(self.journal, make(), ref, reason)
             return True
         if reason and not is_dry:  # an earlier import may have held it
-            admission.release_import(self.journal, event_id)
+            arrivals.remove(self.journal, event_id, only_imported=True)
         return False
 
     def stops_message(self, texts: list[str]) -> bool:
