@@ -34,7 +34,6 @@ JOINED = {
     ("memories", "anchors"),
     ("checks", "dead_ends"),
     ("projects", "search"),
-    *((name, "hints") for name in ("meta", "uncued", "dead_ends", "told")),
 }
 SECRET = "Quince77Marmalade"
 

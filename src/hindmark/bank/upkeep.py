@@ -6,17 +6,17 @@ from hindmark.bank import entry_memories, folding, knowledge_log, layout, summar
 from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
-from hindmark.store import faults
+from hindmark.store import faults, meta
 from hindmark.store.project import Project
 
 
 def read(workspace: Workspace) -> None:
     """Take in the files that have changed, and note what the sessions that waited for this had loaded."""
     loaded, journal = entry_memories.refresh(workspace), workspace.journal
-    waiting = summary.key(summary.WAITING, workspace)
+    waiting = summary.key(meta.BANK_WAITING, workspace)
     if journal.get(waiting):
         with journal.transaction():
-            for session in summary.stored(summary.WAITING, workspace):
+            for session in summary.stored(meta.BANK_WAITING, workspace):
                 told.mark(journal, session, loaded)
             journal.remove(waiting)
 

@@ -8,8 +8,6 @@ from hindmark.memory import kinds, threads
 from hindmark.memory.memories import Memory
 from hindmark.memory.threads import Thread
 
-LABELS = {name: kind.label for name, kind in kinds.BY_NAME.items()}
-
 
 def describe(
     memory: Memory,

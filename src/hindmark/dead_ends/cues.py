@@ -70,3 +70,7 @@ def on_file(journal: Journal, root: str, path: str) -> list[str]:
 def mark_outdated(journal: Journal, memory_id: str) -> None:
     """Queue a memory for `refresh`. Call inside a transaction."""
     journal.run("INSERT OR IGNORE INTO uncued VALUES (?)", memory_id)
+
+
+def has_dead_ends(journal: Journal) -> bool:
+    return bool(journal.value("SELECT 1 FROM dead_ends"))

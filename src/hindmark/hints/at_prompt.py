@@ -14,7 +14,6 @@ from hindmark.search import excerpts, memory_index, skill_routing, skills
 from hindmark.store.index import Index
 from hindmark.store.project import Project
 
-LAUNCH_FOLDER = "launch folder"  # tells catch-up of a subfolder, which may have its own skills
 _MEMORIES_ON_THE_SPOT = 50
 _EXCERPT = 200
 

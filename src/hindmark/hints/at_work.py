@@ -10,12 +10,11 @@ from hindmark.capture import recoveries
 from hindmark.context import memory_lines
 from hindmark.dead_ends import cues, match
 from hindmark.hints.hint import Hint, Occasion
-from hindmark.memory import memories, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory import kinds, memories, threads
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
-from hindmark.store import database
 
-_AT_A_FILE = ("rejection", "lesson", "decision")  # best first
+_AT_A_FILE = kinds.where(lambda kind: kind.is_knowledge)  # best first
 _FILES = 20
 _CONSIDERED = 500
 _DEAD_ENDS = 3
@@ -34,7 +33,7 @@ def dead_ends(occasion: Occasion) -> list[Hint]:
         return []
     places = workspace.with_user()
     _refresh_cues(occasion, places)
-    journals = [p.journal for p in places if p.journal.value("SELECT 1 FROM dead_ends")]
+    journals = [p.journal for p in places if cues.has_dead_ends(p.journal)]
     matched = match.proposed_by(journals, step) if journals else {}
     found, order = _live(workspace, list(matched)), list(matched)
     stale = marks.reasons(workspace, found)
@@ -64,7 +63,7 @@ def on_files(occasion: Occasion) -> list[Hint]:
     hints = []
     for memory in found:
         path = paths[memory.id]
-        label = f"{memory_lines.LABELS[memory.kind]}, on {text.clip(path.rpartition('/')[2], 40)}"
+        label = f"{kinds.get(memory.kind).label}, on {text.clip(path.rpartition('/')[2], 40)}"
         hint = _of_memory(occasion, memory, stale.get(memory.id), label, f"is on {path}")
         hint.also = (occasion.item(f"file:{path}"),)
         hints.append(hint)
@@ -98,8 +97,8 @@ def _live(workspace: Workspace, memory_ids: list[str]) -> list[Memory]:
     """Return those of the memories that are live and that the current thread sees."""
     if not (wanted := memory_ids[:_CONSIDERED]):
         return []
-    condition = f"id IN ({database.marks(wanted)}) AND +{memories.LIVE}"
-    return memories.visible(workspace, threads.current(workspace), condition, *wanted)
+    seen = Filter(live=True, ids=wanted, seen_from=threads.current(workspace))
+    return memories.everywhere(workspace, seen)
 
 
 def _of_memory(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark.memory import memories, threads
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 from hindmark.search import ranking, visibility
@@ -113,10 +113,11 @@ def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]
     for offer in found:
         hit, thread = offer.hit, threads.current(workspace)
         if not hit.document.version:
-            condition = f"id = ? AND +{memories.LIVE}"
+            wanted = Filter(live=True, ids=[hit.document.name], seen_from=thread)
+            seen = memories.everywhere(workspace, wanted)
             if workspace.settings["hints.dead_ends"] and not (query.signal or query.tickets):
-                condition += " AND kind != 'rejection'"  # sharing its words is not proposing it
-            seen = memories.visible(workspace, thread, condition, hit.document.name)
+                # Sharing a rejection's words is not proposing it.
+                seen = [memory for memory in seen if memory.kind != "rejection"]
             offer.memory = next(iter(seen), None)
         if offer.memory or (hit.document.version and _sees_file(workspace, thread, hit.document)):
             offers.append(offer)
@@ -129,12 +130,4 @@ def _sees_file(workspace: Workspace, thread: Thread, file: Document) -> bool:
     details = file.details
     if details.get("is_loaded") or details.get("session") == workspace.session:
         return False
-    condition, values = memories.seen_from(thread)
-    note = (
-        "SELECT ? AS id, 'note' AS kind, 'branch' AS scope, 'live' AS status, 0 AS suggested,"
-        " 0 AS pinned, '{}' AS details, ? AS thread, ? AS time, ? AS clock"
-    )
-    query = f"SELECT 1 FROM ({note}) AS memories WHERE {condition}"
-    return not file.threads or bool(
-        workspace.journal.value(query, file.name, file.threads[-1], file.end, file.end, *values)
-    )
+    return not file.threads or memories.would_see_note(thread, file.threads[-1], file.end)

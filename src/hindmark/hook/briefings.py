@@ -14,7 +14,7 @@ from hindmark.hook.observe import Observed
 from hindmark.memory import sessions, states, threads
 from hindmark.memory.states import State
 from hindmark.memory.workspace import Workspace
-from hindmark.store import faults
+from hindmark.store import faults, meta
 
 # Catch-up leaves states ready, except for sessions that are mid-turn or were killed.
 _SUMMARISED_ON_THE_SPOT = 6
@@ -126,5 +126,5 @@ def _note_loaded(workspace: Workspace, bank: summary.Summary, session: str) -> N
             if bank.is_current:
                 told.mark(journal, session, bank.loaded_memories)
             else:
-                waiting = summary.stored(summary.WAITING, workspace) | {session: True}
-                journal.put(summary.key(summary.WAITING, workspace), jsontext.dumps(waiting))
+                waiting = summary.stored(meta.BANK_WAITING, workspace) | {session: True}
+                journal.put(summary.key(meta.BANK_WAITING, workspace), jsontext.dumps(waiting))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from hindmark import text
 from hindmark.bank import knowledge_log
-from hindmark.hints import at_prompt, pipeline
+from hindmark.hints import pipeline
 from hindmark.hints.hint import Occasion
 from hindmark.hook.observe import Observed
-from hindmark.store.code_schema import CHECK_WANTED
+from hindmark.store import meta
 
 
 def add_hints(observed: Observed) -> None:
@@ -19,9 +19,9 @@ def add_hints(observed: Observed) -> None:
     occasion = Occasion(workspace, step, folder, observed.known(), reply.context, activity.agent)
     pipeline.add_to(reply, occasion)
     if occasion.is_behind and occasion.is_prompt and workspace.settings["background"]:
-        workspace.journal.put(at_prompt.LAUNCH_FOLDER, text.storable(folder))
+        workspace.journal.put(meta.LAUNCH_FOLDER, text.storable(folder))
     # A memory was shown whose file has changed since it was last checked.
-    has_doubt = bool(reply.context and workspace.journal.get(CHECK_WANTED))
+    has_doubt = bool(reply.context and workspace.journal.get(meta.CHECK_WANTED))
     observed.needs_catch_up |= occasion.is_behind or has_doubt
 
 

@@ -19,7 +19,6 @@ SCOPES = ("branch", "project", "user")
 UNFORGOTTEN = ("live", "done", "replaced")
 PREFIX = "m-"
 
-LIVE = "status = 'live' AND suggested = 0"
 _RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"  # as `Memory.rank`
 _LISTED = "(SELECT value FROM json_each(?))"  # which takes any number of values
 
@@ -115,12 +114,12 @@ def _condition(wanted: Filter) -> Condition:
         if value is not None:
             terms.append((term, [value]))
     if wanted.seen_from:
-        seen, values = seen_from(wanted.seen_from)
+        seen, values = _seen_from(wanted.seen_from)
         terms.append((plus + seen, values))
     return " AND ".join(t for t, _ in terms) or "1", [v for _, values in terms for v in values]
 
 
-def seen_from(thread: Thread) -> Condition:
+def _seen_from(thread: Thread) -> Condition:
     """Return the condition for the memories that a thread sees."""
     relations.ensure_view(thread.journal, thread.id)
     own = relations.linked(thread.journal, thread.id)
@@ -137,7 +136,7 @@ def seen_from(thread: Thread) -> Condition:
 
 def would_see_note(thread: Thread, made_on: str, clock: int) -> bool:
     """Return whether a thread would see a note that was made on some thread at this clock."""
-    seen, values = seen_from(thread)
+    seen, values = _seen_from(thread)
     note = "SELECT 'note' AS kind, 'branch' AS scope, 0 AS suggested, ? AS thread, ? AS clock"
     query = f"SELECT 1 FROM ({note}) WHERE {seen}"
     return bool(thread.journal.value(query, made_on, clock, *values))
@@ -169,11 +168,6 @@ def select(journal: Journal, wanted: Filter, limit: int = -1) -> list[Memory]:
 def everywhere(workspace: Workspace, wanted: Filter, limit: int = -1) -> list[Memory]:
     """Return the memories of the project and of `user` scope, newest first."""
     return _newest(_journals(workspace), *_condition(wanted), limit)
-
-
-def visible(workspace: Workspace, thread: Thread, condition: str, *values: object) -> list[Memory]:
-    seen, seen_values = seen_from(thread)
-    return _newest(_journals(workspace), f"{condition} AND {seen}", [*values, *seen_values])
 
 
 def starting_with(workspace: Workspace, prefix: str) -> list[Memory]:
@@ -265,9 +259,9 @@ def newest_inherited(
     """Return, for each kind, the newest live memories that a thread sees and did not make."""
     searches = _halves(thread)
     if relations.sees_many(thread.journal, thread.id):  # then those come soon among the newest
-        seen, values = seen_from(thread)
+        seen, values = _seen_from(thread)
         searches = [(f"FROM memories WHERE {seen}", values)]
-    wanted = f"{LIVE} AND kind = ? AND thread IS NOT ? ORDER BY clock DESC LIMIT ?"
+    wanted = "status = 'live' AND suggested = 0 AND kind = ? AND thread IS NOT ?"
     by_kind, journals = [], _journals(workspace)
     for kind in kind_names:
         rows = [
@@ -275,7 +269,11 @@ def newest_inherited(
             for journal in journals
             for search, values in searches
             for row in journal.rows(
-                f"SELECT * {search} AND {wanted}", *values, kind, thread.id, limit
+                f"SELECT * {search} AND {wanted} ORDER BY clock DESC LIMIT ?",
+                *values,
+                kind,
+                thread.id,
+                limit,
             )
         ]
         rows.sort(key=lambda row: row["clock"], reverse=True)
@@ -284,8 +282,8 @@ def newest_inherited(
 
 
 def _halves(thread: Thread) -> list[Condition]:
-    """Return `seen_from` as two searches with an index each: what all threads see, and the rest."""
-    seen, values = seen_from(thread)
+    """Return `_seen_from` as two searches with an index each: what all threads see, and the rest."""
+    seen, values = _seen_from(thread)
     return [
         ("FROM memories INDEXED BY memories_shared WHERE scope != 'branch'", []),
         (
