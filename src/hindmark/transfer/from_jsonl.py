@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from hindmark import jsontext, text
+from hindmark import files, jsontext, text
 from hindmark.branches import follow
 from hindmark.clients import lines as json_lines
 from hindmark.errors import HindmarkError
@@ -37,7 +39,7 @@ _ERASING = "purge markers that would erase something here (only `hindmark purge`
 def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool) -> Report:
     if not (path and os.path.isfile(path)):
         raise HindmarkError(f"{path} is not a file" if path else "name the file to import")
-    records = (record for record, _ in json_lines.records(path))
+    records = _records(path)
     header = as_object(next(records, None))
     if "hindmark" not in header:
         raise HindmarkError(
@@ -53,6 +55,15 @@ def run(workspace: Workspace, path: str | None, is_dry: bool, is_trusted: bool) 
         importing = _Import(workspace, archive, gate, is_own)
         _add_all(importing, records, path)
         return importing.finish()
+
+
+def _records(path: str) -> Iterator[Json | None]:
+    """Yield each line's object, or None for a bad line."""
+    with open(path, "rb") as file:
+        # Windows PowerShell redirects output as UTF-16.
+        is_wide = file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        source = io.BytesIO(files.decode(file.read()).encode()) if is_wide else file
+        yield from (record for record, _ in json_lines.read(source))
 
 
 def _add_all(importing: _Import, records: Iterator[Json | None], path: str) -> None:
