@@ -127,7 +127,8 @@ def _worded(block: Block) -> str:
 
 def edited_at(project: Project, path: str) -> int:
     """Return when a file was edited. A checkout touches it, so a committed one is as old as its commit."""
-    touched = os.stat(os.path.join(project.root, path)).st_mtime_ns // 1000
+    # In whole milliseconds, as a step's time is, or an edit could seem later than its own step.
+    touched = os.stat(os.path.join(project.root, path)).st_mtime_ns // 10**6 * 1000
     committed = documents.unchanged_since(project.root, path) if project.repository else None
     return min(touched, (committed + 1) * clock.SECOND) if committed else touched
 
