@@ -21,7 +21,7 @@ from hindmark.bank import (
 from hindmark.bank.findings import File, Finding, quoted
 from hindmark.bank.normalise import ID_MARK
 from hindmark.bank.outline import HEADING, TEXT, Block
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.config import Settings
 from hindmark.errors import HindmarkError
 from hindmark.git import documents

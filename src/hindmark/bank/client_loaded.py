@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.language import markdown, sentences
 from hindmark.memory import fold, memories
 from hindmark.memory.memories import Filter

@@ -13,7 +13,7 @@ from hindmark import clock, ids, jsontext, text
 from hindmark.bank import client_loaded, layout, lessons, outline, state
 from hindmark.bank import summary as bank_summary
 from hindmark.bank.lessons import Entry
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import changes, fold, memories, projection

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import paths, text
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.code import signatures
 from hindmark.config import Settings
 

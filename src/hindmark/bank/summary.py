@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hindmark import jsontext, text
 from hindmark.bank import client_loaded, layout, state
 from hindmark.clients import adapters
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import sessions

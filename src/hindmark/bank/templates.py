@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hindmark.bank import layout, lessons
 from hindmark.bank.outline import HEADING, Outline
 from hindmark.bank.survey import Facts
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 
 BLOCK_START, BLOCK_END = "<!-- hindmark:bank -->", "<!-- /hindmark:bank -->"
 

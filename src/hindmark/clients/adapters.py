@@ -5,6 +5,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# The files of instructions and the memory folder that the default client loads by itself.
+from hindmark.clients.claude import instructions as instructions
+from hindmark.clients.claude import memory_folder as memory_folder
+
 if TYPE_CHECKING:
     from hindmark.clients.parts import Hooks, Install, Launch, Transcripts
 

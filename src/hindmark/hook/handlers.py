@@ -45,5 +45,6 @@ def load_all() -> None:
     speakers = {name for handler in HANDLERS.values() for name in handler.speakers}
     for name in ("hindmark.hook.respond", "hindmark.guards.enforce", OBSERVE, *speakers):
         resolve_name(name)
+    resolve_name("charset_normalizer")  # which any hook needs once there is a settings file
     for client in adapters.HOOKED:
         adapters.hooks(client)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import files, ids, text
-from hindmark.clients.claude import memory_folder
+from hindmark.clients.adapters import memory_folder
 from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
