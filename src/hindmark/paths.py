@@ -38,6 +38,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def holds_home(folder: str) -> bool:
+    """Return whether a real path is the home folder, or one above it."""
+    return is_within(os.path.realpath(os.path.expanduser("~")), folder)
+
+
 def abbreviate(path: str) -> str:
     home = os.path.expanduser("~")
     return "~" + path[len(home) :] if home != os.sep and is_within(path, home) else path

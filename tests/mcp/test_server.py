@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import anyio
@@ -170,3 +171,20 @@ def test_remember_says_what_an_unclosed_private_tag_cut(repo):
         return await call("remember", text="Use <Private> there")
 
     assert "5 characters after it were cut" in converse(repo, conversation)
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_memory_reaches_the_project_when_the_servers_worktree_is_gone(repo, is_named):
+    worktree = repo.worktree("fix")
+
+    async def conversation(_, call):
+        repo.git("worktree", "remove", str(worktree.path))
+        said = await call("remember", text="Prices are in cents", kind="lesson")
+        kept = repo.texts()
+        shutil.rmtree(repo.path)
+        return said, kept, await call("remember", text="Taxes are in percent")
+
+    named = {"CLAUDE_PROJECT_DIR": str(worktree.path)} if is_named else {}
+    said, kept, refused = converse(worktree, conversation, named)
+    assert "Remembered" in said and kept == ["Prices are in cents"]
+    assert refused.startswith("error: ")

@@ -11,6 +11,7 @@ from hindmark.memory import sessions
 from hindmark.store import database
 from hindmark.store import project as projects
 from hindmark.store.journal import Journal
+from hindmark.store.project import Project
 from hindmark.upkeep.opening import Caller
 
 
@@ -31,11 +32,18 @@ def of_command() -> Caller:
     return Caller(working_folder(), "person")
 
 
-def of_hooked_call(call: Json) -> Caller | None:
-    """Return who makes an MCP call, as the hook before it noted, or None."""
-    # A server's own folder and session id go stale, but the hook before each call has both.
+def server_project() -> Project | None:
+    """Return the project in which the MCP server is starting, if it can be told."""
+    try:
+        return projects.locate(_named_folder())
+    except HindmarkError:  # each call will say why
+        return None
+
+
+def of_hooked_call(call: Json, started_in: Project | None) -> Caller | None:
+    """Return the caller as the hook before the call saw it, since a server's own facts go stale."""
     ids = (adapters.hooks(client).call_id(call) for client in adapters.HOOKED)
-    launch_folder, call_id = _server_folder(), next(filter(None, ids), None)
+    launch_folder, call_id = _server_folder(started_in), next(filter(None, ids), None)
     launched = projects.locate(launch_folder)
     if not (call_id and launched.exists):
         return None
@@ -46,15 +54,24 @@ def of_hooked_call(call: Json) -> Caller | None:
         return None
     if found is None:
         return None
-    return Caller(projects.of_session(launch_folder, found[1]).root, "agent", found[0])
+    return Caller(projects.of_session(launch_folder, found[1]).entered_at, "agent", found[0])
 
 
-def of_unhooked_call(root: str | None) -> Caller:
-    """Return who makes an MCP call that no hook announced. `root` is any folder the client names."""
-    return Caller(root or _server_folder(), "agent")
+def of_unhooked_call(root: str | None, started_in: Project | None) -> Caller:
+    """Return an agent at the folder that the client names, or else at the server's own."""
+    return Caller(root or _server_folder(started_in), "agent")
 
 
-def _server_folder() -> str:
+def _server_folder(started_in: Project | None) -> str:
+    """Return the server's folder. If that was a worktree that is gone, return its project's."""
+    if started_in and started_in.worktree and not os.path.isdir(started_in.root):
+        main = projects.locate(started_in.main_folder)
+        if main.store == started_in.store:
+            return main.root
+    return _named_folder()
+
+
+def _named_folder() -> str:
     named = (adapters.hooks(client).server_folder() for client in adapters.HOOKED)
     chosen = any_client.server_folder()
     if chosen and not os.path.isdir(chosen):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from hindmark import clock, files, ids, paths
 from hindmark.capture import summarise, transcripts
+from hindmark.capture.owners import Owners
 from hindmark.clients import adapters
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
@@ -153,9 +154,10 @@ def _read_transcripts(workspace: Workspace, deadline: float) -> None:
     cursors = _newest_first(upkeep_transcripts.backlogs(workspace.project)[0].cursors)
     with Archive() as archive:
         archive.register(workspace.project)
+        owners = Owners(archive, workspace.project)
         for cursor in cursors:
             try:
-                transcripts.read(workspace, archive, cursor, keep_time)
+                transcripts.read(workspace, archive, owners, cursor, keep_time)
             except _OutOfTime:  # the cursor keeps its place for catch-up
                 return
             except FileNotFoundError:

@@ -121,7 +121,9 @@ def _scope(
     sorts += [BANK] if kind in ("", BANK) else []
     shelves = [shelf for sort in sorts for shelf in index.shelves(sort, projects)]
     known = told.items(workspace.journal, workspace.session)
-    hidden = visibility.in_context(index, workspace.session, told.compacted_at(known))
+    hidden = visibility.in_context(
+        index, workspace.project.id, workspace.session, told.compacted_at(known)
+    )
     scope = ranking.Scope(shelves, hidden=hidden)
     is_whole_shelf = kind in ("", "session", "memory")
     if not is_whole_shelf or request.thread or request.since or request.until:

@@ -45,7 +45,7 @@ def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:
     if found_steps:
         return step_item(found_steps[0], threads.names(journal))
     session = min((session.id for session in found_sessions), key=len)
-    return _session_item(workspace, session, workspace.project.name)
+    return _session_item(workspace, session, workspace.project.id, workspace.project.name)
 
 
 def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | None:
@@ -60,7 +60,7 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
             other = visibility.neighbour(index, document.project) if may_cross else None
             if other or document.project == here:
                 found.append((document, other))
-        if len(found) > 1:
+        if len({document.name for document, _ in found}) > 1:
             raise remember.ambiguous(prefix, [document.name for document, _ in found])
         for document, other in found:
             if document.version:  # only a file has one
@@ -70,18 +70,19 @@ def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | 
                 with opening.workspace_of(other.project) as there:
                     return show(there, document.name)
             if document.kind == "session":
-                return _session_item(None, document.name, (other or workspace.project).name)
+                name = (other or workspace.project).name
+                return _session_item(None, document.name, document.project, name)
         return None
 
     return indexes.using(look_up)
 
 
-def _session_item(workspace: Workspace | None, session: str, project: str) -> Json:
+def _session_item(workspace: Workspace | None, session: str, project_id: str, project: str) -> Json:
     journal = workspace.journal if workspace else None
     own = steps.of_session(journal, session) if journal else []
     names = threads.names(journal) if journal else {}
     with Archive() as archive:
-        conversation = conversations.read(journal, archive, session)
+        conversation = conversations.read(journal, archive, project_id, session)
     entries = conversation.entries
     return {
         "id": session,

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 
 from hindmark import ids, jsontext, paths, text
 from hindmark.capture import drafts, record
+from hindmark.capture.owners import Owners
+from hindmark.capture.turn_sorter import TurnSorter
 from hindmark.clients import adapters, lines
 from hindmark.clients.activity import Activity
 from hindmark.clients.reading import Opening
@@ -40,21 +42,24 @@ def on_disk() -> dict[str, str]:
     }
 
 
-def discover(clients: dict[str, str], known: dict[str, Cursor]) -> list[Cursor]:
-    """Return a cursor for each transcript, forks last so that shared history stays with its parent."""
+def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
+    """Return the transcripts' cursors. Forks come last, so shared history stays with its parent."""
     found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
-    launch_folders = {cursor.session: cursor.folder for cursor in reversed(known.values())}
+    launch_folders = {cursor.session: cursor.folder for cursor in reversed(known)}
     # When a home is moved, a known session turns up at a new path, naming a folder that is gone.
-    owners = {cursor.session: cursor.project for cursor in known.values() if cursor.project}
+    owners = {c.session: c.project for c in known if c.project and not c.sharer}
+    by_path: dict[str, list[Cursor]] = {}
+    for cursor in known:
+        by_path.setdefault(cursor.path, []).append(cursor)
     for path, client in clients.items():
-        cursor = known.get(path)
-        if cursor is None and text.storable(path) == path and (opening := _opening(client, path)):
+        own = by_path.get(path, [])
+        if not own and text.storable(path) == path and (opening := _opening(client, path)):
             session = text.storable(opening.session)
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
-            cursor = Cursor(path, client, session, folder, opening.is_fork, owners.get(session))
-        if cursor and not (may_be_unrecorded and os.path.exists(paths.unrecorded(cursor.session))):
-            found.append(cursor)
+            own = [Cursor(path, client, session, folder, opening.is_fork, owners.get(session))]
+        if own and not (may_be_unrecorded and os.path.exists(paths.unrecorded(own[0].session))):
+            found += own
     return sorted(found, key=lambda cursor: cursor.is_fork)
 
 
@@ -84,8 +89,10 @@ def _version(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def read(workspace: Workspace, archive: Archive, cursor: Cursor, progress: Progress) -> int:
-    """Read what is new in one transcript, and return how many steps it added."""
+def read(
+    workspace: Workspace, archive: Archive, owners: Owners, cursor: Cursor, progress: Progress
+) -> int:
+    """Read the project's own new turns in one transcript, and return how many steps that added."""
     status, journal = os.stat(cursor.path), workspace.journal.identity
     version = _version(status)
     is_purged = archive.is_purged(cursor.session) or workspace.journal.is_purged(cursor.session)
@@ -94,7 +101,7 @@ def read(workspace: Workspace, archive: Archive, cursor: Cursor, progress: Progr
     if cursor.journal != journal or cursor.proof != _proof(workspace, cursor.path, cursor.offset):
         cursor.offset, cursor.context, cursor.skipped = 0, None, 0
     cursor.project, cursor.journal, cursor.version = workspace.project.id, journal, None
-    reading = _Reading(workspace, archive, cursor)
+    reading = _Reading(workspace, archive, owners, cursor)
     position = flushed = cursor.offset
     for found, position in lines.records(cursor.path, cursor.offset):
         reading.feed(found, position)
@@ -119,12 +126,15 @@ def _proof(workspace: Workspace, path: str, offset: int) -> str:
 class _Reading:
     """One pass over one transcript. The cursor only moves to where the reader could go on from."""
 
-    def __init__(self, workspace: Workspace, archive: Archive, cursor: Cursor) -> None:
+    def __init__(
+        self, workspace: Workspace, archive: Archive, owners: Owners, cursor: Cursor
+    ) -> None:
         self.workspace = workspace
         self.archive = archive
         self.cursor = cursor
         self.context = jsontext.loads(cursor.context or "{}")
         self.reader = adapters.transcripts(cursor.client).Reader(cursor.session, self.context)
+        self.turns = TurnSorter(workspace, archive, owners, cursor, self.context)
         self.added = 0
         self._settled = (cursor.offset, dict(self.context), cursor.skipped)
         self._skipped = cursor.skipped
@@ -183,6 +193,8 @@ class _Reading:
                 activity.folder = os.path.normpath(
                     os.path.join(self.cursor.folder, activity.folder)
                 )
+            if not self.turns.is_ours(activity):
+                continue
             if not self.reader.records_branch:
                 activity.branch = self._checked_out(activity) or activity.branch
             activity.branch = self._branch(activity)
@@ -205,7 +217,7 @@ class _Reading:
     def _checked_out(self, activity: Activity) -> str | None:
         there = self._worktree(activity.folder)
         # A worktree that has been removed took its log with it.
-        if not (there.repository and os.path.isdir(self.cursor.folder)):
+        if not (there.repository and os.path.isdir(self.turns.folder)):
             return None
         if there.root not in self._checkouts:
             self._checkouts[there.root] = Checkouts(there.repository)
@@ -213,7 +225,7 @@ class _Reading:
 
     def _worktree(self, folder: str) -> projects.Project:
         if folder not in self._worktrees:
-            there = projects.of_session(os.path.join(os.sep, self.cursor.folder), folder)
+            there = projects.of_session(os.path.join(os.sep, self.turns.folder), folder)
             is_ours = there.store == self.workspace.project.store
             self._worktrees[folder] = there if is_ours else self.workspace.project
         return self._worktrees[folder]

@@ -29,7 +29,11 @@ def index(*, rebuild: bool = False) -> int:
         indexes.discard()
     wanted = [backlog for backlog in transcripts.backlogs(current) if backlog.is_wanted]
     indexing.read_skills(current)
-    return 0 if read_with_progress(wanted, rebuild) else 1
+    went_well = read_with_progress(wanted, rebuild)
+    # Reading may have shown that a session was resumed in another project.
+    if resumed := [backlog for backlog in transcripts.unread_shares(current) if backlog.is_wanted]:
+        went_well &= read_with_progress(resumed)
+    return 0 if went_well else 1
 
 
 def read_with_progress(backlogs: list[transcripts.Backlog], rebuild: bool = False) -> bool:

@@ -60,9 +60,8 @@ def purge(
         return
     found = _after_reading(here, lambda w: find.by_id(w, id or "") or session.find(w, id or ""))
     if isinstance(found, session.Target):
-        _session(
-            opening.Caller(found.folder or here.folder, here.origin), found.session, dry_run, yes
-        )
+        folders = (*found.also_in, found.folder or here.folder)
+        _session([opening.Caller(one, here.origin) for one in folders], found.session, dry_run, yes)
     else:
         _record(here, *found, dry_run, yes)
 
@@ -128,15 +127,16 @@ def _record(
         _close(outcome)
 
 
-def _session(there: opening.Caller, name: str, dry_run: bool, yes: bool) -> None:
-    made = opening.use(there, partial(session.made_in, session=name))
-    made = [memory for memory in made if not memory.suggested]
+def _session(places: list[opening.Caller], name: str, dry_run: bool, yes: bool) -> None:
+    made_in = partial(session.made_in, session=name)
+    made = [one for place in places for one in opening.use(place, made_in) if not one.suggested]
     what = f"session {name}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        outcome = opening.use(there, partial(session.purge, session=name))
+        outcomes = [opening.use(place, partial(session.purge, session=name)) for place in places]
         output.say(f"Purged {what}")
-        _close(outcome)
+        for outcome in outcomes:
+            _close(outcome)
 
 
 def _close(outcome: sweep.Outcome) -> None:

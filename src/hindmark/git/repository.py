@@ -93,6 +93,24 @@ def discover(folder: str) -> Repository | None:
         folder = parent
 
 
+def superproject(repository: Repository) -> Repository | None:
+    """Return the repository that has this one as a submodule, if any."""
+    inside, is_absorbed, _ = repository.common_dir.rpartition(f"{os.sep}modules{os.sep}")
+    folder = repository.main_folder
+    parent = discover(os.path.dirname(folder)) if os.path.dirname(folder) != folder else None
+    if parent is None or (is_absorbed and inside.startswith(parent.common_dir)):
+        return parent
+    # One that was cloned first and added later keeps its own `.git` folder.
+    listed = _line(os.path.join(parent.worktree, ".gitmodules")).splitlines()
+    path = os.path.relpath(folder, parent.worktree).replace(os.sep, "/")
+    return parent if path in (line.partition("=")[2].strip(' \t"') for line in listed) else None
+
+
+def tracks_any(repository: Repository, folder: str) -> bool:
+    """Return whether the repository tracks any file under a folder."""
+    return bool(process.ask(repository.worktree, "ls-files", "--", folder))
+
+
 def _git_dir_in(folder: str) -> str | None:
     candidate = os.path.join(folder, ".git")
     if os.path.isfile(candidate):

@@ -46,7 +46,7 @@ def sessions(
     if not (query.signal or query.tickets or query.has_subject):
         return [], 0
     here, period = workspace.project.id, query.period
-    hidden = visibility.in_context(index, workspace.session, compacted_at)
+    hidden = visibility.in_context(index, workspace.project.id, workspace.session, compacted_at)
     near = wide = ranking.Scope(index.shelves(SESSIONS, [here]), hidden=hidden)
     if workspace.settings["across_projects"] and (query.signal or query.tickets):
         wide = ranking.Scope(

@@ -17,7 +17,7 @@ from hindmark.context import told
 from hindmark.hook.handlers import HANDLERS
 from hindmark.memory import sessions, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.store import catch_up_lock, faults, spool
+from hindmark.store import catch_up_lock, claims, faults, spool
 from hindmark.store.project import Project
 
 # How long a session may be kept waiting for a busy journal, or for one that is being rebuilt.
@@ -48,7 +48,9 @@ def observe(
     activity: Activity, project: Project, settings: Settings, reply: Reply, is_warm: bool
 ) -> Iterator[None]:
     """Store an event and fill its reply. Leaving without an error notes what the reply told."""
-    _keep_unrecorded(activity, settings)
+    if activity.kind in ("start", "prompt", "nothing"):
+        with faults.logged("noting the session's project"):
+            _claim(activity, project, settings)
     if not settings["enabled"]:
         yield
         return
@@ -81,13 +83,16 @@ def observe(
             catch_up_lock.launch(project)
 
 
-def _keep_unrecorded(activity: Activity, settings: Settings) -> None:
-    """Mark a session that a variable turned off, so that its transcript is never read."""
+def _claim(activity: Activity, project: Project, settings: Settings) -> None:
+    """Note whose the session's work is, for when its transcript is read.
+
+    A variable turns off one session, whose transcript is then never read.
+    """
     switches = ("enabled", "capture.enabled", "capture.transcripts")
-    is_for_now = any(
-        settings.sources[key] == "environment" and not settings[key] for key in switches
-    )
-    if is_for_now and activity.kind in ("start", "prompt") and os.path.isdir(paths.data()):
+    if not any(settings.sources[key] == "environment" and not settings[key] for key in switches):
+        folders = [activity.launch_folder, activity.folder]
+        claims.note(activity.session, folders, project, settings["enabled"])
+    elif os.path.isdir(paths.data()):
         files.touch(paths.unrecorded(activity.session))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Callable
 from pkgutil import resolve_name
 
@@ -12,8 +13,7 @@ from hindmark.clients.activity import Activity, Reply
 from hindmark.hook import guarding, handlers
 from hindmark.hook.main import MAX_PAYLOAD
 from hindmark.jsontext import Json
-from hindmark.store import faults
-from hindmark.store import project as projects
+from hindmark.store import claims, faults
 
 
 def respond(
@@ -51,7 +51,7 @@ def _fields(payload: bytes) -> Json:
 def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool) -> None:
     """Observe and guard. Either half works when the other fails."""
     handler, during = handlers.HANDLERS[activity.kind], f"{activity.event} hook"
-    project = projects.of_session(activity.launch_folder, activity.folder)
+    project = claims.project_of(activity.session, activity.launch_folder, activity.folder)
     try:
         settings, is_readable = project.settings(), True
     except Exception as error:
@@ -62,7 +62,8 @@ def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool)
     reply = Reply()
     gone = contextlib.suppress(BrokenPipeError)  # a client that no longer listens is no fault
     with faults.logged(during), gone, contextlib.ExitStack() as afterwards:
-        if handler.records and is_readable:
+        # Work in a folder that is gone would go into a store that nobody reads.
+        if handler.records and is_readable and os.path.isdir(project.root):
             with faults.logged(during):
                 observe = resolve_name(handlers.OBSERVE)
                 afterwards.enter_context(observe(activity, project, settings, reply, is_warm))

@@ -26,6 +26,7 @@ from hindmark.jsontext import Json
 from hindmark.mcp.tools import Tool
 from hindmark.redaction import redact
 from hindmark.store import faults
+from hindmark.store.project import Project
 from hindmark.upkeep import opening
 
 Tools = Mapping[str, Tool]
@@ -51,11 +52,11 @@ async def _list_tools(tools: Tools, _: Context, __: object) -> types.ListToolsRe
 
 
 async def _call_tool(
-    tools: Tools, context: Context, call: types.CallToolRequestParams
+    tools: Tools, started_in: Project | None, context: Context, call: types.CallToolRequestParams
 ) -> types.CallToolResult:
     try:
         given = _checked(tools, call.name, call.arguments or {})
-        caller = await _caller(context)
+        caller = await _caller(context, started_in)
         said = await anyio.to_thread.run_sync(
             opening.use, caller, lambda workspace: tools[call.name].run(workspace, given)
         )
@@ -80,9 +81,11 @@ def _checked(tools: Tools, name: str, arguments: Json) -> Json:
     return {key: int(value) if isinstance(value, float) else value for key, value in given.items()}
 
 
-async def _caller(context: Context) -> opening.Caller:
-    hooked = await anyio.to_thread.run_sync(callers.of_hooked_call, dict(context.params or {}))
-    return hooked or callers.of_unhooked_call(await _root(context))
+async def _caller(context: Context, started_in: Project | None) -> opening.Caller:
+    hooked = await anyio.to_thread.run_sync(
+        callers.of_hooked_call, dict(context.params or {}), started_in
+    )
+    return hooked or callers.of_unhooked_call(await _root(context), started_in)
 
 
 async def _root(context: Context) -> str | None:
@@ -106,7 +109,7 @@ async def _serve(tools: Tools, instructions: str | None) -> None:
         version=version("hindmark"),
         instructions=instructions,
         on_list_tools=partial(_list_tools, tools),
-        on_call_tool=partial(_call_tool, tools),
+        on_call_tool=partial(_call_tool, tools, callers.server_project()),
     )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -233,7 +233,7 @@ def _add_conversations(
             if holder in own and source not in found.sources and needle.is_in(wording, is_exact):
                 found.sources.add(source)
                 found.messages += 1
-        cursors = archive.cursors().values()
+        cursors = archive.cursors()
     # One that nothing has read yet names no project.
     unread = [c for c in cursors if not c.project and paths.is_within(c.folder, project.root)]
     for cursor in unread + [cursor for cursor in cursors if cursor.project in own]:

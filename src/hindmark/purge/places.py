@@ -25,7 +25,7 @@ def worktrees(workspace: Workspace) -> list[str]:
 
 
 def transcripts_of(archive: Archive, session: str) -> list[str]:
-    return [cursor.path for cursor in archive.cursors().values() if cursor.session == session]
+    return list(dict.fromkeys(c.path for c in archive.cursors() if c.session == session))
 
 
 def set_aside(workspace: Workspace) -> list[str]:

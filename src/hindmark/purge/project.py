@@ -68,16 +68,18 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
     """Erase a project from the archive and the index. Return its sessions and their transcripts."""
     with Archive() as archive:
         cursors = archive.cursors()
-        cursors |= {
-            cursor.path: cursor for cursor in transcripts.discover(transcripts.on_disk(), cursors)
-        }
+        cursors += [
+            c for c in transcripts.discover(transcripts.on_disk(), cursors) if not c.project
+        ]
         sessions = archive.sessions_of(known.ids).union(*map(_sessions_in, stores))
-        sessions |= {cursor.session for cursor in cursors.values() if _belongs(cursor, known)}
+        sessions |= {cursor.session for cursor in cursors if _belongs(cursor, known)}
         for session in sessions:
             files.touch(paths.unrecorded(session))
         # It may have read the transcripts of a project that was in this folder before it.
-        sessions = {one for one in sessions if not archive.is_held_by_another(one, known.ids)}
-        own = [cursor for cursor in cursors.values() if cursor.session in sessions]
+        sessions = {
+            one for one in sessions if archive.projects_with_messages(one) <= set(known.ids)
+        }
+        own = [cursor for cursor in cursors if cursor.session in sessions]
         # A fork of one of these sessions repeats its records under a new session's id.
         archive.purge([source for session in sessions for source in archive.sources(session)])
         archive.purge([name for c in own for name in replay.sources(c.client, c.session, c.path)])

@@ -15,7 +15,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.purge import logs, places, sweep
 from hindmark.purge.needles import wordings
 from hindmark.snapshots import take
-from hindmark.store import catch_up_lock
+from hindmark.store import catch_up_lock, registry
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
@@ -26,6 +26,7 @@ from hindmark.store.snapshots import Shelf
 class Target:
     session: str
     folder: str | None  # of its project; none if that has been deleted
+    also_in: list[str]  # the folders of other projects in which it was resumed
 
 
 def find(workspace: Workspace, prefix: str) -> Target:
@@ -34,7 +35,7 @@ def find(workspace: Workspace, prefix: str) -> Target:
     found = {s.id: workspace.project.id for s in sessions.starting_with(workspace.journal, prefix)}
     with Archive() as archive:
         found = found or archive.sessions_starting(prefix)
-        cursors = [c for c in archive.cursors().values() if c.session.startswith(prefix)]
+        cursors = [c for c in archive.cursors() if c.session.startswith(prefix)]
         folders = {row["id"]: row["folder"] for row in archive.projects()}
     found = found or {cursor.session: cursor.project or "" for cursor in cursors}
     if not (found and prefix):
@@ -45,11 +46,14 @@ def find(workspace: Workspace, prefix: str) -> Target:
     if len(found) > 1 and prefix not in found:
         raise remember.ambiguous(prefix, list(found))
     session = min(found, key=len)
+    with Archive() as archive:
+        others = {name: folders.get(name) for name in archive.holders(session) - {found[session]}}
+    also_in = [f for name, f in others.items() if f and registry.holds(projects.locate(f), name)]
     if found[session] == workspace.project.id:
-        return Target(session, workspace.project.root)
+        return Target(session, workspace.project.root, also_in)
     # Where a deleted project's transcripts were read again, its folder has a store of its own.
     folder = folders.get(found[session])
-    return Target(session, folder if folder and projects.locate(folder).exists else None)
+    return Target(session, folder if folder and projects.locate(folder).exists else None, also_in)
 
 
 def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:
@@ -88,7 +92,7 @@ def purge(workspace: Workspace, session: str) -> sweep.Outcome:
 def _sources_of(archive: Archive, session: str) -> list[str]:
     """Return the ids of a session's records, less those that a fork only repeats from its parent."""
     found = archive.sources(session)
-    for cursor in archive.cursors().values():
+    for cursor in archive.cursors():
         if cursor.session == session and not cursor.is_fork:
             read = replay.sources(cursor.client, session, cursor.path)
             found += read if archive.sessions_holding(set(read)) <= {session} else []

@@ -45,9 +45,10 @@ def neighbour(index: Index, project_id: str) -> Neighbour | None:
     return found if found and found.is_open else None
 
 
-def in_context(index: Index, session: str | None, compacted_at: int) -> range:
+def in_context(index: Index, here: str, session: str | None, compacted_at: int) -> range:
     """Return the passages of a running session that its model can still see."""
-    for document in index.documents("name = ?", session):
+    found = index.named(session or "")
+    for document in sorted(found, key=lambda document: document.project != here):
         first, last = document.span
         kept = "SELECT min(id) FROM passages WHERE id BETWEEN ? AND ? AND time >= ?"
         return range(index.value(kept, first, last, compacted_at) or last, last + 1)

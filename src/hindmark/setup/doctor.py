@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hindmark import clock, paths, text
+from hindmark import clock, ids, paths, text
 from hindmark.bank import upkeep
 from hindmark.catch_up import run as catch_up
 from hindmark.clients import adapters
@@ -17,7 +17,7 @@ from hindmark.git import process
 from hindmark.hook import main as launcher
 from hindmark.hook import server as hook_server
 from hindmark.memory import sessions
-from hindmark.setup import install, probes
+from hindmark.setup import filing, install, probes
 from hindmark.store import archive, database, faults, journal, ledger, salvage, sealing, spool
 from hindmark.store import project as projects
 from hindmark.upkeep import opening, transcripts
@@ -45,6 +45,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
         "journal": _journal,
         "ledger": _ledger,
         "archive": _archive,
+        "transcripts": _transcripts,
         "bank": _bank,
         "errors": _faults,
     }
@@ -187,8 +188,24 @@ def _archive(_: projects.Project) -> Iterator[Check]:
             if not _is_sound(opened):
                 raise HindmarkError(f"{opened.path} is damaged", _FIX)
             skipped = opened.skipped_lines()
-            known = text.count(len(opened.cursors()), "transcript")
+            known = text.count(len(opened.versions()), "transcript")
         yield Check("archive", OK, f"{known} known, {text.count(skipped, 'bad line')} skipped")
+
+
+def _transcripts(project: projects.Project) -> Iterator[Check]:
+    if not os.path.exists(archive.path()):
+        return
+    with archive.Archive() as opened:
+        unclear, misfiled = filing.unclear(opened, project), filing.misfiled(opened, project)
+    if unclear:
+        detail = (
+            f"{text.count(len(unclear), 'session')} left unread, since the project that was at"
+            f" {text.some(sorted(set(map(paths.abbreviate, unclear.values()))), 3)} cannot be told"
+        )
+        yield Check("transcripts", WARNING, detail, "see Whose work it is, in docs/privacy.md")
+    for session, reason in misfiled.items():
+        detail = f"session {ids.short(session)} {reason}"
+        yield Check("transcripts", WARNING, detail, f"`hindmark purge {session}` erases all of it")
 
 
 def _bank(project: projects.Project) -> Iterator[Check]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 
 from hindmark import clock, paths, text
-from hindmark.store import archive_schema, database, tables
+from hindmark.store import archive_schema, claims, database, tables, tenancies
 from hindmark.store.project import Project
 
 
@@ -28,6 +30,15 @@ class Cursor:
     proof: str | None = None  # a digest of the bytes before the offset, to notice a replaced file
     context: str | None = None  # what the client's reader needs to carry on from the offset
     skipped: int = 0
+    # Empty for a transcript's first cursor. Each other project that has turns in it reads it with
+    # a cursor of its own, which has that project's id here.
+    sharer: str = ""
+
+    def shared_with(self, project: str) -> Cursor:
+        """Return a cursor at the start of the same transcript, for another project."""
+        return Cursor(
+            self.path, self.client, self.session, self.folder, self.is_fork, project, sharer=project
+        )
 
 
 @dataclass(frozen=True)
@@ -51,17 +62,28 @@ def path() -> str:
     return paths.data("archive.db")
 
 
+@contextlib.contextmanager
+def without_creating() -> Iterator[Archive]:
+    """Open the archive, or if there is none an empty one that is deleted afterwards."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = path() if os.path.exists(path()) else os.path.join(folder, "archive.db")
+        with Archive(file=file) as archive:
+            yield archive
+
+
 class Archive(database.Database):
-    def __init__(self, patience: float = database.PATIENT) -> None:
-        super().__init__(path(), archive_schema.MIGRATIONS, patience)
+    def __init__(self, patience: float = database.PATIENT, file: str = "") -> None:
+        super().__init__(file or path(), archive_schema.MIGRATIONS, patience)
 
     def register(self, project: Project) -> None:
+        """Record where a project is, and whether it is private."""
         names = map(text.storable, (project.name, project.main_folder, project.store))
         is_private = project.settings()["private"]
-        if not os.path.isdir(project.root):  # a deleted project's transcripts outlive its settings
-            private = self.column("SELECT folder FROM projects WHERE is_private")
-            is_private |= any(paths.is_within(project.root, folder) for folder in private)
+        if not os.path.isdir(project.root):  # it may have been a worktree of any private project
+            is_private |= bool(self.value("SELECT 1 FROM projects WHERE is_private"))
+        root_commit = tenancies.root_commit(self, project)
         with self.transaction():
+            tenancies.note(self, project, root_commit)
             self.run(
                 "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)",
                 project.id,
@@ -78,16 +100,35 @@ class Archive(database.Database):
         earlier = (row["id"] for row in self.projects() if row["folder"] == project.main_folder)
         return list({project.id, *earlier})
 
-    def cursors(self) -> dict[str, Cursor]:
-        rows = self.rows(f"SELECT {_columns(Cursor)} FROM transcripts")
-        return {row["path"]: Cursor(*row) for row in rows}
+    def cursors(self, path: str | None = None) -> list[Cursor]:
+        """Return the cursors of one transcript, or of all."""
+        condition, values = ("WHERE path = ?", [path]) if path else ("", [])
+        rows = self.rows(f"SELECT {_columns(Cursor)} FROM transcripts {condition}", *values)
+        return [Cursor(*row) for row in rows]
 
     def versions(self) -> dict[str, str | None]:
-        return {row[0]: row[1] for row in self.rows("SELECT path, version FROM transcripts")}
+        """Return the version of each transcript that all of its cursors have read, if any."""
+        shared = "iif(min(coalesce(version, '')) = max(version), version, NULL)"
+        return {r[0]: r[1] for r in self.rows(f"SELECT path, {shared} FROM transcripts GROUP BY 1")}
 
-    def cursor(self, transcript: str) -> Cursor | None:
-        row = self.row(f"SELECT {_columns(Cursor)} FROM transcripts WHERE path = ?", transcript)
-        return Cursor(*row) if row else None
+    def latest(self, cursor: Cursor) -> Cursor:
+        """Return a cursor as it is stored now, since another process may have moved it."""
+        return next(
+            (own for own in self.cursors(cursor.path) if own.sharer == cursor.sharer), cursor
+        )
+
+    def add_cursor(self, cursor: Cursor) -> None:
+        """Store a cursor, unless it is stored already."""
+        with self.transaction():
+            if self.latest(cursor) is cursor:
+                self.save_cursor(cursor)
+
+    def holders(self, session: str) -> set[str]:
+        """Return the ids of the projects in which a session has worked."""
+        read_by = self.column("SELECT project FROM transcripts WHERE session = ?", session)
+        found = filter(None, (*read_by, *(claim.project for claim in claims.of_session(session))))
+        successors = tenancies.successors(self)
+        return {successors.get(project, project) for project in found}
 
     def save_cursor(self, cursor: Cursor) -> None:
         values = astuple(cursor)
@@ -120,6 +161,14 @@ class Archive(database.Database):
     def conversation(self, session: str) -> list[Message]:
         query = f"SELECT {_columns(Message)} FROM messages WHERE session = ? ORDER BY time, seq"
         return [Message(*row) for row in self.rows(query, session)]
+
+    def conversation_in(self, project: str, session: str) -> list[Message]:
+        """Return a session's messages, less those that it said in other projects."""
+        messages, holders = self.conversation(session), self.holders(session)
+        if len(holders) < 2:  # a copy of the project, or a clone that pulled it, has all of it too
+            return messages
+        successors = tenancies.successors(self)
+        return [m for m in messages if successors.get(m.project, m.project) == project]
 
     def changes(self, project: str, since: list[object] | None) -> tuple[list[str], list[object]]:
         """The sessions with messages after a position, and the position of the newest message."""
@@ -156,12 +205,8 @@ class Archive(database.Database):
         )
         return set(self.column(query, *projects))
 
-    def is_held_by_another(self, session: str, projects: Sequence[str]) -> bool:
-        """Return whether a project other than these has messages of the session."""
-        others = f"project NOT IN ({database.marks(projects)})"
-        return bool(
-            self.value(f"SELECT 1 FROM messages WHERE session = ? AND {others}", session, *projects)
-        )
+    def projects_with_messages(self, session: str) -> set[str]:
+        return set(self.column("SELECT DISTINCT project FROM messages WHERE session = ?", session))
 
     def drop_projects(self, projects: Sequence[str], sessions: set[str]) -> None:
         """Delete the projects' rows and their sessions' cursors, but leave them registered."""

@@ -40,4 +40,40 @@ MIGRATIONS = (
     CREATE INDEX messages_by_project ON messages (project, seq, session);
     CREATE TABLE purged (name TEXT PRIMARY KEY) WITHOUT ROWID
     """,
+    """
+    CREATE TABLE cursors (
+        path TEXT NOT NULL,
+        client TEXT NOT NULL,
+        session TEXT NOT NULL,
+        folder TEXT NOT NULL,
+        is_fork INTEGER NOT NULL,
+        project TEXT,
+        journal TEXT,
+        version TEXT,
+        offset INTEGER NOT NULL DEFAULT 0,
+        proof TEXT,
+        context TEXT,
+        skipped INTEGER NOT NULL DEFAULT 0,
+        sharer TEXT NOT NULL DEFAULT '',
+        PRIMARY KEY (path, sharer)
+    );
+    INSERT INTO cursors SELECT *, '' FROM transcripts;
+    DROP TABLE transcripts;
+    ALTER TABLE cursors RENAME TO transcripts;
+    CREATE INDEX transcripts_by_session ON transcripts (session);
+    CREATE TABLE tenancies (
+        folder TEXT NOT NULL,
+        project TEXT NOT NULL,
+        first INTEGER NOT NULL,
+        last INTEGER NOT NULL,
+        PRIMARY KEY (folder, project, first)
+    );
+    INSERT INTO tenancies SELECT folder, id, time, time FROM projects;
+    CREATE TABLE identities (
+        project TEXT PRIMARY KEY,
+        birthmark TEXT NOT NULL,
+        root_commit TEXT,
+        successor TEXT
+    )
+    """,
 )

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from hindmark import config, files, ids, paths
 from hindmark.git import repository as git
+from hindmark.store import folder_stores
 
 _README = b"""This folder is Hindmark's memory of the project.
 
@@ -26,6 +27,7 @@ class Project:
 
     def __init__(self, root: str, store: str, repository: git.Repository | None = None) -> None:
         self.root = root
+        self.entered_at = root  # the folder by which it was found
         self.store = store
         self.repository = repository
         self.main_folder = repository.main_folder if repository else root
@@ -36,22 +38,51 @@ class Project:
     def file(self, name: str) -> str:
         return files.unlinked(os.path.join(self.store, name))
 
+    def whole(self) -> Project:
+        """Return the project as found from its top, where no excluded subfolder turns it off."""
+        return Project(self.root, self.store, self.repository)
+
     def head(self) -> git.Head:
         return self.repository.head() if self.repository else git.Head(None, None)
 
     def settings(self) -> config.Settings:
+        """Return the project's settings. A submodule is off, or private, if its parent is."""
         settings = config.load(self.root, self.store)
         if self.is_among(settings["excluded"]):
             settings.put("enabled", False, "excluded")
+        if parent := self.repository and git.superproject(self.repository):
+            inherited = _of_repository(parent).settings()
+            for key, strict in (("enabled", False), ("private", True)):
+                if inherited[key] is strict and settings[key] is not strict:
+                    settings.put(key, strict, inherited.sources[key])
         return settings
 
+    @property
+    def birthmark(self) -> str:
+        """Return what tells this repository or folder from another at its path, if anything does."""
+        return folder_stores.birthmark(self.repository.common_dir if self.repository else self.root)
+
+    @property
+    def born(self) -> int:
+        """Return the latest time at which the repository or folder can have been made."""
+        # Git writes these once. Of a plain folder, only its last change is known everywhere.
+        names = ("description", "objects/info") if self.repository else ()
+        inside = (os.path.join(os.path.dirname(self.store), name) for name in names)
+        found = filter(os.path.exists, (*inside, self.root))
+        return min((os.stat(path).st_mtime_ns // 1000 for path in found), default=0)
+
     def is_among(self, folders: list[str]) -> bool:
-        """Return whether one of the folders is the project's. One that ends `/*` covers all under it."""
+        """Return whether one of these names the project, or the part of it that is being worked in.
+
+        A folder with `/*` at its end names all the projects in or under it.
+        """
         for folder in folders:
             named = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
-            for own in (self.root, self.main_folder):
-                if _is_at(own, named, or_under=folder.endswith("/*")):
-                    return True
+            or_under = folder.endswith("/*")
+            if any(_is_at(own, named, or_under) for own in (self.root, self.main_folder)):
+                return True
+            if paths.is_within(named, self.root) and _is_at(self.entered_at, named, True):
+                return True
         return False
 
     @property
@@ -74,6 +105,8 @@ class Project:
         """Make the store if it is not there."""
         if not self._secret:
             self._secret = self._read_secret("secret") or self._lay_out()
+            if not self.repository and self.root != self.store and self.is_writable:
+                folder_stores.bind(self.root, self.store)
 
     def _read_secret(self, name: str) -> bytes:
         secret = (files.read(self.file(name)) or b"")[:64]
@@ -121,7 +154,7 @@ class Project:
 
     def _adopt_folder_store(self) -> None:
         """Work often starts before `git init`; its memory moves into the new repository."""
-        earlier = _folder_store(self.root)
+        earlier = folder_stores.store_of(self.root)
         if self.repository and os.path.isdir(earlier) and not os.path.exists(self.store):
             shutil.move(earlier, self.store)
 
@@ -139,19 +172,37 @@ def _is_at(folder: str, named: str, or_under: bool) -> bool:
 
 
 def locate(folder: str) -> Project:
+    """Return the project that a folder is in. The folder need not exist any more."""
     folder = os.path.realpath(folder)
     repository = git.discover(folder)
-    if repository is None:
-        return Project(folder, _folder_store(folder))
+    if repository is None or _is_beside_dotfiles(folder, repository):
+        return of_folder(folder)
+    project = _of_repository(repository)
+    project.entered_at = folder
+    return project
+
+
+def of_folder(folder: str) -> Project:
+    """Return a folder as a project of its own, outside git."""
+    return Project(folder, folder_stores.store_of(folder))
+
+
+def _of_repository(repository: git.Repository) -> Project:
     return Project(repository.worktree, os.path.join(repository.common_dir, "hindmark"), repository)
 
 
+def _is_beside_dotfiles(folder: str, repository: git.Repository) -> bool:
+    """Return whether a folder is in a repository only because the whole home folder is."""
+    root = repository.worktree
+    return folder != root and paths.holds_home(root) and not git.tracks_any(repository, folder)
+
+
 def of_session(launch_folder: str, folder: str) -> Project:
-    """A session stays with the project it was launched in, but follows it into worktrees."""
+    """Return the project where a session was launched, in the worktree where it is now."""
     launched = locate(launch_folder)
     if folder and folder != launch_folder:
         current = locate(folder)
-        if current.store == launched.store:
+        if current.store == launched.store and current.root != launched.root:
             return current
     return launched
 
@@ -159,7 +210,3 @@ def of_session(launch_folder: str, folder: str) -> Project:
 def of_user() -> Project:
     """The home of `user` scope: the same stores, belonging to no folder."""
     return Project(paths.data("user"), paths.data("user"))
-
-
-def _folder_store(folder: str) -> str:
-    return paths.data("folders", ids.digest(folder))

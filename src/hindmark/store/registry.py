@@ -70,7 +70,7 @@ def survey(archive: Archive, here: Project) -> list[Known]:
         found[here.id] = here
     # A store outside git goes by its folder's path, so only a repository can be found again.
     sought = [r for r in records if r["id"] not in found and is_of_repository(r)]
-    found |= _search(archive, sought, [here, *found.values()])
+    found |= search(archive, sought, [here, *found.values()])
 
     known: dict[str, Known] = {}
     for record in sorted(records, key=lambda record: _rank(found.get(record["id"]))):
@@ -115,18 +115,18 @@ def _rank(project: Project | None) -> int:
 def _in_place(record: sqlite3.Row) -> Project | None:
     if not os.path.isdir(record["folder"]):
         return None
-    # The second is a folder that has since become a repository, or part of one.
-    choices = (projects.locate(record["folder"]), Project(record["folder"], record["store"]))
+    # The second is a folder that has since become part of a repository.
+    choices = (projects.locate(record["folder"]), projects.of_folder(record["folder"]))
     return next((project for project in choices if holds(project, record["id"])), None)
 
 
-def _search(archive: Archive, sought: list[sqlite3.Row], seen: list[Project]) -> dict[str, Project]:
-    """A repository's store moves with it, and says whose it is."""
+def search(archive: Archive, sought: list[sqlite3.Row], seen: list[Project]) -> dict[str, Project]:
+    """Return the projects that have moved to near where they were, or near those that are seen."""
     wanted = {record["id"] for record in sought}
     found: dict[str, Project] = {}
     if not wanted:
         return {}
-    launched_in = sorted({cursor.folder for cursor in archive.cursors().values()})
+    launched_in = sorted({cursor.folder for cursor in archive.cursors()})
     near = [os.path.dirname(record["folder"]) for record in sought]
     near += [os.path.dirname(project.main_folder) for project in seen]
     near += [os.path.dirname(folder) for folder in near[: len(sought)]]

@@ -104,6 +104,9 @@ ARCHIVE = (
     Table("projects", "store", NO),
     # How far each transcript has been read.
     Table("transcripts", "store", NO, project="project"),
+    # When each project was seen at each folder, and what shows that a new store is an old project's.
+    Table("tenancies", "store", NO, project="project"),
+    Table("identities", "store", NO, project="project"),
     Table("purged", "store", NO),
 )
 

@@ -34,10 +34,10 @@ class Conversation:
     has_edits: bool
 
 
-def read(journal: Journal | None, archive: Archive, session: str) -> Conversation:
-    """Return a session's conversation, from both the archive and the journal."""
+def read(journal: Journal | None, archive: Archive, project: str, session: str) -> Conversation:
+    """Return a project's part of a session, from both the archive and the journal."""
     # The archive has whole texts, but only the journal knows a session without a transcript.
-    messages = archive.conversation(session)
+    messages = archive.conversation_in(project, session)
     own = steps.of_session(journal, session) if journal else []
     entries = [Entry(m.time, "subagent" if m.agent else m.role, m.text) for m in messages]
     archived, done = {_opening(message.text) for message in messages}, set()

@@ -109,7 +109,7 @@ def _refresh_sessions(
         with writer.Shelver(index, shelf) as shelver:
             size = 0
             while waiting and size < _BATCH_PASSAGES:
-                size += _shelve(shelver, archive, journal, waiting.pop())
+                size += _shelve(shelver, archive, journal, project, waiting.pop())
         added += size
     if added > _BATCH_PASSAGES:
         index.tidy_after(added)
@@ -118,14 +118,19 @@ def _refresh_sessions(
 
 
 def _shelve(
-    shelver: writer.Shelver, archive: Archive, journal: Journal | None, session: str
+    shelver: writer.Shelver, archive: Archive, journal: Journal | None, project: str, session: str
 ) -> int:
+    """Index a project's part of a session, and return the number of its passages."""
     # A session is indexed once. It goes with the journal that has it, if its project was made anew.
     elsewhere = [one for one in shelver.index.named(session) if one.shelf != shelver.shelf]
-    conversation = conversations.read(journal, archive, session)
+    if elsewhere and len(archive.holders(session)) > 1:  # but each project has its own turns
+        elsewhere = []
+    conversation = conversations.read(journal, archive, project, session)
     if archive.is_purged(session) or (elsewhere and not conversation.threads):
         return 0
-    if not any(_is_in_another_clone(shelver.index, document) for document in elsewhere):
+    if elsewhere and not any(
+        _is_in_another_clone(shelver.index, document) for document in elsewhere
+    ):
         writer.remove_everywhere(shelver.index, session, but_on=shelver.shelf)
     compacted_at = told.compacted_at(told.items(journal, session)) if journal else 0
     passages = list(_passages(conversation.entries, compacted_at))

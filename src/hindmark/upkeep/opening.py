@@ -71,6 +71,8 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
     def attempt() -> Result:
         project = projects.locate(caller.folder)
         is_new = not project.exists
+        if is_new and not os.path.isdir(project.root):  # nobody would ever read such a store
+            raise HindmarkError(f"the folder {caller.folder} is gone", "start again in the project")
         with workspace_of(project, caller.origin, caller.session, needs_steps) as opened:
             if is_new:
                 register(project)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 
 from hindmark.capture import transcripts
+from hindmark.capture.owners import Owners
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
 from hindmark.store import archive as archives
@@ -63,19 +64,16 @@ def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
 
     Without `remember`, nothing is written either.
     """
-    if not (remember or os.path.exists(archives.path())):
-        return _by_project(current, transcripts.discover(transcripts.on_disk(), {}), {})
 
     def look() -> list[Backlog]:
-        with Archive() as archive:
-            cursors = _discover(archive, transcripts.on_disk(), archive.cursors(), remember)
-            return _by_project(current, cursors, _folders(archive))
+        with Archive() if remember else archives.without_creating() as archive:
+            return _by_project(archive, current, transcripts.on_disk(), archive.cursors(), remember)
 
     return opening.mending(look)
 
 
 def changed_backlogs(current: projects.Project) -> list[Backlog]:
-    """The same, less the transcripts that are as they were, which cost only a look at their size."""
+    """Return the same, less the unchanged transcripts, which cost only a look at their size."""
 
     def look() -> list[Backlog]:
         with Archive() as archive:
@@ -86,49 +84,58 @@ def changed_backlogs(current: projects.Project) -> list[Backlog]:
                 if transcripts.has_changed(path, versions.get(path))
             }
             if changed.keys() <= versions.keys():
-                known = {path: cursor for path in changed if (cursor := archive.cursor(path))}
+                known = [cursor for path in changed for cursor in archive.cursors(path)]
             else:  # a new one may be a subagent's, and belong with any of the others
                 known = archive.cursors()
-            return _by_project(current, _discover(archive, changed, known), _folders(archive))
+            return _by_project(archive, current, changed, known)
 
     return opening.mending(look)
 
 
-def _discover(
-    archive: Archive, clients: dict[str, str], known: dict[str, Cursor], remember: bool = True
-) -> list[Cursor]:
-    cursors = transcripts.discover(clients, known)
-    if new := [cursor for cursor in cursors if remember and cursor.path not in known]:
-        with archive.transaction():
-            for cursor in new:
-                if not archive.cursor(cursor.path):
-                    archive.save_cursor(cursor)
-    return cursors
-
-
-def _folders(archive: Archive) -> dict[str, str]:
-    return {row["id"]: row["folder"] for row in archive.projects()}
+def unread_shares(current: projects.Project) -> list[Backlog]:
+    """Return the projects that have yet to read their turns in another project's transcript."""
+    with Archive() as archive:
+        known = [cursor for cursor in archive.cursors() if cursor.sharer and not cursor.journal]
+        found = _by_project(archive, current, {c.path: c.client for c in known}, known)
+    return [backlog for backlog in found if backlog.cursors]
 
 
 def _by_project(
-    current: projects.Project, cursors: list[Cursor], folders: dict[str, str]
+    archive: Archive,
+    current: projects.Project,
+    clients: dict[str, str],
+    known: list[Cursor],
+    remember: bool = True,
 ) -> list[Backlog]:
-    """Group transcripts by project. `folders` says where each known project is, by its id."""
-    found, is_there = {current.store: Backlog(current)}, cache(os.path.isdir)
-    located: dict[str, projects.Project] = {}
-    if current.exists:
-        folders[current.id] = current.root
+    """Group the transcripts' cursors by owner, leaving out those whose owner cannot be opened."""
+    owners, found = Owners(archive, current, remember), {current.store: Backlog(current)}
+    cursors = transcripts.discover(clients, known)
+    cursors += [shared for cursor in cursors for shared in _claimed(owners, cursor)]
+    stored = {(cursor.path, cursor.sharer) for cursor in known}
+    if new := [c for c in cursors if remember and (c.path, c.sharer) not in stored]:
+        with archive.transaction():
+            for cursor in new:
+                archive.add_cursor(cursor)
+    taken = set()
     for cursor in cursors:
-        folder = cursor.folder
-        if not is_there(folder):  # the project has moved, or this was one of its worktrees
-            folder = folders.get(cursor.project or "", folder)
-        if folder not in located:
-            located[folder] = projects.locate(os.path.join(os.sep, folder))
-        project = located[folder]
-        if project.store not in found:
-            found[project.store] = Backlog(project)
-        found[project.store].cursors.append(cursor)
+        project = owners.of_cursor(cursor).project
+        if project and (cursor.path, project.store) not in taken:
+            taken.add((cursor.path, project.store))
+            found.setdefault(project.store, Backlog(project.whole())).cursors.append(cursor)
+    if remember and cursors:
+        owners.note_newcomer()
     return list(found.values())
+
+
+def _claimed(owners: Owners, cursor: Cursor) -> list[Cursor]:
+    """Return a cursor for each other project in which hooks have seen a changed transcript's session."""
+    if cursor.sharer or not transcripts.has_changed(cursor.path, cursor.version):
+        return []
+    claimed = {claim.project for claim in owners.claims(cursor.session) if claim.project}
+    first = owners.of_cursor(cursor) if claimed else None
+    return [
+        cursor.shared_with(name) for name in claimed if first and not owners.is_same(first, name)
+    ]
 
 
 def read_new(backlog: Backlog) -> None:
@@ -157,14 +164,14 @@ def read(
 ) -> None:
     if not (workspace.settings["capture.enabled"] and workspace.settings["capture.transcripts"]):
         return
-    journal = workspace.journal.identity
+    journal, owners = workspace.journal.identity, Owners(archive, workspace.project)
     for listed in cursors:
         if listed.journal == journal and not transcripts.has_changed(listed.path, listed.version):
             report.skipped += listed.skipped
             continue
-        cursor = archive.cursor(listed.path) or listed  # another catch-up may have moved it since
+        cursor = archive.latest(listed)
         try:
-            report.steps += transcripts.read(workspace, archive, cursor, progress)
+            report.steps += transcripts.read(workspace, archive, owners, cursor, progress)
             report.skipped += cursor.skipped
         except FileNotFoundError:  # the client has deleted or moved it since
             continue
