@@ -81,10 +81,11 @@ class Filter:
     since: int | None = None  # a time
 
 
-def _condition(wanted: Filter) -> Condition:
-    # A plus keeps SQLite off a column's index, where another narrows the search far more.
-    by_key = "+" if wanted.ids is not None or wanted.fingerprints is not None else ""
-    plus = "+" if by_key or wanted.pinned else ""
+def _condition(wanted: Filter, is_scan: bool = False) -> Condition:
+    """Return a filter as SQL. `is_scan` is for a caller that goes through the table in order."""
+    # A plus keeps SQLite off a column's index, where another way narrows the search far more.
+    is_by_key = wanted.ids is not None or wanted.fingerprints is not None
+    plus = "+" if is_scan or is_by_key or wanted.pinned else ""
     terms: list[Condition] = [("pinned", [])] if wanted.pinned else []
     for column, keys in (("id", wanted.ids), ("fingerprint", wanted.fingerprints)):
         if keys is not None:
@@ -114,8 +115,7 @@ def _condition(wanted: Filter) -> Condition:
         if value is not None:
             terms.append((term, [value]))
     if wanted.seen_from:
-        seen, values = _seen_from(wanted.seen_from)
-        terms.append((plus + seen, values))
+        terms.append(_seen_from(wanted.seen_from))
     return " AND ".join(t for t, _ in terms) or "1", [v for _, values in terms for v in values]
 
 
@@ -204,10 +204,9 @@ def with_word_starts(
     workspace: Workspace, wanted: Filter, starts: Sequence[str], least: float, limit: int
 ) -> list[Memory]:
     """Return the newest memories whose text holds `least` of the starts, or is not all ASCII."""
-    condition, values = _condition(wanted)
+    condition, values = _condition(wanted, is_scan=True)
     found = " + ".join(["(text LIKE ?)"] * len(starts)) or "0"
-    # With the plus, one pass through the table: an index would visit nearly every row anyway.
-    condition = f"+({condition}) AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
+    condition = f"{condition} AND (text GLOB '*[^ -~]*' OR {found} >= ?)"
     values += [*(f"%{start}%" for start in starts), least]
     return _newest(_journals(workspace), condition, values, limit)
 
@@ -216,11 +215,11 @@ def on_topic(
     workspace: Workspace, wanted: Filter, topic: Sequence[str], among: int, limit: int
 ) -> list[Memory]:
     """Return the newest of the last `among` saved that hold one of a topic's files or two words."""
-    condition, values = _condition(wanted)
+    condition, values = _condition(wanted, is_scan=True)
     score = " + ".join(
         f"{2 if '.' in term else 1} * (instr(lower(text) || details, ?) > 0)" for term in topic
     )
-    recent = f"rowid > (SELECT max(rowid) FROM memories) - ? AND +({condition}) AND {score} >= 2"
+    recent = f"rowid > (SELECT max(rowid) FROM memories) - ? AND {condition} AND {score} >= 2"
     return _newest(_journals(workspace), recent, [among, *values, *topic], limit)
 
 
