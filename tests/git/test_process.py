@@ -20,7 +20,7 @@ def test_a_failure_keeps_gits_own_words(repo, stdin):
 def test_a_git_that_hangs_is_given_up_on(home, monkeypatch, stdin):
     Repo(home).write("git", "#!/bin/sh\nexec sleep 600\n").chmod(0o755)
     monkeypatch.setenv("PATH", str(home), prepend=":")
-    with pytest.raises(process.GitError, match="took more than"):
+    with pytest.raises(process.TimeLimit, match="took more than"):
         process.run(str(home), "status", stdin=stdin, timeout=0.1)
 
 

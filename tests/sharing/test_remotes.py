@@ -2,7 +2,6 @@
 
 import base64
 import os
-import signal
 import socket
 import subprocess
 import threading
@@ -12,6 +11,7 @@ import pytest
 
 from hindmark.git import trees
 from tests.support.team import MEMORY, lesson
+from tests.support.warm import is_running, wait_until
 from tests.support.world import HINDMARK, Repo, faults
 
 PASSWORD = "open-sesame-42"
@@ -102,7 +102,7 @@ def test_a_kill_in_mid_push_loses_and_doubles_nothing(team, ann, bob, moment):
         its_git = os.getpgid(int(gate.read_text()))
         pushing.kill()
         assert its_git != os.getpgrp()
-        os.killpg(its_git, signal.SIGKILL)
+    wait_until(lambda: not is_running(its_git))
     script.unlink()
     (ann.store / "remote.git/refs/outgoing.lock").touch()
     ann.run("push")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 
@@ -15,12 +16,14 @@ from hindmark.branches import (
     retractions,
     revival,
 )
-from hindmark.git.process import GitError
+from hindmark.git.process import GitError, TimeLimit
 from hindmark.git.repository import Repository
 from hindmark.memory import branches, threads
 from hindmark.memory.branches import ARRIVALS, SETTLED, WORK, Branch, Work
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
+
+_TIMEOUTS = 2  # one may be a hard branch's; after two, the trouble is with git
 
 
 def pending_branches(workspace: Workspace, repository: Repository, seconds: float) -> None:
@@ -40,6 +43,7 @@ class _Examination:
         self.repository = repository
         self.deadline = deadline
         self.put_off: set[int] = set()
+        self.timeouts = 0
 
     def run(self) -> None:
         self._pass()
@@ -71,7 +75,7 @@ class _Examination:
         for listed in found:
             # The trunk and the branch checked out are what the caller is waiting for.
             is_urgent = listed.thread == threads.TRUNK or listed.name == self.workspace.head.branch
-            if time.monotonic() > self.deadline and not is_urgent:
+            if (time.monotonic() > self.deadline and not is_urgent) or self.timeouts >= _TIMEOUTS:
                 self.put_off.add(listed.key)
                 continue
             branch = branches.get(self.journal, listed.key)
@@ -81,7 +85,10 @@ class _Examination:
                 step(branch)
             except GitError as error:
                 self.put_off.add(listed.key)
-                faults.log(f"examining {listed.name}", error)
+                self.timeouts += isinstance(error, TimeLimit)
+                # Running out of time in a hook is no fault: catch-up takes the branch from there.
+                if not (isinstance(error, TimeLimit) and math.isfinite(self.deadline)):
+                    faults.log(f"examining {listed.name}", error)
 
     def _lacks_parent(self, branch: Branch) -> bool:
         thread = threads.existing(self.journal, branch.thread)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from hindmark import jsontext, text
 from hindmark.branches import examine, track
 from hindmark.git import branches as refs
+from hindmark.git.repository import Head
 from hindmark.memory import branches, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 
 
 def notice(workspace: Workspace) -> None:
-    """Follow renames, deletions and new branches, if any ref has moved. Runs no git.
+    """Follow renames, deletions and new branches, if any ref has moved.
 
-    Call it after opening a workspace, before asking which thread a branch has.
+    Call it after opening a workspace, before asking which thread a branch has. It runs git only
+    for a reftable, and changes nothing if that raises NoAnswer.
     """
     repository, journal = workspace.project.repository, workspace.journal
     if repository is None:
@@ -22,6 +25,12 @@ def notice(workspace: Workspace) -> None:
         with journal.transaction():
             track.follow(workspace, repository)
             journal.put(meta.REFS, signature)
+
+
+def last_seen_head(workspace: Workspace) -> Head | None:
+    """Return the branch that this worktree was on when git last said, if it ever did."""
+    seen = workspace.journal.get(meta.HEAD + text.storable(workspace.project.worktree))
+    return Head(jsontext.loads(seen)[0], None) if seen else None
 
 
 def examine_moved(workspace: Workspace, seconds: float = float("inf")) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from hindmark import files, ids, jsontext, text
-from hindmark.git import facts
+from hindmark.git import facts, process
 from hindmark.git.repository import HEADS, Repository
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
@@ -21,7 +21,10 @@ def subjects_ahead(
     workspace: Workspace, repository: Repository, branch: str, base: str
 ) -> list[str] | None:
     """Return the subjects of the commits on `branch` that `base` lacks, newest first."""
-    own, bases = repository.resolve(HEADS + branch), facts.tips(repository, base)
+    try:
+        own, bases = repository.resolve(HEADS + branch), facts.tips(repository, base)
+    except process.NoAnswer:
+        return None
     if not own or not bases:
         return None
     if own in bases:

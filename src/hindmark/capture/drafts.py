@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from hindmark import ids, text
 from hindmark.capture import answers, commands
@@ -22,6 +22,7 @@ class Draft(TypedDict):
     branch: str | None
     commit: str | None
     data: Json
+    unplaced_in: NotRequired[str]  # the worktree's top, if git did not say which branch it was on
 
 
 PROSE_LIMIT = 8_000

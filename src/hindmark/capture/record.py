@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from hindmark import text
 from hindmark.capture import reworded
 from hindmark.capture.drafts import Draft
+from hindmark.git.checkouts import Checkouts
 from hindmark.memory import branches, projection, steps, threads
 from hindmark.memory.workspace import Workspace
+from hindmark.store import project as projects
 from hindmark.store import spool
 from hindmark.store.journal import Journal
 
@@ -62,4 +64,16 @@ def _as_before(draft: Draft, own: threads.Thread) -> threads.Thread:
 
 
 def take_from_spool(workspace: Workspace, limit: int | None = None) -> None:
-    spool.drain(workspace.project, lambda draft: store(workspace, [draft], is_live=False), limit)
+    def take(draft: Draft) -> None:
+        store(workspace, [_placed(workspace, draft)], is_live=False)
+
+    spool.drain(workspace.project, take, limit)
+
+
+def _placed(workspace: Workspace, draft: Draft) -> Draft:
+    """Return a draft with its branch, from the reflog if git did not tell the hook."""
+    there = projects.locate(draft["unplaced_in"]) if "unplaced_in" in draft else None
+    if there and there.repository and there.store == workspace.project.store:
+        branch = Checkouts(there.repository).branch_at(draft["time"]) or draft["branch"]
+        draft["branch"] = None if branch in (None, "HEAD") else text.storable(branch or "")
+    return draft

@@ -9,7 +9,7 @@ from functools import cached_property
 from hindmark.code import languages, sources
 from hindmark.code.outlines import Outline
 from hindmark.git import repository, worktree
-from hindmark.git.process import GitError
+from hindmark.git.process import GitError, NoAnswer
 
 # Outside git nothing says what to ignore, and the folder may be someone's whole home.
 _MAX_LOOSE_FILES = 20_000
@@ -73,6 +73,8 @@ class Checkout:
         if commit not in self._listings:
             try:
                 self._listings[commit] = frozenset(worktree.listing_at(self.root, commit))
+            except NoAnswer:
+                raise
             except GitError:
                 self._listings[commit] = None
         return self._listings[commit]

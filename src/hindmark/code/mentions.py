@@ -8,23 +8,32 @@ from collections.abc import Iterator
 from hindmark.code import anchors, candidates, names
 from hindmark.code.anchor import Anchor
 from hindmark.code.checkout import Checkout
-from hindmark.git.process import GitError
+from hindmark.git.process import GitError, TimeLimit
 
 MAX_ANCHORS = 8
 
 
-def anchors_in(root: str, text: str, checkout: Checkout | None = None) -> list[Anchor]:
+def anchors_in(root: str, text: str) -> list[Anchor]:
+    """Return what `found_in` does, or nothing if git is too slow: a memory does not wait for it."""
+    try:
+        return found_in(Checkout(root), text)
+    except TimeLimit:
+        return []
+
+
+def found_in(checkout: Checkout, text: str) -> list[Anchor]:
     """Return anchors to the paths, unique file names and uniquely defined identifiers in a text."""
     file_names, identifiers = names.in_text(text)
     if not file_names and not identifiers:
         return []
-    checkout = checkout or Checkout(root)
     try:
         named = {name: _file_named(checkout, name.partition("::")[0]) for name in file_names}
         paths = [path for path in dict.fromkeys(named.values()) if path]
         places = [_place_in(checkout, path, name) for name, path in named.items() if path]
         identifiers = [name for name in identifiers if not named.get(name)][: names.MAX_NAMES]
         places += _definitions(checkout, identifiers, paths)
+    except TimeLimit:
+        raise
     except GitError:
         return []
     # A text that names a function and its file is about the function.

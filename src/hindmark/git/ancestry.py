@@ -9,7 +9,6 @@ from hindmark.git import process
 from hindmark.git.repository import Repository
 
 MAX_COMMITS = 20_000
-_TIMEOUT = 30
 
 
 def _ids(commits: Iterable[str | None]) -> list[str]:
@@ -38,9 +37,7 @@ def between(
         *below,
         "--",
     )
-    return (
-        process.run(repository.worktree, "rev-list", *arguments, timeout=_TIMEOUT).decode().split()
-    )
+    return process.run(repository.worktree, "rev-list", *arguments).decode().split()
 
 
 def merge_base(
@@ -52,7 +49,7 @@ def merge_base(
         return None
     if commit in rest:
         return commit
-    return process.ask(repository.worktree, "merge-base", commit, *rest, timeout=_TIMEOUT) or None
+    return process.ask(repository.worktree, "merge-base", commit, *rest) or None
 
 
 def contains(repository: Repository, tips: Iterable[str | None], commit: str | None) -> bool | None:
@@ -87,9 +84,7 @@ def arrival(repository: Repository, commit: str, tips: list[str]) -> str:
 def branches_within(repository: Repository, commit: str, floor: str) -> list[str]:
     """The branches whose tips `commit` contains and `floor` does not."""
     options = ("--format=%(refname:lstrip=2)", f"--merged={commit}", f"--no-merged={floor}")
-    listing = process.ask(
-        repository.worktree, "for-each-ref", *options, "refs/heads/", timeout=_TIMEOUT
-    )
+    listing = process.ask(repository.worktree, "for-each-ref", *options, "refs/heads/")
     return listing.split("\n") if listing else []
 
 

@@ -18,6 +18,8 @@ class Checkouts:
         arguments = ("--walk-reflogs", "--date=unix", "--format=%gd %gs", "HEAD", "--")
         try:
             log = process.run(repository.worktree, "log", *arguments).decode(errors="replace")
+        except process.NoAnswer:
+            raise
         except process.GitError:  # there is no commit yet
             log = ""
         entries = [(int(time) * clock.SECOND, left) for time, left in _ENTRY.findall(log)][::-1]

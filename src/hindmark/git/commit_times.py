@@ -9,7 +9,7 @@ def of_revision(root: str, revision: str) -> tuple[str, int] | None:
     """The commit that a revision names, and the second at which it was committed."""
     verify = ("rev-parse", "--quiet", "--verify", "--end-of-options")
     # In two steps, since a suffix would become part of a search such as `:/fix`.
-    named = process.ask(root, *verify, revision, timeout=30)
+    named = process.ask(root, *verify, revision)
     commit = process.ask(root, *verify, named + "^{commit}") if named and named.isalnum() else None
     second = process.ask(root, "log", "-1", "--format=%ct", commit, "--") if commit else None
     return (commit, int(second)) if commit and second else None

@@ -7,15 +7,37 @@ from hindmark.git import process
 _PATIENCE = 20
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules")
 _SEARCHED_COMMITS = 2_000
+_DIFF_BYTES = 8_000_000
 
 
 def _ask(root: str, *arguments: str, magic: bool = False, stdin: bytes | None = None) -> str:
-    options = ("-c", "core.quotePath=false", *["--no-literal-pathspecs"] * magic)
+    options = _options(magic)
     try:
         output = process.run(root, *arguments, options=options, stdin=stdin, timeout=_PATIENCE)
+    except process.NoAnswer:
+        raise
     except process.GitError:
         return ""
     return output.decode(errors="replace")
+
+
+def _diffs(root: str, *arguments: str, magic: bool = False) -> str:
+    """Return as many whole lines of some diffs as are worth reading."""
+    try:
+        output = process.head(
+            root, *arguments, max_bytes=_DIFF_BYTES, options=_options(magic), timeout=_PATIENCE
+        )
+    except process.NoAnswer:
+        raise
+    except process.GitError:
+        return ""
+    return output[: output.rfind(b"\n") + 1].decode(errors="replace")
+
+
+def _options(magic: bool) -> tuple[str, ...]:
+    # Git calls a file over the threshold binary, and so does not load it to compare it.
+    settings = ("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={_DIFF_BYTES}")
+    return (*settings, *["--no-literal-pathspecs"] * magic)
 
 
 def _except(paths: list[str]) -> list[str]:
@@ -24,9 +46,9 @@ def _except(paths: list[str]) -> list[str]:
 
 def unchanged_since(root: str, path: str) -> int | None:
     """When the file's present content was committed, in seconds. Quick enough for a hook."""
-    if process.ask(root, "status", "--porcelain", "--ignored", "--", path, timeout=0.5) != "":
+    if process.glance(root, "status", "--porcelain", "--ignored", "--", path, timeout=0.5) != "":
         return None
-    second = process.ask(root, "log", "-1", "--format=%at", "--", path, timeout=0.5) or ""
+    second = process.glance(root, "log", "-1", "--format=%at", "--", path, timeout=0.5) or ""
     return int(second) if second.isdecimal() else None
 
 
@@ -56,7 +78,7 @@ def changed(root: str, base: str, without: list[str]) -> list[tuple[str, str, st
 
 
 def patch(root: str, base: str, paths: list[str]) -> str:
-    return _ask(root, "diff", *_DIFF, "--no-renames", base, "--", *paths) if paths else ""
+    return _diffs(root, "diff", *_DIFF, "--no-renames", base, "--", *paths) if paths else ""
 
 
 def empty_tree(root: str) -> str:
@@ -76,7 +98,7 @@ def removed_lines(root: str, pattern: str, paths: list[str]) -> list[tuple[str, 
         "--format=%x01%H",
         *[f"-G{pattern}"] * bool(pattern),
     )
-    log = _ask(root, "log", *options, f"--max-count={_SEARCHED_COMMITS}", "--", *paths)
+    log = _diffs(root, "log", *options, f"--max-count={_SEARCHED_COMMITS}", "--", *paths)
     return [
         (change.partition("\n")[0], line[1:])
         for change in ("\n" + log).replace("\0", "").split("\n\x01")[1:]
@@ -115,8 +137,8 @@ def removed_code(root: str, pattern: str) -> str:
     options = (*_DIFF, "--unified=0", f"-G{pattern}")
     oldest = _ask(root, "rev-list", "-1", f"--skip={_SEARCHED_COMMITS // 4}", "HEAD", "--").strip()
     span = f"{oldest}..HEAD" if oldest else "HEAD"
-    changes = _ask(root, "log", *options, "--format=", "-p", span, "--", ":!*.md", magic=True)
-    changes += _ask(root, "diff", *options, "HEAD", "--", ":!*.md", magic=True)
+    changes = _diffs(root, "log", *options, "--format=", "-p", span, "--", ":!*.md", magic=True)
+    changes += _diffs(root, "diff", *options, "HEAD", "--", ":!*.md", magic=True)
     return "\n".join(line for line in changes.split("\n") if line.startswith("-"))
 
 

@@ -15,10 +15,16 @@ MAX_COMMITS = 200
 
 
 def author(folder: str) -> str:
-    listing = process.ask(folder, "config", "--get-regexp", r"^user\.(name|email)$") or ""
+    """Return the user's name and address. Raise NoAnswer."""
+    question = ("config", "--get-regexp", r"^user\.(name|email)$")
+    listing = process.ask(folder, *question, timeout=5) or ""
     found = dict(line.partition(" ")[::2] for line in listing.splitlines())
-    name = found.get("user.name") or os.environ.get("USER") or "unknown"
+    name = found.get("user.name") or login_name()
     return f"{name} <{found['user.email']}>" if found.get("user.email") else name
+
+
+def login_name() -> str:
+    return os.environ.get("USER") or "unknown"
 
 
 def guess_trunk(repository: Repository) -> str:
@@ -49,15 +55,18 @@ def tips(repository: Repository, branch: str) -> list[str]:
     return [found for prefix in (HEADS, _ORIGIN) if (found := repository.resolve(prefix + branch))]
 
 
-def is_pushed(repository: Repository, branch: str) -> bool:
-    remote = repository.resolve(_ORIGIN + branch)
-    return remote is not None and remote == repository.resolve(HEADS + branch)
+def is_pushed(repository: Repository, branch: str) -> bool | None:
+    try:
+        remote = repository.resolve(_ORIGIN + branch)
+        return remote is not None and remote == repository.resolve(HEADS + branch)
+    except process.NoAnswer:
+        return None
 
 
 def subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
     """Of the commits that `own` has and none of `bases` does, newest first."""
     options = ("--no-merges", "--format=%s", f"--max-count={MAX_COMMITS}")
-    log = process.ask(repository.worktree, "log", *options, own, "--not", *bases, "--")
+    log = process.glance(repository.worktree, "log", *options, own, "--not", *bases, "--")
     return None if log is None else log.splitlines()
 
 
@@ -67,7 +76,7 @@ def uncommitted(repository: Repository, paths: list[str]) -> list[str] | None:
     if not paths:
         return []
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    status = process.ask(repository.worktree, "status", *options, "--", *paths)
+    status = process.glance(repository.worktree, "status", *options, "--", *paths)
     if status is None:
         return None
     changed = {entry[3:] for entry in status.split("\0")}
@@ -84,5 +93,5 @@ def has_commit_since(
 ) -> bool | None:
     """Whether `head` has a commit from that time on which touches one of the paths."""
     options = ("--max-count=1", f"--max-age={second}", head, "--", *paths[:_MAX_PATHS])
-    found = process.ask(repository.worktree, "rev-list", *options)
+    found = process.glance(repository.worktree, "rev-list", *options)
     return None if found is None else bool(found)

@@ -1,12 +1,19 @@
-"""Running git: argument lists, bytes, a cleaned environment and a time limit."""
+"""Running git: argument lists, bytes, a cleaned environment, and limits of time and output."""
 
 from __future__ import annotations
 
+import math
 import os
-import subprocess
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 
+from hindmark import processes
 from hindmark.errors import HindmarkError
 
+MAX_BYTES = 64_000_000  # enough to list half a million files
+_SECONDS = 30
 # Set by git for its own hooks and aliases, these would point our calls at the wrong repository.
 _REPOSITORY_VARIABLES = frozenset(
     """GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY GIT_NAMESPACE
@@ -25,6 +32,7 @@ _FIXED_OPTIONS = (
     *("-c", "log.showSignature=false"),
     *("-c", "color.ui=false"),
 )
+_deadline = ContextVar("deadline", default=math.inf)
 
 
 class GitError(HindmarkError):
@@ -35,13 +43,82 @@ class GitError(HindmarkError):
         self.status = status
 
 
-def invocation(
-    folder: str, arguments: tuple[str, ...], options: tuple[str, ...]
-) -> tuple[list[str], dict[str, str]]:
-    """The command line and the environment."""
-    environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
-    command = ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments]
-    return command, environment | _FIXED_VARIABLES
+class NoAnswer(GitError):
+    """Git was missing, killed or cut short. This says nothing about the repository."""
+
+
+class TimeLimit(NoAnswer):
+    """Git took too long, or the deadline had passed."""
+
+
+class OutputLimit(NoAnswer):
+    """Git printed too much."""
+
+
+@contextmanager
+def deadline(seconds: float) -> Iterator[None]:
+    """Give all the calls to git in a block one time limit, after which each fails at once."""
+    token = _deadline.set(time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def postpone_deadline(seconds: float) -> None:
+    """Leave out of the deadline some time that had a limit of its own."""
+    _deadline.set(_deadline.get() + seconds)
+
+
+def time_left(timeout: float) -> float:
+    """Return a time limit, or what remains until the deadline if that is less."""
+    return min(timeout, _deadline.get() - time.monotonic())
+
+
+@contextmanager
+def started(
+    folder: str,
+    *arguments: str,
+    options: tuple[str, ...] = (),
+    stdin: bytes | None = None,
+    timeout: float = _SECONDS,
+    variables: Mapping[str, str] | None = None,
+    keeps_terminal: bool = False,
+) -> Iterator[processes.Child]:
+    """Yield a running git, which is ended with the block. A limit that it passes raises NoAnswer.
+
+    `options` are git's own, which come before the command's name.
+    """
+    name, seconds = f"git {arguments[0]}", time_left(timeout)
+    if seconds <= 0:
+        raise TimeLimit(f"there was no time left for {name} in {folder}")
+    inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    try:
+        child = processes.Child(
+            ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments],
+            seconds,
+            stdin=stdin or b"",
+            environment={**inherited, **_FIXED_VARIABLES, **(variables or {})},
+            spares_daemons=True,  # such as a credential cache
+            keeps_terminal=keeps_terminal,
+        )
+    except OSError as error:
+        raise NoAnswer(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
+    try:
+        with child:
+            yield child
+    except processes.TimeLimit:
+        raise TimeLimit(f"{name} took more than {round(seconds, 1):g} s in {folder}") from None
+    except processes.OutputLimit as error:
+        raise OutputLimit(f"{error.message.replace('git', name, 1)} in {folder}") from None
+
+
+def failure(git: processes.Child, command: str, folder: str) -> GitError:
+    """Return the error for a git that has ended badly, with its own words."""
+    if git.status < 0:
+        return NoAnswer(f"git {command} was ended by signal {-git.status} in {folder}")
+    cause = " ".join(git.errors.decode(errors="replace").split()) or f"exit status {git.status}"
+    return GitError(f"git {command} failed in {folder}: {cause}", git.status)
 
 
 def run(
@@ -49,29 +126,53 @@ def run(
     *arguments: str,
     options: tuple[str, ...] = (),
     stdin: bytes | None = None,
-    timeout: float = 30,
+    timeout: float = _SECONDS,
+    max_bytes: int = MAX_BYTES,
+    variables: Mapping[str, str] | None = None,
 ) -> bytes:
-    """`options` are git's own, which come before the command's name."""
-    command, environment = invocation(folder, arguments, options)
-    try:
-        done = subprocess.run(
-            command, input=stdin or b"", capture_output=True, env=environment, timeout=timeout
-        )
-    except subprocess.TimeoutExpired:
-        raise GitError(f"git {arguments[0]} took more than {timeout:g} s in {folder}") from None
-    except OSError as error:
-        raise GitError(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
-    if status := done.returncode:
-        cause = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {status}"
-        raise GitError(f"git {arguments[0]} failed in {folder}: {cause}", status)
-    return done.stdout
+    """Return all that git prints. Raise GitError if it fails, or NoAnswer if it does not finish."""
+    with started(
+        folder, *arguments, options=options, stdin=stdin, timeout=timeout, variables=variables
+    ) as git:
+        output = git.read(max_bytes)
+    if git.status:
+        raise failure(git, arguments[0], folder)
+    return output
 
 
-def ask(folder: str, *arguments: str, timeout: float = 2) -> str | None:
-    """Git's answer, or None where there is none. For facts that a caller can do without."""
+def head(
+    folder: str,
+    *arguments: str,
+    max_bytes: int,
+    options: tuple[str, ...] = (),
+    timeout: float = _SECONDS,
+) -> bytes:
+    """Return the start of what git prints, and end it there."""
+    output = bytearray()
+    with started(folder, *arguments, options=options, timeout=timeout) as git:
+        for chunk in git.chunks():
+            output += chunk
+            if len(output) >= max_bytes:
+                return bytes(output[:max_bytes])
+    if git.status:
+        raise failure(git, arguments[0], folder)
+    return bytes(output)
+
+
+def ask(folder: str, *arguments: str, timeout: float = _SECONDS) -> str | None:
+    """Return git's answer, or None if it says that there is none. Raise NoAnswer."""
     try:
-        return (
-            run(folder, *arguments, timeout=timeout).decode(errors="surrogateescape").rstrip("\n")
-        )
+        output = run(folder, *arguments, timeout=timeout)
+    except NoAnswer:
+        raise
     except GitError:
+        return None
+    return output.decode(errors="surrogateescape").rstrip("\n")
+
+
+def glance(folder: str, *arguments: str, timeout: float = 2) -> str | None:
+    """Return git's answer if it gives one soon. For callers to whom None means unknown."""
+    try:
+        return ask(folder, *arguments, timeout=timeout)
+    except NoAnswer:
         return None

@@ -5,27 +5,21 @@ from __future__ import annotations
 import contextlib
 import os
 import signal
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from hindmark.git import process
-from hindmark.git.process import GitError
+from hindmark.git import process, terminal
+from hindmark.git.process import GitError, TimeLimit
 from hindmark.git.repository import Repository
 
+_MAX_BYTES = 1_000_000
 _TRACKING = "refs/remotes/"
 _NEVER_ASK = {
     "GIT_ASKPASS": "",  # set but empty, which also overrides core.askPass and SSH_ASKPASS
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-
-
-class TimeLimit(GitError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ class Manner:
 def settings(repository: Repository) -> dict[str, str]:
     """The settings of remotes and branches, such as `remote.origin.url`."""
     listing = process.ask(
-        repository.worktree, "config", "-z", "--get-regexp", r"^(remote|branch)\.", timeout=30
+        repository.worktree, "config", "-z", "--get-regexp", r"^(remote|branch)\."
     )
     return dict(entry.partition("\n")[::2] for entry in (listing or "").split("\0") if entry)
 
@@ -60,7 +54,7 @@ def names(configured: Mapping[str, str]) -> list[str]:
 
 def push_addresses(repository: Repository, name: str) -> list[str]:
     arguments = ("remote", "get-url", "--push", "--all", "--", name)
-    return (process.ask(repository.worktree, *arguments, timeout=30) or name).split("\n")
+    return (process.ask(repository.worktree, *arguments) or name).split("\n")
 
 
 def tracking(repository: Repository) -> dict[str, str]:
@@ -113,42 +107,31 @@ def _run(
     """In the worktree, since a remote's path may be relative to it."""
     if not manner.is_attended:
         options += ("-c", "credential.interactive=false")
-    command, environment = process.invocation(folder, arguments, options)
+    variables = {} if manner.is_attended else dict(_NEVER_ASK)
     if manner.has_terminal:
-        environment["GIT_TERMINAL_PROMPT"] = os.environ.get("GIT_TERMINAL_PROMPT", "1")
-    # Files, not pipes: a shared ssh connection outlives git, and would hold a pipe open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        try:
-            child = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-                env=environment if manner.is_attended else environment | _NEVER_ASK,
-                start_new_session=not manner.has_terminal,  # where ssh finds no terminal to ask on
-            )
-        except OSError as error:
-            raise GitError(f"cannot run git: {error.strerror}", hint="is git on PATH?") from None
-        try:
-            status = child.wait(manner.left)
-        except subprocess.TimeoutExpired:
-            raise TimeLimit(f"no answer within {manner.seconds:g} s") from None
-        finally:
-            _stop(child, is_leader=not manner.has_terminal)
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            raise GitError(_cause(errors.read(4_000)) or f"exit status {status}", status)
-        return output.read(1_000_000)
-
-
-def _stop(child: subprocess.Popen[bytes], is_leader: bool) -> None:
-    if child.poll() is None:
-        with contextlib.suppress(ProcessLookupError):
-            if sys.platform != "win32" and is_leader:
-                os.killpg(child.pid, signal.SIGKILL)  # with its ssh or HTTP helper
-            child.kill()
-        child.wait()
+        variables["GIT_TERMINAL_PROMPT"] = os.environ.get("GIT_TERMINAL_PROMPT", "1")
+    try:
+        with (
+            terminal.on_loan() if manner.has_terminal else contextlib.nullcontext() as offer,
+            process.started(
+                folder,
+                *arguments,
+                options=options,
+                timeout=manner.left,
+                variables=variables,
+                keeps_terminal=manner.has_terminal,  # otherwise ssh finds none to ask on
+            ) as git,
+        ):
+            if offer:
+                offer(git.group)
+            output = git.read(_MAX_BYTES)
+    except TimeLimit:
+        raise TimeLimit(f"no answer within {manner.seconds:g} s") from None
+    if manner.has_terminal and git.status == -signal.SIGINT:  # Ctrl-C at a prompt reaches only git
+        raise KeyboardInterrupt
+    if git.status:
+        raise GitError(_cause(bytes(git.errors)) or f"exit status {git.status}", git.status)
+    return output
 
 
 def _cause(errors: bytes) -> str:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
+import glob
 import os
-import subprocess
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
-from hindmark import files
+from hindmark import files, processes
 from hindmark.git import process
 
+_SECONDS = 60
 _SLOW = 600
+_MAX_OBJECT_BYTES = 256_000_000
 
 
-def _run(folder: str, *arguments: str, stdin: bytes | None = None, timeout: float = 60) -> bytes:
+def _run(
+    folder: str, *arguments: str, stdin: bytes | None = None, timeout: float = _SECONDS
+) -> bytes:
     # Naming the folder stops git from searching upwards and finding the code's repository.
     options = (f"--git-dir={folder}", "-c", f"core.hooksPath={os.devnull}")
     return process.run(folder, *arguments, options=options, stdin=stdin, timeout=timeout)
@@ -24,12 +28,18 @@ def exists(folder: str) -> bool:
     return os.path.isdir(folder)
 
 
-def create(folder: str, object_format: str) -> None:
+def ref_format(folder: str) -> str:
+    return "reftable" if os.path.isdir(os.path.join(folder, "reftable")) else "files"
+
+
+def create(folder: str, object_format: str, refs: str = "files") -> None:
+    """Make an empty repository. Whatever the user's default, an older git can read its refs."""
     temporary = folder + ".new"
     files.remove_folder(temporary)
     options = ("--bare", "--quiet", "--template=", "--shared=0600")
     parent = os.path.dirname(folder)
-    process.run(parent, "init", *options, f"--object-format={object_format}", temporary)
+    arguments = ("init", *options, f"--object-format={object_format}", temporary)
+    process.run(parent, *arguments, variables={"GIT_DEFAULT_REF_FORMAT": refs})
     files.move(temporary, folder)
 
 
@@ -39,7 +49,7 @@ def tip(folder: str, ref: str) -> str | None:
 
 def add(folder: str, ref: str, contents: Mapping[str, bytes], message: str) -> None:
     """Commit files on top of a ref. The caller holds the repository's one writer's lock."""
-    files.remove(os.path.join(folder, ref + ".lock"))  # left by a writer that was killed
+    _remove_all(folder, glob.escape(ref) + ".lock", "reftable/*.lock")  # of a killed writer
     parent = tip(folder, ref)
     stream = [
         f"commit {ref}\ncommitter Hindmark <hindmark@localhost> {int(time.time())} +0000\n".encode(),
@@ -50,6 +60,18 @@ def add(folder: str, ref: str, contents: Mapping[str, bytes], message: str) -> N
         stream += [f"M 100644 inline {path}\n".encode(), _data(content)]
     # Without --done, a stream that is cut short still makes a commit.
     _run(folder, "fast-import", "--quiet", "--done", stdin=b"".join([*stream, b"done\n"]))
+
+
+def remove_leftovers(folder: str) -> None:
+    """Delete the locks and other files of a killed git. The caller keeps every other git out."""
+    _remove_all(folder, "**/*.lock", "objects/pack/*.keep", "gc.pid", "fast_import_crash_*")
+
+
+def _remove_all(folder: str, *patterns: str) -> None:
+    for pattern in patterns:
+        # Unlike `glob`, `Path.glob` does not follow a symlink out of the repository.
+        for path in list(Path(folder).glob(pattern)):
+            files.remove(str(path))
 
 
 def _data(content: bytes) -> bytes:
@@ -82,29 +104,47 @@ def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
     """Each object's content, or None if it is missing. Only one is in memory at a time."""
     if not objects:
         return
-    command, environment = process.invocation(
-        folder, ("cat-file", "--batch"), (f"--git-dir={folder}",)
-    )
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, env=environment) as git:
-        assert git.stdin and git.stdout
-        for name in objects:
-            with contextlib.suppress(OSError):  # a git that has ended is noticed below
-                os.write(git.stdin.fileno(), f"{name}\n".encode())
-            size = git.stdout.readline().rpartition(b" ")[2].strip()
-            content = git.stdout.read(int(size)) if size.isdigit() else None
-            if not size or (content is not None and git.stdout.read(1) != b"\n"):
-                raise process.GitError(f"git cannot read {name} in {folder}", git.wait())
-            yield content
+    names = "".join(f"{name}\n" for name in objects).encode()
+    options = (f"--git-dir={folder}",)
+    with process.started(
+        folder, "cat-file", "--batch", options=options, stdin=names, timeout=_SECONDS
+    ) as git:
+        unread, buffer = len(objects), bytearray()
+        for chunk in git.chunks():
+            buffer += chunk
+            for content in _take_objects(buffer):
+                unread -= 1
+                yield content
+                git.allow(process.time_left(_SECONDS))  # the caller's time is not git's
+    if unread:
+        raise process.failure(git, f"cat-file {objects[-unread]}", folder)
+
+
+def _take_objects(buffer: bytearray) -> Iterator[bytes | None]:
+    """Remove and yield the whole objects at the start of what `cat-file --batch` has printed."""
+    while start := buffer.find(b"\n") + 1:
+        size = buffer[:start].rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            del buffer[:start]
+            yield None
+            continue
+        end = start + int(size)
+        if len(buffer) <= end:
+            break
+        content = bytes(memoryview(buffer)[start:end])
+        del buffer[: end + 1]
+        yield content
+    if len(buffer) > _MAX_OBJECT_BYTES:
+        raise processes.OutputLimit(f"git printed an object of over {_MAX_OBJECT_BYTES:,} bytes")
 
 
 def is_sound(folder: str) -> bool:
     """Whether every ref can be read, with all that it leads to."""
     try:
         _run(folder, "fsck", "--no-dangling", "--no-progress", timeout=_SLOW)
-    except process.GitError as error:
-        if error.status is None:  # git is missing or slow, which says nothing about the folder
-            raise
+    except process.NoAnswer:
+        raise
+    except process.GitError:
         return False
     return True
 
@@ -119,6 +159,7 @@ def repair_layout(folder: str) -> None:
 
 def maintain(folder: str, is_due: bool = False) -> None:
     """Pack when it is due. fast-import never does, and nothing else runs here."""
+    _remove_all(folder, "objects/info/**/*.lock")  # of a killed packer; the caller is the only one
     options = (
         *(f"--git-dir={folder}", "-c", "gc.auto=1000", "-c", "gc.autoDetach=false"),
         *("-c", "gc.packRefs=false"),  # `add` would take its lock on a ref for a dead writer's

@@ -33,7 +33,7 @@ class Tracked:
         return self._listed("--modified")
 
     def _listed(self, option: str) -> set[str] | None:
-        answer = process.ask(self.folder, "ls-files", "-z", option)
+        answer = process.glance(self.folder, "ls-files", "-z", option)
         if answer is None:
             return None
         return {os.path.join(self.folder, *name.split("/")) for name in answer.split("\0") if name}
@@ -53,6 +53,8 @@ def cleaned(folder: str, letters: str, spared: list[str], pathspecs: list[str]) 
             options=("--no-literal-pathspecs",),
             timeout=2,
         )
+    except process.NoAnswer:  # so it might delete anything that it is pointed at
+        return pathspecs or ["."]
     except process.GitError:
         return None
     lines = os.fsdecode(answer).split("\n")

@@ -59,9 +59,9 @@ def content_at(root: str, commit: str, path: str, max_bytes: int) -> bytes | Non
     """None unless the commit is here and has a regular file of at most that size at the path."""
     try:
         entries = fields(root, "ls-tree", "-z", "--long", "--end-of-options", commit, "--", path)
-    except process.GitError as error:
-        if error.status is None:
-            raise
+    except process.NoAnswer:
+        raise
+    except process.GitError:
         return None
     if len(entries) != 1:
         return None

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import time
+
 from hindmark import files, ids, paths, text
 from hindmark.clients.activity import Activity, Reply, Verdict
 from hindmark.config import Settings
 from hindmark.context import budget, told
+from hindmark.git import process
 from hindmark.guards import edits, session_file, state, tests
 from hindmark.guards.session_file import Notes
 from hindmark.guards.tests import Outcome
@@ -61,7 +64,9 @@ def _test(activity: Activity, reply: Reply, project: Project, settings: Settings
     edits = untested.take()
     if not edits:
         return
+    began = time.monotonic()
     outcomes = tests.run(project, settings, edits)
+    process.postpone_deadline(time.monotonic() - began)
     known = {key: signature for note in told.take() for key, signature in note.items()}
     news = []
     for plan, outcome in outcomes.items():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from hindmark import jsontext
@@ -10,6 +11,7 @@ from hindmark.branches import follow
 from hindmark.briefing import compose, news
 from hindmark.capture import record, summarise
 from hindmark.context import told
+from hindmark.git.process import NoAnswer
 from hindmark.hook.observe import Observed
 from hindmark.memory import sessions, states, threads
 from hindmark.memory.states import State
@@ -21,6 +23,7 @@ _SUMMARISED_ON_THE_SPOT = 6
 _SPOOLED_AT_START = 200
 # Branches that git has not been asked about by then are left to catch-up.
 _GIT_SECONDS = 1.0
+_UNCONFIRMED = "Git did not answer in time, so this is about the branch that was last seen here."
 
 
 def at_start(observed: Observed) -> None:
@@ -45,7 +48,7 @@ def for_subagent(observed: Observed) -> None:
     """Give a subagent the pins, lessons and rejections."""
     workspace = observed.workspace
     if workspace.settings["briefing.enabled"] and workspace.settings["briefing.subagents"]:
-        follow.examine_moved(workspace, _GIT_SECONDS)
+        _examine(workspace)
         message = compose.for_subagent(workspace, threads.current(workspace))
         message.told.clear()  # the parent has not heard it
         told.tell(observed.reply, workspace, "briefing of a subagent", message)
@@ -58,8 +61,10 @@ def _brief(observed: Observed, reason: str, bank: summary.Summary | None) -> Non
         told.reset(journal, activity.session)  # for hints, even with briefings off
     if not workspace.settings["briefing.enabled"]:
         return
-    record.take_from_spool(workspace, _SPOOLED_AT_START)
-    follow.examine_moved(workspace, _GIT_SECONDS)
+    if observed.knows_refs:
+        with suppress(NoAnswer):
+            record.take_from_spool(workspace, _SPOOLED_AT_START)
+    _examine(workspace)
     thread = threads.current(workspace)
     summarise.refresh_states(journal, _SUMMARISED_ON_THE_SPOT)
     whose = activity.session if reason in ("resume", "compact") else None
@@ -68,13 +73,22 @@ def _brief(observed: Observed, reason: str, bank: summary.Summary | None) -> Non
         cleared = sessions.last_cleared(journal, activity.session, activity.process, worktree)
         whose = cleared.id if cleared else None
     own, depth = _own_state(workspace, whose, thread.id), workspace.settings["briefing.depth"]
-    brief = compose.compose(workspace, thread, depth, own=own, told=observed.known(), bank=bank)
+    opening = "" if observed.knows_refs else _UNCONFIRMED
+    brief = compose.compose(
+        workspace, thread, depth, own=own, told=observed.known(), opening=opening, bank=bank
+    )
     if brief.lead and activity.session not in brief.lead["sessions"]:
         is_certain = own is not None or reason == "fork"
         follow_lead = partial(_follow, workspace, brief.lead["sessions"][0], is_certain)
         observed.reply.once_delivered.append(follow_lead)
     observed.reply.once_delivered.append(partial(news.note_asked, journal))
     _give(observed, f"briefing at {reason[:20]}", brief)
+
+
+def _examine(workspace: Workspace) -> None:
+    """Ask git what has happened to the branches. If it does not answer, what is stored must do."""
+    with suppress(NoAnswer):
+        follow.examine_moved(workspace, _GIT_SECONDS)
 
 
 def _own_state(workspace: Workspace, session_id: str | None, thread: str) -> State | None:
@@ -95,7 +109,7 @@ def _follow(workspace: Workspace, lead: str, is_certain: bool) -> None:
 
 def _brief_on_new_branch(observed: Observed) -> None:
     workspace = observed.workspace
-    follow.examine_moved(workspace, _GIT_SECONDS)
+    _examine(workspace)
     journal, thread = workspace.journal, threads.current(workspace)
     summarise.refresh_states(journal, _SUMMARISED_ON_THE_SPOT)
     previous = threads.get(journal, observed.previous_thread)

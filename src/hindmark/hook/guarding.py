@@ -55,6 +55,15 @@ def judge(activity: Activity, reply: Reply, project: Project, settings: Settings
         resolve_name(_ENFORCE).after(activity, reply, project, settings, runs_tests)
 
 
+def without_project(activity: Activity) -> Reply:
+    """Return the secrets guard's reply, by its default rules, when the project cannot be told."""
+    reply, settings = Reply(), fallback_settings()
+    if activity.kind == "intent" and activity.tool and "secrets" in _turned_on(settings):
+        folder = activity.folder or activity.launch_folder
+        reply.verdict = _before(activity.tool, folder, Project(folder, folder), settings)
+    return reply
+
+
 def record(activity: Activity, reply: Reply, project: Project, settings: Settings) -> None:
     """Log the reply's verdict, if it has one, for `hindmark explain`."""
     if reply.verdict:

@@ -14,6 +14,8 @@ from hindmark.capture import drafts, record
 from hindmark.clients.activity import Activity, Reply
 from hindmark.config import Settings
 from hindmark.context import told
+from hindmark.git.process import NoAnswer
+from hindmark.git.repository import Head
 from hindmark.hook.handlers import HANDLERS
 from hindmark.memory import sessions, threads
 from hindmark.memory.workspace import Workspace
@@ -36,6 +38,7 @@ class Observed:
     draft: drafts.Draft | None  # its step, even where capture is off
     previous_thread: str | None  # the one that it was briefed on, if it has just left that
     reply: Reply
+    knows_refs: bool  # false if git did not answer, and the branches are as last seen
     needs_catch_up: bool = False
 
     def known(self) -> set[str]:
@@ -55,18 +58,29 @@ def observe(
         yield
         return
     handler, draft = HANDLERS[activity.kind], drafts.from_activity(activity, project)
-    if draft:
+    head = None
+    with contextlib.suppress(NoAnswer):  # only a reftable takes git to read
         head = project.head()
+    if draft and head:
         draft["branch"], draft["commit"] = head.branch and text.storable(head.branch), head.commit
+    elif draft:
+        draft["unplaced_in"] = project.root
     unstored = draft if settings["capture.enabled"] else None
     needs_catch_up = handler.launches_catch_up
     try:
-        with Workspace(project, settings, "agent", activity.session, _TIMEOUT) as workspace:
+        with Workspace(
+            project, settings, "agent", activity.session, _TIMEOUT, head or Head(None, None)
+        ) as workspace:
             if not workspace.restored:
                 workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
-            previous_thread = _keep(workspace, activity, unstored, is_warm)
-            unstored = None
-            observed = Observed(workspace, activity, draft, previous_thread, reply)
+            is_current = _follow_refs(workspace, head)
+            # Without git's word on the branches, the step waits in the spool to be given its thread.
+            previous_thread = _keep(workspace, activity, unstored if is_current else None, is_warm)
+            if is_current:
+                unstored = None
+            elif unstored and not head:
+                unstored["branch"] = workspace.head.branch
+            observed = Observed(workspace, activity, draft, previous_thread, reply, is_current)
             for speaker in handler.speakers:
                 with faults.logged(f"{activity.event} hook"):
                     resolve_name(speaker)(observed)
@@ -81,6 +95,19 @@ def observe(
             spool.keep(project, dict(unstored))
         if needs_catch_up and settings["background"]:
             catch_up_lock.launch(project)
+
+
+def _follow_refs(workspace: Workspace, head: Head | None) -> bool:
+    """Bring the branches up to date, or else go by the last seen. Return whether git answered."""
+    if head:
+        with contextlib.suppress(NoAnswer):
+            follow.notice(workspace)
+            return True
+    seen = follow.last_seen_head(workspace)
+    if not seen or (head and head.branch != seen.branch):
+        raise NoAnswer(f"git did not say in time where {workspace.project.root} stands")
+    workspace.head = head or seen
+    return False
 
 
 def _claim(activity: Activity, project: Project, settings: Settings) -> None:
@@ -102,7 +129,6 @@ def _keep(
     """Store the activity. If the session has changed thread since it was briefed, return the old."""
     journal = workspace.journal
     with journal.transaction():
-        follow.notice(workspace)
         session = sessions.get(journal, activity.session)
         briefed_on = session.thread if session else None
         now_on = briefed_on

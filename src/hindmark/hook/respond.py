@@ -7,13 +7,17 @@ import os
 from collections.abc import Callable
 from pkgutil import resolve_name
 
-from hindmark import jsontext
+from hindmark import jsontext, processes
 from hindmark.clients import adapters
 from hindmark.clients.activity import Activity, Reply
+from hindmark.git import process
 from hindmark.hook import guarding, handlers
 from hindmark.hook.main import MAX_PAYLOAD
 from hindmark.jsontext import Json
 from hindmark.store import claims, faults
+
+# For all of a hook's calls to git. The tightest limit of a client is Codex's 3 s for SessionEnd.
+GIT_SECONDS = 2.5
 
 
 def respond(
@@ -31,12 +35,15 @@ def respond(
         during = f"{event} hook".strip()
         gives_way = "--plugin" in arguments and adapters.plugin_gives_way(event)
         if activity := None if gives_way else hooks.parse(fields):
-            _handle(activity, lambda reply: deliver(hooks.render(activity, reply)), is_warm)
+            with process.deadline(GIT_SECONDS):
+                _handle(activity, lambda reply: deliver(hooks.render(activity, reply)), is_warm)
         else:
             deliver("")
     except BaseException as error:  # a session is never broken: `doctor` reports it instead
         if not is_warm:  # otherwise the launcher tries again, and logs it if it lasts
             faults.log(during, error)
+    finally:
+        processes.stop_watching()
 
 
 def _fields(payload: bytes) -> Json:
@@ -51,7 +58,12 @@ def _fields(payload: bytes) -> Json:
 def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool) -> None:
     """Observe and guard. Either half works when the other fails."""
     handler, during = handlers.HANDLERS[activity.kind], f"{activity.event} hook"
-    project = claims.project_of(activity.session, activity.launch_folder, activity.folder)
+    try:
+        project = claims.project_of(activity.session, activity.launch_folder, activity.folder)
+    except process.NoAnswer as error:  # under a home that is a repository, or in another user's
+        faults.log(during, error)
+        deliver(guarding.without_project(activity))
+        return
     try:
         settings, is_readable = project.settings(), True
     except Exception as error:

@@ -6,7 +6,8 @@ from typing import Self
 
 from hindmark import clock, ids, text
 from hindmark.config import Settings
-from hindmark.git import facts
+from hindmark.git import facts, process
+from hindmark.git.repository import Head
 from hindmark.jsontext import Json
 from hindmark.memory import projection
 from hindmark.store import database, events, meta, restoring
@@ -23,13 +24,14 @@ class Workspace:
         origin: str = "person",
         session: str | None = None,
         patience: float = database.PATIENT,
+        head: Head | None = None,
     ) -> None:
         self.project = project
         self.settings = settings
         self.origin = origin
         self.session = session
         self.patience = patience
-        self.head = project.head()
+        self.head = head or project.head()
         self.journal = Journal(project, patience)
         self._author = ""
         self._is_copy = False
@@ -42,7 +44,14 @@ class Workspace:
         return self._author
 
     def refresh_author(self) -> str:
-        self._author = text.storable(facts.author(self.project.root))
+        try:
+            self._author = text.storable(facts.author(self.project.root))
+        except process.NoAnswer as error:
+            known = self.journal.get(meta.AUTHOR)
+            if isinstance(error, process.TimeLimit) and not known:  # git may yet say
+                raise
+            self._author = known or text.storable(facts.login_name())
+            return self._author
         if self._author != self.journal.get(meta.AUTHOR):
             self.journal.put(meta.AUTHOR, self._author)
         return self._author

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from hindmark import ids, paths, text
 from hindmark.actions import remember
 from hindmark.clients import replay
 from hindmark.errors import HindmarkError
-from hindmark.git.process import GitError
+from hindmark.git.process import GitError, NoAnswer
 from hindmark.jsontext import as_text
 from hindmark.memory import arrivals, memories, sessions, steps
 from hindmark.memory.memories import Filter, Memory
@@ -188,11 +187,16 @@ def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
     project, journal, found = workspace.project, workspace.journal, []
     if not os.path.isdir(mirror.folder_of(project)):
         return []
-    with mirror.lock(project, database.PATIENT), contextlib.suppress(mirror.Unreadable, GitError):
-        copy = mirror.Mirror(project)
-        for tip in filter(None, map(copy.tips().get, ledger.REFS)):
-            for _, segment in copy.read(copy.listing(tip)):
-                found += _in_segment(segment or b"", needle)
+    try:
+        with mirror.lock(project, database.PATIENT):
+            copy = mirror.Mirror(project)
+            for tip in filter(None, map(copy.tips().get, ledger.REFS)):
+                for _, segment in copy.read(copy.listing(tip)):
+                    found += _in_segment(segment or b"", needle)
+    except NoAnswer:
+        raise
+    except (mirror.Unreadable, GitError):  # the next fetch replaces a damaged mirror
+        pass
     return [event for event in found if not journal.is_purged(event["id"], event["subject"])]
 
 

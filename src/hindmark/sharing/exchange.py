@@ -16,8 +16,8 @@ from typing import Self
 from hindmark import files, text
 from hindmark.errors import HindmarkError
 from hindmark.git import remotes, trees
-from hindmark.git.process import GitError
-from hindmark.git.remotes import Manner, TimeLimit
+from hindmark.git.process import GitError, TimeLimit
+from hindmark.git.remotes import Manner
 from hindmark.memory import purge_markers
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import admission, incoming, outgoing, snapshot_sync

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Callable, Iterable, Sequence
 
@@ -112,10 +111,7 @@ def from_ledger(project: Project, journal: Journal, purged: set[str]) -> None:
     if not trees.exists(folder):
         return
     with ledger.at_rest(project):
-        # Left by a git that was killed, these would stop every purge, or keep a pack from it.
-        for pattern in ("*.lock", "refs/**/*.lock", "objects/pack/*.keep"):
-            for path in glob.glob(f"{glob.escape(folder)}/{pattern}", recursive=True):
-                files.remove(path)
+        trees.remove_leftovers(folder)  # they would stop every purge, or keep a pack from it
     sealing.mend(project, journal)  # or a segment that is lost would pass for one that was purged
     with ledger.at_rest(project):
         for ref in (*ledger.REFS, ledger.SNAPSHOTS):

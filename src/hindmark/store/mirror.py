@@ -6,9 +6,7 @@ be pushed from here. Deleting it costs one full fetch.
 
 from __future__ import annotations
 
-import glob
 import os
-import subprocess
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -64,9 +62,7 @@ class Mirror:
             trees.create(self.folder, facts.object_format(project.repository))
             files.write(config, inherited + (files.read(config) or b""))
         trees.repair_layout(self.folder)
-        for pattern in ("*.lock", "refs/**/*.lock", "fast_import_crash_*"):  # of a killed git
-            for path in glob.glob(f"{glob.escape(self.folder)}/{pattern}", recursive=True):
-                files.remove(path)
+        trees.remove_leftovers(self.folder)
 
     def _git(self, *arguments: str, stdin: bytes | None = None) -> bytes:
         return process.run(self.folder, *arguments, options=self._options, stdin=stdin, timeout=600)
@@ -86,18 +82,16 @@ class Mirror:
         if commit is None:
             return {}
         arguments = ("ls-tree", "-r", "-z", "--long", f"{commit}^{{commit}}")
-        command, environment = process.invocation(self.folder, arguments, self._options)
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(
-            command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet, env=environment
-        ) as child:
-            assert child.stdout
-            output = child.stdout.read(_MAX_LISTING_BYTES)
-            if len(output) == _MAX_LISTING_BYTES:
-                child.kill()
-                raise Unreadable("lists too many files")
-        if child.returncode:
-            raise Unreadable("is not a commit that git can read")
+        try:
+            output = process.run(
+                self.folder, *arguments, options=self._options, max_bytes=_MAX_LISTING_BYTES
+            )
+        except process.OutputLimit:
+            raise Unreadable("lists too many files") from None
+        except process.NoAnswer:
+            raise
+        except process.GitError:
+            raise Unreadable("is not a commit that git can read") from None
         found = {}
         for entry in output.decode(errors="replace").split("\0")[:-1]:
             header, _, path = entry.partition("\t")

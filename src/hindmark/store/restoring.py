@@ -85,9 +85,9 @@ def tip_and_listing(folder: str, ref: str) -> tuple[str | None, dict[str, str] |
     try:
         tip = trees.tip(folder, ledger.full_name(ref))
         return tip, trees.files_at(folder, tip) if tip else {}
-    except process.GitError as error:
-        if error.status is None:  # git is missing or slow, which says nothing about the ledger
-            raise
+    except process.NoAnswer:
+        raise
+    except process.GitError:
         return None, None
 
 
@@ -99,6 +99,8 @@ def readable(folder: str, objects: dict[str, str]) -> Iterator[tuple[str, bytes 
         try:
             for content in trees.read(folder, [objects[path] for path in waiting]):
                 yield waiting.popleft(), content
+        except process.NoAnswer:
+            raise
         except process.GitError:
             yield waiting.popleft(), None
 

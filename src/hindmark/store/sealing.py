@@ -20,6 +20,8 @@ def seal(project: Project, journal: Journal, refs: tuple[str, ...] = ledger.REFS
     settle_doubts(project, journal)
     try:
         return _seal(project, journal, refs)
+    except process.TimeLimit:
+        raise
     except process.GitError:
         if not _replace_if_unsound(project, journal):
             raise
@@ -105,6 +107,7 @@ def _replace_if_unsound(project: Project, journal: Journal) -> str | None:
         files.remove_folder(project.file(_FRESH))  # left by a kill, it would outlast a purge
         if trees.exists(folder):
             trees.repair_layout(folder)
+            trees.remove_leftovers(folder)
             kept = None if _is_sound(folder, journal) else _replace(project, journal)
         journal.remove(meta.LEDGER_DOUBTED)
     return kept
@@ -114,7 +117,7 @@ def _replace(project: Project, journal: Journal) -> str | None:
     """Put an empty ledger in its place, once the journal has all that can be read from it."""
     folder, fresh = ledger.folder_of(project), project.file(_FRESH)
     # If the trouble is with git or the disk, no sound one can be made, and the old one stays.
-    trees.create(fresh, facts.object_format(project.repository))
+    trees.create(fresh, facts.object_format(project.repository), trees.ref_format(folder))
     is_repository = restoring.tip_and_listing(folder, "none")[1] is not None
     if not is_repository:
         for name in ("HEAD", "config"):

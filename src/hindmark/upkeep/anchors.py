@@ -64,7 +64,7 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
         worktree = own[-1].data.get("worktree", "") if own else workspace.project.worktree
         checkout = checkouts.get(worktree) or checkouts[workspace.project.worktree]
         named, _ = attach.named(checkout.root, attach.about_of(memory))
-        mentioned = mentions.anchors_in(checkout.root, attach.words_of(memory), checkout)
+        mentioned = mentions.found_in(checkout, attach.words_of(memory))
         found = attach.joined(attach.joined(named, mentioned), _files_of(checkout.root, own))
         with journal.transaction():
             attach.save_found(journal, memory.id, found)
