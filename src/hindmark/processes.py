@@ -105,7 +105,7 @@ class Child:
     def __exit__(self, *_: object) -> None:
         has_exited = self._process.poll() is not None and self.status >= 0
         if not (self._spares_daemons and has_exited):
-            self._end_group()
+            self.end()
         _watcher.note(self.group, is_running=False)
         for pipe in filter(None, (self._process.stdin, self._process.stdout, self._process.stderr)):
             pipe.close()
@@ -184,7 +184,8 @@ class Child:
             return False
         return bool(self._unsent)
 
-    def _end_group(self) -> None:
+    def end(self) -> None:
+        """Kill the whole group. Another thread may call this."""
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.group)], capture_output=True)
         else:

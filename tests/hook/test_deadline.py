@@ -1,5 +1,6 @@
 """A git that hangs costs a hook one deadline, and nothing is concluded from its silence."""
 
+import contextlib
 import json
 
 import pytest
@@ -25,9 +26,7 @@ def test_a_session_is_briefed_after_one_wait(repo, git, cold_hooks, is_warm):
     feature(repo, "a")
     repo.remember("Use RS256 keys", "--kind", "decision")
     work(repo, "more")
-    with Server(repo.path if is_warm else repo.path.parent) as server, git.at():
-        if not is_warm:
-            server.__exit__()
+    with Server(repo.path) if is_warm else contextlib.nullcontext(), git.at():
         assert "Use RS256 keys" in repo.session(processes=True).start()
     assert (git.calls, cold_hooks(), faults()) == (1, int(not is_warm), [])
 
@@ -53,12 +52,11 @@ def test_the_first_prompt_waits_for_its_author_to_be_known(repo, git):
         repo.session(strict=False).prompt("Add a refresh endpoint")
     assert "Add a refresh endpoint" in repo.run("log")
     with repo.workspace() as workspace:
-        authors = {json.loads(line)["author"] for line in lines_of(workspace)}
+        authors = {
+            json.loads(line)["author"]
+            for line in workspace.journal.column("SELECT line FROM events")
+        }
     assert authors == {"Tester <tester@example.com>"}
-
-
-def lines_of(workspace):
-    return workspace.journal.column("SELECT line FROM events")
 
 
 def test_uncommitted_work_is_not_said_to_be_committed(repo, git):
@@ -79,7 +77,7 @@ def test_the_secrets_guard_still_denies(repo, git, command):
     payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(repo.path)}
     with git.at():
         reply = run_hook_here(payload | {"tool_name": "Bash", "tool_input": {"command": command}})
-    assert '"deny"' in str(reply).replace("'", '"') and git.calls <= 1
+    assert "secrets guard denied" in str(reply) and git.calls <= 1
 
 
 @pytest.mark.slow
@@ -107,3 +105,21 @@ def test_a_ledger_that_is_slow_to_read_is_not_taken_for_damaged(repo, git):
         with git.at("cat-file"), process.deadline(0.5), pytest.raises(process.TimeLimit):
             workspace.restore()
         assert not workspace.journal.get(meta.LEDGER_DOUBTED)
+
+
+def test_a_known_folder_under_a_home_of_dotfiles_is_still_briefed(home, git):
+    Repo.create(home, commit=False)
+    notes = Repo(home / "notes")
+    notes.write("a.txt")
+    notes.remember("Use RS256 keys", "--kind", "decision")
+    with git.at():
+        assert "Use RS256 keys" in notes.session().start()
+
+
+def test_the_secrets_guard_denies_where_git_does_not_tell_the_project(home, git):
+    Repo.create(home, commit=False)
+    secret = Repo(home).write("notes/.env")
+    payload = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(secret.parent)}
+    with git.at():
+        reply = run_hook_here(payload | {"tool_name": "Bash", "tool_input": {"command": "rm .env"}})
+    assert "secrets guard denied" in str(reply)

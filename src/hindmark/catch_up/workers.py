@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import gc
 import json
+import math
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from hindmark import processes
 from hindmark.capture.transcripts import Progress
 from hindmark.catch_up import run as catch_up
 from hindmark.errors import HindmarkError
@@ -33,10 +34,14 @@ def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Itera
 
         large.sort(key=lambda backlog: -backlog.size)
         pool = ThreadPoolExecutor(at_once)
+        running: set[processes.Child] = set()
         try:
-            yield from pool.map(lambda backlog: _elsewhere(backlog, progress, rebuild), large)
+            yield from pool.map(lambda one: _elsewhere(one, progress, rebuild, running), large)
         finally:
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)
+            for worker in list(running):  # Ctrl-C does not reach them; cursors keep what they read
+                worker.end()
+            pool.shutdown()
     for backlog in backlogs:
         if at_once <= 1 or backlog not in large:
             yield _here(backlog, progress, rebuild)
@@ -49,15 +54,25 @@ def _here(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
         return Report(problems=[f"{backlog.project.name}: {faults.describe(error)}"])
 
 
-def _elsewhere(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
+def _elsewhere(
+    backlog: Backlog, progress: Progress, rebuild: bool, running: set[processes.Child]
+) -> Report:
     """The worker prints the bytes that it has read, and then its report."""
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, backlog.project.root]
-    with subprocess.Popen(command + ["rebuild"] * rebuild, stdout=subprocess.PIPE) as worker:
-        for said in map(json.loads, worker.stdout or ()):
-            if isinstance(said, dict):
-                return Report(**said)
-            progress(said)
-    return Report(problems=[f"{backlog.project.name}: its reader ended with {worker.returncode}"])
+    report, rest = None, b""
+    with processes.Child(command + ["rebuild"] * rebuild, math.inf) as worker:
+        running.add(worker)
+        for chunk in worker.chunks():
+            *lines, rest = (rest + chunk).split(b"\n")
+            for said in map(json.loads, lines):
+                if isinstance(said, dict):
+                    report = Report(**said)
+                else:
+                    progress(said)
+        running.remove(worker)
+    cause = worker.errors.decode(errors="replace").strip().rpartition("\n")[2]
+    problem = f"{backlog.project.name}: its reader ended with {worker.status}"
+    return report or Report(problems=[f"{problem}: {cause}" if cause else problem])
 
 
 def _work(folder: str, rebuild: bool) -> None:

@@ -145,6 +145,6 @@ def _take_note(place: Scratch, notes: str) -> None:
 
 def _test(place: Scratch) -> str:
     done = place.attempt([sys.executable, "-B", "-m", "unittest"])
-    error = f"Exit code {done.returncode}\n{done.stderr}"
+    error = f"Exit code {done.status}\n{done.errors}"
     _tool(place, "PostToolUseFailure", "Bash", {"command": "python -m unittest"}, error=error)
-    return done.stderr.strip().splitlines()[-1]
+    return done.errors.strip().splitlines()[-1]

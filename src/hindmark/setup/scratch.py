@@ -7,15 +7,16 @@ import json
 import os
 import shutil
 import site
-import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
 
+from hindmark import processes
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 
 TIMEOUT = 30
+_MAX_BYTES = 1_000_000
 _KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TZ")
 
 
@@ -42,32 +43,28 @@ class Scratch:
         self.session = str(uuid.uuid4())
         self._turn = ""
 
-    def attempt(
-        self, command: str | Sequence[str], stdin: str = ""
-    ) -> subprocess.CompletedProcess[str]:
+    def attempt(self, command: str | Sequence[str], stdin: str = "") -> processes.Finished:
         """A string is run by the shell, as a client runs a hook."""
         arguments = [_shell(), "-c", command] if isinstance(command, str) else command
         try:
-            return subprocess.run(
+            return processes.run(
                 arguments,
-                input=stdin,
-                cwd=self.repository,
-                env=self.environment,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=TIMEOUT,
+                stdin=stdin,
+                folder=self.repository,
+                environment=self.environment,
+                seconds=TIMEOUT,
+                max_bytes=_MAX_BYTES,
             )
-        except subprocess.TimeoutExpired:
+        except processes.TimeLimit:
             raise HindmarkError(f"{command} did not end within {TIMEOUT} s") from None
         except OSError as error:
             raise HindmarkError(f"cannot run {arguments[0]}: {error.strerror}") from None
 
     def run(self, *command: str) -> str:
         done = self.attempt(command)
-        if done.returncode:
-            raise HindmarkError(f"{os.path.basename(command[0])} failed: {done.stderr.strip()}")
-        return done.stdout
+        if done.status:
+            raise HindmarkError(f"{os.path.basename(command[0])} failed: {done.errors.strip()}")
+        return done.output
 
     def new_session(self) -> str:
         """Start a session, and give its briefing."""
@@ -84,13 +81,13 @@ class Scratch:
         done = self.attempt(
             self.hook_command, json.dumps(payload | {"prompt_id": self._turn} | fields)
         )
-        if done.stderr.strip():
-            raise HindmarkError(f"the hook failed: {done.stderr.strip().splitlines()[-1]}")
+        if done.errors.strip():
+            raise HindmarkError(f"the hook failed: {done.errors.strip().splitlines()[-1]}")
         try:
-            return dict(json.loads(done.stdout or "{}"))
+            return dict(json.loads(done.output or "{}"))
         except ValueError:
             raise HindmarkError(
-                f"the hook printed something else than JSON: {done.stdout[:80]!r}"
+                f"the hook printed something else than JSON: {done.output[:80]!r}"
             ) from None
 
 

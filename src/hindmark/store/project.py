@@ -8,6 +8,7 @@ from functools import cached_property
 
 from hindmark import config, files, ids, paths
 from hindmark.git import repository as git
+from hindmark.git.process import NoAnswer
 from hindmark.store import folder_stores
 
 _README = b"""This folder is Hindmark's memory of the project.
@@ -194,7 +195,12 @@ def _of_repository(repository: git.Repository) -> Project:
 def _is_beside_dotfiles(folder: str, repository: git.Repository) -> bool:
     """Return whether a folder is in a repository only because the whole home folder is."""
     root = repository.worktree
-    return folder != root and paths.holds_home(root) and not git.tracks_any(repository, folder)
+    try:
+        return folder != root and paths.holds_home(root) and not git.tracks_any(repository, folder)
+    except NoAnswer:
+        if of_folder(folder).exists:  # git has said so before
+            return True
+        raise
 
 
 def of_session(launch_folder: str, folder: str) -> Project:

@@ -40,8 +40,11 @@ def root_commit(archive: Database, project: Project) -> str | None:
     known: str | None = archive.value(query, project.id) if project.exists else None
     if known is not None or not project.head().commit:
         return known
-    roots = process.ask(project.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
-    return roots or ""
+    question = ("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+    try:
+        return process.ask(project.root, *question) or ""
+    except process.NoAnswer:  # it is asked again the next time
+        return None
 
 
 def around(archive: Database, folder: str) -> list[Tenancy]:
