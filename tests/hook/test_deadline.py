@@ -123,3 +123,12 @@ def test_the_secrets_guard_denies_where_git_does_not_tell_the_project(home, git)
     with git.at():
         reply = run_hook_here(payload | {"tool_name": "Bash", "tool_input": {"command": "rm .env"}})
     assert "secrets guard denied" in str(reply)
+
+
+def test_an_anchor_that_git_was_too_slow_to_check_is_checked_again(repo, git):
+    repo.commit("Add the cart", {"cart.py": "def total():\n    return 1\n\n\nLIMIT = 2\n"})
+    repo.remember("Totals are in cents", "--about", "cart.py::total")
+    repo.write("cart.py", "LIMIT = 2\n")
+    with git.at("grep"), process.deadline(1):
+        repo.run("list")
+    assert git.calls == 1 and repo.json("list")["items"][0]["stale"]

@@ -76,6 +76,7 @@ def _refresh(
         if row is None or row["signature"] != signature_of(row["path"]):
             return False
         is_lost = row["state"] == "gone" or (row["state"] == "unknown" and not row["digest"])
+        is_lost = is_lost or (row["reason"] or "").startswith(staleness.UNANSWERED)
         return not is_lost or (row["head"] == head and not looks_again)
 
     due = [

@@ -13,6 +13,8 @@ from hindmark.code.checkout import Checkout
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 
+UNANSWERED = "git could not say"  # how the reason starts, where asking again may help
+
 State = Literal["fresh", "changed", "gone", "unknown"]
 
 
@@ -69,7 +71,7 @@ class _Checker:
         try:
             state, reason, path = self._judge(anchor)
         except GitError:
-            state, reason = "unknown", f"git could not say where {anchor.label} went"
+            state, reason = "unknown", f"{UNANSWERED} where {anchor.label} went"
         return Verdict(state, text.one_line(text.storable(reason)), path, self._signature(path))
 
     def _signature(self, path: str) -> str:
