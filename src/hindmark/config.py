@@ -51,6 +51,16 @@ SETTINGS = {
     "capture.enabled": Setting(True, "Record prompts, tool calls and answers"),
     "capture.transcripts": Setting(True, "Read the clients' transcripts"),
     "capture.suggestions": Setting(True, "Mine suggestions from the work"),
+    "learn.enabled": Setting(
+        False, "Have your own agent read finished sessions in the background", shared=(False,)
+    ),
+    "learn.client": Setting("", "The client that reads them; empty for each session's own"),
+    "learn.model": Setting("", "That client's model; empty for a cheap one"),
+    "learn.command": Setting("", "Another program to read them, which gets the request on stdin"),
+    "learn.daily_characters": Setting(
+        300_000, "The most that is sent in the background in 24 hours"
+    ),
+    "learn.timeout_seconds": Setting(180, "The time limit of one request"),
     "briefing.enabled": Setting(True, "Brief each session at its start"),
     "briefing.depth": Setting(2, "How much a briefing holds", choices=(0, 1, 2)),
     "briefing.show": Setting(True, "Show the three lines to the user too"),

@@ -25,6 +25,11 @@ def cache(*parts: str) -> str:
     return os.path.join(_xdg("XDG_CACHE_HOME", ".cache"), *parts)
 
 
+def learning_folder() -> str:
+    """Return the empty folder in which a model's program runs. Its transcripts are never read."""
+    return os.path.realpath(cache("learning"))
+
+
 def user_settings() -> str:
     return os.path.join(_xdg("XDG_CONFIG_HOME", ".config"), "config.toml")
 

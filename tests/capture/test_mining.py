@@ -64,15 +64,14 @@ def test_a_choice_of_how_much_to_do_now_is_not_suggested(repo):
     assert suggestions(repo) == []
 
 
-def test_a_denial_needs_a_reason(repo):
+def test_a_refused_command_suggests_nothing_with_or_without_a_reason(repo):
     session = Transcript(repo.path).prompt("Add VAT rounding")
     session.tool("Bash", {"command": "rm -r build"}, DENIED.partition(" To tell")[0], is_error=True)
     session.tool(
         "Bash", {"command": "pip install numpy"}, DENIED + "standard library only", is_error=True
     )
 
-    text = '`pip install numpy`, while working on "Add VAT rounding"'
-    assert suggestions(repo) == [("rejection", text, 'the user said "standard library only"')]
+    assert suggestions(repo) == []
 
 
 def test_a_refused_offer_is_a_rejection(repo):

@@ -1,5 +1,4 @@
 import pytest
-from tests.guards.conftest import in_process  # noqa: F401
 
 from hindmark.capture import drafts
 from tests.capture.test_transcripts import texts
@@ -15,7 +14,6 @@ REWORDED = [
 ]
 
 
-@pytest.mark.usefixtures("in_process")
 @pytest.mark.parametrize("hooks_name_turns", [True, False])
 def test_words_stored_under_other_rules_of_redaction_are_not_stored_again(
     repo, monkeypatch, hooks_name_turns

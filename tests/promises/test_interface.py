@@ -9,6 +9,7 @@ from hindmark import config
 from hindmark.clients.claude import memory_folder
 from hindmark.mcp import branchwise, tools
 from tests.support import commands, released
+from tests.support.model import Model, item
 from tests.support.transcript import Transcript
 from tests.support.world import OUTER_ENVIRONMENT, Repo
 
@@ -25,7 +26,7 @@ thread new two --purpose Try; thread reject two --why No; thread forget two; thr
 resume --list; gc --dry-run; push --dry-run; push --yes; pull; sync --yes; snapshot diff
 snapshot restore SNAPSHOT --yes; snapshot take; snapshot log; import ../export.jsonl; bank init
 bank update; bank update --verify; bank audit; bank compress; bank folded; guard list
-guard check secrets; projects list; projects audit; projects forget . --yes
+guard check secrets; learn --dry-run; learn --yes --limit 1; projects list; projects audit; projects forget . --yes
 """
 EMPTY = ("bank update --verify",)  # its items are those of `bank audit`
 
@@ -96,6 +97,7 @@ def json_keys(repo, home):
     )
     repo.run("setup", "--yes", "--client", "claude")
     Transcript(repo.path).prompt("Add VAT to the totals").say("Added it.")
+    Model(repo).replies(item("Totals include VAT", "Add VAT to the totals"))
     repo.run("index")
     repo.session().start()
     Repo(memory_folder.of(str(repo.path), str(repo.path))).write("MEMORY.md", "- Likes coffee\n")

@@ -8,7 +8,8 @@ from hindmark import clock
 from hindmark.actions import review
 from hindmark.cli import output
 from hindmark.git import process, trees
-from hindmark.sharing import held, incoming, injection_check
+from hindmark.redaction import injection_check
+from hindmark.sharing import held, incoming
 from hindmark.store import mirror
 from tests.support.forge import decide
 from tests.support.team import MEMORY, event, holders, lesson, note

@@ -14,6 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 MAIN, HOUSEKEEPING = "main", "housekeeping"
 PORT = 8080  # always free in a new namespace, so a client's settings can name it beforehand
 _COMPACTING = "create a detailed summary of the conversation"
+_LEARNING = "Below is a digest of a coding session"
 _SNAPSHOT = [{"type": "text", "text": "<state_snapshot>A scripted summary.</state_snapshot>"}]
 _HOLDING_TEXT = ("text", "content", "parts", "output", "error", "functionResponse", "response")
 
@@ -42,10 +43,16 @@ class Model:
         asked = [text_of(m) for m in messages_of(request) if m.get("role") == "user"]
         opening = next((a for a in asked if not a.startswith("<environment_context>")), "")
         lane = next((key for key in self.lanes if key != MAIN and key in opening), MAIN)
-        if not request.get("tools") or _COMPACTING in asked[-1]:
+        if _LEARNING in asked[-1]:
+            lane = next(
+                (key for key in self.lanes if key != MAIN and key in asked[-1]), HOUSEKEEPING
+            )
+        elif not request.get("tools") or _COMPACTING in asked[-1]:
             lane = HOUSEKEEPING
         with self.lock:
             self.requests.append({"lane": lane, "body": request})
+            if lane == HOUSEKEEPING and _LEARNING in asked[-1]:
+                return [{"type": "text", "text": '{"memories": []}'}]
             if lane == HOUSEKEEPING:
                 return [{"type": "text", "text": "<summary>A scripted summary.</summary>"}]
             turns = self.lanes[lane]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hindmark import clock
 from hindmark.actions import duplicates
@@ -13,14 +13,14 @@ from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
-ORDER = ("stale", "duplicate", "suggested")  # in which they are asked about
+ORDER = ("conflict", "stale", "duplicate", "suggested")  # in which they are asked about
 
 
 @dataclass(frozen=True)
 class Due:
     memory: Memory
     concerns: list[str]
-    resembles: Memory | None  # an older one
+    resembles: Memory | None  # an older one, or the one that it contradicts
 
 
 def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
@@ -39,15 +39,34 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     ]
     wanted = Filter(ids=named, statuses=["live"], seen_from=thread)
     seen = {memory.id: memory for memory in memories.everywhere(workspace, wanted)}
+    # What was learned is judged wherever the user is, since most branches are soon gone.
+    learned = memories.select(workspace.journal, replace(suggested, learned=True))
+    seen |= {memory.id: memory for memory in learned}
+    contradicted = _contradicted(workspace, learned)
     # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
     older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}
     due = []
     for memory in seen.values():
-        has = (memory.id in stale, memory.id in older, memory.suggested)
+        other = contradicted.get(memory.id)
+        has = (other, memory.id in stale, memory.id in older and not other, memory.suggested)
         if concerns := [concern for concern, applies in zip(ORDER, has, strict=True) if applies]:
-            due.append(Due(memory, concerns, older.get(memory.id)))
-    return sorted(due, key=lambda one: (one.memory.suggested, ORDER.index(one.concerns[0])))
+            due.append(Due(memory, concerns, other or older.get(memory.id)))
+    return sorted(due, key=_place)
+
+
+def _place(due: Due) -> tuple[bool, int, int]:
+    """Return a place in the queue: suggestions last, and of those the most repeated first."""
+    is_routine = due.memory.suggested and "conflict" not in due.concerns
+    return is_routine, -len(due.memory.evidence) * is_routine, ORDER.index(due.concerns[0])
+
+
+def _contradicted(workspace: Workspace, learned: list[Memory]) -> dict[str, Memory]:
+    """Return, for each learned memory that contradicts a live one, that one."""
+    named = {m.id: as_text(m.details.get("conflicts_with")) for m in learned}
+    wanted = Filter(ids=[name for name in named.values() if name], statuses=["live"])
+    live = {memory.id: memory for memory in memories.everywhere(workspace, wanted)}
+    return {own: live[other] for own, other in named.items() if other in live}
 
 
 def _were_kept(new: Memory, old: Memory) -> bool:

@@ -20,14 +20,7 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
     """List what a session was told: the one named, else the one that asks, else the latest."""
     journal = workspace.journal
     if prefix:
-        found = [session.id for session in sessions.starting_with(journal, text.storable(prefix))]
-        if not found:
-            raise HindmarkError(
-                f"no session here has the id {prefix!r}", "`hindmark log` shows ids"
-            )
-        if len(found) > 1 and prefix not in found:
-            raise remember.ambiguous(prefix, found)
-        session: str | None = min(found, key=len)
+        session: str | None = session_named(workspace, prefix)
     elif sessions.get(journal, workspace.session):
         session = workspace.session or ""
     else:
@@ -43,6 +36,16 @@ def injections(workspace: Workspace, prefix: str | None) -> Json:
     ]
     size = sum(item["size"] for item in items)
     return {"session": session, "size": size, "items": items, "omitted": 0}
+
+
+def session_named(workspace: Workspace, prefix: str) -> str:
+    """Return the id of the one session of this project that starts so, or raise."""
+    found = [one.id for one in sessions.starting_with(workspace.journal, text.storable(prefix))]
+    if not (found and prefix):
+        raise HindmarkError(f"no session here has the id {prefix!r}", "`hindmark log` shows ids")
+    if len(found) > 1 and prefix not in found:
+        raise remember.ambiguous(prefix, found)
+    return min(found, key=len)
 
 
 def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json:

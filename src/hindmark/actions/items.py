@@ -48,6 +48,7 @@ def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
 
 
 def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | None) -> Json:
+    learned = memory.learned
     return {
         "id": memory.id,
         "kind": memory.kind,
@@ -66,6 +67,12 @@ def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | 
         "status": memory.status,
         "pinned": memory.pinned,
         "suggested": memory.suggested,
+        "learned": learned
+        and {"session": learned.session, "quote": learned.quote, "speaker": learned.speaker},
+        "evidence": [asdict(one) | {"time": clock.stamp(one.time)} for one in memory.evidence],
+        "when": memory.details.get("when") or [],
+        "standing": bool(memory.details.get("standing")),
+        "conflicts_with": memory.details.get("conflicts_with") if memory.suggested else None,
         "done": memory.is_done,
         "detail": memory.details.get("detail"),
         "about": memory.details.get("about", []),
@@ -95,6 +102,7 @@ def document_item(place: Workspace | None, document: Document) -> Json:
         "scope": scope,
         "origin": "imported" if document.kind == "bank" else "agent",
         "suggested": False,
+        "learned": None,
         "stale": None,
     }
 

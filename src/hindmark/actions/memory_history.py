@@ -10,7 +10,7 @@ from hindmark.anchors import marks
 from hindmark.code import anchors, staleness
 from hindmark.git.process import GitError
 from hindmark.jsontext import Json, as_text
-from hindmark.memory import changes
+from hindmark.memory import changes, memories
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 
@@ -36,6 +36,7 @@ def entries_of(workspace: Workspace, memory_id: str) -> list[Json]:
         data = event["data"]
         changed = {k: v for k, v in data.items() if (v or None) != (fields.get(k) or None)}
         first = "suggested" if data.get("suggested") else "remembered"
+        first = "learned" if data.get("learned") else first
         if what := _described(changed) if fields else [first]:
             entry: Json = {"what": what, "replaced_by": as_text(changed.get("replaced_by"))}
             entry |= {
@@ -52,6 +53,8 @@ def _described(changed: Json) -> list[str]:
     phrases += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
     phrases += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
     phrases += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
+    phrases += ["said again" for name in changed if name.startswith(memories.EVIDENCE)]
+    phrases += [f"written to {as_text(changed['written_to'])}"] if "written_to" in changed else []
     if not phrases and "anchors" in changed:
         return ["anchored again"]
     return list(dict.fromkeys(phrases))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from hindmark import text
 from hindmark.actions import concerns, memory_history, remember, revise
 from hindmark.actions import items as json_items
@@ -41,6 +43,12 @@ def keep(workspace: Workspace, memory_id: str) -> Memory:
 
 def forget(workspace: Workspace, memory_id: str) -> Memory:
     return remember.update(workspace, memory_id, "forget")
+
+
+def judge_all(workspace: Workspace, memory_ids: Sequence[str], verdict: str) -> list[Memory]:
+    """Give several memories the same verdict of `remember.UPDATES`. If an id is unknown, none is changed."""
+    found = dict.fromkeys(remember.find(workspace, prefix).id for prefix in memory_ids)
+    return [remember.update(workspace, memory_id, verdict) for memory_id in found]
 
 
 def edit(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:

@@ -43,7 +43,7 @@ def search(
 ) -> json_items.Listing:
     if request.kind and request.kind.lower() not in KINDS:
         raise HindmarkError(f"there is no kind {request.kind!r}", f"use one of: {', '.join(KINDS)}")
-    window = _moments(request.since)[0], _moments(request.until)[1]
+    window = moments(request.since)[0], moments(request.until)[1]
     if window[0] >= window[1]:
         raise HindmarkError(f"{request.since!r} is after {request.until!r}", "swap the two dates")
     backlogs = transcripts.changed_backlogs(workspace.project) if reads_transcripts else []
@@ -63,7 +63,7 @@ def search(
     return indexes.using(run)
 
 
-def _moments(wording: str | None) -> tuple[int, int]:
+def moments(wording: str | None) -> tuple[int, int]:
     """The start and end of what `--since` or `--until` names."""
     if not wording:
         return 0, 2**62

@@ -10,6 +10,7 @@ from hindmark.actions.items import document_item, memory_item, step_item
 from hindmark.capture import notes
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
+from hindmark.learning import digest
 from hindmark.memory import memories, sessions, steps, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.search import memory_files, visibility
@@ -41,11 +42,23 @@ def show(workspace: Workspace, prefix: str, may_cross: bool = False) -> Json:
     if len(candidates) > 1 and prefix not in candidates:
         raise remember.ambiguous(prefix, candidates)
     if found_memories:
-        return memory_item(workspace, found_memories[0])
+        return _with_context(workspace, memory_item(workspace, found_memories[0]))
     if found_steps:
         return step_item(found_steps[0], threads.names(journal))
     session = min((session.id for session in found_sessions), key=len)
     return _session_item(workspace, session, workspace.project.id, workspace.project.name)
+
+
+def _with_context(workspace: Workspace, item: Json) -> Json:
+    """Add to a memory's item the words around its first quote, while the session is still kept."""
+    if evidence := next(iter(item["evidence"]), None):
+        with Archive() as archive:
+            said = digest.of_session(workspace, archive, evidence["session"])
+        item["context"] = [
+            {"speaker": one.speaker, "text": one.text}
+            for one in digest.around(said, evidence["quote"])
+        ]
+    return item
 
 
 def _show_indexed(workspace: Workspace, prefix: str, may_cross: bool) -> Json | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hindmark import clock
 from hindmark.anchors import marks
+from hindmark.bank import written_out
 from hindmark.context import budget, memory_lines
 from hindmark.memory import kinds, memories
 from hindmark.memory.memories import Filter, Memory
@@ -37,6 +38,7 @@ def add(
     """Give as many memories as are worth the room, and count the others. `skip`: already known."""
     chosen: dict[str, tuple[Memory, str]] = {}
     stale: dict[str, str] = {}
+    skip = skip | written_out.ids(workspace)
     for group, room in _ranked(workspace, thread, kind_names, topic, with_suggestions):
         new = [memory for memory in group if memory.id not in skip and memory.id not in chosen]
         stale |= marks.reasons(workspace, new)
@@ -103,6 +105,7 @@ def _suggestions(thread: Thread) -> list[Memory]:
             replace(waiting, kinds=["lesson"]),
         )
         for memory in memories.select(thread.journal, wanted, _SUGGESTIONS)
+        if not memory.details.get("conflicts_with")
     }
     return sorted(found.values(), key=lambda memory: -memory.clock)[:_SUGGESTIONS]
 

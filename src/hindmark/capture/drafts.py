@@ -74,6 +74,7 @@ def from_activity(activity: Activity, project: Project) -> Draft | None:
     if data is None:
         return None
     data |= {"turn": activity.turn, "agent": activity.agent, "worktree": project.worktree}
+    data["unattended"] = activity.kind == "prompt" and not activity.is_attended
     return {
         "keys": keys,
         "session": activity.session,

@@ -28,6 +28,7 @@ _SEVERAL = re.compile(
 _ENDS_PICK = re.compile(
     r"(?i)\s*(?:$|[,.!;:)-]|(?:for|please|then|but|and|because|since|is|sounds|seems)\b)"
 )
+_POINT = re.compile(r"\d[.):]\s*\S")
 _DESCRIPTION = re.compile(r" [-–—] |: ")
 _REASON = re.compile(r"(?i)\b(?:because|since)\s+([^\n.]{8,200})")
 
@@ -47,6 +48,8 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
     pick = _PICK.match(reply)
     if not pick or _SEVERAL.match(reply, pick.end()) or not _ENDS_PICK.match(reply, pick.end()):
         return None
+    if is_no_pick(prompt):
+        return None
     options = offered(previous_answer)
     chosen = options.pop(pick[1].upper(), None)
     if not chosen or not options:
@@ -56,6 +59,14 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
     return Choice(
         text.clip(chosen, 220), others, _framing(previous_answer), reason[1] if reason else ""
     )
+
+
+def is_no_pick(prompt: str) -> bool:
+    """Return whether a reply that names an option only asks about it, or answers point by point."""
+    reply = requests.without_filler(prompt.strip())
+    if _POINT.match(reply):
+        return True
+    return "".join(sentences.split(reply.partition("\n")[0])[:1]).endswith("?")
 
 
 def _framing(answer: str) -> str:

@@ -140,9 +140,10 @@ def _in_step(step: Step, about: str) -> Iterator[Finding]:
         denied = text.clip(as_text(step.data.get("denied")), 100)
         words = f'{denied}, while working on "{about}"' if about else denied
         why = f'the user said "{requests.gist(step.text, 220)}"'
-        # A command shows what was refused. An edit is stored as only its file's name, so there
-        # the user's words must be a rule that stands alone.
-        is_clear = denied.startswith("`") or any(map(_STANDING.match, _sentences(step.text)))
+        # A refused call is mostly only badly timed, so the user's words must be a rule that stands
+        # alone. What they say of a command, such as "don't push", is about that moment even then.
+        is_rule = any(map(_STANDING.match, _sentences(step.text)))
+        is_clear = is_rule and not denied.startswith("`")
         is_lasting = is_clear and not _NOT_NOW.search(step.text)
         yield Finding(step, "rejection", words, "rejection" if is_lasting else None, why)
     elif step.kind == "ANSWER":

@@ -49,6 +49,7 @@ def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
     # When a home is moved, a known session turns up at a new path, naming a folder that is gone.
     owners = {c.session: c.project for c in known if c.project and not c.sharer}
     by_path: dict[str, list[Cursor]] = {}
+    learning_folder = paths.learning_folder()
     for cursor in known:
         by_path.setdefault(cursor.path, []).append(cursor)
     for path, client in clients.items():
@@ -58,6 +59,8 @@ def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
             own = [Cursor(path, client, session, folder, opening.is_fork, owners.get(session))]
+        if own and own[0].folder == learning_folder:
+            continue
         if own and not (may_be_unrecorded and os.path.exists(paths.unrecorded(own[0].session))):
             found += own
     return sorted(found, key=lambda cursor: cursor.is_fork)

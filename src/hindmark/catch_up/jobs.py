@@ -10,7 +10,7 @@ from hindmark.actions import duplicates
 from hindmark.bank import upkeep
 from hindmark.branches import follow
 from hindmark.briefing import compose
-from hindmark.capture import mining, summarise
+from hindmark.capture import mining, summarise, withdrawing
 from hindmark.capture.transcripts import Progress
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
@@ -67,6 +67,7 @@ JOBS: dict[str, Callable[[Round], object]] = {
     "reading transcripts": _read,
     "following branches": lambda w: follow.examine_moved(w.workspace),  # transcripts may name more
     "mining": lambda w: mining.mine_sessions(w.workspace),
+    "withdrawing suggestions": lambda w: withdrawing.withdraw_unfounded(w.workspace),
     "summarising": lambda w: summarise.refresh_states(w.workspace.journal),
     "checking anchors": lambda w: anchors.refresh(w.workspace),
     "finding duplicates": lambda w: duplicates.pairs(w.workspace),

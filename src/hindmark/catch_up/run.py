@@ -7,6 +7,7 @@ import os
 from hindmark import files
 from hindmark.capture import transcripts
 from hindmark.catch_up.jobs import JOBS, Round
+from hindmark.learning import automatic, learn
 from hindmark.memory import projection
 from hindmark.store import catch_up_lock, database, faults
 from hindmark.store import project as projects
@@ -28,6 +29,15 @@ def while_wanted(project: projects.Project) -> None:
             _run(backlogs(project)[0], lambda _: None)
         finally:
             lock.release()
+
+
+def learn_if_due(project: projects.Project) -> learn.Report:
+    """Learn by itself, and catch up on what that stored. Calls are slow, so no lock is held for them."""
+    report = automatic.run(project)
+    if report.requests:
+        files.touch(catch_up_lock.flag(project))
+        while_wanted(project)
+    return report
 
 
 def in_foreground(

@@ -19,6 +19,7 @@ GROUPS = {
         for name in "remember goal milestone trace done confirm forget restore pin unpin".split()
     }
     | {"review": "cli.review:review"},
+    "Learn": {"learn": "cli.learn:learn"},
     "Recall": {
         "brief": "cli.browse:brief",
         "list": "cli.browse:list_memories",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import asdict
 
-from hindmark import paths, text
+from hindmark import clock, paths, text
 from hindmark.actions import callers
 from hindmark.cli import output, share, status_line
 from hindmark.cli.options import AsJson
@@ -66,6 +66,7 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         "To review": _to_review(facts),
         "Recorded": ", ".join(recorded),
         "Last capture": "none by a hook yet" if is_past else output.age(facts["last_capture"]),
+        **_learning_rows(facts["learning"]),
         **share.status_rows(facts["sharing"]),
         "Set up in": ", ".join(map(install.title, facts["clients"]))
         or "no client: run `hindmark setup`",
@@ -73,6 +74,25 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
         "Errors": facts["errors"] and f"{facts['errors']} in the last day: run `hindmark doctor`",
     }
     output.table([[(name, "dim"), value] for name, value in rows.items() if value])
+
+
+def _learning_rows(facts: Json) -> dict[str, str]:
+    waiting = f"{text.count(facts['waiting'], 'session')} not read yet"
+    parts = ["on" if facts["enabled"] else "off", waiting if facts["waiting"] else ""]
+    if facts["enabled"] or facts["spent_today"]:
+        parts.append(
+            f"{facts['spent_today']:,} of {facts['daily_characters']:,} characters in 24 hours"
+        )
+    if facts["requests"]:
+        sent = f"{text.count(facts['requests'], 'request')} of {facts['characters']:,} characters"
+        parts.append(f"{sent} from this project")
+    advice = ": run `hindmark learn`" if facts["waiting"] and not facts["enabled"] else ""
+    until = clock.parse(facts["paused_until"] or "")
+    pause = f"; paused until {clock.local(until)}" if until and facts["enabled"] else ""
+    return {
+        "Learning": "; ".join(filter(None, parts)) + advice,
+        "Last request": f"{facts['last_error']}{pause}" if facts["last_error"] else "",
+    }
 
 
 def _to_review(facts: Json) -> str:

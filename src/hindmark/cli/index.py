@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 
 from hindmark import text
 from hindmark.actions import callers
+from hindmark.catch_up import run as catch_up
 from hindmark.catch_up import workers
-from hindmark.cli import output
+from hindmark.cli import learn, output
 from hindmark.store import index as indexes
 from hindmark.store import project as projects
 from hindmark.upkeep import index as indexing
@@ -33,7 +34,9 @@ def index(*, rebuild: bool = False) -> int:
     # Reading may have shown that a session was resumed in another project.
     if resumed := [backlog for backlog in transcripts.unread_shares(current) if backlog.is_wanted]:
         went_well &= read_with_progress(resumed)
-    return 0 if went_well else 1
+    if (learned := catch_up.learn_if_due(current)).requests or learned.failures:
+        learn.summarise(learned)
+    return 0 if went_well and not learned.failures else 1
 
 
 def read_with_progress(backlogs: list[transcripts.Backlog], rebuild: bool = False) -> bool:

@@ -13,6 +13,7 @@ Yes = Annotated[bool, Parameter(name=("--yes", "-y"), help="Go ahead without ask
 Limit = Annotated[int | None, Parameter(help="Show at most this many.", validator=_POSITIVE)]
 Thread = Annotated[str | None, Parameter(help="Another thread than the current one, by name.")]
 Id = Annotated[str, Parameter(help="A memory's id, or any unique start of it.")]
+MoreIds = Annotated[str, Parameter(help="More ids.")]
 Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 Reason = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 Said = Annotated[

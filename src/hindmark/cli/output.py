@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from hindmark import clock, text
 from hindmark.cli import layout
+from hindmark.jsontext import Json
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -113,6 +114,12 @@ def complain(message: str, hint: str = "") -> None:
 def age(stamp: str | None) -> str:
     moment = clock.parse(stamp or "")
     return clock.ago(moment) if moment else "never"
+
+
+def quoted(evidence: Json) -> str:
+    """Return who said the words that show a memory, and the words."""
+    who = "You" if evidence["speaker"] == "user" else "The agent"
+    return f'{who} said: "{text.clip(text.one_line(evidence["quote"]), 240)}"'
 
 
 def can_ask(yes: bool) -> bool:

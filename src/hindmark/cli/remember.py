@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from hindmark import files, ids
 from hindmark import text as texts
-from hindmark.actions import callers, items, show
+from hindmark.actions import callers, items, review, show, write_out
 from hindmark.actions import remember as actions
 from hindmark.cli import output
-from hindmark.cli.options import AsJson, Id, Reason, Said
+from hindmark.cli.options import AsJson, Id, MoreIds, Reason, Said
 from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
@@ -91,14 +92,20 @@ def done(id: Id, /, *, json: AsJson = False) -> None:
     _update(id, "done", json)
 
 
-def confirm(id: Id, /, *, json: AsJson = False) -> None:
-    """Accept a suggestion, or say that a memory still holds for the code as it is now."""
-    _update(id, "confirm", json)
+def confirm(id: Id, /, *more: MoreIds, to: str | None = None, json: AsJson = False) -> None:
+    """Accept a suggestion, or say that a memory still holds for the code as it is now.
+
+    Parameters
+    ----------
+    to
+        Also append it to this file, such as CLAUDE.md or AGENTS.md, and stop saying it.
+    """
+    _update_all([id, *more], "confirm", json, to)
 
 
-def forget(id: Id, /, *, json: AsJson = False) -> None:
+def forget(id: Id, /, *more: MoreIds, json: AsJson = False) -> None:
     """Hide a memory, until `restore` brings it back."""
-    _update(id, "forget", json)
+    _update_all([id, *more], "forget", json)
 
 
 def restore(id: Id, /, *, json: AsJson = False) -> None:
@@ -162,13 +169,27 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
 
 
 def _update(prefix: str, action: str, json: bool) -> None:
-    item = opening.use(
-        callers.of_command(),
-        lambda w: items.memory_item(w, actions.update(w, prefix, action)),
-        needs_steps=False,
-    )
+    _update_all([prefix], action, json)
+
+
+def _update_all(prefixes: list[str], action: str, json: bool, file: str | None = None) -> None:
+    """Change memories and print them: as JSON, one is an object and several are a listing."""
+
+    def update(workspace: Workspace) -> list[Json]:
+        if file is None:
+            return items.memory_items(workspace, review.judge_all(workspace, prefixes, action))
+        path = os.path.abspath(os.path.expanduser(file))
+        found = dict.fromkeys(actions.find(workspace, prefix).id for prefix in prefixes)
+        return items.memory_items(
+            workspace, [write_out.confirm_to(workspace, m, path) for m in found]
+        )
+
+    changed = opening.use(callers.of_command(), update, needs_steps=False)
     if json:
-        output.as_json(item)
-    else:
+        output.as_json({"items": changed, "omitted": 0} if prefixes[1:] else changed[0])
+        return
+    for item in changed:
         summary = texts.clip(texts.one_line(item["text"]), 80)
         output.say(f"{actions.PAST_TENSE[action]} {ids.short(item['id'])}: {summary}")
+    if file:
+        output.say(f"Written to {file}. Hindmark leaves it unsaid while that file says it.")

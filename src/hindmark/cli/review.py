@@ -10,7 +10,7 @@ from hindmark import ids, text
 from hindmark.actions import callers, revise, show
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
-from hindmark.cli import output
+from hindmark.cli import output, review_pages
 from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
@@ -25,7 +25,7 @@ _DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 def review(*, accept: str | None = None, drop: str | None = None, json: AsJson = False) -> None:
-    """Judge what a pull held, stale memories, near-duplicates and suggestions, one by one.
+    """Judge what a pull held, stale memories, near-duplicates, and what was learned or mined.
 
     Without a terminal, it only lists them.
 
@@ -53,11 +53,17 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
         if not waiting:
             output.note("Nothing needs a review.")
     elif output.can_ask(yes=False):
-        _go_through(listing.items)
+        plain = [i for i in listing.items if i["learned"] and i["suggested"] and not i["resembles"]]
+        in_pages = plain if len(plain) > review_pages.PAGE // 2 else []
+        others = [item for item in listing.items if item not in in_pages]
+        if (not others or _go_through(others)) and in_pages:
+            review_pages.go_through(in_pages, _go_through)
     else:
         for item in listing.items:
             _show(item, "")
-        output.note("Run it in a terminal, or use `confirm`, `forget` and `remember --replaces`.")
+        output.note(
+            "Run it in a terminal, or use `confirm ID...`, `forget ID...` and `remember --replaces`."
+        )
 
 
 def _use(action: Callable[[Workspace], Result]) -> Result:
@@ -65,7 +71,8 @@ def _use(action: Callable[[Workspace], Result]) -> Result:
     return opening.use(callers.of_command(), action)
 
 
-def _go_through(items: list[Json]) -> None:
+def _go_through(items: list[Json]) -> bool:
+    """Ask about each item in turn, and return whether the user went on to the end."""
     judged: list[tuple[int, dict[str, Json]]] = []
     place = 0
     while place < len(items):
@@ -92,6 +99,7 @@ def _go_through(items: list[Json]) -> None:
         place += bool(verdict or choice == "skip")
         output.say()
     output.say(f"Judged {len(judged)} of {len(items)}")
+    return place == len(items)
 
 
 def _current(item: Json, workspace: Workspace) -> Json | None:
@@ -108,13 +116,18 @@ def _said(item: Json) -> str:
 
 
 def _show(item: Json, position: str) -> None:
-    kind = f"suggested {item['kind']}" if item["suggested"] else item["kind"]
+    sort = "learned" if item["learned"] else "suggested"
+    kind = f"{sort} {item['kind']}" if item["suggested"] else item["kind"]
     output.say(text.one_line(f"{position}{kind} {_named(item)}"), "bold")
     output.prose(f"  {_said(item)}", hang=0)
+    if item["learned"]:
+        times = f" (said in {len(item['evidence'])} sessions)" if item["evidence"][1:] else ""
+        output.prose(f"  {output.quoted(item['learned'])}{times}", "dim")
     if item["stale"]:
         output.prose(f"  May be stale: {item['stale']}", "yellow")
     if other := item["resembles"]:
-        output.prose(f"  Resembles {_named(other)}: {_said(other)}", "yellow")
+        verb = "Contradicts" if item["conflicts_with"] == other["id"] else "Resembles"
+        output.prose(f"  {verb} {_named(other)}: {_said(other)}", "yellow")
 
 
 def _named(item: Json) -> str:

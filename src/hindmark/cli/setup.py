@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from hindmark import config, paths, text
 from hindmark.actions import briefs, callers
-from hindmark.cli import index, output, share
+from hindmark.cli import index, learn_consent, output, share
 from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.purge import everything
@@ -26,6 +26,7 @@ def setup(
     scope: Literal["user", "project", "local"] = "user",
     exclude: list[str] | None = None,
     across_projects: bool = False,
+    learn: bool = False,
     no_compact: bool = False,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -43,6 +44,8 @@ def setup(
         A project, or a folder of projects, to leave alone now and later. May be repeated.
     across_projects
         Let recall in one project draw on the others.
+    learn
+        Have your own agent read finished sessions, on your plan. --yes alone does not allow that.
     no_compact
         Turn Claude Code's auto-compaction off, to work on one goal a session. Uninstall undoes it.
     """
@@ -81,6 +84,7 @@ def setup(
             f"Left out {text.count(len(left_out), 'folder')}: see `hindmark config get excluded`"
         )
     share.offer_to_pull(here, yes)
+    learn_consent.settle(here, clients, scope, learn, yes)
     _show_briefing(here)
     return 0 if all_read else 1
 

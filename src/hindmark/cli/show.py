@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark import clock, text
+from hindmark import clock, ids, text
 from hindmark.actions import callers, commits
 from hindmark.cli import output
 from hindmark.cli.browse import memory_row
@@ -41,6 +41,7 @@ def _show_record(item: Json) -> None:
     for part, label in (("text", ""), ("why", "Why: "), ("detail", ""), ("tail", "")):
         if item.get(part):
             output.prose(f"\n{label}{item[part]}", hang=0)
+    _show_evidence(item)
     output.say()
     marks = [mark for mark in ("pinned", "suggested", "done", "failed") if item.get(mark)]
     facts = {
@@ -50,6 +51,8 @@ def _show_record(item: Json) -> None:
         "About": ", ".join(
             map(_anchor, item.get("anchors", [])) if item.get("anchors") else item.get("about", [])
         ),
+        "Contradicts": item.get("conflicts_with"),
+        "Matters when": "; ".join(item.get("when", [])),
         "Scope": item.get("scope"),
         "Thread": item["thread"],
         "Time": _when(item["time"]),
@@ -59,6 +62,15 @@ def _show_record(item: Json) -> None:
         "File": item.get("path"),
     }
     output.table([[(name, "dim"), value] for name, value in facts.items() if value])
+
+
+def _show_evidence(item: Json) -> None:
+    for number, evidence in enumerate(item.get("evidence", [])):
+        where = f"in session {ids.short(evidence['session'])}, {output.age(evidence['time'])}"
+        output.prose(f"\n{output.quoted(evidence)} ({where})")
+        for said in [] if number else item.get("context", []):
+            who = "You" if said["speaker"] == "user" else "Agent"
+            output.prose(f"  {who}: {text.one_line(said['text'])}", "dim")
 
 
 def _anchor(anchor: Json) -> str:

@@ -77,12 +77,12 @@ class Activity:
     agent: str | None = None  # a subagent's id
     folder: str = ""
     time: int = 0
+    is_attended: bool = True  # a person is there, rather than a script
     # Known to hooks only.
     event: str = ""  # the client's name for it, which a reply must repeat
     launch_folder: str = ""
     transcript: str | None = None
     process: int | None = None
-    is_attended: bool = True  # a person is there, rather than a script
     is_resumed: bool = False  # a hook has already kept this turn from ending
     compacted_at: int = 0  # where no event tells of it: when the context was last cut down
     # Known to transcripts only.

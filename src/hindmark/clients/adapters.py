@@ -10,7 +10,7 @@ from hindmark.clients.claude import instructions as instructions
 from hindmark.clients.claude import memory_folder as memory_folder
 
 if TYPE_CHECKING:
-    from hindmark.clients.parts import Hooks, Install, Launch, Transcripts
+    from hindmark.clients.parts import Hooks, Install, Launch, OneShot, Transcripts
 
 DEFAULT = "claude"
 HOOKED = (DEFAULT, "codex", "gemini")
@@ -30,6 +30,11 @@ def transcripts(client: str) -> Transcripts:
 
 def launch(client: str) -> Launch:
     part: Launch = _load(client, "launch", HOOKED)
+    return part
+
+
+def one_shot(client: str) -> OneShot:
+    part: OneShot = _load(client, "one_shot", HOOKED)
     return part
 
 

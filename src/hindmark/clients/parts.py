@@ -9,17 +9,21 @@ from hindmark.clients.activity import Action, Activity, Kind, Reply
 from hindmark.clients.claude import hooks as claude_hooks
 from hindmark.clients.claude import install as claude_install
 from hindmark.clients.claude import launch as claude_launch
+from hindmark.clients.claude import one_shot as claude_one_shot
 from hindmark.clients.claude import transcripts as claude_transcripts
 from hindmark.clients.codex import hooks as codex_hooks
 from hindmark.clients.codex import install as codex_install
 from hindmark.clients.codex import launch as codex_launch
+from hindmark.clients.codex import one_shot as codex_one_shot
 from hindmark.clients.codex import transcripts as codex_transcripts
 from hindmark.clients.cursor import install as cursor_install
 from hindmark.clients.edits import Edits, Installed, Programs, Target
 from hindmark.clients.gemini import hooks as gemini_hooks
 from hindmark.clients.gemini import install as gemini_install
 from hindmark.clients.gemini import launch as gemini_launch
+from hindmark.clients.gemini import one_shot as gemini_one_shot
 from hindmark.clients.gemini import transcripts as gemini_transcripts
+from hindmark.clients.one_shot import Call
 from hindmark.clients.reading import Opening, Reading
 from hindmark.jsontext import Json
 
@@ -69,6 +73,13 @@ class Launch(Protocol):
         """Become the client, in that session."""
 
 
+class OneShot(Protocol):
+    SESSION_VARIABLES: list[str]  # those that tie a process to a running session
+
+    def ask(self, call: Call) -> str:
+        """Return the model's reply to one request. Raise `Refused` with the client's complaint."""
+
+
 class Install(Protocol):
     TITLE: str
 
@@ -89,3 +100,4 @@ _HOOKS: list[Hooks] = [claude_hooks, codex_hooks, gemini_hooks]
 _TRANSCRIPTS: list[Transcripts] = [claude_transcripts, codex_transcripts, gemini_transcripts]
 _LAUNCH: list[Launch] = [claude_launch, codex_launch, gemini_launch]
 _INSTALL: list[Install] = [claude_install, codex_install, gemini_install, cursor_install]
+_ONE_SHOT: list[OneShot] = [claude_one_shot, codex_one_shot, gemini_one_shot]

@@ -27,10 +27,13 @@ def describe(
     wording = text.with_reason(wording, text.clip(budget.inert(memory.why or ""), limit * 2 // 3))
     if memory.kind == "milestone":
         wording = f"[{'x' if memory.is_done else ' '}] {wording}"
+    is_marked = not label
     if not label and (memory.pinned or memory.suggested):
         label = f"Pinned {memory.kind}" if memory.pinned else f"Unconfirmed {memory.kind}"
     label = label or kinds.get(memory.kind).label
     about = [memory.short_id, clock.ago(memory.time), *_inherited_from(memory, thread)]
+    if memory.suggested and not is_marked:
+        about.append("unconfirmed")
     if memory.details.get("in_file_only"):
         about.append(f"in {memory.details.get('file')}")
     elif memory.origin in ("agent", "imported"):

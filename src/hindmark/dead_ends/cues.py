@@ -37,7 +37,7 @@ def refresh(journal: Journal, most: int = -1) -> bool:
             anchors = marks.anchors_of(journal, [memory]).get(memory_id, [])
             marks.keep_only(journal, memory_id, anchors)
             found = {FILE + anchor.path: 1.0 for anchor in anchors if anchor.is_in_project}
-            if memory.kind == "rejection" and not memory.suggested:
+            if memory.kind == "rejection" and memory.is_offered:
                 found |= _note_dead_end(journal, memory_id, memory.text, memory.why or "")
             rows = [(cue, memory_id, weight) for cue, weight in found.items()]
             journal.run_many("INSERT INTO cues VALUES (?, ?, ?)", rows)

@@ -97,7 +97,7 @@ def _live(workspace: Workspace, memory_ids: list[str]) -> list[Memory]:
     """Return those of the memories that are live and that the current thread sees."""
     if not (wanted := memory_ids[:_CONSIDERED]):
         return []
-    seen = Filter(live=True, ids=wanted, seen_from=threads.current(workspace))
+    seen = Filter(offered=True, ids=wanted, seen_from=threads.current(workspace))
     return memories.everywhere(workspace, seen)
 
 

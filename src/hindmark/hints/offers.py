@@ -113,7 +113,7 @@ def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]
     for offer in found:
         hit, thread = offer.hit, threads.current(workspace)
         if not hit.document.version:
-            wanted = Filter(live=True, ids=[hit.document.name], seen_from=thread)
+            wanted = Filter(offered=True, ids=[hit.document.name], seen_from=thread)
             seen = memories.everywhere(workspace, wanted)
             if workspace.settings["hints.dead_ends"] and not (query.signal or query.tickets):
                 # Sharing a rejection's words is not proposing it.

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hindmark import text
+from hindmark.bank import written_out
 from hindmark.clients.activity import Reply
 from hindmark.context import budget, told
 from hindmark.hints import at_prompt, at_work
@@ -39,6 +40,9 @@ SOURCES = (
 def add_to(reply: Reply, occasion: Occasion) -> None:
     """Add to a reply the hints that are new to the session and fit the budget."""
     groups = _unheard(list(gather(occasion).values()), occasion.known)
+    if any(groups):
+        in_files = written_out.ids(occasion.workspace)
+        groups = [[hint for hint in group if hint.subject not in in_files] for group in groups]
     limit = budget.PROMPT if occasion.is_prompt else budget.TOOL_CALL
     message = budget.Message(min(limit, budget.REPLY - text.units(reply.context)))
     given = _fill(message, groups)

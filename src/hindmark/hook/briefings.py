@@ -13,6 +13,7 @@ from hindmark.capture import record, summarise
 from hindmark.context import told
 from hindmark.git.process import NoAnswer
 from hindmark.hook.observe import Observed
+from hindmark.learning import news as learning_news
 from hindmark.memory import sessions, states, threads
 from hindmark.memory.states import State
 from hindmark.memory.workspace import Workspace
@@ -30,6 +31,10 @@ def at_start(observed: Observed) -> None:
     """Brief a session that starts, resumes, or has been cleared or compacted."""
     workspace, bank = observed.workspace, summary.Summary(observed.workspace)
     _brief(observed, observed.activity.text or "startup", bank)
+    if learned := learning_news.line(workspace.journal):
+        observed.reply.notice = f"{observed.reply.notice or 'Hindmark'}\n{learned}"
+        if observed.activity.is_attended:
+            observed.reply.once_delivered.append(partial(learning_news.clear, workspace.journal))
     if workspace.settings["bank.enabled"]:
         with faults.logged("the bank"):
             _note_loaded(workspace, bank, observed.activity.session)

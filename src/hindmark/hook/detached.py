@@ -17,7 +17,9 @@ def main(folder: str) -> None:
         os.chdir(os.sep)  # do not keep a worktree from being removed
         if hasattr(os, "nice"):
             os.nice(10)
-        catch_up.while_wanted(projects.locate(folder))
+        project = projects.locate(folder)
+        catch_up.while_wanted(project)
+        catch_up.learn_if_due(project)
     except Exception as error:
         faults.log("catch-up", error)
 

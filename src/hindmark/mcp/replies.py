@@ -83,6 +83,10 @@ def details(item: Json) -> list[str]:
             lines += [line for inner in value for line in details(inner)]
         elif name == "notes":
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
+        elif name in ("evidence", "context"):
+            lines += [f"{one['speaker']} said: {one.get('quote') or one['text']}" for one in value]
+        elif name == "learned":
+            continue
         elif name == "anchors":
             lines += [f"anchor: {Anchor.parse(a).label} ({a['state']})" for a in value]
         elif value:

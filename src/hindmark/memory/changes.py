@@ -181,7 +181,19 @@ def confirm(workspace: Workspace, memory: Memory, anchors: list[Anchor] | None =
     # A suggestion's own event is private, so its confirmation must stand alone.
     fields |= {"kind": memory.kind, "text": memory.text, "why": memory.why, "scope": memory.scope}
     fields |= {"about": memory.details.get("about", []), "suggested": False}
+    fields |= {
+        name: memory.details[name] for name in ("when", "standing") if name in memory.details
+    }
     return change(workspace, memory, fields, "memory")
+
+
+def note_written(workspace: Workspace, memory: Memory, path: str) -> Memory:
+    """Record, for this clone alone, that an instruction file says the memory."""
+    home = home_of(workspace, memory.scope)
+    with home.journal.transaction():
+        event = home.event("memory.change", memory.id, memory.thread, {"written_to": path})
+        home.store(event | {"session": None}, events.TRACE)
+        return _stored(home, memory.id)
 
 
 def finish(workspace: Workspace, memory: Memory) -> Memory:

@@ -18,11 +18,33 @@ from hindmark.store.journal import Journal
 SCOPES = ("branch", "project", "user")
 UNFORGOTTEN = ("live", "done", "replaced")
 PREFIX = "m-"
+EVIDENCE = (
+    "said in "  # starts the key of each later session's evidence, so that none replaces another
+)
 
 _RANK = "iif(status = 'live', 2 * suggested + (NOT pinned), 4)"  # as `Memory.rank`
+_LEARNED = "json_extract(details, '$.learned') NOTNULL"
+_OFFERED = f"(NOT suggested OR {_LEARNED} AND json_extract(details, '$.conflicts_with') ISNULL)"
 _LISTED = "(SELECT value FROM json_each(?))"  # which takes any number of values
 
 Condition = tuple[str, list[object]]  # on the `memories` table, and its values
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Words of a session that show a memory, as Hindmark found them there."""
+
+    session: str
+    quote: str
+    speaker: str  # user or assistant
+    time: int
+
+    @classmethod
+    def parse(cls, stored: object, time: int) -> Evidence:
+        fields = jsontext.as_object(stored)
+        texts = (jsontext.as_text(fields.get(name)) for name in ("session", "quote", "speaker"))
+        session, quote, speaker = texts
+        return cls(session, quote, speaker, t if type(t := fields.get("time")) is int else time)
 
 
 class Memory:
@@ -53,6 +75,25 @@ class Memory:
         return 2 * self.suggested + (not self.pinned) if self.status == "live" else 4
 
     @property
+    def learned(self) -> Evidence | None:
+        """Return the words that a model drew it from, if one did."""
+        stored = self.details.get("learned")
+        return Evidence.parse(stored, self.time) if stored else None
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        """Return each time that it was said, one for each session, oldest first."""
+        keys = (key for key in self.details if key == "learned" or key.startswith(EVIDENCE))
+        found = [Evidence.parse(self.details[key], self.time) for key in keys if self.details[key]]
+        return sorted(found, key=lambda one: one.time)
+
+    @property
+    def is_offered(self) -> bool:
+        """Return whether sessions are told of it, as `Filter.offered` says."""
+        is_learned = bool(self.learned) and not self.details.get("conflicts_with")
+        return self.status == "live" and (is_learned or not self.suggested)
+
+    @property
     def is_done(self) -> bool:
         return bool(self.details.get("done"))
 
@@ -62,6 +103,9 @@ class Filter:
     """Which memories are wanted. A field that is left out lets all through."""
 
     live: bool = False  # only the live ones that are no suggestions
+    offered: bool = False  # those, and the live learned ones that contradict none of them
+    learned: bool = False
+    written_out: bool = False  # by `confirm --to`
     statuses: Collection[str] | None = None
     suggested: bool | None = None
     pinned: bool = False
@@ -87,13 +131,15 @@ def _condition(wanted: Filter, is_scan: bool = False) -> Condition:
     is_by_key = wanted.ids is not None or wanted.fingerprints is not None
     plus = "+" if is_scan or is_by_key or wanted.pinned else ""
     terms: list[Condition] = [("pinned", [])] if wanted.pinned else []
+    terms += [(_OFFERED, [])] * wanted.offered + [(_LEARNED, [])] * wanted.learned
+    terms += [("instr(details, '\"written_to\"')", [])] * wanted.written_out  # as its index has it
     for column, keys in (("id", wanted.ids), ("fingerprint", wanted.fingerprints)):
         if keys is not None:
             terms.append((f"{column} IN {_LISTED}", [jsontext.dumps(list(keys))]))
     own = relations.linked(wanted.made_on.journal, wanted.made_on.id) if wanted.made_on else None
     suggested = False if wanted.live else wanted.suggested
     for column, allowed in (
-        ("status", ["live"] if wanted.live else wanted.statuses),
+        ("status", ["live"] if wanted.live or wanted.offered else wanted.statuses),
         ("suggested", None if suggested is None else [suggested]),
         ("kind", wanted.kinds),
         ("scope", wanted.scopes),
@@ -126,7 +172,7 @@ def _seen_from(thread: Thread) -> Condition:
     never = kinds.where(lambda kind: kind.inherited == "never")
     once_landed = kinds.where(lambda kind: kind.inherited == "once landed")
     inherited = (
-        f"kind NOT IN ({marks(never)}) AND suggested = 0 AND clock <="
+        f"kind NOT IN ({marks(never)}) AND (suggested = 0 OR {_LEARNED}) AND clock <="
         f" (SELECT iif(kind IN ({marks(once_landed)}), todos_until, until)"
         " FROM views WHERE viewer = ? AND source = thread)"
     )
@@ -137,7 +183,7 @@ def _seen_from(thread: Thread) -> Condition:
 def would_see_note(thread: Thread, made_on: str, clock: int) -> bool:
     """Return whether a thread would see a note that was made on some thread at this clock."""
     seen, values = _seen_from(thread)
-    note = "SELECT 'note' AS kind, 'branch' AS scope, 0 AS suggested, ? AS thread, ? AS clock"
+    note = "SELECT 'note' AS kind, 'branch' AS scope, 0 AS suggested, '{}' AS details, ? AS thread, ? AS clock"
     query = f"SELECT 1 FROM ({note}) WHERE {seen}"
     return bool(thread.journal.value(query, made_on, clock, *values))
 

@@ -32,13 +32,19 @@ class Session:
         quiet = clock.now() - self.time
         if self.ended or quiet > _QUIET_WITH_PROCESS:
             return False
-        if not self.process or os.name != "posix":  # on Windows, signal 0 is Ctrl-C
+        if not self.process or os.name != "posix":
             return quiet < _QUIET_WITHOUT_PROCESS
+        return not self.has_died
+
+    @property
+    def has_died(self) -> bool:
+        """Return whether its client's process is known to be gone."""
         try:
-            os.kill(self.process, 0)
+            if self.process and os.name == "posix":  # on Windows, signal 0 is Ctrl-C
+                os.kill(self.process, 0)
         except (OSError, OverflowError):
-            return False
-        return True
+            return True
+        return False
 
 
 def _select(journal: Journal, condition: str, *values: object) -> list[Session]:

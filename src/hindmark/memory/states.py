@@ -75,3 +75,11 @@ def latest(journal: Journal, thread: str, limit: int, weight: int = IDLE) -> lis
 
 def of_session(journal: Journal, session: str) -> list[State]:
     return _select(journal, "session = ?", session, limit=-1)
+
+
+def last_steps(journal: Journal, least_weight: int) -> list[tuple[str, int]]:
+    """Return each session that did at least so much, with the clock of its last step, newest first."""
+    query = (
+        "SELECT session, max(clock) FROM states GROUP BY 1 HAVING max(weight) >= ? ORDER BY 2 DESC"
+    )
+    return [(row[0], row[1]) for row in journal.rows(query, least_weight)]

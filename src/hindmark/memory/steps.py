@@ -178,6 +178,6 @@ def thread_before(journal: Journal, session: str, moment: int) -> str | None:
 
 
 def sessions_since(journal: Journal, seq: int) -> list[str]:
-    """Return the sessions with a step that arrived after a cursor."""
-    query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind = 'step'"
+    """Return the sessions with a step, or a reading by a model, that arrived after a cursor."""
+    query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind IN ('step', 'reading')"
     return list(filter(None, journal.column(query, seq)))

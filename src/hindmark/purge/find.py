@@ -12,7 +12,7 @@ from hindmark.clients import replay
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError, NoAnswer
 from hindmark.jsontext import as_text
-from hindmark.memory import arrivals, memories, sessions, steps
+from hindmark.memory import arrivals, memories, readings, sessions, steps
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import places
@@ -216,15 +216,23 @@ def is_held_by(journal: Journal, needle: Needle) -> bool:
 
 
 def _add_derived(journal: Journal, deletions: Deletions) -> None:
-    """Add what was mined from the steps that go: more steps, and unconfirmed suggestions."""
+    """Add what was mined from the steps that go: more steps, suggestions, and quotes."""
     if not deletions.events:
         return
     for step in steps.mined(journal):
         if step.data.get("mined") in deletions.events:
             deletions.events.add(step.id)
-    for memory in memories.select(journal, Filter(suggested=True)):
-        if any(not deletions.events.isdisjoint(e["parents"]) for e in journal.about(memory.id)):
-            deletions.subjects.add(memory.id)
+    going = (step for name in deletions.events for step in steps.starting_with(journal, name))
+    for session in {step.event["session"] or "" for step in going}:
+        deletions.events.update(readings.event_ids(journal, session))  # they may reword the step
+    for memory in memories.select(journal, Filter()):
+        for event in journal.about(memory.id) if memory.suggested or memory.evidence else ():
+            if event["origin"] != "mined" or deletions.events.isdisjoint(event["parents"]):
+                continue
+            if event["kind"] == "memory" and memory.suggested:
+                deletions.subjects.add(memory.id)
+            elif event["kind"] == "memory.change" or event["data"].get("learned"):
+                deletions.events.add(event["id"])  # it quotes the step
 
 
 def _add_conversations(

@@ -134,5 +134,7 @@ def _keep_changes(journal: Journal, session: str, doomed: list[str]) -> None:
     """Store again, without the session, its events about things that are not purged with it."""
     # A branch that the session saw first, or a todo that it closed, is not the session's own.
     for event in journal.subjects_in(session):
-        if event["subject"] not in doomed and event["data"].get("replaced_by") not in doomed:
+        is_learned = event["kind"] == "memory.change" and event["origin"] == "mined"
+        is_doomed = event["subject"] in doomed or event["data"].get("replaced_by") in doomed
+        if not (is_learned or is_doomed):
             sweep.store_anew(journal, {**event, "session": None})

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import sys
 import uuid
@@ -18,6 +19,16 @@ _ANSWER = (
     "Added `refresh()` in auth/refresh.py. It renews live tokens, but accepts expired ones too.\n\n"
     "Next: reject expired tokens, then add key rotation."
 )
+_CORRECTION = (
+    ("Get a library for signing tokens", "I will run `pip install pyjwt`."),
+    ("No, we add packages with uv add here, never pip.", "Added PyJWT with `uv add`."),
+)
+_LEARNED = {
+    "kind": "lesson",
+    "text": "Add packages with `uv add`, never with `pip install`",
+    "quote": "we add packages with uv add here, never pip",
+    "when": ["install a package", "add a dependency", "pip install a library"],
+}
 _MEMORIES = (
     ("decision", "Sign tokens with RS256", "a shared secret is fragile across services"),
     ("rejection", "Biscuit tokens", "the client library is unmaintained"),
@@ -93,6 +104,11 @@ def _friday(place: Scratch, narrate: Callable[[str], None]) -> None:
     _hindmark(place, "goal", "Move auth from sessions to JWT")
     narrate("$ hindmark goal 'Move auth from sessions to JWT'")
     place.new_session()
+    for asked, answer in _CORRECTION:
+        place.prompt(asked)
+        place.hook("Stop", last_assistant_message=answer)
+        narrate(f"You:    {asked}")
+        narrate(f"Agent:  {answer}")
     place.prompt(_REQUEST)
     narrate(f"You:    {_REQUEST}")
     for path, content in _FILES.items():
@@ -108,6 +124,20 @@ def _friday(place: Scratch, narrate: Callable[[str], None]) -> None:
     place.hook("Stop", last_assistant_message=_ANSWER)
     narrate(f"Agent:  {' '.join(_ANSWER.split())}")
     place.hook("SessionEnd", reason="other")
+    _learn(place)
+    narrate("Later:  with learning on, your own agent reads the session (here, a script stands in)")
+    narrate(f"        and Hindmark finds its quote there: {_LEARNED['text']}")
+
+
+def _learn(place: Scratch) -> None:
+    """Run `hindmark learn` with a fixed reply, since a demo must not spend the user's plan."""
+    reply = _write(
+        place, os.path.join(place.home, "reply.json"), json.dumps({"memories": [_LEARNED]})
+    )
+    place.environment["HINDMARK_LEARN_COMMAND"] = (
+        f'{"type" if os.name == "nt" else "cat"} "{reply}"'
+    )
+    _hindmark(place, "learn", "--yes")
 
 
 def _tool(place: Scratch, event: str, name: str, arguments: object, **fields: object) -> None:

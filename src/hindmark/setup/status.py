@@ -7,6 +7,7 @@ from collections import Counter
 from hindmark import clock
 from hindmark.actions import briefs, concerns
 from hindmark.jsontext import Json
+from hindmark.learning import standing
 from hindmark.memory import conflicts, kinds, memories, sessions, steps, threads
 from hindmark.memory.memories import Filter
 from hindmark.memory.workspace import Workspace
@@ -35,6 +36,7 @@ def of(workspace: Workspace) -> Json:
         "last_capture": clock.stamp(last) if last else None,
         "clients": list(install.set_up_in(workspace.project)),
         "sharing": push_pull.standing_of(workspace),
+        "learning": standing.of(workspace),
         "errors": len(faults.recent(since=clock.now() - clock.DAY)),
     }
 

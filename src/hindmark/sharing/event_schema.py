@@ -100,6 +100,8 @@ _MEMORY: dict[str, Check] = {
     "scope": lambda value: value in ("branch", "project"),
     **each("why detail confirmed", optional(_text)),
     "about": _list(_text, 50),
+    "when": optional(_list(_text, 10)),
+    "standing": optional(_flag),
     "anchors": optional(_list(record(each("path symbol fingerprint commit", _text), "path"), 100)),
     **each("replaced_by closed_by", optional(is_name)),
     "done": optional(_flag),

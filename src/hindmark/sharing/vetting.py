@@ -8,8 +8,8 @@ from hindmark import clock, text
 from hindmark.jsontext import Json, as_text
 from hindmark.memory import kinds, relations, threads
 from hindmark.memory.arrivals import HELD, NEWER, READY
-from hindmark.redaction import redact
-from hindmark.sharing import event_schema, injection_check
+from hindmark.redaction import injection_check, redact
+from hindmark.sharing import event_schema
 from hindmark.sharing.event_schema import Malformed, is_commit, is_name
 from hindmark.store import events, needle
 from hindmark.store.events import Event

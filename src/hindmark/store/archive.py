@@ -187,6 +187,10 @@ class Archive(database.Database):
         )
         return {row[0]: row[1] for row in self.rows(query, prefix, prefix + "~")}
 
+    def client_of(self, session: str) -> str | None:
+        client: str | None = self.value("SELECT client FROM messages WHERE session = ?", session)
+        return client
+
     def sources(self, session: str) -> list[str]:
         return self.column("SELECT source FROM messages WHERE session = ?", session)
 

@@ -76,4 +76,17 @@ MIGRATIONS = (
         successor TEXT
     )
     """,
+    """
+    CREATE TABLE model_calls (
+        time INTEGER NOT NULL,
+        project TEXT NOT NULL,
+        session TEXT NOT NULL,
+        program TEXT NOT NULL,
+        characters INTEGER NOT NULL,
+        is_automatic INTEGER NOT NULL,
+        error TEXT,
+        is_unavailable INTEGER NOT NULL
+    );
+    CREATE INDEX model_calls_by_session ON model_calls (session)
+    """,
 )

@@ -227,4 +227,5 @@ MIGRATIONS = (
     -- Sessions that a purge took steps from, until they have been indexed again.
     CREATE TABLE thinned (session TEXT PRIMARY KEY) WITHOUT ROWID
     """,
+    """CREATE INDEX memories_written_out ON memories (clock) WHERE instr(details, '"written_to"')""",
 )

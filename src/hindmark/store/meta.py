@@ -90,6 +90,10 @@ GIT_ANSWER = _key("git answer ", "briefing", CACHE, BY_ROW)
 LAUNCH_FOLDER = _key("launch folder", "hints", NO)
 # A digest of the client's memory folder at the last snapshot, or the error that prevented one.
 SNAPSHOT_SEEN = _key("snapshot.seen", "snapshots", CACHE)
+# The ids of the learned memories that the user has yet to hear of.
+LEARNED_UNTOLD = _key("learned untold", "learning", NO)
+# Set once the suggestions that older rules of mining made wrongly have been withdrawn.
+WITHDRAWN = _key("withdrawn", "capture", CACHE)
 # The ids of the memories that say nearly the same.
 DUPLICATES = _key("twins", "actions", CACHE)
 

@@ -107,6 +107,8 @@ ARCHIVE = (
     # When each project was seen at each folder, and what shows that a new store is an old project's.
     Table("tenancies", "store", NO, project="project"),
     Table("identities", "store", NO, project="project"),
+    # Each request to a model in the last 90 days: its size and any error, and none of its words.
+    Table("model_calls", "learning", NO, project="project"),
     Table("purged", "store", NO),
 )
 

@@ -158,6 +158,7 @@ class Reader(Reading):
         activity.source = as_text(record.get("uuid")) or f"{self.session}:{activity.time}"
         activity.folder = as_text(record.get("cwd"))
         activity.branch = as_text(record.get("gitBranch")) or None
+        activity.is_attended = not as_text(record.get("entrypoint")).startswith("sdk")
         if record.get("isSidechain"):
             activity.agent = as_text(record.get("agentId")) or "subagent"
         return activity

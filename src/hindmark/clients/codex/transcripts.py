@@ -70,6 +70,7 @@ class Reader(Reading):
             "folder": as_text(meta.get("cwd")),
             "began_on": as_text(as_object(meta.get("git")).get("branch")),
             "is_subagent": bool(_parent(meta)),
+            "is_scripted": meta.get("source") == "exec",
             "has_items": meta.get("history_mode") == "paginated",
         }
 
@@ -158,6 +159,7 @@ class Reader(Reading):
         # Some providers number items afresh in each turn. A fork's copy keeps its turn's id.
         context["count"] = context.get("count", 0) + 1
         activity.source = f"{activity.turn or context.get('thread')}:{source or context['count']}"
+        activity.is_attended = not self.context.get("is_scripted")
         return activity
 
 
