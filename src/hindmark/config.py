@@ -82,6 +82,9 @@ SETTINGS = {
     "sync.auto": Setting(False, "Let catch-up pull and push", shared=(False,), is_per_project=True),
     "sync.timeout_seconds": Setting(20, "The time limit of an automatic sync"),
     "sync.interval_minutes": Setting(10, "How long it waits when there is nothing to push"),
+    "guards.rules.enabled": Setting(
+        True, "Enforce the rules that you have turned on", is_per_project=True
+    ),
     "guards.secrets.enabled": Setting(True, "Deny changes to secret files", is_per_project=True),
     "guards.secrets.reads": Setting(False, "Deny reading them too"),
     "guards.secrets.deny": Setting([], "Patterns of more secret files"),

@@ -53,6 +53,7 @@ class Command:
         self.inputs: list[str] = []
         self.folder = ""  # where an earlier `cd` put it
         self.followed_by = ""  # the operator after it
+        self.is_lookup = False  # `command -v` only asks where the program is
 
     @property
     def program(self) -> str:
@@ -138,6 +139,8 @@ def _resolve(commands: list[Command], depth: int) -> list[Command]:
     """Drop prefixes such as `sudo A=1`, open `bash -c`, and follow `cd`."""
     resolved, folder = [], ""
     for command in commands:
+        leading = [word for word in command.words[:4] if word not in _PREFIXES - {"command"}]
+        command.is_lookup = leading[:2] in (["command", "-v"], ["command", "-V"])
         while len(command.words) > 1 and _is_prefix(command.words[0]):
             del command.words[: 2 if command.words[0] == "-u" and command.words[2:] else 1]
         command.folder = folder

@@ -91,7 +91,7 @@ def test_a_new_ledger_is_filled_even_if_catch_up_then_fails(repo, folder, monkey
 
     HOLES["an older ref"](folder)
     with monkeypatch.context() as patch:
-        patch.setattr(mining, "catch_up", fail)
+        patch.setattr(mining, "mine_sessions", fail)
         assert repo.attempt("index").status == 1
 
     lose_journal(repo)

@@ -158,7 +158,7 @@ def test_everyday_commands_pass(shop):
     -xfd -e .env -e *.key, -xfd --exclude .env, -fdX, -fd, -fx src, -fx -- *.key, -fdx api,
     -fx -e .env -e *.key -e .npmrc, -fdx -n""".split(","),
 )
-def test_git_clean_is_denied_exactly_where_it_deletes_a_secret(repo, in_process, options):
+def test_git_clean_is_denied_exactly_where_it_deletes_a_secret(repo, options):
     repo.commit("Start", {".gitignore": ".env\n*.key\n", "src/a.py": "", "api/a.py": ""})
     secrets = [repo.write(name) for name in (".env", "api/déep/er/tls.key")]
     repo.write("api/déep/er/kept.py")
@@ -169,7 +169,7 @@ def test_git_clean_is_denied_exactly_where_it_deletes_a_secret(repo, in_process,
     assert ruled == (None if all(path.exists() for path in secrets) else "deny")
 
 
-def test_git_clean_is_judged_by_the_files_that_are_there(repo, in_process):
+def test_git_clean_is_judged_by_the_files_that_are_there(repo):
     repo.commit("Start", {".npmrc": ""})
     assert ruling(repo, "Bash", command="git clean -fdx") is None
     repo.write(".env")  # which nothing ignores
@@ -217,7 +217,7 @@ def test_a_copy_is_denied_only_where_it_would_write_or_delete_a_secret(shop):
     )
 
 
-def test_a_folder_may_go_with_a_secret_name_that_git_keeps(repo, in_process):
+def test_a_folder_may_go_with_a_secret_name_that_git_keeps(repo):
     def rulings():
         lines = ["git mv web site", "mv web site", "git rm -r web", "rm -rf web", "rm web/.npmrc"]
         return [ruling(repo, "Bash", command=line) for line in lines]

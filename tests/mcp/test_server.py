@@ -188,3 +188,22 @@ def test_a_memory_reaches_the_project_when_the_servers_worktree_is_gone(repo, is
     said, kept, refused = converse(worktree, conversation, named)
     assert "Remembered" in said and kept == ["Prices are in cents"]
     assert refused.startswith("error: ")
+
+
+def test_an_agent_proposes_a_rule_and_cannot_lift_one_unasked(repo):
+    name = repo.json("rule", "add", "Use pnpm", "--command", "npm *")["id"]
+
+    async def conversation(_, call):
+        return [
+            await call("remember", text="Leave gen alone", kind="lesson", rule={"edit": "gen/**"}),
+            await call("remember", text="Run nothing", rule={"command": "*"}),
+            await call("update", id=name, action="forget"),
+        ]
+
+    proposed, unfit, lifting = converse(repo, conversation)
+    assert "waits until the user" in proposed and "matches everything" in unfit
+    assert "ask the user" in lifting
+    assert [one["rule"]["state"] for one in repo.json("rule", "list")["items"]] == [
+        "proposed",
+        "on",
+    ]

@@ -26,7 +26,9 @@ thread new two --purpose Try; thread reject two --why No; thread forget two; thr
 resume --list; gc --dry-run; push --dry-run; push --yes; pull; sync --yes; snapshot diff
 snapshot restore SNAPSHOT --yes; snapshot take; snapshot log; import ../export.jsonl; bank init
 bank update; bank update --verify; bank audit; bank compress; bank folded; guard list
-guard check secrets; learn --dry-run; learn --yes --limit 1; projects list; projects audit; projects forget . --yes
+guard check secrets; learn --dry-run; learn --yes --limit 1
+rule add 'Use make' --command 'cmake*'; rule list; rule try RULE; rule off RULE; rule on RULE
+projects list; projects audit; projects forget . --yes
 """
 EMPTY = ("bank update --verify",)  # its items are those of `bank audit`
 
@@ -104,6 +106,7 @@ def json_keys(repo, home):
     repo.write(".hindmark.toml", "enabled = true\n")  # not allowed there, so the audit names it
     named = {
         "ID": repo.remember("Add expiry", "--kind", "todo"),
+        "RULE": repo.json("rule", "add", "Keep tax.py as it is", "--adding", "round")["id"],
         "SNAPSHOT": repo.json("snapshot", "log")["items"][0]["id"],
     }
     waiting = {c.name for c in commands.everything() if "--json" in [a.name for a in c.options]}

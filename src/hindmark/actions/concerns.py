@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from hindmark import clock
 from hindmark.actions import duplicates
 from hindmark.anchors import check
+from hindmark.guards.rules import states
 from hindmark.jsontext import as_text
 from hindmark.memory import conflicts, memories
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
-ORDER = ("conflict", "stale", "duplicate", "suggested")  # in which they are asked about
+ORDER = ("conflict", "rule", "stale", "duplicate", "suggested")  # in which they are asked about
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     # What was learned is judged wherever the user is, since most branches are soon gone.
     learned = memories.select(workspace.journal, replace(suggested, learned=True))
     seen |= {memory.id: memory for memory in learned}
+    rules = states.seen_from(workspace, thread)
+    proposed = {
+        name for name, one in states.of(workspace, rules).items() if one.name in states.WAITING
+    }
+    seen |= {memory.id: memory for memory in rules if memory.id in proposed}
     contradicted = _contradicted(workspace, learned)
     # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
@@ -49,7 +55,13 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     due = []
     for memory in seen.values():
         other = contradicted.get(memory.id)
-        has = (other, memory.id in stale, memory.id in older and not other, memory.suggested)
+        has = (
+            other,
+            memory.id in proposed,
+            memory.id in stale,
+            memory.id in older and not other,
+            memory.suggested,
+        )
         if concerns := [concern for concern, applies in zip(ORDER, has, strict=True) if applies]:
             due.append(Due(memory, concerns, other or older.get(memory.id)))
     return sorted(due, key=_place)
@@ -57,7 +69,7 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
 
 def _place(due: Due) -> tuple[bool, int, int]:
     """Return a place in the queue: suggestions last, and of those the most repeated first."""
-    is_routine = due.memory.suggested and "conflict" not in due.concerns
+    is_routine = due.memory.suggested and due.concerns[0] not in ("conflict", "rule")
     return is_routine, -len(due.memory.evidence) * is_routine, ORDER.index(due.concerns[0])
 
 

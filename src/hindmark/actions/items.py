@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from hindmark import clock
 from hindmark.anchors import check, marks
 from hindmark.briefing import trace
+from hindmark.guards.rules import states
 from hindmark.jsontext import Json
 from hindmark.memory import changes, memories, steps, threads
 from hindmark.memory.memories import Filter, Memory
@@ -36,15 +37,27 @@ def memory_items(workspace: Workspace, found: list[Memory]) -> list[Json]:
     found, anchored = check.check_anchors(workspace, found)
     stale = marks.reasons(workspace, found, anchored)
     places = check.places(workspace, found, anchored)
+    rules = states.of(workspace, found)
     owners = {owner: threads.get(workspace.journal, owner) for owner in {m.thread for m in found}}
     return [
         _memory_item(workspace, memory, owners[memory.thread])
         | {
             "anchors": [asdict(place) for place in places.get(memory.id, [])],
             "stale": stale.get(memory.id),
+            "rule": _rule_item(rules[memory.id]) if memory.id in rules else None,
         }
         for memory in found
     ]
+
+
+def _rule_item(state: states.State) -> Json:
+    enforced = state.enforced and state.enforced.stored()
+    return {
+        "state": state.name,
+        "check": state.check.stored(),
+        "covers": str(state.check),
+        "enforced": enforced,
+    }
 
 
 def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | None) -> Json:

@@ -53,6 +53,7 @@ def _described(changed: Json) -> list[str]:
     phrases += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
     phrases += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
     phrases += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
+    phrases += ["given a check"] if "check" in changed else []
     phrases += ["said again" for name in changed if name.startswith(memories.EVIDENCE)]
     phrases += [f"written to {as_text(changed['written_to'])}"] if "written_to" in changed else []
     if not phrases and "anchors" in changed:

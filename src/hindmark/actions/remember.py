@@ -13,6 +13,7 @@ from hindmark.code.anchor import Anchor
 from hindmark.context import told
 from hindmark.dead_ends import cues
 from hindmark.errors import HindmarkError
+from hindmark.guards.rules import states, switches
 from hindmark.memory import changes, memories, projection, steps, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Filter, Memory
@@ -83,6 +84,7 @@ def remember(
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
+            _hand_on_switch(workspace, old, memory)
         write_through.enqueue(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
@@ -96,6 +98,15 @@ def remember(
     cuts = redact.describe_cuts(statement.text, statement.why, statement.detail)
     was_redacted = kept > given + len(cuts)
     return Remembered(memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten)
+
+
+def _hand_on_switch(workspace: Workspace, old: Memory, new: Memory) -> None:
+    """Keep a rule on, with the check that was accepted, when another memory takes its place."""
+    state = states.of(workspace, [old]).get(old.id)
+    is_widened_by_agent = workspace.origin != "person" and new.scope != old.scope
+    if state and state.enforced and not is_widened_by_agent:
+        home = changes.home_of(workspace, new.scope).project
+        switches.change(home, {new.id: switches.Switch(state.enforced, True)})
 
 
 def _named(workspace: Workspace, about: list[str]) -> tuple[list[Anchor], list[str]]:
@@ -123,6 +134,7 @@ def _like(old: Memory, statement: Statement) -> Statement:
         kind=statement.kind or old.kind,
         scope=statement.scope or (old.scope if is_same_kind else None),
         pinned=statement.pinned or old.pinned,
+        check=statement.check or old.details.get("check"),
     )
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from hindmark import text
-from hindmark.actions import concerns, memory_history, remember, revise
+from hindmark.actions import concerns, memory_history, remember, revise, rules
 from hindmark.actions import items as json_items
 from hindmark.errors import HindmarkError
+from hindmark.guards.rules import trial
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Memory
@@ -20,7 +21,11 @@ def queue(workspace: Workspace) -> json_items.Listing:
     """List the memories due for review, each with its `concerns` and any that it `resembles`."""
     due = concerns.due_on(workspace, threads.current(workspace))
     items = json_items.memory_items(workspace, [one.memory for one in due])
+    past = trial.Past(workspace)
     for one, item in zip(due, items, strict=True):
+        item["trial"] = (
+            rules.try_out(workspace, one.memory.id, past) if "rule" in one.concerns else None
+        )
         item["concerns"] = one.concerns
         item["resembles"] = one.resembles and json_items.memory_item(workspace, one.resembles)
     return json_items.Listing(items)
@@ -43,6 +48,13 @@ def keep(workspace: Workspace, memory_id: str) -> Memory:
 
 def forget(workspace: Workspace, memory_id: str) -> Memory:
     return remember.update(workspace, memory_id, "forget")
+
+
+def judge_rule(workspace: Workspace, memory_id: str, is_on: bool) -> Memory:
+    """Keep a memory, and turn the rule that is proposed with it on or off."""
+    if is_on:
+        return rules.turn_on(workspace, memory_id)
+    return rules.turn_off(workspace, keep(workspace, memory_id).id)
 
 
 def judge_all(workspace: Workspace, memory_ids: Sequence[str], verdict: str) -> list[Memory]:

@@ -24,7 +24,7 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     looks = shell.only_looks(commands)
     data: Json = {"step": "OBSERVE" if looks else "ACT", "action": "command"}
     data["text"] = shell.without_echoed_files(line)
-    data["typed"] = tool.by_user
+    data["typed"], data["unfinished"] = tool.by_user, not tool.finished
     output = redact.without_colour(tool.output)
     if not tool.failed:
         data["read"] = [path for c in commands for path in shell.files_read(c)][:_MAX_PATHS]

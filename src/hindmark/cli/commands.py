@@ -19,7 +19,7 @@ GROUPS = {
         for name in "remember goal milestone trace done confirm forget restore pin unpin".split()
     }
     | {"review": "cli.review:review"},
-    "Learn": {"learn": "cli.learn:learn"},
+    "Learn": {"learn": "cli.learn:learn", "rule": "cli.rule:app"},
     "Recall": {
         "brief": "cli.browse:brief",
         "list": "cli.browse:list_memories",

@@ -24,9 +24,14 @@ _STATUS_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 def demo() -> None:
     """Play a short Friday in a scratch folder, and print Monday's briefing."""
     output.say("Friday, on the branch feat/jwt\n", "bold")
-    briefing = friday.play(lambda line: output.prose(f"  {line}", hang=8))
+    briefing, enforced = friday.play(lambda line: output.prose(f"  {line}", hang=8))
     output.say("\nMonday: a new session is told this before you type a word\n", "bold")
     output.told(briefing)
+    output.say(
+        "\nThe correction came with a proposed rule. Once you accept it, it is enforced\n", "bold"
+    )
+    for line in enforced:
+        output.prose(f"  {line}", hang=8)
 
 
 def status(*, line: bool = False, json: AsJson = False) -> None:
@@ -100,6 +105,7 @@ def _to_review(facts: Json) -> str:
     counts = (
         (sharing.get("held", 0), "record held", "records held"),
         (sharing.get("rivals", 0), "memory replaced twice", "memories replaced twice"),
+        (facts["proposed_rules"], "proposed rule", "proposed rules"),
         (facts["stale"], "stale", "stale"),
         (facts["duplicates"], "duplicate", "duplicates"),
         (facts["suggestions"], "suggestion", "suggestions"),

@@ -128,8 +128,9 @@ def carry_out(project: Project, plan: list[actions.Planned], again: bool, json: 
     wanted = Filter(ids=report.kept.new, statuses=["live"])
     found = opening.use(
         opening.Caller(project.entered_at),
-        lambda w: items.memory_items(w, memories.select(w.journal, wanted)[::-1]),
+        lambda w: items.memory_items(w, memories.select(w.journal, wanted)),
     )
+    found.sort(key=lambda item: report.kept.new.index(item["id"]))
     if json:
         output.as_json(_as_json(report, found))
         _complain(report)

@@ -7,13 +7,15 @@ from functools import partial
 from typing import TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import callers, revise, show
+from hindmark.actions import callers, revise, rules, show
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
-from hindmark.cli import output, review_pages
+from hindmark.cli import output, review_pages, rule
 from hindmark.cli.options import AsJson
 from hindmark.errors import HindmarkError
+from hindmark.guards.rules import states
 from hindmark.jsontext import Json
+from hindmark.memory import memories
 from hindmark.memory.workspace import Workspace
 from hindmark.sharing import held
 from hindmark.upkeep import opening
@@ -32,13 +34,15 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
     Parameters
     ----------
     accept
-        Let in what is held under this id.
+        Let in what is held under this id, or turn on a proposed rule.
     drop
         Keep it out of this clone for good.
     """
     if accept is not None or drop is not None:
         for verdict, prefix in (("accept", accept), ("drop", drop)):
-            if prefix is not None:
+            if prefix is not None and _use(partial(_is_proposed_rule, prefix=prefix)):
+                (rule.on if verdict == "accept" else rule.off)(prefix)
+            elif prefix is not None:
                 held_back.judge(verdict, prefix)
         return
     waiting = _use(held.listing).items
@@ -53,7 +57,11 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
         if not waiting:
             output.note("Nothing needs a review.")
     elif output.can_ask(yes=False):
-        plain = [i for i in listing.items if i["learned"] and i["suggested"] and not i["resembles"]]
+        plain = [
+            i
+            for i in listing.items
+            if i["learned"] and i["suggested"] and not (i["resembles"] or i["trial"])
+        ]
         in_pages = plain if len(plain) > review_pages.PAGE // 2 else []
         others = [item for item in listing.items if item not in in_pages]
         if (not others or _go_through(others)) and in_pages:
@@ -69,6 +77,13 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
 def _use(action: Callable[[Workspace], Result]) -> Result:
     """Run one action on the project, which is never held open while a person thinks."""
     return opening.use(callers.of_command(), action)
+
+
+def _is_proposed_rule(workspace: Workspace, prefix: str) -> bool:
+    found = memories.starting_with(workspace, prefix) if prefix.strip() else []
+    return len(found) == 1 and any(
+        s.name in states.WAITING for s in states.of(workspace, found).values()
+    )
 
 
 def _go_through(items: list[Json]) -> bool:
@@ -88,6 +103,8 @@ def _go_through(items: list[Json]) -> bool:
             break
         if choice == "undo":
             place, before = judged.pop()
+            if items[place]["trial"]:
+                _use(partial(rules.reopen, item=items[place]))
             _use(partial(revise.undo, before=before))
             continue
         try:
@@ -107,7 +124,8 @@ def _current(item: Json, workspace: Workspace) -> Json | None:
     now = show.show(workspace, item["id"])
     other = item["resembles"] and show.show(workspace, item["resembles"]["id"])
     now["resembles"] = other if other and other["status"] == "live" else None
-    is_due = now["stale"] or now["suggested"] or now["resembles"]
+    now["trial"] = item["trial"] if now["rule"] and now["rule"]["state"] in states.WAITING else None
+    is_due = now["trial"] or now["stale"] or now["suggested"] or now["resembles"]
     return now if now["status"] == "live" and is_due else None
 
 
@@ -123,6 +141,9 @@ def _show(item: Json, position: str) -> None:
     if item["learned"]:
         times = f" (said in {len(item['evidence'])} sessions)" if item["evidence"][1:] else ""
         output.prose(f"  {output.quoted(item['learned'])}{times}", "dim")
+    if item["trial"]:
+        output.prose(f"  Proposed rule: it {rule.described(item)}", "yellow")
+        rule.show_trial(item["trial"], "  ")
     if item["stale"]:
         output.prose(f"  May be stale: {item['stale']}", "yellow")
     if other := item["resembles"]:
@@ -138,6 +159,8 @@ def _named(item: Json) -> str:
 def _choose(item: Json, can_undo: bool) -> str:
     offered = ["keep", "edit", "replace", "forget", "skip", *["undo"] * can_undo, "quit"]
     longer = {"keep": "keep both", "replace": "replace the older"} if item["resembles"] else {}
+    if item["trial"]:
+        offered, longer = ["on", *offered], longer | {"on": "on", "keep": "keep, with the rule off"}
     question = ", ".join(f"[{c[0]}]{longer.get(c, c)[1:]}" for c in offered) + "?"
     while True:
         answer = output.ask(question).lower() or "skip"
@@ -146,6 +169,8 @@ def _choose(item: Json, can_undo: bool) -> str:
 
 
 def _verdict(item: Json, choice: str) -> Verdict | None:
+    if item["trial"] and choice in ("on", "keep"):
+        return partial(actions.judge_rule, memory_id=item["id"], is_on=choice == "on")
     if choice in ("keep", "forget"):
         return partial(actions.keep if choice == "keep" else actions.forget, memory_id=item["id"])
     if choice == "replace" and item["resembles"]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import clock, ids, text
 from hindmark.actions import callers, commits
-from hindmark.cli import output
+from hindmark.cli import output, rule
 from hindmark.cli.browse import memory_row
 from hindmark.cli.options import AsJson
 from hindmark.code.anchor import Anchor
@@ -51,6 +51,7 @@ def _show_record(item: Json) -> None:
         "About": ", ".join(
             map(_anchor, item.get("anchors", [])) if item.get("anchors") else item.get("about", [])
         ),
+        "Rule": item.get("rule") and f"{item['rule']['state']}: {rule.described(item)}",
         "Contradicts": item.get("conflicts_with"),
         "Matters when": "; ".join(item.get("when", [])),
         "Scope": item.get("scope"),

@@ -40,6 +40,15 @@ Ruling = Literal[
 ]
 
 
+@dataclass(frozen=True)
+class Change:
+    """Text that an edit would put in the place of other text."""
+
+    path: str
+    old: str | None  # None is the whole file, as it is now
+    new: str
+
+
 @dataclass(eq=False)
 class Tool:
     """One call of a tool."""
@@ -61,6 +70,8 @@ class Tool:
     # A choice is {question, answer, options: [[label, description]]}.
     choices: list[Json] = field(default_factory=list)
     replaces_tasks: bool = False
+    changes: list[Change] = field(default_factory=list)  # judged, never stored
+    retires: str = ""  # the memory that a call to Hindmark's own server would forget or replace
 
 
 @dataclass(eq=False)

@@ -29,6 +29,10 @@ from hindmark.jsontext import Json
 
 
 class Hooks(Protocol):
+    HEARS_BEFORE_A_CALL: (
+        bool  # whether context in the reply to a call that is about to be made arrives
+    )
+
     @property
     def EVENTS(self) -> Mapping[str, tuple[Kind, str]]:
         """Each event that set-up subscribes to, its kind, and the field that holds its text."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from hindmark import clock, jsontext
-from hindmark.clients.activity import Activity, Kind, Reply, Tool
+from hindmark.clients.activity import Activity, Change, Kind, Reply, Tool
 from hindmark.jsontext import Json, as_list, as_text
 
 SERVER = "hindmark"
@@ -14,6 +14,8 @@ _EDITING_VERBS = "write edit create move rename delete remove replace patch inse
 _RUNNING_WORDS = "run exec shell bash terminal command process".split()
 _COMMAND_NAMES = ("command", "cmd", "commandLine", "command_line", "script")
 _PATH_NAMES = ("path", "paths", "file", "filename", "source", "destination")
+_OLD_NAMES = ("old_string", "oldText")
+_NEW_NAMES = ("new_string", "newText", "content", "new_source")
 _CANNOT_ASK = "Ask them to do it themselves."
 
 
@@ -86,6 +88,19 @@ def guess_effect(tool: Tool, arguments: Json) -> None:
     for key, value in arguments.items():
         if key.lower().endswith(_PATH_NAMES):
             tool.paths += texts(value)
+
+
+def note_changes(tool: Tool, arguments: Json) -> None:
+    """Add what a call would write, or which memory it would retire, by its arguments' usual names."""
+    if tool.action == "own":
+        is_retiring = arguments.get("action") in ("forget", "done")
+        tool.retires = as_text(arguments.get("id" if is_retiring else "replaces"))
+    if tool.action != "edit" or tool.changes:
+        return
+    for edit in map(jsontext.as_object, as_list(arguments.get("edits")) or [arguments]):
+        old = next((as_text(edit[name]) for name in _OLD_NAMES if name in edit), None)
+        new = next((as_text(edit[name]) for name in _NEW_NAMES if name in edit), "")
+        tool.changes += [Change(path, old, new) for path in tool.paths[:1]]
 
 
 def texts(*values: object) -> list[str]:

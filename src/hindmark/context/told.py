@@ -69,3 +69,10 @@ def blank_briefings(journal: Journal, placeholder: str) -> None:
 def history(journal: Journal, session: str) -> list[sqlite3.Row]:
     """The time, reason and text of each injection, in order."""
     return journal.rows("SELECT * FROM injections WHERE session = ? ORDER BY time", session)
+
+
+def verdicts(journal: Journal, start: str) -> list[sqlite3.Row]:
+    """Return the injections of all sessions whose reason starts so, newest first."""
+    return journal.rows(
+        "SELECT * FROM injections WHERE instr(reason, ?) = 1 ORDER BY time DESC", start
+    )

@@ -33,7 +33,6 @@ def after(
         _test(activity, reply, project, settings)
     elif kind == "start":  # after compaction, the same failures are news again
         _told(activity, project).take()
-        session_file.sweep(project)
     elif keeps_state and kind in ("prompt", "answer") and not activity.agent:
         if kind == "prompt":
             state.note_prompt(project, settings, activity)
@@ -97,4 +96,6 @@ def record(activity: Activity, verdict: Verdict, project: Project, settings: Set
     with Workspace(project, settings, "agent", activity.session, _PATIENCE) as workspace:
         said = redact.redact(verdict.reason)
         with workspace.journal.transaction():
-            told.log(workspace.journal, activity.session, f"{verdict.guard} guard", said)
+            is_rule = verdict.guard.startswith("rule ")
+            reason = f"{verdict.guard}: {verdict.ruling}" if is_rule else f"{verdict.guard} guard"
+            told.log(workspace.journal, activity.session, reason, said)

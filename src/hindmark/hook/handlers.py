@@ -43,7 +43,13 @@ HANDLERS: dict[Kind, Handler] = {
 def load_all() -> None:
     """Load the code of every event and client, as the hook server does before it forks."""
     speakers = {name for handler in HANDLERS.values() for name in handler.speakers}
-    for name in ("hindmark.hook.respond", "hindmark.guards.enforce", OBSERVE, *speakers):
+    for name in (
+        "hindmark.hook.respond",
+        "hindmark.guards.enforce",
+        "hindmark.guards.rules.judge",
+        OBSERVE,
+        *speakers,
+    ):
         resolve_name(name)
     resolve_name("charset_normalizer")  # which any hook needs once there is a settings file
     for client in adapters.HOOKED:

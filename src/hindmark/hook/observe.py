@@ -14,6 +14,7 @@ from hindmark.capture import drafts, record
 from hindmark.clients.activity import Activity, Reply
 from hindmark.config import Settings
 from hindmark.context import told
+from hindmark.errors import HindmarkError
 from hindmark.git.process import NoAnswer
 from hindmark.git.repository import Head
 from hindmark.hook.handlers import HANDLERS
@@ -52,7 +53,7 @@ def observe(
 ) -> Iterator[None]:
     """Store an event and fill its reply. Leaving without an error notes what the reply told."""
     if activity.kind in ("start", "prompt", "nothing"):
-        with faults.logged("noting the session's project"):
+        with contextlib.suppress(OSError, HindmarkError):  # storing the step will say why
             _claim(activity, project, settings)
     if not settings["enabled"]:
         yield

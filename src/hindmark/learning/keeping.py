@@ -118,6 +118,8 @@ class Keeper:
             and source.thread != memory.thread
         ):
             data["scope"] = "project"  # it has come up on two lines of work
+        if finding.check and "check" not in memory.details:
+            data["check"] = finding.check
         self._change(memory, data, finding)
         self._kept.repeated.append(memory.id)
 
@@ -142,6 +144,7 @@ class Keeper:
             "about": finding.about,
             "when": finding.when,
             "standing": finding.is_standing,
+            "check": finding.check,
             "suggested": True,
             "learned": self._evidence(finding),
             "conflicts_with": rival.id if rival and not overturns else None,

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from hindmark import jsontext, text
 from hindmark.errors import HindmarkError
+from hindmark.guards.rules import checks
 from hindmark.jsontext import Json, as_list, as_object, as_text
 from hindmark.learning.digest import Said
 from hindmark.memory import kinds
@@ -44,7 +45,7 @@ class Finding:
     is_standing: bool
     repeats: str
     overturns: str
-    rule: Json
+    check: Json | None
 
 
 @dataclass
@@ -130,8 +131,16 @@ def _finding(item: Json, session: list[Said]) -> Finding:
     repeats, overturns = (_line(item.get(name), 60) for name in ("repeats", "overturns"))
     is_standing = item.get("standing") is True
     return Finding(
-        kind, words, why, quote, said, about, when, is_standing, repeats, overturns, rule
+        kind, words, why, quote, said, about, when, is_standing, repeats, overturns, _check(rule)
     )
+
+
+def _check(rule: Json) -> Json | None:
+    """Return a proposed check. One that is unfit is dropped, and its memory is kept."""
+    try:
+        return checks.parse(rule).stored() if rule else None
+    except HindmarkError:
+        return None
 
 
 def _lines(value: object, most: int) -> list[str]:

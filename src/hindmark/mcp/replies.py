@@ -85,6 +85,8 @@ def details(item: Json) -> list[str]:
             lines += [f"{part}: {text.some(found, 30)}" for part, found in value.items() if found]
         elif name in ("evidence", "context"):
             lines += [f"{one['speaker']} said: {one.get('quote') or one['text']}" for one in value]
+        elif name == "rule" and value:
+            lines.append(f"rule ({value['state']}): {value['check']['action']} {value['covers']}")
         elif name == "learned":
             continue
         elif name == "anchors":

@@ -11,6 +11,7 @@ from hindmark.anchors import marks
 from hindmark.briefing import project_lines, trace
 from hindmark.context import budget, memory_lines
 from hindmark.errors import HindmarkError
+from hindmark.guards.rules import checks, states
 from hindmark.jsontext import Json
 from hindmark.mcp import code, replies
 from hindmark.memory import kinds, memories
@@ -69,15 +70,28 @@ def _remember(workspace: Workspace, given: Json) -> str:
         given.get("about", []),
         pinned=given.get("pin", False),
         planned=given.get("planned", False),
+        check=checks.parse(given["rule"]).stored() if given.get("rule") else None,
     )
+    _spare_rule(workspace, given.get("replaces"))
     result = remember.remember(workspace, statement, workspace.project.root, given.get("replaces"))
     memory = result.memory
     text = f"{'Remembered' if result.is_new else 'Already remembered'} as {memory.short_id}"
     text += f" ({memory.kind}, {memory.scope} scope)"
     text += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
     text += "; a secret in it was redacted" if result.was_redacted else ""
+    text += "; its rule waits until the user turns it on" if statement.check else ""
     text += "".join(f"; {cut}" for cut in result.cuts)
     return f"{text}\n{replies.framed(code.remarks(workspace, result))}".strip()
+
+
+def _spare_rule(workspace: Workspace, prefix: str | None) -> None:
+    """Refuse to retire a rule that is on, unless a hook has put that question to the user."""
+    if prefix and not workspace.session:
+        memory = remember.find(workspace, prefix)
+        if any(state.enforced for state in states.of(workspace, [memory]).values()):
+            raise HindmarkError(
+                f"{memory.short_id} is a rule that is on", "ask the user to lift it"
+            )
 
 
 def _recall(workspace: Workspace, given: Json) -> str:
@@ -134,6 +148,7 @@ def _update(workspace: Workspace, given: Json) -> str:
         raise HindmarkError("the action edit needs `text`, and no other takes it")
     if given["action"] == "edit":
         return f"{review.edit(workspace, given['id'], given['text']).short_id}: edited"
+    _spare_rule(workspace, given["id"] if given["action"] in ("forget", "done") else None)
     memory = remember.update(workspace, given["id"], given["action"])
     return f"{ids.short(memory.id)}: {remember.PAST_TENSE[given['action']].lower()}"
 
@@ -175,6 +190,11 @@ TOOLS = {
             },
             "replaces": _noted(_TEXT, "Id of a memory that this supersedes"),
             "pin": _noted(_FLAG, "Brief every session with it"),
+            "rule": {
+                "type": "object",
+                "description": "Propose a check: {command: glob}, {edit: glob}, {adding: text, in: glob}"
+                " or {require: command, before: glob}",
+            },
             "planned": _noted(_FLAG, "A milestone not yet reached"),
         },
         required=("text",),

@@ -32,6 +32,7 @@ class Statement:
     pinned: bool = False
     detail: str | None = None
     planned: bool = False  # of a milestone: not reached yet
+    check: Json | None = None  # of a rule, as `guards.rules.checks` has vetted it
 
 
 def redacted_text(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
@@ -72,6 +73,7 @@ def fields_of(statement: Statement) -> Json:
         "detail": redacted_text(statement.detail or "", "detail"),
         "about": [redacted_text(path, "path", _MAX_PATH) for path in statement.about],
         "pinned": statement.pinned,
+        "check": statement.check,
         "done": kind == "milestone" and not statement.planned,
     }
     return _within_limit({name: value for name, value in fields.items() if value})
@@ -132,7 +134,7 @@ def _restate(workspace: Workspace, twin: Memory, fields: Json) -> Memory:
     known = {"why": twin.why, "pinned": twin.pinned, **twin.details}
     added: Json = {
         name: fields[name]
-        for name in ("why", "pinned", "detail", "about", "done")
+        for name in ("why", "pinned", "detail", "about", "done", "check")
         if name in fields and fields[name] != known.get(name)
     }
     if "about" in added and "anchors" in fields:
@@ -182,9 +184,17 @@ def confirm(workspace: Workspace, memory: Memory, anchors: list[Anchor] | None =
     fields |= {"kind": memory.kind, "text": memory.text, "why": memory.why, "scope": memory.scope}
     fields |= {"about": memory.details.get("about", []), "suggested": False}
     fields |= {
-        name: memory.details[name] for name in ("when", "standing") if name in memory.details
+        name: memory.details[name]
+        for name in ("when", "standing", "check")
+        if name in memory.details
     }
     return change(workspace, memory, fields, "memory")
+
+
+def is_publishable(workspace: Workspace, memory: Memory, field: str) -> bool:
+    """Return whether an event that may be published sets one of a memory's fields."""
+    history = home_of(workspace, memory.scope).journal.about(memory.id, [events.MEMORY])
+    return any(field in event["data"] for event in history)
 
 
 def note_written(workspace: Workspace, memory: Memory, path: str) -> Memory:

@@ -105,6 +105,7 @@ class Filter:
     live: bool = False  # only the live ones that are no suggestions
     offered: bool = False  # those, and the live learned ones that contradict none of them
     learned: bool = False
+    with_check: bool = False  # rules
     written_out: bool = False  # by `confirm --to`
     statuses: Collection[str] | None = None
     suggested: bool | None = None
@@ -133,6 +134,7 @@ def _condition(wanted: Filter, is_scan: bool = False) -> Condition:
     terms: list[Condition] = [("pinned", [])] if wanted.pinned else []
     terms += [(_OFFERED, [])] * wanted.offered + [(_LEARNED, [])] * wanted.learned
     terms += [("instr(details, '\"written_to\"')", [])] * wanted.written_out  # as its index has it
+    terms += [("instr(details, '\"check\":')", [])] * wanted.with_check
     for column, keys in (("id", wanted.ids), ("fingerprint", wanted.fingerprints)):
         if keys is not None:
             terms.append((f"{column} IN {_LISTED}", [jsontext.dumps(list(keys))]))

@@ -181,3 +181,10 @@ def sessions_since(journal: Journal, seq: int) -> list[str]:
     """Return the sessions with a step, or a reading by a model, that arrived after a cursor."""
     query = "SELECT DISTINCT +session FROM events WHERE seq > ? AND kind IN ('step', 'reading')"
     return list(filter(None, journal.column(query, seq)))
+
+
+def latest_made_here(journal: Journal, limit: int) -> list[Step]:
+    """Return the newest commands and edits among the last steps to arrive here, newest first."""
+    acts = """(instr(line, '"action":"command"') OR instr(line, '"action":"edit"'))"""
+    found = _select(journal, f"{acts} ORDER BY seq DESC LIMIT ?", limit)
+    return sorted((s for s in found if "pulled" not in s.data), key=lambda s: -s.event["clock"])

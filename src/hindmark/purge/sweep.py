@@ -12,6 +12,7 @@ from functools import partial
 from hindmark import ids
 from hindmark.capture import summarise
 from hindmark.context import told
+from hindmark.guards.rules import switches
 from hindmark.memory import projection, purge_markers
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import bank, logs, places
@@ -47,6 +48,7 @@ def finish(workspace: Workspace, archive: Archive) -> None:
         indexes.using(partial(_from_index, place.project.id, quoting))
         from_other_journals(archive, quoting, but=[place.project.store])
         _from_journal(journal, quoting)
+        switches.drop(place.project, purged)
         sealing.seal(place.project, journal)
         erasure.from_ledger(place.project, journal, purged)
         with mirror.lock(place.project, WAIT_FOR_CATCH_UP):

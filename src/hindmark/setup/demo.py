@@ -9,6 +9,7 @@ import sys
 import uuid
 from collections.abc import Callable, Iterator
 
+from hindmark import ids
 from hindmark.clients.claude import install as claude
 from hindmark.clients.claude import memory_folder
 from hindmark.setup import install
@@ -28,6 +29,7 @@ _LEARNED = {
     "text": "Add packages with `uv add`, never with `pip install`",
     "quote": "we add packages with uv add here, never pip",
     "when": ["install a package", "add a dependency", "pip install a library"],
+    "rule": {"command": "pip install*"},
 }
 _MEMORIES = (
     ("decision", "Sign tokens with RS256", "a shared secret is fragile across services"),
@@ -47,12 +49,27 @@ _SEED_ADMIN = "    db.migrate()\n    db.insert('users', name='admin')\n"
 _NOTES = "# Shop\n\n- Run the tests with `python -m unittest`\n"
 
 
-def play(narrate: Callable[[str], None]) -> str:
-    """Tell Friday as it happens, and give Monday's briefing."""
+def play(narrate: Callable[[str], None]) -> tuple[str, list[str]]:
+    """Tell Friday as it happens. Return Monday's briefing, and the lines of a rule at work."""
     with _stage() as place:
         place.run("git", "commit", "--quiet", "--allow-empty", "--message=Start the shop")
         _friday(place, narrate)
-        return place.new_session()
+        return place.new_session(), _rule_at_work(place)
+
+
+def _rule_at_work(place: Scratch) -> list[str]:
+    listed = place.run(install.executable("hindmark"), "rule", "list", "--json")
+    name = ids.short(json.loads(listed)["items"][0]["id"])
+    accepted = place.run(install.executable("hindmark"), "rule", "on", name)
+    command = "pip install cryptography"
+    reply = place.hook("PreToolUse", tool_name="Bash", tool_input={"command": command})
+    denial = reply["hookSpecificOutput"]["permissionDecisionReason"]
+    return [
+        f"$ hindmark rule on {name}",
+        accepted.strip(),
+        f"Agent:  runs `{command}`",
+        f"Hook:   {denial}",
+    ]
 
 
 @contextlib.contextmanager

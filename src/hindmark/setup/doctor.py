@@ -14,6 +14,7 @@ from hindmark.clients import adapters
 from hindmark.clients.edits import Installed
 from hindmark.errors import HindmarkError
 from hindmark.git import process
+from hindmark.guards.rules import switches
 from hindmark.hook import main as launcher
 from hindmark.hook import server as hook_server
 from hindmark.memory import sessions
@@ -46,6 +47,7 @@ def examine(project: projects.Project) -> Iterator[Check]:
         "ledger": _ledger,
         "archive": _archive,
         "transcripts": _transcripts,
+        "rules": _rules,
         "bank": _bank,
         "errors": _faults,
     }
@@ -206,6 +208,12 @@ def _transcripts(project: projects.Project) -> Iterator[Check]:
     for session, reason in misfiled.items():
         detail = f"session {ids.short(session)} {reason}"
         yield Check("transcripts", WARNING, detail, f"`hindmark purge {session}` erases all of it")
+
+
+def _rules(project: projects.Project) -> Iterator[Check]:
+    for place in (project, projects.of_user()):
+        switches.of(place)  # which raises if they are damaged
+    yield from ()
 
 
 def _bank(project: projects.Project) -> Iterator[Check]:

@@ -45,12 +45,13 @@ def _to_review(workspace: Workspace, thread: threads.Thread) -> dict[str, int]:
     """Each memory in the queue counts once. Rivals are counted with what is shared."""
     rivalling = {newer.id for newer, _ in conflicts.pairs(workspace.journal)}
     counts = Counter(
-        "suggested" if due.memory.suggested else due.concerns[0]
+        next((sort for sort in ("rule", "suggested") if sort in due.concerns), due.concerns[0])
         for due in concerns.due_on(workspace, thread)
         if due.concerns != ["duplicate"] or due.memory.id not in rivalling
     )
     return {
         "stale": counts["stale"],
         "duplicates": counts["duplicate"],
+        "proposed_rules": counts["rule"],
         "suggestions": counts["suggested"],
     }

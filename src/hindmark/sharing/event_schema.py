@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from hindmark import clock
+from hindmark import clock, jsontext
 from hindmark.memory import changes, memories, relations, steps
 from hindmark.redaction import redact
 from hindmark.store import events
@@ -102,6 +102,9 @@ _MEMORY: dict[str, Check] = {
     "about": _list(_text, 50),
     "when": optional(_list(_text, 10)),
     "standing": optional(_flag),
+    "check": optional(
+        lambda value: isinstance(value, dict) and len(jsontext.dumps(value)) <= 4_000
+    ),
     "anchors": optional(_list(record(each("path symbol fingerprint commit", _text), "path"), 100)),
     **each("replaced_by closed_by", optional(is_name)),
     "done": optional(_flag),

@@ -10,6 +10,7 @@ from hindmark.clients.claude import plugin, prompts, tools
 from hindmark.jsontext import Json, as_object, as_text
 
 NAME = "claude"
+HEARS_BEFORE_A_CALL = True
 AFTER_CALL, BATCH = "PostToolUse", "PostToolBatch"
 
 # Each event that set-up subscribes to, its kind, and the field that holds its text.

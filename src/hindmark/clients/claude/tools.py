@@ -80,6 +80,7 @@ def intended(call_id: str, name: str, arguments: Json) -> Tool:
         tool.action = "read"
         tool.paths = payloads.texts(arguments.get("path"), arguments.get("glob"))
     payloads.guess_effect(tool, arguments)
+    payloads.note_changes(tool, arguments)
     return tool
 
 

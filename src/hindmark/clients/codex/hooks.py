@@ -10,6 +10,7 @@ from hindmark.clients.codex import tools
 from hindmark.jsontext import Json, as_object, as_text
 
 NAME = "codex"
+HEARS_BEFORE_A_CALL = True
 
 # A compaction's summary is in no payload, but SessionStart follows it.
 EVENTS: dict[str, tuple[Kind, str]] = {
@@ -51,6 +52,11 @@ def parse(payload: Json) -> Activity | None:
             activity.folder = tools.folder_of(_arguments(activity, call_id), activity.folder)
         else:
             payloads.guess_effect(tool, arguments)
+        if activity.kind != "tool":
+            tool.changes = (
+                tools.changes(as_text(arguments.get("command"))) if name == "apply_patch" else []
+            )
+            payloads.note_changes(tool, arguments)
     elif activity.kind == "prompt":
         # A subagent's prompt is its parent's words.
         activity.text = "" if activity.agent else human_part(activity.text)

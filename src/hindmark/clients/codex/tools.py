@@ -7,7 +7,7 @@ import shlex
 from urllib.parse import unquote
 
 from hindmark.clients import payloads
-from hindmark.clients.activity import Action, Tool
+from hindmark.clients.activity import Action, Change, Tool
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
 # Each tool's action, and the argument that says what it was about. Hooks call every shell `Bash`.
@@ -49,6 +49,22 @@ def describe(call_id: str, name: str, arguments: Json, response: object = None) 
         tool.text = as_text(about)
         tool.failed = bool(as_object(response).get("isError"))
     return tool
+
+
+def changes(patch: str) -> list[Change]:
+    """Return the lines that a patch removes from each file, and those that it adds."""
+    signed: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in patch.split("\n"):
+        if line.strip().startswith(_HEADERS):
+            lines = signed.setdefault(line.partition(": ")[2].strip(), [])
+        else:
+            lines.append(line)
+
+    def joined(own: list[str], sign: str) -> str:
+        return "\n".join(line[1:] for line in own if line.startswith(sign))
+
+    return [Change(path, joined(own, "-"), joined(own, "+")) for path, own in signed.items()]
 
 
 def of_item(item: Json) -> Tool | None:

@@ -15,6 +15,7 @@ from hindmark.clients.gemini import prompts, tools
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
 NAME = "gemini"
+HEARS_BEFORE_A_CALL = False
 
 # PreCompress fires before every request, whether or not anything is compressed.
 EVENTS: dict[str, tuple[Kind, str]] = {

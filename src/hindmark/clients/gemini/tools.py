@@ -46,6 +46,7 @@ def intended(call_id: str, name: str, arguments: Json, server: str = "") -> Tool
         tool.action = "read"
         tool.paths = payloads.texts(arguments.get("dir_path"), arguments.get("include_pattern"))
     payloads.guess_effect(tool, arguments)
+    payloads.note_changes(tool, arguments)
     return tool
 
 
