@@ -147,6 +147,7 @@ def test_session_notes(repo):
         "read": ["read.py", "shell.py"],
         "edited": ["read.py", "shell.py", "blind.py", "new.py"],
         "edited_unread": ["blind.py"],
+        "new": ["new.py"],
         "doubts": ["I'm not sure whether refunds round the same way."],
     }
     assert "Edited without reading  blind.py" in repo.run("show", session.id)

@@ -15,6 +15,7 @@ class Transcript:
         self.branch = branch
         self.time = datetime.now(UTC) - timedelta(days=days_ago)
         self.turn = None
+        self.leaf = None  # the record that the next one descends from; a rewind sets it back
         projects = Path(os.environ["CLAUDE_CONFIG_DIR"], "projects")
         self.path = projects / re.sub("[^A-Za-z0-9]", "-", self.folder) / f"{self.session}.jsonl"
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -29,11 +30,15 @@ class Transcript:
         common = {
             "type": kind,
             "uuid": str(uuid.uuid4()),
+            "parentUuid": self.leaf,
             "sessionId": self.session,
             "cwd": self.folder,
             "gitBranch": self.branch,
             "timestamp": self.time.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         }
+        if self.leaf is None and self.path.exists():  # it goes on from another writer's records
+            del common["parentUuid"]
+        self.leaf = (common | fields)["uuid"]
         return self.raw(json.dumps(common | fields, ensure_ascii=False).encode() + b"\n")
 
     def prompt(self, text, turn=None, **fields):

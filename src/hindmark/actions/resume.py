@@ -113,7 +113,7 @@ def _latest(workspace: Workspace, thread: threads.Thread, on_disk: dict[str, str
         "thread": thread.name,
         "thread_id": thread.id,
         "time": clock.stamp(state["time"]),
-        "text": state["request"]["asked"] if state["request"] else "",
+        "text": (state["request"]["asked"] if state["request"] else "") or state["topic"],
     }
 
 

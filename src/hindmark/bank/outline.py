@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ HEADING, ITEM, TEXT, CODE = "heading", "item", "text", "code"
 _AS_HEADING = 7  # the level of a line in bold, or of a label alone on its line
 _FEW = 3
 _SHORT_SENTENCE = 20  # characters
+_OTHER_BOX = re.compile(r"\[[~/>!?*.-]\] ")
 _TICKS = {"[ ]": False, "☐": False, "⬜": False, "[x]": True, "[X]": True, "✅": True, "✓": True}
 
 
@@ -32,9 +34,12 @@ class Block:
         self.kind, self.level = kind, level
         self.line, self.end, self.stop = line, end, end
         self.is_ticked: bool | None = None  # None without a checkbox
+        self.box = ""
         for tick, is_ticked in _TICKS.items():
             if text.startswith(tick):
-                self.is_ticked, text = is_ticked, text[len(tick) :].strip()
+                self.is_ticked, self.box, text = is_ticked, tick, text[len(tick) :].strip()
+        if kind == ITEM and (box := _OTHER_BOX.match(text)):  # started, blocked or the like
+            self.is_ticked, self.box, text = False, box[0].strip(), text[box.end() :]
         if text.startswith("~~") and text.endswith("~~"):
             self.is_ticked, text = True, text.strip("~")
         self.text = text

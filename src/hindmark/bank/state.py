@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from hindmark import clock
 from hindmark import text as texts
@@ -17,6 +18,9 @@ from hindmark.store.project import Project
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _FEW, _KEPT, _WIDTH = 3, 5, 200
 _END = 8_000  # characters
+_STARTED = ("[~]", "[/]")
+_LEGEND, _LEGEND_WORDS = frozenset(("legend", "key")), 4
+_CLAUSE_END = re.compile(r"[.,;:(—–]| - ")
 _NOTHING_WIDTH = 50
 _NOTHING = frozenset(
     """none nothing n a na no not yet currently known so far at the moment present right now for
@@ -29,10 +33,11 @@ def statements(found: Outline) -> dict[str, list[Block]]:
     newest = newest_entry(found)
     parts: dict[str, list[Block]] = {part: [] for part in PARTS}
     loose: list[Block] = []
+    closed = {block for block in found.blocks if _is_closed(block)} | _legend(found)
     for block in found.blocks:
         topic, entry = block.topic, block.dated
         is_history = entry and entry is not newest and is_logged(entry)
-        if is_history or not _is_statement(block) or any(b.is_ticked for b in block.upwards()):
+        if is_history or not _is_statement(block) or not closed.isdisjoint(block.upwards()):
             continue
         if topic in parts:
             parts[topic].append(block)
@@ -45,6 +50,52 @@ def statements(found: Outline) -> dict[str, list[Block]]:
         items = [block for block in loose if block.kind == ITEM]
         parts[topics.FOCUS] = tasks or items or ([] if any(parts.values()) else loose)
     return parts
+
+
+def _is_closed(block: Block) -> bool:
+    """Return whether a block is ticked, or is a phase in which every box is."""
+    if block.is_ticked or block.own_topic != topics.PHASE:
+        return bool(block.is_ticked)
+    boxes = [below.is_ticked for below in block.downwards() if below.is_ticked is not None]
+    return all(boxes) if boxes else block.text.endswith(("✅", "✓"))
+
+
+def _legend(found: Outline) -> set[Block]:
+    """Return the items that explain the checkboxes: the first list, with each box once and a name."""
+    boxed = [block for block in found.blocks if block.box and block.kind == ITEM]
+    items = boxed[:1]
+    for block in boxed[1:]:
+        if block.line == items[-1].end and block.parent is items[0].parent:
+            items.append(block)
+    boxes = {item.box.lower() for item in items}
+    if not 1 < len(boxes) == len(items) or any(_is_long(item.text) for item in items):
+        return set()
+    above = [block for block in found.blocks if block.line < items[0].line][-1:]
+    is_called_so = any(_LEGEND.intersection(words.split(block.text)[-1:]) for block in above)
+    names_a_state = any(topics.named_by(item.text) for item in items)
+    # Above all sections, an unusual box that is used further down is being explained.
+    is_foremost = not items[0].parent or items[0].parent.level == 1
+    is_key = is_foremost and len(boxed) > len(items) and boxes - {"[ ]", "[x]"}
+    if not (is_called_so or names_a_state or is_key):
+        return set()
+    return {
+        *items,
+        *(block for block in above if is_called_so and not block.children[len(items) :]),
+    }
+
+
+def _is_long(name: str) -> bool:
+    return len(words.split(_CLAUSE_END.split(name)[0])) > _LEGEND_WORDS
+
+
+def _says_nothing(block: Block) -> bool:
+    """Return whether a block only says that there is nothing, as "None (all clear)" does."""
+    label, _, rest = block.unlabelled.partition(":")
+    opening = (rest if rest and topics.within(label) else block.unlabelled)[:_NOTHING_WIDTH]
+    first, *others = words.split(_CLAUSE_END.split(opening)[0]) or [""]
+    if first == "no" and len(others) < _FEW and topics.within(" ".join(others)) == topics.BLOCKERS:
+        return True
+    return (first == "none" and others[:1] != ["of"]) or set(words.split(opening)) <= _NOTHING
 
 
 def is_logged(block: Block) -> bool:
@@ -62,7 +113,7 @@ def newest_entry(found: Outline) -> Block | None:
 
 def _is_statement(block: Block) -> bool:
     parent = block.parent
-    if block.kind == CODE or set(words.split(block.unlabelled[:_NOTHING_WIDTH])) <= _NOTHING:
+    if block.kind == CODE or _says_nothing(block):
         return False
     if block.kind == HEADING:  # `## Phase 2: billing`, or one subheading for each item
         is_named = bool(block.label and block.unlabelled)
@@ -89,6 +140,10 @@ def summary(found: Outline) -> Json:
     if phases:  # of several sprints or phases, the one that is still being worked on
         sections = [block.parent for block in phases if not block.label]
         parts[topics.PHASE] = [b for b in phases if b.label or b.parent is sections[-1]][:1]
+        left = [b for b in parts[topics.PHASE][0].downwards() if b.is_ticked is False]
+        left = [block for block in left if block.topic == topics.PHASE and block.kind == ITEM]
+        parts[topics.FOCUS] = parts[topics.FOCUS] or [b for b in left if b.box in _STARTED]
+        parts[topics.NEXT] = parts[topics.NEXT] or [b for b in left if b.box == "[ ]"]
     worded = {part: _first_few(blocks) for part, blocks in parts.items()}
     worded[topics.FOCUS] = worded[topics.FOCUS] or _last_entry(found)
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}
@@ -135,7 +190,10 @@ def edited_at(project: Project, path: str) -> int:
 
 def summary_of_ends(project: Project, path: str) -> Json:
     """Summarise a state file quickly: of a long one, only both ends are parsed."""
-    source = editing.read(os.path.join(project.root, path))
+    return summary_of_text(editing.read(os.path.join(project.root, path)))
+
+
+def summary_of_text(source: str) -> Json:
     # These secrets span lines. Any other is redacted where it is quoted, which costs far less.
     if "PRIVATE KEY" in source or "<private" in source.lower():
         source = redact.redact(source)

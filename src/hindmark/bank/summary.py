@@ -15,7 +15,7 @@ from hindmark.memory import sessions
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
 
-READER = 2  # raise it with any change to how files are read, so that they are read again
+READER = 3  # raise it with any change to how files are read, so that they are read again
 _READ_IN_A_HOOK = 20_000  # characters of instruction files that catch-up has not seen
 
 

@@ -56,7 +56,7 @@ def compose(
     from_file = (
         state_file.overrule(workspace, thread, bank, lines, situation.lead, bool(own))
         if is_here
-        else state_file.Overruled(lines, [])
+        else state_file.overrule_from_git(workspace, thread, lines, situation.lead)
     )
     rendered = lines.render(min(message.room, _THREE_LINES_ROOM.get(depth, message.room)))
     skip, asked = set(told) | bank.to_omit, news.unclear(workspace.journal) if is_here else []

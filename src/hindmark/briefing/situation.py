@@ -14,7 +14,7 @@ from hindmark.jsontext import Json
 from hindmark.language import words
 from hindmark.language.stems import stem
 from hindmark.memory import sessions, states
-from hindmark.memory.states import CHORES, TALK, WORK, State
+from hindmark.memory.states import CHORES, IDLE, TALK, WORK, State
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -30,6 +30,9 @@ class Standing:
         self.state = state
         session = sessions.get(workspace.journal, state["sessions"][0])
         self.is_running = bool(session and session.is_running and session.id != workspace.session)
+        # A session that is briefed on its own work has stopped to hear it.
+        is_own = state["sessions"][0] == workspace.session
+        self.ending = state["ending"] if is_own else states.ending(workspace.journal, state)
         self.red = [_aged(workspace, state, run, later) for run in _still_red(state, later)]
         self.uncommitted: list[str] | None = None
         self.is_committed = False  # on evidence: a clean tree may also mean a stash or a revert
@@ -68,6 +71,9 @@ def survey(
     `is_here` says that the thread is checked out here.
     """
     recent = states.latest(workspace.journal, thread.id, _RECENT_SESSIONS)
+    if any(state["weight"] == IDLE for state in recent):  # such as a script's, which may be many
+        busy = states.latest(workspace.journal, thread.id, _RECENT_SESSIONS, CHORES)
+        recent += [state for state in busy if state["clock"] < recent[-1]["clock"]]
     recent = [state for state in recent if state["sessions"][0] != without]
     carried_on = {session for state in recent for session in state["sessions"][1:]}
     current = [state for state in recent if state["sessions"][0] not in carried_on]
@@ -142,7 +148,8 @@ def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> 
     if talk and (not work or talk[0]["time"] - work[0]["time"] > FADES_AFTER):
         return talk[0]
     chores = [state for state in current if state["weight"] == CHORES]
-    return next(iter(work + chores), None)
+    # A script's run that changed no code is told of only for the tasks it left, and only alone.
+    return next(iter(work + chores + [state for state in current if state["tasks"]]), None)
 
 
 def _still_red(state: State, later: list[State]) -> list[Json]:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from hindmark import clock
+from hindmark.bank import committed
 from hindmark.bank.summary import StateFile, Summary
 from hindmark.briefing.situation import Standing
 from hindmark.briefing.three_lines import Line, ThreeLines
-from hindmark.memory import sessions, states
+from hindmark.memory import branches, sessions, states
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
@@ -48,9 +49,27 @@ def overrule(
     if unloaded or lead:
         lines.lines = _rewritten(lines, found, unloaded, lead)
         lines.shown = [m for m in lines.shown if m.kind != "goal" or not _said(unloaded, "phase")]
-    extra = [Line(label, _said(unloaded, part)) for part, label in _EXTRA.items()]
-    added = [line.render(_EXTRA_ROOM) for line in extra if line.parts]
-    return Overruled(for_person, added + notice, " ".join(_said(found, "focus")[:1]))
+    return Overruled(for_person, _extra(unloaded) + notice, " ".join(_said(found, "focus")[:1]))
+
+
+def overrule_from_git(
+    workspace: Workspace, thread: Thread, lines: ThreeLines, lead: Standing | None
+) -> Overruled:
+    """Do the same for a branch that is checked out nowhere, by the files that it has committed."""
+    branch = branches.of_thread(workspace.journal, thread.id)
+    tip = branch.tip if branch and workspace.project.repository else None
+    on_tip = committed.state_files(workspace, tip) if tip and thread.state == "open" else []
+    found = [state for state in on_tip if state.edited >= _start_of(workspace, lead)]
+    if not found:
+        return Overruled(lines, [])
+    lines.lines = _rewritten(lines, found, found, lead)
+    lines.shown = [m for m in lines.shown if m.kind != "goal" or not _said(found, "phase")]
+    return Overruled(lines, _extra(found), " ".join(_said(found, "focus")[:1]))
+
+
+def _extra(quoted: list[StateFile]) -> list[str]:
+    extra = [Line(label, _said(quoted, part)) for part, label in _EXTRA.items()]
+    return [line.render(_EXTRA_ROOM) for line in extra if line.parts]
 
 
 def _rewritten(

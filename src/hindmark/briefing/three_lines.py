@@ -173,7 +173,7 @@ def _progress(lead: Standing | None, phase: Line) -> Line:
     if lead.uncommitted:
         parts.append(f"uncommitted: {text.some(lead.uncommitted, 5)}")
     parts.append(afterwards and f"then {afterwards}")
-    when = [clock.ago(state["time"]), "" if lead.is_running else _ENDINGS.get(state["ending"], "")]
+    when = [clock.ago(state["time"]), "" if lead.is_running else _ENDINGS.get(lead.ending, "")]
     when.append("that session is still running" if lead.is_running else "")
     return Line("In progress", parts if any(parts) else ["unknown"], ", ".join(filter(None, when)))
 
@@ -198,7 +198,7 @@ def _next(lead: Standing | None, todos: list[Memory], stale: dict[str, str]) -> 
     if lead and not parts:
         if lead.is_finished:
             parts = ["nothing was left open"]
-        elif lead.state["ending"] == "cut" and not lead.is_running:
+        elif lead.ending == "cut" and not lead.is_running:
             parts = ["the last request was left without an answer"]
         elif lead.state["ending"] == "done" and not lead.red:
             parts = ["none stated; the last answer reports its part done"]
@@ -230,6 +230,6 @@ def other_session(standing: Standing) -> Line:
         step if step.startswith("Waiting") else f"next: {step}"
         for step in next_steps(standing, [])[:1]
     ]
-    status = "running" if standing.is_running else _ENDINGS.get(state["ending"], "")
+    status = "running" if standing.is_running else _ENDINGS.get(standing.ending, "")
     when = (f"session {state['sessions'][0][:8]}", clock.ago(state["time"]), status)
     return Line("Also unfinished", parts, ", ".join(filter(None, when)))

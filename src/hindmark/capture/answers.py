@@ -13,6 +13,7 @@ ELSEWHERE = "the turn ended: "  # opens an outcome that is not about what was as
 _CLOSING_LINES = 8
 _CLOSING_STATEMENTS = 4
 _SHORT = 40
+_READER = frozenset(("you", "your", "if"))
 
 _PLEASANTRY = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|done|good|nice|sure|ok(?:ay)?|absolutely|exactly|right|got it"
@@ -79,10 +80,7 @@ _DOUBT = re.compile(
     r"|(?:haven't|have not|couldn't|could not|didn't|did not) run (?:\w+ ){0,3}tests"
     r"|tests (?:were |have |are )?(?:not|n't) (?:been )?run|(?:one|a) caveat)"
 )
-_STUCK = re.compile(
-    r"(?i)\b(?:i (?:couldn't|could not|can't|cannot|was unable)|still (?:fail|broken|red)|blocked"
-    r"|did(?:n't| not) work|gave up|is red|(?:is|are) failing|partial(?:ly)?|half)"
-)
+_UNFULFILLED = re.compile(r"(?i)\b(?:not|no|will|yet)\b|n['’]t\b|['’]ll\b")
 
 
 def _prose(answer: str) -> list[markdown.Line]:
@@ -117,8 +115,10 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
     statements = [told for told in statements if told not in repeated] or statements
     kept = _first(statements, limit)
     if _shared(" ".join(kept), subject) < 2 <= len(subject) // 3:
-        best = max(statements, key=lambda statement: _shared(statement, subject), default="")
-        if _shared(best, subject) >= 3:
+        # The request's words also come back in advice, which is addressed to the user.
+        reports = [told for told in statements if _READER.isdisjoint(words.split(told))]
+        best = max(reports, key=lambda statement: _shared(statement, subject), default="")
+        if _shared(best, subject) >= 3 and not _is_in_opening(best, answer):
             kept = _first(statements[statements.index(best) :], limit)
     told = text.clip(" ".join(kept).rstrip("."), limit)
     verdict = text.clip(_verdict(statements), limit * 2 // 3)
@@ -127,6 +127,11 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
     # A long turn moves on, and its last message need not be about what was asked.
     is_elsewhere = told and len(subject) > 2 and not _shared(answer, subject)
     return ELSEWHERE + told if is_elsewhere else told
+
+
+def _is_in_opening(statement: str, answer: str) -> bool:
+    """Return whether a statement is in the first paragraph, which is read from its start."""
+    return any(statement in line.text for line in _prose(answer)[:1])
 
 
 def _verdict(statements: list[str]) -> str:
@@ -213,25 +218,53 @@ def remaining(answer: str) -> list[str]:
 
 
 def question(answer: str) -> str:
-    """Return the question that the answer closes on. One remark may follow a request for leave."""
+    """Return the question that the answer closes on. Its list may follow, and then one remark."""
     found = [line for line in _prose(answer) if line.role != "code"]
-    starts = [index for index, line in enumerate(found) if line.role != "item" or not index]
+    starts = [n for n, line in enumerate(found) if not (n and _is_listed(line))]
     if not starts or (found[-1].role == "heading" and not _ASKS_LEAVE.match(found[-1].text)):
         return ""
     if asked := _question_at(found, starts[-1]):
         return asked
-    is_remark = len(starts) > 1 and starts[-1] == len(found) - 1 and "?" not in found[-1].text
-    earlier = _question_at(found, starts[-2]) if is_remark else ""
-    return earlier if _ASKS_LEAVE.search(earlier) else ""
+    last, before = starts[-1], starts[-2:-1]
+    is_remark = last == len(found) - 1 and not _asks(found[last].text)
+    is_lead_in = found[last].text.endswith(":") and last < len(found) - 1
+    if not before or not (is_remark or is_lead_in):
+        return ""
+    earlier = _question_at(found, before[0])
+    if is_lead_in:
+        is_adjacent = before[0] == last - 1 and found[last].role == found[before[0]].role == "text"
+        return _with_list(earlier, _items(found, last)) if earlier and is_adjacent else ""
+    has_list = last - before[0] > 1 and found[before[0]].role != "heading"
+    return earlier if has_list or _ASKS_LEAVE.search(earlier) else ""
+
+
+def _asks(sentence: str) -> bool:
+    return sentence.endswith(("?", "？")) and not _COURTESY.search(sentence)
+
+
+def _is_listed(line: markdown.Line) -> bool:
+    """Return whether a line is an item of a list, or an indented part of one."""
+    return line.role == "item" or (line.is_nested and line.role == "text")
+
+
+def _items(found: list[markdown.Line], index: int) -> list[str]:
+    listed = [line for line in found[index + 1 :] if line.role == "item" or not line.is_nested]
+    return markdown.items_after([found[index], *listed], 0)
+
+
+def _with_list(asked: str, items: list[str]) -> str:
+    return text.clip(f"{asked} {' / '.join(text.clip(item, 90) for item in items)}", 300)
 
 
 def _question_at(found: list[markdown.Line], index: int) -> str:
-    line, items = found[index], markdown.items_after(found, index)
+    line, items = found[index], _items(found, index)
     own = sentences.split(line.text)
     lead = "".join(own[-1:])
-    if items and (lead.endswith("?") or items[-1].endswith("?") or _ASKS_LEAVE.match(lead)):
-        return text.clip(f"{line.text} {' / '.join(text.clip(i, 90) for i in items)}", 300)
-    asked = [i for i, s in enumerate(own) if s.endswith(("?", "？")) and not _COURTESY.search(s)]
+    asked = [i for i, sentence in enumerate(own) if _asks(sentence)]
+    if items and asked and asked[-1] >= len(own) - 2:
+        return _with_list(" ".join(own[max(asked[0] - 1, 0) :]), items)
+    if items and (_asks(items[-1]) or _ASKS_LEAVE.match(lead)):
+        return _with_list(line.text, items)
     if items or not asked or asked[-1] < len(own) - 3:
         return ""
     context = _antecedent(own[asked[0]], own[: asked[0]])
@@ -269,8 +302,10 @@ def doubts(answer: str) -> list[str]:
     return [sentence for sentence in own if _DOUBT.search(sentence)][:3]
 
 
-def sounds_stuck(answer: str) -> bool:
-    return bool(_STUCK.search(answer))
+def reported(answer: str) -> list[str]:
+    """Return the statements in which an answer tells of what is so, less those that deny or promise."""
+    statements = _statements(_with_tables(answer))
+    return [told for told in statements if not _UNFULFILLED.search(told)]
 
 
 def sounds_done(answer: str) -> bool:

@@ -69,6 +69,9 @@ def from_activity(activity: Activity, project: Project) -> Draft | None:
     elif activity.kind == "interrupt":
         data = {"step": "NOTE", "action": "interrupt", "text": "Interrupted by the user"}
         keys = [f"interrupt:{activity.source}"]
+    elif activity.kind == "rewind":
+        data = {"step": "NOTE", "action": "rewind", "text": "Rewound by the user"}
+        data["undone"], keys = activity.undone, [f"{activity.source}"]
     else:
         return None
     if data is None:

@@ -13,6 +13,7 @@ class Notes:
     read: list[str]
     edited: list[str]
     edited_unread: list[str]
+    new: list[str]  # by the editing tool's own account
     doubts: list[str]
 
 
@@ -20,6 +21,7 @@ def from_steps(steps: list[Step]) -> Notes:
     read: dict[str, None] = {}
     edited: dict[str, None] = {}
     unread: dict[str, None] = {}
+    new: dict[str, None] = {}
     doubts: dict[str, None] = {}
     # A subagent's reading is not in its parent's context, nor the other way round.
     known: set[tuple[object, str]] = set()
@@ -27,10 +29,14 @@ def from_steps(steps: list[Step]) -> Notes:
         agent = step.data.get("agent")
         read |= dict.fromkeys(step.paths("read"))
         known |= {(agent, path) for path in step.paths("read") + step.paths("created")}
-        edited |= dict.fromkeys(turns.edits(step))
-        unread |= {path: None for path in turns.edits(step) if (agent, path) not in known}
+        changed = turns.edits(step)
+        if step.action == "edit":  # outside the worktree too, where a command's files are scratch
+            changed = step.paths("edited") + step.paths("created")
+            new |= dict.fromkeys(path for path in step.paths("created") if path not in edited)
+        edited |= dict.fromkeys(changed)
+        unread |= {path: None for path in changed if (agent, path) not in known}
         if step.action == "doubt":
             doubts[step.text] = None
         elif step.kind == "ANSWER":
             doubts |= dict.fromkeys(answers.doubts(step.text))
-    return Notes(list(read), list(edited), list(unread), list(doubts))
+    return Notes(list(read), list(edited), list(unread), list(new), list(doubts))

@@ -1,10 +1,11 @@
-"""What a prompt asks for. The word lists are English; other languages count as real requests."""
+"""What a prompt asks for. The word lists are English; in other languages only its shape tells."""
 
 from __future__ import annotations
 
 import re
 
 from hindmark import text
+from hindmark.clients import wrappers
 from hindmark.language import markdown, sentences, words
 
 REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
@@ -12,6 +13,9 @@ REQUEST, QUESTION, CHORE, BARE = "request", "question", "chore", "bare"
 _PLAN_OPENING = "implement the following plan"
 _JUDGED_CHARACTERS = 1_500
 _BARE_WORDS = 8
+_REPLY_WORDS = 4
+_STEM = 6  # letters, as a rough stem in any language
+_NAME = re.compile(r"[`/_#\d]|\w\.\w|[a-z][A-Z]")
 
 # Words that ask for something without saying what.
 _EMPTY = frozenset(
@@ -95,6 +99,21 @@ def classify(prompt: str) -> str:
     return BARE if _substance(subject) < 2 and is_brief and not is_lone_target else REQUEST
 
 
+def is_reply(prompt: str, doings: str) -> bool:
+    """Return whether a short prompt, in any language, only says to go on.
+
+    A request names something, and so its words come back in what the agent then does and says.
+    """
+    spoken = words.split(prompt[:_JUDGED_CHARACTERS])
+    if _substance(spoken) > _REPLY_WORDS or _NAME.search(prompt) or _WANTING.search(prompt):
+        return False
+    if any(len(word) > 2 and word in words.STOP_WORDS for word in spoken):
+        return False  # it is English, which `classify` can judge
+    subject, doings = topic_words(prompt), doings.casefold()
+    echoed = sum(word[:_STEM] in doings for word in subject)
+    return not echoed or ("," in prompt and 2 * echoed <= len(subject))
+
+
 def _is_chore(prompt: str, subject: list[str], spoken: list[str]) -> bool:
     if _WRITING_TESTS.search(prompt):
         return False
@@ -124,6 +143,8 @@ def gist(prompt: str, limit: int = 200) -> str:
     """Return the prompt in the person's own words: its opening, and the sentence that asks."""
     if plan := plan_in(prompt):
         return f"Implement the plan: {plan_title(plan)}"
+    if pasted := wrappers.first_paste(prompt):
+        return _gist_with_paste(wrappers.without_pastes(prompt), pasted, limit)
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
     own = [line for line in found if line.role not in ("quote", "row")] or found
     statements = [_LONG_PATH.sub(r"\1", s) for line in own for s in sentences.split(line.text)]
@@ -141,6 +162,14 @@ def gist(prompt: str, limit: int = 200) -> str:
     request = text.clip(" ".join(statements[asking : asking + 2]), limit * 3 // 5)
     opening = text.clip(" ".join(statements[:asking]), limit - len(request) - 1)
     return f"{opening} {request}"
+
+
+def _gist_with_paste(typed: str, pasted: str, limit: int) -> str:
+    """Return what was typed, and if that says little, the start of what was pasted, marked as such."""
+    own = gist(typed, limit)
+    if substance(typed) >= _REPLY_WORDS:
+        return own
+    return text.clip(f"{own} [pasted: {gist(pasted, limit * 2 // 3)}]".lstrip(), limit)
 
 
 def plan_in(prompt: str) -> str:

@@ -1,6 +1,6 @@
-"""Knowing a stored prompt or answer again when another version of Hindmark redacted it.
+"""Knowing a stored prompt or answer again when another version of Hindmark worded it.
 
-A spoken step's id is a digest of its redacted text, so other rules of redaction give it another.
+A spoken step's id is a digest of its text, so other rules of redaction or of wrappers give another.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from functools import cache, partial
 
 from hindmark import clock
 from hindmark.capture.drafts import SPOKEN, Draft
+from hindmark.clients import wrappers
 from hindmark.memory import steps
 from hindmark.memory.steps import Step
 from hindmark.redaction import redact
@@ -29,15 +30,27 @@ def without_stored(journal: Journal, drafts: Sequence[Draft]) -> list[Draft]:
     # Each stored step answers for one draft at most, and first for the one that has its id.
     claimed: set[str] = set().union(*ids)
     stored, known = cache(partial(steps.spoken_in, journal)), set()
+    wrapped = cache(partial(_wrapped_prompts, journal))
     for draft in new:
         # One of the two must have had something removed.
         holding = "" if redact.MARK in draft["data"]["text"] else redact.MARK
-        for step in stored(draft["session"], holding):
+        rewrapped = wrapped(draft["session"]) if draft["data"]["step"] == "PROMPT" else []
+        for step in stored(draft["session"], holding) + rewrapped:
             if step.id not in claimed and _is_same(draft, step):
                 claimed.add(step.id)
                 known.add(draft["keys"][0])
                 break
     return [draft for draft in drafts if draft["keys"][0] not in known]
+
+
+def _wrapped_prompts(journal: Journal, session: str) -> list[Step]:
+    """Return the prompts that were stored with a client's wrapper around the person's words."""
+    prompts = steps.spoken_in(journal, session, '"PROMPT"')
+    return [step for step in prompts if _wording(step) not in ("", step.text)]
+
+
+def _wording(step: Step) -> str:
+    return wrappers.stored_part(step.text) if step.kind == "PROMPT" else step.text
 
 
 def _is_same(draft: Draft, step: Step) -> bool:
@@ -48,7 +61,7 @@ def _is_same(draft: Draft, step: Step) -> bool:
         return False
     if any(data.get(field) != step.data.get(field) for field in ("step", "action", "agent")):
         return False
-    ours, theirs = _pieces(data["text"]), _pieces(step.text)
+    ours, theirs = _pieces(data["text"]), _pieces(_wording(step) or step.text)
     start, longer_start = sorted((ours[0], theirs[0]), key=len)
     end, longer_end = sorted((ours[-1], theirs[-1]), key=len)
     if not (longer_start.startswith(start) and longer_end.endswith(end)):

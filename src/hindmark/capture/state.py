@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from hindmark import text
 from hindmark.capture import answers, options, requests, test_runs, topic
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.capture.turns import Turn
 from hindmark.jsontext import Json, as_list, as_object, as_text
-from hindmark.language import sentences
+from hindmark.language import likeness, sentences, words
 from hindmark.memory.states import CHORES, IDLE, TALK, WORK, Exchange, State
 from hindmark.memory.steps import Step
+
+RULES = 1  # raise it with any change to what is inferred, so that stored states are made again
 
 _COURTESY = 120  # the longest answer that may be no more than "you're welcome"
 _EARLIER_TURNS = 4
 _SAME_OPENING = 30
 _MAX_RUNS = 8
+_SAID = 0.6  # of a task's words
 _MAX_FILES = 200
 
 
@@ -38,7 +43,7 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "worktree": as_text((last.own_steps or last.steps)[-1].data.get("worktree")),
         "time": steps[-1].time,
         "clock": steps[-1].event["clock"],
-        "weight": max(weights) if any(turn.own_steps for turn in turns) else IDLE,
+        "weight": max(weights) if _counts(turns) else IDLE,
         "plan": _plan(steps) or (before["plan"] if before else ""),
         "topic": topic.describe(turns) or (before["topic"] if before else ""),
         "request": exchanges[real] if exchanges else None,
@@ -51,12 +56,20 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "edited": list(dict.fromkeys(edited + (before["edited"] if before else [])))[:_MAX_FILES],
         "edited_at": max((step.time for step in steps if turning.edits(step)), default=0),
         "committed_at": max((step.time for step in steps if "committed" in step.data), default=0),
-        "tasks": [task["text"] for task in tasks(steps) if task["status"] in ("open", "doing")],
+        "tasks": _open_tasks(steps),
         "remaining": _remaining(turns),
         "question": asked,
         "offer": answers.offer_in(asked),
         "doubts": [doubt for turn in turns[-2:] for doubt in answers.doubts(turn.answer)][-2:],
     }
+
+
+def _counts(turns: list[Turn]) -> bool:
+    """Return whether a session can be where the work stands. A script's must have changed code."""
+    prompts = [turn.steps[0] for turn in turns if turn.prompt]
+    if prompts and all(prompt.data.get("unattended") for prompt in prompts):
+        return any(turn.has_edits or turn.has_commit for turn in turns)
+    return any(turn.own_steps for turn in turns)
 
 
 def _is_worth_telling(exchanges: list[Exchange], index: int, rank: int) -> bool:
@@ -83,10 +96,10 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
     exchanges: list[Exchange] = [before["request"].copy()] if before and before["request"] else []
     ranks = [WORK] * len(exchanges)
     for previous, turn in zip([None, *turns], turns, strict=False):
-        subject = requests.topic_words(turn.prompt)
-        known = previous.answer if previous else ""
-        outcome = answers.outcome(turn.answer, subject, previous=known) if turn.is_answered else ""
-        if outcome and answers.about_to(turn.answer):
+        subject = requests.topic_words(turn.prompt) if turn.kind != BARE else []
+        known, answer = previous.answer if previous else "", _answer_to(turn, subject)
+        outcome = answers.outcome(answer, subject, previous=known) if turn.is_answered else ""
+        if outcome and answers.about_to(answer):
             outcome = f"so far: {outcome.removeprefix(answers.ELSEWHERE)}"
         chosen = options.choice(turn.prompt, previous.answer) if previous else None
         if exchanges and (chosen or turn.kind == BARE):
@@ -95,20 +108,46 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
             is_lengthy = len(turn.own_steps) > 2 or len(turn.answer) > _COURTESY
             if not (chosen or acted or is_pending or is_lengthy):
                 continue
-            # "Yes" or "do 2" means nothing alone, so it is given with the request that led to it.
-            reply = _reply(turn, previous, chosen)
-            exchanges.append({"asked": exchanges[-1]["asked"], "reply": reply, "outcome": outcome})
+            # "Yes" or "do 2" means nothing alone, so it is given with what led to it.
+            asked = "" if chosen else answers.question(known)
+            request = exchanges[-1]["asked"]
+            request = "" if _has_moved_on(request, asked, turn) else request
+            reply = _reply(turn, asked, chosen)
+            exchanges.append({"asked": request, "reply": reply, "outcome": outcome})
             is_work = (chosen or acted) and (ranks[-1] != CHORES or WORK not in ranks)
-            ranks.append(WORK if is_work else ranks[-1])
-        elif turn.prompt or outcome:
+            is_work = (is_work and not answers.offer_in(asked)) or turn.has_edits
+            ranks.append(WORK if is_work else CHORES if answers.offer_in(asked) else ranks[-1])
+        elif turn.kind == BARE and outcome:  # what it replied to is not on record
+            exchanges.append({"asked": "", "outcome": outcome})
+            ranks.append(_weight(turn))
+        elif turn.kind != BARE:
             exchanges.append({"asked": requests.gist(turn.prompt), "outcome": outcome})
             ranks.append(_weight(turn))
     return exchanges, ranks
 
 
-def _reply(turn: Turn, previous: Turn | None, chosen: options.Choice | None) -> str:
+def _answer_to(turn: Turn, subject: list[str]) -> str:
+    """Return a turn's answer to its prompt. Later ones may be to a notice, or to another agent."""
+    found, has_acted = "", False
+    for step in turn.steps:
+        has_acted |= step.kind == "ACT"
+        if turning.is_answer(step):
+            is_about_it = not subject or not set(subject).isdisjoint(words.split(step.text))
+            found = step.text if has_acted or is_about_it or not found else found
+            has_acted = False
+    return found
+
+
+def _has_moved_on(request: str, question: str, turn: Turn) -> bool:
+    """Return whether a reply took up a question that has a subject other than the request's."""
+    subject = likeness.wording(" ".join(requests.topic_words(request)))
+    following = likeness.wording(f"{question} {answers.outcome(turn.answer)}")
+    is_commit = answers.offer_in(question)
+    return not is_commit and requests.substance(question) > 1 and not subject.keys() & following
+
+
+def _reply(turn: Turn, asked: str, chosen: options.Choice | None) -> str:
     """Describe a bare reply with the question that it answered, which may be far from the request."""
-    asked = answers.question(previous.answer) if previous and not chosen else ""
     if chosen:
         return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
     quoted = f'"{text.clip(text.one_line(turn.prompt), 60)}"' if turn.prompt else ""
@@ -136,10 +175,10 @@ def _question(answer: str) -> str:
 def _ending(last: Turn) -> str:
     if last.was_interrupted:
         return "interrupted"
-    if last.prompt and (not last.is_answered or answers.about_to(last.answer)):
+    if last.prompt and not last.is_answered:
         return "cut"
-    if answers.sounds_stuck(last.answer):
-        return "stuck"
+    if answers.about_to(last.answer):
+        return "answered"
     return "done" if answers.sounds_done(last.answer) else "answered"
 
 
@@ -171,11 +210,38 @@ def _test_runs(steps: list[Step], inherited: list[Json]) -> tuple[list[Json], li
         if turning.edits(step):
             for run in red:
                 run["outdated"] = True
-        if run := as_object(step.data.get("tests")):
+        if (run := as_object(step.data.get("tests"))) and test_runs.is_founded(run):
             run = run | {"time": step.time, "seen_live": bool(step.event["commit"])}
             red = [earlier for earlier in red if not test_runs.covers(run, earlier)]
             (green if run.get("passed") else red).append(run)
     return red[-_MAX_RUNS:], green[-_MAX_RUNS:]
+
+
+def _open_tasks(steps: list[Step]) -> list[str]:
+    """Return the tasks that are not ticked, less those that the agent has since said it did."""
+    left = [task for task in tasks(steps) if task["status"] in ("open", "doing")]
+    since = list(takewhile(lambda step: step.action != "tasks", reversed(steps)))[::-1]
+    has_acted = False
+    for step in since if left else ():
+        has_acted |= step.kind == "ACT"
+        if step.kind == "ANSWER" and has_acted:
+            left = _left_after(step.text, left)
+    return [task["text"] for task in left]
+
+
+def _left_after(answer: str, left: list[Json]) -> list[Json]:
+    """Return the tasks that an answer leaves open, when the list is older than the work."""
+    told = likeness.wording(" ".join(answers.reported(answer)))
+    shares = [likeness.coverage(likeness.wording(task["text"]), told) for task in left]
+    goes_on = answers.remaining(answer) or answers.about_to(answer) or answers.question(answer)
+    untold = likeness.wording(answer).keys() - told.keys()
+    # "Done", with no word of any one task, is about them all.
+    is_all_done = answers.sounds_done(answer) and not goes_on and max(shares, default=0) < _SAID
+    return [
+        task
+        for task, share in zip(left, shares, strict=True)
+        if share < _SAID and (not is_all_done or untold & likeness.wording(task["text"]).keys())
+    ]
 
 
 def tasks(steps: list[Step]) -> list[Json]:

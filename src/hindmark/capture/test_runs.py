@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 
+from hindmark import shell
 from hindmark.jsontext import Json
 from hindmark.shell import Command
 
@@ -27,7 +28,15 @@ _NOT_RUNNING = frozenset(
     --version --help --collect-only --co -c""".split()
 )
 _FILTERS = ("-k", "-m", "-run", "-t", "--grep", "--filter", "--lf", "--testNamePattern", "-tags")
+_VALUE_OPTIONS = ("-n", "--tb", "--cov", "--reporter", "--color", "-c", "--config", "-W")
+_TASK_RUNNERS = frozenset("make just task mise npm pnpm yarn rake turbo nx composer".split())
+_WHOLE_SUITE = frozenset("test tests runtests run check make ci all sh py".split())
+_TEST_FOLDERS = ("test", "tests", "spec", "specs")
 _TEST_WORD = re.compile(r"(?:^|[-_:./])(?:tests?|specs?|e2e)(?:$|[-_:.])|^(?:test|runtests)")
+# A program may have any name, such as `load-test`. These say that testing is all that it is for.
+_TEST_PROGRAM = re.compile(
+    r"(?:run[-_]?)?(?:tests?|specs?|e2e)(?:$|[.:])|test_|.*\.(?:test|spec)\."
+)
 
 # Each runner's closing line, where `failed` and `passed` are counts.
 _SUMMARIES = (
@@ -96,6 +105,14 @@ def judge(commands: list[Command], output: str, failed: bool | None) -> Json | N
     return {"command": " ".join(runner.words), "folder": runner.folder, **verdict}
 
 
+def is_founded(run: Json) -> bool:
+    """Return whether a stored run is a test run by today's rules, which are stricter."""
+    commands = shell.parse(str(run.get("command")))
+    return bool(run.get("passed") or run.get("failures") or run.get("names")) or any(
+        map(_names_tests, commands)
+    )
+
+
 def _bare(word: str) -> str:
     name = os.path.basename(word)
     return name.rstrip("0123456789.") if name.startswith("py") else name
@@ -104,6 +121,7 @@ def _bare(word: str) -> str:
 def _may_run_tests(command: Command) -> bool:
     """Return whether only the output can tell if it ran tests: `make`, `npm run ci`, `./check`."""
     is_script = command.words[0].startswith(("./", "scripts/", "bin/", "."))
+    is_script |= "/" in command.words[0] and bool(_TEST_WORD.search(command.program))
     return (is_script or _bare(command.program) in _WRAPPERS) and "-c" not in command.words
 
 
@@ -114,11 +132,12 @@ def _names_tests(command: Command) -> bool:
     if program in _RUNNERS:
         return True
     if program not in _WRAPPERS:
-        return "/" in words[0] and bool(_TEST_WORD.search(program))
-    if words[:2] == ["go", "run"]:
+        return "/" in words[0] and bool(_TEST_PROGRAM.match(program))
+    if words[:2] in (["go", "run"], ["cargo", "run"]):
         return False
+    naming = _TEST_WORD.search if program in _TASK_RUNNERS else _TEST_PROGRAM.match
     targets = [_bare(word) for word in words[1:] if not word.startswith("-")][:4]
-    return "--test" in words or any(t in _RUNNERS or _TEST_WORD.search(t) for t in targets)
+    return "--test" in words or any(t in _RUNNERS or naming(t) for t in targets)
 
 
 def _read(output: str) -> Json | None:
@@ -166,7 +185,8 @@ def covers(later: Json, earlier: Json) -> bool:
         return False
     if not targets:
         # `make test` runs what `pytest x` ran, but `test:unit` does not run `test:e2e`.
-        is_whole = suite[-1] in ("test", "tests", "check", "make", *_RUNNERS) or "ci" in suite[-1]
+        name = set(re.split(r"[-_:.]", os.path.basename(suite[-1])))
+        is_whole = suite[-1] in _RUNNERS or name <= _WHOLE_SUITE
         return suite == earlier_suite or is_whole
     return bool(earlier_targets) and all(
         any(target.startswith(wider) for wider in targets) for target in earlier_targets
@@ -176,14 +196,19 @@ def covers(later: Json, earlier: Json) -> bool:
 def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
     """Return a run's words as its suite, the paths that it names, and its filters."""
     words = str(run.get("command")).split() or [""]
-    suite, targets, filters = words[:1], [], []
+    if len(words) > 1 and _bare(words[0]) in (*shell.SHELLS, "python") and "." in words[1][1:]:
+        words = words[1:]  # a script
+    suite, targets, filters = [_bare(words[0])], [], []
     for before, word in itertools.pairwise(words):
+        is_runner = suite[-1] in _RUNNERS or "/" in word
         if word in _RUNNERS:
             suite.append(word)
         elif before in _FILTERS or (word.partition("=")[0] in _FILTERS and word != "-m"):
             filters.append(word)
-        elif word.startswith("-") or word[0].isdigit() or word in ("./...", "."):
+        elif word.startswith("-") or word[0].isdigit() or before in _VALUE_OPTIONS:
             continue
+        elif word in ("./...", ".") or (word.strip("./") in _TEST_FOLDERS and is_runner):
+            continue  # all of them
         elif "/" in word or "." in word or suite[-1] in _RUNNERS:
             targets.append(word.removeprefix("./").removesuffix("..."))
         else:

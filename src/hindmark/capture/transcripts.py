@@ -42,7 +42,7 @@ def on_disk() -> dict[str, str]:
     }
 
 
-def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
+def discover(clients: dict[str, str], known: list[Cursor], here: str) -> list[Cursor]:
     """Return the transcripts' cursors. Forks come last, so shared history stays with its parent."""
     found, may_be_unrecorded = [], os.path.exists(os.path.dirname(paths.unrecorded("")))
     launch_folders = {cursor.session: cursor.folder for cursor in reversed(known)}
@@ -52,9 +52,12 @@ def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
     learning_folder = paths.learning_folder()
     for cursor in known:
         by_path.setdefault(cursor.path, []).append(cursor)
+    folders = {here, *launch_folders.values()}
     for path, client in clients.items():
         own = by_path.get(path, [])
-        if not own and text.storable(path) == path and (opening := _opening(client, path)):
+        opening = None if own or text.storable(path) != path else _opening(client, path, folders)
+        if opening and opening.session and opening.folder:
+            folders.add(opening.folder)
             session = text.storable(opening.session)
             # A subagent may start elsewhere, but its work belongs with its parent's.
             folder = launch_folders.setdefault(session, text.storable(opening.folder))
@@ -66,11 +69,25 @@ def discover(clients: dict[str, str], known: list[Cursor]) -> list[Cursor]:
     return sorted(found, key=lambda cursor: cursor.is_fork)
 
 
-def _opening(client: str, path: str) -> Opening | None:
+def _opening(client: str, path: str, folders: set[str]) -> Opening | None:
     try:
-        return adapters.transcripts(client).opening(path) if os.path.isfile(path) else None
+        return adapters.transcripts(client).opening(path, folders) if os.path.isfile(path) else None
     except OSError:
-        return None
+        return Opening("", "", False)
+
+
+def unreadable(known: list[Cursor], here: str) -> list[str]:
+    """Return the transcripts that are damaged, or do not tell where their session ran."""
+    opened, folders = {cursor.path for cursor in known}, {here, *(c.folder for c in known)}
+    found = []
+    for path, client in on_disk().items():
+        if path in opened or not os.path.isfile(path):
+            continue
+        if opening := _opening(client, path, folders):
+            found += [] if opening.session and opening.folder else [path]
+        elif next(lines.records(path), ({}, 0))[0] is None:
+            found.append(path)
+    return found
 
 
 def size_of(cursor: Cursor) -> int:
@@ -101,7 +118,8 @@ def read(
     is_purged = archive.is_purged(cursor.session) or workspace.journal.is_purged(cursor.session)
     if (cursor.journal, cursor.version) == (journal, version) or is_purged:
         return 0
-    if cursor.journal != journal or cursor.proof != _proof(workspace, cursor.path, cursor.offset):
+    is_replaced = cursor.proof != _proof(workspace, cursor.path, cursor.offset)
+    if cursor.journal != journal or is_replaced or lines.is_packed(cursor.path):
         cursor.offset, cursor.context, cursor.skipped = 0, None, 0
     cursor.project, cursor.journal, cursor.version = workspace.project.id, journal, None
     reading = _Reading(workspace, archive, owners, cursor)

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+from bisect import bisect
+from collections.abc import Callable
+
+from hindmark import clock
 from hindmark.capture import requests
+from hindmark.clients import wrappers
 from hindmark.clients.request_errors import is_client_error
+from hindmark.jsontext import as_list
 from hindmark.memory.steps import Step
 
+_LAG = clock.MINUTE  # between a hook and the transcript's record of the same prompt
 
-def _is_answer(step: Step) -> bool:
+
+def is_answer(step: Step) -> bool:
     return step.kind == "ANSWER" and not is_client_error(step.text)
 
 
@@ -15,7 +23,7 @@ class Turn:
     """A prompt and all that followed it. Work before any prompt is a turn without one."""
 
     def __init__(self, prompt: Step | None) -> None:
-        self.prompt = prompt.text if prompt else ""
+        self.prompt = wrappers.stored_part(prompt.text) if prompt else ""
         self.kind = requests.classify(self.prompt) if prompt else requests.BARE
         self.steps: list[Step] = [prompt] if prompt else []
 
@@ -36,11 +44,11 @@ class Turn:
 
     @property
     def answer(self) -> str:
-        return next((s.text for s in reversed(self.steps) if _is_answer(s)), "")
+        return next((s.text for s in reversed(self.steps) if is_answer(s)), "")
 
     @property
     def is_answered(self) -> bool:
-        return any(map(_is_answer, self.own_steps[-1:]))
+        return any(map(is_answer, self.own_steps[-1:]))
 
     @property
     def was_interrupted(self) -> bool:
@@ -62,14 +70,59 @@ def edits(step: Step) -> list[str]:
 
 
 def split(steps: list[Step]) -> list[Turn]:
+    """Return a session's turns, less those that the user took back."""
+    turns = _all_turns(steps)
+    undone = _undone(turns, steps)
+    turns = [turn for turn in turns if turn not in undone]
+    for turn in turns[1:]:
+        if turn.kind == requests.REQUEST and requests.is_reply(turn.prompt, _doings(turn)):
+            turn.kind = requests.BARE
+    return turns
+
+
+def undone_test(steps: list[Step]) -> Callable[[int, bool], bool]:
+    """Return a test of whether what was said at a moment, as a prompt or not, was taken back."""
+    turns = _all_turns(steps) if any(step.action == "rewind" for step in steps) else []
+    undone = {turns.index(turn) for turn in _undone(turns, steps)}
+    starts = [turn.steps[0].time for turn in turns]
+
+    def is_undone(moment: int, is_prompt: bool) -> bool:
+        return (_prompted_at(turns, moment) if is_prompt else bisect(starts, moment) - 1) in undone
+
+    return is_undone
+
+
+def _all_turns(steps: list[Step]) -> list[Turn]:
     turns: list[Turn] = []
     for step in steps:
-        if step.kind == "PROMPT" and step.action != "trace":
+        if step.kind != "PROMPT" or step.action == "trace":
+            if step.action != "rewind":
+                turns = turns or [Turn(None)]
+                turns[-1].steps.append(step)
+        elif wrappers.stored_part(step.text):  # an earlier version took more for a person's words
             turns.append(Turn(step))
-        else:
-            turns = turns or [Turn(None)]
-            turns[-1].steps.append(step)
     return turns
+
+
+def _undone(turns: list[Turn], steps: list[Step]) -> set[Turn]:
+    """Return the turns that were rewound. A rewind takes back no commit, so a turn with one stands."""
+    found: set[Turn] = set()
+    for step in steps:
+        moments = as_list(step.data.get("undone")) if step.action == "rewind" else []
+        places = [_prompted_at(turns, moment) for moment in moments if isinstance(moment, int)]
+        if len(places) == 2 and min(places) >= 0:
+            found.update(turn for turn in turns[places[0] : places[1] + 1] if not turn.has_commit)
+    return found
+
+
+def _prompted_at(turns: list[Turn], moment: int) -> int:
+    """Return the index of the turn whose prompt came at about a moment, or -1."""
+    gaps = [(abs(turn.steps[0].time - moment), n) for n, turn in enumerate(turns) if turn.prompt]
+    return min([*gaps, (_LAG, -1)])[1]
+
+
+def _doings(turn: Turn) -> str:
+    return " ".join(" ".join([step.text, *edits(step)]) for step in turn.steps[1:])
 
 
 def by_thread(turns: list[Turn]) -> dict[str, list[Turn]]:

@@ -27,6 +27,7 @@ Kind = Literal[
     "summary",  # of a compaction
     "recap",  # the client's own note on where things stand
     "interrupt",
+    "rewind",  # the user took some turns back
     "nothing",  # the session is alive, but this is not worth a step
 ]
 Action = Literal[
@@ -99,6 +100,7 @@ class Activity:
     # Known to transcripts only.
     source: str | None = None  # the record's id, which a fork's copy shares
     branch: str | None = None
+    undone: list[int] = field(default_factory=list)  # times of a rewind's first and last prompts
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NoReturn, Protocol
 
 from hindmark.clients.activity import Action, Activity, Kind, Reply
@@ -65,8 +65,8 @@ class Transcripts(Protocol):
     def paths(self) -> list[str]:
         """Every transcript on disk, sessions' before their subagents'."""
 
-    def opening(self, path: str) -> Opening | None:
-        """None if there is nothing in it to read."""
+    def opening(self, path: str, folders: Collection[str], /) -> Opening | None:
+        """None if there is nothing in it to read. It may name one of `folders` by a hash."""
 
 
 class Launch(Protocol):

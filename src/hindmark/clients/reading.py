@@ -10,10 +10,12 @@ from hindmark import clock, files
 from hindmark.clients.activity import Activity, Kind
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
+_REMEMBERED_PROMPTS = 100
+
 
 @dataclass(frozen=True)
 class Opening:
-    """Whose transcript it is."""
+    """Whose transcript it is. An empty `session` or `folder` cannot be told, so it is not read."""
 
     session: str
     folder: str
@@ -52,6 +54,26 @@ class Reading:
         for said in self.finish():
             said.kind = "remark"
             yield said
+
+    def _note_prompt(self, prompt: Activity, marks: list[str]) -> Activity:
+        """Remember a prompt, with the ids by which a rewind to just before it would be known."""
+        known = [*self.context.get("prompts", ()), [prompt.time, *marks]]
+        self.context["prompts"] = known[-_REMEMBERED_PROMPTS:]
+        return prompt
+
+    def _prompts_since(self, mark: str) -> int:
+        """Return how many prompts a rewind to a mark takes back."""
+        known = self.context.get("prompts", ())
+        return next((len(known) - n for n, prompt in enumerate(known) if mark in prompt[1:]), 0)
+
+    def _rewind(self, rewind: Activity, count: int) -> Iterator[Activity]:
+        """Take back the last few prompts, and tell of it."""
+        known = self.context.get("prompts", [])
+        if count > 0 and known:
+            self.context["prompts"], undone = known[:-count], known[-count:]
+            rewind.undone = [undone[0][0], undone[-1][0]]
+            rewind.source = f"rewind:{rewind.source}"
+            yield rewind
 
     def _timed(self, kind: Kind, stamp: str, text: str) -> Activity:
         activity = Activity(kind, self.client, self.session, text)

@@ -48,7 +48,7 @@ def _line(row: str, is_nested: bool) -> Line:
         role = "heading" if marker["heading"] else "item"
         return Line(role, plain(row[marker.end() :]), marker[0].strip(), is_nested)
     is_bold = row.startswith("**") and row.rstrip(":").endswith("**") and row.count("**") == 2
-    return Line("heading" if is_bold else "text", plain(row))
+    return Line("heading" if is_bold else "text", plain(row), is_nested=is_nested)
 
 
 def plain(row: str) -> str:

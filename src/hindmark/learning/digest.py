@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from hindmark import text
 from hindmark.capture import requests
+from hindmark.clients import wrappers
 from hindmark.clients.request_errors import is_client_error
 from hindmark.jsontext import as_list, as_object, as_text
 from hindmark.memory import steps
@@ -41,7 +42,7 @@ def of_session(workspace: Workspace, archive: Archive, session: str) -> list[Sai
     journal = workspace.journal
     entries = conversations.read(journal, archive, workspace.project.id, session).entries
     found = [
-        Said(entry.time, entry.role, entry.text)
+        Said(entry.time, entry.role, wrappers.without_pastes(entry.text, "[pasted text]"))
         for entry in entries
         if entry.role == USER or (entry.role == ASSISTANT and not is_client_error(entry.text))
     ]

@@ -75,6 +75,11 @@ def behind(journal: Journal, progress: str, limit: int = -1) -> list[Session]:
     return _select(journal, f"{progress} < changes ORDER BY time DESC LIMIT ?", limit)
 
 
+def outdate_states(journal: Journal) -> None:
+    """Have every session summarised again. Call inside a transaction."""
+    journal.run("UPDATE sessions SET summarised = 0")
+
+
 def last_cleared(
     journal: Journal, successor: str, process: int | None, worktree: str
 ) -> Session | None:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from typing import NotRequired, TypedDict
 
-from hindmark import jsontext
+from hindmark import clock, jsontext
 from hindmark.jsontext import Json
+from hindmark.memory import sessions
 from hindmark.store.journal import Journal
+
+_QUIET = 10 * clock.MINUTE
 
 
 class Exchange(TypedDict):
@@ -27,7 +30,7 @@ class State(TypedDict):
     afterwards: Exchange | None  # the last chore or question, if it came later
     earlier: list[Exchange]
     between: list[Exchange]  # those two
-    ending: str  # done (by its own account), answered, stuck, cut or interrupted
+    ending: str  # done (by its own account), answered, cut or interrupted
     red: list[Json]
     green: list[Json]
     edited: list[str]  # latest first
@@ -42,6 +45,14 @@ class State(TypedDict):
 
 # How much a session did: only greetings, only chores, only questions, or real work.
 IDLE, CHORES, TALK, WORK = 0, 1, 2, 3
+
+
+def ending(journal: Journal, state: State) -> str:
+    """Return how a session's last turn ended, or nothing while it may still be under way."""
+    session = sessions.get(journal, state["sessions"][0])
+    is_recent = clock.now() - state["time"] < _QUIET  # all that a transcript can tell
+    may_go_on = session.is_running if session and session.client else is_recent
+    return "" if may_go_on and state["ending"] == "cut" else state["ending"]
 
 
 def replace(journal: Journal, session: str, states: dict[str, State]) -> None:
@@ -71,6 +82,13 @@ def get(journal: Journal, session: str | None, thread: str) -> State | None:
 
 def latest(journal: Journal, thread: str, limit: int, weight: int = IDLE) -> list[State]:
     return _select(journal, "thread = ? AND weight >= ?", thread, weight, limit=limit)
+
+
+def last_work_before(journal: Journal, thread: str, moment: int) -> State | None:
+    found = _select(
+        journal, "thread = ? AND weight = ? AND clock < ?", thread, WORK, moment, limit=1
+    )
+    return found[0] if found else None
 
 
 def of_session(journal: Journal, session: str) -> list[State]:

@@ -69,7 +69,9 @@ def _from_shared_stores(known: Known, stores: list[Project]) -> tuple[set[str], 
     with Archive() as archive:
         cursors = archive.cursors()
         cursors += [
-            c for c in transcripts.discover(transcripts.on_disk(), cursors) if not c.project
+            c
+            for c in transcripts.discover(transcripts.on_disk(), cursors, known.folder)
+            if not c.project
         ]
         sessions = archive.sessions_of(known.ids).union(*map(_sessions_in, stores))
         sessions |= {cursor.session for cursor in cursors if _belongs(cursor, known)}

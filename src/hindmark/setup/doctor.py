@@ -199,6 +199,13 @@ def _transcripts(project: projects.Project) -> Iterator[Check]:
         return
     with archive.Archive() as opened:
         unclear, misfiled = filing.unclear(opened, project), filing.misfiled(opened, project)
+        unreadable = filing.unreadable(opened, project)
+    if unreadable:
+        detail = (
+            f"{text.count(len(unreadable), 'transcript')} cannot be read, being damaged or naming"
+            f" no known folder: {text.some(list(map(paths.abbreviate, unreadable)), 2)}"
+        )
+        yield Check("transcripts", WARNING, detail, "see Transcripts, in docs/clients.md")
     if unclear:
         detail = (
             f"{text.count(len(unclear), 'session')} left unread, since the project that was at"

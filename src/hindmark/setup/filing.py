@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import config, jsontext, paths
 from hindmark.capture import owners as ownership
-from hindmark.capture import turn_sorter
+from hindmark.capture import transcripts, turn_sorter
 from hindmark.capture.owners import Owners
 from hindmark.clients import replay
 from hindmark.store import registry
@@ -20,6 +20,10 @@ def unclear(archive: Archive, here: Project) -> dict[str, str]:
         for cursor in archive.cursors()
         if _context(cursor).get(turn_sorter.UNCLEAR) or owners.of_cursor(cursor).is_unclear
     }
+
+
+def unreadable(archive: Archive, here: Project) -> list[str]:
+    return transcripts.unreadable(archive.cursors(), here.root)
 
 
 def misfiled(archive: Archive, here: Project) -> dict[str, str]:

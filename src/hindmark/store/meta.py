@@ -65,6 +65,9 @@ SOUGHT = _key("sought:", "branches", CACHE)
 # The threads that may have landed, until a briefing has said so.
 UNCLEAR = _key("unclear", "branches", NO)
 
+# The version of the rules that filled `states`.
+STATES_INFERRED = _key("states inferred by", "capture", CACHE)
+
 # For each worktree, how far its anchors are checked; and a worktree whose files have moved on.
 CHECKED_IN = _key("checked in:", "anchors", CACHE)
 CHECK_WANTED = _key("check wanted in", "anchors", NO)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hindmark import text
 from hindmark.briefing import trace
-from hindmark.capture import answers, requests
+from hindmark.capture import answers, requests, turns
+from hindmark.clients import wrappers
 from hindmark.clients.request_errors import is_client_error
 from hindmark.jsontext import Json
 from hindmark.memory import states, steps
@@ -16,7 +18,7 @@ from hindmark.store.journal import Journal
 
 _SPOKEN = {"PROMPT": "user", "ANSWER": "assistant"}
 _NOTES = {"subagent": "subagent", "summary": "summary", "recap": "summary"}
-_UNFINISHED = {"interrupted": "interrupted", "cut": "cut short", "stuck": "stuck"}
+_UNFINISHED = {"interrupted": "interrupted", "cut": "cut short"}
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,17 @@ def read(journal: Journal | None, archive: Archive, project: str, session: str) 
     threads = dict.fromkeys(step.thread for step in reversed(own) if step.thread)
     branch = next((message.branch for message in reversed(messages) if message.branch), None)
     has_edits = any(step.paths("edited") or step.paths("created") for step in own)
-    entries.sort(key=lambda entry: entry.time)
+    entries = sorted(_standing(entries, own), key=lambda entry: entry.time)
     return Conversation(entries, list(threads)[::-1], branch, has_edits)
+
+
+def _standing(entries: list[Entry], own: list[steps.Step]) -> Iterator[Entry]:
+    """Leave out the turns that were rewound, and what a client said in the user's name."""
+    is_undone = turns.undone_test(own)
+    for entry in entries:
+        wording = wrappers.stored_part(entry.text) if entry.role == "user" else entry.text
+        if wording and not is_undone(entry.time, entry.role == "user"):
+            yield Entry(entry.time, entry.role, wording)
 
 
 def _opening(wording: str) -> str:
@@ -60,7 +71,7 @@ def _opening(wording: str) -> str:
 
 
 def _action(step: steps.Step) -> str:
-    if step.action in ("doubt", "interrupt", "tasks") or step.data.get("mined"):
+    if step.action in ("doubt", "interrupt", "rewind", "tasks") or step.data.get("mined"):
         return ""  # these repeat the prose, or say nothing
     described = trace.describe(step)
     if step.action == "command":
@@ -76,9 +87,10 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
     asked = [entry for entry in conversation.entries if entry.role == "user"]
     kinds = requests.REQUEST, requests.QUESTION
     real = (entry.text for entry in asked if requests.classify(entry.text) in kinds)
-    opening = next(real, asked[0].text if asked else "")
+    worded = (entry.text for entry in asked if requests.topic_words(entry.text))
+    opening = next(real, "") or next(worded, "")
     state = next(iter(states.of_session(journal, session)), None) if journal else None
-    warnings, ended = _ending(state) if state else ("", "")
+    warnings, ended = _ending(journal, state) if journal and state else ("", "")
     if not ended:
         said = [e.text for e in conversation.entries if e.role in ("assistant", "subagent")]
         said = [answer for answer in said if not is_client_error(answer)]
@@ -98,12 +110,15 @@ def _recalls(prompt: Entry) -> bool:
     return "?" in prompt.text and bool(prompts.read(prompt.text, prompt.time).signal)
 
 
-def _ending(state: states.State) -> tuple[str, str]:
+def _ending(journal: Journal, state: states.State) -> tuple[str, str]:
     """Return a session's warnings, and the outcome of its last real request."""
     # A closing "commit it" says less.
     # A state that carries on from another session may quote it, and that one may be purged.
     exchanges = (state["request"], state["afterwards"]) if len(state["sessions"]) == 1 else ()
     outcomes = [exchange["outcome"] for exchange in exchanges if exchange]
-    warnings = [_UNFINISHED.get(state["ending"]), "tests failing" if state["red"] else None]
+    warnings = [
+        _UNFINISHED.get(states.ending(journal, state)),
+        "tests failing" if state["red"] else None,
+    ]
     outcome = ". Then: ".join(dict.fromkeys(filter(None, outcomes)))
     return ", ".join(filter(None, warnings)), outcome

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from hindmark import clock, paths
-from hindmark.capture import summarise
+from hindmark.capture import state, summarise
 from hindmark.context import told
 from hindmark.hints import at_prompt
 from hindmark.memory import steps
@@ -96,8 +96,9 @@ def _refresh_sessions(
 ) -> None:
     name = f"sessions of {project}"
     before = index.cursor(name) or {}
+    before = before if before.get("rules") == state.RULES else {}  # accounts are made from states
     changed, archived = archive.changes(project, before.get("archive"))
-    cursor = before | {"archive": archived}
+    cursor = before | {"archive": archived, "rules": state.RULES}
     if journal:
         done = before["seq"] if before.get("journal") == journal.identity else 0
         cursor |= {"journal": journal.identity, "seq": journal.last_seq()}

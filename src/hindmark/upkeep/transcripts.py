@@ -109,7 +109,7 @@ def _by_project(
 ) -> list[Backlog]:
     """Group the transcripts' cursors by owner, leaving out those whose owner cannot be opened."""
     owners, found = Owners(archive, current, remember), {current.store: Backlog(current)}
-    cursors = transcripts.discover(clients, known)
+    cursors = transcripts.discover(clients, known, current.root)
     cursors += [shared for cursor in cursors for shared in _claimed(owners, cursor)]
     stored = {(cursor.path, cursor.sharer) for cursor in known}
     if new := [c for c in cursors if remember and (c.path, c.sharer) not in stored]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from hindmark.clients import wrappers
 from hindmark.text import without_element
 
 INTERRUPTED = "[Request interrupted by user"
 
 _MACHINE_OPENINGS = (
-    *("<task-notification", "<teammate-message", "<local-command-", "<bash-", "<command-name>"),
-    *("<user-prompt-submit-hook", "<agent-message", "<channel ", "<tick", "<hook_context"),
+    "<command-name>",
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
     "Operation stopped by hook:",
@@ -21,7 +21,7 @@ _MACHINE_OPENINGS = (
 _ASIDES = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics")
 
 
-def human_part(text: str) -> str:
+def human_part(text: str, is_vouched_for: bool = False) -> str:
     """What the person typed, spelled as the prompt hook spells it. Empty if nothing."""
     if "<" in text:
         for name in _ASIDES:
@@ -29,8 +29,19 @@ def human_part(text: str) -> str:
     text = text.strip()
     # A skill's record opens with its message; a built-in command's opens with its name.
     if text.startswith("<command-message>"):
-        return f"{inside(text, 'command-name')} {inside(text, 'command-args')}".strip()
-    return "" if text.startswith(_MACHINE_OPENINGS) or text == "Warmup" else text
+        return _command_line(text)
+    is_machine = text.startswith(_MACHINE_OPENINGS) or text == "Warmup"
+    return "" if is_machine else wrappers.typed_part(text, is_vouched_for)
+
+
+def worded_command(text: str) -> str:
+    """Return a built-in command that was given words, as `/goal` is, rather than a setting."""
+    words = inside(text, "command-args") if text.startswith("<command-name>") else ""
+    return _command_line(text) if " " in words or not words.isascii() else ""
+
+
+def _command_line(text: str) -> str:
+    return wrappers.typed_part(f"{inside(text, 'command-name')} {inside(text, 'command-args')}")
 
 
 def inside(text: str, element: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from hindmark.clients import lines
@@ -14,6 +14,7 @@ from hindmark.clients.reading import Opening, Reading, entries
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _OPENING_RECORDS = 200
+_MARKS = 8  # of the records between an answer and the next prompt
 _TURN_ENDINGS = ("stop_hook_summary", "turn_duration")
 _RECAP_FOOTER = "(disable recaps in /config)"
 
@@ -27,12 +28,22 @@ def paths() -> list[str]:
             if entry.name.endswith(".jsonl"):
                 (subagents if entry.name.startswith("agent-") else sessions).append(entry.path)
             else:
-                beside = entries(os.path.join(entry.path, "subagents"))
-                subagents += [file.path for file in beside if file.name.endswith(".jsonl")]
+                subagents += _subagents(os.path.join(entry.path, "subagents"))
     return sessions + subagents
 
 
-def opening(path: str) -> Opening | None:
+def _subagents(folder: str) -> list[str]:
+    """Each run of a workflow has a folder for its agents, which also holds its own journal."""
+    found = []
+    for entry in entries(folder):
+        if entry.is_dir(follow_symlinks=False):
+            found += _subagents(entry.path)
+        elif entry.name.endswith(".jsonl") and entry.name != "journal.jsonl":
+            found.append(entry.path)
+    return found
+
+
+def opening(path: str, _folders: Collection[str] = ()) -> Opening | None:
     """Whose transcript this is. The folder's encoded name is lossy, so the records are asked."""
     session = folder = ""
     for record, _ in islice(lines.records(path), _OPENING_RECORDS):
@@ -56,12 +67,14 @@ class Reader(Reading):
         super().__init__(session, context)
         self._said_in = ""
         self._typed_command = ""
+        self._worded_command: Activity | None = None  # a request, if the agent takes it up
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and not self._typed_command
+        return super().is_settled and not (self._typed_command or self._worded_command)
 
     def feed(self, record: Json) -> Iterator[Activity]:
+        self._follow_parent(record)
         # An allow-list: bookkeeping records repeat messages, and attachments hold hooks' output.
         kind, attachment = record.get("type"), as_object(record.get("attachment"))
         if kind == "assistant" and not record.get("isApiErrorMessage"):
@@ -69,9 +82,9 @@ class Reader(Reading):
         elif kind == "user":
             yield from self._user(record, as_object(record.get("message")).get("content"))
         elif kind == "attachment" and attachment.get("type") == "queued_command":
-            typed = prompts.human_part(_text_of(attachment.get("prompt")))
-            if typed and _is_human(attachment) and not record.get("isSidechain"):
-                yield self._activity("prompt", record, typed)
+            typed = _typed(attachment, _text_of(attachment.get("prompt")))
+            if typed and not record.get("isSidechain"):
+                yield self._note_prompt(self._activity("prompt", record, typed), [])
         elif kind == "system" and record.get("subtype") in _TURN_ENDINGS:
             yield from self.finish()
         elif kind == "system" and record.get("subtype") == "away_summary":
@@ -79,9 +92,40 @@ class Reader(Reading):
             recap = as_text(record.get("content")).replace(_RECAP_FOOTER, "")
             yield self._activity("recap", record, recap.strip())
 
+    def _follow_parent(self, record: Json) -> None:
+        """Keep the ids of the records that lead from the last answer or prompt to this one.
+
+        A rewind writes nothing. The next prompt just descends from where an earlier one did.
+        """
+        own = as_text(record.get("uuid"))
+        if not own or "parentUuid" not in record or record.get("isSidechain"):
+            return
+        path, parent = self.context.get("path", []), as_text(record["parentUuid"])
+        if record.get("type") == "assistant" or (not parent and record.get("type") != "user"):
+            path = []
+        elif parent:
+            path = path[: path.index(parent) + 1] if parent in path else [parent]
+        else:  # a file in which no record has a parent shows nothing by it
+            path = ["the start"] if not path or self.context.get("is_linked") else []
+        self.context["is_linked"] = bool(parent)
+        self.context["path"] = [*path[: _MARKS // 2], *path[_MARKS // 2 :][-_MARKS // 2 :], own]
+
+    def _prompt(self, record: Json, typed: str) -> Iterator[Activity]:
+        *before, own = self.context.get("path") or [""]
+        count = max(map(self._prompts_since, before), default=0)
+        # A resumed session may write its history again, under the same ids.
+        if count and not self._prompts_since(f"is {own}"):
+            yield from self._rewind(self._activity("rewind", record), count)
+        self.context["path"] = [own] if own else []
+        marks = [*before, f"is {own}"] if own else []
+        yield self._note_prompt(self._activity("prompt", record, typed), marks)
+
     def _assistant(self, record: Json, message: Json) -> Iterator[Activity]:
         if message.get("model") == "<synthetic>":
             return
+        if self._worded_command:
+            yield self._note_prompt(self._worded_command, [])
+            self._worded_command = None
         message_id = as_text(message.get("id"))
         for block in _blocks(message.get("content")):
             words = as_text(block.get("text")).strip()
@@ -114,6 +158,9 @@ class Reader(Reading):
             return
         yield from self.finish()
         self._calls.clear()  # those that were never answered
+        if self._worded_command and text.startswith("<local-command-"):
+            return  # its output
+        self._worded_command = None
         # A fork rewrites promptId, but not turnPromptId.
         turn = record.get("turnPromptId") or record.get("promptId") or record.get("uuid")
         self.context["turn"] = as_text(turn) or as_text(record.get("timestamp"))
@@ -121,9 +168,11 @@ class Reader(Reading):
             yield self._activity("summary", record, prompts.summary_of(text))
         elif text.startswith("<bash-"):
             yield from self._shell_escape(record, text)
-        elif _is_human(record) and (typed := prompts.human_part(text)):
+        elif typed := _typed(record, text):
             self._typed_command = ""
-            yield self._activity("prompt", record, typed)
+            yield from self._prompt(record, typed)
+        elif _sender(record) in ("", "human") and (command := prompts.worded_command(text)):
+            self._worded_command = self._activity("prompt", record, command)
 
     def _result(self, record: Json, result: Json) -> Iterator[Activity]:
         call_id = as_text(result.get("tool_use_id"))
@@ -164,8 +213,14 @@ class Reader(Reading):
         return activity
 
 
-def _is_human(record: Json) -> bool:
-    return bool(as_object(record.get("origin")).get("kind", "human") == "human")
+def _sender(record: Json) -> str:
+    """Return who the client says that a message is from. Older versions do not say."""
+    return as_text(as_object(record.get("origin")).get("kind"))
+
+
+def _typed(record: Json, text: str) -> str:
+    sender = _sender(record)
+    return prompts.human_part(text, bool(sender)) if sender in ("", "human") else ""
 
 
 def _blocks(content: object) -> list[Json]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hindmark.clients import payloads, tail
+from hindmark.clients import payloads, tail, wrappers
 from hindmark.clients.activity import Action, Activity, Kind, Reply
 from hindmark.clients.codex import tools
 from hindmark.jsontext import Json, as_object, as_text
@@ -23,11 +23,7 @@ EVENTS: dict[str, tuple[Kind, str]] = {
     "SubagentStop": ("subagent_answer", "last_assistant_message"),
     "SessionEnd": ("end", "reason"),
 }
-_MACHINE_OPENINGS = (
-    *("<environment_context", "<user_instructions", "<hook_prompt", "<subagent_notification"),
-    *("<turn_aborted", "<user_shell_command", "<user_action", "# AGENTS.md instructions"),
-)
-_EDITOR_CONTEXT, _REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+_INSTRUCTIONS = ("# AGENTS.md instructions", "<skill>")
 _OPENING_BYTES = 4096
 
 
@@ -68,10 +64,7 @@ def parse(payload: Json) -> Activity | None:
 
 def human_part(text: str) -> str:
     """What the person typed. The editor's extension puts open files and selected code before it."""
-    text = text.strip()
-    if text.startswith(_EDITOR_CONTEXT):
-        text = text.rpartition(_REQUEST)[2].strip()
-    return "" if text.startswith((*_MACHINE_OPENINGS, _EDITOR_CONTEXT)) else text
+    return "" if text.lstrip().startswith(_INSTRUCTIONS) else wrappers.typed_part(text)
 
 
 def _arguments(activity: Activity, call_id: str) -> Json:

@@ -13,7 +13,7 @@ _ID_LENGTH = 36
 
 def resumable() -> dict[str, None]:
     """A transcript's name ends in its id. The client finds it from any folder."""
-    ids = (path.removesuffix(".jsonl")[-_ID_LENGTH:] for path in locations.rollouts("sessions"))
+    ids = (path.rpartition(".jsonl")[0][-_ID_LENGTH:] for path in locations.rollouts("sessions"))
     return dict.fromkeys(filter(handover.is_uuid, ids))
 
 

@@ -18,6 +18,6 @@ def rollouts(shelf: str) -> list[str]:
         os.path.join(folder, name)
         for folder, _, names in os.walk(os.path.join(config_folder(), shelf))
         for name in names
-        if name.startswith("rollout-") and name.endswith(".jsonl")
+        if name.startswith("rollout-") and name.endswith((".jsonl", ".jsonl.zst", ".json"))
     ]
     return sorted(found, key=os.path.basename)

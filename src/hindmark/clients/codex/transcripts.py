@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from hindmark.clients import lines, payloads
 from hindmark.clients.activity import Activity, Kind, Tool
-from hindmark.clients.codex import locations, tools
+from hindmark.clients.codex import locations, oldest, tools
 from hindmark.clients.codex.hooks import NAME, human_part
 from hindmark.clients.reading import Opening, Reading, text_of
 from hindmark.jsontext import Json, as_object, as_text
@@ -23,8 +23,12 @@ def paths() -> list[str]:
     return locations.rollouts("archived_sessions") + locations.rollouts("sessions")
 
 
-def opening(path: str) -> Opening | None:
+def opening(path: str, _folders: Collection[str] = ()) -> Opening | None:
+    if path.endswith(".json"):  # from before the client recorded any folder
+        return Opening("", "", False)
     for record, _ in islice(lines.records(path), _OPENING_RECORDS):
+        if record and oldest.is_header(record):
+            return Opening(record["id"], oldest.folder_of(path), False)
         if record and record.get("type") == "session_meta":
             meta = as_object(record.get("payload"))
             session = as_text(meta.get("session_id")) or _parent(meta) or as_text(meta.get("id"))
@@ -47,6 +51,8 @@ class Reader(Reading):
     _stamp = ""
 
     def feed(self, record: Json) -> Iterator[Activity]:
+        if "payload" not in record:
+            record = oldest.enveloped(record)
         # An allow-list: `response_item` messages repeat the events, and hold hooks' output.
         kind, payload = record.get("type"), as_object(record.get("payload"))
         self._stamp, event = as_text(record.get("timestamp")), as_text(payload.get("type"))
@@ -65,6 +71,7 @@ class Reader(Reading):
             yield from self._event(event, payload)
 
     def _begin(self, meta: Json) -> None:
+        self._timed("nothing", self._stamp, "")  # the only time that the oldest transcripts have
         self.context |= {
             "thread": as_text(meta.get("id")),
             "folder": as_text(meta.get("cwd")),
@@ -90,6 +97,11 @@ class Reader(Reading):
         elif event == "task_complete":
             self._calls.clear()
             yield from self.finish()
+        elif event == "thread_rolled_back" and isinstance(payload.get("num_turns"), int):
+            yield from self.finish()
+            rewind = self._activity("rewind", source=self._stamp)
+            self.context["count"] -= 1  # so that the ids of later records do not depend on it
+            yield from self._rewind(rewind, payload["num_turns"])
         elif event == "turn_aborted":
             self._calls.clear()
             yield from self._remark()
@@ -102,7 +114,7 @@ class Reader(Reading):
         if kind in ("UserMessage", "HookPrompt"):
             yield from self.finish()
             if (typed := human_part(words)) and not is_subagent:
-                yield self._activity("prompt", typed, source)
+                yield self._note_prompt(self._activity("prompt", typed, source), [])
         elif kind == "AgentMessage" and words:
             yield from self._remark()
             self._said = self._activity(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
+from collections.abc import Collection
 
 from hindmark import files
 from hindmark.clients.reading import entries
@@ -20,13 +22,20 @@ def chat_folders() -> list[str]:
 
 
 def chats(folder: str) -> list[str]:
-    return [entry.path for entry in entries(folder) if entry.name.endswith(".jsonl")]
+    """Older versions wrote `.json`. The client copies one to `.jsonl` when it is resumed."""
+    found = [entry.path for entry in entries(folder)]
+    lined = {path for path in found if path.endswith(".jsonl")}
+    return [p for p in found if p in lined or (p.endswith(".json") and p + "l" not in lined)]
 
 
-def launch_folder(chat_folder: str) -> str:
-    """A transcript holds only a hash of it."""
+def launch_folder(chat_folder: str, candidates: Collection[str] = ()) -> str:
+    """A transcript holds only a hash of it, which older versions name their folders by."""
+    project = os.path.dirname(chat_folder)
     try:
-        marker = files.read(os.path.join(os.path.dirname(chat_folder), ".project_root"))
+        marker = files.read(os.path.join(project, ".project_root"))
     except OSError:
         return ""
-    return (marker or b"").decode(errors="replace").strip().replace("\0", "")
+    if marker:
+        return marker.decode(errors="replace").strip().replace("\0", "")
+    name = os.path.basename(project)
+    return next((c for c in candidates if hashlib.sha256(os.fsencode(c)).hexdigest() == name), "")

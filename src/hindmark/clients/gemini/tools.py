@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from hindmark import text
 from hindmark.clients import payloads
@@ -26,6 +27,10 @@ _TOOLS: dict[str, tuple[Action, str]] = {
 }
 WATCHED = "^({}|grep_search|mcp_.*)$".format(
     "|".join(name for name, (action, _) in _TOOLS.items() if action in ("read", "edit", "command"))
+)
+_OLDER_RESULT = re.compile(
+    r"Command: (?>.*?\nOutput: )(?P<output>.*)\nError: [^\n]*\nExit Code: (?P<status>\S+)",
+    re.DOTALL,
 )
 _TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ")
 
@@ -94,6 +99,9 @@ def _named(call_id: str, name: str, arguments: Json, server: str) -> Tool:
 
 def _judge(tool: Tool, shown: str) -> None:
     """Set a command's output and status from its result, whose last lines say if it failed."""
+    if older := _OLDER_RESULT.match(shown):
+        tool.output, tool.failed = older["output"], older["status"] != "0"
+        return
     tool.finished = shown.startswith("Output: ")  # not so in the background, or when cancelled
     output = shown.removeprefix("Output: ")
     for trailer in _TRAILERS:  # each at most once and in this order: the output may imitate them

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from hindmark.clients import lines
+from hindmark.clients import lines, payloads
 from hindmark.clients.activity import Activity, Kind
 from hindmark.clients.gemini import locations, prompts, tools
 from hindmark.clients.gemini.hooks import NAME, is_reply, place
@@ -24,15 +24,17 @@ def paths() -> list[str]:
     return [path for folder in own + theirs for path in locations.chats(folder)]
 
 
-def opening(path: str) -> Opening | None:
+def opening(path: str, folders: Collection[str] = ()) -> Opening | None:
+    chats = os.path.dirname(path)
+    parent = "" if os.path.basename(chats) == "chats" else os.path.basename(chats)
+    launch_folder = locations.launch_folder(os.path.dirname(chats) if parent else chats, folders)
+    if not launch_folder:
+        return Opening("", "", False)
     records = (record for record, _ in lines.records(path) if record)
     header, first = next(records, {}), next(records, {})
     is_fork = as_text(first.get("id")).startswith("import-")  # made by `--session-file`
-    session, folder = as_text(header.get("sessionId")), os.path.dirname(path)
-    if header.get("kind") == "subagent":
-        folder, session = os.path.split(folder)
-    launch_folder = locations.launch_folder(folder)
-    return Opening(session, launch_folder, is_fork) if session and launch_folder else None
+    session = parent or as_text(header.get("sessionId"))
+    return Opening(session, launch_folder, is_fork) if session else None
 
 
 class Reader(Reading):
@@ -51,8 +53,14 @@ class Reader(Reading):
         elif kind == "info" and record.get("content") == "Request cancelled.":
             yield from self._remark()
             yield self._activity("interrupt", record)
+        elif count := self._prompts_since(as_text(record.get("$rewindTo"))):
+            yield from self.finish()
+            yield from self._rewind(self._activity("rewind", {"id": record["$rewindTo"]}), count)
         elif kind is None:  # an edit of the history, such as ends a compression
             self.context["is_copying"] = False
+        # An older transcript is one record. It has no copies, so each reply is the model's own.
+        for message in map(as_object, as_list(record.get("messages"))):
+            yield from self.feed({"model": ""} | message)
 
     def _user(self, record: Json) -> Iterator[Activity]:
         said = prompts.said_in(record)
@@ -65,7 +73,8 @@ class Reader(Reading):
         elif said.startswith(prompts.SHELL_ESCAPE):
             yield self._shell_escape(record, said)
         elif typed := prompts.human_part(said):
-            yield self._activity("prompt", record, typed)
+            marks = payloads.texts(record.get("id"))
+            yield self._note_prompt(self._activity("prompt", record, typed), marks)
 
     def _shell_escape(self, record: Json, said: str) -> Activity:
         """A command that the user ran with `!`. No hook fires for it."""
