@@ -87,7 +87,8 @@ def main() -> None:
             if options.command
             else learn_from_replies(repo, options.replies)
         )
-        memories = hindmark(repo, "list", "--all", "--limit", "100000")["items"]
+        listed = hindmark(repo, "list", "--all", "--limit", "100000")["items"]
+    memories = [memory for memory in listed if memory["learned"]]
     captured = sum(is_captured(fact, memories) for fact in facts)
     print(f"Memories: {len(memories)}; dropped: {report['dropped'] or 'none'}")
     print(f"Facts captured: {captured} of {len(facts)} ({captured / len(facts):.0%})")
