@@ -7,7 +7,7 @@ import select
 import sys
 
 from hindmark import text
-from hindmark.clients.claude import status_line as claude
+from hindmark.clients.adapters import status_line as of_client
 from hindmark.errors import HindmarkError
 from hindmark.setup import status_line
 from hindmark.store import database
@@ -18,7 +18,7 @@ _WAIT_SECONDS = 0.2
 
 def show() -> None:
     """A client hides the line of a command that fails, so a failure is said in the line."""
-    session, launch_folder, folder = claude.parse(_sent())
+    session, launch_folder, folder = of_client.parse(_sent())
     try:
         folder = folder or os.getcwd()
         print(status_line.compose(session, launch_folder or folder, folder))

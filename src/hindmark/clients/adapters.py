@@ -5,12 +5,15 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-# The files of instructions and the memory folder that the default client loads by itself.
+# Parts that only the default client has: the files that it loads by itself, its plugin, its status line.
 from hindmark.clients.claude import instructions as instructions
 from hindmark.clients.claude import memory_folder as memory_folder
+from hindmark.clients.claude import plugin as plugin
+from hindmark.clients.claude import skills as skills
+from hindmark.clients.claude import status_line as status_line
 
 if TYPE_CHECKING:
-    from hindmark.clients.parts import Hooks, Install, Launch, OneShot, Transcripts
+    from hindmark.clients.parts import FullInstall, Hooks, Install, Launch, OneShot, Transcripts
 
 DEFAULT = "claude"
 HOOKED = (DEFAULT, "codex", "gemini")
@@ -43,9 +46,9 @@ def install(client: str) -> Install:
     return part
 
 
-def plugin_gives_way(event: str) -> bool:
-    """Return whether set-up has a hook for this event, so that the plugin's must do nothing."""
-    return bool(_load(DEFAULT, "plugin", HOOKED).setup_has_hook(event))
+def default_install() -> FullInstall:
+    part: FullInstall = _load(DEFAULT, "install", NAMES)
+    return part
 
 
 def loads_claude_files(client: str | None) -> bool:

@@ -99,9 +99,18 @@ class Install(Protocol):
     def installed(self, where: Target) -> Installed: ...
 
 
+class FullInstall(Install, Protocol):
+    """The set-up of a client that also has batch events, a plugin and a status line."""
+
+    def follow_tests_guard(self, edits: Edits, where: Target, is_on: bool) -> None: ...
+
+    def leftovers(self, root: str, main_folder: str) -> list[str]: ...
+
+
 # Adapters are loaded by name, so this is where their types are checked.
 _HOOKS: list[Hooks] = [claude_hooks, codex_hooks, gemini_hooks]
 _TRANSCRIPTS: list[Transcripts] = [claude_transcripts, codex_transcripts, gemini_transcripts]
 _LAUNCH: list[Launch] = [claude_launch, codex_launch, gemini_launch]
 _INSTALL: list[Install] = [claude_install, codex_install, gemini_install, cursor_install]
 _ONE_SHOT: list[OneShot] = [claude_one_shot, codex_one_shot, gemini_one_shot]
+_FULL_INSTALL: FullInstall = claude_install

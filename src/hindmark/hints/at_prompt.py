@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark import clock, ids, text
 from hindmark.anchors import marks
-from hindmark.clients.claude import skills as claude_skills
+from hindmark.clients.adapters import skills as client_skills
 from hindmark.context import memory_lines, told
 from hindmark.hints import lines, offers, pressure
 from hindmark.hints.hint import Hint, Occasion
@@ -108,7 +108,7 @@ def _of_skill(skill: skills.Skill) -> Hint:
 
 def skill_files(project: Project, launch_folder: str) -> skills.Found:
     """Return the skill files that a session launched in this folder can use."""
-    return skills.Found(claude_skills.folders(project.root, project.main_folder, launch_folder))
+    return skills.Found(client_skills.folders(project.root, project.main_folder, launch_folder))
 
 
 def route(

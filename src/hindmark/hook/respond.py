@@ -33,7 +33,7 @@ def respond(
         fields = _fields(payload)
         event = jsontext.as_text(fields.get("hook_event_name"))
         during = f"{event} hook".strip()
-        gives_way = "--plugin" in arguments and adapters.plugin_gives_way(event)
+        gives_way = "--plugin" in arguments and adapters.plugin.setup_has_hook(event)
         if activity := None if gives_way else hooks.parse(fields):
             with process.deadline(GIT_SECONDS):
                 _handle(activity, lambda reply: deliver(hooks.render(activity, reply)), is_warm)

@@ -15,17 +15,17 @@ def mcp(
     branchwise
         Offer branchwise's five tools instead, for the prompts and skills that name them.
     """
-    from hindmark.clients.claude import plugin as claude_plugin
+    from hindmark.clients.adapters import plugin as client_plugin
     from hindmark.mcp import server
 
     if branchwise:
         from hindmark.mcp import branchwise as theirs
 
         server.serve(theirs.TOOLS, theirs.INSTRUCTIONS)
-    elif plugin and claude_plugin.setup_has_server():
+    elif plugin and client_plugin.setup_has_server():
         server.serve({}, None)  # one that exited would be shown as failed
     else:
         from hindmark.mcp import tools
 
-        more = f"\n\n{claude_plugin.bank_instructions()}" if plugin else ""
+        more = f"\n\n{client_plugin.bank_instructions()}" if plugin else ""
         server.serve(tools.TOOLS, tools.INSTRUCTIONS + more)

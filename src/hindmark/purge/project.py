@@ -14,7 +14,7 @@ from functools import partial
 from hindmark import config, files, paths
 from hindmark.capture import transcripts
 from hindmark.clients import replay
-from hindmark.clients.claude import memory_folder
+from hindmark.clients.adapters import memory_folder
 from hindmark.memory.sessions import all_ids
 from hindmark.purge import places, sweep
 from hindmark.search import writer

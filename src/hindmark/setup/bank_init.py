@@ -8,7 +8,7 @@ from functools import partial
 
 from hindmark import paths, text
 from hindmark.bank import editing, layout, outline, survey, templates
-from hindmark.clients.claude import instructions
+from hindmark.clients.adapters import instructions
 from hindmark.errors import HindmarkError
 from hindmark.git import documents
 from hindmark.guards import packages

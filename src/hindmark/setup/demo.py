@@ -10,8 +10,8 @@ import uuid
 from collections.abc import Callable, Iterator
 
 from hindmark import ids
+from hindmark.clients.adapters import memory_folder
 from hindmark.clients.claude import install as claude
-from hindmark.clients.claude import memory_folder
 from hindmark.setup import install
 from hindmark.setup.scratch import Scratch, scratch
 

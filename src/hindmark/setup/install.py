@@ -12,8 +12,7 @@ from dataclasses import astuple
 
 from hindmark import files, paths
 from hindmark.clients import adapters, any_client
-from hindmark.clients.claude import install as claude
-from hindmark.clients.claude import plugin
+from hindmark.clients.adapters import plugin
 from hindmark.clients.edits import Edits as Edits
 from hindmark.clients.edits import Installed, Programs, Target
 from hindmark.clients.hook_table import HOOK
@@ -144,7 +143,7 @@ def follow_tests_guard(project: Project) -> None:
     edits, is_on = Edits(receipts.files), _runs_tests(project)
     with contextlib.suppress(HindmarkError):  # a broken file runs no hook; `doctor` says so
         for where in targets(project, adapters.DEFAULT, ("user", "local")).values():
-            claude.follow_tests_guard(edits, where, is_on)
+            adapters.default_install().follow_tests_guard(edits, where, is_on)
     if edits.changes:
         receipts.save()
         edits.save()
@@ -179,7 +178,7 @@ def uninstall(project: Project, dry_run: bool = False) -> Edits:
         edits.save()
         receipts.discard([os.path.dirname(skill) for skill in edits.skills])
     with contextlib.suppress(HindmarkError):  # a broken file runs nothing
-        edits.advice += claude.leftovers(project.root, project.main_folder)
+        edits.advice += adapters.default_install().leftovers(project.root, project.main_folder)
     return edits
 
 

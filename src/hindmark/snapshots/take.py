@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import dropwhile, islice
 
 from hindmark import clock, files, ids, text
-from hindmark.clients.claude import memory_folder
+from hindmark.clients.adapters import memory_folder
 from hindmark.errors import HindmarkError
 from hindmark.git import commit_times
 from hindmark.jsontext import Json

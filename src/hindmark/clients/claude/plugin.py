@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 
-from hindmark import files, jsontext
+from hindmark import files
 from hindmark.clients.claude import locations, skills
 from hindmark.git import repository
 from hindmark.jsontext import Json, as_list, as_object, as_text
@@ -81,6 +82,6 @@ def _runs(program: str) -> bool:
 def _read(path: str) -> Json:
     """The client loads nothing from a broken file."""
     try:
-        return as_object(jsontext.loads(files.decode(files.read(path) or b"{}")))
-    except (OSError, ValueError):
+        return as_object(json.loads(files.read(path) or b"{}"))
+    except (OSError, ValueError, RecursionError):
         return {}

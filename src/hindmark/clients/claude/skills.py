@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator
 
-from hindmark import files, jsontext, paths
+from hindmark import files, paths
 from hindmark.clients.claude import locations
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
@@ -58,7 +59,7 @@ def _read(path: str) -> Json:
     """The client reports its own broken files."""
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= _MAX_SETTINGS:
-            return as_object(jsontext.loads(files.decode(files.read(path) or b"")))
-    except (OSError, ValueError):
+            return as_object(json.loads(files.read(path) or b""))
+    except (OSError, ValueError, RecursionError):
         pass
     return {}
