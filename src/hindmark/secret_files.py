@@ -122,6 +122,8 @@ def _fits(name: str, pattern: str) -> bool:
     """Return whether a name fits a pattern, in which only `*` is special: `[id]` is a name."""
     if "*" not in pattern:
         return name == pattern
+    if not all(part in name for part in pattern.split("*")):  # spares compiling the pattern
+        return False
     return fnmatchcase(name, pattern.replace("[", "[[]").replace("?", "[?]"))
 
 

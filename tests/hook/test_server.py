@@ -117,7 +117,7 @@ def test_a_reply_that_was_not_delivered_does_not_count_as_told(repo):
         assert "Totals are in cents" in reply
         raise BrokenPipeError
 
-    respond.respond(["claude"], json.dumps(payload).encode(), lose, is_warm=True)
+    respond.respond(["claude"], json.dumps(payload).encode(), lose, release=lambda: None)
 
     assert faults() == []
     assert "Totals are in cents" in session.read("cart.py")

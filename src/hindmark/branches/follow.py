@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hindmark import jsontext, text
-from hindmark.branches import examine, track
 from hindmark.git import branches as refs
 from hindmark.git.repository import Head
 from hindmark.memory import branches, threads
@@ -22,6 +21,8 @@ def notice(workspace: Workspace) -> None:
         return
     signature = refs.signature(repository) + workspace.settings["trunk"]
     if journal.get(meta.REFS) != signature:
+        from hindmark.branches import track  # with `examine`, 20 modules that most hooks do without
+
         with journal.transaction():
             track.follow(workspace, repository)
             journal.put(meta.REFS, signature)
@@ -39,4 +40,6 @@ def examine_moved(workspace: Workspace, seconds: float = float("inf")) -> None:
     notice(workspace)
     threads.checked_out(workspace)
     if repository and branches.is_any_pending(workspace.journal):
+        from hindmark.branches import examine
+
         examine.pending_branches(workspace, repository, seconds)

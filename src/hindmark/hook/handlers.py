@@ -2,27 +2,48 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from hindmark.clients import adapters
 from hindmark.clients.activity import Kind
+from hindmark.redaction import redact
 
-# Functions are given by name, so that a cold hook loads only those of its own event.
+if TYPE_CHECKING:
+    from hindmark.hook.observe import Observed
+
+# Functions are given by name, so that a cold hook loads only those that it will run.
 OBSERVE = "hindmark.hook.observe:observe"
-_BRIEF = "hindmark.hook.briefings:at_start"
-_BRIEF_AGAIN = "hindmark.hook.briefings:after_a_change"
-_BRIEF_SUBAGENT = "hindmark.hook.briefings:for_subagent"
-_LOG_BANK = "hindmark.hook.during_work:log_bank_changes"
-_HINT = "hindmark.hook.during_work:add_hints"
+
+
+@dataclass(frozen=True)
+class Speaker:
+    function: str  # it is given an `Observed`, and may add to its reply
+    applies: Callable[[Observed], object] = bool
 
 
 @dataclass(frozen=True)
 class Handler:
-    speakers: tuple[str, ...] = ()  # each is given an `Observed`, and may add to its reply
+    speakers: tuple[Speaker, ...] = ()
     records: bool = True  # false for events that only guards use, which open no store
     launches_catch_up: bool = False
 
+
+_BRIEF = Speaker("hindmark.hook.briefings:at_start")
+_BRIEF_SUBAGENT = Speaker("hindmark.hook.briefings:for_subagent")
+_BRIEF_AGAIN = Speaker(
+    "hindmark.hook.briefings:after_a_change",
+    lambda seen: seen.previous_thread or seen.activity.compacted_at,
+)
+_LOG_BANK = Speaker(
+    "hindmark.hook.bank_log:log_changes", lambda seen: seen.workspace.settings["bank.log"]
+)
+_HINT = Speaker("hindmark.hook.hinting:add_hints", lambda seen: seen.draft)
+
+_LOADED_ON_DEMAND = """hindmark.hook.respond hindmark.guards.enforce hindmark.guards.rules.judge
+    hindmark.branches.track hindmark.branches.examine charset_normalizer""".split()
 
 HANDLERS: dict[Kind, Handler] = {
     "start": Handler((_BRIEF,), launches_catch_up=True),
@@ -41,16 +62,10 @@ HANDLERS: dict[Kind, Handler] = {
 
 
 def load_all() -> None:
-    """Load the code of every event and client, as the hook server does before it forks."""
-    speakers = {name for handler in HANDLERS.values() for name in handler.speakers}
-    for name in (
-        "hindmark.hook.respond",
-        "hindmark.guards.enforce",
-        "hindmark.guards.rules.judge",
-        OBSERVE,
-        *speakers,
-    ):
+    """Load all that hooks may need, as the hook server does once before it forks."""
+    speakers = {speaker.function for handler in HANDLERS.values() for speaker in handler.speakers}
+    for name in (OBSERVE, *speakers, *_LOADED_ON_DEMAND):
         resolve_name(name)
-    resolve_name("charset_normalizer")  # which any hook needs once there is a settings file
     for client in adapters.HOOKED:
         adapters.hooks(client)
+    redact.redact('password = "sample", token: sample')  # compiles the patterns for named secrets

@@ -49,9 +49,17 @@ class Observed:
 
 @contextlib.contextmanager
 def observe(
-    activity: Activity, project: Project, settings: Settings, reply: Reply, is_warm: bool
+    activity: Activity,
+    project: Project,
+    settings: Settings,
+    reply: Reply,
+    is_warm: bool,
+    stores: contextlib.ExitStack,
 ) -> Iterator[None]:
-    """Store an event and fill its reply. Leaving without an error notes what the reply told."""
+    """Store an event and fill its reply. Leaving without an error notes what the reply told.
+
+    The journal is left to `stores` to close, which takes time that the session need not wait for.
+    """
     if activity.kind in ("start", "prompt", "nothing"):
         with contextlib.suppress(OSError, HindmarkError):  # storing the step will say why
             _claim(activity, project, settings)
@@ -69,28 +77,30 @@ def observe(
     unstored = draft if settings["capture.enabled"] else None
     needs_catch_up = handler.launches_catch_up
     try:
-        with Workspace(
+        opened = Workspace(
             project, settings, "agent", activity.session, _TIMEOUT, head or Head(None, None)
-        ) as workspace:
-            if not workspace.restored:
-                workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
-            is_current = _follow_refs(workspace, head)
-            # Without git's word on the branches, the step waits in the spool to be given its thread.
-            previous_thread = _keep(workspace, activity, unstored if is_current else None, is_warm)
-            if is_current:
-                unstored = None
-            elif unstored and not head:
-                unstored["branch"] = workspace.head.branch
-            observed = Observed(workspace, activity, draft, previous_thread, reply, is_current)
-            for speaker in handler.speakers:
+        )
+        workspace = stores.enter_context(opened)
+        if not workspace.restored:
+            workspace.restore(_RESTORE_SECONDS if activity.kind == "start" else 0)
+        is_current = _follow_refs(workspace, head)
+        # Without git's word on the branches, the step waits in the spool to be given its thread.
+        previous_thread = _keep(workspace, activity, unstored if is_current else None, is_warm)
+        if is_current:
+            unstored = None
+        elif unstored and not head:
+            unstored["branch"] = workspace.head.branch
+        observed = Observed(workspace, activity, draft, previous_thread, reply, is_current)
+        for speaker in handler.speakers:
+            if speaker.applies(observed):
                 with faults.logged(f"{activity.event} hook"):
-                    resolve_name(speaker)(observed)
-            needs_catch_up |= observed.needs_catch_up
-            yield
-            if reply.once_delivered:
-                with workspace.journal.transaction():
-                    for note in reply.once_delivered:
-                        note()
+                    resolve_name(speaker.function)(observed)
+        needs_catch_up |= observed.needs_catch_up
+        yield
+        if reply.once_delivered:
+            with workspace.journal.transaction():
+                for note in reply.once_delivered:
+                    note()
     finally:
         if unstored:
             spool.keep(project, dict(unstored))

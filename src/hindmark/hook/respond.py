@@ -21,13 +21,17 @@ GIT_SECONDS = 2.5
 
 
 def respond(
-    arguments: list[str], payload: bytes, deliver: Callable[[str], None], is_warm: bool = False
+    arguments: list[str],
+    payload: bytes,
+    deliver: Callable[[str], None],
+    release: Callable[[], None] | None = None,
 ) -> None:
     """Handle a payload, and hand the reply to `deliver`. Errors are logged, and never raised.
 
-    A warm hook delivers nothing where the launcher has to do the work in its own process.
+    A warm hook is given `release`, which lets its launcher go. It delivers nothing where the
+    launcher has to do the work in its own process.
     """
-    during = "hook"
+    during, is_warm = "hook", release is not None
     try:
         hooks = adapters.hooks(arguments[0] if arguments else adapters.DEFAULT)
         fields = _fields(payload)
@@ -35,8 +39,10 @@ def respond(
         during = f"{event} hook".strip()
         gives_way = "--plugin" in arguments and adapters.plugin.setup_has_hook(event)
         if activity := None if gives_way else hooks.parse(fields):
-            with process.deadline(GIT_SECONDS):
-                _handle(activity, lambda reply: deliver(hooks.render(activity, reply)), is_warm)
+            with process.deadline(GIT_SECONDS), contextlib.ExitStack() as stores:
+                _handle(activity, lambda r: deliver(hooks.render(activity, r)), is_warm, stores)
+                if release:
+                    release()
         else:
             deliver("")
     except BaseException as error:  # a session is never broken: `doctor` reports it instead
@@ -55,7 +61,12 @@ def _fields(payload: bytes) -> Json:
     return jsontext.storable(fields) if b"\\u" in payload else fields
 
 
-def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool) -> None:
+def _handle(
+    activity: Activity,
+    deliver: Callable[[Reply], None],
+    is_warm: bool,
+    stores: contextlib.ExitStack,
+) -> None:
     """Observe and guard. Either half works when the other fails."""
     handler, during = handlers.HANDLERS[activity.kind], f"{activity.event} hook"
     try:
@@ -78,7 +89,9 @@ def _handle(activity: Activity, deliver: Callable[[Reply], None], is_warm: bool)
         if handler.records and is_readable and os.path.isdir(project.root):
             with faults.logged(during):
                 observe = resolve_name(handlers.OBSERVE)
-                afterwards.enter_context(observe(activity, project, settings, reply, is_warm))
+                afterwards.enter_context(
+                    observe(activity, project, settings, reply, is_warm, stores)
+                )
         with faults.logged("guards"):
             guarding.judge(activity, reply, project, settings)
         deliver(reply)

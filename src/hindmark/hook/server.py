@@ -15,6 +15,7 @@ import select
 import signal
 import sys
 import time
+from functools import partial
 from pkgutil import resolve_name
 from typing import NoReturn
 
@@ -135,7 +136,9 @@ def _work(name: str, is_current: bool) -> NoReturn:
         arguments, environment, folder, umask, payload = marshal.loads(sent)
         if is_current:
             _take_on(environment, folder, umask)
-            resolve_name("hindmark.hook.respond:respond")(arguments, payload, say, is_warm=True)
+            resolve_name("hindmark.hook.respond:respond")(
+                arguments, payload, say, partial(os.close, replies)
+            )
     finally:
         os._exit(0)
 
