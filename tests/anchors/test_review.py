@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from hindmark.actions import review, revise
+from hindmark.actions import review, undoing
 from hindmark.mcp.tools import TOOLS
 from tests.support.world import HINDMARK
 
@@ -94,9 +94,9 @@ def test_each_verdict_takes_a_memory_off_the_queue_and_can_be_undone(shop, due, 
     before = shop.json("review"), shop.json("list")
     for item in before[0]["items"]:
         with shop.workspace() as workspace:
-            _, fields = revise.undoably(workspace, partial(verdict, memory_id=item["id"]))
+            _, fields = undoing.undoably(workspace, partial(verdict, memory_id=item["id"]))
             assert item["id"] not in [left["id"] for left in review.queue(workspace).items]
-            revise.undo(workspace, json.loads(json.dumps(fields)))
+            undoing.undo(workspace, json.loads(json.dumps(fields)))
         assert (shop.json("review"), shop.json("list")) == before
 
 

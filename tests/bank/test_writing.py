@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from hindmark.actions import review, revise
+from hindmark.actions import review, undoing
 from hindmark.bank import editing, upkeep
 from tests.support.bank import SAVED, text_of
 from tests.support.world import HINDMARK, Repo
@@ -251,8 +251,8 @@ def test_a_reviews_verdicts_and_their_undoing_reach_the_file(bank):
     memory_id = lesson(bank, "Pin the image")
     for verdict in (review.forget, partial(review.edit, words="Name the tag")):
         with bank.workspace() as workspace:
-            _, before = revise.undoably(workspace, partial(verdict, memory_id=memory_id))
+            _, before = undoing.undoably(workspace, partial(verdict, memory_id=memory_id))
             assert "Pin the image" not in text_of(bank, "LESSONS.md")
-            revise.undo(workspace, before)
+            undoing.undo(workspace, before)
         written = text_of(bank, "LESSONS.md")
         assert written.count("Pin the image") == 1 and "Name the tag" not in written

@@ -6,7 +6,6 @@ import shutil
 
 from hindmark.actions import revise
 from hindmark.cli import output
-from hindmark.memory.changes import Statement
 from tests.support.forge import decide, feature
 from tests.support.other_tools import Branchwise
 from tests.support.team import MEMORY, Team, lesson
@@ -65,8 +64,8 @@ def test_words_that_were_taken_back_before_the_push_stay_behind(team, ann, bob):
     reworded = lesson(ann, "Acme pays late", "--why", "Acme is broke")
     moved = lesson(ann, "I am looking for another job")
     with ann.workspace() as workspace:
-        revise.revise(workspace, reworded, Statement("Some customers pay late"))
-        revise.rescope(workspace, moved, "user")
+        revise.revise(workspace, reworded, revise.Edit("Some customers pay late", why=""))
+        revise.revise(workspace, moved, revise.Edit(scope="user"))
     for _ in range(2):
         ann.run("push")
         names = [json.loads(line)["data"].get("name") for line in team.lines()]

@@ -200,12 +200,12 @@ def test_a_session_shows_its_files_doubts_and_what_it_was_told(repo, serve):
 def test_a_long_session_opens_at_the_turn_that_was_found(repo, serve):
     transcript = Transcript(repo.path)
     for number in range(70):
-        transcript.prompt(f"Do step {number}").say(
+        transcript.prompt(f"Audit invoice {number}").say(
             "Migrated the ledger" if number == 65 else "Done"
         )
     Transcript(repo.path, branch="side", days_ago=3).prompt("Paint the shed").say("Painted")
     site = serve(repo)
-    assert listed(site.get("/sessions")) == ["Do step 0", "Paint the shed"]
+    assert listed(site.get("/sessions")) == ["Audit invoice 0", "Paint the shed"]
     assert listed(site.get("/sessions", thread="side")) == ["Paint the shed"]
     page = site.get(f"/sessions/{transcript.session}", q="migrate ledgers")
     assert "Turns 61–70 of 70" in page.text

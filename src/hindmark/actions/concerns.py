@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from hindmark import clock
 from hindmark.actions import duplicates
-from hindmark.anchors import check
+from hindmark.anchors import attach, check
 from hindmark.guards.rules import states
 from hindmark.jsontext import as_text
 from hindmark.memory import conflicts, memories
@@ -58,7 +58,7 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
         has = (
             other,
             memory.id in proposed,
-            memory.id in stale,
+            memory.id in stale and not _awaits_its_branch(workspace, memory),
             memory.id in older and not other,
             memory.suggested,
         )
@@ -79,6 +79,14 @@ def _contradicted(workspace: Workspace, learned: list[Memory]) -> dict[str, Memo
     wanted = Filter(ids=[name for name in named.values() if name], statuses=["live"])
     live = {memory.id: memory for memory in memories.everywhere(workspace, wanted)}
     return {own: live[other] for own, other in named.items() if other in live}
+
+
+def _awaits_its_branch(workspace: Workspace, memory: Memory) -> bool:
+    """Return whether a memory was confirmed, and is stale only for want of another branch's code."""
+    if not (memory.details.get("confirmed") and attach.is_from_elsewhere(workspace, memory)):
+        return False
+    places = check.places(workspace, *check.check_anchors(workspace, [memory]))
+    return all(place.state != "changed" for place in places.get(memory.id, []))
 
 
 def _were_kept(new: Memory, old: Memory) -> bool:

@@ -90,6 +90,7 @@ def _memory_item(workspace: Workspace, memory: Memory, thread: threads.Thread | 
         "detail": memory.details.get("detail"),
         "about": memory.details.get("about", []),
         "path": memory.details.get("file"),
+        "in_file_only": bool(memory.details.get("in_file_only")),
         "replaced_by": memory.details.get("replaced_by"),
     }
 

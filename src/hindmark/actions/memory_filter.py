@@ -69,11 +69,14 @@ def _matching(workspace: Workspace, typed: str, among: memories.Filter) -> dict[
     words, rows = typed.casefold().split(), memories.wordings(workspace, among)
     # A word such as "add" or "404" may be part of any id.
     with_ids = words[0].startswith(memories.PREFIX)
+    paths = check.paths_holding(workspace, words)
     found = {
         name: kind
         for name, kind, text in rows
         # Compared here, since SQLite folds the case of ASCII alone.
-        if all(map((f"{name} {text}" if with_ids else text).casefold().__contains__, words))
+        if all(
+            map(f"{name * with_ids} {text} {paths.get(name, '')}".casefold().__contains__, words)
+        )
     }
     if found:
         return found

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import difflib
 from dataclasses import replace
+from itertools import dropwhile
 
 from hindmark.actions import remember
-from hindmark.anchors import marks
+from hindmark.anchors import marks, texts
 from hindmark.code import anchors, staleness
 from hindmark.git.process import GitError
 from hindmark.jsontext import Json, as_text
@@ -30,7 +31,8 @@ def entries_of(workspace: Workspace, memory_id: str) -> list[Json]:
     memory = remember.find(workspace, memory_id)
     fields: Json = {}
     entries = []
-    for event in changes.home_of(workspace, memory.scope).journal.about(memory.id):
+    history = changes.home_of(workspace, memory.scope).journal.about(memory.id)
+    for event in dropwhile(lambda event: event["kind"] != "memory", history):
         if event["kind"] not in ("memory", "memory.change"):
             continue
         data = event["data"]
@@ -53,6 +55,7 @@ def _described(changed: Json) -> list[str]:
     phrases += [f"made a {as_text(changed['kind'])}"] if "kind" in changed else []
     phrases += [f"moved to {as_text(changed['scope'])} scope"] if "scope" in changed else []
     phrases += [names[not changed[field]] for field, names in _SWITCHES.items() if field in changed]
+    phrases += ["given other files or symbols"] if "about" in changed else []
     phrases += ["given a check"] if "check" in changed else []
     phrases += ["said again" for name in changed if name.startswith(memories.EVIDENCE)]
     phrases += [f"written to {as_text(changed['written_to'])}"] if "written_to" in changed else []
@@ -62,7 +65,10 @@ def _described(changed: Json) -> list[str]:
 
 
 def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list[Json]:
-    """Return, for each anchor that has changed or gone, the `lines` of a diff from its `commit`."""
+    """Return, for each anchor that has changed or gone, the `lines` of a diff from the code as it was.
+
+    Its `commit` is None if that code was uncommitted.
+    """
     root, memory = workspace.project.root, remember.find(workspace, memory_id)
     found = []
     for anchor in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
@@ -70,7 +76,7 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
         if not verdict.is_stale:
             continue
         try:
-            then = anchors.text_then(root, anchor)
+            then, commit = texts.then(workspace.journal, root, anchor)
             now = anchors.text_now(root, replace(anchor, path=verdict.path or ""))
         except GitError:
             continue
@@ -80,6 +86,6 @@ def code_changes(workspace: Workspace, memory_id: str, context: int = 3) -> list
         if then is not None and now is not None:
             old, new = (redact.redact(version).splitlines() for version in (then, now))
             lines = list(difflib.unified_diff(old, new, n=context, lineterm=""))[2:]
-            item = {"label": anchor.label, "commit": anchor.commit, "lines": lines}
+            item = {"label": anchor.label, "commit": commit, "lines": lines}
             found.append(item | {"state": verdict.state})
     return found

@@ -26,7 +26,7 @@ def confirm(workspace: Workspace, memory: Memory) -> Memory:
     """Mark a memory as still true, and anchor it to the code as it is now."""
     is_anchored = attach.is_on(workspace, memory.scope)
     anchors = attach.renewed(workspace, memory) if is_anchored else None
-    return _prepared(workspace, changes.confirm(workspace, memory, anchors))
+    return prepared(workspace, changes.confirm(workspace, memory, anchors))
 
 
 UPDATES: dict[str, Callable[[Workspace, Memory], Memory]] = {
@@ -57,17 +57,22 @@ class Remembered:
     similar: list[Memory]  # live ones that it might replace
     unanchored: list[str]  # why each name in `about` that was not found was not
     unwritten: list[str]  # why the lessons file or the knowledge log does not have it yet
+    former_why: str | None  # the reason that this one has replaced
 
 
 def remember(
-    workspace: Workspace, statement: Statement, folder: str, replaces: str | None = None
+    workspace: Workspace,
+    statement: Statement,
+    folder: str,
+    replaces: str | None = None,
+    thread: threads.Thread | None = None,
 ) -> Remembered:
     """Store a statement with its anchors. `folder` is where the paths in `about` were named from."""
-    thread = threads.current(workspace)
+    thread = thread or threads.current(workspace)
     replaced = [find(workspace, replaces)] if replaces else []
     if replaced:
         statement = _like(replaced[0], statement)
-    about = [_anchor_name(workspace, named, folder) for named in statement.about]
+    about = [anchor_name(workspace, named, folder) for named in statement.about]
     fields = changes.fields_of(replace(statement, about=about))
     anchors, unanchored = None, list[str]()
     if attach.is_on(workspace, fields["scope"]):
@@ -78,13 +83,14 @@ def remember(
         words = "\n".join(fields.get(part, "") for part in ("text", "why", "detail"))
         anchors = attach.joined(named, mentions.anchors_in(workspace.project.root, words))
     with workspace.journal.transaction():
+        twin = changes.twin_of(workspace, thread, fields)
         memory, is_new = changes.store(workspace, thread, fields, anchors)
         if memory.kind == "goal":
             replaced += _earlier_goals(workspace, thread)
         replaced = list({old.id: old for old in replaced if old.id != memory.id}.values())
         for old in replaced:
             changes.replace(workspace, old, memory)
-            _hand_on_switch(workspace, old, memory)
+            hand_on_switch(workspace, old, memory)
         write_through.enqueue(workspace, [*replaced, memory])
         if workspace.session:  # it need not hear back what it has just said
             told.mark(workspace.journal, workspace.session, [memory.id])
@@ -93,14 +99,17 @@ def remember(
     if not is_new and check.reasons(workspace, [memory]):  # said again, so it still holds
         memory = confirm(workspace, memory)
     similar = search_similar.among_live(workspace, thread, memory) if is_new else []
-    memory = _prepared(workspace, memory)
+    memory = prepared(workspace, memory)
     unwritten = upkeep.write(workspace)
     cuts = redact.describe_cuts(statement.text, statement.why, statement.detail)
     was_redacted = kept > given + len(cuts)
-    return Remembered(memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten)
+    former_why = twin.why if twin and twin.why != memory.why else None
+    return Remembered(
+        memory, is_new, replaced, was_redacted, cuts, similar, unanchored, unwritten, former_why
+    )
 
 
-def _hand_on_switch(workspace: Workspace, old: Memory, new: Memory) -> None:
+def hand_on_switch(workspace: Workspace, old: Memory, new: Memory) -> None:
     """Keep a rule on, with the check that was accepted, when another memory takes its place."""
     state = states.of(workspace, [old]).get(old.id)
     is_widened_by_agent = workspace.origin != "person" and new.scope != old.scope
@@ -118,7 +127,7 @@ def _named(workspace: Workspace, about: list[str]) -> tuple[list[Anchor], list[s
     return named, ["; ".join(filter(None, (error.message, error.hint))) for error in problems]
 
 
-def _prepared(workspace: Workspace, memory: Memory) -> Memory:
+def prepared(workspace: Workspace, memory: Memory) -> Memory:
     """Leave all that the very next hook needs to offer it, and to know that it is not stale."""
     attach.follow_turn(workspace, memory)
     cues.refresh(changes.home_of(workspace, memory.scope).journal, cues.IN_A_COMMAND)
@@ -138,7 +147,8 @@ def _like(old: Memory, statement: Statement) -> Statement:
     )
 
 
-def _anchor_name(workspace: Workspace, named: str, folder: str) -> str:
+def anchor_name(workspace: Workspace, named: str, folder: str) -> str:
+    """Return a `PATH[::SYMBOL]` that was named from a folder, as from the project's root."""
     path, separator, symbol = named.partition("::")
     return workspace.project.relative(path, folder) + separator + symbol
 
@@ -146,14 +156,31 @@ def _anchor_name(workspace: Workspace, named: str, folder: str) -> str:
 def _earlier_goals(workspace: Workspace, thread: threads.Thread) -> list[Memory]:
     """Return the goals that a new one replaces: the branch's, or on the trunk the session's own."""
     wanted = Filter(live=True, made_on=thread, kinds=["goal"], own_to=workspace.author)
-    goals = memories.select(workspace.journal, wanted)
+    goals = [g for g in memories.select(workspace.journal, wanted) if "check" not in g.details]
     if thread.is_trunk and workspace.session:
         return [goal for goal in goals if goal.session == workspace.session]
     return goals
 
 
+def is_live_goal(memory: Memory) -> bool:
+    return memory.kind == "goal" and memory.status == "live" and not memory.suggested
+
+
+def rival_goals(workspace: Workspace, memory: Memory) -> list[Memory]:
+    """Return the other live goals of a memory's thread, if it is one itself."""
+    thread = threads.get(workspace.journal, memory.thread) if is_live_goal(memory) else None
+    return [g for g in _earlier_goals(workspace, thread) if g.id != memory.id] if thread else []
+
+
+def keep_one_goal(workspace: Workspace, memory: Memory) -> None:
+    """Have a memory that has just become a live goal replace its thread's others."""
+    for rival in rival_goals(workspace, memory):
+        changes.replace(workspace, rival, memory)
+
+
 def update(workspace: Workspace, prefix: str, action: str) -> Memory:
     memory = find(workspace, prefix)
+    was_goal = is_live_goal(memory)
     if action == "pin" and memory.suggested:
         memory = confirm(workspace, memory)
     if action == "confirm":  # it reads code, which is too slow to do under the write lock
@@ -163,10 +190,8 @@ def update(workspace: Workspace, prefix: str, action: str) -> Memory:
             memory = UPDATES[action](workspace, memory)
         write_through.enqueue(workspace, [] if action.endswith("pin") else [memory])
     upkeep.write(workspace)
-    if action == "restore" and memory.kind == "goal" and memory.status == "live":
-        thread = threads.get(workspace.journal, memory.thread)
-        for rival in _earlier_goals(workspace, thread) if thread else ():
-            changes.replace(workspace, rival, memory)
+    if not was_goal:
+        keep_one_goal(workspace, memory)
     return memory
 
 

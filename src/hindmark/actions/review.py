@@ -1,4 +1,4 @@
-"""The queue of memories that need a judgement, and verdicts, which `revise.undoably` can wrap."""
+"""The queue of memories that need a judgement, and verdicts, which `undoing.undoably` can wrap."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from hindmark import text
 from hindmark.actions import concerns, memory_history, remember, revise, rules
 from hindmark.actions import items as json_items
+from hindmark.anchors import attach, marks
 from hindmark.errors import HindmarkError
 from hindmark.guards.rules import trial
 from hindmark.memory import changes, threads
@@ -32,11 +33,12 @@ def queue(workspace: Workspace) -> json_items.Listing:
 
 
 def changes_since(workspace: Workspace, memory_id: str) -> list[str]:
-    """The start of a diff of the code that made it stale, from the commit that it was anchored at."""
+    """Return the start of a diff of the code that made a memory stale."""
     lines: list[str] = []
     for diff in memory_history.code_changes(workspace, memory_id, context=1):
         if diff["state"] == "changed":
-            lines.append(f"{diff['label']}, since commit {diff['commit'][:7]}:")
+            since = f"commit {diff['commit'][:7]}" if diff["commit"] else "it was anchored"
+            lines.append(f"{diff['label']}, since {since}:")
             lines += ["…" if x.startswith("@@") else text.clip(x, 160) for x in diff["lines"][1:]]
     left_out = len(lines) - _DIFF_LINES
     return lines[:_DIFF_LINES] + ([text.count(left_out, "more line")] if left_out > 0 else [])
@@ -58,16 +60,16 @@ def judge_rule(workspace: Workspace, memory_id: str, is_on: bool) -> Memory:
 
 
 def judge_all(workspace: Workspace, memory_ids: Sequence[str], verdict: str) -> list[Memory]:
-    """Give several memories the same verdict of `remember.UPDATES`. If an id is unknown, none is changed."""
-    found = dict.fromkeys(remember.find(workspace, prefix).id for prefix in memory_ids)
+    """Give several memories the same verdict of `remember.UPDATES`, or raise and change none."""
+    found = {one.id: one for one in (remember.find(workspace, prefix) for prefix in memory_ids)}
+    for memory in found.values() if verdict == "confirm" else ():
+        changes.require_live(memory)
     return [remember.update(workspace, memory_id, verdict) for memory_id in found]
 
 
 def edit(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
     """Reword a memory, which also confirms it. A `why` of None stays as it was."""
-    memory = remember.find(workspace, memory_id)
-    reworded = Statement(words, why=memory.why if why is None else why)
-    return revise.revise(workspace, memory.id, reworded)
+    return revise.revise(workspace, memory_id, revise.Edit(words, why))
 
 
 def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = None) -> Memory:
@@ -77,15 +79,43 @@ def replace(workspace: Workspace, memory_id: str, words: str, why: str | None = 
 
 
 def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
-    """Keep the first of two alike memories in the other's place, with its pin and its reach."""
+    """Keep the first of two alike memories in the other's place, with its pin and its reach.
+
+    Unless they contradict each other, it also takes the reason, anchors and rule that it lacks.
+    """
     kept, other = remember.find(workspace, memory_id), remember.find(workspace, other_id)
     if kept.id == other.id:
         raise HindmarkError(f"{kept.short_id} cannot replace itself")
     for one in (kept, other):
         if one.status != "live":  # judged elsewhere meanwhile: going on could leave neither
             raise HindmarkError(f"{one.short_id} is {one.status} by now", "look at the queue again")
-    if (kept.scope, other.scope) == ("branch", "project"):  # or other threads are left with neither
-        kept = revise.rescope(workspace, kept.id, "project")
-    kept = remember.confirm(workspace, kept)
+    contradict = kept.id == other.details.get("conflicts_with") or other.id == kept.details.get(
+        "conflicts_with"
+    )
+    inherits = not contradict and revise.is_editable(workspace, kept)
+    if inherits:
+        kept = _inherit(workspace, kept, other)
+    widest = max(kept.scope, other.scope, key=lambda scope: (scope == "user", scope == "project"))
+    taken = revise.Edit(
+        why=other.why if inherits and not kept.why else None,
+        scope=widest if widest != kept.scope else None,  # or some are left with neither
+        pinned=other.pinned or None,
+    )
+    kept = remember.confirm(workspace, revise.revise(workspace, kept.id, taken))
+    if inherits and kept.details.get("check") == other.details.get("check"):
+        remember.hand_on_switch(workspace, other, kept)
     changes.replace(workspace, other, kept)
-    return changes.pin(workspace, kept) if other.pinned else kept
+    return kept
+
+
+def _inherit(workspace: Workspace, kept: Memory, other: Memory) -> Memory:
+    """Give a memory the files, anchors, detail, cues and check of its duplicate, besides its own."""
+    lacking = (name for name in ("detail", "when", "check") if not kept.details.get(name))
+    fields = {name: other.details[name] for name in lacking if other.details.get(name)}
+    if about := attach.about_of(other):
+        fields["about"] = list(dict.fromkeys(attach.about_of(kept) + about))[: changes.MAX_ABOUT]
+    anchored = marks.anchors_of(workspace.journal, [kept, other])
+    if other.id in anchored:
+        joined = attach.joined(anchored[other.id], anchored.get(kept.id, []))
+        fields |= changes.anchor_fields(joined)
+    return changes.change(workspace, kept, fields) if fields else kept

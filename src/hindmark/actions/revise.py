@@ -1,123 +1,178 @@
-"""Correcting a memory's words, kind or scope, and undoing any change to memories."""
+"""Editing a memory. The page, the command line and MCP all come through here."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from hindmark.actions import remember
+from hindmark.anchors import attach, marks
 from hindmark.bank import upkeep, write_through
+from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
-from hindmark.jsontext import Json
-from hindmark.memory import changes, memories
+from hindmark.guards.rules import switches
+from hindmark.jsontext import Json, as_text
+from hindmark.memory import changes, memories, relations, threads
 from hindmark.memory.changes import Statement
 from hindmark.memory.memories import Filter, Memory
+from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
-from hindmark.store import events, ledger
 
-Result = TypeVar("Result")
+_WORDING = {"text", "why", "kind"}  # what a line of the lessons file holds
+_BOOKKEEPING = {"scope", "pinned", "done"}  # changing these does not say that it still holds
+_CARRIED = ("detail", "about", "anchors", "done", "check", "when", "standing", "confirmed")
 
 
-def revise(workspace: Workspace, memory_id: str, statement: Statement) -> Memory:
-    """Give it the statement's words, and its kind and scope if it names them.
+@dataclass(frozen=True)
+class Edit:
+    """The fields that a person has changed. None leaves one as it is."""
 
-    New words also confirm it. It keeps its id, unless it has to move to another store or file.
+    text: str | None = None
+    why: str | None = None
+    kind: str | None = None
+    scope: str | None = None
+    about: Sequence[str] | None = None
+    pinned: bool | None = None
+    planned: bool | None = None  # of a milestone
+
+
+def revise(workspace: Workspace, memory_id: str, edit: Edit) -> Memory:
+    """Change exactly the given fields, or raise with nothing changed.
+
+    That also confirms the memory, unless only its scope, pin or tick changes. It keeps its id,
+    unless it moves to another store or thread.
     """
     memory = remember.find(workspace, memory_id)
-    kind, scope = statement.kind or memory.kind, statement.scope or memory.scope
-    fields = changes.fields_of(Statement(statement.text, kind, statement.why, scope))
-    changed = {
-        name: fields.get(name)
-        for name in ("text", "why", "kind", "scope")
-        if fields.get(name) != getattr(memory, name)
-    }
-    if changed:
-        _require_revisable(workspace, memory)
-    crosses_stores = (fields["scope"] == "user") != (memory.scope == "user")
-    if crosses_stores or (changed and memory.details.get("file")):
-        successor = Statement(fields["text"], kind, fields.get("why"), scope)
-        successor.detail, successor.planned = memory.details.get("detail"), not memory.is_done
-        return remember.remember(workspace, successor, workspace.project.root, memory.id).memory
-    if "kind" in changed and memory.kind == "milestone":  # anything else that is done is put away
-        changed["done"] = False
-    if changed:
+    changes.require_live(memory)
+    changed = _changed(workspace, memory, edit)
+    _require_editable(workspace, memory, changed)
+    if "about" in changed:
+        changed |= changes.anchor_fields(_anchors(workspace, memory, changed))
+    confirms = memory.suggested or not changed or bool(changed.keys() - _BOOKKEEPING)
+    scope = changed.get("scope", memory.scope)
+    thread = branch_for(workspace, memory)
+    moves = (scope == "user") != (memory.scope == "user") or (
+        edit.scope is not None and scope == "branch" and thread.id != memory.thread
+    )
+    if memory.details.get("file") and changed.keys() & _WORDING:
+        write_through.keep_wording(workspace, memory, memory.kind, memory.text, memory.why)
+        changed = {name: getattr(memory, name) for name in _WORDING} | changed  # as it is published
+    was_goal, touched = remember.is_live_goal(memory), [memory.id]
+    if moves:
+        memory = _move(workspace, memory, changed, thread)
+    elif changed:
         memory = changes.change(workspace, memory, changed)
-    if memory.suggested or changed.keys() != {"scope"}:
-        memory = remember.confirm(workspace, memory)
-    return memory
+    memory = (remember.confirm if confirms else remember.prepared)(workspace, memory)
+    if moves or not was_goal:
+        remember.keep_one_goal(workspace, memory)
+    with workspace.journal.transaction():
+        wanted = Filter(ids=[*touched, memory.id])
+        write_through.enqueue(workspace, memories.everywhere(workspace, wanted))
+    upkeep.write(workspace)
+    return remember.find(workspace, memory.id)
 
 
-def rescope(workspace: Workspace, memory_id: str, scope: str) -> Memory:
-    memory = remember.find(workspace, memory_id)
-    if scope == memory.scope:
-        return memory
-    return revise(workspace, memory.id, Statement(memory.text, why=memory.why, scope=scope))
+def branch_for(workspace: Workspace, memory: Memory) -> Thread:
+    """Return the thread that `branch` scope means for a memory: its own while that is open."""
+    current = threads.current(workspace)
+    source = _former_self(workspace, memory) if memory.scope == "user" else memory
+    own = threads.get(workspace.journal, source.thread) if source else None
+    is_here = own and own.id in relations.linked(workspace.journal, current.id)
+    return own if own and (is_here or own.state == "open") else current
 
 
-def _require_revisable(workspace: Workspace, memory: Memory) -> None:
-    if memory.status != "live":
-        raise HindmarkError(f"{memory.short_id} is {memory.status}", "restore it first")
-    path = memory.details.get("file")
-    if path and (
-        memory.details.get("in_file_only") or not workspace.settings["bank.write_lessons"]
-    ):
+def _changed(workspace: Workspace, memory: Memory, edit: Edit) -> Json:
+    """Return the stored fields to which an edit gives another value."""
+    kind, known = edit.kind or memory.kind, attach.about_of(memory)
+    about = [
+        name if name in known else remember.anchor_name(workspace, name, workspace.project.root)
+        for name in edit.about or ()
+    ]
+    words = memory.text if edit.text is None else edit.text
+    vetted = changes.fields_of(
+        Statement(words, edit.kind, edit.why, edit.scope, about, pinned=bool(edit.pinned))
+    )
+    now = {name: getattr(memory, name) for name in ("text", "why", "kind", "scope", "pinned")}
+    now["about"] = known
+    wanted = {name: vetted.get(name) for name in now if getattr(edit, name) is not None}
+    if kind.lower() != "milestone":
+        if edit.planned:
+            raise HindmarkError(f"only a milestone can be planned, and this is a {kind}")
+        wanted["done"] = False  # anything else that is done is put away
+    elif edit.planned is not None or memory.kind != "milestone":
+        wanted["done"] = not edit.planned
+    now["done"] = memory.is_done
+    return {name: value for name, value in wanted.items() if (value or None) != (now[name] or None)}
+
+
+def is_editable(workspace: Workspace, memory: Memory) -> bool:
+    """Return whether a memory's words can be changed here, and not only in its file."""
+    is_writable = workspace.settings["bank.write_lessons"] and not memory.details.get(
+        "in_file_only"
+    )
+    return bool(is_writable or not memory.details.get("file"))
+
+
+def _require_editable(workspace: Workspace, memory: Memory, changed: Json) -> None:
+    if memory.details.get("in_file_only"):
+        needs_file = bool(changed.keys() - {"pinned"})
+    else:
+        needs_file = bool(changed.keys() & _WORDING) or changed.get("scope") == "user"
+    if needs_file and not is_editable(workspace, memory):
+        path = memory.details["file"]
         raise HindmarkError(f"{memory.short_id} is read from {path}", "edit that file instead")
 
 
-def undoably(
-    workspace: Workspace, action: Callable[[Workspace], Result]
-) -> tuple[Result, dict[str, Json]]:
-    """Run an action, and give with its result the fields that `undo` puts back, by memory.
-
-    Only what it changed is listed, so that undoing it spares what others have changed since.
-    """
-    marks = {place.project.store: place.journal.last_seq() for place in workspace.with_user()}
-    result = action(workspace)
-    before: dict[str, Json] = {}
-    for place in workspace.with_user():
-        mark = marks.get(place.project.store, 0)
-        added = [
-            e
-            for e in place.journal.since(mark, ledger.REFS)
-            if e["kind"].startswith("memory") and e["session"] == workspace.session
-        ]
-        own = {event["id"] for event in added if event["origin"] == workspace.origin}
-        # Writing the lessons file has it read back, and that is no part of how things were.
-        echoes = {event["id"] for event in place.journal.since(mark)} - own
-        for subject in dict.fromkeys(e["subject"] or "" for e in added if e["id"] in own):
-            history = [e for e in place.journal.about(subject) if e["id"] not in echoes]
-            if fields := _inverse(history, own):
-                before[subject] = fields
-    _update_bank(workspace, before)
-    return result, before
+def _anchors(workspace: Workspace, memory: Memory, changed: Json) -> list[Anchor] | None:
+    """Return the anchors for a new `about`. What it named before stays anchored as it was."""
+    if not attach.is_on(workspace, changed.get("scope", memory.scope)):
+        return None
+    before, after = attach.about_of(memory), changed["about"] or []
+    anchors = marks.anchors_of(workspace.journal, [memory]).get(memory.id, [])
+    if set(before) - set(after):  # confirming finds again those that its words mention
+        anchors = [one for one in anchors if any(_names(name, one) for name in after)]
+    added, problems = attach.named(workspace.project.root, [n for n in after if n not in before])
+    if problems:
+        raise problems[0]
+    return attach.joined(added, anchors)
 
 
-def _inverse(history: list[events.Event], own: set[str]) -> Json:
-    old: Json = {}
-    new: Json = {}
-    for event in history:
-        (new if event["id"] in own else old).update(event["data"])
-    if not old:
-        return {"forgotten": True}
-    return {name: old.get(name) for name in new if (new[name] or None) != (old.get(name) or None)}
+def _names(name: str, anchor: Anchor) -> bool:
+    path, _, symbol = name.partition("::")
+    return path == anchor.path and (anchor.symbol or "").endswith(symbol)
 
 
-def undo(workspace: Workspace, before: dict[str, Json]) -> None:
-    for memory_id, fields in before.items():
-        memory = remember.find(workspace, memory_id)
-        if fields.get("suggested"):  # first, so that the mined words go back in a private event
-            memory = changes.change(workspace, memory, {"suggested": True})
-        changes.change(workspace, memory, fields)
-    _update_bank(workspace, before)
+def _former_self(workspace: Workspace, memory: Memory) -> Memory | None:
+    """Return the memory of this project that became a `user` one, while it stands for it."""
+    former = memories.get(workspace.journal, as_text(memory.details.get("moved_from")))
+    is_same = former and former.status == "replaced" and former.details["replaced_by"] == memory.id
+    return former if is_same else None
 
 
-def _update_bank(workspace: Workspace, changed: dict[str, Json]) -> None:
-    """Bring the lessons file in line with the memories that have come or gone."""
-    standing = {"forgotten", "replaced_by", "suggested", "kind"}
-    with workspace.journal.transaction():
-        for memory_id, fields in changed.items():
-            if standing & fields.keys():
-                write_through.enqueue(
-                    workspace, memories.everywhere(workspace, Filter(ids=[memory_id]))
-                )
-    upkeep.write(workspace)
+def _move(workspace: Workspace, memory: Memory, changed: Json, thread: Thread) -> Memory:
+    """Replace a memory by one in another store or thread, with all its fields and its switch."""
+    fields = {name: getattr(memory, name) for name in ("kind", "text", "why", "scope", "pinned")}
+    fields |= {name: memory.details.get(name) for name in _CARRIED}
+    if memory.scope != "user":
+        anchors = marks.anchors_of(workspace.journal, [memory]).get(memory.id)
+        fields |= changes.anchor_fields(anchors)
+    fields |= changed
+    old_home = changes.home_of(workspace, memory.scope)
+    switch = switches.of(old_home.project).get(memory.id) if fields["check"] else None
+    former = _former_self(workspace, memory) if memory.scope == "user" else None
+    if (
+        former
+        and not former.suggested
+        and (fields["scope"] != "branch" or former.thread == thread.id)
+    ):
+        # It comes home, to its own id, history and quotes.
+        moved = changes.change(workspace, former, fields | {"replaced_by": None})
+    else:
+        fields["moved_from"] = memory.id if fields["scope"] == "user" else None
+        moved = changes.add(workspace, thread, {k: v for k, v in fields.items() if v})
+        if moved.scope != "user":  # whose store other projects read
+            moved = changes.copy_evidence(workspace, former or memory, moved)
+    if fields["check"]:
+        switches.change(changes.home_of(workspace, moved.scope).project, {moved.id: switch})
+    changes.replace(workspace, memory, moved)
+    return moved

@@ -12,8 +12,8 @@ from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.git.process import GitError
 from hindmark.jsontext import as_list, as_text
-from hindmark.memory import changes, sessions, turn_ends
-from hindmark.memory.memories import Filter, Memory, select
+from hindmark.memory import changes, sessions, threads, turn_ends
+from hindmark.memory.memories import Filter, Memory, select, would_see_note
 from hindmark.memory.workspace import Workspace
 from hindmark.redaction import redact
 from hindmark.store import meta
@@ -63,6 +63,7 @@ def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0
 
     With `until`, only those that nothing has touched since then are renewed.
     """
+    is_away = not until and is_from_elsewhere(workspace, memory)
     root = root or workspace.project.root
 
     def is_due(anchor: Anchor) -> bool:
@@ -71,8 +72,21 @@ def renewed(workspace: Workspace, memory: Memory, root: str = "", until: int = 0
     kept = []
     for old in marks.anchors_of(workspace.journal, [memory]).get(memory.id, []):
         new = _renewed(root, old) if is_due(old) else old
+        # This branch cannot speak for code that only the memory's own branch has.
+        if is_away and (new.fingerprint is None or memory.scope == "branch"):
+            new = old
         kept.append(new if is_due(new) and marks.key(new) != marks.key(old) else old)
+    if is_away and memory.scope == "branch":
+        return kept
     return joined(kept, filter(is_due, mentions.anchors_in(root, words_of(memory))))
+
+
+def is_from_elsewhere(workspace: Workspace, memory: Memory) -> bool:
+    """Return whether a memory was made on an open thread, in work that has not reached this one."""
+    own, current = threads.get(workspace.journal, memory.thread), threads.current(workspace)
+    if own is None or own.state != "open" or own.type == "side" or own.id == current.id:
+        return False
+    return not would_see_note(current, own.id, memory.clock)
 
 
 def _renewed(root: str, anchor: Anchor) -> Anchor:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from hindmark import jsontext, text
-from hindmark.anchors import attach, marks
+from hindmark.anchors import attach, marks, texts
 from hindmark.anchors.marks import Anchored
 from hindmark.code import signatures, staleness
 from hindmark.code.anchor import Anchor
@@ -97,6 +97,12 @@ def _refresh(
         rows.append((memory_id, marks.key(anchor), text.storable(root), state, reason, *seen))
     with journal.transaction():
         journal.run_many("INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    first_seen = [
+        (memory_id, anchor)
+        for (memory_id, anchor), verdict in zip(due, verdicts, strict=True)
+        if verdict.state == "fresh" and (memory_id, marks.key(anchor)) not in known
+    ]
+    texts.keep(journal, root, first_seen)
 
 
 def check_touched(journal: Journal, project: Project) -> None:
@@ -116,6 +122,18 @@ def check_touched(journal: Journal, project: Project) -> None:
     _refresh(journal, project, marks.anchors_of(journal, live))
     if newest != done and project.is_writable:
         journal.put(meta.CHECKED_IN + root, jsontext.dumps(newest))
+
+
+def paths_holding(workspace: Workspace, words: Sequence[str]) -> dict[str, str]:
+    """Return, by memory, the present paths of its anchors that hold any of some casefolded words."""
+    journal, root = workspace.journal, text.storable(workspace.project.root)
+    paths = journal.column("SELECT DISTINCT path FROM checks WHERE root = ?", root)
+    holding = [path for path in paths if any(word in path.casefold() for word in words)]
+    query = (
+        "SELECT memory, group_concat(path, ' ') FROM checks"
+        " WHERE root = ? AND path IN (SELECT value FROM json_each(?)) GROUP BY memory"
+    )
+    return {row[0]: row[1] for row in journal.rows(query, root, jsontext.dumps(holding))}
 
 
 def worktrees(journal: Journal) -> list[str]:

@@ -23,6 +23,7 @@ from hindmark.store import events, faults, ledger, meta
 from hindmark.store.journal import Journal
 
 MAX_ENTRIES = 2_000  # of one file, the last; search still finds the others
+_WORDING = ("kind", "text", "why")
 
 
 def refresh(workspace: Workspace) -> list[str]:
@@ -131,13 +132,26 @@ def _readings(workspace: Workspace) -> list[tuple[str, Json]]:
     return sorted(found, key=lambda pair: pair[1].get("edited", 0))
 
 
-def _stored_wording(journal: Journal, memory_id: str) -> Json | None:
-    """Return a memory as its own events have it, or None if it has none."""
+def _wordings(journal: Journal, memory_id: str) -> list[Json]:
+    """Return each wording that a memory's own events have given it, the present one last."""
     own = [e for e in journal.about(memory_id, ledger.REFS) if e["kind"].startswith("memory")]
-    fields: Json = {}
+    found: list[Json] = [{}]
     for event in own:
-        fields |= event["data"]
-    return fields if any(event["kind"] == "memory" for event in own) else None
+        said = {name: event["data"][name] for name in _WORDING if name in event["data"]}
+        found += [found[-1] | said] if said else []
+    return found[1:] if any(event["kind"] == "memory" for event in own) else []
+
+
+def is_outdated(journal: Journal, entry: Json) -> bool:
+    """Return whether an entry says what its memory said before an edit, as another branch's may."""
+    *earlier, present = _wordings(journal, entry["id"]) or [{}]
+    if not earlier or (entry["kind"], _plain(entry)) == (present.get("kind"), _plain(present)):
+        return False
+    return any(
+        _plain(old) != _plain(present) or old.get("kind") != present.get("kind")
+        for old in earlier
+        if not _is_reworded(entry, old)
+    )
 
 
 def id_by_wording(journal: Journal, kind: str, statement: str) -> str:
@@ -170,13 +184,17 @@ def _reconcile(workspace: Workspace) -> None:
     for path, file in _readings(workspace):
         for entry in file["entries"]:
             memory_id, is_twin = _identity(workspace, entry)
-            stored = _stored_wording(journal, memory_id)
-            wording = {name: entry[name] for name in ("kind", "text", "why")}
+            stored = next(reversed(_wordings(journal, memory_id)), None)
+            wording = {name: entry[name] for name in _WORDING}
             if stored is None:
                 fields = {"scope": "project", "file": path, "in_file_only": True}
                 wanted[memory_id] = "memory", wording | fields, entry["time"]
             elif stored.get("kind") in lessons.KINDS:
-                if not is_twin and _is_reworded(entry, stored):
+                if (
+                    not is_twin
+                    and _is_reworded(entry, stored)
+                    and not is_outdated(journal, entry | {"id": memory_id})
+                ):
                     wanted[memory_id] = "memory.change", wording | {"file": path}, 0
                 else:
                     wanted.setdefault(memory_id, ("memory.change", {"file": path}, 0))
@@ -196,14 +214,15 @@ def _reconcile(workspace: Workspace) -> None:
     projection.refresh(journal)
 
 
-def _is_reworded(entry: Json, stored: Json) -> bool:
-    def plain(fields: Json, *names: str) -> str:
-        joined = " Why: ".join(str(fields[name]) for name in names if fields.get(name))
-        return "".join(text.one_line(joined).replace(". Why: ", " Why: ").split())
+def _plain(fields: Json) -> str:
+    joined = " Why: ".join(str(fields[name]) for name in ("text", "why") if fields.get(name))
+    return "".join(text.one_line(joined).replace(". Why: ", " Why: ").split())
 
+
+def _is_reworded(entry: Json, stored: Json) -> bool:
     # A reason that was added since the entry was written is not an edit of the file.
-    is_same = plain(entry, "text", "why") in (plain(stored, "text", "why"), plain(stored, "text"))
-    return not is_same or entry["kind"] != stored["kind"]
+    is_same = _plain(entry) in (_plain(stored), _plain(stored | {"why": None}))
+    return not is_same or entry["kind"] != stored.get("kind")
 
 
 def _summary(workspace: Workspace, reading: Json) -> Json:

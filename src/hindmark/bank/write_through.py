@@ -7,11 +7,21 @@ so one that a crash or a full disk prevented is made by the next catch-up.
 from __future__ import annotations
 
 import os
+from itertools import takewhile
 
 from hindmark import clock, ids, jsontext, text
-from hindmark.bank import editing, knowledge_log, layout, lessons, normalise, outline
+from hindmark.bank import (
+    editing,
+    entry_memories,
+    knowledge_log,
+    layout,
+    lessons,
+    normalise,
+    outline,
+)
 from hindmark.bank.outline import Outline
 from hindmark.errors import HindmarkError
+from hindmark.jsontext import Json
 from hindmark.memory import kinds, memories
 from hindmark.memory.fold import fingerprint
 from hindmark.memory.memories import Filter, Memory
@@ -31,13 +41,19 @@ def enqueue(workspace: Workspace, changed: list[Memory]) -> None:
     root = text.storable(workspace.project.root)
     for memory in changed:
         is_lesson, targets = memory.kind in lessons.KINDS, []
-        if settings["bank.write_lessons"] and is_lesson and memory.scope != "user":
+        # One that was a lesson until an edit has a line to take out.
+        may_have_line = is_lesson or _was_lesson(workspace, memory)
+        if settings["bank.write_lessons"] and may_have_line and memory.scope != "user":
             targets.append(_FILE)
         if knowledge_log.path_of(workspace) and (is_lesson or memory.kind == "milestone"):
             targets.append(_LOG)
         for target in targets:
             write = jsontext.dumps({"id": memory.id, "target": target, "root": root})
             workspace.journal.put(f"{meta.BANK_OWED}{clock.now()}:{target}:{memory.id}", write)
+
+
+def _was_lesson(workspace: Workspace, memory: Memory) -> bool:
+    return any(e["data"].get("kind") in lessons.KINDS for e in workspace.journal.about(memory.id))
 
 
 def flush(workspace: Workspace) -> list[str]:
@@ -92,10 +108,12 @@ def _to_file(workspace: Workspace, root: str, memory: Memory) -> None:
         for path in found
         if layout.is_inside(root, path) and memory.id in editing.read(os.path.join(root, path))
     ]
-    if memory.status != "live":
+    if memory.status != "live" or memory.kind not in lessons.KINDS:
         for holder in holding:
             _remove(workspace, editing.inside(root, holder), found[holder], memory)
         return
+    for holder in holding if _is_wanted(memory) else ():
+        _reword(workspace, editing.inside(root, holder), found[holder], memory)
     is_by_hand = memory.details.get("file") and _is_written_by_hand(root, found, memory)
     if holding or is_by_hand or not _is_wanted(memory):
         return
@@ -137,21 +155,51 @@ def _with_line(found: Outline, source: str, role: str, line: str) -> str:
     return editing.appended(source, line, gap=not follows_item)
 
 
+def _reword(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
+    """Bring a memory's entries up to date where they stand. One that was edited by hand stays."""
+
+    def reworded(source: str) -> str:
+        lines = list(editing.lines(source))
+        for entry in reversed(lessons.entries(Outline(source), role)):
+            if entry.memory_id == memory.id and _is_outdated(workspace, entry):
+                first = lines[entry.line]
+                indent = first[: len(first) - len(first.lstrip(" \t"))]
+                line = lessons.line_for(memory.kind, memory.text, memory.why, memory.id)
+                ending = first[len(first.rstrip("\r\n")) :]
+                gap = takewhile(str.isspace, reversed(lines[entry.line : entry.stop]))
+                lines[entry.line : entry.stop] = [indent + line.rstrip() + ending, *gap]
+        return "".join(lines)
+
+    editing.change(workspace.project, path, reworded)
+
+
+def _is_outdated(workspace: Workspace, entry: lessons.Entry) -> bool:
+    wording = _redacted(entry.kind, entry.text, entry.why)
+    return entry_memories.is_outdated(workspace.journal, wording | {"id": entry.memory_id})
+
+
+def _redacted(kind: str, words: str, why: str | None) -> Json:
+    return {"kind": kind, "text": redact.redact(words), "why": why and redact.redact(why)}
+
+
 def _remove(workspace: Workspace, path: str, role: str, memory: Memory) -> None:
     def without(source: str) -> str:
         found = lessons.entries(Outline(source), role)
         own = [entry for entry in found if entry.memory_id == memory.id]
         for entry in own[:1]:
-            _keep_wording(workspace, memory, entry)
+            if memory.kind in lessons.KINDS and not _is_outdated(workspace, entry):
+                keep_wording(workspace, memory, entry.kind, entry.text, entry.why)
         gone = lessons.lines_of(own)
         return "".join(line for n, line in enumerate(editing.lines(source)) if n not in gone)
 
     editing.change(workspace.project, path, without)
 
 
-def _keep_wording(workspace: Workspace, memory: Memory, entry: lessons.Entry) -> None:
-    """Store an entry's wording privately, so that `restore` brings back what the file said."""
-    wording = {"text": redact.redact(entry.text), "why": entry.why and redact.redact(entry.why)}
-    fields = wording | {"kind": entry.kind, "scope": memory.scope}
+def keep_wording(
+    workspace: Workspace, memory: Memory, kind: str, words: str, why: str | None
+) -> None:
+    """Store a file's wording of a memory privately, so that `restore` and undo bring it back."""
+    fields = _redacted(kind, words, why) | {"scope": memory.scope}
     with workspace.journal.transaction():
-        workspace.store(workspace.event("memory", memory.id, memory.thread, fields), events.TRACE)
+        event = workspace.event("memory", memory.id, memory.thread, fields)
+        workspace.store(event | {"origin": "imported"}, events.TRACE)

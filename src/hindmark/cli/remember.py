@@ -157,6 +157,8 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
     }
     verb = "Remembered" if result.is_new else "Already remembered"
     output.say(f"{verb} {result.memory.short_id} as a {item['kind']} {where[item['scope']]}")
+    if result.former_why:
+        output.say(f"Its reason was: {texts.one_line(result.former_why)}")
     for old in result.replaced:
         output.say(f"It replaces {old.short_id}: {texts.clip(texts.one_line(old.text), 80)}")
     if item["anchors"]:

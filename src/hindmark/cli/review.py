@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from hindmark import ids, text
-from hindmark.actions import callers, revise, rules, show
+from hindmark.actions import callers, rules, show, undoing
 from hindmark.actions import review as actions
 from hindmark.cli import held as held_back
 from hindmark.cli import output, review_pages, rule
@@ -105,11 +105,11 @@ def _go_through(items: list[Json]) -> bool:
             place, before = judged.pop()
             if items[place]["trial"]:
                 _use(partial(rules.reopen, item=items[place]))
-            _use(partial(revise.undo, before=before))
+            _use(partial(undoing.undo, before=before))
             continue
         try:
             if verdict := _verdict(item, choice):
-                judged.append((place, _use(partial(revise.undoably, action=verdict))[1]))
+                judged.append((place, _use(partial(undoing.undoably, action=verdict))[1]))
         except HindmarkError as error:
             output.complain(error.message, error.hint)
             continue

@@ -50,7 +50,8 @@ def text_then(root: str, anchor: Anchor) -> str | None:
     if not anchor.is_in_project or anchor.commit is None:
         return None
     outline = Checkout(root).outline_at(anchor.commit, anchor.path)
-    return outline.text_of(anchor.symbol) if outline else None
+    is_it = outline and outline.fingerprint_of(anchor.symbol) == anchor.fingerprint
+    return outline.text_of(anchor.symbol) if outline and is_it else None
 
 
 def text_now(root: str, anchor: Anchor) -> str | None:

@@ -78,6 +78,7 @@ def _remember(workspace: Workspace, given: Json) -> str:
     text = f"{'Remembered' if result.is_new else 'Already remembered'} as {memory.short_id}"
     text += f" ({memory.kind}, {memory.scope} scope)"
     text += "".join(f"; it replaces {old.short_id}" for old in result.replaced)
+    text += "; this reason replaces its earlier one" if result.former_why else ""
     text += "; a secret in it was redacted" if result.was_redacted else ""
     text += "; its rule waits until the user turns it on" if statement.check else ""
     text += "".join(f"; {cut}" for cut in result.cuts)

@@ -17,7 +17,7 @@ from hindmark.redaction import redact
 from hindmark.store import events
 
 MAX_STATEMENT, MAX_CHARACTERS, _MAX_PATH = 100_000, 10_000, 1_000
-_MAX_ABOUT = 50
+MAX_ABOUT = 50
 _MAX_BYTES = events.MAX_BYTES - 100_000  # the rest is for the event's other fields
 _REVIVED = {"forgotten": False, "replaced_by": None}
 
@@ -63,8 +63,8 @@ def fields_of(statement: Statement) -> Json:
         cause = "is all secret or private" if words else "is empty"
         cut = "".join(redact.describe_cuts(statement.text))
         raise HindmarkError(f"the memory {cause}, so nothing was stored", cut)
-    if len(statement.about) > _MAX_ABOUT:
-        raise HindmarkError(f"a memory can be about at most {_MAX_ABOUT} files or symbols")
+    if len(statement.about) > MAX_ABOUT:
+        raise HindmarkError(f"a memory can be about at most {MAX_ABOUT} files or symbols")
     fields = {
         "kind": kind,
         "text": words,
@@ -109,22 +109,48 @@ def store(
     fields = _within_limit(fields | anchor_fields(anchors))
     home = home_of(workspace, fields["scope"])
     with home.journal.transaction():
-        twin = _twin(home, thread, fields)
+        twin = twin_of(workspace, thread, fields)
         if twin:
             return _restate(workspace, twin, fields), False
+        return add(workspace, thread, fields), True
+
+
+def add(workspace: Workspace, thread: Thread, fields: Json) -> Memory:
+    """Store vetted fields as a new memory, even if another says the same."""
+    home = home_of(workspace, fields["scope"])
+    with home.journal.transaction():
         memory_id = _unused_id(home)
         event = home.event("memory", memory_id, thread.id if home is workspace else None, fields)
         if fields["kind"] == "milestone":
             event["parents"] = steps.thread_head(home.journal, thread.id)
         home.store(event)
-        return _stored(home, memory_id), True
+        return _stored(home, memory_id)
 
 
-def _twin(home: Workspace, thread: Thread, fields: Json) -> Memory | None:
+def copy_evidence(workspace: Workspace, source: Memory, target: Memory) -> Memory:
+    """Give a memory another's quotes, each as private as it was and tied to the same step."""
+    quotes = {one.session: one for one in source.evidence}
+    with workspace.journal.transaction():
+        for event in workspace.journal.about(source.id, [events.TRACE]):
+            if event["origin"] == "mined" and (one := quotes.pop(event["session"] or "", None)):
+                is_first = one == source.learned
+                name = "learned" if is_first else memories.EVIDENCE + ids.digest(one.session)
+                copy = workspace.event(
+                    "memory.change", target.id, target.thread, {name: asdict(one)}
+                )
+                copy.update(
+                    {"origin": "mined", "session": one.session, "parents": event["parents"]}
+                )
+                workspace.store(copy, events.TRACE)
+    return _stored(workspace, target.id)
+
+
+def twin_of(workspace: Workspace, thread: Thread, fields: Json) -> Memory | None:
+    """Return the memory that storing these fields would only say again."""
     same = Filter(
         fingerprints=[fold.fingerprint(fields["text"])], kinds=[fields["kind"]], seen_from=thread
     )
-    twins = memories.select(home.journal, same)
+    twins = memories.select(home_of(workspace, fields["scope"]).journal, same)
     return min(twins, key=lambda twin: twin.status != "live", default=None)
 
 
@@ -164,6 +190,8 @@ def change(
     workspace: Workspace, memory: Memory, fields: Json, kind: str = "memory.change"
 ) -> Memory:
     home = home_of(workspace, memory.scope)
+    if fields.get("about", []) is None:  # a pull would skip the event
+        fields = fields | {"about": []}
     is_private = memory.suggested and fields.get("suggested", True)
     with home.journal.transaction():
         event = home.event(kind, memory.id, memory.thread, fields)
@@ -176,7 +204,7 @@ def change(
 
 
 def confirm(workspace: Workspace, memory: Memory, anchors: list[Anchor] | None = None) -> Memory:
-    _require_live(memory)
+    require_live(memory)
     fields: Json = {"confirmed": clock.stamp(clock.now())} | anchor_fields(anchors)
     if not memory.suggested:
         return change(workspace, memory, fields)
@@ -214,7 +242,7 @@ def finish(workspace: Workspace, memory: Memory) -> Memory:
         )
     if memory.is_done:
         return memory
-    _require_live(memory)
+    require_live(memory)
     return change(workspace, memory, {"done": True})
 
 
@@ -249,7 +277,7 @@ def replace(workspace: Workspace, old: Memory, new: Memory) -> None:
         change(workspace, old, {"replaced_by": new.id})
 
 
-def _require_live(memory: Memory) -> None:
+def require_live(memory: Memory) -> None:
     if memory.status != "live":
         raise HindmarkError(
             f"{memory.short_id} is {memory.status}",

@@ -242,6 +242,7 @@ def wordings(workspace: Workspace, wanted: Filter) -> list[tuple[str, str, str]]
     words = (
         "text || ' ' || ifnull(why, '') || ' ' || ifnull(json_extract(details, '$.detail'), '')"
         " || ' ' || ifnull(json_extract(details, '$.about'), '')"
+        " || ' ' || ifnull(json_extract(details, '$.anchors[0].path'), '')"
     )
     query = f"SELECT {_RANK}, -clock, id, kind, {words} FROM memories WHERE {condition}"
     rows = [tuple(row) for journal in _journals(workspace) for row in journal.rows(query, *values)]

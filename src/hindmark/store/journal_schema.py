@@ -228,4 +228,11 @@ MIGRATIONS = (
     CREATE TABLE thinned (session TEXT PRIMARY KEY) WITHOUT ROWID
     """,
     """CREATE INDEX memories_written_out ON memories (clock) WHERE instr(details, '"written_to"')""",
+    """
+    -- The redacted code of anchors that were made while it was uncommitted.
+    CREATE TABLE anchored_texts (
+        memory TEXT NOT NULL, anchor TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (memory, anchor)
+    );
+    CREATE INDEX anchored_texts_by_anchor ON anchored_texts (anchor)
+    """,
 )

@@ -96,6 +96,8 @@ JOURNAL = (
     Table("unsettled", "anchors", NO, memory="memory"),
     # The last exact check of each anchor in each worktree.
     Table("checks", "anchors", CACHE, memory="memory"),
+    # The code of anchors that no commit has, for the diff of a stale memory.
+    Table("anchored_texts", "anchors", NO, ("text",), memory="memory"),
 )
 
 ARCHIVE = (

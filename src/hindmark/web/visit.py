@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from hindmark import ids
-from hindmark.actions import revise
+from hindmark.actions import undoing
 from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
@@ -21,7 +21,7 @@ from hindmark.web import rendering
 @dataclass(frozen=True)
 class Change:
     said: str
-    before: dict[str, Json]  # as `revise.undo` takes it
+    before: dict[str, Json]  # as `undoing.undo` takes it
     seen_at: str  # the view in which to show that it is undone
     held: str = ""  # the id of what a verdict is on, which has yet to take effect
     id: str = field(default_factory=ids.random_id)
@@ -94,7 +94,7 @@ class Visit:
 
     def change(self, workspace: Workspace, action: Callable[[], str], seen_at: str) -> None:
         """Run an action that says what it did. The next page repeats that, and offers to undo it."""
-        text, before = revise.undoably(workspace, lambda _: action())
+        text, before = undoing.undoably(workspace, lambda _: action())
         if before:
             self.changes.append(Change(text, before, seen_at))
         self.site.notices[self.project] = text if before else "Nothing has changed"

@@ -115,7 +115,9 @@ def edit(visit: Visit, workspace: Workspace) -> Response:
     item = _item(visit, workspace)
 
     def action() -> tuple[str, Memory]:
-        return "Saved", revise.revise(workspace, item["id"], _statement(visit))
+        typed = _statement(visit)
+        edit = revise.Edit(typed.text, typed.why, typed.kind, typed.scope)
+        return "Saved", revise.revise(workspace, item["id"], edit)
 
     return _saved(visit, workspace, item, action, visit.url("memories", item["id"]))
 
@@ -150,7 +152,7 @@ def rescope(visit: Visit, workspace: Workspace) -> Response:
     ids = [remember.find(workspace, visit.named["memory"]).id]
 
     def action() -> str:
-        memory = revise.rescope(workspace, ids[0], visit.form.get("scope", ""))
+        memory = revise.revise(workspace, ids[0], revise.Edit(scope=visit.form.get("scope", "")))
         ids.append(memory.id)
         return f"Moved to {memory.scope} scope"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.responses import PlainTextResponse, Response
 
 from hindmark import text
-from hindmark.actions import concerns, items, memory_history, review, revise
+from hindmark.actions import concerns, items, memory_history, review, undoing
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import threads
@@ -74,6 +74,6 @@ def undo(visit: Visit, workspace: Workspace) -> Response:
     if change is None:
         raise HindmarkError("that has been undone already, or can no longer be")
     visit.changes.remove(change)  # even if it fails, or a purged memory would block all before it
-    revise.undo(workspace, change.before)
+    undoing.undo(workspace, change.before)
     visit.site.notices[visit.project] = f"Undone. {change.said}"
     return redirect(change.seen_at)
