@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import json
 import random
-import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import corpus
 import harness
 
-from hindmark.hook.respond import respond
 from hindmark.memory import changes, threads
 from hindmark.store import project as projects
 from hindmark.upkeep import opening
@@ -51,13 +48,36 @@ def others() -> list[changes.Statement]:
     return [changes.Statement(claim.format(*two), kind) for (kind, claim), two in chosen]
 
 
-def told(root: Path, prompt: str) -> str:
-    """What the prompt hook says to a new session."""
-    payload = {"hook_event_name": "UserPromptSubmit", "session_id": str(uuid.uuid4())}
-    payload |= {"cwd": str(root), "prompt": prompt}
-    said: list[str] = []
-    respond(["claude"], json.dumps(payload).encode(), said.append)
-    return json.loads(said[0])["hookSpecificOutput"]["additionalContext"] if said[0] else ""
+def measure(
+    root: Path, path: Path, unrelated: Sequence[str] = (), shows_mistakes: bool = False
+) -> dict[str, list[tuple[bool, bool]]]:
+    """Return, for each group of prompts, whether each raised a dead end and was shown its rejection."""
+    cases = list(pairs(path))
+    harness.run(root, "git", "init", "--quiet")
+    for setting in ("background", "capture.enabled"):
+        harness.run(root, harness.HINDMARK, "config", "set", setting, "false")
+    with opening.workspace_of(projects.locate(str(root))) as workspace:
+        thread = threads.current(workspace)
+        own = [changes.Statement(text, "rejection", why) for text, why, _ in cases]
+        stored = [changes.remember(workspace, thread, s)[0] for s in own + others()]
+    harness.run(root, harness.HINDMARK, "index")
+    asked = [
+        ("Re-proposals" if proposes else "Near misses", memory, prompt)
+        for memory, (_, _, prompts) in zip(stored, cases, strict=False)
+        for proposes, prompt in prompts
+    ]
+    counts: dict[str, list[tuple[bool, bool]]] = {"Re-proposals": [], "Near misses": []}
+    for group, memory, prompt in asked + [("Real prompts", None, p) for p in unrelated]:
+        said = harness.told(root, prompt)
+        raised = [line for line in said.splitlines() if line.startswith("Dead end")]
+        # A re-proposal has to raise its own rejection. Anything else must raise none at all.
+        is_wanted = group == "Re-proposals"
+        fired = any(memory.short_id in line for line in raised) if is_wanted else bool(raised)
+        is_shown = fired or bool(memory and memory.short_id in said)
+        counts.setdefault(group, []).append((fired, is_shown))
+        if shows_mistakes and fired != is_wanted:
+            print(f"{group}: {prompt[:300]!r}\n    {memory.text if is_wanted else raised[0][50:]}")
+    return counts
 
 
 def main() -> None:
@@ -68,37 +88,11 @@ def main() -> None:
     )
     parser.add_argument("--mistakes", action="store_true", help="print each one")
     options = parser.parse_args()
-    cases = list(pairs(options.pairs))
     sessions = corpus.load(options.sessions)["sessions"] if options.sessions else []
     turns = (turn for session in sessions for turn in session["turns"])
     unrelated = list(dict.fromkeys(said for role, said in turns if role == "user"))
-    counts: dict[str, list[tuple[bool, bool]]] = {"Re-proposals": [], "Near misses": []}
     with harness.scratch_home() as root:
-        harness.run(root, "git", "init", "--quiet")
-        for setting in ("background", "capture.enabled"):
-            harness.run(root, harness.HINDMARK, "config", "set", setting, "false")
-        with opening.workspace_of(projects.locate(str(root))) as workspace:
-            thread = threads.current(workspace)
-            own = [changes.Statement(text, "rejection", why) for text, why, _ in cases]
-            stored = [changes.remember(workspace, thread, s)[0] for s in own + others()]
-        harness.run(root, harness.HINDMARK, "index")
-        asked = [
-            ("Re-proposals" if proposes else "Near misses", memory, prompt)
-            for memory, (_, _, prompts) in zip(stored, cases, strict=False)
-            for proposes, prompt in prompts
-        ]
-        for group, memory, prompt in asked + [("Real prompts", None, p) for p in unrelated]:
-            said = told(root, prompt)
-            raised = [line for line in said.splitlines() if line.startswith("Dead end")]
-            # A re-proposal has to raise its own rejection. Anything else must raise none at all.
-            is_wanted = group == "Re-proposals"
-            fired = any(memory.short_id in line for line in raised) if is_wanted else bool(raised)
-            is_shown = fired or bool(memory and memory.short_id in said)
-            counts.setdefault(group, []).append((fired, is_shown))
-            if options.mistakes and fired != is_wanted:
-                print(
-                    f"{group}: {prompt[:300]!r}\n    {memory.text if is_wanted else raised[0][50:]}"
-                )
+        counts = measure(root, options.pairs, unrelated, options.mistakes)
     print("| Prompts | Count | Raised as a dead end | Shown by any hint |\n|---|---|---|---|")
     for group, results in counts.items():
         cells = (

@@ -12,9 +12,13 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from hindmark import files
+from hindmark.hook.respond import respond
 
 BIN = Path(sys.executable).parent
 HINDMARK, HOOK = str(BIN / "hindmark"), str(BIN / "hindmark-hook")
@@ -95,6 +99,17 @@ def measure_hook(folder: Path, event: str, session: str, **fields: object) -> Sa
     return measure(folder, [HOOK, "claude"], json.dumps(payload))
 
 
+def told(folder: Path, prompt: str | None) -> str:
+    """Return what the hook, run in this process, tells a new session at a prompt or at its start."""
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+    event = (
+        event if prompt is not None else {"hook_event_name": "SessionStart", "source": "startup"}
+    )
+    payload, said = event | {"session_id": str(uuid.uuid4()), "cwd": str(folder)}, list[str]()
+    respond(["claude"], json.dumps(payload).encode(), said.append)
+    return json.loads(said[0])["hookSpecificOutput"]["additionalContext"] if said[0] else ""
+
+
 @contextlib.contextmanager
 def hook_server(folder: Path) -> Iterator[int]:
     """Run the MCP server as a client does, so that hooks run warm. Yield the hook server's id."""
@@ -143,8 +158,6 @@ class Timings:
 
 def wait_for_catch_up(store: Path) -> None:
     """A hook's detached process must not compete with the next measurement."""
-    from hindmark import files
-
     deadline = time.monotonic() + 300
     while time.monotonic() < deadline:
         if not (store / "catch-up.wanted").exists():

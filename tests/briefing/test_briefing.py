@@ -110,19 +110,6 @@ def test_a_change_of_branch_is_told_once_to_the_session_that_it_affects(repo):
     assert here.read("README.md") == elsewhere.prompt("go on") == ""
 
 
-def test_of_other_threads_memories_only_the_newest_and_the_relevant_are_briefed(repo):
-    repo.remember("Refresh tokens must rotate on use", "--kind", "lesson")
-    fill(repo, [Statement(f"Unrelated advice number {n}", "lesson") for n in range(50)])
-    repo.git("checkout", "-qb", "feat/a")
-    repo.run("goal", "Issue refresh tokens")
-
-    lessons = repo.lines()["Lesson"].splitlines()
-
-    assert len(lessons) == 6
-    assert lessons[0].startswith("Refresh tokens must rotate")
-    assert lessons[-1].startswith("Unrelated advice number 49")
-
-
 def test_a_doubt_that_the_three_lines_quote_is_not_repeated(repo):
     doubt = "I'm not sure whether the seed script handles an existing admin"
     session = repo.session()

@@ -39,8 +39,9 @@ def test_phase_takes_the_goal_then_the_plan_then_the_branch_then_the_prompt(repo
 
 def test_turns_between_the_request_and_the_last_one_are_not_told_as_the_latest(repo):
     session = work(repo)
-    for chore, answer in (("run the tests", "Two tests fail."), ("push it", "Pushed the branch.")):
-        session.prompt(chore)
+    question = "What is the state of the expiry suite?"
+    for prompt, answer in ((question, "Two tests fail."), ("push it", "Pushed the branch.")):
+        session.prompt(prompt)
         session.answer(answer)
 
     lines = repo.lines()
@@ -237,7 +238,7 @@ def test_a_clients_error_is_not_quoted_as_the_answer(repo, said, is_error):
 
     progress = repo.lines()["In progress"]
     assert ("API" not in progress, "stopped mid-turn" in progress) == (is_error, is_error)
-    assert ("API" not in repo.run("search", "refresh").partition("Match")[0]) == is_error
+    assert ("API" not in repo.json("search", "refresh")["items"][0]["ended"]) == is_error
 
 
 def test_each_way_of_starting_gets_the_right_sessions_lines(repo):

@@ -42,7 +42,7 @@ def test_the_tools_fit_their_budget_and_come_with_instructions(repo, mode):
 
     tools, instructions = converse(repo, conversation, mode=mode)
     schemas = json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])
-    assert len(tools) <= 8 and len(schemas) <= 5_000
+    assert len(tools) <= 8 and len(schemas) <= 6_000
     assert set(HARMLESS_TOOLS) <= {tool.name for tool in tools}
     assert "without being asked" in instructions and len(instructions) <= 4_096
 

@@ -134,6 +134,7 @@ def test_an_index_of_another_stemmers_terms_is_made_again(repo, version):
     with Index() as index:
         index.run("UPDATE frequencies SET term = term || 'x'")
         index.run("DELETE FROM cursors WHERE name = 'terms'")
+        index.run("ALTER TABLE documents DROP COLUMN meanings")
         index.run(f"PRAGMA user_version = {version}")
     assert [hit["text"] for hit in repo.json("search", "retries")["items"]] == [
         "Retry the webhooks"

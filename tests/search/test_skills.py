@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from hindmark.language import words
 from hindmark.store.index import Index
 from tests.support.recall import skills_in, user_skills, write_skill
 
@@ -110,9 +111,10 @@ def test_the_vocabulary_boosts_its_domain_and_damps_the_others(repo):
     repo.run("config", "set", "vocabulary.payments", "adyen, card network")
     after = scores()
 
-    assert list(after) == ["aa", "cc", "bb"]
+    assert sorted(before) == ["aa", "bb", "cc"]
+    assert list(after) == ["aa", "cc"]  # the third is too far behind
     factors = {name: after[name] / before[name] for name in after}
-    assert factors == pytest.approx({"aa": 1.2, "cc": 1, "bb": 0.4}, abs=0.02)
+    assert factors == pytest.approx({"aa": 1.2, "cc": 1}, abs=0.02)
 
 
 def test_at_most_three_are_offered_with_their_paths_just_as_the_command_shows(repo):
@@ -149,7 +151,7 @@ def test_a_new_changed_or_deleted_skill_is_noticed_at_the_next_prompt(repo, monk
 
 def test_a_long_prompt_needs_more_than_a_chance_word_or_its_list_numbers(repo):
     write_skill(user_skills(), "ops", "Hetzner buckets, in steps 1, 2, 3 and 4")
-    padding = " ".join(f"module{number}" for number in range(100))
+    padding = " ".join(sorted(words.COMMONPLACE)[::3])
 
     assert names(repo, "Count the Hetzner buckets") == ["ops"]
     assert names(repo, f"Count the Hetzner buckets in {padding}") == []

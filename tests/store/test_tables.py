@@ -34,6 +34,7 @@ JOINED = {
     ("memories", "anchors"),
     ("checks", "dead_ends"),
     ("projects", "search"),
+    ("sessions", "context"),
 }
 SECRET = "Quince77Marmalade"
 

@@ -14,7 +14,7 @@ from hindmark.jsontext import Json
 from hindmark.language import date_ranges
 from hindmark.memory import kinds, memories, threads
 from hindmark.memory.workspace import Workspace
-from hindmark.search import excerpts, ranking, visibility
+from hindmark.search import excerpts, ranking, session_memories, visibility
 from hindmark.search import query as search_query
 from hindmark.store import index as indexes
 from hindmark.store.archive import Archive
@@ -103,7 +103,10 @@ def _find(
                 item["project"] = other.name if other else workspace.project.name
                 item["project_folder"] = other.folder if other else workspace.project.main_folder
                 item["elsewhere"] = bool(other)
-                item["excerpt"] = excerpts.best_stretch(index, hit, _EXCERPT, literal)
+                excerpt = excerpts.of_hit(index, hit, _EXCERPT, literal)
+                item["excerpt"] = excerpt.text
+                if item["kind"] == "session":
+                    item |= _place_in_session(places.get(hit.document.project), hit, excerpt)
                 items.append(item)
     items = sorted(items, key=lambda item: bool(item.get("suggested")))[: request.limit]
     items.sort(key=lambda item: (bool(item.get("suggested")), bool(item.get("stale"))))
@@ -148,6 +151,17 @@ def _item(place: Workspace | None, hit: ranking.Hit) -> Json | None:
     return json_items.memory_item(place, memory) if place and memory else None
 
 
+def _place_in_session(place: Workspace | None, hit: ranking.Hit, excerpt: excerpts.Excerpt) -> Json:
+    return {
+        "turn": excerpt.turn,
+        "turn_count": excerpt.turns,
+        "reply": excerpt.reply,
+        "learned": session_memories.of_hit(place.journal, hit) if place else [],
+    }
+
+
 def _session_text(item: Json) -> str:
     wording = " → ".join(filter(None, (item["asked"], item["ended"])))
-    return wording if item["excerpt"] in wording else f"{wording}\n{item['excerpt']}"
+    if item["excerpt"] and item["reply"]:
+        return f"{item['excerpt']}\nThe user then said: {item['reply']}\n{wording}"
+    return wording if item["excerpt"] in wording else f"{item['excerpt']}\n{wording}"

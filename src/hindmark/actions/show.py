@@ -97,6 +97,7 @@ def _session_item(workspace: Workspace | None, session: str, project_id: str, pr
     with Archive() as archive:
         conversation = conversations.read(journal, archive, project_id, session)
     entries = conversation.entries
+    turns = conversations.by_turn(entries)
     return {
         "id": session,
         "kind": "session",
@@ -106,21 +107,22 @@ def _session_item(workspace: Workspace | None, session: str, project_id: str, pr
         "thread_id": own[-1].thread if own else None,
         "time": clock.stamp(entries[-1].time) if entries else None,
         "steps": len(own),
-        "turns": _turns(entries),
+        "turn_count": len(turns),
+        "turns": [_turn(number, turn) for number, turn in enumerate(turns, 1)],
         "notes": asdict(notes.from_steps(own)),
     }
 
 
-def _turns(entries: list[conversations.Entry]) -> list[Json]:
-    """Each prompt, its answer, and `between` them what else was said and done."""
-    turns: list[Json] = []
-    for entry in entries:
-        if entry.role == "user" or not turns:
-            prompt = entry.text if entry.role == "user" else ""
-            turns.append({"time": clock.stamp(entry.time), "prompt": prompt, "between": []})
-        if entry.role != "user":
-            turns[-1]["between"].append({"role": entry.role, "text": entry.text})
-    for turn in turns:
-        replies = [n for n, entry in enumerate(turn["between"]) if entry["role"] == "assistant"]
-        turn["answer"] = turn["between"].pop(replies[-1])["text"] if replies else ""
-    return turns
+def _turn(number: int, entries: list[conversations.Entry]) -> Json:
+    """Return a prompt, its answer, and `between` them what else was said and done."""
+    between = [
+        {"role": entry.role, "text": entry.text} for entry in entries if entry.role != "user"
+    ]
+    replies = [place for place, entry in enumerate(between) if entry["role"] == "assistant"]
+    return {
+        "number": number,
+        "time": clock.stamp(entries[0].time),
+        "prompt": entries[0].text if entries[0].role == "user" else "",
+        "between": between,
+        "answer": between.pop(replies[-1])["text"] if replies else "",
+    }

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 
 from hindmark import ids, text
 from hindmark.bank.summary import Summary
-from hindmark.briefing import handoff, news, selection, state_file, three_lines
+from hindmark.briefing import grew_from, handoff, news, selection, state_file, three_lines
 from hindmark.briefing import situation as situations
+from hindmark.capture import requests
 from hindmark.context import budget
 from hindmark.language import words
-from hindmark.memory import kinds
-from hindmark.memory.states import State
+from hindmark.memory import kinds, memories
+from hindmark.memory.memories import Filter
+from hindmark.memory.states import TALK, State
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
 _THREE_LINES_ROOM = {1: 1_100, 2: 1_600}
 _NOTICE_ROOM = 700
-_TOPIC_WORDS = 6
+_TIMELINE_ROOM = 700
 
 
 @dataclass
@@ -64,6 +66,9 @@ def compose(
     if depth:
         _add_once(message, from_file.added, skip)
         _add_once(message, handed_off, skip)
+        is_new = not (lead and lead["weight"] >= TALK)
+        roots = grew_from.find(workspace, thread, is_here, without) if is_new else []
+        _add_once(message, [root.render(workspace) for root in roots], skip)
         others = [three_lines.other_session(other).render(300) for other in situation.others]
         _add_once(message, others, skip)
         if depth > 1 and lead and len(rendered) > 1:
@@ -78,7 +83,7 @@ def compose(
             thread,
             kinds.where(lambda kind: kind.depth <= depth),
             skip=skip | set(message.told),
-            topic=_topic(lines, lead, from_file.focus),
+            focus=_focus(thread, lines, lead, from_file.focus, roots),
             with_suggestions=depth > 1,
         )
     return Briefing(message, from_file.for_person.render(_NOTICE_ROOM), lead, asked)
@@ -100,35 +105,49 @@ def _add_once(message: budget.Message, lines: list[str], told: set[str]) -> None
 def _timeline(state: State, three_lines_say: str) -> list[str]:
     doubts = (budget.inert(text.clip(doubt, 280)) for doubt in state["doubts"])
     lines = [f"In doubt: {doubt}" for doubt in doubts if doubt.rstrip(".") not in three_lines_say]
-    for label, exchanges in (
-        ("In between", state["between"]),
-        ("Before that", state["earlier"][::-1]),
-    ):
-        for exchange in exchanges:
-            lines.append(f"{label}: {three_lines.brief_exchange(exchange, 340)}")
+    labelled = [("In between", exchange) for exchange in state["between"]]
+    labelled += [("Before that", exchange) for exchange in state["earlier"][::-1]]
+    room = _TIMELINE_ROOM
+    for label, exchange in labelled:
+        line = f"{label}: {three_lines.brief_exchange(exchange, 340)}"
+        if requests.classify(exchange["asked"]) != requests.CHORE and len(line) <= room:
+            lines.append(line)
+            room -= len(line)
     return [budget.inert(line) for line in lines]
 
 
-def _topic(lines: three_lines.ThreeLines, lead: State | None, focus: str) -> list[str]:
-    """The goal's words and the names of the files being edited."""
+def _focus(
+    thread: Thread,
+    lines: three_lines.ThreeLines,
+    lead: State | None,
+    from_file: str,
+    roots: list[grew_from.Root],
+) -> selection.Focus:
+    """Return the work in hand. A branch that has no Phase yet has only its name to go by."""
     phase = " ".join(lines.lines[0].parts) if len(lines.lines) > 1 else ""
-    named = [
-        word for word in words.keywords(f"{phase} {focus}") if len(word) > 3 and word != "unknown"
-    ]
-    files = [path.rpartition("/")[2].lower() for path in lead["edited"][:4]] if lead else []
-    return named[:_TOPIC_WORDS] + [name for name in files if "." in name]
+    goal = _named(thread) if phase in ("", "unknown") else phase
+    states = [lead] if lead else [root.state for root in roots[:1]]
+    files = [path for state in states for path in state["edited"]]
+    sessions = [session for state in states for session in state["sessions"]]
+    return selection.Focus(f"{goal} {from_file}", files, sessions)
+
+
+def _named(thread: Thread) -> str:
+    return "" if thread.is_trunk else " ".join(words.split(thread.name.rpartition("/")[2]))
 
 
 def for_subagent(workspace: Workspace, thread: Thread) -> budget.Message:
     """Compose a subagent's briefing."""
     # Subagents get no session start, and need the rules rather than the state.
     message = budget.Message(budget.SUBAGENT)
+    goals = memories.select(workspace.journal, Filter(live=True, made_on=thread, kinds=["goal"]), 1)
+    goal = goals[0].text if goals else _named(thread)
     selection.add(
         message,
         workspace,
         thread,
         kinds.where(lambda kind: kind.scope == "project"),
         skip=Summary(workspace).to_omit,
-        topic=[],
+        focus=selection.Focus(goal, sessions=[workspace.session or ""]),
     )
     return message if message.told else budget.Message(0)

@@ -1,28 +1,39 @@
-"""Which memories a briefing gives."""
+"""Which memories a briefing gives. The rest wait for the prompt or the file that needs them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from hindmark import clock
 from hindmark.anchors import marks
 from hindmark.bank import written_out
+from hindmark.briefing import bearing
 from hindmark.context import budget, memory_lines
 from hindmark.memory import kinds, memories
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
 
+_USUAL_SIZE = 2_900  # of a whole briefing, which only pins take further
+_LEAST_ROOM = 1_000  # for memories, however long the lines before them are
+_FEW = 12  # a project with no more memories than this is told them all
 _PINNED = 200
 _OWN_PER_KIND = 10
-_INHERITED_PER_KIND = 5
-_INHERITED_ROOM = 1_000
-_RELEVANT = 5
-_SEARCHED_FOR_RELEVANCE = 500
+_STANDING, _STANDING_ROOM = 4, 0.4  # how many, and their share of the room
+_BEARING_ROOM = 0.4  # of what is left then, unless the thread's own leave more
 _SUGGESTIONS = 3
 _SUGGESTED_ON_TRUNK_FOR = 30 * clock.DAY  # a branch ends, but the trunk would repeat them for ever
 _COUNT_ROOM = 70  # for the closing line that counts what was left out
+
+
+@dataclass(frozen=True)
+class Focus:
+    """The work in hand."""
+
+    goal: str = ""
+    files: list[str] = field(default_factory=list)
+    sessions: list[str] = field(default_factory=list)
 
 
 def add(
@@ -32,23 +43,26 @@ def add(
     kind_names: tuple[str, ...],
     *,
     skip: set[str],
-    topic: list[str],
+    focus: Focus,
     with_suggestions: bool = False,
 ) -> None:
     """Give as many memories as are worth the room, and count the others. `skip`: already known."""
     chosen: dict[str, tuple[Memory, str]] = {}
     stale: dict[str, str] = {}
-    skip = skip | written_out.ids(workspace)
-    for group, room in _ranked(workspace, thread, kind_names, topic, with_suggestions):
+    skip, live = skip | written_out.ids(workspace), memories.count_live(workspace, thread)
+    left = max(_USUAL_SIZE - len(message.framed()) - _COUNT_ROOM, _LEAST_ROOM)
+    for group, share in _ranked(workspace, thread, kind_names, focus, with_suggestions, live):
         new = [memory for memory in group if memory.id not in skip and memory.id not in chosen]
         stale |= marks.reasons(workspace, new)
+        room = left * share if share else message.room
         for memory in sorted(new, key=lambda memory: memory.id in stale):
             line = memory_lines.describe(
                 memory, workspace.author, stale.get(memory.id), thread=thread
             )
-            if len(line) <= room and message.spend(line, _COUNT_ROOM):
+            if len(line) < room and memory.id not in chosen and message.spend(line, _COUNT_ROOM):
                 chosen[memory.id] = memory, line
-                room -= len(line)
+                room -= len(line) + 1
+                left = left - len(line) - 1 if share else max(left - len(line), _LEAST_ROOM)
     shown = sorted(
         chosen.values(),
         key=lambda pair: (
@@ -63,8 +77,7 @@ def add(
     message.told += chosen
     known = [item for item in {*chosen, *skip} if item.startswith(memories.PREFIX)]
     heard = memories.count_by_kind(workspace, Filter(live=True, ids=known, seen_from=thread))
-    left_out = memories.count_live(workspace, thread) - heard.total()
-    if left_out > 0:
+    if (left_out := live - heard.total()) > 0:
         message.add(f"{left_out:,} more: use the recall tool or `hindmark list`.")
 
 
@@ -72,38 +85,57 @@ def _ranked(
     workspace: Workspace,
     thread: Thread,
     kind_names: tuple[str, ...],
-    topic: list[str],
+    focus: Focus,
     with_suggestions: bool,
-) -> Iterator[tuple[list[Memory], int]]:
-    """Yield groups of memories, the most deserving first, each with the most room it may take."""
-    journal, everything = workspace.journal, budget.BRIEFING[2]
-    pinned = Filter(live=True, pinned=True, seen_from=thread)
-    yield memories.everywhere(workspace, pinned, _PINNED), everything
-    own = (Filter(live=True, made_on=thread, kinds=[kind]) for kind in kind_names)
-    yield _in_turn([memories.select(journal, one, _OWN_PER_KIND) for one in own]), everything
+    live: int,
+) -> Iterator[tuple[list[Memory], float | None]]:
+    """Yield groups of memories, the most deserving first, each with its share of the room left.
+
+    A group with no share may take all that the message has.
+    """
+    seen = Filter(offered=True, seen_from=thread)
+    yield memories.everywhere(workspace, replace(seen, live=True, pinned=True), _PINNED), None
+    own = _own(thread, kind_names, focus, is_whole=not thread.is_trunk or live <= _FEW)
     heritable = [kind for kind in kind_names if kinds.get(kind).inherited != "never"]
-    by_kind = memories.newest_inherited(workspace, thread, heritable, _INHERITED_PER_KIND)
-    yield _in_turn(by_kind), _INHERITED_ROOM
-    if topic:
-        seen = Filter(live=True, kinds=heritable, seen_from=thread)
-        yield (
-            memories.on_topic(workspace, seen, topic, _SEARCHED_FOR_RELEVANCE, _RELEVANT),
-            everything,
-        )
+    if live <= _FEW:
+        yield own + _in_turn(memories.newest_inherited(workspace, thread, heritable, _FEW)), None
+    wanted = replace(seen, kinds=heritable)
+    yield (
+        memories.most_often_said(workspace, replace(wanted, standing=True), _STANDING),
+        (_STANDING_ROOM),
+    )
+    related = bearing.on(workspace, wanted, focus.goal, focus.files)
+    yield related, _BEARING_ROOM
+    carried_over = [kind for kind in heritable if kinds.get(kind).inherited == "once landed"]
+    yield own + _in_turn(memories.newest_inherited(workspace, thread, carried_over, 3)), 1
+    yield related, 1
     if with_suggestions:
-        yield _suggestions(thread), everything
+        yield _suggestions(thread, focus, live), 1
 
 
-def _suggestions(thread: Thread) -> list[Memory]:
-    """Return the newest of the thread's own suggestions and of all suggested lessons."""
-    since = clock.now() - _SUGGESTED_ON_TRUNK_FOR if thread.is_trunk else 0
+def _own(thread: Thread, kind_names: tuple[str, ...], focus: Focus, is_whole: bool) -> list[Memory]:
+    """Return what was remembered on a thread: all of it, or only what is of the work in hand."""
+    by_kind = []
+    for kind in kind_names:
+        wanted = Filter(live=True, made_on=thread, kinds=[kind])
+        if not is_whole and kinds.get(kind).inherited == "always":  # goals and todos are open work
+            wanted = replace(wanted, sessions=focus.sessions)
+        by_kind.append(memories.select(thread.journal, wanted, _OWN_PER_KIND))
+    return _in_turn(by_kind)
+
+
+def _suggestions(thread: Thread, focus: Focus, live: int) -> list[Memory]:
+    """Return the newest suggestions of the work in hand, and while there are few, of any lesson."""
     waiting = Filter(statuses=["live"], suggested=True)
+    since = clock.now() - _SUGGESTED_ON_TRUNK_FOR if thread.is_trunk else 0
+    searches = [replace(waiting, threads=[thread.id], since=since)]
+    if live + len(memories.ids_of(thread.journal, waiting, _FEW + 1)) <= _FEW:
+        searches.append(replace(waiting, kinds=["lesson"]))
+    elif thread.is_trunk:
+        searches = [replace(searches[0], sessions=focus.sessions)]
     found = {
         memory.id: memory
-        for wanted in (
-            replace(waiting, threads=[thread.id], since=since),
-            replace(waiting, kinds=["lesson"]),
-        )
+        for wanted in searches
         for memory in memories.select(thread.journal, wanted, _SUGGESTIONS)
         if not memory.details.get("conflicts_with")
     }

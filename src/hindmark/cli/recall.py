@@ -64,17 +64,27 @@ def _show_hit(item: Json, names_project: bool) -> None:
     ]
     facts = [ids.short(item["id"]), kind, lines.when(clock.parse(item["time"]) or 0), *where]
     facts += [f"from {item['author'].partition(' <')[0]}"] if item.get("from_teammate") else []
+    if item.get("turn_count", 0) > 1 and item["excerpt"]:
+        facts.append(f"turn {item['turn']} of {item['turn_count']}")
     output.prose(text.one_line(" · ".join(filter(None, facts))), "bold")
-    if item["kind"] == "session":
-        parts = {"Asked": item["asked"], "Ended": item["ended"]}
-    else:
-        parts = {"Says": text.clip(item["text"], 400), "Why": item["why"], "File": item.get("path")}
-        parts["May be stale"] = item.get("stale")
-    shown = " ".join(" ".join(filter(None, parts.values())).split())
-    if item["excerpt"].strip("….") not in shown:
-        parts["Match"] = item["excerpt"]
-    output.table([[(name, "dim"), wording] for name, wording in parts.items() if wording])
+    parts = _of_session(item) if item["kind"] == "session" else _of_memory(item)
+    output.table([[(name, "dim"), wording] for name, wording in parts if wording])
     output.say()
+
+
+def _of_session(item: Json) -> list[tuple[str, str]]:
+    whole = [("Asked", item["asked"]), ("Ended", item["ended"])]
+    learned = [("Learned", lines.learned_phrase(memory)) for memory in item["learned"]]
+    matched = [("Match", item["excerpt"]), ("Reply", item["excerpt"] and item["reply"])]
+    is_new = lines.adds_to(f"{item['asked']} {item['ended']}", item["excerpt"])
+    return (matched if item["reply"] or is_new else []) + learned + whole
+
+
+def _of_memory(item: Json) -> list[tuple[str, str]]:
+    parts = [("Says", text.clip(item["text"], 400)), ("Why", item["why"])]
+    parts += [("File", item.get("path", "")), ("May be stale", item.get("stale", ""))]
+    shown = text.one_line(" ".join(part or "" for _, part in parts))
+    return parts + ([] if item["excerpt"].strip("….") in shown else [("Match", item["excerpt"])])
 
 
 def skills(*prompt: Words, json: AsJson = False) -> None:

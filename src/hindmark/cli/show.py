@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import clock, ids, text
-from hindmark.actions import callers, commits
+from hindmark.actions import callers, commits, session_parts
 from hindmark.cli import output, rule
 from hindmark.cli.browse import memory_row
 from hindmark.cli.options import AsJson
@@ -12,15 +12,19 @@ from hindmark.jsontext import Json
 from hindmark.upkeep import opening
 
 
-def show(id: str, /, *, json: AsJson = False) -> None:
+def show(id: str, /, *, at: str | None = None, json: AsJson = False) -> None:
     """Print a memory, a step, a session with its notes, or the work behind a commit.
 
     Parameters
     ----------
     id
         Its id or any unique start of it, or a git revision.
+    at
+        Only a few turns of a session: around the one with this number, or that best matches these words.
     """
     item = opening.use(callers.of_command(), lambda w: commits.show(w, id, may_cross=True))
+    if at is not None:
+        item = session_parts.around(item, at)
     if json:
         output.as_json(item)
     elif item["kind"] == "session":
@@ -86,10 +90,12 @@ def _show_session(item: Json) -> None:
         return
     where = f"{item['thread'] or 'no branch'} in {item['project']}"
     output.prose(f"{text.count(item['steps'], 'step')} on {where}, until {_when(item['time'])}\n")
-    _show_notes(item["notes"])
+    if "notes" in item:
+        _show_notes(item["notes"])
     for turn in item["turns"]:
+        output.say(f"\nTurn {turn['number']} of {item['turn_count']}", "dim")
         if turn["prompt"]:
-            output.prose("\n> " + turn["prompt"].replace("\n", "\n> "), "bold")
+            output.prose("> " + turn["prompt"].replace("\n", "\n> "), "bold")
         for entry in turn["between"]:
             if entry["role"] == "action":
                 output.prose("  " + text.clip(text.one_line(entry["text"]), 200), "dim")

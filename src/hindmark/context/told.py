@@ -8,6 +8,7 @@ from hindmark import clock
 from hindmark.clients.activity import Reply
 from hindmark.context.budget import Message
 from hindmark.memory.workspace import Workspace
+from hindmark.store.database import marks
 from hindmark.store.journal import Journal
 
 _COMPACTED = "compacted:"
@@ -16,6 +17,18 @@ _COMPACTED = "compacted:"
 def items(journal: Journal, session: str | None) -> set[str]:
     """Return the names of all that a session has been told."""
     return set(journal.column("SELECT item FROM told WHERE session = ?", session))
+
+
+def lately(journal: Journal, wanted: list[str], sessions: int) -> dict[str, list[str]]:
+    """Return which of some items each of the last so many sessions has, if any, latest first."""
+    found: dict[str, list[str]] = {}
+    for session, item in journal.rows(
+        "SELECT session, item FROM (SELECT id, time FROM sessions ORDER BY time DESC LIMIT ?)"
+        f" CROSS JOIN told ON session = id AND item IN ({marks(wanted)}) ORDER BY time DESC",
+        *(sessions, *wanted),
+    ):
+        found.setdefault(session, []).append(item)
+    return found
 
 
 def mark(journal: Journal, session: str, known: list[str]) -> None:

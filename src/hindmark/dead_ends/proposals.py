@@ -21,6 +21,7 @@ _TENDING = _set(
     show list find grep search look check rename remove delete drop uninstall revert undo clean rip
     replace upgrade bump update mention note remind tell profile measure count translate reword"""
 )
+_REMOVING = frozenset(map(stem, "remove delete drop uninstall revert undo rip".split()))
 _ASKING = _set("why which where when who did does was were is are has how what")
 SUGGESTING = _set(
     """let lets should shall could would d maybe perhaps try want need please propose suggest
@@ -156,6 +157,15 @@ def read(text: str, is_plan: bool) -> list[list[Word]]:
             _adopt_what_it_stands_for(sentence[start:end], previous)
             previous = sentence[start:end]
     return kept
+
+
+def turns_down(prompt: str, wanted: list[str], rejection: str) -> bool:
+    """Return whether a prompt refuses or removes most of some terms, as "drop Redis" does."""
+    own = {word.stem for word in words_of(rejection[:200])[:3]}  # removing may be what was rejected
+    refusing = {"!", "from"} | (_REMOVING if own.isdisjoint(_REMOVING) else set())
+    said = [word for sentence in read(prompt, False) for word in sentence if word.stem in wanted]
+    kept = {word.stem for word in said if word.held_by not in refusing}
+    return len(kept) * 2 < len({word.stem for word in said})
 
 
 def _adopt_what_it_stands_for(clause: list[Word], previous: list[Word]) -> None:

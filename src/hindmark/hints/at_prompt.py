@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from hindmark import clock, ids, text
 from hindmark.anchors import marks
+from hindmark.bank import written_out
 from hindmark.clients.adapters import skills as client_skills
 from hindmark.context import memory_lines, told
-from hindmark.hints import lines, offers, pressure
+from hindmark.hints import lines, offers, pressure, skill_use
 from hindmark.hints.hint import Hint, Occasion
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
-from hindmark.search import excerpts, memory_index, skill_routing, skills
+from hindmark.search import excerpts, session_memories, skill_routing, skills
 from hindmark.store.index import Index
 from hindmark.store.project import Project
 
-_MEMORIES_ON_THE_SPOT = 50
-_EXCERPT = 200
+_EXCERPT, _BRIEF_EXCERPT = 200, 120
 
 
 def pressure_check(occasion: Occasion) -> list[Hint]:
@@ -34,20 +37,15 @@ def matching_memories(occasion: Occasion) -> list[Hint]:
     workspace, query = occasion.workspace, occasion.query
     if not (query.has_subject or query.tickets):
         return []
-    for place in workspace.with_user():
-        try:
-            is_whole = memory_index.refresh(occasion.index, place, _MEMORIES_ON_THE_SPOT)
-        except TimeoutError:  # catch-up is writing, and what is there already will do
-            is_whole = False
-        occasion.is_behind |= not is_whole
-    found = offers.remembered(occasion.index, workspace, query, occasion.known)
+    occasion.index_new_memories()
+    found = offers.remembered(occasion.index, workspace, occasion.prompt, query, occasion.known)
     stale = marks.reasons(workspace, [offer.memory for offer in found if offer.memory])
-    found.sort(key=lambda offer: offer.hit.document.name in stale)
-    return [_of_memory(workspace, offer, stale.get(offer.hit.document.name)) for offer in found]
+    found.sort(key=lambda offer: offer.document.name in stale)
+    return [_of_memory(workspace, offer, stale.get(offer.document.name)) for offer in found]
 
 
-def _of_memory(workspace: Workspace, offer: offers.Offer, stale: str | None) -> Hint:
-    document = offer.hit.document
+def _of_memory(workspace: Workspace, offer: offers.Remembered, stale: str | None) -> Hint:
+    document = offer.document
     if memory := offer.memory:
         reader = threads.current(workspace)
         line = memory_lines.describe(memory, workspace.author, stale, thread=reader)
@@ -63,17 +61,16 @@ def past_sessions(occasion: Occasion) -> list[Hint]:
     compacted_at = told.compacted_at(occasion.known)
     found, more = offers.sessions(occasion.index, workspace, query, compacted_at)
     occasion.left_out += more
-    quoted = [
-        (offer, excerpts.best_stretch(occasion.index, offer.hit, _EXCERPT)) for offer in found
-    ]
+    quoted = [(offer, excerpts.of_hit(occasion.index, offer.hit, _EXCERPT)) for offer in found]
     if found and not (query.signal or query.tickets or compacted_at):
         # A prompt that goes on with the work matches the very turn that the briefing gave.
         heard = told.briefings(workspace.journal, workspace.session or "") + occasion.said
-        quoted = [pair for pair in quoted if not heard or lines.adds_to(heard, pair[1])]
-    return [_of_session(workspace, offer, excerpt) for offer, excerpt in quoted]
+        quoted = [pair for pair in quoted if not heard or lines.adds_to(heard, pair[1].text)]
+    return [_of_session(occasion, offer, excerpt) for offer, excerpt in quoted]
 
 
-def _of_session(workspace: Workspace, offer: offers.Offer, excerpt: str) -> Hint:
+def _of_session(occasion: Occasion, offer: offers.Offer, excerpt: excerpts.Excerpt) -> Hint:
+    workspace = occasion.workspace
     document, where = offer.hit.document, f"in the project {offer.project}"
     item, details = f"session:{document.name}", document.details
     if document.name == workspace.session:
@@ -84,9 +81,21 @@ def _of_session(workspace: Workspace, offer: offers.Offer, excerpt: str) -> Hint
         thread = threads.get(workspace.journal, "".join(document.threads[-1:]))
         where = f"on {threads.marked(thread.name, thread.state)}" if thread else ""
     about = document.name, offer.hit.time, where, details
-    line, brief = lines.session_line(*about, excerpt), lines.session_line(*about, width=80)
+    learned = [] if offer.project else _learned_in(occasion, offer)
+    line = lines.session_line(*about, excerpt, learned)
+    # Where room is short, what matched goes before how the session began and ended.
+    shorter = replace(excerpt, text=text.clip(excerpt.text, _BRIEF_EXCERPT))
+    brief = lines.session_line(*about, shorter, width=60 if excerpt.text else 80)
     reason = f"session {ids.short(document.name)}: {offer.reason}"
     return Hint(item, line, reason, brief, subject=document.name)
+
+
+def _learned_in(occasion: Occasion, offer: offers.Offer) -> list[str]:
+    """Return what was learned from an offered session, less what the hearer has otherwise."""
+    workspace = occasion.workspace
+    found = session_memories.of_hit(workspace.journal, offer.hit, threads.current(workspace))
+    heard = occasion.known | occasion.subjects | written_out.ids(workspace) if found else set()
+    return [lines.learned_phrase(item) for item in found if item["id"] not in heard]
 
 
 def fitting_skills(occasion: Occasion) -> list[Hint]:
@@ -103,7 +112,7 @@ def _of_skill(skill: skills.Skill) -> Hint:
         for width in (160, 60)
     )
     reason = f"skill {skill.name}: {skill.reason}"
-    return Hint(f"skill:{skill.path}", line, reason, brief, subject=skill.name)
+    return Hint(skill_use.offer_item(skill), line, reason, brief, subject=skill.name)
 
 
 def skill_files(project: Project, launch_folder: str) -> skills.Found:
@@ -118,4 +127,8 @@ def route(
     if not (shelved.current and workspace.settings["hints.skills"]):
         return []
     vocabulary = workspace.settings.table("vocabulary")
-    return skill_routing.route(index, shelved, prompt, vocabulary, workspace.project.id)
+    project, is_unwanted = (
+        workspace.project.id,
+        partial(skill_use.is_passed_over, workspace.journal),
+    )
+    return skill_routing.route(index, shelved, prompt, vocabulary, project, is_unwanted)

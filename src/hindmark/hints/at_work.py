@@ -13,6 +13,7 @@ from hindmark.hints.hint import Hint, Occasion
 from hindmark.memory import kinds, memories, threads
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
+from hindmark.search import memory_matches
 
 _AT_A_FILE = kinds.where(lambda kind: kind.is_knowledge)  # best first
 _FILES = 20
@@ -36,6 +37,7 @@ def dead_ends(occasion: Occasion) -> list[Hint]:
     journals = [p.journal for p in places if cues.has_dead_ends(p.journal)]
     matched = match.proposed_by(journals, step) if journals else {}
     found, order = _live(workspace, list(matched)), list(matched)
+    found = _borne_out(occasion, found) if occasion.is_prompt else found
     stale = marks.reasons(workspace, found)
     label = f"Dead end? This {what} may propose what was rejected"
     hints = []
@@ -45,6 +47,18 @@ def dead_ends(occasion: Occasion) -> list[Hint]:
         hint.item, hint.also = occasion.item(f"dead end:{memory.id}"), (hint.item,)
         hints.append(hint)
     return hints
+
+
+def _borne_out(occasion: Occasion, rejections: list[Memory]) -> list[Memory]:
+    """Drop the rejections that say when they matter, if the prompt is about something else."""
+    # A model writes those, in long sentences, some part of which many a prompt seems to propose.
+    if not any(memory.details.get("when") for memory in rejections):
+        return rejections
+    occasion.index_new_memories()
+    bar = memory_matches.ASKED_FOR
+    matches = memory_matches.reaching(occasion.index, occasion.workspace, occasion.query, bar)
+    near = {match.document.name for match in matches}
+    return [memory for memory in rejections if memory.id in near or not memory.details.get("when")]
 
 
 def on_files(occasion: Occasion) -> list[Hint]:

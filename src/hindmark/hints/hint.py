@@ -8,12 +8,11 @@ from functools import cached_property
 from hindmark import clock
 from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
-from hindmark.search import prompts
+from hindmark.search import memory_index, prompts
 from hindmark.search.queries import Query
-from hindmark.store.index import Index
+from hindmark.store.index import IN_A_HOOK, Index
 
-# Readers never wait for a writer, so this is only ever spent on a write.
-INDEX_TIMEOUT = 0.02
+_MEMORIES_ON_THE_SPOT = 50
 
 
 @dataclass(eq=False)
@@ -38,6 +37,7 @@ class Occasion:
     known: set[str] = field(default_factory=set)  # the items that the session has been told
     said: str = ""  # what this same reply holds already
     agent: str | None = None
+    subjects: set[str] = field(default_factory=set)  # of the hints that earlier sources found
     left_out: int = 0  # matches that a source has counted but not given
     is_behind: bool = False  # a source lacked something that catch-up prepares
 
@@ -55,7 +55,16 @@ class Occasion:
 
     @cached_property
     def index(self) -> Index:
-        return Index(INDEX_TIMEOUT)
+        return Index(IN_A_HOOK)
+
+    def index_new_memories(self) -> None:
+        """Index a few new memories, and leave any more to catch-up."""
+        for place in self.workspace.with_user():
+            try:
+                is_whole = memory_index.refresh(self.index, place, _MEMORIES_ON_THE_SPOT)
+            except TimeoutError:  # catch-up is writing, and what is there already will do
+                is_whole = False
+            self.is_behind |= not is_whole
 
     def item(self, name: str) -> str:
         """Return an item's name for this hearer. A subagent has not heard what its parent has."""

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, field
+
+from hindmark.dead_ends import proposals
 from hindmark.memory import memories, threads
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.threads import Thread
 from hindmark.memory.workspace import Workspace
-from hindmark.search import ranking, visibility
+from hindmark.search import memory_matches, ranking, visibility
 from hindmark.search.queries import Query
 from hindmark.search.ranking import Hit
-from hindmark.store.index import MEMORIES, SESSIONS, Document, Index
+from hindmark.store.index import SESSIONS, Document, Index
 
 _OFFERED, _LISTED = 3, 8
 _RUNNER_UP = 0.6  # of the best one's score
+_UNASKED_RUNNER_UP = 0.8  # among memories, where a lesser match is seldom right
 # The evidence and coverage that a match needs. Asking for the past lowers the bar.
 _ASKED_FOR = 0.4, 0.3
 _UNASKED_SESSION = 2.0, 0.7
-_UNASKED_MEMORY = 1.4, 0.2
+_UNASKED_IN_OTHER_LANGUAGES = 1.4, 0.2  # of a memory, where its meaning cannot be compared
 
 
 class Offer:
@@ -24,7 +28,15 @@ class Offer:
         self.hit = hit
         self.reason = reason
         self.project = ""  # its name, if it is another
-        self.memory: Memory | None = None  # none for a session or a file
+
+
+@dataclass
+class Remembered:
+    document: Document
+    score: float
+    reason: str
+    terms: list[str] = field(default_factory=list)  # that it shares with the prompt
+    memory: Memory | None = None  # none for a file
 
 
 def _passes(hit: Hit, bar: ranking.Bar) -> bool:
@@ -97,32 +109,49 @@ def _labelled(index: Index, here: str, offers: list[Offer]) -> list[Offer]:
     return [offer for offer in offers if offer.hit.document.project in names]
 
 
-def remembered(index: Index, workspace: Workspace, query: Query, known: set[str]) -> list[Offer]:
-    """Confirmed memories that this thread sees, less those that the session already knows."""
-    shelves = index.shelves(MEMORIES, [place.project.id for place in workspace.with_user()])
-    scope = ranking.Scope(shelves)
-    hits = (
-        _asked_for(index, scope, query)
-        if query.signal
-        else _reaching(index, scope, query, _UNASKED_MEMORY)
-    )
-    found = _naming_tickets(index, scope, query) or [
-        Offer(hit, f"matches {query.words_for(hit.terms)}") for hit in hits
-    ]
+def remembered(
+    index: Index, workspace: Workspace, prompt: str, query: Query, known: set[str]
+) -> list[Remembered]:
+    """Return the memories and memory files that this thread sees, less those the session knows."""
+    found, thread = _matching_documents(index, workspace, query), threads.current(workspace)
+    wanted = Filter(offered=True, ids=[one.document.name for one in found], seen_from=thread)
+    seen = {memory.id: memory for memory in memories.everywhere(workspace, wanted)} if found else {}
+    is_asked = bool(query.signal or query.tickets or not workspace.settings["hints.dead_ends"])
     offers = []
-    for offer in found:
-        hit, thread = offer.hit, threads.current(workspace)
-        if not hit.document.version:
-            wanted = Filter(offered=True, ids=[hit.document.name], seen_from=thread)
-            seen = memories.everywhere(workspace, wanted)
-            if workspace.settings["hints.dead_ends"] and not (query.signal or query.tickets):
-                # Sharing a rejection's words is not proposing it.
-                seen = [memory for memory in seen if memory.kind != "rejection"]
-            offer.memory = next(iter(seen), None)
-        if offer.memory or (hit.document.version and _sees_file(workspace, thread, hit.document)):
-            offers.append(offer)
-    fresh = [offer for offer in offers if offer.hit.document.name not in known]
-    return [o for o in fresh[:_OFFERED] if o.hit.score >= offers[0].hit.score * _RUNNER_UP]
+    for one in found:
+        one.memory = seen.get(one.document.name)
+        # Sharing a rejection's words is not proposing it. One that says when it matters is
+        # told then, unless the prompt turns the idea down too.
+        if one.memory and one.memory.kind == "rejection" and not is_asked:
+            is_due = one.memory.details.get("when")
+            offers += (
+                [one]
+                if is_due and not proposals.turns_down(prompt, one.terms, one.memory.text)
+                else []
+            )
+        elif one.memory or (one.document.version and _sees_file(workspace, thread, one.document)):
+            offers.append(one)
+    fresh = [offer for offer in offers if offer.document.name not in known]
+    share = _UNASKED_RUNNER_UP if query.is_english and not query.signal else _RUNNER_UP
+    return [one for one in fresh[:_OFFERED] if one.score >= offers[0].score * share]
+
+
+def _matching_documents(index: Index, workspace: Workspace, query: Query) -> list[Remembered]:
+    scope = memory_matches.scope_of(index, workspace)
+    if named := _naming_tickets(index, scope, query):
+        return [Remembered(offer.hit.document, 1, offer.reason) for offer in named]
+    bar = memory_matches.ASKED_FOR if query.signal else memory_matches.UNASKED
+    matches = memory_matches.reaching(index, workspace, query, bar) if query.is_english else []
+    scored = [(match.document, match.score, list(match.shared)) for match in matches]
+    if query.signal and not scored:  # one word may be all that is remembered of it
+        scored = [(hit.document, hit.score, hit.terms) for hit in _asked_for(index, scope, query)]
+    elif not query.is_english:
+        hits = _reaching(index, scope, query, _UNASKED_IN_OTHER_LANGUAGES)
+        scored = [(hit.document, hit.score, hit.terms) for hit in hits]
+    return [
+        Remembered(one, score, f"matches {query.words_for(terms)}", terms)
+        for one, score, terms in scored
+    ]
 
 
 def _sees_file(workspace: Workspace, thread: Thread, file: Document) -> bool:

@@ -10,7 +10,7 @@ from hindmark.bank import written_out
 from hindmark.clients.activity import Reply
 from hindmark.context import budget, told
 from hindmark.hints import at_prompt, at_work
-from hindmark.hints.hint import INDEX_TIMEOUT, Hint, Occasion
+from hindmark.hints.hint import Hint, Occasion
 from hindmark.store import database, faults
 from hindmark.store import index as indexes
 
@@ -59,6 +59,7 @@ def gather(occasion: Occasion) -> dict[str, list[Hint]]:
         if applies and occasion.workspace.settings[source.setting]:
             try:
                 found[source.setting] = source.find(occasion)
+                occasion.subjects.update(hint.subject for hint in found[source.setting])
             except Exception as error:
                 _recover(occasion, error)
     occasion.close()
@@ -69,7 +70,7 @@ def _recover(occasion: Occasion, error: Exception) -> None:
     """Leave a broken or busy index to catch-up, and log any other failure."""
     if indexes.is_broken(error):
         occasion.close()
-        indexes.discard(INDEX_TIMEOUT)
+        indexes.discard(indexes.IN_A_HOOK)
     elif not database.is_busy(error):
         faults.log("hints", error)
         return

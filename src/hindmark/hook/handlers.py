@@ -41,17 +41,21 @@ _LOG_BANK = Speaker(
     "hindmark.hook.bank_log:log_changes", lambda seen: seen.workspace.settings["bank.log"]
 )
 _HINT = Speaker("hindmark.hook.hinting:add_hints", lambda seen: seen.draft)
+_NOTE_SKILL = Speaker(
+    "hindmark.hook.hinting:note_skill_use",
+    lambda seen: seen.draft or (seen.activity.tool and seen.activity.tool.text),
+)
 
 _LOADED_ON_DEMAND = """hindmark.hook.respond hindmark.guards.enforce hindmark.guards.rules.judge
     hindmark.branches.track hindmark.branches.examine charset_normalizer""".split()
 
 HANDLERS: dict[Kind, Handler] = {
     "start": Handler((_BRIEF,), launches_catch_up=True),
-    "prompt": Handler((_BRIEF_AGAIN, _HINT)),
+    "prompt": Handler((_BRIEF_AGAIN, _NOTE_SKILL, _HINT)),
     "nothing": Handler((_BRIEF_AGAIN,)),
     "intent": Handler(records=False),
     "call": Handler(),
-    "tool": Handler((_BRIEF_AGAIN, _LOG_BANK, _HINT)),
+    "tool": Handler((_BRIEF_AGAIN, _LOG_BANK, _NOTE_SKILL, _HINT)),
     "batch": Handler(records=False),
     "answer": Handler(launches_catch_up=True),
     "subagent_start": Handler((_BRIEF_SUBAGENT,)),
@@ -66,6 +70,7 @@ def load_all() -> None:
     speakers = {speaker.function for handler in HANDLERS.values() for speaker in handler.speakers}
     for name in (OBSERVE, *speakers, *_LOADED_ON_DEMAND):
         resolve_name(name)
+    resolve_name("hindmark.language.meaning:load")()
     for client in adapters.HOOKED:
         adapters.hooks(client)
     redact.redact('password = "sample", token: sample')  # compiles the patterns for named secrets

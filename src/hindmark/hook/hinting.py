@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark import text
-from hindmark.hints import pipeline
+from hindmark.hints import pipeline, skill_use
 from hindmark.hints.hint import Occasion
 from hindmark.hook.observe import Observed
 from hindmark.store import meta
@@ -21,3 +21,9 @@ def add_hints(observed: Observed) -> None:
     # A memory was shown whose file has changed since it was last checked.
     has_doubt = bool(reply.context and workspace.journal.get(meta.CHECK_WANTED))
     observed.needs_catch_up |= occasion.is_behind or has_doubt
+
+
+def note_skill_use(observed: Observed) -> None:
+    """Record the skill that the event takes up, if it takes one up."""
+    if observed.workspace.settings["hints.skills"]:
+        skill_use.note(observed.workspace.journal, observed.activity)

@@ -10,6 +10,7 @@ from hindmark.hints import lines as hint_lines
 from hindmark.jsontext import Json
 from hindmark.memory import kinds
 from hindmark.memory.threads import NO_GIT, marked
+from hindmark.search.excerpts import Excerpt
 
 _PAGE_LINES = 30
 
@@ -47,9 +48,10 @@ def hit_line(item: Json) -> str:
     )
     where, moment = " ".join(filter(None, places)), clock.parse(item["time"]) or 0
     if item["kind"] == "session":
-        return budget.inert(
-            hint_lines.session_line(item["id"], moment, where, item, item["excerpt"])
-        )
+        excerpt = Excerpt(item["excerpt"], item["turn"], item["turn_count"], item["reply"])
+        learned = list(map(hint_lines.learned_phrase, item["learned"]))
+        line = hint_lines.session_line(item["id"], moment, where, item, excerpt, learned, 160)
+        return budget.inert(line)
     marks = [
         ids.short(item["id"]),
         clock.ago(moment),
@@ -78,7 +80,12 @@ def details(item: Json) -> list[str]:
             for turn in value:
                 between = [f"{entry['role']}: {entry['text']}" for entry in turn.get("between", [])]
                 between += [f"reasoning: {step}" for step in turn.get("reasoning", [])]
-                lines += [f"prompt: {turn['prompt']}", *between, f"answer: {turn['answer']}"]
+                number = f"turn {turn['number']}, " if "number" in turn else ""
+                lines += [
+                    f"{number}prompt: {turn['prompt']}",
+                    *between,
+                    f"answer: {turn['answer']}",
+                ]
         elif name in ("sessions", "memories"):
             lines += [line for inner in value for line in details(inner)]
         elif name == "notes":

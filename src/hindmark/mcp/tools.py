@@ -6,7 +6,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from hindmark import ids
-from hindmark.actions import briefs, commits, items, projects, remember, review, search, threads
+from hindmark.actions import (
+    briefs,
+    commits,
+    items,
+    projects,
+    remember,
+    review,
+    search,
+    session_parts,
+    threads,
+)
 from hindmark.anchors import marks
 from hindmark.briefing import project_lines, trace
 from hindmark.context import budget, memory_lines
@@ -71,6 +81,7 @@ def _remember(workspace: Workspace, given: Json) -> str:
         pinned=given.get("pin", False),
         planned=given.get("planned", False),
         check=checks.parse(given["rule"]).stored() if given.get("rule") else None,
+        when=given.get("when", []),
     )
     _spare_rule(workspace, given.get("replaces"))
     result = remember.remember(workspace, statement, workspace.project.root, given.get("replaces"))
@@ -99,6 +110,8 @@ def _recall(workspace: Workspace, given: Json) -> str:
     page = given.get("page", 1)
     if given.get("id"):
         shown = commits.show(workspace, given["id"], workspace.settings["across_projects"])
+        if given.get("query") and shown["kind"] == "session":
+            return replies.framed(replies.details(session_parts.around(shown, given["query"])))
         return replies.paged(replies.details(shown), page)
     if given.get("review"):
         return replies.paged(code.review_lines(workspace), page) or "Nothing needs a review."
@@ -184,6 +197,11 @@ TOOLS = {
             "kind": _KIND,
             "why": _TEXT,
             "about": {"type": "array", "items": _TEXT, "description": "path or path::symbol"},
+            "when": {
+                "type": "array",
+                "items": _TEXT,
+                "description": "Three short, differently worded requests at which to be reminded of it",
+            },
             "scope": {
                 "type": "string",
                 "enum": list(memories.SCOPES),
@@ -204,7 +222,7 @@ TOOLS = {
         "Search past sessions and memories, read one or a commit by id, or list this branch's memories.",
         _recall,
         {
-            "query": _TEXT,
+            "query": _noted(_TEXT, "With a session's id: words or a turn number to open it at"),
             "id": _TEXT,
             "kind": _KIND | {"enum": list(search.KINDS)},
             "thread": _TEXT,

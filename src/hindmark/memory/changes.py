@@ -18,6 +18,7 @@ from hindmark.store import events
 
 MAX_STATEMENT, MAX_CHARACTERS, _MAX_PATH = 100_000, 10_000, 1_000
 MAX_ABOUT = 50
+_MAX_WHEN, _MAX_PHRASE = 10, 300
 _MAX_BYTES = events.MAX_BYTES - 100_000  # the rest is for the event's other fields
 _REVIVED = {"forgotten": False, "replaced_by": None}
 
@@ -33,6 +34,7 @@ class Statement:
     detail: str | None = None
     planned: bool = False  # of a milestone: not reached yet
     check: Json | None = None  # of a rule, as `guards.rules.checks` has vetted it
+    when: Sequence[str] = field(default_factory=list)  # requests at which it should come to mind
 
 
 def redacted_text(words: str, what: str, limit: int = MAX_CHARACTERS) -> str:
@@ -65,6 +67,11 @@ def fields_of(statement: Statement) -> Json:
         raise HindmarkError(f"the memory {cause}, so nothing was stored", cut)
     if len(statement.about) > MAX_ABOUT:
         raise HindmarkError(f"a memory can be about at most {MAX_ABOUT} files or symbols")
+    if len(statement.when) > _MAX_WHEN:
+        raise HindmarkError(f"a memory can have at most {_MAX_WHEN} phrases in `when`")
+    situations = (
+        redacted_text(phrase, "phrase in `when`", _MAX_PHRASE) for phrase in statement.when
+    )
     fields = {
         "kind": kind,
         "text": words,
@@ -72,6 +79,7 @@ def fields_of(statement: Statement) -> Json:
         "why": redacted_text(statement.why or "", "reason"),
         "detail": redacted_text(statement.detail or "", "detail"),
         "about": [redacted_text(path, "path", _MAX_PATH) for path in statement.about],
+        "when": list(filter(None, situations)),
         "pinned": statement.pinned,
         "check": statement.check,
         "done": kind == "milestone" and not statement.planned,
@@ -160,7 +168,7 @@ def _restate(workspace: Workspace, twin: Memory, fields: Json) -> Memory:
     known = {"why": twin.why, "pinned": twin.pinned, **twin.details}
     added: Json = {
         name: fields[name]
-        for name in ("why", "pinned", "detail", "about", "done", "check")
+        for name in ("why", "pinned", "detail", "about", "when", "done", "check")
         if name in fields and fields[name] != known.get(name)
     }
     if "about" in added and "anchors" in fields:

@@ -106,6 +106,7 @@ class Filter:
     offered: bool = False  # those, and the live learned ones that contradict none of them
     learned: bool = False
     with_check: bool = False  # rules
+    standing: bool = False  # a preference that holds for all work
     written_out: bool = False  # by `confirm --to`
     statuses: Collection[str] | None = None
     suggested: bool | None = None
@@ -130,11 +131,13 @@ def _condition(wanted: Filter, is_scan: bool = False) -> Condition:
     """Return a filter as SQL. `is_scan` is for a caller that goes through the table in order."""
     # A plus keeps SQLite off a column's index, where another way narrows the search far more.
     is_by_key = wanted.ids is not None or wanted.fingerprints is not None
-    plus = "+" if is_scan or is_by_key or wanted.pinned else ""
+    is_by_session = wanted.sessions is not None and not wanted.or_sessionless
+    plus = "+" if is_scan or is_by_key or wanted.pinned or wanted.standing or is_by_session else ""
     terms: list[Condition] = [("pinned", [])] if wanted.pinned else []
     terms += [(_OFFERED, [])] * wanted.offered + [(_LEARNED, [])] * wanted.learned
     terms += [("instr(details, '\"written_to\"')", [])] * wanted.written_out  # as its index has it
     terms += [("instr(details, '\"check\":')", [])] * wanted.with_check
+    terms += [("instr(details, '\"standing\":true')", [])] * wanted.standing  # likewise
     for column, keys in (("id", wanted.ids), ("fingerprint", wanted.fingerprints)):
         if keys is not None:
             terms.append((f"{column} IN {_LISTED}", [jsontext.dumps(list(keys))]))
@@ -153,8 +156,10 @@ def _condition(wanted: Filter, is_scan: bool = False) -> Condition:
         if allowed is not None:
             terms.append((f"{plus}{column} IN ({marks(allowed)})", [*allowed]))
     if wanted.sessions is not None:
-        among = f"(session IN ({marks(wanted.sessions)}) OR ? AND session IS NULL)"
-        terms.append((among, [*wanted.sessions, wanted.or_sessionless]))
+        among = f"session IN ({marks(wanted.sessions)})"
+        terms.append(
+            (among if is_by_session else f"({among} OR session ISNULL)", [*wanted.sessions])
+        )
     for term, value in (
         ("(author = ? OR json_extract(details, '$.pulled') IS NULL)", wanted.own_to),
         ("clock > ?", wanted.after),
@@ -236,6 +241,16 @@ def foremost(workspace: Workspace, wanted: Filter, limit: int | None) -> list[Me
     return sorted(found, key=lambda memory: memory.rank)[:limit]
 
 
+def most_often_said(workspace: Workspace, wanted: Filter, limit: int) -> list[Memory]:
+    """Return the memories that the most sessions are evidence for: of equals, the confirmed and newest."""
+    condition, values = _condition(wanted)
+    repeats = f"length(details) - length(replace(details, '\"{EVIDENCE}', ''))"
+    order = f"ORDER BY {repeats} DESC, suggested, clock DESC LIMIT ?"
+    first = f"rowid IN (SELECT rowid FROM memories WHERE {condition} {order})"
+    found = _newest(_journals(workspace), first, [*values, limit])
+    return sorted(found, key=lambda one: (-max(len(one.evidence), 1), one.suggested))[:limit]
+
+
 def wordings(workspace: Workspace, wanted: Filter) -> list[tuple[str, str, str]]:
     """Return each memory's id, kind and all its words, in the order of `foremost`."""
     condition, values = _condition(wanted)
@@ -263,11 +278,9 @@ def with_word_starts(
 def on_topic(
     workspace: Workspace, wanted: Filter, topic: Sequence[str], among: int, limit: int
 ) -> list[Memory]:
-    """Return the newest of the last `among` saved that hold one of a topic's files or two words."""
+    """Return the newest of the last `among` saved that hold two of a topic's words."""
     condition, values = _condition(wanted, is_scan=True)
-    score = " + ".join(
-        f"{2 if '.' in term else 1} * (instr(lower(text) || details, ?) > 0)" for term in topic
-    )
+    score = " + ".join(["(instr(lower(text), ?) > 0)"] * len(topic)) or "0"
     recent = f"rowid > (SELECT max(rowid) FROM memories) - ? AND {condition} AND {score} >= 2"
     return _newest(_journals(workspace), recent, [among, *values, *topic], limit)
 

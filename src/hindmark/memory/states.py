@@ -91,6 +91,13 @@ def last_work_before(journal: Journal, thread: str, moment: int) -> State | None
     return found[0] if found else None
 
 
+def of_latest_sessions(journal: Journal, limit: int) -> list[tuple[str, State]]:
+    """Return the states of the last few sessions, each with its thread, newest first."""
+    latest = "SELECT id FROM sessions ORDER BY time DESC LIMIT ?"
+    query = f"SELECT thread, state FROM states WHERE session IN ({latest}) ORDER BY clock DESC"
+    return [(thread, jsontext.loads(state)) for thread, state in journal.rows(query, limit)]
+
+
 def of_session(journal: Journal, session: str) -> list[State]:
     return _select(journal, "session = ?", session, limit=-1)
 

@@ -110,6 +110,11 @@ def spoken_in(journal: Journal, session: str, holding: str) -> list[Step]:
     return _select(journal, f"session = ? AND instr(line, ?) AND {is_spoken}", session, holding)
 
 
+def has_answer(journal: Journal, session: str) -> bool:
+    query = """SELECT 1 FROM events WHERE session = ? AND instr(line, '"step":"ANSWER"') LIMIT 1"""
+    return bool(journal.value(query, session))
+
+
 def made_here(journal: Journal, session: str) -> list[Step]:
     """Return a session's steps less the pulled ones, from which nothing is inferred."""
     return [step for step in of_session(journal, session) if "pulled" not in step.data]

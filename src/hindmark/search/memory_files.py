@@ -67,10 +67,12 @@ def _shelve(
     writes = [s for s in trace if path in s.paths("created") + s.paths("edited")]
     step = next(iter(writes[-1:] + [s for s in trace if s.time <= time][-1:] + trace[:1]), None)
     whole = redact.redact(text.without_element("\n".join([*summary, body]), "hindmark")).strip()
+    passages = list(search_writer.packed([(time, whole)]))
     shelver.put(
         name,
         "note",
-        list(search_writer.packed([(time, whole)])),
+        passages,
+        meanings=[passage for _, passage in passages],
         threads=[step.thread] if step and step.thread else [],
         details={
             "path": text.storable(path),

@@ -15,7 +15,7 @@ _BATCH = 1_000
 
 def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
     """Index the changed memories. Return False, and do nothing, if there are more than `most`."""
-    journal, name = place.journal, f"memories of {place.project.id}"
+    journal, name = place.journal, _cursor_name(place)
     identity, done = index.cursor(name) or (None, 0)
     is_anew = identity != journal.identity
     newest = journal.last_seq()
@@ -36,17 +36,37 @@ def refresh(index: Index, place: Workspace, most: int | None = None) -> bool:
     return True
 
 
+def is_current(index: Index, place: Workspace) -> bool:
+    """Return whether the index has a journal's memories as they are now."""
+    identity, done = index.cursor(_cursor_name(place)) or (None, 0)
+    return not memories.changed_since(place.journal, done * (identity == place.journal.identity), 1)
+
+
+def _cursor_name(place: Workspace) -> str:
+    return f"memories of {place.project.id}"
+
+
 def _shelve(index: Index, place: Workspace, changed: list[str]) -> None:
     with writer.Shelver(index, index.shelf(MEMORIES, place.project.id)) as shelver:
         for memory_id in changed:
             memory = memories.get(place.journal, memory_id)
             if memory and memory.status in _SEARCHED:
-                passages = list(writer.packed([(memory.time, words_of(memory))]))
-                threads = [memory.thread] if memory.thread else []
-                details = {"is_bank": True} if memory.details.get("file") else None
-                shelver.put(memory_id, memory.kind, passages, threads=threads, details=details)
+                _put(shelver, memory)
             elif memory_id:
                 shelver.remove(memory_id)
+
+
+def _put(shelver: writer.Shelver, memory: Memory) -> None:
+    situations = list(filter(None, map(as_text, as_list(memory.details.get("when")))))
+    passages = list(writer.packed([(memory.time, "\n".join([words_of(memory), *situations]))]))
+    shelver.put(
+        memory.id,
+        memory.kind,
+        passages,
+        threads=[memory.thread] if memory.thread else [],
+        details={"is_bank": True} if memory.details.get("file") else None,
+        meanings=[" ".join([memory.text, *situations, memory.why or ""])],
+    )
 
 
 def words_of(memory: Memory) -> str:

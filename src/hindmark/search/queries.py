@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from hindmark.language import date_ranges, terms, words
+from functools import cached_property
+
+from hindmark.language import date_ranges, meaning, terms, words
 from hindmark.language.stems import stem
 
 # A long prompt is read at its ends: what is pasted goes in the middle.
@@ -42,9 +44,10 @@ class Query:
         self.is_open = False  # it asks what was done, and not about anything in particular
         self.signal = ""  # why a prompt is taken to look back
         self.tickets: dict[str, list[str]] = {}  # each one named, and its other spellings
+        self._chunks: list[str] = []
 
     def add(self, chunks: list[str], ignored: frozenset[str] = words.STOP_WORDS) -> None:
-        previous = ""
+        previous, self._chunks = "", self._chunks + chunks
         for chunk in chunks:
             parts, extras = terms.spellings(chunk)
             for part in parts:
@@ -90,6 +93,17 @@ class Query:
     @property
     def has_subject(self) -> bool:
         return any(map(self.is_telling, self.terms))
+
+    @cached_property
+    def is_english(self) -> bool:
+        return meaning.is_english(" ".join(self._chunks))
+
+    @cached_property
+    def vector(self) -> meaning.Vector:
+        """Return what the query means. Ask only once all its words are added."""
+        return meaning.of_words(
+            word for term, word in self.terms.items() if term not in self.extras
+        )
 
 
 def ends(text: str) -> str:

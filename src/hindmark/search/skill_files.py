@@ -35,7 +35,10 @@ def refresh(index: Index, shelved: skills.Shelved) -> None:
         with Shelver(index, shelf) as shelver:
             for path, (details, words) in read.items():
                 passages = [(0, words)] if words else []
-                shelver.put(path, "skill", passages, details=details, version=found.versions[path])
+                version, meanings = found.versions[path], [words]
+                shelver.put(
+                    path, "skill", passages, details=details, version=version, meanings=meanings
+                )
 
 
 def _read(path: str) -> tuple[Json, str]:

@@ -9,12 +9,13 @@ from contextlib import ExitStack
 
 from hindmark import jsontext
 from hindmark.jsontext import Json
-from hindmark.language import terms
+from hindmark.language import meaning, terms
 from hindmark.store.index import POSITION_BITS, Document, Index
 
 Passage = tuple[int, str]  # a time and a text
 
 PASSAGE = 800
+_MOST_MEANINGS = 12
 
 
 def packed(pieces: Iterable[Passage]) -> Iterator[Passage]:
@@ -72,14 +73,19 @@ class Shelver:
         details: Json | None = None,
         version: str = "",
         end: int = 0,
+        meanings: Sequence[str] = (),
     ) -> None:
-        """Add or replace a document. Only the passages that differ are written."""
+        """Add or replace a document. Only the passages that differ are written.
+
+        `meanings` are the texts that it can be matched by in other words, each on its own.
+        """
         passages = passages[: 1 << POSITION_BITS]
         times, known = [time for time, _ in passages] or [end], self._find(name)
         self.index.run(
-            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(known and known.id, self.shelf, name, kind, version, " ".join(threads)),
             *(min(times), max(*times, end), len(passages), jsontext.dumps(details or {})),
+            meaning.packed(meanings[:_MOST_MEANINGS]),
         )
         document = self._find(name)
         assert document

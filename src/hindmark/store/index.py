@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 from hindmark import files, jsontext, paths
@@ -21,6 +22,8 @@ from hindmark.store import database, tables
 Result = TypeVar("Result")
 
 SESSIONS, MEMORIES, SKILLS, BANK = "sessions", "memories", "skills", "bank"
+# Seconds of patience. Readers never wait for a writer, so they are only ever spent on a write.
+IN_A_HOOK = 0.02
 POSITION_BITS = 18
 _SHELF_BITS = 42
 
@@ -66,6 +69,12 @@ _SCHEMA = """
 _MIGRATIONS = (
     f"{_SCHEMA}; INSERT INTO cursors VALUES ('terms', json_quote('{terms.VERSION}'))",
     "SELECT 1",  # so that versions which do not check the terms start afresh, and add none of theirs
+    # Everything is read again, for its vectors and a session's turns, and is found meanwhile.
+    """
+    ALTER TABLE documents ADD COLUMN meanings BLOB NOT NULL DEFAULT x'';
+    UPDATE documents SET version = 'outdated' WHERE version != '' AND kind IN ('skill', 'note');
+    DELETE FROM cursors WHERE name LIKE 'memories of %' OR name LIKE 'sessions of %'
+    """,
 )
 _REMEDY = "run `hindmark index --rebuild`"
 
@@ -86,9 +95,10 @@ class Document:
         self.start: int = row["start"]
         self.end: int = row["end"]
         self.passages: int = row["passages"]
+        self.meanings: bytes = row["meanings"]  # as `meaning.packed` gives them
         self._details: str = row["details"]
 
-    @property
+    @cached_property
     def details(self) -> Json:
         try:
             return jsontext.as_object(jsontext.loads(self._details))

@@ -235,4 +235,8 @@ MIGRATIONS = (
     );
     CREATE INDEX anchored_texts_by_anchor ON anchored_texts (anchor)
     """,
+    """
+    CREATE INDEX memories_standing ON memories (clock) WHERE instr(details, '"standing":true');
+    CREATE INDEX memories_by_session ON memories (session, clock) WHERE session IS NOT NULL
+    """,
 )

@@ -119,7 +119,7 @@ INDEX = (
     Table("cursors", "store", CACHE),
     Table("projects", "store", CACHE, project="id"),
     Table("shelves", "search", CACHE, project="project"),
-    Table("documents", "search", CACHE, ("details",), BY_OWN_CODE),
+    Table("documents", "search", CACHE, ("details", "meanings"), BY_OWN_CODE),
     Table("passages", "search", CACHE, ("terms", "text"), BY_OWN_CODE),
     Table("frequencies", "search", CACHE, ("term",), BY_OWN_CODE),
     Table("postings", "search", CACHE, ("terms",), BY_OWN_CODE),

@@ -16,6 +16,7 @@ from hindmark.search import prompts
 from hindmark.store.archive import Archive
 from hindmark.store.journal import Journal
 
+_TURN_OPENING = 200  # characters
 _SPOKEN = {"PROMPT": "user", "ANSWER": "assistant"}
 _NOTES = {"subagent": "subagent", "summary": "summary", "recap": "summary"}
 _UNFINISHED = {"interrupted": "interrupted", "cut": "cut short"}
@@ -82,8 +83,18 @@ def _action(step: steps.Step) -> str:
     return described
 
 
+def by_turn(entries: list[Entry]) -> list[list[Entry]]:
+    """Return the entries of each turn. All but the first are sure to open with a prompt."""
+    found: list[list[Entry]] = []
+    for entry in entries:
+        if entry.role == "user" or not found:
+            found.append([])
+        found[-1].append(entry)
+    return found
+
+
 def account(journal: Journal | None, session: str, conversation: Conversation) -> Json:
-    """What was asked, and how it ended."""
+    """Return what was asked, how it ended, and the time and first words of each turn."""
     asked = [entry for entry in conversation.entries if entry.role == "user"]
     kinds = requests.REQUEST, requests.QUESTION
     real = (entry.text for entry in asked if requests.classify(entry.text) in kinds)
@@ -102,8 +113,14 @@ def account(journal: Journal | None, session: str, conversation: Conversation) -
         "asked": text.clip(name, 50) + requests.gist(opening.removeprefix(name)) if opening else "",
         "ended": f"[{warnings}] " * bool(warnings) + (ended or "no answer was recorded"),
         "branch": conversation.branch,
+        "turns": [[first.time, _first_words(first)] for first, *_ in by_turn(conversation.entries)],
         "only_recalls": bool(asked) and not conversation.has_edits and all(map(_recalls, asked)),
     }
+
+
+def _first_words(entry: Entry) -> str:
+    words = text.one_line(entry.text[: 4 * _TURN_OPENING]) if entry.role == "user" else ""
+    return text.clip(words, _TURN_OPENING)
 
 
 def _recalls(prompt: Entry) -> bool:

@@ -163,5 +163,9 @@ def _passages(entries: list[conversations.Entry], compacted_at: int) -> Iterator
     for _, group in groupby(numbered, key=lambda pair: pair[0]):
         own = [entry for _, entry in group]
         spoken = writer.packed((e.time, e.text) for e in own if e.role != "action")
-        done = writer.packed((e.time, e.text) for e in own if e.role == "action")
+        done = (  # turn by turn, since no prompt stands among them to show whose they are
+            passage
+            for turn in conversations.by_turn(own)
+            for passage in writer.packed((e.time, e.text) for e in turn if e.role == "action")
+        )
         yield from sorted([*spoken, *done], key=lambda passage: passage[0])

@@ -28,6 +28,7 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "AskUserQuestion": ("choice", ""),
     "Agent": ("delegate", "description"),
     "Task": ("delegate", "description"),
+    "Skill": ("other", "skill"),
 }
 # The calls that are worth a hook before they are made, as a pattern for the client.
 WATCHED = "^({}|Grep|mcp__.*)$".format(
