@@ -64,3 +64,8 @@ def claude_executable():
 @pytest.fixture
 def reftable_git(monkeypatch):
     monkeypatch.setenv("PATH", clients.git_with_reftable(), prepend=os.pathsep)
+
+
+@pytest.fixture
+def pwsh(monkeypatch):
+    clients.put_on_path(monkeypatch, "pwsh", "powershell")

@@ -125,6 +125,19 @@ def rewrite(path: str, data: bytes) -> None:
     write(target, data, os.stat(target).st_mode & 0o777 if os.path.exists(target) else 0o600)
 
 
+def is_read_only(path: str) -> bool:
+    """Return whether a file is marked read-only, or is, or would be, in a folder that is."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    while not os.path.exists(folder):
+        folder = os.path.dirname(folder)
+    # By its mode too, since root may write anything.
+    return not all(
+        os.access(place, os.W_OK) and os.stat(place).st_mode & 0o222
+        for place in filter(os.path.exists, (target, folder))
+    )
+
+
 def remove(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)

@@ -35,7 +35,7 @@ def user_settings() -> str:
 
 
 def unrecorded(session: str) -> str:
-    """An empty file that marks a session run with Hindmark off, whose transcript is left alone."""
+    """Return the file that marks a session whose transcript is left alone, as when Hindmark was off."""
     return data("unrecorded", ids.digest(session))
 
 

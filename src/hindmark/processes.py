@@ -186,11 +186,16 @@ class Child:
 
     def end(self) -> None:
         """Kill the whole group. Another thread may call this."""
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(self.group)], capture_output=True)
-        else:
-            with suppress(ProcessLookupError, PermissionError):  # macOS, when all in it have ended
-                os.killpg(self.group, signal.SIGKILL)
+        end_group(self.group)
+
+
+def end_group(leader: int) -> None:
+    """Kill a process that was started in a group of its own, and all that it started."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(leader)], capture_output=True)
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # macOS, when all in it have ended
+            os.killpg(leader, signal.SIGKILL)
 
 
 class _Watcher:

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import select
 import shutil
 import subprocess
 
@@ -205,8 +206,9 @@ def in_terminal(repo, typed, *arguments):
         os.write(ours, typed)
         shown = b""
         try:
-            while chunk := os.read(ours, 4096):
+            while select.select([ours], [], [], 120)[0] and (chunk := os.read(ours, 4096)):
                 shown += chunk
+            process.kill()  # it waits for an answer that the test does not give
         except OSError:  # how Linux reports that the other end has closed
             pass
     os.close(ours)
@@ -214,7 +216,7 @@ def in_terminal(repo, typed, *arguments):
 
 
 def test_in_a_terminal_setup_asks_what_to_leave_out_and_whether_to_cross(repo, other):
-    status, shown = in_terminal(repo, b"9\n2\ny\n", "setup")
+    status, shown = in_terminal(repo, b"9\n2\ny\nn\n", "setup")
     assert status == 0 and "Give numbers from 1 to 2" in shown and "Reading shop" in shown
     assert repo.json("config", "get", "excluded")["value"] == [str(other.path)]
     assert repo.json("config", "get", "across_projects")["value"] is True

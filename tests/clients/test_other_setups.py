@@ -157,7 +157,7 @@ def test_any_other_client_gets_its_entry_printed(repo, home):
 def test_a_server_started_elsewhere_can_be_told_its_project(repo, home, monkeypatch):
     for named, folder in ((str(repo.path), repo.path), ("${workspaceFolder}", home)):
         monkeypatch.setenv("HINDMARK_FOLDER", named)
-        assert callers.of_unhooked_call(None).folder == str(folder)
+        assert callers.of_unhooked_call(None, None).folder == str(folder)
     monkeypatch.setenv("HINDMARK_FOLDER", str(home / "typo"))
     with pytest.raises(HindmarkError, match="typo, which is not a folder"):
-        callers.of_unhooked_call(None)
+        callers.of_unhooked_call(None, None)

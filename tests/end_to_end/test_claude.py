@@ -4,8 +4,9 @@ import json
 import uuid
 from collections import Counter
 
+from hindmark.clients.claude import locations
 from tests.support.claude import Claude, call, say
-from tests.support.world import labelled
+from tests.support.world import Repo, labelled
 
 FAILING_TEST = """import unittest
 
@@ -236,3 +237,11 @@ def test_the_status_line_names_the_sessions_own_work(claude, repo, home):
     command = claude.on_terminal(repo, until=home / "line")
     claude.run(repo, "Add VAT to the invoice totals", [], command=command)
     assert (home / "line").read_text() == "main: Add VAT to the invoice totals · 0 memories\n"
+
+
+def test_the_server_goes_into_an_older_state_file_where_there_is_one(claude_executable, repo):
+    Repo(locations.config_folder()).write(".config.json", '{"numStartups": 1}')
+    repo.run("setup", "--client", "claude")
+    remember = call("mcp__hindmark__remember", text="Prices are in cents")
+    Claude(claude_executable).run(repo, "Note it", [remember, say("Noted.")])
+    assert repo.texts() == ["Prices are in cents"]

@@ -204,3 +204,27 @@ def test_gemini_is_guarded_hinted_and_resumed(gemini, repo, guarded):
     assert "Phase: " in "".join(run.told(-1)[-2:]) and "whole percent" in run.told(-1)[-1]
     assert [text for kind, text in trace(repo) if kind == "PROMPT"] == [again, again]
     assert_transcripts_tell_the_same(repo)
+
+
+def test_geminis_tracker_gives_the_open_tasks(gemini, repo):
+    settings = gemini.folder / "settings.json"
+    tracker = '{\n  "experimental": {"taskTracker": true},'
+    settings.write_text(settings.read_text().replace("{", tracker, 1))
+    made = call("tracker_create_task", title="Round the VAT", description="Cents", type="task")
+    turns = [made, call("write_file", file_path="vat.py", content="RATE = 20\n"), say("Begun.")]
+    gemini.run(repo, "Add VAT to the invoice totals", turns, "--yolo")
+    assert "Round the VAT" in labelled(repo.session().start())["Next"]
+    assert_transcripts_tell_the_same(repo)
+
+
+def test_geminis_approved_plan_is_recorded(gemini, repo):
+    plan = "# Cache prices in SQLite\n\nKeep one table of prices, since we run on one host.\n"
+    turns = [
+        call("write_file", file_path="cache.md", content=plan),
+        call("exit_plan_mode", plan_filename="cache.md"),
+        say("Approved."),
+    ]
+    gemini.run(repo, "Plan a cache for the prices", turns, "--approval-mode=plan")
+    assert any(kind == "THINK" and "prices in SQLite" in text for kind, text in trace(repo))
+    assert ("ACT", "created cache.md") not in trace(repo)
+    assert_transcripts_tell_the_same(repo)

@@ -1,8 +1,10 @@
 """The real clients, pinned, installed from npm into the checkout's .tools folder."""
 
 import os
+import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -69,20 +71,29 @@ def git_with_reftable():
     version = subprocess.run([own, "version"], capture_output=True, text=True).stdout.split()[2]
     if tuple(map(int, version.split(".")[:2])) >= (2, 45):
         return os.path.dirname(own)
-    folder = ROOT / ".tools" / "git"
+    return from_conda_forge("git", "git>=2.45")
+
+
+def from_conda_forge(program, package):
+    """The folder of a program that micromamba installs. Without micromamba, the test is skipped."""
+    folder = ROOT / ".tools" / program
     micromamba = shutil.which("micromamba", path=OUTER_ENVIRONMENT["PATH"])
-    if micromamba and not (folder / "bin" / "git").exists():
-        command = [
-            micromamba,
-            "create",
-            "--yes",
-            "--prefix",
-            folder,
-            "--channel",
-            "conda-forge",
-            "git>=2.45",
-        ]
-        subprocess.run(command, env=OUTER_ENVIRONMENT, capture_output=True)
-    if not (folder / "bin" / "git").exists():
-        pytest.skip("reftable needs git 2.45, or micromamba to install it")
+    with files.Lock(f"{folder}.lock", timeout=600):
+        if micromamba and not (folder / "bin" / program).exists():
+            options = ["--yes", "--prefix", folder, "--channel", "conda-forge"]
+            command = [micromamba, "create", *options, package]
+            subprocess.run(command, env=OUTER_ENVIRONMENT, capture_output=True)
+    if not (folder / "bin" / program).exists():
+        pytest.skip(f"{package} is needed, or micromamba to install it")
     return str(folder / "bin")
+
+
+def put_on_path(monkeypatch, program, package):
+    """The machine's own or conda-forge's, without the other programs of its folder."""
+    found = shutil.which(program, path=OUTER_ENVIRONMENT["PATH"])
+    found = found or os.path.join(from_conda_forge(program, package), program)
+    folder = Path.home() / f"{program}-bin"
+    folder.mkdir()
+    (folder / program).write_text(f'#!/bin/sh\nexec {shlex.quote(found)} "$@"\n')
+    (folder / program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)

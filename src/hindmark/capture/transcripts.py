@@ -6,8 +6,8 @@ import os
 from collections.abc import Callable, Iterable
 
 from hindmark import ids, jsontext, paths, text
-from hindmark.capture import drafts, record
-from hindmark.capture.owners import Owners
+from hindmark.capture import drafts, record, subprojects
+from hindmark.capture.owners import Owners, is_guarded
 from hindmark.capture.turn_sorter import TurnSorter
 from hindmark.clients import adapters, lines
 from hindmark.clients.activity import Activity
@@ -219,12 +219,24 @@ class _Reading:
             if not self.reader.records_branch:
                 activity.branch = self._checked_out(activity) or activity.branch
             activity.branch = self._branch(activity)
-            if draft := drafts.from_activity(activity, self._worktree(activity.folder)):
+            draft = drafts.from_activity(activity, self._worktree(activity.folder))
+            if any(map(is_guarded, subprojects.edited_by(self.workspace.project, draft))):
+                self._drop_turn()
+                continue
+            if draft:
                 self._drafts.append(draft)
                 if switched := draft["data"].get("switched"):
                     draft["branch"] = self.context["branch"] = switched
             if activity.kind in _ROLES and not holder:
                 self._keep_prose(activity, source)
+
+    def _drop_turn(self) -> None:
+        """Leave out the current turn, as far back as it is still unsaved."""
+        self.turns.disown()
+        prompts = (message.time for message in reversed(self._messages) if message.role == "user")
+        began = next(prompts, 0)
+        self._drafts = [draft for draft in self._drafts if draft["time"] < began]
+        self._messages = [message for message in self._messages if message.time < began]
 
     def _branch(self, activity: Activity) -> str | None:
         """Return an activity's branch. The recorded one lags a checkout, and is HEAD in a rebase."""

@@ -41,6 +41,10 @@ class TurnSorter:
         context[_LAST] = folder
         return bool(context[_IS_OURS])
 
+    def disown(self) -> None:
+        """Take the rest of the current turn to be another project's."""
+        self._context[_IS_OURS] = False
+
     def _owner(self, folder: str, activity: Activity) -> Owner:
         return self._owners.of(self._cursor.session, folder, activity.time)
 

@@ -10,7 +10,7 @@ from hindmark.actions import duplicates
 from hindmark.bank import upkeep
 from hindmark.branches import follow
 from hindmark.briefing import compose
-from hindmark.capture import mining, summarise, withdrawing
+from hindmark.capture import handing_on, mining, summarise, withdrawing
 from hindmark.capture.transcripts import Progress
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
@@ -65,6 +65,7 @@ JOBS: dict[str, Callable[[Round], object]] = {
     ),
     "finishing purges": lambda w: sweep.finish(w.workspace, w.archive),
     "reading transcripts": _read,
+    "handing turns on": lambda w: handing_on.hand_on_new(w.workspace),
     "following branches": lambda w: follow.examine_moved(w.workspace),  # transcripts may name more
     "mining": lambda w: mining.mine_sessions(w.workspace),
     "withdrawing suggestions": lambda w: withdrawing.withdraw_unfounded(w.workspace),

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar, cast
 
-from hindmark import files
+from hindmark import files, paths
 from hindmark.clients.json_file import JsonFile
 from hindmark.clients.settings_file import SettingsFile
+from hindmark.clients.shells import Shell
 from hindmark.clients.toml_file import TomlFile
 from hindmark.jsontext import Json
 
@@ -46,6 +47,7 @@ class Installed:
     """What a target's files hold now."""
 
     hooks: dict[str, str] = field(default_factory=dict)  # the command that each event runs
+    shell: Shell = "sh"  # through which it runs them
     narrowed: list[str] = field(default_factory=list)  # events whose hook misses some calls
     outdated: list[str] = field(default_factory=list)  # those whose hook misses only newer tools
     server: Json = field(default_factory=dict)
@@ -84,7 +86,7 @@ class Edits:
         file = cast("File", self._opened[path])
         before = file.text
         yield file
-        if file.text != before:
+        if file.text != before and not file.is_read_only:
             self.changes.append(Change(path, what))
 
     def add_skills(self, wanted: dict[str, bytes]) -> None:
@@ -101,15 +103,30 @@ class Edits:
         self._note_skills(dict.fromkeys(path for path in ours if path not in self.skills))
 
     def _note_skills(self, skills: dict[str, bytes | None]) -> None:
+        if locked := [path for path in skills if files.is_read_only(path)]:
+            where = paths.abbreviate(os.path.commonpath(locked))
+            self.advice.append(f"{where} is read-only, so its skills are left as they are.")
+            skills = {path: text for path, text in skills.items() if path not in locked}
         self.skills |= skills
         if len(skills) > 1:
             self.changes.append(Change(os.path.commonpath(skills), f"{len(skills)} skills"))
         else:
             self.changes += [Change(path, "the skill") for path in skills]
 
+    def advise_on_read_only_files(self) -> None:
+        """Add to the advice what the user has to change in the files that cannot be written."""
+        for file in self._opened.values():
+            if file.is_read_only and file.is_edited:
+                added = file.additions()
+                step = (
+                    f"Add this to it:\n{added}" if added else "Take Hindmark's entries out of it."
+                )
+                self.advice.append(f"{paths.abbreviate(file.path)} is read-only. {step}")
+
     def save(self) -> None:
         for file in self._opened.values():
-            file.save()
+            if not file.is_read_only:
+                file.save()
         for path, text in self.skills.items():
             if text is None:
                 files.remove(path)

@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import shlex
-
+from hindmark.clients import shells
 from hindmark.clients.edits import Installed
 from hindmark.clients.json_file import JsonFile
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
-HOOK = "hindmark-hook"
 SECONDS = 10
 # The tests guard may wait for another run and then make its own, each for up to 300 s.
 SECONDS_WITH_TESTS = 630
-
-
-def command(executable: str, client: str) -> str:
-    # Exit status 2 would drop the user's prompt, and any other would show them an error.
-    return f"{shlex.quote(executable)} {client} || true"
 
 
 def group(command: str, matcher: str | None, **options: object) -> Json:
@@ -31,17 +23,8 @@ def ours(settings: JsonFile, event: str) -> list[tuple[int, int]]:
         (group_index, index)
         for group_index, group in enumerate(as_list(settings.get("hooks", event)))
         for index, hook in enumerate(as_list(as_object(group).get("hooks")))
-        if _is_ours(hook)
+        if shells.hook_in(as_text(as_object(hook).get("command")))
     ]
-
-
-def _is_ours(hook: object) -> bool:
-    command = as_text(as_object(hook).get("command"))
-    try:
-        program = shlex.split(command)[:1] if HOOK in command else []
-    except ValueError:
-        return False
-    return [os.path.basename(name).removesuffix(".exe") for name in program] == [HOOK]
 
 
 def add(settings: JsonFile, groups: dict[str, Json]) -> None:

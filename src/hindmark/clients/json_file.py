@@ -48,6 +48,12 @@ class JsonFile(SettingsFile):
         if not isinstance(root, dict):
             raise self._refusal("it does not hold a JSON object")
 
+    def _parse(self, text: str) -> Json:
+        return as_object(json.loads(_without_comments(text)))
+
+    def _spell(self, values: Json) -> str:
+        return json.dumps(values, indent=2, ensure_ascii=False)
+
     @property
     def _plain(self) -> str:
         return _without_comments(self.text)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import os
 from collections.abc import Mapping
 
 from hindmark import clock, jsontext
@@ -65,7 +67,8 @@ def rendered(
         output["hookSpecificOutput"] = {"hookEventName": activity.event} | specific
     if reply.notice:
         output["systemMessage"] = reply.notice
-    return jsontext.dumps(output) if output else ""
+    # PowerShell may pass the reply through the console's code page, which only ASCII survives.
+    return (json.dumps if os.name == "nt" else jsontext.dumps)(output) if output else ""
 
 
 def is_own(name: str) -> bool:
@@ -111,15 +114,22 @@ def texts(*values: object) -> list[str]:
 
 def task_list(items: object, field: str) -> list[Json]:
     return [
-        {"id": str(number), "text": as_text(item.get(field)), "status": task_status(item)}
+        {"id": str(number), "text": as_text(item.get(field)), "status": _task_status(item)}
         for number, item in enumerate(map(jsontext.as_object, as_list(items)))
     ]
 
 
-def task_status(item: Json) -> str:
+def task(number: str, title: str, arguments: Json, is_new: bool) -> Json:
+    """Return what a call says of one task, which may be its title or its status alone."""
+    found = {"id": number} | ({"text": title} if title else {})
+    return found | ({"status": _task_status(arguments)} if is_new or "status" in arguments else {})
+
+
+def _task_status(item: Json) -> str:
     known = {
         "in_progress": "doing",
         "completed": "done",
+        "closed": "done",
         "deleted": "dropped",
         "cancelled": "dropped",
     }

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from abc import ABC, abstractmethod
 
 from hindmark import files
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 
 
-class SettingsFile:
+class SettingsFile(ABC):
     """`receipt` holds the little that an exact removal needs to know; the caller keeps it."""
 
     def __init__(self, path: str, receipt: Json, empty: str) -> None:
@@ -28,8 +29,27 @@ class SettingsFile:
             self.text = empty
         self._unedited, self._empty = self.text, empty
 
+    @property
+    def is_read_only(self) -> bool:
+        return files.is_read_only(self.path)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.text != self._unedited
+
+    def additions(self) -> str:
+        """Return what the edits have added or changed, in the file's own language."""
+        added = _added(self._parse(self._unedited), self._parse(self.text))
+        return self._spell(added) if added else ""
+
+    @abstractmethod
+    def _parse(self, text: str) -> Json: ...
+
+    @abstractmethod
+    def _spell(self, values: Json) -> str: ...
+
     def save(self) -> None:
-        if self.text == self._unedited:
+        if not self.is_edited:
             return
         if files.read(self.path) != self._original:
             raise HindmarkError(f"{self.path} has just been changed by something else", "try again")
@@ -53,3 +73,17 @@ class SettingsFile:
     @property
     def _newline(self) -> str:
         return "\r\n" if "\r\n" in self.text else "\n"
+
+
+def _added(before: Json, after: Json) -> Json:
+    """Return the members and list items that are new or changed, at any depth."""
+    added: Json = {}
+    for key, new in after.items():
+        old = before.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            new = _added(old, new) or None
+        elif isinstance(old, list) and isinstance(new, list):
+            new = [item for item in new if item not in old] or None
+        if new not in (old, None):
+            added[key] = new
+    return added

@@ -6,6 +6,8 @@ import json
 import tomllib
 from typing import Any
 
+import tomlkit
+
 from hindmark.clients.settings_file import SettingsFile
 from hindmark.jsontext import Json, as_object
 
@@ -75,9 +77,13 @@ class TomlFile(SettingsFile):
         self.text = document.as_string()
 
     def _document(self) -> Any:
-        import tomlkit
-
         return tomlkit.parse(self.text)
+
+    def _parse(self, text: str) -> Json:
+        return tomllib.loads(text)
+
+    def _spell(self, values: Json) -> str:
+        return tomlkit.dumps(values).strip()
 
 
 def _without_table(text: str, name: str) -> str:

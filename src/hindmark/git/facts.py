@@ -75,6 +75,8 @@ def uncommitted(repository: Repository, paths: list[str]) -> list[str] | None:
     paths = paths[:_MAX_PATHS]
     if not paths:
         return []
+    if repository.shares_head:  # which then says nothing about what this folder has committed
+        return None
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
     status = process.glance(repository.worktree, "status", *options, "--", *paths)
     if status is None:

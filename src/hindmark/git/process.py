@@ -11,6 +11,7 @@ from contextvars import ContextVar
 
 from hindmark import processes
 from hindmark.errors import HindmarkError
+from hindmark.git import jujutsu
 
 MAX_BYTES = 64_000_000  # enough to list half a million files
 _SECONDS = 30
@@ -93,6 +94,7 @@ def started(
     if seconds <= 0:
         raise TimeLimit(f"there was no time left for {name} in {folder}")
     inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+    inherited |= jujutsu.git_variables(folder)
     try:
         child = processes.Child(
             ["git", "-C", folder, *_FIXED_OPTIONS, *options, *arguments],

@@ -19,8 +19,9 @@ class Head:
 
 
 class Repository:
-    def __init__(self, worktree: str, git_dir: str) -> None:
+    def __init__(self, worktree: str, git_dir: str, shares_head: bool = False) -> None:
         self.worktree = worktree
+        self.shares_head = shares_head  # with the main worktree, as a jj workspace does
         self.git_dir = git_dir
         common = _line(os.path.join(git_dir, "commondir"))
         self.common_dir = os.path.realpath(os.path.join(git_dir, common)) if common else git_dir
@@ -33,7 +34,7 @@ class Repository:
     @property
     def main_folder(self) -> str:
         """The folder that people know the project by, from any of its worktrees."""
-        if not self.worktree_name:
+        if not (self.worktree_name or self.shares_head):
             return self.worktree
         parent, name = os.path.split(self.common_dir)
         return parent if name in (".git", ".bare") else self.common_dir

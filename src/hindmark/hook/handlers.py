@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Functions are given by name, so that a cold hook loads only those that it will run.
 OBSERVE = "hindmark.hook.observe:observe"
+MAY_RECORD = "hindmark.hook.above_repositories:may_record"
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,9 @@ _BRIEF_AGAIN = Speaker(
 _LOG_BANK = Speaker(
     "hindmark.hook.bank_log:log_changes", lambda seen: seen.workspace.settings["bank.log"]
 )
+_HAND_ON = Speaker(
+    "hindmark.hook.above_repositories:hand_on", lambda seen: not seen.workspace.project.repository
+)
 _HINT = Speaker("hindmark.hook.hinting:add_hints", lambda seen: seen.draft)
 _NOTE_SKILL = Speaker(
     "hindmark.hook.hinting:note_skill_use",
@@ -57,7 +61,7 @@ HANDLERS: dict[Kind, Handler] = {
     "call": Handler(),
     "tool": Handler((_BRIEF_AGAIN, _LOG_BANK, _NOTE_SKILL, _HINT)),
     "batch": Handler(records=False),
-    "answer": Handler(launches_catch_up=True),
+    "answer": Handler((_HAND_ON,), launches_catch_up=True),
     "subagent_start": Handler((_BRIEF_SUBAGENT,)),
     "subagent_answer": Handler(),
     "summary": Handler(),

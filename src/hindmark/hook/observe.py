@@ -17,7 +17,7 @@ from hindmark.context import told
 from hindmark.errors import HindmarkError
 from hindmark.git.process import NoAnswer
 from hindmark.git.repository import Head
-from hindmark.hook.handlers import HANDLERS
+from hindmark.hook.handlers import HANDLERS, MAY_RECORD
 from hindmark.memory import sessions, threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import catch_up_lock, claims, faults, spool
@@ -67,6 +67,9 @@ def observe(
         yield
         return
     handler, draft = HANDLERS[activity.kind], drafts.from_activity(activity, project)
+    if not (project.repository or resolve_name(MAY_RECORD)(activity.session, project, draft)):
+        yield
+        return
     head = None
     with contextlib.suppress(NoAnswer):  # only a reftable takes git to read
         head = project.head()

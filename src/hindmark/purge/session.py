@@ -26,7 +26,7 @@ from hindmark.store.snapshots import Shelf
 class Target:
     session: str
     folder: str | None  # of its project; none if that has been deleted
-    also_in: list[str]  # the folders of other projects in which it was resumed
+    also_in: list[str]  # the folders of other projects in which it was resumed, or which it edited
 
 
 def find(workspace: Workspace, prefix: str) -> Target:
@@ -48,12 +48,25 @@ def find(workspace: Workspace, prefix: str) -> Target:
     session = min(found, key=len)
     with Archive() as archive:
         others = {name: folders.get(name) for name in archive.holders(session) - {found[session]}}
+        others |= _handed_to(archive, session, folders.get(found[session], workspace.project.root))
     also_in = [f for name, f in others.items() if f and registry.holds(projects.locate(f), name)]
     if found[session] == workspace.project.id:
         return Target(session, workspace.project.root, also_in)
     # Where a deleted project's transcripts were read again, its folder has a store of its own.
     folder = folders.get(found[session])
     return Target(session, folder if folder and projects.locate(folder).exists else None, also_in)
+
+
+def _handed_to(archive: Archive, session: str, folder: str) -> dict[str, str]:
+    """Return the folder of each project above or below this one that has the session, by its id."""
+    found = {}
+    for other in places.registered(archive):
+        is_near = paths.is_within(other.root, folder) or paths.is_within(folder, other.root)
+        if is_near and other.root != folder:
+            with Journal(other) as journal:
+                if sessions.get(journal, session):
+                    found[other.id] = other.root
+    return found
 
 
 def made_in(workspace: Workspace, session: str) -> list[memories.Memory]:

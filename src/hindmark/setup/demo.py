@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from hindmark import ids
 from hindmark.clients.adapters import memory_folder
 from hindmark.clients.claude import install as claude
+from hindmark.clients.shells import HOOK
 from hindmark.setup import install
 from hindmark.setup.scratch import Scratch, scratch
 
@@ -93,7 +94,7 @@ def shop() -> Iterator[str]:
 
 
 def _stage() -> contextlib.AbstractContextManager[Scratch]:
-    return scratch(claude.hook_command(install.executable(claude.HOOK)))
+    return scratch(claude.hook_command(install.executable(HOOK)), claude.shell())
 
 
 def _week(place: Scratch) -> None:

@@ -19,13 +19,27 @@ from hindmark.hook import main as launcher
 from hindmark.hook import server as hook_server
 from hindmark.memory import sessions
 from hindmark.setup import filing, install, probes
-from hindmark.store import archive, database, faults, journal, ledger, salvage, sealing, spool
+from hindmark.store import (
+    archive,
+    database,
+    faults,
+    journal,
+    ledger,
+    ownership,
+    salvage,
+    sealing,
+    spool,
+)
 from hindmark.store import project as projects
 from hindmark.upkeep import opening, transcripts
 
 OK, WARNING, FAILED = "ok", "warning", "failed"
 _SETUP = "run `hindmark setup`"
 _FIX = "run `hindmark doctor --fix`"
+_WAIT_LONGER = (
+    "try again on an idle machine, or raise the client's time limit for starting a server"
+)
+SLOW_SERVER_SECONDS = 10  # the least that a client waits for one by default
 _FAULTS_SHOWN = 5
 
 
@@ -41,6 +55,8 @@ class Check:
 def examine(project: projects.Project) -> Iterator[Check]:
     examinations: dict[str, Callable[[projects.Project], Iterator[Check]]] = {
         "git": _git,
+        "sqlite": _sqlite,
+        "owner": _owner,
         "settings": _settings,
         "client": _clients,
         "journal": _journal,
@@ -62,6 +78,17 @@ def examine(project: projects.Project) -> Iterator[Check]:
 
 def _git(project: projects.Project) -> Iterator[Check]:
     yield Check("git", OK, process.run(os.sep, "version").decode().strip())
+
+
+def _sqlite(_: projects.Project) -> Iterator[Check]:
+    database.check_fts5()
+    yield from ()
+
+
+def _owner(project: projects.Project) -> Iterator[Check]:
+    for folder in (project.store, paths.data()):
+        if foreign := ownership.trouble(folder):
+            yield Check("owner", FAILED, foreign.message, foreign.hint)
 
 
 def _settings(project: projects.Project) -> Iterator[Check]:
@@ -116,7 +143,7 @@ def _hooks(client: str, found: Installed) -> Iterator[Check]:
         yield Check("hooks", WARNING, "the guards do not see the client's newest tools", _SETUP)
     for command in dict.fromkeys(found.hooks.values()):
         try:
-            probes.hook(client, command)
+            probes.hook(client, command, found.shell)
             yield Check("hooks", OK, f"recorded a prompt and briefed the next session: {command}")
         except HindmarkError as error:
             yield Check("hooks", FAILED, error.message, _SETUP)
@@ -128,10 +155,15 @@ def _server(found: Installed) -> Check:
     if found.server_refusal:
         return Check("server", FAILED, *found.server_refusal)
     try:
-        tools = probes.server(found.server)
+        tools, seconds = probes.server(found.server)
+    except probes.Slow as error:
+        return Check("server", FAILED, error.message, _WAIT_LONGER)
     except HindmarkError as error:
         return Check("server", FAILED, error.message, _SETUP)
-    return Check("server", OK, f"offered {tools} tools and stored a memory")
+    detail = f"offered {tools} tools and stored a memory"
+    if seconds > SLOW_SERVER_SECONDS:
+        return Check("server", WARNING, f"{detail}, but took {seconds:.0f} s", _WAIT_LONGER)
+    return Check("server", OK, detail)
 
 
 def _is_sound(opened: database.Database) -> bool:

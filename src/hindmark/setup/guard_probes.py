@@ -48,7 +48,7 @@ def _check(project: Project, client: str, names: list[str]) -> Iterator[Check]:
             continue
         try:
             for command in dict.fromkeys(commands[event] for event in events):
-                with scratch(command) as place:
+                with scratch(command, found.shell) as place:
                     proof = probe(place, client)
             yield Check(name, OK, proof)
         except HindmarkError as error:

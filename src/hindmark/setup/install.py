@@ -15,7 +15,7 @@ from hindmark.clients import adapters, any_client
 from hindmark.clients.adapters import plugin
 from hindmark.clients.edits import Edits as Edits
 from hindmark.clients.edits import Installed, Programs, Target
-from hindmark.clients.hook_table import HOOK
+from hindmark.clients.shells import HOOK
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_object
 from hindmark.store import archive, database
@@ -84,6 +84,7 @@ def installed(project: Project, client: str) -> Installed:
     for where in dict.fromkeys(targets(project, client).values()):
         own = adapters.install(client).installed(where)
         found.hooks |= own.hooks
+        found.shell = own.shell
         found.narrowed += own.narrowed
         found.outdated += own.outdated
         if own.server and not (own.server_refusal and found.server):
@@ -125,6 +126,7 @@ def install(
         where = targets(project, client)[scope]
         adapters.install(client).add(edits, where, programs)
         receipts.note(where)
+    edits.advise_on_read_only_files()
     if scope == "project" and not shutil.which(HOOK):
         folder = paths.abbreviate(os.path.dirname(executable(HOOK)))
         edits.advice.append(f"Add {folder} to your PATH: a project's files name no paths.")
@@ -174,6 +176,7 @@ def uninstall(project: Project, dry_run: bool = False) -> Edits:
     here = [where for where in here if where.client in used or _mentions_us(where)]
     for where in dict.fromkeys([*reversed(receipts.targets), *here]):
         adapters.install(where.client).remove(edits, where)
+    edits.advise_on_read_only_files()
     if not dry_run:
         edits.save()
         receipts.discard([os.path.dirname(skill) for skill in edits.skills])

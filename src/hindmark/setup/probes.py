@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import json
 import subprocess
+import tempfile
 import threading
+import time
 import uuid
 
-from hindmark.clients import adapters
+from hindmark import processes
+from hindmark.clients import adapters, shells
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_list, as_object
-from hindmark.setup.scratch import TIMEOUT, scratch
+from hindmark.setup.scratch import scratch
+
+SERVER_SECONDS = 60
 
 
 def event_for(client: str, kind: str) -> str:
@@ -18,20 +23,25 @@ def event_for(client: str, kind: str) -> str:
     return next((event for event, meaning in events.items() if meaning[0] == kind), "")
 
 
-def hook(client: str, command: str) -> None:
+def hook(client: str, command: str, shell: shells.Shell) -> None:
     """Raises unless what one session says reaches the next. Exit status 0 would prove nothing."""
     marker = f"probe{uuid.uuid4().hex[:8]}"
     event = event_for(client, "prompt")
-    with scratch(command) as place:
+    with scratch(command, shell) as place:
         place.hook(event, prompt=f"Rename the checkout module to {marker} throughout the shop")
         if marker not in place.new_session():
             raise HindmarkError("the hook ran, but a prompt did not reach the next briefing")
 
 
-def server(entry: Json) -> int:
-    """Raises unless the server stores a memory. Gives the number of its tools."""
+class Slow(HindmarkError):
+    """A server was still running, and had not failed, when the time was up."""
+
+
+def server(entry: Json) -> tuple[int, float]:
+    """Have a server store a memory. Return the number of its tools, and the seconds that it took."""
     command = [str(entry.get("command")), *map(str, as_list(entry.get("args")))]
-    with scratch("") as place:
+    with scratch() as place, tempfile.TemporaryFile() as errors:
+        started = time.monotonic()
         try:
             process = subprocess.Popen(
                 command,
@@ -39,19 +49,25 @@ def server(entry: Json) -> int:
                 env=place.environment,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
             )
         except OSError as error:
             raise HindmarkError(f"cannot run {command[0]}: {error.strerror}") from None
-        watchdog = threading.Timer(TIMEOUT, process.kill)
+        watchdog = threading.Timer(SERVER_SECONDS, processes.end_group, [process.pid])
         watchdog.start()
         try:
-            return _converse(process)
+            return _converse(process), time.monotonic() - started
         except (OSError, ValueError):
-            raise HindmarkError(f"`{' '.join(command)}` does not answer") from None
+            name = f"`{' '.join(command)}`"
+            if time.monotonic() - started >= SERVER_SECONDS:
+                raise Slow(f"{name} is running, but did not answer in {SERVER_SECONDS} s") from None
+            errors.seek(0)
+            said = errors.read().decode(errors="replace").strip().splitlines()[-1:]
+            raise HindmarkError(": ".join([f"{name} does not answer", *said])) from None
         finally:
             watchdog.cancel()
-            process.kill()
+            processes.end_group(process.pid)
             process.communicate()
 
 

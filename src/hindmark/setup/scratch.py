@@ -5,24 +5,24 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-import shutil
 import site
 import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
 
 from hindmark import processes
+from hindmark.clients import shells
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 
 TIMEOUT = 30
 _MAX_BYTES = 1_000_000
-_KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TZ")
+_KEPT_VARIABLES = "PATH PATHEXT SYSTEMROOT LD_LIBRARY_PATH PYTHONPATH PYTHONHOME TZ".split()
 
 
 class Scratch:
-    def __init__(self, folder: str, hook_command: str) -> None:
-        self.hook_command = hook_command
+    def __init__(self, folder: str, hook_command: str, shell: shells.Shell) -> None:
+        self.hook_command, self._shell = hook_command, shell
         self.home = os.path.join(folder, "home")
         self.repository = os.path.join(folder, "shop")
         self.environment = {
@@ -45,7 +45,7 @@ class Scratch:
 
     def attempt(self, command: str | Sequence[str], stdin: str = "") -> processes.Finished:
         """A string is run by the shell, as a client runs a hook."""
-        arguments = [_shell(), "-c", command] if isinstance(command, str) else command
+        arguments = shells.arguments(self._shell, command) if isinstance(command, str) else command
         try:
             return processes.run(
                 arguments,
@@ -91,15 +91,7 @@ class Scratch:
             ) from None
 
 
-def _shell() -> str:
-    """A hook's command is quoted for `sh`, which on Windows comes with git."""
-    if os.name != "nt":
-        return "/bin/sh"
-    installed = os.path.dirname(os.path.dirname(shutil.which("git") or ""))
-    return shutil.which("sh") or os.path.join(installed, "bin", "sh.exe")
-
-
 @contextlib.contextmanager
-def scratch(hook_command: str) -> Iterator[Scratch]:
+def scratch(hook_command: str = "", shell: shells.Shell = "sh") -> Iterator[Scratch]:
     with tempfile.TemporaryDirectory(prefix="hindmark-") as folder:
-        yield Scratch(os.path.realpath(folder), hook_command)
+        yield Scratch(os.path.realpath(folder), hook_command, shell)

@@ -16,6 +16,11 @@ from hindmark.errors import HindmarkError
 PATIENT = 30.0
 _LEAST_ROOM = 65_536
 Error = sqlite3.Error
+COMPANIONS = ("-wal", "-shm", "-journal")  # the files that SQLite keeps beside a database
+_NO_FTS5 = "this Python's SQLite lacks FTS5, which search needs"
+_ANOTHER_PYTHON = (
+    "install Hindmark with another Python, such as python.org's or one from `uv python install`"
+)
 
 
 class Database:
@@ -33,15 +38,31 @@ class Database:
             with self._lock:
                 if not os.path.exists(path):
                     files.touch(path)
-        self._connection = _connect(path, patience)
+        try:
+            self._open(migrations, patience, "WAL")
+        except sqlite3.OperationalError as error:
+            if not _lacks_shared_memory(error):
+                raise
+            self._leave_wal(patience)
+            self._open(migrations, patience, "DELETE")
+
+    def _open(self, migrations: Sequence[str], patience: float, journal_mode: str) -> None:
+        self._connection = _connect(self.path, patience)
         self._connection.row_factory = sqlite3.Row
         try:
-            self.run("PRAGMA synchronous = NORMAL")
             if self.value("PRAGMA user_version") != len(migrations):
-                self._migrate(migrations)
+                self._migrate(migrations, journal_mode)
+            if self.value("PRAGMA journal_mode") == "wal":  # only then is it safe from power cuts
+                self.run("PRAGMA synchronous = NORMAL")
         except BaseException:
             self._connection.close()
             raise
+
+    def _leave_wal(self, patience: float) -> None:
+        """Change to a rollback journal. SQLite needs no shared memory while it has the file alone."""
+        with self._lock, self._blaming(), closing(_connect(self.path, patience)) as alone:
+            alone.execute("PRAGMA locking_mode = EXCLUSIVE")
+            alone.execute("PRAGMA journal_mode = DELETE")
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         with self._blaming():
@@ -114,14 +135,14 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _migrate(self, migrations: Sequence[str]) -> None:
+    def _migrate(self, migrations: Sequence[str], journal_mode: str) -> None:
         with self._lock, self._blaming():
             version = self.value("PRAGMA user_version")
             if version > len(migrations):
                 raise HindmarkError(
                     f"{self.path} was written by a newer Hindmark", "upgrade Hindmark to open it"
                 )
-            self.run("PRAGMA journal_mode = WAL")
+            self.run(f"PRAGMA journal_mode = {journal_mode}")
             for number, script in enumerate(migrations[version:], version + 1):
                 self._connection.executescript(
                     f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT"
@@ -136,6 +157,8 @@ class Database:
             except UnicodeDecodeError:  # in SQLite's own message, which quotes a damaged schema
                 raise sqlite3.DatabaseError("Could not decode the schema") from None
         except sqlite3.Error as error:
+            if str(error).startswith("no such module: fts5"):
+                raise HindmarkError(_NO_FTS5, _ANOTHER_PYTHON) from None
             error.path = self.path  # type: ignore[attr-defined]
             raise
 
@@ -151,6 +174,22 @@ def _connect(path: str, patience: float) -> sqlite3.Connection:
 
 def _is_writable(path: str) -> bool:
     return os.access(os.path.dirname(path), os.W_OK)
+
+
+def _lacks_shared_memory(error: sqlite3.Error) -> bool:
+    """Return whether WAL failed for want of a mapped file, as on NFS or WSL's mounted drives."""
+    signs = ("SQLITE_IOERR_SHM", "SQLITE_IOERR_MMAP", "SQLITE_PROTOCOL")
+    is_passing = cause_of(error) != str(error)  # a full or a read-only disk
+    return getattr(error, "sqlite_errorname", "").startswith(signs) and not is_passing
+
+
+def check_fts5() -> None:
+    """Raise an error that names the cure, unless this Python's SQLite can search text."""
+    with closing(sqlite3.connect(":memory:")) as trial:
+        try:
+            trial.execute("CREATE VIRTUAL TABLE trial USING fts5(words)")
+        except sqlite3.OperationalError:
+            raise HindmarkError(_NO_FTS5, _ANOTHER_PYTHON) from None
 
 
 def cause_of(error: BaseException) -> str:
@@ -199,6 +238,6 @@ def aside_name(path: str) -> str:
 def set_aside(path: str, target: str) -> None:
     """Move a damaged database out of the way, whole."""
     with files.Lock(path + ".lock", PATIENT):
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in (*COMPANIONS, ""):
             if os.path.exists(path + suffix):
                 files.move(path + suffix, target + suffix)

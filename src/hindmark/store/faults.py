@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hindmark import clock, files, jsontext, paths, text
 from hindmark.jsontext import Json
 from hindmark.redaction import redact
-from hindmark.store import database
+from hindmark.store import database, ownership
 
 _MAX_BYTES = 256_000
 
@@ -26,6 +26,9 @@ def root_cause(error: BaseException) -> BaseException:
 def describe(error: BaseException) -> str:
     """Return an error's cause in words, with the database that it is about."""
     where = database.file_of(error)
+    refused = str(error.filename or "") if isinstance(error, PermissionError) else where
+    if refused and (foreign := ownership.trouble(refused)):
+        return f"{foreign.message}: {foreign.hint}"
     return f"{database.cause_of(error)}{f' ({where})' if where else ''}"
 
 

@@ -136,10 +136,10 @@ class Index(database.Database):
             self.close()
             raise Unusable(f"{self.path} was made by another version", _REMEDY)
 
-    def _migrate(self, migrations: Sequence[str]) -> None:
+    def _migrate(self, migrations: Sequence[str], journal_mode: str) -> None:
         if self.value("PRAGMA user_version") > len(migrations):
             raise Unusable(f"{self.path} was made by another version", _REMEDY)
-        super()._migrate(migrations)
+        super()._migrate(migrations, journal_mode)
 
     def cursor(self, name: str) -> Any:
         value = self.value("SELECT value FROM cursors WHERE name = ?", name)
@@ -260,7 +260,7 @@ def is_broken(error: BaseException) -> bool:
 def discard(patience: float = database.PATIENT) -> None:
     files.make_folder(paths.data())
     with files.Lock(path() + ".lock", patience):
-        for suffix in ("-wal", "-shm", ""):
+        for suffix in (*database.COMPANIONS, ""):
             files.remove(path() + suffix)
 
 

@@ -65,6 +65,8 @@ SOUGHT = _key("sought:", "branches", CACHE)
 # The threads that may have landed, until a briefing has said so.
 UNCLEAR = _key("unclear", "branches", NO)
 
+# In a plain folder, the last event that has been offered to the repositories under it.
+HANDED_ON = _key("handed on", "capture", CACHE)
 # The version of the rules that filled `states`.
 STATES_INFERRED = _key("states inferred by", "capture", CACHE)
 

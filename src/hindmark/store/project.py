@@ -7,9 +7,10 @@ import shutil
 from functools import cached_property
 
 from hindmark import config, files, ids, paths
+from hindmark.git import jujutsu
 from hindmark.git import repository as git
 from hindmark.git.process import NoAnswer
-from hindmark.store import folder_stores
+from hindmark.store import folder_stores, ownership
 
 _README = b"""This folder is Hindmark's memory of the project.
 
@@ -26,12 +27,14 @@ Deleting the clone deletes this memory.
 class Project:
     """`root` is this worktree's top, and `store` is shared by all worktrees."""
 
-    def __init__(self, root: str, store: str, repository: git.Repository | None = None) -> None:
+    def __init__(
+        self, root: str, store: str, repository: git.Repository | None = None, main_folder: str = ""
+    ) -> None:
         self.root = root
         self.entered_at = root  # the folder by which it was found
         self.store = store
         self.repository = repository
-        self.main_folder = repository.main_folder if repository else root
+        self.main_folder = repository.main_folder if repository else main_folder or root
         self.name = os.path.basename(self.main_folder).removesuffix(".git") or self.main_folder
         self.worktree = repository.worktree_name if repository else ""
         self._secret = b""
@@ -41,13 +44,15 @@ class Project:
 
     def whole(self) -> Project:
         """Return the project as found from its top, where no excluded subfolder turns it off."""
-        return Project(self.root, self.store, self.repository)
+        return Project(self.root, self.store, self.repository, self.main_folder)
 
     def head(self) -> git.Head:
         return self.repository.head() if self.repository else git.Head(None, None)
 
     def settings(self) -> config.Settings:
         """Return the project's settings. A submodule is off, or private, if its parent is."""
+        if os.path.isdir(self.store) and not os.access(self.store, os.R_OK | os.X_OK):
+            raise ownership.trouble(self.store) or PermissionError(f"cannot read {self.store}")
         settings = config.load(self.root, self.store)
         if self.is_among(settings["excluded"]):
             settings.put("enabled", False, "excluded")
@@ -61,7 +66,8 @@ class Project:
     @property
     def birthmark(self) -> str:
         """Return what tells this repository or folder from another at its path, if anything does."""
-        return folder_stores.birthmark(self.repository.common_dir if self.repository else self.root)
+        marked = self.repository.common_dir if self.repository else self.main_folder
+        return folder_stores.birthmark(marked)
 
     @property
     def born(self) -> int:
@@ -107,7 +113,7 @@ class Project:
         if not self._secret:
             self._secret = self._read_secret("secret") or self._lay_out()
             if not self.repository and self.root != self.store and self.is_writable:
-                folder_stores.bind(self.root, self.store)
+                folder_stores.bind(self.main_folder, self.store)
 
     def _read_secret(self, name: str) -> bytes:
         secret = (files.read(self.file(name)) or b"")[:64]
@@ -176,11 +182,26 @@ def locate(folder: str) -> Project:
     """Return the project that a folder is in. The folder need not exist any more."""
     folder = os.path.realpath(folder)
     repository = git.discover(folder)
-    if repository is None or _is_beside_dotfiles(folder, repository):
-        return of_folder(folder)
-    project = _of_repository(repository)
+    if repository and _is_beside_dotfiles(folder, repository):
+        repository = None
+    project = _of_repository(repository) if repository else of_folder(folder)
+    # A workspace that has a memory from before it could share one keeps it.
+    if (jj := jujutsu.around(folder)) and (repository or not project.exists):
+        project = _of_jj_workspace(*jj, repository) or project
     project.entered_at = folder
     return project
+
+
+def _of_jj_workspace(top: str, main: str, enclosing: git.Repository | None) -> Project | None:
+    """Return a later workspace as part of the first one's project."""
+    shared = git.discover(main)
+    if shared and shared.worktree == main:
+        # A repository can commit a folder that looks like a workspace of any other.
+        if enclosing is None or enclosing.common_dir == shared.common_dir:
+            return _of_repository(git.Repository(top, shared.git_dir, shares_head=True))
+    elif enclosing is None:
+        return Project(top, of_folder(main).store, main_folder=main)
+    return None
 
 
 def of_folder(folder: str) -> Project:

@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Sequence
 
 from hindmark import paths
-from hindmark.clients import any_client, hook_table
-from hindmark.clients.claude import bank_skills, hooks, locations, plugin
+from hindmark.clients import any_client, hook_table, shells
+from hindmark.clients.claude import bank_skills, hooks, locations, plugin, policy
 from hindmark.clients.claude.tools import WATCHED, WATCHED_EARLIER
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
@@ -16,7 +16,6 @@ from hindmark.clients.payloads import SERVER
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
 TITLE = "Claude Code"
-HOOK = hook_table.HOOK
 
 # Some versions ignore `autoCompactEnabled` in a settings file.
 _NO_COMPACTION = ("env", "DISABLE_AUTO_COMPACT")
@@ -81,6 +80,9 @@ def remove(edits: Edits, where: Target) -> None:
 def installed(where: Target) -> Installed:
     settings = JsonFile(where.settings, {})
     found = hook_table.installed(settings, groups(""), WATCHED_EARLIER)
+    found.shell = shell()
+    if where.settings == _user_settings():
+        found.obstacles += policy.obstacles()
     found.server = as_object(JsonFile(where.servers, {}).get(*where.servers_key, SERVER))
     if settings.get("disableAllHooks") is True:
         found.obstacles.append((f"disableAllHooks is set in {where.settings}", "remove it"))
@@ -111,8 +113,13 @@ def leftovers(root: str, main_folder: str) -> list[str]:
     return left
 
 
+def shell() -> shells.Shell:
+    """Return the shell that runs hooks: on Windows that is Git Bash, if it is there."""
+    return "sh" if shells.sh() else "powershell"
+
+
 def hook_command(executable: str) -> str:
-    return hook_table.command(executable, hooks.NAME)
+    return shells.hook_line(shell(), executable, hooks.NAME)
 
 
 def groups(command: str) -> dict[str, Json]:

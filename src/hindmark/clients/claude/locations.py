@@ -15,5 +15,8 @@ def config_folder() -> str:
 
 
 def state_file() -> str:
-    """Holds MCP servers. By default it is beside the folder rather than in it."""
+    """Return the file that holds MCP servers. An old installation's takes the usual one's place."""
+    older = os.path.join(config_folder(), ".config.json")
+    if os.path.isfile(older) and os.path.getsize(older):
+        return older
     return os.path.join(_chosen_folder() or os.path.expanduser("~"), ".claude.json")

@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import os
 import shlex
+import shutil
 
 from hindmark import files
+from hindmark.clients import shells
 from hindmark.clients.claude import locations, skills
 from hindmark.git import repository
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
 _NAME = "hindmark"
-_HOOK = "hindmark-hook"
 
 
 def setup_has_hook(event: str) -> bool:
@@ -25,12 +26,12 @@ def setup_has_hook(event: str) -> bool:
         os.path.join(main, ".claude", "settings.local.json"),  # from subfolders and worktrees too
     )
     programs = (
-        as_text(as_object(hook).get("command")).rpartition(" claude")[0].strip("'\"")
+        shells.hook_in(as_text(as_object(hook).get("command")))
         for path in dict.fromkeys(loaded)
         for group in as_list(as_object(_read(path).get("hooks")).get(event))
         for hook in as_list(as_object(group).get("hooks"))
     )
-    return any(name.removesuffix(".exe").endswith(_HOOK) and _runs(name) for name in programs)
+    return any(map(_runs, filter(None, programs)))
 
 
 def setup_has_server() -> bool:
@@ -73,10 +74,8 @@ def _folders() -> tuple[str, str]:
 
 def _runs(program: str) -> bool:
     """False for what an installation that has since been removed left in the settings."""
-    if "'" in program or "$" in program or program.startswith("~"):  # only a shell could say
-        return True
-    folders = [""] if os.path.isabs(program) else os.get_exec_path()
-    return any(os.path.isfile(os.path.join(folder, program)) for folder in folders)
+    needs_shell = "$" in program or program.startswith("~")  # which alone could say
+    return needs_shell or bool(shutil.which(program))
 
 
 def _read(path: str) -> Json:

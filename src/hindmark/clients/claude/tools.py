@@ -87,12 +87,8 @@ def intended(call_id: str, name: str, arguments: Json) -> Tool:
 
 def _task(arguments: Json, result: Json) -> list[Json]:
     created = as_object(result.get("task")).get("id")
-    task = {"id": str(created or arguments.get("taskId") or "")}
-    if subject := as_text(arguments.get("subject")):
-        task["text"] = subject
-    if created or "status" in arguments:
-        task["status"] = payloads.task_status(arguments)
-    return [task] if task["id"] else []
+    number, title = str(created or arguments.get("taskId") or ""), as_text(arguments.get("subject"))
+    return [payloads.task(number, title, arguments, bool(created))] if number else []
 
 
 def _choices(arguments: Json, result: Json) -> list[Json]:

@@ -6,7 +6,7 @@ import os
 import re
 import shutil
 
-from hindmark.clients import hook_table
+from hindmark.clients import hook_table, shells
 from hindmark.clients.codex import hooks, locations, tools
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.json_file import JsonFile
@@ -55,7 +55,9 @@ def _groups(command: str) -> dict[str, Json]:
 def add(edits: Edits, where: Target, programs: Programs) -> None:
     with edits.json(where.settings, "hooks") as settings:
         before = settings.text
-        hook_table.add(settings, _groups(hook_table.command(programs.hook, hooks.NAME)))
+        hook_table.add(
+            settings, _groups(shells.hook_line(shells.native(), programs.hook, hooks.NAME))
+        )
     # Approval is the client's own safeguard, so it is left to the user.
     if settings.text != before or _unapproved(settings):
         edits.advice.append(f"{TITLE} runs no new or changed hook until you allow it: {_APPROVE}.")
@@ -77,9 +79,12 @@ def remove(edits: Edits, where: Target) -> None:
 def installed(where: Target) -> Installed:
     settings, config = JsonFile(where.settings, {}), TomlFile(where.servers, {})
     found = hook_table.installed(settings, _groups(""))
+    found.shell = shells.native()
     found.server = config.table(_SERVERS, SERVER)
-    if config.table("features").get("hooks") is False:
-        found.obstacles.append((f"features.hooks is off in {where.servers}", "remove it"))
+    features = config.table("features")
+    switch = "hooks" if "hooks" in features else "codex_hooks"  # its older name
+    if features.get(switch) is False:
+        found.obstacles.append((f"features.{switch} is off in {where.servers}", "remove it"))
     elif waiting := _unapproved(settings):
         events = "" if len(waiting) == len(found.hooks) else f" for {', '.join(waiting)}"
         found.obstacles.append((f"not approved{events}", _APPROVE))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 
-from hindmark.clients import hook_table
+from hindmark.clients import hook_table, shells
 from hindmark.clients.edits import Edits, Installed, Programs, Target, skill_text
 from hindmark.clients.gemini import hooks, locations, tools
 from hindmark.clients.json_file import JsonFile
@@ -47,7 +47,9 @@ def _groups(command: str) -> dict[str, Json]:
 
 def add(edits: Edits, where: Target, programs: Programs) -> None:
     with edits.json(where.settings, _WHAT, allows_comments=True) as settings:
-        hook_table.add(settings, _groups(hook_table.command(programs.hook, hooks.NAME)))
+        hook_table.add(
+            settings, _groups(shells.hook_line(shells.native(), programs.hook, hooks.NAME))
+        )
         path = (*where.servers_key, SERVER)
         # Trust covers a whole server. A test holds that all of ours are harmless tools.
         trust = settings.get(*path, "trust") is not False
@@ -65,6 +67,7 @@ def remove(edits: Edits, where: Target) -> None:
 def installed(where: Target) -> Installed:
     settings = JsonFile(where.settings, {}, allows_comments=True)
     found = hook_table.installed(settings, _groups(""))
+    found.shell = shells.native()
     found.server = as_object(settings.get(*where.servers_key, SERVER))
     if settings.get("hooksConfig", "enabled") is False:
         found.obstacles.append((f"hooksConfig.enabled is off in {where.settings}", "remove it"))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import suppress
 
-from hindmark import text
+from hindmark import files, text
 from hindmark.clients import payloads
 from hindmark.clients.activity import Action, Tool
 from hindmark.jsontext import Json, as_list, as_object, as_text
@@ -22,6 +23,9 @@ _TOOLS: dict[str, tuple[Action, str]] = {
     "google_web_search": ("search", "query"),
     "web_fetch": ("search", "prompt"),
     "write_todos": ("tasks", ""),
+    "tracker_create_task": ("tasks", ""),
+    "tracker_update_task": ("tasks", ""),
+    "exit_plan_mode": ("plan", ""),
     "ask_user": ("choice", ""),
     "invoke_agent": ("delegate", "prompt"),
 }
@@ -32,6 +36,13 @@ _OLDER_RESULT = re.compile(
     r"Command: (?>.*?\nOutput: )(?P<output>.*)\nError: [^\n]*\nExit Code: (?P<status>\S+)",
     re.DOTALL,
 )
+_WRITTEN = re.compile(
+    r"Successfully (?:created and wrote to new|overwrote) file: (.+?\.md)\.(?:\s|$)"
+    r"|(?:Successfully modified|Created new) file: (.+?\.md) (?:\(\d+ repl|with provided)"
+)
+_TASK = re.compile(r"(?:Created|Updated) task (\w+)")
+_APPROVED_PLAN = re.compile(r"^The approved implementation plan is stored at: (.+\.md)$", re.M)
+_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*)\n\nThe plan is stored at: ", re.DOTALL)
 _TRAILERS = ("Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ")
 
 
@@ -69,11 +80,19 @@ def ended(
         _judge(tool, shown)
     elif tool.action == "edit":
         tool.created = shown.startswith(("Successfully created", "Created new file"))
+        # In plan mode, a relative path is in the client's own folder of plans.
+        if written := _WRITTEN.match(shown):
+            tool.paths = [next(filter(None, written.groups()))]
     elif tool.action == "read":
         tool.paths = [path for path in tool.paths if "*" not in path]
-    elif tool.action == "tasks":
+    elif name == "write_todos":
         tool.replaces_tasks = True
         tool.tasks = payloads.task_list(arguments.get("todos"), "description")
+    elif tool.action == "tasks" and (named := _TASK.match(shown)):
+        is_new = name == "tracker_create_task"
+        tool.tasks = [payloads.task(named[1], as_text(arguments.get("title")), arguments, is_new)]
+    elif tool.action == "plan":
+        _read_plan(tool, shown)
     elif tool.action == "choice":
         answers = as_object(payloads.object_in(shown).get("answers"))
         tool.choices = [
@@ -82,6 +101,17 @@ def ended(
             if (answer := as_text(answers.get(str(number))))
         ]
     return tool
+
+
+def _read_plan(tool: Tool, shown: str) -> None:
+    """Set an approved plan's text, which is in a file, or what the user said on refusing it."""
+    if approved := _APPROVED_PLAN.search(shown):
+        with suppress(OSError):
+            tool.text = files.decode(files.read(approved[1]) or b"")
+        tool.failed = not tool.text
+    else:
+        feedback = _FEEDBACK.match(shown)
+        tool.failed, tool.denial = True, feedback[1] if feedback else ""
 
 
 def _named(call_id: str, name: str, arguments: Json, server: str) -> Tool:
