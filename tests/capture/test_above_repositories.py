@@ -89,6 +89,7 @@ def test_a_purge_takes_the_session_from_both(is_purged_above, work, api):
     session = work.session()
     turn(session, "Add VAT to the invoice totals", "api/vat.py")
     work.run("index"), api.run("index")
+    assert "VAT" in trace(api)
     (work if is_purged_above else api).run("purge", session.id, "--yes")
     work.run("index")
     assert "VAT" not in trace(api) + trace(work)

@@ -1,15 +1,18 @@
 """Installed as a user would install it, far from this checkout, it does the main job."""
 
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 
 import pytest
 
 from tests.support.world import BIN, OUTER_ENVIRONMENT, ROOT, Repo, faults
 
+RELEASE = "331f960"
 UV = str(BIN / "uv")
 
 
@@ -91,3 +94,45 @@ def test_the_install_script_installs_for_good_and_sets_up(repo, home, source, pa
     assert (home / ".local/bin/hindmark").exists()
     run(ROOT / "scripts/uninstall", cwd=repo.path, env=packaging)
     assert list((home / ".local/bin").glob("hindmark*")) == []
+
+
+def test_the_powershell_script_installs_too(pwsh, repo, home, source, packaging):
+    script = ("pwsh", "-NoProfile", "-File", source / "scripts/install.ps1", "--yes")
+    assert "Added hooks" in run(*script, cwd=repo.path, env=packaging)
+    does_the_main_job(repo, home, home / ".local/bin", source)
+
+
+def test_one_command_upgrades_the_release_while_its_server_runs(
+    repo, home, tmp_path, source, packaging
+):
+    packed = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    if packed.returncode:
+        pytest.skip("this clone lacks the release's commit")
+    with tarfile.open(fileobj=io.BytesIO(packed.stdout)) as release:
+        release.extractall(tmp_path / "release", filter="tar")
+    clients = ("--client", "claude", "--client", "codex", "--client", "gemini")
+    run(tmp_path / "release/scripts/install", "--yes", *clients, cwd=repo.path, env=packaging)
+    hindmark, approved = home / ".local/bin/hindmark", (home / ".codex/hooks.json").read_text()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([hindmark, "mcp"], cwd=repo.path, text=True, **pipes) as server:
+
+        def ask(method, **parameters):
+            message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
+            print(json.dumps(message), file=server.stdin, flush=True)
+            return server.stdout.readline()
+
+        named = {"name": "test", "version": "1"}
+        ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=named)
+        noted = {"text": "Prices are in cents", "pin": True}
+        assert "Remembered" in ask("tools/call", name="remember", arguments=noted)
+
+        said = run(source / "scripts/install", "--upgrade", cwd=source, env=packaging)
+        assert "Updated hooks and tool permissions in ~/.claude/settings.json" in said
+        assert (home / ".codex/hooks.json").read_text() == approved  # a change needs approving
+        assert not (home / ".cursor").exists()
+        hook = json.loads((home / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
+        payload = {"hook_event_name": "SessionStart", "session_id": "next", "cwd": str(repo.path)}
+        told = run("sh", "-c", hook[0]["hooks"][0]["command"], stdin=json.dumps(payload))
+        assert "Prices are in cents" in told and server.poll() is None
+        (home / ".codex/hooks.json").unlink()  # nobody has approved them, which `doctor` would say
+        does_the_main_job(repo, home, home / ".local/bin", source)

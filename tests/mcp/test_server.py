@@ -10,7 +10,12 @@ import mcp_types as types
 import pytest
 from mcp.client.client import Client
 from mcp.client.stdio import StdioServerParameters
+from mcp.shared.exceptions import MCPError
 
+from hindmark.actions import remember, search
+from hindmark.mcp import code
+from hindmark.mcp.tools import TOOLS
+from hindmark.memory import memories
 from hindmark.setup.install import HARMLESS_TOOLS
 from tests.support.world import HINDMARK, Repo, faults
 
@@ -45,6 +50,54 @@ def test_the_tools_fit_their_budget_and_come_with_instructions(repo, mode):
     assert len(tools) <= 8 and len(schemas) <= 6_000
     assert set(HARMLESS_TOOLS) <= {tool.name for tool in tools}
     assert "without being asked" in instructions and len(instructions) <= 4_096
+
+
+def test_the_annotations_are_true(repo):
+    repo.commit("Add tax", {"tax.py": "RATE = 20\n"})
+    repo.remember("Rates are in percent", "--about", "tax.py")
+    samples = {"code": {"action": "why", "path": "tax.py"}, "recall": {"query": "rates"}}
+
+    def stored():
+        return repo.run("export", "--format", "jsonl").splitlines()[1:]
+
+    async def conversation(client, call):
+        hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+        before = stored()
+        for name in (name for name in hints if hints[name].read_only_hint):
+            assert "error" not in await call(name, **samples.get(name, {}))
+        assert stored() == before
+        return hints
+
+    hints = converse(repo, conversation)
+    assert {hint.open_world_hint for hint in hints.values()} == {False}
+    changing = {name: h.destructive_hint for name, h in hints.items() if not h.read_only_hint}
+    assert changing == {"remember": True, "update": True, "threads": True}
+
+
+def test_the_schemas_offer_all_that_the_core_accepts():
+    offered = {
+        (name, key): schema["enum"]
+        for name, tool in TOOLS.items()
+        for key, schema in tool.properties.items()
+        if "enum" in schema
+    }
+    assert offered["remember", "scope"] == list(memories.SCOPES)
+    assert offered["recall", "kind"] == list(search.KINDS)
+    assert offered["update", "action"] == [*remember.UPDATES, "edit"]
+    assert offered["code", "action"] == list(code.ACTIONS)
+
+
+def test_the_core_is_not_loaded_before_a_tool_is_called(repo):
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([HINDMARK, "mcp"], input=b"", env=environment, capture_output=True)
+    loaded = {line.split()[-1] for line in done.stderr.decode().splitlines()}
+    assert "hindmark.mcp.server" in loaded
+    assert not loaded & {
+        "cyclopts",
+        "jsonschema",
+        "hindmark.mcp.answers",
+        "hindmark.actions.search",
+    }
 
 
 def test_an_agent_explores_on_a_side_thread_and_reads_a_commit(repo):
@@ -95,13 +148,15 @@ def test_a_bad_call_gets_a_clear_error_and_the_server_carries_on(repo):
         ("remember", {"text": "a", "kind": "idea"}, "kind: 'idea' is not one of"),
         ("update", {"id": "m-0", "action": "done"}, "no memory has the id"),
         ("brief", {"thread": "nowhere"}, "there is no thread"),
-        ("dream", {}, "there is no tool"),
     ]
 
     async def conversation(_, call):
         for name, arguments, message in calls:
             said = await call(name, **arguments)
             assert said.startswith("error: ") and message in said
+        with pytest.raises(MCPError, match="there is no tool 'dream'") as unknown:
+            await call("dream")
+        assert unknown.value.code == -32602
         await call("remember", text="Before the damage")
         (repo.store / "journal.db").write_bytes(b"rubbish" * 1000)
         return await call("recall")

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
-from hindmark.clients import adapters, any_client
-from hindmark.errors import HindmarkError
+from hindmark.actions.folders import server_folder
+from hindmark.actions.folders import working_folder as working_folder
+from hindmark.clients import adapters
 from hindmark.jsontext import Json
 from hindmark.memory import sessions
 from hindmark.store import database
@@ -13,15 +12,6 @@ from hindmark.store import project as projects
 from hindmark.store.journal import Journal
 from hindmark.store.project import Project
 from hindmark.upkeep.opening import Caller
-
-
-def working_folder() -> str:
-    try:
-        return os.getcwd()
-    except FileNotFoundError:
-        raise HindmarkError(
-            "the current folder has been deleted", "change to one that exists"
-        ) from None
 
 
 def of_command() -> Caller:
@@ -32,18 +22,10 @@ def of_command() -> Caller:
     return Caller(working_folder(), "person")
 
 
-def server_project() -> Project | None:
-    """Return the project in which the MCP server is starting, if it can be told."""
-    try:
-        return projects.locate(_named_folder())
-    except HindmarkError:  # each call will say why
-        return None
-
-
 def of_hooked_call(call: Json, started_in: Project | None) -> Caller | None:
     """Return the caller as the hook before the call saw it, since a server's own facts go stale."""
     ids = (adapters.hooks(client).call_id(call) for client in adapters.HOOKED)
-    launch_folder, call_id = _server_folder(started_in), next(filter(None, ids), None)
+    launch_folder, call_id = server_folder(started_in), next(filter(None, ids), None)
     launched = projects.locate(launch_folder)
     if not (call_id and launched.exists):
         return None
@@ -59,21 +41,4 @@ def of_hooked_call(call: Json, started_in: Project | None) -> Caller | None:
 
 def of_unhooked_call(root: str | None, started_in: Project | None) -> Caller:
     """Return an agent at the folder that the client names, or else at the server's own."""
-    return Caller(root or _server_folder(started_in), "agent")
-
-
-def _server_folder(started_in: Project | None) -> str:
-    """Return the server's folder. If that was a worktree that is gone, return its project's."""
-    if started_in and started_in.worktree and not os.path.isdir(started_in.root):
-        main = projects.locate(started_in.main_folder)
-        if main.store == started_in.store:
-            return main.root
-    return _named_folder()
-
-
-def _named_folder() -> str:
-    named = (adapters.hooks(client).server_folder() for client in adapters.HOOKED)
-    chosen = any_client.server_folder()
-    if chosen and not os.path.isdir(chosen):
-        raise HindmarkError(f"{any_client.FOLDER} names {chosen}, which is not a folder")
-    return chosen or next(filter(None, named), None) or working_folder()
+    return Caller(root or server_folder(started_in), "agent")

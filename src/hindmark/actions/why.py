@@ -50,7 +50,8 @@ def why(workspace: Workspace, named: str, folder: str, most_commits: int, most: 
 
 
 def _uncommitted(workspace: Workspace, place: Authorship) -> list[Json]:
-    is_pending = place.uncommitted or workspace.project.repository is None
+    repository = workspace.project.repository
+    is_pending = place.uncommitted or repository is None or repository.shares_head
     turns = provenance.of_uncommitted(workspace, text.storable(place.path)) if is_pending else {}
     sessions = [commits.session_item(workspace, *pair) for pair in turns.items()]
     if not sessions:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from hindmark.branches import follow
 from hindmark.capture import record, subprojects, turns
 from hindmark.capture.drafts import Draft
 from hindmark.capture.owners import is_guarded, is_on
@@ -43,6 +44,7 @@ def hand_on(folder: Workspace, session: str) -> None:
         with Workspace(project, settings, "agent", session, folder.patience) as there:
             if not there.restored:
                 there.restore(0)
+            follow.notice(there)
             added = record.store(there, drafts, is_live=False)
         if added and settings["background"]:
             catch_up_lock.launch(project)

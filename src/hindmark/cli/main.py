@@ -29,16 +29,22 @@ def run(arguments: list[str]) -> int:
             status = parser.run(arguments)
         sys.stdout.flush()
         return int(status or 0)
-    except HindmarkError as error:
+    except (Exception, KeyboardInterrupt) as error:
+        return report(error, arguments)
+
+
+def report(error: BaseException, arguments: list[str]) -> int:
+    """Tell the user of the error that ended a command, and return the exit status."""
+    if isinstance(error, HindmarkError):
         output.complain(error.message, error.hint)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    elif isinstance(error, BrokenPipeError):  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except (OSError, database.Error) as error:
+    elif isinstance(error, OSError | database.Error):
         output.complain(faults.describe(error), "`hindmark doctor` may say more")
-    except KeyboardInterrupt:
+    elif isinstance(error, KeyboardInterrupt):
         return INTERRUPTED
-    except Exception as error:
+    else:
         faults.log(f"hindmark {' '.join(arguments[:1])}", error)
         cause, log = faults.root_cause(error), paths.abbreviate(faults.path())
         output.complain(

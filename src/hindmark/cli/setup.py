@@ -14,6 +14,7 @@ from hindmark.cli.options import Yes
 from hindmark.errors import HindmarkError
 from hindmark.purge import everything
 from hindmark.setup import configure, install
+from hindmark.store import database
 from hindmark.store import project as projects
 from hindmark.upkeep import opening, transcripts
 
@@ -28,6 +29,7 @@ def setup(
     across_projects: bool = False,
     learn: bool = False,
     no_compact: bool = False,
+    upgrade: bool = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> int:
@@ -48,8 +50,16 @@ def setup(
         Have your own agent read finished sessions, on your plan. --yes alone does not allow that.
     no_compact
         Turn Claude Code's auto-compaction off, to work on one goal a session. Uninstall undoes it.
+    upgrade
+        Only bring up to date what an earlier set-up installed, and ask nothing.
     """
     here = projects.locate(callers.working_folder())
+    database.check_fts5()
+    if upgrade:
+        _list_changes(
+            "Would update" if dry_run else "Updated", install.refresh(here, dry_run), "in"
+        )
+        return 0
     clients = install.chosen(here, client or [], scope)
     # This fails before anything is asked.
     planned = install.install(here, clients, scope, dry_run=True, no_compact=no_compact)

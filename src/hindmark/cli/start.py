@@ -1,4 +1,4 @@
-"""Where the `hindmark` executable starts. `claude` and the status line take a short cut."""
+"""Where the `hindmark` executable starts. `claude`, `mcp` and the status line take a short cut."""
 
 from __future__ import annotations
 
@@ -30,6 +30,9 @@ def main() -> None:
         from hindmark.hook import server
 
         server.start()  # first, so that it stays small and is ready before the MCP SDK has loaded
+    if sys.argv[1:] in (["mcp"], ["mcp", "--plugin"]):
+        _serve()
+        return
     from hindmark.cli import main as commands
 
     status = commands.run(sys.argv[1:])
@@ -37,6 +40,18 @@ def main() -> None:
         sys.stderr.flush()  # `run` has flushed the result, and closed every store
         os._exit(0)
     sys.exit(status)
+
+
+def _serve() -> None:
+    """Run the MCP server without loading the parser, or anything else that only an error needs."""
+    try:
+        from hindmark.mcp import server
+
+        server.serve_own(for_plugin="--plugin" in sys.argv)
+    except (Exception, KeyboardInterrupt) as error:
+        from hindmark.cli import main as commands
+
+        sys.exit(commands.report(error, sys.argv[1:]))
 
 
 def _wrap() -> None:

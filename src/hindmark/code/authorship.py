@@ -10,7 +10,7 @@ from hindmark.code import anchors, moves, sources
 from hindmark.code.checkout import Checkout
 from hindmark.code.outlines import Outline
 from hindmark.errors import HindmarkError
-from hindmark.git import blame, worktree
+from hindmark.git import blame, jujutsu, worktree
 from hindmark.git.process import GitError
 
 # A line or a range. Compilers add a column, and grep a colon.
@@ -94,6 +94,8 @@ def _of_existing(checkout: Checkout, answer: Authorship, data: bytes) -> Authors
     outline = checkout.outline(path)
     length = data.count(b"\n") + (not data.endswith(b"\n") and bool(data))
     answer = _placed_in(outline, answer, length)
+    if jujutsu.main_of(checkout.root):
+        return answer._replace(remark="git cannot tell the history of a file in a jj workspace")
     if checkout.repository is None:
         return answer._replace(remark=f"{path} is not in a git repository")
     committed = checkout.paths_at(checkout.commit) or frozenset()

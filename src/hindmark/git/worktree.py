@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from hindmark.git import process
 
 _PATIENCE = 10
-_UNTRACKED = ("--others", "--exclude-standard", "--exclude=/.jj/")
+_UNTRACKED = ("--others", "--exclude-standard")
 # Whatever the user's settings say, list plain names from the top and run no program of theirs.
 PLAIN_DIFF = ("-z", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules")
 

@@ -101,6 +101,7 @@ TOOLS = {
             "branch": _BRANCH,
         },
         required=("entry",),
+        only_adds=True,
     ),
     "recall_branch_memory": Tool(
         "Read a branch's entries, and what it inherits.",

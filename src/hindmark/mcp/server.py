@@ -2,17 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from importlib.metadata import version
 from typing import Any
-from urllib.parse import urlparse
-from urllib.request import url2pathname
 
 import anyio
-import jsonschema
 import mcp_types as types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -20,19 +15,14 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 
 from hindmark import text
-from hindmark.actions import callers
-from hindmark.errors import HindmarkError
-from hindmark.jsontext import Json
-from hindmark.mcp.tools import Tool
-from hindmark.redaction import redact
-from hindmark.store import faults
+from hindmark.actions import folders
+from hindmark.clients.adapters import plugin
+from hindmark.mcp.tools import INSTRUCTIONS, TOOLS, Tool
 from hindmark.store.project import Project
-from hindmark.upkeep import opening
 
 Tools = Mapping[str, Tool]
 
 Context = ServerRequestContext[Any]
-_ROOTS_SECONDS = 3
 
 
 def describe_tools(tools: Tools) -> list[types.Tool]:
@@ -41,10 +31,19 @@ def describe_tools(tools: Tools) -> list[types.Tool]:
             name=name,
             description=tool.description,
             input_schema=tool.schema,
-            annotations=types.ToolAnnotations(read_only_hint=True) if tool.is_read_only else None,
+            annotations=_annotations(tool),
         )
         for name, tool in tools.items()
     ]
+
+
+def _annotations(tool: Tool) -> types.ToolAnnotations:
+    """Return what a client may rely on when it decides whether to ask. No tool reaches the network."""
+    if tool.is_read_only:
+        return types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    return types.ToolAnnotations(
+        read_only_hint=False, destructive_hint=not tool.only_adds, open_world_hint=False
+    )
 
 
 async def _list_tools(tools: Tools, _: Context, __: object) -> types.ListToolsResult:
@@ -54,53 +53,15 @@ async def _list_tools(tools: Tools, _: Context, __: object) -> types.ListToolsRe
 async def _call_tool(
     tools: Tools, started_in: Project | None, context: Context, call: types.CallToolRequestParams
 ) -> types.CallToolResult:
+    if call.name not in tools:
+        problem = f"there is no tool {text.clip(call.name, 80)!r}; use one of: {', '.join(tools)}"
+        raise MCPError(types.INVALID_PARAMS, problem)
     try:
-        given = _checked(tools, call.name, call.arguments or {})
-        caller = await _caller(context, started_in)
-        said = await anyio.to_thread.run_sync(
-            opening.use, caller, lambda workspace: tools[call.name].run(workspace, given)
-        )
-        return types.CallToolResult(content=[types.TextContent(text=said)])
-    except HindmarkError as error:
-        problem = "; ".join(filter(None, (error.message, error.hint)))
-    except Exception as error:  # every call gets an answer, and `doctor` gets the cause
-        faults.log(f"the {call.name} tool", error)
-        problem = f"{faults.describe(error)}; `hindmark doctor` may say more"
-    return types.CallToolResult(content=[types.TextContent(text=problem)], is_error=True)
-
-
-def _checked(tools: Tools, name: str, arguments: Json) -> Json:
-    if name not in tools:
-        raise HindmarkError(f"there is no tool {name!r}", f"use one of: {', '.join(tools)}")
-    given = {key: value for key, value in arguments.items() if value is not None}
-    try:
-        jsonschema.validate(given, tools[name].schema)
-    except jsonschema.ValidationError as error:
-        where = ".".join(map(str, error.absolute_path)) or "arguments"
-        raise HindmarkError(f"{where}: {text.clip(redact.redact(error.message), 300)}") from None
-    return {key: int(value) if isinstance(value, float) else value for key, value in given.items()}
-
-
-async def _caller(context: Context, started_in: Project | None) -> opening.Caller:
-    hooked = await anyio.to_thread.run_sync(
-        callers.of_hooked_call, dict(context.params or {}), started_in
-    )
-    return hooked or callers.of_unhooked_call(await _root(context), started_in)
-
-
-async def _root(context: Context) -> str | None:
-    """Asked on each call, since a client that enters a worktree sends no notice of it."""
-    capabilities = context.session.client_capabilities
-    if not (capabilities and capabilities.roots):
-        return None
-    with anyio.move_on_after(_ROOTS_SECONDS), warnings.catch_warnings(action="ignore"):
-        try:
-            roots = (await context.session.list_roots()).roots
-        except MCPError:  # the newest protocol lets a server ask nothing
-            return None
-        folders = [url2pathname(urlparse(str(root.uri)).path) for root in roots]
-        return next(filter(os.path.isdir, folders), None)
-    return None
+        from hindmark.mcp import calls  # many sessions call no tool, and so never load the core
+    except ImportError as error:
+        cure = "if Hindmark has been upgraded, the user has to reconnect this server"
+        raise MCPError(types.INTERNAL_ERROR, f"{error}; {cure}") from None
+    return await calls.answer(tools[call.name], started_in, context, call)
 
 
 async def _serve(tools: Tools, instructions: str | None) -> None:
@@ -109,7 +70,7 @@ async def _serve(tools: Tools, instructions: str | None) -> None:
         version=version("hindmark"),
         instructions=instructions,
         on_list_tools=partial(_list_tools, tools),
-        on_call_tool=partial(_call_tool, tools, callers.server_project()),
+        on_call_tool=partial(_call_tool, tools, folders.server_project()),
     )
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
@@ -121,3 +82,11 @@ def serve(tools: Tools, instructions: str | None) -> None:
         anyio.run(_serve, tools, instructions)
     except* (ConnectionError, anyio.BrokenResourceError, anyio.ClosedResourceError):
         raise BrokenPipeError from None
+
+
+def serve_own(for_plugin: bool) -> None:
+    """Serve Hindmark's own tools. The plugin's server gives way to the one that set-up added."""
+    if for_plugin and plugin.setup_has_server():
+        serve({}, None)  # one that exited would be shown as failed
+    else:
+        serve(TOOLS, INSTRUCTIONS + (f"\n\n{plugin.bank_instructions()}" if for_plugin else ""))

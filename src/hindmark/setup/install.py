@@ -15,7 +15,7 @@ from hindmark.clients import adapters, any_client
 from hindmark.clients.adapters import plugin
 from hindmark.clients.edits import Edits as Edits
 from hindmark.clients.edits import Installed, Programs, Target
-from hindmark.clients.shells import HOOK
+from hindmark.clients.shells import HOOK, hook_in
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json, as_object
 from hindmark.store import archive, database
@@ -132,6 +132,29 @@ def install(
         edits.advice.append(f"Add {folder} to your PATH: a project's files name no paths.")
     if edits.changes and not dry_run:
         receipts.save()  # first, so that an install cut short can still be undone
+        edits.save()
+    return edits
+
+
+def refresh(project: Project, dry_run: bool = False) -> Edits:
+    """Bring up to date what set-up has installed anywhere, but for a project's shared files."""
+    receipts = _Receipts()
+    edits = Edits(receipts.files)
+    hook, server = executable(HOOK), executable("hindmark")
+    programs = Programs(hook, server, HARMLESS_TOOLS, runs_tests=_runs_tests(project))
+    own = (targets(project, client, ["user"])["user"] for client in adapters.NAMES)
+    for where in dict.fromkeys([*receipts.targets, *filter(_mentions_us, own)]):
+        adapter = adapters.install(where.client)
+        found = adapter.installed(where)
+        is_shared = found.server.get("command") == "hindmark" or HOOK in map(
+            hook_in, found.hooks.values()
+        )
+        if is_set_up(where.client, found) and not is_shared:
+            adapter.add(edits, where, programs)
+            receipts.note(where)
+    edits.advise_on_read_only_files()
+    if edits.changes and not dry_run:
+        receipts.save()
         edits.save()
     return edits
 

@@ -47,7 +47,8 @@ class Database:
             self._open(migrations, patience, "DELETE")
 
     def _open(self, migrations: Sequence[str], patience: float, journal_mode: str) -> None:
-        self._connection = _connect(self.path, patience)
+        with self._blaming():
+            self._connection = _connect(self.path, patience)
         self._connection.row_factory = sqlite3.Row
         try:
             if self.value("PRAGMA user_version") != len(migrations):
