@@ -63,9 +63,9 @@ class Site:
 
 
 @contextlib.contextmanager
-def in_process(folder, origin="person"):
+def in_process(folder, origin="person", port=0):
     """Many times quicker than the command."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         web, gate = server.prepare(listener, str(folder), origin)
         site = Site(gate.address(server.first_view(str(folder))))
         thread = threading.Thread(target=web.run, args=([listener],))

@@ -10,6 +10,8 @@ import pytest
 from playwright.sync_api import expect
 
 from hindmark.snapshots import take
+from tests.support import learning, model
+from tests.support import site as sites
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
@@ -253,3 +255,97 @@ def test_right_to_left_text_reads_from_the_right_in_every_view(repo, serve, page
         assert set(page.evaluate(places, said)) == {True}, address
     page.goto(site.url(f"/memories/{memory}/edit"))
     expect(page.get_by_label("What to remember")).to_have_css("direction", "rtl")
+
+
+def test_a_search_hit_opens_with_its_passage_unfolded_and_in_view(repo, serve, page):
+    filler, found = "Nothing of note happened here. " * 120, "The ledger drifts by one cent a day."
+    transcript = Transcript(repo.path)
+    for number in range(35):
+        transcript.prompt(f"Check ledger {number}").say(f"{filler} No drift.")
+        if number == 32:
+            transcript.say(f"{filler}\n\n{found}\n\n{filler}").edit("a.py").say("Checked it.")
+    site = serve(repo)
+    page.goto(site.address)
+    page.goto(site.url("/sessions?q=ledger+drifts+cent"))
+    expect(page.locator(".excerpt")).to_contain_text(found)
+    page.locator("[data-row]").click()
+    expect(page.locator("#turn-33 [data-passage]")).to_contain_text(found.rstrip("."))
+    expect(page.locator("[data-passage]")).to_be_in_viewport(ratio=1)
+
+
+def test_a_notice_covers_no_verdict_and_goes_and_a_double_click_judges_one(repo, serve, page):
+    repo.commit("Seed", {"seed.py": SEED})
+    for said in ("Migrate first", "Mind the locks", "Teapots come last"):
+        repo.remember(said, "--about", "seed.py")
+    repo.write("seed.py", "".join(f"x{n} = {n}\n" for n in range(200)))
+    site = serve(repo)
+    page.goto(site.address)
+    page.goto(site.url("/review"))
+    keep = page.get_by_role("button", name="Keep")
+    with page.expect_navigation():
+        keep.click()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    notice, buttons = page.get_by_role("status"), page.locator(".verdict > footer").bounding_box()
+    assert notice.bounding_box()["y"] + notice.bounding_box()["height"] < buttons["y"]
+    expect(keep).to_be_in_viewport(ratio=1)
+    notice.evaluate("notice => notice.getAnimations()[0].finish()")
+    expect(notice).to_be_hidden()
+    assert len(repo.json("review")["items"]) == 2
+
+
+def test_a_filter_and_a_save_keep_the_keyboards_place(repo, serve, page):
+    for said in ("Ship on Mondays", "Taxes are in cents", "Logos are vectors"):
+        repo.remember(said)
+    page.goto(serve(repo).address)
+    press(page, "2")
+    page.get_by_label("Scope").focus()
+    press(page, "ArrowDown")
+    expect(page.get_by_label("Scope")).to_be_focused()
+    page.keyboard.press("Escape")
+    page.keyboard.type("jj")
+    press(page, "e")
+    page.keyboard.type(" only")
+    press(page, "Control+Enter")
+    expect(page.get_by_role("link", name="Taxes are in cents only")).to_be_focused()
+
+
+def test_typed_text_survives_a_restart_of_the_server(repo, page):
+    memory = repo.remember("Ship on Mondays")
+    with sites.in_process(repo.path) as site:
+        page.goto(site.address)
+        page.goto(site.url(f"/memories/{memory}/edit"))
+        page.get_by_label("Why").fill("support is in")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_contain_text(f"--port {site.port}")
+    expect(page.get_by_label("Why")).to_have_value("support is in")
+    with sites.in_process(repo.path, port=site.port) as site:
+        page.goto(site.address)
+        page.goto(site.url(f"/memories/{memory}/edit"))
+        press(page, "Control+Enter")
+    assert repo.json("show", memory)["why"] == "support is in"
+
+
+def test_learned_memories_are_ticked_and_judged_by_keyboard_and_stay_text(repo, serve, page):
+    words = ["Invoices are numbered by year", "Invoices are never deleted", f"Logos say {MARKUP}"]
+    learning.said(repo, ". ".join(words)).bash(f"echo {MARKUP}")
+    found = [model.item(one, one, when=[MARKUP]) for one in words]
+    found[2]["rule"] = {"command": f"echo {MARKUP[:28]}*"}
+    model.Model(repo).replies(*found, topic=MARKUP)
+    last = learning.learned(repo)[-1]["id"]
+    site = serve(repo)
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(site.address)
+    for view in ("/rules", "/learning", f"/memories/{last}", "/learned?by=session", "/learned"):
+        page.goto(site.url(view))
+        assert MARKUP[:28] in page.locator("main").text_content(), view
+        assert page.locator("main :is(img, script)").count() == 0, view
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+    page.keyboard.type("jg")
+    expect(page.locator("[data-ticked]")).to_have_text("2 ticked")
+    press(page, "Y")
+    expect(page.get_by_role("status")).to_contain_text("Confirmed: 2 memories")
+    press(page, "x")
+    expect(page.locator(".empty")).to_contain_text("All reviewed")
+    press(page, "u", "u")
+    expect(page.locator("[data-row]")).to_have_count(3)

@@ -122,7 +122,7 @@ def test_the_demo_shows_a_week_and_leaves_nothing(home, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(scratch))
     with sites.command(Repo(home).path, "--demo", "--no-open") as (site, process):
         said = site.get().text
-        assert "Landed feat/cart" in said and "Rejected Keep sessions in Redis" in said
+        assert "Landed feat/cart" in said and "Branch rejected Keep sessions in Redis" in said
         assert "Phase: Move auth from sessions to JWT" in said
         assert "db.migrate()" in site.get("/review").text
         assert "RS256" in site.get("/snapshots").text

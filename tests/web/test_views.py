@@ -308,3 +308,79 @@ def test_a_problem_keeps_the_tabs_of_its_project(repo, serve):
     for path in ("/p-0/memories", "/p-0/nowhere", "/static/none.css"):
         reply = site.open(site.root + path)
         assert reply.status == 404 and "Sessions" not in reply.body and "All projects" in reply.text
+
+
+def test_empty_states_are_true_to_the_settings(repo, serve):
+    memory = repo.remember("A note")
+    for name in ("capture.enabled", "snapshots.enabled", "code.anchors", "guards.rules.enabled"):
+        repo.run("config", "set", name, "false")
+    site = serve(repo)
+    assert "Work is not being recorded" in site.get("/sessions").text
+    assert "Snapshots are off" in site.get("/snapshots").text
+    assert "Anchors are off" in site.get(f"/memories/{memory}").text
+    assert "code has changed" not in site.get("/review").text
+    assert "No rule is enforced" in site.get("/rules").text
+    assert "Learning is off" in site.get("/learned").text
+    assert "Nothing is sent by itself" in site.get("/learning").text
+
+
+def test_a_session_that_ended_badly_says_so_wherever_it_is_shown(repo, serve):
+    failed = Transcript(repo.path).prompt("Round the invoice totals").edit("tax.py")
+    failed.bash("pytest", "== 2 failed, 3 passed in 1s ==", 1).say("Rounded the totals.")
+    stopped = Transcript(repo.path, days_ago=2).prompt("Rename the invoice fields").edit("a.py")
+    stopped.prompt("[Request interrupted by user]")
+    site = serve(repo)
+    for session, warning in ((failed, "tests failing"), (stopped, "interrupted")):
+        assert warning in site.get("/sessions", q="invoice").text
+        assert warning in site.get("/sessions", q=" ").text
+        assert f"How it ended: {warning}" in site.get(f"/sessions/{session.session}").text
+    assert f'{failed.session}">tests failing' in site.open(f"{site.root}/").body
+
+
+def test_any_two_snapshots_are_compared_even_once_the_folder_is_too_large(repo, serve, monkeypatch):
+    with repo.workspace() as workspace:
+        notes = Repo(Path(take.folder_of(workspace)))
+    taken = []
+    for tool in ("npm", "yarn", "pnpm", "bun"):
+        notes.write("MEMORY.md", f"Use {tool}\n")
+        taken.append(repo.json("snapshot", "take")["id"])
+    monkeypatch.setattr("hindmark.snapshots.text_folder.MAX_BYTES", 1)
+    site = serve(repo)
+    page = site.get("/snapshots")
+    assert "too large" in page.text and f'<option value="{taken[0]}"' in page.body
+    assert "1−Use npm 1+Use bun" in site.get(f"/snapshots/{taken[3]}", **{"from": taken[0]}).text
+
+
+def test_a_memory_is_found_by_the_path_that_its_row_shows(repo, serve):
+    repo.commit("Add tax", {"src/tax.py": "def round_half(x):\n    return x\n"})
+    repo.remember("`round_half` keeps cents")
+    repo.remember("Something else")
+    site = serve(repo)
+    assert listed(site.get("/memories", q="src/tax.py")) == ["`round_half` keeps cents"]
+    repo.git("mv", "src/tax.py", "src/vat.py")
+    assert "src/vat.py" in site.get("/memories").text
+    assert listed(site.get("/memories", q="vat.py cents")) == ["`round_half` keeps cents"]
+
+
+def test_the_graph_tells_a_rejected_idea_from_a_rejected_branch_and_ids_are_links(repo, serve):
+    why = " ".join(["it needs a second server"] * 10)
+    memory = repo.remember("Redis sessions", "--kind", "rejection", "--why", why)
+    repo.run("thread", "new", "cookies")
+    repo.run("thread", "reject", "cookies", "--why", "too large")
+    site = serve(repo)
+    page = site.get()
+    assert "Idea rejected Redis sessions" in page.text and f"<bdi>{why}</bdi>" in page.body
+    assert "Branch rejected The approach tried on cookies" in page.text
+    assert f'<a href="{site.start}/memories/{memory[:8]}">' in page.body
+
+
+def test_projects_lead_to_the_stale_memories_of_another_worktree(repo, serve):
+    side = repo.worktree("side")
+    memory = side.remember("The README names the shop", "--about", "README.md")
+    side.write("README.md", "A market\n")
+    site = serve(repo)
+    link = re.search(r'href="([^"]*)">1 stale memory on side', site.open(f"{site.root}/").body)[1]
+    page = site.open(link)
+    assert "+A market" in page.text
+    site.post(re.search(r'action="([^"]*/confirm)"', page.body)[1].removeprefix(site.start))
+    assert side.json("show", memory)["stale"] is None

@@ -48,13 +48,13 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
         name for name, one in states.of(workspace, rules).items() if one.name in states.WAITING
     }
     seen |= {memory.id: memory for memory in rules if memory.id in proposed}
-    contradicted = _contradicted(workspace, learned)
+    rivals = contradicted(workspace, learned)
     # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
     older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}
     due = []
     for memory in seen.values():
-        other = contradicted.get(memory.id)
+        other = rivals.get(memory.id)
         has = (
             other,
             memory.id in proposed,
@@ -67,13 +67,20 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     return sorted(due, key=_place)
 
 
+def stale_on(workspace: Workspace, thread: Thread) -> list[Memory]:
+    """Return the memories that a thread's review would call stale, at less cost than all of it."""
+    stale = check.reasons(workspace, check.suspects(workspace))
+    seen = memories.select(workspace.journal, Filter(ids=stale, seen_from=thread))
+    return [memory for memory in seen if not _awaits_its_branch(workspace, memory)]
+
+
 def _place(due: Due) -> tuple[bool, int, int]:
     """Return a place in the queue: suggestions last, and of those the most repeated first."""
     is_routine = due.memory.suggested and due.concerns[0] not in ("conflict", "rule")
     return is_routine, -len(due.memory.evidence) * is_routine, ORDER.index(due.concerns[0])
 
 
-def _contradicted(workspace: Workspace, learned: list[Memory]) -> dict[str, Memory]:
+def contradicted(workspace: Workspace, learned: list[Memory]) -> dict[str, Memory]:
     """Return, for each learned memory that contradicts a live one, that one."""
     named = {m.id: as_text(m.details.get("conflicts_with")) for m in learned}
     wanted = Filter(ids=[name for name in named.values() if name], statuses=["live"])

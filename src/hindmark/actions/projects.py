@@ -145,25 +145,28 @@ def worktrees_of(project: Project) -> dict[str, Project | None]:
 def _worktree(place: Project) -> Json:
     with opening.workspace_of(place) as workspace:
         thread = threads.current(workspace)
+        lines = briefs.brief(workspace, 0, None).three_lines
+        recent = _recent_sessions(workspace, thread)
         return {
             "folder": place.root,
             "branch": workspace.head.branch,
             "thread": thread.name,
             "thread_id": thread.id,
-            "lines": briefs.brief(workspace, 0, None).three_lines,
-            "question": _waiting_question(workspace, thread),
+            "lines": lines,
+            "question": next((one.question for one in recent if one.question), None),
+            "failing_in": next((one.state["sessions"][0] for one in recent if one.red), None),
             "time": _stamp(_last_active(workspace, thread)),
         }
 
 
-def _waiting_question(workspace: Workspace, thread: threads.Thread) -> str | None:
-    """The leading session's, or else that of another that is unfinished."""
+def _recent_sessions(workspace: Workspace, thread: threads.Thread) -> list[situations.Standing]:
+    """Return the leading session and the unfinished ones, less those that have faded."""
     situation = situations.survey(workspace, thread, None, True, None)
-    for one in filter(None, (situation.lead, *situation.others)):
-        has_faded = thread.is_trunk and clock.now() - one.state["time"] > situations.FADES_AFTER
-        if one.question and not has_faded:
-            return one.question
-    return None
+    return [
+        one
+        for one in filter(None, (situation.lead, *situation.others))
+        if not (thread.is_trunk and clock.now() - one.state["time"] > situations.FADES_AFTER)
+    ]
 
 
 def _last_active(workspace: Workspace, thread: threads.Thread) -> int:

@@ -82,6 +82,12 @@ def allow_once(workspace: Workspace, prefix: str) -> Memory:
     return memory
 
 
+def is_switched_on(workspace: Workspace, memory: Memory) -> bool:
+    """Return whether a memory is a rule that is on, or would be on again if it were restored."""
+    state = states.of(workspace, [memory]).get(memory.id)
+    return bool(state and state.name in ("on", "changed"))
+
+
 def _require_person(workspace: Workspace, what: str) -> None:
     if workspace.origin != "person":
         raise HindmarkError(f"only a person can {what}", "run this in a terminal of your own")
@@ -106,7 +112,12 @@ def listing(workspace: Workspace) -> items.Listing:
         own = [row for row in logged if ids.short(item["id"]) in row["reason"]]
         item["fired"] = len(own)
         item["verdicts"] = [
-            {"time": clock.stamp(row["time"]), "session": row["session"], "text": row["text"]}
+            {
+                "time": clock.stamp(row["time"]),
+                "session": row["session"],
+                "text": row["text"],
+                "ruling": row["reason"].rpartition(": ")[2],
+            }
             for row in own[:_VERDICTS]
         ]
     return items.Listing(sorted(listed, key=lambda item: states.ORDER.index(item["rule"]["state"])))

@@ -87,9 +87,12 @@ def _happenings(
     for memory in memories.select(journal, wanted, limit=limit + 1):
         if memory.kind != "milestone" or memory.is_done:
             wording = text.with_reason(memory.text, memory.why)
-            found.append(
-                _row(memory.id, memory.kind, wording, memory.thread, memory.clock, memory.time)
-            )
+            row = _row(memory.id, memory.kind, wording, memory.thread, memory.clock, memory.time)
+            if memory.kind == "rejection":
+                row["idea"] = text.clip(text.one_line(memory.text), 200)
+                row["why"] = text.clip(text.one_line(memory.why or ""), 400)
+                row["ends_thread"] = shown[row["thread_id"]].details.get("rejection") == memory.id
+            found.append(row)
     records = commits.of_threads(journal, shown, limit=limit + 1)
     rewritten = {old for record in records for old in record.replaces}
     for record in records:

@@ -139,3 +139,9 @@ def _ending(journal: Journal, state: states.State) -> tuple[str, str]:
     ]
     outcome = ". Then: ".join(dict.fromkeys(filter(None, outcomes)))
     return ", ".join(filter(None, warnings)), outcome
+
+
+def warnings_of(journal: Journal, session: str) -> str:
+    """Return what was amiss when a session ended, such as "interrupted, tests failing"."""
+    state = next(iter(states.of_session(journal, session)), None)
+    return _ending(journal, state)[0] if state else ""

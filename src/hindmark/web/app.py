@@ -22,7 +22,16 @@ from hindmark.memory.workspace import Workspace
 from hindmark.store import database, faults, registry
 from hindmark.store.project import locate
 from hindmark.upkeep import opening
-from hindmark.web.views import held, memories, projects, review, sessions, snapshots
+from hindmark.web.views import (
+    held,
+    learning,
+    memories,
+    projects,
+    review,
+    rules,
+    sessions,
+    snapshots,
+)
 from hindmark.web.visit import Site, Visit
 
 View = Callable[[Visit], Response]
@@ -37,6 +46,9 @@ _READING: dict[str, ProjectView] = {
     "/memories/{memory}/edit": memories.filled_form,
     "/review": review.queue,
     "/review/count": review.count,
+    "/learned": learning.listing,
+    "/learning": learning.progress,
+    "/rules": rules.listing,
     "/sessions": sessions.listing,
     "/sessions/{session:path}": sessions.detail,
     "/steps/{step}": sessions.of_step,
@@ -49,6 +61,8 @@ _WRITING: dict[str, ProjectView] = {
     "/memories/{memory}/scope": memories.rescope,
     "/memories/{memory}/prefer": review.prefer,
     "/memories/{memory}/{action}": memories.update,
+    "/learned/{verdict}": learning.judge,
+    "/rules/{memory}/{position}": rules.switch,
     "/held/{verdict}": held.judge,
     "/snapshots": snapshots.take,
     "/undo": review.undo,
@@ -102,7 +116,7 @@ async def _answer(site: Site, view: View, request: Request) -> Response:
         if len(body) > _MAX_FORM_BYTES:
             said = "that is too much text", "go back, and keep the point"
             return await run_in_threadpool(_problem, visit, 413, *said)
-    visit.form = dict(parse_qsl(body.decode(errors="replace")))
+    visit.form = dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
     return await run_in_threadpool(_attempt, view, visit, request.method == "POST")
 
 
@@ -130,7 +144,14 @@ def _problem(visit: Visit, status: int, message: str, hint: str = "") -> Respons
 
 
 def _in_project(view: ProjectView, visit: Visit) -> Response:
-    return opening.use(opening.Caller(_folder(visit.site, visit.project)), partial(view, visit))
+    folder = _folder(visit.site, visit.project)
+    if visit.worktree is not None:
+        places = filter(None, known_projects.worktrees_of(locate(folder)).values())
+        chosen = [p for p in places if p.worktree == visit.worktree and p.settings()["enabled"]]
+        if not chosen:
+            raise HindmarkError("there is no such worktree", "it may have been removed")
+        folder = chosen[0].root
+    return opening.use(opening.Caller(folder), partial(view, visit))
 
 
 def _folder(site: Site, project: str) -> str:

@@ -17,7 +17,7 @@ def hues(thread_ids: list[str]) -> dict[str, int]:
 
 
 def draw(rows: list[Json]) -> int:
-    """Give each row its `x` and its `strokes`, as a path and a thread. Gives the width."""
+    """Give each row its `x`, its `strokes` and the lanes that go `onward`. Return the width."""
     last = max((max(row["lane"], row["join"] or 0) for row in rows), default=0)
     spacing = min(_SPACING, _WIDEST / max(last, 1))
     holders: dict[int, str] = {}
@@ -36,5 +36,6 @@ def draw(rows: list[Json]) -> int:
             strokes.append((curve, row["thread_id" if row["kind"] == "fork" else "other_id"]))
             below = [n for n in below if n != join or n in row["lanes_above"]]
         strokes += [(f"M{x_of(n)} {_MIDDLE}V{HEIGHT}", holders[n]) for n in below]
-        row |= {"x": x, "strokes": strokes}
+        onward = [(x_of(n), holders[n]) for n in row["lanes"]]
+        row |= {"x": x, "strokes": strokes, "onward": onward}
     return round(x_of(last)) + _MARGIN

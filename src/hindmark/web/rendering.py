@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 import jinja2
 from markupsafe import Markup, escape
 
-from hindmark import clock, ids, paths, text
+from hindmark import clock, ids, jsontext, paths, text
+from hindmark.jsontext import Json
 from hindmark.language import terms
 from hindmark.memory import kinds, memories
 from hindmark.search import queries
@@ -25,6 +26,7 @@ _SET_APART = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _INLINE_CODE = re.compile(r"(`[^`\n]+`)")
+_MEMORY_ID = re.compile(r"(?<![\w/-])(m-[0-9a-f]{6,20})(?![\w-])")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -60,6 +62,24 @@ def unlike(other: str) -> Marker:
         return _marked(wording, found if 2 * len(found) <= len(words) or len(found) == 1 else [])
 
     return mark
+
+
+def linker(address: str, mark: Marker = escape) -> Marker:
+    """Return a function that escapes a text, and links each memory's id to a page under an address."""
+    link = Markup('<a href="{0}/{1}">{1}</a>')
+
+    def linked(wording: str) -> Markup:
+        parts = enumerate(_MEMORY_ID.split(wording))
+        return Markup().join(
+            link.format(address, part) if n % 2 else mark(part) for n, part in parts
+        )
+
+    return linked
+
+
+def digest(shown: Json) -> str:
+    """Return a digest by which a form says what it showed."""
+    return ids.digest(jsontext.dumps(shown))
 
 
 def _marked(wording: str, found: list[re.Match[str]]) -> Markup:
@@ -98,11 +118,12 @@ def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Ma
     return Markup("".join(shown))
 
 
-def _sentence(message: str) -> Markup:
-    """Render one of the core's own messages, which are written for a terminal."""
+def _sentence(message: str, memories_at: str = "") -> Markup:
+    """Render one of the core's own messages, which are written for a terminal, with ids as links."""
     starts_with_name = not message.partition(" ")[0].isalpha()
     opening = message[:1] if starts_with_name else message[:1].upper()
-    return _wrapping(_QUOTED.split(opening + message[1:]), "code", escape, escape)
+    outside = linker(memories_at) if memories_at else escape
+    return _wrapping(_QUOTED.split(opening + message[1:]), "code", escape, outside)
 
 
 def _when(stamp: str | None) -> Markup:
@@ -111,6 +132,10 @@ def _when(stamp: str | None) -> Markup:
         return Markup()
     tag = Markup('<time datetime="{}" title="{}">{}</time>')
     return tag.format(stamp, clock.local(moment), clock.ago(moment))
+
+
+def _clock_time(stamp: str) -> str:
+    return clock.local(clock.parse(stamp) or 0)
 
 
 def _numbered(lines: list[str]) -> Iterator[tuple[str, int | str, str]]:
@@ -137,11 +162,18 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals |= {"KINDS": kinds.BY_NAME, "SCOPES": memories.SCOPES, "unlike": unlike}
+_templates.globals |= {
+    "KINDS": kinds.BY_NAME,
+    "SCOPES": memories.SCOPES,
+    "unlike": unlike,
+    "linker": linker,
+}
 _templates.filters |= {
     "clip": text.clip,
     "count": text.count,
+    "digest": digest,
     "folder": paths.abbreviate,
+    "local": _clock_time,
     "number": "{:,}".format,
     "numbered": _numbered,
     "prose": prose,

@@ -10,12 +10,17 @@ from urllib.parse import quote, urlencode
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from hindmark import ids
-from hindmark.actions import undoing
+from hindmark.actions import remember, rules, undoing
+from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.upkeep.opening import Caller
 from hindmark.web import rendering
+
+WORKTREE = "~"  # in an address, parts a project from one of its worktrees
+UNCHANGED = "Nothing has changed"
+_OWN_TERMINAL = "run `hindmark ui` in your own terminal"
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Change:
     before: dict[str, Json]  # as `undoing.undo` takes it
     seen_at: str  # the view in which to show that it is undone
     held: str = ""  # the id of what a verdict is on, which has yet to take effect
+    also: Callable[[Workspace], object] | None = None  # undoes what is no field, such as a switch
     id: str = field(default_factory=ids.random_id)
 
 
@@ -59,7 +65,13 @@ class Visit:
 
     @property
     def project(self) -> str:
-        return self.named.get("project", "")
+        return self.named.get("project", "").partition(WORKTREE)[0]
+
+    @property
+    def worktree(self) -> str | None:
+        """Return git's name for the worktree that the address chooses, if it chooses one."""
+        _, mark, name = self.named.get("project", "").partition(WORKTREE)
+        return name if mark else None
 
     @property
     def changes(self) -> list[Change]:
@@ -72,7 +84,7 @@ class Visit:
 
     def url(self, *parts: str, **query: object) -> str:
         """Return the address of a view of this project."""
-        path = "/".join(quote(part, safe="") for part in (self.project, *parts))
+        path = "/".join(quote(part, safe="") for part in (self.named.get("project", ""), *parts))
         return _with_query(f"{self.site.root}/{path}", query)
 
     def here(self, **changed: object) -> str:
@@ -89,15 +101,34 @@ class Visit:
     ) -> Response:
         if workspace:
             shown |= {"project": workspace.project.name, "current": threads.current(workspace)}
+            shown["settings"] = workspace.settings
         notice = self.site.notices.pop(self.project, "")
         return HTMLResponse(rendering.render(template, visit=self, notice=notice, **shown), status)
 
-    def change(self, workspace: Workspace, action: Callable[[], str], seen_at: str) -> None:
+    def change(
+        self,
+        workspace: Workspace,
+        action: Callable[[], str],
+        seen_at: str,
+        also: Callable[[Workspace], object] | None = None,
+        otherwise: str = UNCHANGED,
+    ) -> None:
         """Run an action that says what it did. The next page repeats that, and offers to undo it."""
         text, before = undoing.undoably(workspace, lambda _: action())
-        if before:
-            self.changes.append(Change(text, before, seen_at))
-        self.site.notices[self.project] = text if before else "Nothing has changed"
+        if before or also:
+            self.changes.append(Change(text, before, seen_at, also=also))
+        self.site.notices[self.project] = text if before or also else otherwise
+
+    def require_person(self) -> None:
+        if self.site.is_agents:
+            raise HindmarkError("an agent started this page", _OWN_TERMINAL)
+
+    def spare_rules(self, workspace: Workspace, *memory_ids: str) -> None:
+        """Raise if an agent started the page, and one of the memories is a rule that is on."""
+        for name in memory_ids if self.site.is_agents else ():
+            if rules.is_switched_on(workspace, remember.find(workspace, name)):
+                said = "an agent started this page, so it cannot change a rule that is on"
+                raise HindmarkError(said, _OWN_TERMINAL)
 
 
 def redirect(address: str) -> Response:

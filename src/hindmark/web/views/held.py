@@ -28,8 +28,7 @@ def unjudged(site: Site, workspace: Workspace) -> list[Json]:
 
 
 def judge(visit: Visit, workspace: Workspace) -> Response:
-    if visit.site.is_agents:
-        raise HindmarkError("an agent started this page", "run `hindmark ui` in your own terminal")
+    visit.require_person()
     named = [one for one in unjudged(visit.site, workspace) if one["id"] == visit.form.get("id")]
     if not named or visit.named["verdict"] not in _VERDICTS:
         raise HindmarkError("that is not waiting for such a verdict")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
+from urllib.parse import quote
 
 from starlette.responses import Response
 
@@ -11,13 +12,15 @@ from hindmark.actions import concerns, next_briefing, projects, thread_graph
 from hindmark.actions import items as json_items
 from hindmark.actions import threads as thread_actions
 from hindmark.context import budget
+from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
+from hindmark.store.project import locate
 from hindmark.upkeep import opening
 from hindmark.web import lanes
 from hindmark.web.views import held
-from hindmark.web.visit import Visit
+from hindmark.web.visit import WORKTREE, Visit
 
 _ROWS, _MOST_ROWS = 60, 3_000
 _SPARSE = 10  # rows; with fewer, the prompts are most of the story
@@ -31,6 +34,9 @@ def listing(visit: Visit) -> Response:
             folder = visit.site.folder if item["current"] else item["worktrees"][0]["folder"]
             try:
                 item["concerns"] = opening.use(opening.Caller(folder), partial(_concerns, visit))
+                for worktree in item["worktrees"]:
+                    if worktree["folder"] != locate(folder).root:
+                        worktree |= opening.use(opening.Caller(worktree["folder"]), _stale_there)
             except projects.UNREADABLE as error:
                 item["problem"] = faults.describe(error)
     return visit.page(None, "projects", items=items)
@@ -40,6 +46,12 @@ def _concerns(visit: Visit, workspace: Workspace) -> Counter[str]:
     found = Counter("held" for _ in held.unjudged(visit.site, workspace))
     found.update(due.concerns[0] for due in concerns.due_on(workspace, threads.current(workspace)))
     return found
+
+
+def _stale_there(workspace: Workspace) -> Json:
+    """Return how many memories are stale in another worktree, and its part of an address."""
+    stale = concerns.stale_on(workspace, threads.current(workspace))
+    return {"stale": len(stale), "suffix": WORKTREE + quote(workspace.project.worktree, safe="")}
 
 
 def overview(visit: Visit, workspace: Workspace) -> Response:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from starlette.responses import PlainTextResponse, Response
 
 from hindmark import text
-from hindmark.actions import concerns, items, memory_history, review, undoing
+from hindmark.actions import concerns, items, memory_history, review, rules, undoing
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import threads
@@ -33,9 +33,14 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         threads=threads.select(workspace.journal),
         at=at,
         total=len(due),
+        learned=sum(isinstance(one, concerns.Due) and _is_plain_learned(one) for one in due),
         nearby=list(enumerate(due[first : first + _LISTED], first)),
         **({"memory": None, "held": None} | (_question(workspace, due[at]) if due else {})),
     )
+
+
+def _is_plain_learned(due: concerns.Due) -> bool:
+    return due.concerns == ["suggested"] and bool(due.memory.learned)
 
 
 def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
@@ -44,6 +49,8 @@ def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
     memory = items.memory_item(workspace, due.memory)
     return {
         "memory": memory,
+        "is_conflict": "conflict" in due.concerns,
+        "trial": rules.try_out(workspace, memory["id"]) if "rule" in due.concerns else None,
         "older": due.resembles and items.memory_item(workspace, due.resembles),
         "diffs": memory_history.code_changes(workspace, memory["id"]) if memory["stale"] else [],
     }
@@ -59,6 +66,7 @@ def count(visit: Visit, workspace: Workspace) -> Response:
 
 def prefer(visit: Visit, workspace: Workspace) -> Response:
     back = visit.back(visit.url("review"))
+    visit.spare_rules(workspace, visit.named["memory"], visit.form.get("over", ""))
 
     def action() -> str:
         kept = review.prefer(workspace, visit.named["memory"], visit.form.get("over", ""))
@@ -74,6 +82,9 @@ def undo(visit: Visit, workspace: Workspace) -> Response:
     if change is None:
         raise HindmarkError("that has been undone already, or can no longer be")
     visit.changes.remove(change)  # even if it fails, or a purged memory would block all before it
+    visit.spare_rules(workspace, *change.before)
+    if change.also:
+        change.also(workspace)
     undoing.undo(workspace, change.before)
     visit.site.notices[visit.project] = f"Undone. {change.said}"
     return redirect(change.seen_at)

@@ -9,14 +9,14 @@ from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
-from hindmark.web import rendering
+from hindmark.web import passages, rendering
 from hindmark.web.visit import Visit, redirect
 
 _PAGE, _TURNS, _MEMORIES = 25, 30, 8
 
 
 def listing(visit: Visit, workspace: Workspace) -> Response:
-    words, thread = visit.query.get("q", ""), visit.query.get("thread", "")
+    words, thread = visit.query.get("q", "").strip(), visit.query.get("thread", "")
     skip = visit.number("skip", 0)
     return visit.page(
         workspace,
@@ -32,16 +32,12 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
 
 
 def detail(visit: Visit, workspace: Workspace) -> Response:
-    """Show a session, at the turn that a search found or that was under way `at` a time."""
+    """Show a session at the passage of a `quote`, or else at a `turn`, a time (`at`) or a match."""
     session = past_sessions.show(workspace, visit.named["session"])
-    turns, words = session["turns"], visit.query.get("q", "")
-    mark, focus = rendering.marker(words), None
-    if "skip" not in visit.query and words.strip():
-        focus = max(range(len(turns)), key=lambda n: _matches(turns[n], mark), default=None)
-    elif "skip" not in visit.query and "at" in visit.query:
-        # The hook and the transcript time a prompt a little apart, so whole seconds are compared.
-        begun = sum(turn["time"][:19] <= visit.query["at"][:19] for turn in turns)
-        focus = max(begun - 1, 0)
+    turns, mark = session["turns"], rendering.marker(visit.query.get("q", ""))
+    focus = _turn_asked_for(visit, turns, mark)
+    passage = passages.find(turns, visit.query.get("quote", ""), focus or 0)
+    focus = passage.turn if passage else focus
     skip = visit.number("skip", (focus or 0) // _TURNS * _TURNS)
     made = memory_filter.Filter(state="all", session=session["id"])
     return visit.page(
@@ -50,11 +46,23 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
         session=session,
         turns=list(enumerate(turns))[skip : skip + _TURNS],
         focus=focus,
+        passage=passage,
         skip=skip,
         page=_TURNS,
         mark=mark,
         made=memory_filter.select(workspace, made, 0, _MEMORIES)[0],
     )
+
+
+def _turn_asked_for(visit: Visit, turns: list[Json], mark: rendering.Marker) -> int | None:
+    if number := visit.number("turn", 0):
+        return max(min(number, len(turns)) - 1, 0)
+    if "at" in visit.query:
+        # The hook and the transcript time a prompt a little apart, so whole seconds are compared.
+        return max(sum(turn["time"][:19] <= visit.query["at"][:19] for turn in turns) - 1, 0)
+    if visit.query.get("q", "").strip():
+        return max(range(len(turns)), key=lambda n: _matches(turns[n], mark), default=None)
+    return None
 
 
 def _matches(turn: Json, mark: rendering.Marker) -> int:
