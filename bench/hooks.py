@@ -83,10 +83,38 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
     }
 
 
+def measure(root: Path, rounds: int) -> None:
+    """Print each hook's times, warm and cold."""
+    warm, cold = harness.Timings(), harness.Timings()
+    with harness.hook_server(root) as server:
+        warm.take(root, cases(root), rounds)
+        kilobytes = int(harness.run(root, "ps", "-o", "rss=", "-p", str(server)))
+    cold.take(root, cases(root), rounds)
+    print(
+        f"\nWarm. The hook server holds {kilobytes / 1000:.0f} MB; CPU is the launcher's alone.\n"
+    )
+    warm.report()
+    print("\nCold.\n")
+    cold.report()
+
+
+def add_rules(root: Path, count: int) -> None:
+    """Turn on rules of each kind. None of them stops a call of `cases`."""
+    for number in range(count):
+        options = [
+            ("--command", f"tool{number} install*"),
+            ("--edit", f"generated{number}/**"),
+            ("--adding", f"nolint{number}", "--in", "*.py"),
+            ("--require", f"lint{number}", "--before", f"deploy{number}*"),
+        ][number % 4]
+        harness.run(root, harness.HINDMARK, "rule", "add", f"Rule number {number}", *options)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memories", type=int, default=1_000)
     parser.add_argument("--steps", type=int, default=50_000)
+    parser.add_argument("--rules", type=int, default=0)
     parser.add_argument("--rounds", type=int, default=21)
     options = parser.parse_args()
     with harness.scratch_home() as folder:
@@ -98,16 +126,9 @@ def main() -> None:
                 root, "git", "commit", "--quiet", "--allow-empty", f"--message=Start {branch}"
             )
         stores.fill(root, branches, options.memories, options.steps)
-        warm, cold = harness.Timings(), harness.Timings()
-        with harness.hook_server(root) as server:
-            warm.take(root, cases(root), options.rounds)
-            kilobytes = int(harness.run(root, "ps", "-o", "rss=", "-p", str(server)))
-        cold.take(root, cases(root), options.rounds)
-    print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}\n")
-    print(f"Warm. The hook server holds {kilobytes / 1000:.0f} MB; CPU is the launcher's alone.\n")
-    warm.report()
-    print("\nCold.\n")
-    cold.report()
+        add_rules(root, options.rules)
+        print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}")
+        measure(root, options.rounds)
 
 
 if __name__ == "__main__":

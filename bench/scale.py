@@ -1,4 +1,4 @@
-"""Time, memory and disk of everything, with every feature on: in a usual store and in a larger one."""
+"""Time, memory and disk of everything, with all but the tests guard on: in a usual store and in a larger one."""
 
 from __future__ import annotations
 
@@ -31,7 +31,6 @@ def generate(folder: Path, times: float) -> Path:
         skill.write_text(f"---\nname: skill-{number}\ndescription: {stores.phrase(rng, 25)}\n---\n")
     stores.fill(root, branches, size["memories"], size["steps"])
     harness.run(root, HINDMARK, "bank", "init", "--layout", "three")
-    harness.run(root, HINDMARK, "guard", "on", "tests", "--command", ": > ran")
     harness.run(root, HINDMARK, "guard", "on", "state")
     harness.run(folder, "git", "clone", "--quiet", "--bare", str(root), "remote.git")
     harness.run(root, "git", "remote", "add", "origin", str(folder / "remote.git"))
@@ -64,6 +63,7 @@ def commands(root: Path) -> dict[str, Callable[[], Sample]]:
         return run("index")
 
     return {
+        "`mcp`, started and ended": lambda: run("mcp"),
         "`status --line`": lambda: run("status", "--line"),
         "`list`": lambda: run("list"),
         "`list --json`": lambda: run("list", "--json"),
@@ -107,12 +107,13 @@ def main() -> None:
     for times in options.times:
         with harness.scratch_home() as folder:
             root = generate(folder, times)
-            on_disk, timings = disk(root), harness.Timings()
-            timings.take(root, hooks.cases(root), options.rounds)
+            size = ", ".join(f"{round(count * times):,} {name}" for name, count in USUAL.items())
+            print(f"\n{size}; {harness.machine()}\nOn disk: {disk(root)}")
+            hooks.measure(root, options.rounds)
+            timings = harness.Timings()
             timings.take(root, commands(root), options.rounds)
             slow = once(root)
-        size = ", ".join(f"{round(count * times):,} {name}" for name, count in USUAL.items())
-        print(f"\n{size}; {harness.machine()}\nOn disk: {on_disk}\n")
+        print("\nCommands.\n")
         timings.report()
         for name, sample in slow.items():
             print(f"{name}: {sample.seconds:.1f} s, {sample.megabytes:.0f} MB")

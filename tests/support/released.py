@@ -1,9 +1,11 @@
 """Stores as a released version wrote them. `python -m tests.support.released N` makes the next.
 
 An archive holds a project, its remote, a transcript, the user's data, an export, and what commands
-said of them. It has every kind of event, and some that no catch-up has sealed.
+said of them. It has every kind of event, and some that no catch-up has sealed. `learned` in
+place of N makes a smaller one, with learned memories and rules.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -13,6 +15,8 @@ from pathlib import Path
 
 from hindmark import files
 from hindmark.clients.claude import memory_folder
+from tests.support import learning
+from tests.support.model import Model, item
 from tests.support.transcript import Transcript
 from tests.support.world import ROOT, Repo, isolated_environment
 
@@ -24,6 +28,8 @@ KINDS = set(
     """memory memory.change thread thread.change parent landing link retract commit step bank.entry
     purge work handoff receipt refusal""".split()
 )
+LEARNED = "learned-1.tar.xz"
+ASKED_OF_LEARNED = ["list --all", "list", "rule list"]
 ASKED = [
     "list --all",
     "list",
@@ -149,31 +155,69 @@ def _leave_unsealed(repo):
     (repo.path.parent / "unsealed.json").write_text(json.dumps(UNSEALED))
 
 
+def _learn(folder):
+    """Learned memories, confirmed and not, and rules that are on, off and proposed."""
+    repo = Repo.create(folder / "shop")
+    repo.git("clone", "--quiet", "--bare", ".", "../remote.git")
+    repo.git("remote", "add", "origin", "../remote.git")
+    repo.git("fetch", "--quiet", "origin")
+    learning.corrected(repo)
+    learning.said(repo, "Forget Redis for the cache, we run on one host")
+    redis = item("Redis for the cache", "Forget Redis for the cache", "rejection", why="one host")
+    proposal = learning.PNPM | {"rule": {"command": "npm install*"}}
+    Model(repo).replies(redis, proposal).replies(redis, proposal)
+    found = {memory["text"]: memory["id"] for memory in learning.learned(repo)}
+    repo.run("config", "unset", "learn.command")
+    repo.run("confirm", found[redis["text"]])
+    repo.run("rule", "add", "Generated code is not edited", "--edit", "gen/**")
+    quiet = repo.json("rule", "add", "Do not silence the linter", "--adding", "noqa")
+    repo.run("rule", "off", quiet["id"])
+    repo.run("index")
+    repo.run("push", "--yes")
+    return repo
+
+
+def _make_learned():
+    with _fresh_folder() as folder:
+        repo = _learn(folder)
+        _pack(folder, {asked: repo.json(*asked.split()) for asked in ASKED_OF_LEARNED}, LEARNED)
+
+
 def _anonymous(entry):
     return entry.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
-def _make(version):
+@contextlib.contextmanager
+def _fresh_folder():
     folder = Path("/tmp/hindmark-format")
     folder.mkdir()
     environment = isolated_environment(folder / "home")
     os.environ.clear()
     os.environ.update(environment, GIT_TEMPLATE_DIR="")
     try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+
+
+def _pack(folder, said, name):
+    (folder / "said.json").write_text(json.dumps(said, ensure_ascii=False, indent=1))
+    kept = "shop remote.git home/.local home/.config home/.claude/projects/*/*.jsonl *.json*"
+    with tarfile.open(FOLDER / name, "x:xz") as archive:
+        for path in (path for pattern in kept.split() for path in folder.glob(pattern)):
+            archive.add(path, path.relative_to(folder), filter=_anonymous)
+
+
+def _make(version):
+    with _fresh_folder() as folder:
         repo = _work(folder)
         said = {asked: repo.json(*asked.split()) for asked in ASKED}
         for thread in said["thread list --all"]["items"]:
             if thread["name"] == "feat/tax":
                 del thread["time"]  # which the unsealed steps move
-        (folder / "said.json").write_text(json.dumps(said, ensure_ascii=False, indent=1))
         _leave_unsealed(repo)
-        kept = "shop remote.git home/.local home/.config home/.claude/projects/*/*.jsonl *.json*"
-        with tarfile.open(FOLDER / f"format-{version}.tar.xz", "x:xz") as archive:
-            for path in (path for pattern in kept.split() for path in folder.glob(pattern)):
-                archive.add(path, path.relative_to(folder), filter=_anonymous)
-    finally:
-        shutil.rmtree(folder)
+        _pack(folder, said, f"format-{version}.tar.xz")
 
 
 if __name__ == "__main__":
-    _make(int(sys.argv[1]))
+    _make_learned() if sys.argv[1] == "learned" else _make(int(sys.argv[1]))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import Stemmer
+import threading
 
-VERSION = f"snowball {Stemmer.version()}"
+import snowballstemmer
+
+VERSION = "snowball 3"
 
 # The later "english" stemmer keeps the plural of an acronym without vowels, such as JWTs.
-_ENGLISH, _RUSSIAN = Stemmer.Stemmer("porter"), Stemmer.Stemmer("russian")
+_ENGLISH, _RUSSIAN = snowballstemmer.stemmer("porter"), snowballstemmer.stemmer("russian")
+_IN_USE = threading.Lock()  # a stemmer keeps the word that it is working on
 # No ending gives these away, and the past is what questions here are about.
 _IRREGULAR = dict(
     pair.split(">")
@@ -29,4 +32,5 @@ def stem(word: str) -> str:
     if len(word) < 3 or not word.isalpha():
         return word
     stemmer = _ENGLISH if word.isascii() else _RUSSIAN  # which leaves other scripts as they are
-    return str(stemmer.stemWord(_IRREGULAR.get(word, word)))
+    with _IN_USE:
+        return str(stemmer.stemWord(_IRREGULAR.get(word, word)))
