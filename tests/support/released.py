@@ -16,7 +16,7 @@ from pathlib import Path
 from hindmark import files
 from hindmark.clients.claude import memory_folder
 from tests.support import learning
-from tests.support.model import Model, item
+from tests.support.model import item
 from tests.support.transcript import Transcript
 from tests.support.world import ROOT, Repo, isolated_environment
 
@@ -165,7 +165,8 @@ def _learn(folder):
     learning.said(repo, "Forget Redis for the cache, we run on one host")
     redis = item("Redis for the cache", "Forget Redis for the cache", "rejection", why="one host")
     proposal = learning.PNPM | {"rule": {"command": "npm install*"}}
-    Model(repo).replies(redis, proposal).replies(redis, proposal)
+    (folder / "reply").write_text(json.dumps({"memories": [redis, proposal]}))
+    repo.run("config", "set", "learn.command", f"cat {folder}/reply")
     found = {memory["text"]: memory["id"] for memory in learning.learned(repo)}
     repo.run("config", "unset", "learn.command")
     repo.run("confirm", found[redis["text"]])
