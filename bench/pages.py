@@ -9,6 +9,7 @@ import json
 import os
 import random
 import re
+import shlex
 import statistics
 import subprocess
 import sys
@@ -23,9 +24,28 @@ import stores
 from harness import HINDMARK, run
 
 from hindmark.clients.claude import memory_folder
+from hindmark.guards.rules import checks
+from hindmark.memory import changes, threads
+from hindmark.store import project as projects
+from hindmark.upkeep import opening
 
 TARGET = 0.3
 _BRANCHES, _COMMITS, _SNAPSHOTS, _CHANGED_FILES = 20, 5, 10, 5
+_LEARNED_SESSIONS = 25
+_MODEL = r"""
+import json, random, re, sys
+words = re.findall(r"Changed ([a-z ]{200,})", sys.stdin.read())[-1].split()
+quotes = [" ".join(words[n : n + 8]) for n in range(20)]
+items = [{"text": " ".join(random.Random(q).sample(words, 8)), "quote": q} for q in quotes]
+print(json.dumps({"memories": [item | {"kind": "lesson"} for item in items]}))
+"""
+_PROPOSED = (
+    {"command": "pytest*"},
+    {"command": "npm install*"},
+    {"edit": "src/module_1*.py"},
+    {"adding": "TODO"},
+    {"require": "make lint", "before": "git commit*"},
+)
 
 
 class Client:
@@ -73,7 +93,21 @@ def build(folder: Path, memory_count: int, session_count: int, session_steps: in
         run(root, "git", "branch", branch)
     steps = session_count * session_steps
     stores.fill(root, ["main", *branches], memory_count, steps, session_steps)
+    add_learned(root)
     return add_recent_work(root, branches)
+
+
+def add_learned(root: Path) -> None:
+    """Learn from the newest sessions, through a command that quotes each request back."""
+    run(
+        root, HINDMARK, "config", "set", "learn.command", shlex.join([sys.executable, "-c", _MODEL])
+    )
+    run(root, HINDMARK, "learn", "--yes", "--limit", str(_LEARNED_SESSIONS))
+    for pattern in _PROPOSED:
+        check = checks.parse(pattern).stored()
+        with opening.workspace_of(projects.locate(str(root))) as workspace:
+            statement = changes.Statement(f"Avoid {check}", "lesson", check=check)
+            changes.remember(workspace, threads.current(workspace), statement)
 
 
 def add_recent_work(root: Path, branches: list[str]) -> Path:
@@ -130,8 +164,12 @@ def views(client: Client, rng: random.Random) -> dict[str, tuple[str, dict[str, 
         "Sessions": f"{home}/sessions",
         "Sessions, searched": f"{home}/sessions?{words}",
         "Sessions, nothing found": f"{home}/sessions?q=absent{rng.randrange(1000)}x",
-        "A session": f"{session}?{words}",
+        "A session": f"{session}?{words}&{urlencode({'quote': stores.phrase(rng, 40)})}",
         "Snapshots": f"{home}/snapshots",
+        "Learned, by topic": f"{home}/learned?skip={rng.randrange(100)}",
+        "Learned, by session": f"{home}/learned?by=session",
+        "Rules, five proposed": f"{home}/rules",
+        "Learning": f"{home}/learning",
     }
     return {name: (address, None) for name, address in addresses.items()} | {
         "A verdict, and the next": (f"{stale}/confirm", {"back": f"{home}/review"}),

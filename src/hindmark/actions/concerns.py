@@ -51,6 +51,7 @@ def due_on(workspace: Workspace, thread: Thread) -> list[Due]:
     rivals = contradicted(workspace, learned)
     # Reversed, so that of a memory's several twins the most alike is the one that stays.
     pairs = [(seen[new], seen[old]) for new, old in alike[::-1] if new in seen and old in seen]
+    pairs = [(new, old) for new, old in pairs if old.details.get("conflicts_with") != new.id]
     older = {new.id: old for new, old in pairs + rivalling if not _were_kept(new, old)}
     due = []
     for memory in seen.values():

@@ -146,5 +146,5 @@ def _why_it_waits(one: waiting.Waiting, may_retry: bool) -> str:
     if not one.is_over:
         return "still under way"
     if not one.is_worth_a_call:
-        return "left to hindmark learn"
+        return "read only on request"
     return "" if may_retry else "its last request failed"

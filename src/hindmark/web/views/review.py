@@ -20,7 +20,8 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
     """Show the review queue. `at` is a place in it, so after a verdict the address shows the next."""
     thread = items.thread_named(workspace, visit.query.get("thread"))
     pulled = held.unjudged(visit.site, workspace)
-    due: list[Json | concerns.Due] = [*pulled, *concerns.due_on(workspace, thread)]
+    own = concerns.due_on(workspace, thread)
+    due: list[Json | concerns.Due] = [*pulled, *own]
     at = max(min(visit.number("at", 0), len(due) - 1), 0)
     first = max(min(at - _LISTED // 3, len(due) - _LISTED), 0)
     if thread.id == threads.current(workspace).id:
@@ -33,14 +34,10 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         threads=threads.select(workspace.journal),
         at=at,
         total=len(due),
-        learned=sum(isinstance(one, concerns.Due) and _is_plain_learned(one) for one in due),
+        learned=sum(one.memory.suggested and bool(one.memory.learned) for one in own),
         nearby=list(enumerate(due[first : first + _LISTED], first)),
         **({"memory": None, "held": None} | (_question(workspace, due[at]) if due else {})),
     )
-
-
-def _is_plain_learned(due: concerns.Due) -> bool:
-    return due.concerns == ["suggested"] and bool(due.memory.learned)
 
 
 def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
