@@ -133,14 +133,18 @@ def title(change: Json, age: str) -> str:
 
 
 def story(change: Json, most_turns: int) -> tuple[list[tuple[str, str]], int]:
-    """What was said around a change, under labels, and how many earlier turns are left out."""
+    """What was said around a change, under labels, and how many turns are left out."""
     labelled = [("Message", change.get("body", ""))]
-    turns = [(session["id"], turn) for session in change["sessions"] for turn in session["turns"]]
-    turns.sort(key=lambda pair: pair[1]["time"])
+    # The sessions are ranked by evidence, so what is left out is the last ones' earliest turns.
+    turns: list[tuple[str, Json]] = []
+    for session in change["sessions"]:
+        if room := most_turns - len(turns):
+            turns += [(session["id"], turn) for turn in session["turns"][-room:]]
+    left_out = sum(len(session["turns"]) for session in change["sessions"]) - len(turns)
     previous = None
-    for session, turn in turns[-most_turns:]:
-        labelled += [("Session", ids.short(session))] if session != previous else []
+    for name, turn in turns:
+        labelled += [("Session", ids.short(name))] if name != previous else []
         labelled += [("Asked", turn["prompt"]), *(("Reasoning", r) for r in turn["reasoning"])]
         labelled.append(("Answered", turn["answer"]))
-        previous = session
-    return [(label, words) for label, words in labelled if words], len(turns[:-most_turns])
+        previous = name
+    return [(label, words) for label, words in labelled if words], left_out

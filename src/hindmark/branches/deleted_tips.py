@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hindmark import jsontext
-from hindmark.git import ancestry, reflog
+from hindmark.git import ancestry, forges, reflog
 from hindmark.git import branches as refs
 from hindmark.git.repository import HEADS, Repository
 from hindmark.memory import branches, threads
@@ -41,9 +41,7 @@ def _candidates(
     """Each possible tip, with commits whose history is not the branch's own."""
     seen = [*(trunk.examined or ()), *filter(None, [branch.tip])]
     for parents, subject in ancestry.merges(repository, trunk.tips, seen):
-        # "Merge branch 'NAME' into main", or "Merge pull request #1 from OWNER/NAME".
-        words = subject.replace("'", " ").partition(" into ")[0].split()
-        if words and branch.name in (words[-1], words[-1].partition("/")[2]):
+        if forges.merged_branch(subject) == branch.name:
             yield parents[1], parents[:1]
     for entry in reflog.read(repository, HEADS + trunk.name)[-_MOST:]:
         is_its_merge = entry.message == f"merge {branch.name}: Fast-forward"

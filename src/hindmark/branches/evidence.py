@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hindmark.git import ancestry, patches
+from hindmark.git import ancestry, forges, patches
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
 from hindmark.memory.branches import Likeness, Work
@@ -120,6 +120,8 @@ def by_likeness(work: Work, name: str, arrived: list[Commit]) -> Likeness | None
 
 def _quoted(work: Work, name: str, commit: Commit) -> float:
     """The share of the branch's subjects in a commit's message. Its name counts as all."""
+    if forges.merged_branch(commit.message) == name:
+        return 1
     message = commit.message.lower()
     mentioned = message.replace("'", " ").replace('"', " ").split()
     if "/" in name and any(word.rstrip(".,)").endswith(name.lower()) for word in mentioned):

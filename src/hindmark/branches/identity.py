@@ -6,6 +6,7 @@ from hindmark import text
 from hindmark.branches.read_refs import Sighting
 from hindmark.git import branches as refs
 from hindmark.git import facts
+from hindmark.git.repository import Repository
 from hindmark.memory import branches, relations, threads
 from hindmark.memory.branches import Branch
 from hindmark.store.journal import Journal
@@ -84,6 +85,9 @@ def resumed(
     created_from = log[0].created_from if log else None
     if refs.local_name(seen.repository, created_from or "") in seen.tips.keys() - {name}:
         return None
+    named = branches.named(journal, name)
+    if named and is_checkout_of(journal, seen.repository, named, start):
+        return named
     # After a fast-forward that is not yet examined, another branch's HEAD is at the old tip too.
     is_from_branch = created_from == "HEAD" and not any(
         stay.branch is None and stay.end == start for stay in seen.all_stays
@@ -101,6 +105,18 @@ def resumed(
         if earlier.tip == seen.heads.get(earlier.worktree or "") == start:
             return earlier  # `git branch x` while still detached
     return None
+
+
+def is_checkout_of(
+    journal: Journal, repository: Repository, earlier: Branch, start: str | None
+) -> bool:
+    """Return whether a branch that starts at a commit is the remote one that past sessions were on."""
+    if not (earlier.was_never_here and earlier.thread):
+        return False
+    # Once it has landed, a remote branch that has moved on may be another of the same name.
+    has_landed = relations.ending(journal, earlier.thread)
+    tips = earlier.remote_tips if has_landed else refs.remote_tips(repository, earlier.name)
+    return start in tips
 
 
 def cut_from(seen: Sighting, branch: Branch, trunk_name: str) -> str | None:

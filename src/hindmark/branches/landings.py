@@ -245,11 +245,11 @@ def settle(workspace: Workspace, repository: Repository, branch: Branch) -> None
     maybe = source.work.maybe
     target = branches.of_thread(journal, maybe.target) if maybe else None
     if maybe and target and not outcomes.has_landed(journal, source.thread):
-        if maybe.strength >= (QUOTED if branch.is_live else SIMILAR):
+        if maybe.strength >= (SIMILAR if branch.is_deleted else QUOTED):
             name = "quoted in a squash" if maybe.strength == QUOTED else "similar diff"
             sign = Sign(name, maybe.commit, [maybe.commit], source.work.tip, [])
             _land(workspace, repository, source, target, sign, maybe.at)
-        elif not branch.is_live:
+        elif branch.is_deleted:
             outcomes.doubt(
                 workspace, source.thread, {"target": target.thread, "commit": maybe.commit}
             )

@@ -33,7 +33,7 @@ def restate(workspace: Workspace, thread: Thread) -> None:
         return
     journal = workspace.journal
     thread, branch = threads.existing(journal, thread.id), branches.of_thread(journal, thread.id)
-    is_deleted = bool(branch and not branch.is_live and thread.type == "branch")
+    is_deleted = bool(branch and branch.is_deleted and thread.type == "branch")
     fields: Json = {"ended": is_deleted}
     if branch and is_deleted and thread.state != "rejected" and not has_landed(journal, thread):
         _end_where_it_went(workspace, thread, branch.work())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hindmark.branches import outcomes
+from hindmark.branches import identity, outcomes
 from hindmark.branches.fingerprints import MAX_OWN, branches_above
 from hindmark.git import ancestry, patches
 from hindmark.git.repository import Repository
@@ -22,6 +22,17 @@ def revive(workspace: Workspace, repository: Repository, branch: Branch) -> bool
             _take_over(workspace, branch, earlier)
             return True
     return False
+
+
+def rejoin_namesakes(workspace: Workspace, repository: Repository) -> None:
+    """Make one thread of a checked-out remote branch and its past, where there are two."""
+    journal = workspace.journal
+    known = branches.select(journal, worktree=None)
+    live = {b.name: b for b in known if b.is_live and b.thread not in (None, threads.TRUNK)}
+    for earlier in known:
+        branch = live.get(earlier.name)
+        if branch and identity.is_checkout_of(journal, repository, earlier, branch.start):
+            _take_over(workspace, live.pop(earlier.name), earlier)
 
 
 def _continues(

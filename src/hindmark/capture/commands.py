@@ -9,10 +9,12 @@ from collections.abc import Callable
 from hindmark import shell
 from hindmark.capture import test_runs
 from hindmark.clients.activity import Tool
+from hindmark.git import forges
 from hindmark.jsontext import Json
 from hindmark.redaction import redact
 
 _MAX_PATHS = 50
+_OPENING_A_REQUEST = (["gh", "pr", "create"], ["glab", "mr", "create"])
 _COMMIT_LINE = re.compile(r"(?m)^\[[^\n\]]{1,300} ([0-9a-f]{7,64})\] ([^\n]*)")
 _SWITCHED = re.compile(r"(?m)^Switched to (?:and reset |a new )?branch '([^\n]+)'$")
 
@@ -38,6 +40,8 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     for command in commands:
         if is_here(command.git_folder):  # agents also make scratch repositories
             data |= _git(command.git_arguments, output, tool.failed, documents)
+            if command.words[:3] in _OPENING_A_REQUEST:
+                data["request"] = forges.request_in(output)
     # What a failed `cat` or `grep` printed is files' contents, and Hindmark's own output is known.
     is_quiet = looks or any(command.program == "hindmark" for command in commands)
     if not is_quiet and (tool.failed or not (data.get("tests") or {"passed": True})["passed"]):

@@ -84,6 +84,27 @@ class Owners:
             else owner.gone_id == project_id
         )
 
+    def is_stray(self, cursor: Cursor) -> bool:
+        """Return whether a session ran in a folder that is gone, and that nothing is known of."""
+        if os.path.isdir(self.at(cursor.folder).root) or self.claims(cursor.session):
+            return False
+        names = {tenancy.project for tenancy in self._tenancies(cursor.folder)}
+        records = (self._records.get(name) for name in names | {cursor.project})
+        return not any(record and registry.is_of_repository(record) for record in records)
+
+    def known(self) -> list[Project]:
+        """Return the registered projects that can still be opened."""
+        return list(filter(None, (self.with_id(name, "").project for name in self._records)))
+
+    @property
+    def can_rule_out_guarded(self) -> bool:
+        """Return whether every project that is private or off can be asked if a session is its own."""
+        return not self._may_have_been_off and all(
+            self.with_id(name, "").project
+            for name, record in self._records.items()
+            if record["is_private"] and registry.is_of_repository(record)
+        )
+
     def _with_id(self, project_id: str, folder: str) -> Owner:
         """Return a project by its id. `folder` is where it was, if it has never been registered."""
         project_id = self._successors.get(project_id, project_id)
@@ -156,9 +177,8 @@ class Owners:
     @cached_property
     def _may_have_been_off(self) -> bool:
         """Return whether a folder that is gone could have been a worktree of a project that is off."""
-        known = (self.with_id(name, "").project for name in self._records)
         with contextlib.suppress(HindmarkError):
-            return bool(config.load()["excluded"]) or not all(map(is_on, filter(None, known)))
+            return bool(config.load()["excluded"]) or not all(map(is_on, self.known()))
         return True
 
 

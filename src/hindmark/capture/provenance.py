@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from hindmark import clock
-from hindmark.capture import requests, turns
+from hindmark.capture import attribution, requests, turns
+from hindmark.capture.attribution import Written
 from hindmark.git import ancestry, patches
 from hindmark.git.repository import Repository
 from hindmark.memory import commits, lineage, memories, relations, steps, threads
@@ -14,20 +15,7 @@ from hindmark.memory.steps import Step
 from hindmark.memory.workspace import Workspace
 from hindmark.store.journal import Journal
 
-_LONGEST_UNCOMMITTED = 30 * clock.DAY
 _SHORTEST_ID = 4  # as in git
-
-
-@dataclass(frozen=True)
-class Written:
-    """A commit as it was made. `thread` is None for one from before Hindmark."""
-
-    id: str
-    thread: str | None
-    heads: list[str]  # where HEAD stood just before: its parent, and any commit that it amended
-    files: list[str]
-    second: int
-    noticed: int
 
 
 @dataclass
@@ -64,7 +52,7 @@ def of_commit(workspace: Workspace, commit_id: str, path: str | None = None) -> 
     assert described
     landings = relations.select(journal, kind="landing", commit_id=commit_id)
     thread = record.thread if record else landings[0].target if landings else None
-    originals = _as_written(workspace, commit, lineage.originals(journal, commit, commit_id))
+    originals = _as_written(workspace, repository, lineage.originals(journal, commit, commit_id))
     found = Provenance(
         commit_id, described.subject, described.second, thread, described.files, originals
     )
@@ -72,8 +60,11 @@ def of_commit(workspace: Workspace, commit_id: str, path: str | None = None) -> 
         originals = [written for written in originals if path in written.files]
     else:
         path = None  # it had another name on the way
-    behind = [step for written in originals for step in _steps(journal, repository, written, path)]
-    found.turns = _turns_of(journal, behind)
+    finder = attribution.Finder(workspace, repository)
+    behind = [step for written in originals for step in finder.steps(written, path)]
+    if commit and all(written.id == commit_id and not written.noticed for written in originals):
+        behind = finder.squashed_into(commit, path) or behind
+    found.turns = _turns_of(journal, behind, with_commits=not path)
     found.memories = _memories(journal, originals, found.turns)
     return found
 
@@ -85,88 +76,46 @@ def of_uncommitted(workspace: Workspace, path: str) -> dict[str, list[turns.Turn
         edits = (s for s in steps.changing_between(journal, 0, now) if path in turns.edits(s))
         return _turns_of(journal, list(edits))
     heads = [*filter(None, [workspace.head.commit])]
-    pending = Written("", threads.current(workspace).id, heads, [path], now // clock.SECOND, now)
-    return _turns_of(journal, _steps(journal, repository, pending, path))
+    second = now // clock.SECOND
+    pending = Written("", threads.current(workspace).id, heads, [path], "", second, second, now)
+    return _turns_of(journal, attribution.Finder(workspace, repository).steps(pending, path))
 
 
-def _turns_of(journal: Journal, behind: list[Step]) -> dict[str, list[turns.Turn]]:
-    in_order = (step.event["session"] for step in sorted(behind, key=lambda s: s.event["clock"]))
-    wanted = {step.id for step in behind}
-    return {
-        session: _with_requests(turns.split(steps.of_session(journal, session)), wanted)
-        for session in filter(None, dict.fromkeys(in_order))
-    }
+def _turns_of(
+    journal: Journal, behind: list[Step], with_commits: bool = True
+) -> dict[str, list[turns.Turn]]:
+    """Return the turns with some steps by session: first those that committed, then by their files."""
+    editors = {step.event["session"] for step in behind if turns.edits(step)}
+    # For one file, a session's edits say more than its "commit it".
+    told = (
+        s for s in behind if with_commits or turns.edits(s) or s.event["session"] not in editors
+    )
+    wanted, found = {step.id for step in told}, {}
+    for step in sorted(behind, key=lambda step: step.event["clock"]):
+        if (session := step.event["session"]) and session not in found:
+            found[session] = _with_requests(turns.split(steps.of_session(journal, session)), wanted)
+
+    def evidence(session: str) -> tuple[bool, int]:
+        own = [step for step in behind if step.event["session"] == session]
+        files = {path for step in own for path in turns.edits(step)}
+        return not any("committed" in step.data for step in own), -len(files)
+
+    return {session: found[session] for session in sorted(found, key=evidence) if found[session]}
 
 
-def _as_written(
-    workspace: Workspace, commit: patches.Commit | None, records: list[commits.Record]
-) -> list[Written]:
+def _as_written(workspace: Workspace, repository: Repository, lineal: list[str]) -> list[Written]:
+    """Return a commit's originals, oldest first: as recorded, or else as git has them."""
+    journal = workspace.journal
+    records = [record for name in lineal if (record := commits.get(journal, name))]
     patch_of = {record.id: record.patch for record in records}
     found = [
-        Written(
-            r.id, r.thread, [*filter(None, [r.parent]), *r.replaces], r.files, r.second, r.clock
-        )
-        for r in records
+        Written.of_record(r)
+        for r in sorted(records, key=lambda record: record.clock)
         if not (r.patch and any(patch_of.get(old) == r.patch for old in r.replaces))  # a mere copy
     ]
-    if commit and not records and f"<{commit.email}>".lower() in workspace.author.lower():
-        return [Written(commit.id, None, commit.parents[:1], commit.files, commit.written, 0)]
-    return found
-
-
-def _steps(
-    journal: Journal, repository: Repository, written: Written, path: str | None
-) -> list[Step]:
-    """Return the edits of a commit's files since each was last committed, and its `git commit`."""
-    chain = lineage.before(journal, repository, next(iter(written.heads), None))
-    end = (written.second + 1) * clock.SECOND
-    candidates = steps.changing_between(
-        journal, end - _LONGEST_UNCOMMITTED, max(end + clock.MINUTE, written.noticed)
-    )
-    by_file: dict[str, list[Step]] = {}
-    for step in candidates:
-        for edited in turns.edits(step):
-            by_file.setdefault(edited, []).append(step)
-    found: list[Step] = []
-    for file in by_file.keys() & ({path} if path else set(written.files)):
-        reach = next((n for n, link in enumerate(chain) if file in link.files), len(chain))
-        heads = {*written.heads, *(link.id for link in chain[: reach + 1])}
-        start = chain[reach].second * clock.SECOND if reach < len(chain) else 0
-        # A hook saw where HEAD stood. A transcript has only the time.
-        in_time = [
-            step
-            for step in by_file[file]
-            if (step.event["commit"] in heads if step.event["commit"] else start < step.time < end)
-            and step.time < max(end, written.noticed)
-        ]
-        found += _on_its_thread(journal, written, in_time)
-    made = [s for s in candidates if s.data.get("committed") is not None and _makes(s, written)]
-    return found + ([] if path and found else made)
-
-
-def _makes(step: Step, written: Written) -> bool:
-    printed = step.data["committed"].get("id")
-    return written.id.startswith(printed) if printed else step.event["commit"] == written.id
-
-
-def _on_its_thread(journal: Journal, written: Written, edits: list[Step]) -> list[Step]:
-    """Return the edits made on a commit's thread, or on its parent before the branch was cut."""
-    thread = threads.get(journal, written.thread)
-    if thread is None:
-        return edits
-    sides = [
-        side.id
-        for side in threads.select(journal, type="side", parent=thread.id)
-        if side.state != "rejected"
-    ]
-    own = [step for step in edits if step.thread in (thread.id, *sides)]
-    sessions = {step.event["session"] for step in own}
-    begun = [
-        step
-        for step in edits
-        if step.thread == thread.parent and step.event["clock"] < thread.clock
-    ]
-    return own + [step for step in begun if not own or step.event["session"] in sessions]
+    others = [name for name in lineal[bool(records) :] if name not in patch_of]
+    unrecorded = sorted(patches.commits(repository, others), key=lambda commit: commit.written)
+    return [Written.of_commit(journal, commit) for commit in unrecorded] + found
 
 
 def _with_requests(whole: list[turns.Turn], wanted: set[str]) -> list[turns.Turn]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterable
 
 from hindmark import ids, jsontext, paths, text
@@ -15,7 +16,7 @@ from hindmark.clients.reading import Opening
 from hindmark.git.checkouts import Checkouts
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
-from hindmark.store import faults
+from hindmark.store import faults, tenancies
 from hindmark.store import project as projects
 from hindmark.store.archive import Archive, Cursor, Message
 
@@ -23,6 +24,7 @@ MESSAGE_LIMIT = 100_000
 _BATCH_ITEMS = 300  # keeps each hold on the journal short, for hooks that are waiting
 _BATCH_BYTES = 8_000_000
 _PROOF_BYTES = 1024
+_NESTED_WORKTREE = re.compile(r".*/\.?worktrees/[^/]+")
 _ROLES = {
     "prompt": "user",
     "answer": "assistant",
@@ -260,8 +262,24 @@ class _Reading:
         if folder not in self._worktrees:
             there = projects.of_session(os.path.join(os.sep, self.turns.folder), folder)
             is_ours = there.store == self.workspace.project.store
-            self._worktrees[folder] = there if is_ours else self.workspace.project
+            there = there if is_ours else self.workspace.project
+            if top := self._vanished_top(folder):  # its files are named from there
+                there = projects.Project(top, there.store, there.repository)
+                there.worktree = os.path.basename(top)
+            self._worktrees[folder] = there
         return self._worktrees[folder]
+
+    def _vanished_top(self, folder: str) -> str:
+        """Return the top of the removed worktree, or the project's former place, that held a folder."""
+        project, home = self.workspace.project, self.turns.folder
+        if not project.repository or os.path.isdir(folder):
+            return ""
+        if nested := _NESTED_WORKTREE.match(folder):
+            return "" if os.path.isdir(nested[0]) else nested[0]
+        if os.path.isdir(home) or projects.locate(home).repository:
+            return ""
+        seen = (t.folder for t in tenancies.around(self.archive, home) if t.project == project.id)
+        return max(seen, key=len, default=home)
 
     def _keep_prose(self, activity: Activity, source: str) -> None:
         if words := drafts.prose(activity.text, MESSAGE_LIMIT):

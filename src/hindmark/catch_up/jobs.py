@@ -8,13 +8,14 @@ from functools import partial
 
 from hindmark.actions import duplicates
 from hindmark.bank import upkeep
-from hindmark.branches import follow
+from hindmark.branches import follow, past
 from hindmark.briefing import compose
-from hindmark.capture import handing_on, mining, summarise, withdrawing
+from hindmark.capture import handing_on, mining, strays, summarise, withdrawing
 from hindmark.capture.transcripts import Progress
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.purge import sweep
+from hindmark.search import writer
 from hindmark.sharing import push_pull
 from hindmark.snapshots import take
 from hindmark.store import index, ledger, sealing
@@ -35,7 +36,16 @@ class Round:
 
 
 def _read(work: Round) -> None:
-    transcripts.read(work.workspace, work.archive, work.cursors, work.progress, work.report)
+    adopted = strays.adopt_filed(work.workspace, work.archive)
+    for cursor in adopted:  # it is indexed again, as this project's
+        index.using(partial(writer.remove_everywhere, name=cursor.session))
+    cursors = work.cursors + adopted
+    transcripts.read(work.workspace, work.archive, cursors, work.progress, work.report)
+
+
+def _find_past_landings(work: Round) -> None:
+    past.follow(work.workspace)
+    follow.examine_moved(work.workspace)  # those that it found at a remote
 
 
 def _seal(work: Round) -> None:
@@ -67,6 +77,7 @@ JOBS: dict[str, Callable[[Round], object]] = {
     "reading transcripts": _read,
     "handing turns on": lambda w: handing_on.hand_on_new(w.workspace),
     "following branches": lambda w: follow.examine_moved(w.workspace),  # transcripts may name more
+    "finding past landings": _find_past_landings,
     "mining": lambda w: mining.mine_sessions(w.workspace),
     "withdrawing suggestions": lambda w: withdrawing.withdraw_unfounded(w.workspace),
     "summarising": lambda w: summarise.refresh_states(w.workspace.journal),

@@ -58,4 +58,4 @@ def _show(change: Json) -> None:
     story, left_out = actions.story(change, _TURNS)
     output.table([[(label.ljust(9), "dim"), text.clip(words, _SAID)] for label, words in story])
     if left_out:
-        output.say(f"{text.count(left_out, 'earlier turn')}; --json has them all", "dim")
+        output.say(f"{text.count(left_out, 'more turn')}; --json has them all", "dim")

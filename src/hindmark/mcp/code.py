@@ -48,7 +48,7 @@ def _why(workspace: Workspace, place: str) -> list[str]:
         lines.append(why.title(change, clock.ago(clock.parse(change["time"]) or 0)))
         story, left_out = why.story(change, _TURNS)
         lines += [f"- {label}: {text.clip(words, _SAID)}" for label, words in story]
-        lines += [f"- {text.count(left_out, 'earlier turn')} left out"] if left_out else []
+        lines += [f"- {text.count(left_out, 'more turn')} left out"] if left_out else []
     if older := found["changes_omitted"]:
         lines.append(f"{text.count(older, 'older commit')} left out: ask about one line.")
     return lines

@@ -92,6 +92,15 @@ class Branch:
         return [commit for commit in dict.fromkeys([self.tip, *self.remote_tips]) if commit]
 
     @property
+    def was_never_here(self) -> bool:
+        """Return whether only transcripts, and perhaps a remote, tell of it."""
+        return not (self.is_live or self.stamps or self.start) and self.worktree is None
+
+    @property
+    def is_deleted(self) -> bool:
+        return not (self.is_live or (self.was_never_here and self.remote_tips))
+
+    @property
     def made(self) -> dict[str, str | None]:
         """Return the commits written on it and not yet recorded, each with the one it amended."""
         return dict(jsontext.loads(self._made)) if self._made else {}

@@ -4,35 +4,32 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hindmark.git import ancestry, patches
+from hindmark.git import history, patches
 from hindmark.git.repository import Repository
 from hindmark.memory import commits, relations
-from hindmark.memory.commits import Record
 from hindmark.store.journal import Journal
 
 _MOST = 500
-_DEPTH = 50
+_DEPTH = 300
 
 
-def originals(journal: Journal, commit: patches.Commit | None, commit_id: str) -> list[Record]:
-    """Return the records of the commits that a commit was made from, oldest first.
+def originals(journal: Journal, commit: patches.Commit | None, commit_id: str) -> list[str]:
+    """Return the ids of a commit and of those that it was made from.
 
     Pass the commit with its patch, where git still has it.
     """
-    found: dict[str, Record] = {}
     waiting = [commit_id]
     if commit and not commits.get(journal, commit_id):
         waiting += _copied(journal, commit)
-    seen: set[str] = set()
+    seen: dict[str, None] = {}
     while waiting and len(seen) < _MOST:
         wanted = waiting.pop()
         if wanted not in seen:
-            seen.add(wanted)
+            seen[wanted] = None
             if record := commits.get(journal, wanted):
-                found[wanted] = record
                 waiting += record.replaces
             waiting += _gathered(journal, wanted)
-    return sorted(found.values(), key=lambda record: record.clock)
+    return list(seen)
 
 
 def _copied(journal: Journal, commit: patches.Commit) -> list[str]:
@@ -70,6 +67,7 @@ def before(journal: Journal, repository: Repository, parent: str | None) -> list
     while parent and len(chain) < _DEPTH and (record := commits.get(journal, parent)):
         chain.append(Link(record.id, min(record.second, record.written), frozenset(record.files)))
         parent = record.parent
-    rest = ancestry.between(repository, [parent], [], "--first-parent", limit=_DEPTH - len(chain))
-    chain += [Link(c.id, c.written, frozenset(c.files)) for c in patches.commits(repository, rest)]
+    if parent and parent.isalnum():
+        rest = history.first_parent_changes(repository, parent, _DEPTH - len(chain))
+        chain += [Link(name, written, frozenset(files)) for name, written, files in rest]
     return chain or ([Link(parent, 0, frozenset())] if parent else [])

@@ -63,10 +63,19 @@ def select(journal: Journal, **where: Unpack[Where]) -> list[Relation]:
 def landed_since(journal: Journal, target: str, since: int, limit: int) -> list[str]:
     """Return the threads with memories whose work has ended in a target, latest first."""
     query = (
-        "SELECT source FROM relations WHERE target = ? AND clock > ? AND ends AND retracted IS NULL"
-        " AND EXISTS (SELECT 1 FROM memories WHERE thread = source) ORDER BY clock DESC LIMIT ?"
+        "SELECT source FROM relations WHERE target = ? AND clock > ? AND at > ? AND ends"
+        " AND retracted IS NULL AND EXISTS (SELECT 1 FROM memories WHERE thread = source)"
+        " ORDER BY clock DESC LIMIT ?"
     )
-    return journal.column(query, target, since, limit)
+    return journal.column(query, target, since, since, limit)
+
+
+def landing_of(journal: Journal, commit: str) -> Relation | None:
+    """Return the narrowest landing that lists a commit as its thread's own."""
+    query = "SELECT * FROM relations WHERE kind = 'landing' AND instr(details, ?)"
+    found = (Relation(row) for row in journal.rows(query, commit))
+    listing = [landing for landing in found if commit in landing.details.get("commits", ())]
+    return min(listing, key=lambda landing: len(landing.details["commits"]), default=None)
 
 
 def into(journal: Journal, target: str) -> list[Relation]:

@@ -11,6 +11,11 @@ from hindmark.store.journal import Journal
 
 KINDS = ("PROMPT", "OBSERVE", "THINK", "ACT", "NOTE", "ANSWER")
 PREFIX = "s-"
+_CHANGES = "({})".format(
+    " OR ".join(
+        f"instr(line, '\"{key}\":')" for key in ("edited", "created", "committed", "request")
+    )
+)
 
 
 class Step:
@@ -128,11 +133,21 @@ def of_thread(journal: Journal, thread: str, limit: int = -1, skip: int = 0) -> 
 
 def changing_between(journal: Journal, start: int, end: int) -> list[Step]:
     """Return the steps between two clocks, on any thread, that edited, created or committed."""
-    changes = " OR ".join(
-        f"instr(line, '\"{key}\":')" for key in ("edited", "created", "committed")
-    )
-    condition = f"thread IN (SELECT id FROM threads) AND clock BETWEEN ? AND ? AND ({changes})"
+    condition = f"thread IN (SELECT id FROM threads) AND clock BETWEEN ? AND ? AND {_CHANGES}"
     return _select(journal, condition, start, end)
+
+
+def changing_on(journal: Journal, thread: str) -> list[Step]:
+    """Return a thread's steps that edited, created, committed or opened a pull request."""
+    return _select(journal, f"thread = ? AND {_CHANGES} ORDER BY clock", thread)
+
+
+def span(journal: Journal, thread: str) -> tuple[int, int]:
+    """Return the clocks of a thread's first and last steps, or zeros."""
+    query = "SELECT clock FROM events WHERE thread = ? AND kind = 'step' ORDER BY clock"
+    return journal.value(query + " LIMIT 1", thread) or 0, journal.value(
+        query + " DESC LIMIT 1", thread
+    ) or 0
 
 
 def sessions_before(journal: Journal, thread: str, moment: int, limit: int) -> list[str]:

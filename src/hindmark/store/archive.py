@@ -147,6 +147,11 @@ class Archive(database.Database):
             *values,
         )
 
+    def refile(self, session: str, earlier: str, project: str) -> None:
+        """Move a session's messages from one project to another."""
+        query = "UPDATE messages SET project = ? WHERE session = ? AND project = ?"
+        self.run(query, project, session, earlier)
+
     def session_holding(self, source: str) -> str | None:
         session: str | None = self.value("SELECT session FROM messages WHERE source = ?", source)
         return session

@@ -62,11 +62,15 @@ HOME = _key("home", "branches", CACHE)
 HEAD = _key("head:", "branches", NO)
 # For each thread of another clone, how far the trunk has been searched for its work.
 SOUGHT = _key("sought:", "branches", CACHE)
+# A digest of the unlanded threads and of their targets' tips, when those were last compared.
+PAST_SOUGHT = _key("past sought", "branches", CACHE)
 # The threads that may have landed, until a briefing has said so.
 UNCLEAR = _key("unclear", "branches", NO)
 
 # In a plain folder, the last event that has been offered to the repositories under it.
 HANDED_ON = _key("handed on", "capture", CACHE)
+# Set once the sessions of vanished folders have been searched for this project's commits.
+STRAYS_SOUGHT = _key("strays sought", "capture", CACHE)
 # The version of the rules that filled `states`.
 STATES_INFERRED = _key("states inferred by", "capture", CACHE)
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
-from hindmark.capture import transcripts
+from hindmark.capture import strays, transcripts
 from hindmark.capture.owners import Owners
 from hindmark.errors import HindmarkError
 from hindmark.memory.workspace import Workspace
@@ -116,6 +117,9 @@ def _by_project(
         with archive.transaction():
             for cursor in new:
                 archive.add_cursor(cursor)
+        heirs = chain([current], (owners.at(cursor.folder) for cursor in cursors))
+        if strays.adopt(archive, owners, new, heirs):
+            owners = Owners(archive, current)  # which has yet to hear of the new claims
     taken = set()
     for cursor in cursors:
         project = owners.of_cursor(cursor).project
