@@ -61,6 +61,10 @@ def test_merged_branches_have_landed_however_that_was_done(past):
     past.squash("numbered", "Numbers (#3)")
     past.feature("rebased", "src/c.py", "src/d.py")
     past.rebase("rebased")
+    past.feature("by-hand", commits=False)
+    past.merge("by-hand", "Bring that in too")
+    past.feature("untitled", "src/g.py", "src/h.py", commits=False)
+    past.squash("untitled", "Two files (#4)")
     past.feature("kept", "src/e.py", "src/f.py", commits=False)
     past.squash("kept", "Something else")
 
@@ -77,7 +81,8 @@ def test_no_unmerged_branch_has_landed(past):
     past.feature("fix")
     past.git("branch", "--delete", "--force", "fix")
     past.git("switch", "--quiet", "--create", "fix")
-    past.commit("A stranger's fix", {"other.py": "x = 1\n"})
+    past.git("add", str(past.write("src/fix.py")))
+    past.git("commit", "--message=A stranger's fix", "--author=Other <other@example.com>")
     past.git("switch", "--quiet", "main")
     past.merge("fix", "Merge pull request #1 from stranger/fix")
     past.feature("reverted")
@@ -87,12 +92,16 @@ def test_no_unmerged_branch_has_landed(past):
     past.git("branch", "--delete", "again")
     past.feature("again", "src/later.py")
     past.feature("waiting")
+    past.feature("first-try", "src/x.py", "src/y.py", commits=False)
+    past.feature("second-try", "src/x.py", "src/y.py", commits=False)
+    past.squash("second-try", "Do it (#2)")
 
     found = states(installed(past, keep=["waiting"]))
 
-    assert found == dict.fromkeys(["picked", "fix", "reverted", "again"], "gone") | {
+    assert found == dict.fromkeys(["picked", "fix", "reverted", "again", "first-try"], "gone") | {
         "main": "open",
         "waiting": "open",
+        "second-try": "landed",
     }
 
 
@@ -153,7 +162,7 @@ def test_a_commit_names_its_own_sessions_and_first_the_one_that_made_it(past):
     editor = past.edit(past.begin("Round the totals"), "src/app.py", "src/b.py")
     beside = past.edit(past.begin("Describe the shop"), "README.md")
     maker = past.begin("Commit the rounding")
-    past.commit_in(maker, "Round", "--author='Old <old@example.com>'", only=["src"])
+    past.commit_in(maker, "Round", "--author=Old <old@example.com>", only=["src"])
 
     repo = installed(past)
 

@@ -1,6 +1,7 @@
 """Work from before Hindmark was installed: real commits at past times, with their transcripts."""
 
 import os
+import shlex
 import shutil
 from datetime import UTC, datetime, timedelta
 from unittest import mock
@@ -52,7 +53,7 @@ class Past(Repo):
         """The session commits, everything unless `only` names some files."""
         self.git("add", "--all", *only)
         printed = self.git("commit", "--message", subject, *options)
-        line = " ".join(["git commit", *options, *["-q"] * quiet, f"-m '{subject}'"])
+        line = shlex.join(["git", "commit", *options, *["-q"] * quiet, "-m", subject])
         self.act(transcript, lambda: transcript.bash(line, "" if quiet else printed))
         return self.git("rev-parse", "HEAD")
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from hindmark import clock, files, ids
 from hindmark.branches import outcomes, retractions, revival, trunks
+from hindmark.branches.edit_times import EditTimes
 from hindmark.branches.evidence import Sign
 from hindmark.branches.traces import History, Trace
 from hindmark.git import branches as refs
 from hindmark.git import patches
 from hindmark.git.repository import Repository
-from hindmark.memory import branches, made, relations, steps, threads
+from hindmark.memory import branches, relations, steps, threads
 from hindmark.memory.branches import WORK, Branch
 from hindmark.memory.workspace import Workspace
 from hindmark.store import meta
+
+_SEARCHED_AGAIN = 14 * clock.DAY  # for a thread that was searched for before, since files cost more
 
 
 def follow(workspace: Workspace) -> None:
@@ -72,20 +75,30 @@ def _seek(
     short_lived = [b for b in waiting if not trunks.is_long_lived(workspace, b.name)]
     traces = {b: Trace.of(journal, b.thread or "", b.name) for b in short_lived}
     traces = {branch: trace for branch, trace in traces.items() if trace.first}
-    everyones = list(filter(None, map(made.of_step, steps.committing(journal))))
+    times = EditTimes(workspace, repository)
     for name, tips in targets.items() if traces else ():
         history = History(repository, tips, min(trace.first for trace in traces.values()))
-        landed = [
-            _land(workspace, repository, branch, trace, name, history, signs, remote[branch.key])
-            for branch, trace in traces.items()
-            if (signs := history.signs(trace, next(iter(remote[branch.key]), None), everyones))
-        ]
-        if any(landed):
+        has_news = False
+        for branch, trace in traces.items():
+            remote_tips = remote[branch.key]
+            signs = history.signs(trace, next(iter(remote_tips), None), times)
+            if not (signs or branch.work() or remote_tips):  # those have their own fingerprints
+                is_old = journal.get(meta.SOUGHT + trace.thread) == trace.last
+                lately = (clock.now() - _SEARCHED_AGAIN) // clock.SECOND
+                signs = history.by_edits(trace, times, lately if is_old else 0)
+            if signs:
+                has_news |= _land(
+                    workspace, repository, branch, trace, name, history, signs, remote_tips
+                )
+        if has_news:
             reverts = [e.id for e in history.entries.values() if "This reverts commit" in e.message]
             target = threads.of_branch(workspace, name)
             retractions.after_reverts(
                 workspace, repository, target, patches.commits(repository, reverts)
             )
+    with journal.transaction():
+        for trace in traces.values():
+            journal.put(meta.SOUGHT + trace.thread, trace.last)
     for branch in waiting:
         _follow_remote(workspace, branch, remote[branch.key])
 

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from hindmark import clock
+from hindmark.branches.edit_times import EditTimes
 from hindmark.branches.evidence import Sign
 from hindmark.git import ancestry, forges, history, patches
 from hindmark.git.history import Entry
@@ -22,6 +24,7 @@ _DAY = clock.DAY // clock.SECOND
 _UNSEEN_WORK = 7 * _DAY  # how long after a branch's sessions its first commit may come
 _MOST_BROUGHT = 200
 _ID_START = 7
+_AUTHORS_ASKED = 10
 _TELLING_WORDS = 3  # "wip" is in any message
 
 
@@ -36,15 +39,20 @@ class Trace:
     files: set[str] = field(default_factory=set)
     made: list[Made] = field(default_factory=list)
     requests: set[int] = field(default_factory=set)  # the numbers of the pull requests it opened
+    edited_at: dict[str, int] = field(default_factory=dict)  # each file's last edit
 
     @classmethod
     def of(cls, journal: Journal, thread: str, name: str) -> Trace:
         first, last = (moment // clock.SECOND for moment in steps.span(journal, thread))
         own = [step for step in steps.changing_on(journal, thread) if "pulled" not in step.data]
-        named = {path for step in own for path in step.paths("edited") + step.paths("created")}
+        edited_at = {
+            path: step.time // clock.SECOND
+            for step in own
+            for path in step.paths("edited") + step.paths("created")
+            if not path.startswith("/")
+        }
         requests = {step.data["request"] for step in own if "request" in step.data}
-        files = {path for path in named if not path.startswith("/")}
-        return cls(thread, name, first, last, files, made_in(own), requests)
+        return cls(thread, name, first, last, set(edited_at), made_in(own), requests, edited_at)
 
 
 class History:
@@ -64,14 +72,40 @@ class History:
             for key in keys:
                 self._by.setdefault(key, []).append(entry)
 
-    def signs(self, trace: Trace, remote_tip: str | None, everyones: list[Made]) -> list[Sign]:
-        """Return each arrival of a thread's work, oldest first. `everyones` are all sessions' commits."""
-        found = list(self._by_message(trace))
+    def signs(self, trace: Trace, remote_tip: str | None, times: EditTimes) -> list[Sign]:
+        """Return each arrival of a thread's work, oldest first."""
+        found = list(self._by_message(trace, times))
         landed = max((self.entries[sign.commit].second for sign in found), default=0)
         later = [made for made in trace.made if made.second > landed]
-        sign = self._by_commits(trace, later) or self._by_quotes(trace, later, everyones)
-        sign = sign or (None if found else self._by_remote(trace, remote_tip))
+        sign = self._by_commits(trace, later) or self._by_quotes(trace, later, times.everyones)
+        sign = sign or (None if found else self._by_remote(trace, remote_tip, times))
         return found + ([sign] if sign else [])
+
+    def by_edits(self, trace: Trace, times: EditTimes, arrived_after: int) -> list[Sign]:
+        """Find work that a person committed, by when its files were edited. This is the last resort."""
+        if not trace.edited_at:
+            return []
+        recent = [entry for entry in self.entries.values() if entry.second > arrived_after]
+        squashes = [entry for entry in recent if forges.request_number(entry.message)]
+        squashes = [entry for entry in squashes if not forges.merged_branch(entry.message)]
+        if squash := times.squash(trace.thread, trace.edited_at, squashes):
+            return [_squash(self.entries[squash])]
+        # What was made on the target itself came from no branch.
+        moved = [e for e in recent if e.id not in self._line or e.second != e.written]
+        found = times.carriers(trace.thread, trace.edited_at, moved)
+        sign = self._arrival(found, is_copy=True) if found else None
+        is_anothers = sign and forges.merged_branch(self.entries[sign.commit].message)
+        return [sign] if sign and not is_anothers else []
+
+    @cached_property
+    def _line(self) -> set[str]:
+        """Return the target's first parents."""
+        found, waiting = set(), list(self._tips)
+        while waiting:
+            if (entry := self.entries.get(waiting.pop())) and entry.id not in found:
+                found.add(entry.id)
+                waiting += entry.parents[:1]
+        return found
 
     def holds(self, trace: Trace) -> bool:
         """Return whether any of a trace's commits is here, beyond what chance could explain."""
@@ -85,12 +119,12 @@ class History:
         is_soon = any(commit.second < trace.last + _UNSEEN_WORK for commit in found)
         return is_soon and len(trace.files) > 1 and trace.files <= set(found[0].files)
 
-    def _by_message(self, trace: Trace) -> Iterator[Sign]:
+    def _by_message(self, trace: Trace, times: EditTimes) -> Iterator[Sign]:
         keys = [("name", trace.name), *(("request", number) for number in trace.requests)]
         naming = {entry.id: entry for key in keys for entry in self._by.get(key, ())}
         for entry in sorted(naming.values(), key=lambda entry: entry.second):
             sign = self._merge(entry) if entry.parents[1:] else _squash(entry)
-            if entry.second >= trace.first and self._is_its_work(trace, sign.carriers):
+            if entry.second >= trace.first and self._is_its_work(trace, sign, times):
                 yield sign
 
     def _merge(self, merge: Entry) -> Sign:
@@ -100,17 +134,27 @@ class History:
         )
         return Sign("merge", merge.id, brought, theirs, [])
 
-    def _is_its_work(self, trace: Trace, carriers: list[str]) -> bool:
+    def _is_its_work(self, trace: Trace, sign: Sign, times: EditTimes) -> bool:
         """Return whether commits fit a trace. Names are used again, and by other people."""
-        found = patches.commits(self._repository, carriers)
+        found = patches.commits(self._repository, sign.carriers)
         if any(made.is_commit(c.id, c.subject, c.written) for made in trace.made for c in found):
             return True
         is_in_time = any(commit.written <= trace.last + _UNSEEN_WORK for commit in found)
         if not trace.files:
             return is_in_time
-        shares_files = any(not trace.files.isdisjoint(commit.files) for commit in found)
+        fitting = [commit for commit in found if not trace.files.isdisjoint(commit.files)]
+        if forges.request_number(self.entries[sign.commit].message) in trace.requests:
+            return bool(fitting)
+        shared = trace.files.intersection(path for commit in fitting for path in commit.files)
+        # Without sessions' commits, the addresses that the user had then are not known.
+        is_theirs = not times.everyones or any(map(times.is_users, fitting[:_AUTHORS_ASKED]))
+        is_same_work = len(shared) > max(len(trace.files) / 2, 1) and not trace.made
         # A squash bears the time of its landing, which may be long after the work.
-        return shares_files and (is_in_time or len(found) == 1)
+        return (
+            bool(fitting)
+            and (is_theirs or is_same_work)
+            and (is_in_time or sign.evidence == "squash")
+        )
 
     def _by_commits(self, trace: Trace, made: list[Made]) -> Sign | None:
         """Find the sessions' commits themselves, or rebased. One that was picked is not enough."""
@@ -118,12 +162,19 @@ class History:
         found = [entry.id for entry in reversed(copies) if entry]
         if not (made and copies[-1] and 2 * len(found) > len(made)):
             return None
-        return self._arrival(found, is_copy=not (made[-1].id and found[0].startswith(made[-1].id)))
+        is_copy = not (made[-1].id and found[0].startswith(made[-1].id))
+        sign = self._arrival(found, is_copy)
+        # What a person committed afterwards may have been left behind.
+        goes_on = any(second > made[-1].second for second in trace.edited_at.values())
+        return None if goes_on and sign.evidence == "rebase" else sign
 
     def _arrival(self, found: list[str], is_copy: bool) -> Sign:
         arrival = self.entries.get(ancestry.arrival(self._repository, found[0], self._tips))
-        if arrival and arrival.parents[1:2] == found[:1] and not _is_pull(arrival):
-            return self._merge(arrival)
+        if arrival and arrival.id != found[0] and arrival.parents[1:] and not _is_pull(arrival):
+            # A merge that brought other merges too, as of develop, is not this branch's alone.
+            is_shared = ancestry.merges(self._repository, arrival.parents[1:], arrival.parents[:1])
+            if not is_shared or arrival.parents[1] == found[0]:
+                return self._merge(arrival)
         return Sign("rebase" if is_copy else "fast-forward", found[0], found, found[0], [])
 
     def _copy_of(self, made: Made, trace: Trace) -> Entry | None:
@@ -163,13 +214,13 @@ class History:
                 return _squash(entry)
         return None
 
-    def _by_remote(self, trace: Trace, tip: str | None) -> Sign | None:
+    def _by_remote(self, trace: Trace, tip: str | None, times: EditTimes) -> Sign | None:
         """Find the remote branch's tip. One with no commit of its own is in the history too."""
         entry = self.entries.get(tip or "")
         if not (entry and trace.files and entry.written >= trace.first):
             return None
         sign = self._arrival([entry.id], is_copy=False)
-        return sign if self._is_its_work(trace, sign.carriers) else None
+        return sign if self._is_its_work(trace, sign, times) else None
 
 
 def _squash(entry: Entry) -> Sign:

@@ -18,7 +18,6 @@ _LONGEST_UNCOMMITTED = 30 * clock.DAY
 # A transcript does not show whether an edit was thrown away, so it counts for less long,
 _LONGEST_UNSEEN = 7 * clock.DAY
 _SUPERSEDED_AFTER = 3 * clock.DAY  # and still less once another session has worked on the file.
-_SAMPLED_COMMITS = 500
 
 
 @dataclass(frozen=True)
@@ -146,11 +145,7 @@ class Finder:
 
     @cached_property
     def _aliases(self) -> set[str]:
-        name, _, address = self._workspace.author.lower().removesuffix(">").partition(" <")
-        own = (step for step in steps.committing(self._journal) if "pulled" not in step.data)
-        printed = [one.id for one in map(made.of_step, own) if one and one.id]
-        authors = history.authors(self._repository, printed[-_SAMPLED_COMMITS:])
-        return {name, address, *(alias for author in authors for alias in author)} - {""}
+        return made.aliases(self._workspace, self._repository)
 
     def _likely(self, written: Written, edits: dict[str, list[Step]]) -> str | None:
         """Return the thread on which a commit that no session made was most likely written."""

@@ -60,7 +60,7 @@ REFS = _key("refs", "branches", CACHE)
 HOME = _key("home", "branches", CACHE)
 # For each worktree, its branch and how far HEAD's reflog has been read.
 HEAD = _key("head:", "branches", NO)
-# For each thread of another clone, how far the trunk has been searched for its work.
+# For each thread of another clone, or with no branch left, how far its work has been searched for.
 SOUGHT = _key("sought:", "branches", CACHE)
 # A digest of the unlanded threads and of their targets' tips, when those were last compared.
 PAST_SOUGHT = _key("past sought", "branches", CACHE)
