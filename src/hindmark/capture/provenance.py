@@ -52,7 +52,7 @@ def of_commit(workspace: Workspace, commit_id: str, path: str | None = None) -> 
     assert described
     landings = relations.select(journal, kind="landing", commit_id=commit_id)
     thread = record.thread if record else landings[0].target if landings else None
-    originals = _as_written(workspace, repository, lineage.originals(journal, commit, commit_id))
+    originals = _as_written(workspace, repository, lineage.made_from(journal, commit, commit_id))
     found = Provenance(
         commit_id, described.subject, described.second, thread, described.files, originals
     )

@@ -40,18 +40,18 @@ def adopt(
 ) -> list[Cursor]:
     """Claim each stray session for the first of some projects that can show it. Return their cursors."""
     wanted = [cursor for cursor in cursors if owners.is_stray(cursor)]
-    if not wanted or not owners.can_rule_out_guarded:
+    known = {p.store: p for p in (*heirs, *owners.known()) if p.repository} if wanted else {}
+    if not any(map(_reads_transcripts, known.values())) or not owners.can_rule_out_guarded:
         return []
     strays: dict[str, _Stray] = {}
     for cursor in wanted:
         _read(cursor, strays.setdefault(cursor.session, _Stray(cursor.folder, Trace("", "", 0, 0))))
-    known = {p.store: p for p in (*heirs, *owners.known()) if p.repository}
     adopted = []
     # A private clone may hold the same commits, and then it has the first claim.
     for project in sorted(known.values(), key=lambda project: not ownership.is_guarded(project)):
         for session in _shown_by(project, strays):
             stray = strays.pop(session)
-            if ownership.is_on(project):
+            if _reads_transcripts(project):
                 archive.register(project)
                 claims.note(session, [stray.folder], project, is_on=True)
                 adopted += [cursor for cursor in wanted if cursor.session == session]
@@ -73,6 +73,11 @@ def adopt_filed(workspace: Workspace, archive: Archive) -> list[Cursor]:
             archive.save_cursor(moved[-1])
     workspace.journal.put(meta.STRAYS_SOUGHT, 1)
     return [cursor for cursor in moved if cursor.project == workspace.project.id]
+
+
+def _reads_transcripts(project: Project) -> bool:
+    wanted = ("capture.enabled", "capture.transcripts")
+    return ownership.is_on(project) and all(project.settings()[name] for name in wanted)
 
 
 def _read(cursor: Cursor, stray: _Stray) -> None:

@@ -13,7 +13,15 @@ _MOST = 500
 _DEPTH = 300
 
 
-def originals(journal: Journal, commit: patches.Commit | None, commit_id: str) -> list[str]:
+def originals(
+    journal: Journal, commit: patches.Commit | None, commit_id: str
+) -> list[commits.Record]:
+    """Return the records of the commits that a commit was made from, oldest first."""
+    found = (commits.get(journal, name) for name in made_from(journal, commit, commit_id))
+    return sorted(filter(None, found), key=lambda record: record.clock)
+
+
+def made_from(journal: Journal, commit: patches.Commit | None, commit_id: str) -> list[str]:
     """Return the ids of a commit and of those that it was made from.
 
     Pass the commit with its patch, where git still has it.
