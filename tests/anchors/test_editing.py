@@ -167,6 +167,13 @@ def test_a_trip_to_user_scope_keeps_the_fields_as_they_are_now(shop, rewrite):
     assert shop.json("show", memory)["stale"]
 
 
+def test_anchors_do_not_follow_a_memory_into_another_project(shop, tmp_path):
+    away = edit(shop, shop.remember("Mind `round_half`"), scope="user")
+    blog = Repo.create(tmp_path / "blog")
+    moved = edit(blog, away["id"], scope="project")
+    assert (moved["anchors"], moved["stale"]) == ([], None)
+
+
 def test_branch_means_this_one_once_a_memorys_own_is_deleted(shop):
     shop.git("switch", "--quiet", "--create", "spike")
     shop.commit("Try it", {"spike.py": "1\n"})

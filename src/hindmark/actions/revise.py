@@ -20,7 +20,7 @@ from hindmark.memory.workspace import Workspace
 
 _WORDING = {"text", "why", "kind"}  # what a line of the lessons file holds
 _BOOKKEEPING = {"scope", "pinned", "done"}  # changing these does not say that it still holds
-_CARRIED = ("detail", "about", "anchors", "done", "check", "when", "standing", "confirmed")
+_CARRIED = ("detail", "about", "done", "check", "when", "standing", "confirmed")
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,10 @@ def revise(workspace: Workspace, memory_id: str, edit: Edit) -> Memory:
     changes.require_live(memory)
     changed = _changed(workspace, memory, edit)
     _require_editable(workspace, memory, changed)
-    if "about" in changed:
-        changed |= changes.anchor_fields(_anchors(workspace, memory, changed))
     confirms = memory.suggested or not changed or bool(changed.keys() - _BOOKKEEPING)
     scope = changed.get("scope", memory.scope)
+    if ("about" in changed or memory.scope == "user") and attach.is_on(workspace, scope):
+        changed |= changes.anchor_fields(_anchors(workspace, memory, changed))
     thread = branch_for(workspace, memory)
     moves = (scope == "user") != (memory.scope == "user") or (
         edit.scope is not None and scope == "branch" and thread.id != memory.thread
@@ -124,17 +124,20 @@ def _require_editable(workspace: Workspace, memory: Memory, changed: Json) -> No
 
 
 def _anchors(workspace: Workspace, memory: Memory, changed: Json) -> list[Anchor] | None:
-    """Return the anchors for a new `about`. What it named before stays anchored as it was."""
-    if not attach.is_on(workspace, changed.get("scope", memory.scope)):
-        return None
-    before, after = attach.about_of(memory), changed["about"] or []
-    anchors = marks.anchors_of(workspace.journal, [memory]).get(memory.id, [])
+    """Return the anchors for a new `about`, or for a memory that comes from `user` scope.
+
+    What it named here before stays anchored as it was. None leaves them for catch-up to find.
+    """
+    source = _former_self(workspace, memory) if memory.scope == "user" else memory
+    root, known = workspace.project.root, attach.about_of(memory)
+    before, after = attach.about_of(source) if source else [], changed.get("about", known) or []
+    for problem in attach.named(root, [name for name in after if name not in known])[1]:
+        raise problem
+    anchors = marks.anchors_of(workspace.journal, [source]).get(source.id, []) if source else []
     if set(before) - set(after):  # confirming finds again those that its words mention
         anchors = [one for one in anchors if any(_names(name, one) for name in after)]
-    added, problems = attach.named(workspace.project.root, [n for n in after if n not in before])
-    if problems:
-        raise problems[0]
-    return attach.joined(added, anchors)
+    added, _ = attach.named(root, [name for name in after if name not in before])
+    return attach.joined(added, anchors) or ([] if "about" in changed else None)
 
 
 def _names(name: str, anchor: Anchor) -> bool:
@@ -153,10 +156,8 @@ def _move(workspace: Workspace, memory: Memory, changed: Json, thread: Thread) -
     """Replace a memory by one in another store or thread, with all its fields and its switch."""
     fields = {name: getattr(memory, name) for name in ("kind", "text", "why", "scope", "pinned")}
     fields |= {name: memory.details.get(name) for name in _CARRIED}
-    if memory.scope != "user":
-        anchors = marks.anchors_of(workspace.journal, [memory]).get(memory.id)
-        fields |= changes.anchor_fields(anchors)
-    fields |= changed
+    anchors = marks.anchors_of(workspace.journal, [memory]).get(memory.id)
+    fields |= changes.anchor_fields(None if changed.get("scope") == "user" else anchors) | changed
     old_home = changes.home_of(workspace, memory.scope)
     switch = switches.of(old_home.project).get(memory.id) if fields["check"] else None
     former = _former_self(workspace, memory) if memory.scope == "user" else None

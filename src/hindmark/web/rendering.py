@@ -26,7 +26,7 @@ _SET_APART = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _INLINE_CODE = re.compile(r"(`[^`\n]+`)")
-_MEMORY_ID = re.compile(r"(?<![\w/-])(m-[0-9a-f]{6,20})(?![\w-])")
+_ID = re.compile(r"(?<![\w/-])(m-[0-9a-f]{6,20}|(?<=session )[0-9a-f]{8})(?![\w-])")
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
@@ -64,15 +64,16 @@ def unlike(other: str) -> Marker:
     return mark
 
 
-def linker(address: str, mark: Marker = escape) -> Marker:
-    """Return a function that escapes a text, and links each memory's id to a page under an address."""
-    link = Markup('<a href="{0}/{1}">{1}</a>')
+def linker(project: str) -> Marker:
+    """Return a function that escapes a text, and links its ids to pages under a project's address."""
+
+    def link(name: str) -> Markup:
+        view = "memories" if name.startswith(memories.PREFIX) else "sessions"
+        return Markup('<a href="{0}/{1}/{2}">{2}</a>').format(project, view, name)
 
     def linked(wording: str) -> Markup:
-        parts = enumerate(_MEMORY_ID.split(wording))
-        return Markup().join(
-            link.format(address, part) if n % 2 else mark(part) for n, part in parts
-        )
+        parts = enumerate(_ID.split(wording))
+        return Markup().join(link(part) if n % 2 else escape(part) for n, part in parts)
 
     return linked
 
@@ -118,11 +119,11 @@ def _wrapping(parts: list[str], tag: str, inside: Marker, outside: Marker) -> Ma
     return Markup("".join(shown))
 
 
-def _sentence(message: str, memories_at: str = "") -> Markup:
+def _sentence(message: str, project: str = "") -> Markup:
     """Render one of the core's own messages, which are written for a terminal, with ids as links."""
     starts_with_name = not message.partition(" ")[0].isalpha()
     opening = message[:1] if starts_with_name else message[:1].upper()
-    outside = linker(memories_at) if memories_at else escape
+    outside = linker(project) if project else escape
     return _wrapping(_QUOTED.split(opening + message[1:]), "code", escape, outside)
 
 
