@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import itertools
 import json
+import os
 import random
 import statistics
 from collections.abc import Iterable, Sequence
@@ -25,6 +26,7 @@ import recall
 from hindmark.clients.claude import prompts
 from hindmark.memory import changes, threads
 
+_MORE_EVERYDAY = Path(__file__).parent / "data/everyday_prompts.txt"
 _JUDGED = 50
 _BRIEFED_MEMORIES = 500
 
@@ -45,10 +47,9 @@ def typed(sessions: Iterable[dict]) -> list[str]:
     return [said for role, words in turns if role == "user" and (said := prompts.human_part(words))]
 
 
-def stop_recording(repo: Path) -> None:
+def stop_recording() -> None:
     """Keep one probe from being recalled by the next."""
-    for setting in ("background", "capture.enabled"):
-        harness.run(repo, harness.HINDMARK, "config", "set", setting, "false")
+    os.environ.update(HINDMARK_BACKGROUND="0", HINDMARK_CAPTURE_ENABLED="0")
 
 
 def memory_lines(repo: Path, prompt: str) -> list[str]:
@@ -63,7 +64,7 @@ def skills(repo: Path, prompt: str) -> list[str]:
 
 
 def everyday(data: Path) -> list[str]:
-    more = recall.MORE_EVERYDAY.read_text().splitlines()
+    more = _MORE_EVERYDAY.read_text().splitlines()
     listed = itertools.chain(*corpus.load(data / "routing/everyday-prompts.json").values())
     return [*listed, *(line for line in more if not line.startswith("#"))]
 
@@ -72,7 +73,7 @@ def of_memories(options: argparse.Namespace, folder: Path) -> None:
     repo, facts = learning.stored_sessions(folder, options.data)
     learning.learn_from_replies(repo, options.replies)
     harness.run(repo, harness.HINDMARK, "index")
-    stop_recording(repo)
+    stop_recording()
     stored = learning.hindmark(repo, "list", "--all", "--limit", "100000")["items"]
     labelled = sorted(corpus.load(options.data / "knowledge/facts.json")["sessions"])
     facts = [fact for fact in facts if fact["session"] in part_of(labelled, options.part)]
@@ -121,25 +122,26 @@ def of_skills(options: argparse.Namespace, folder: Path) -> None:
     data, part = options.data, options.part
     sessions = corpus.load(data / "recall/coding-sessions.json.gz")["sessions"]
     asked = part_of(sorted(sessions, key=lambda session: session["id"]), part)
-    repo, tools = corpus.repository(folder / "coding"), corpus.repository(folder / "tools")
+    repo, new = corpus.repository(folder / "coding"), corpus.repository(folder / "new")
     corpus.write_coding_sessions(repo, [session for session in sessions if session not in asked])
+    harness.run(repo, harness.HINDMARK, "index")
+    stop_recording()
     toole = corpus.load(data / "routing/toole.json")
     described = (json.dumps({"name": n, "description": d}) for n, d in toole["tools"].items())
-    corpus.write_skills(tools / ".claude/skills", described)
-    harness.run(tools, harness.HINDMARK, "skills")
-    stop_recording(tools)
-    hits = (name in skills(tools, query) for query, name in part_of(toole["queries"], part))
+    corpus.write_skills(new / ".claude/skills", described)
+    harness.run(new, harness.HINDMARK, "skills")
+    hits = (name in skills(new, query) for query, name in part_of(toole["queries"], part))
     row("ToolE among its own tools, hit@3 as offered", hits, "45%")
-    (tools / ".claude").rename(tools / "unused")
+    (new / ".claude").rename(new / "unused")
     recall.install_skills(data)
-    harness.run(repo, harness.HINDMARK, "index")
-    stop_recording(repo)
+    harness.run(repo, harness.HINDMARK, "skills")
     labelled = part_of(corpus.load(data / "routing/skill-prompts.jsonl"), part)
     hits = (one["skill"] in skills(repo, one["query"]) for one in labelled)
     row("skill-prompts, hit@3 as offered", hits, "78%")
     row("Real prompts that are offered a skill", (skills(repo, p) for p in typed(asked)), "5%")
-    spoken = (harness.told(repo, prompt) for prompt in everyday(data))
-    row("Everyday prompts that get any hint, with 647 skills", spoken, "0%")
+    row("The same in a project with no past", (skills(new, p) for p in typed(asked)))
+    spoken = (harness.told(repo, said) or harness.told(new, said) for said in everyday(data))
+    row("Everyday prompts that get any hint in either, with 647 skills", spoken, "0%")
 
 
 def of_dead_ends(options: argparse.Namespace, folder: Path) -> None:

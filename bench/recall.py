@@ -1,4 +1,4 @@
-"""How well search, hints and skill routing rank, how often they stay silent, and what they cost.
+"""How well search and the prompt hook rank past sessions, and what they cost.
 
     python bench/recall.py DATA [--only quality|hook|index]
 
@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import json
 import os
 import statistics
 import time
@@ -35,7 +34,6 @@ from hindmark.store import project as projects
 from hindmark.upkeep import opening
 
 Question = tuple[str, set[str]]
-MORE_EVERYDAY = Path(__file__).parent / "data/everyday_prompts.txt"
 
 
 def row(measure: str, *shares: float, target: str = "") -> None:
@@ -76,32 +74,21 @@ def choices(repo: Path, said: list[str]) -> list[dict[str, list[Hint]]]:
         return [pipeline.gather(Occasion(workspace, step, str(repo))) for step in steps]
 
 
-def offered_by(source: str, repo: Path, said: list[str]) -> list[set[str]]:
-    """Return the sessions or the skills that each prompt is offered."""
-    return [{h.subject for h in found[f"hints.{source}"]} for found in choices(repo, said)]
-
-
-def skill_hits(repo: Path, labelled: list[tuple[str, str]]) -> float:
-    chosen = offered_by("skills", repo, [prompt for prompt, _ in labelled])
-    pairs = zip(chosen, labelled, strict=True)
-    return statistics.mean(name in names for names, (_, name) in pairs)
-
-
-def speaks(choice: dict[str, list[Hint]]) -> bool:
-    return any(choice.values())
+def offered_sessions(repo: Path, said: list[str]) -> list[set[str]]:
+    return [{h.subject for h in found["hints.sessions"]} for found in choices(repo, said)]
 
 
 def looking_back(repo: Path, subjects: list[Question], unrelated: Path) -> None:
     """What the hook really offers, and what it offers in a project where nothing is relevant."""
     asked = [f"Do you remember this: {' '.join(subject.split())}?" for subject, _ in subjects]
-    offered = offered_by("sessions", repo, asked)
+    offered = offered_sessions(repo, asked)
     found = [bool(names & gold) for names, (_, gold) in zip(offered, subjects, strict=True)]
     row(
         "coding-sessions as questions: any session offered / a gold one",
         statistics.mean(map(bool, offered)),
         statistics.mean(found),
     )
-    wrong = map(bool, offered_by("sessions", unrelated, asked))
+    wrong = map(bool, offered_sessions(unrelated, asked))
     row("the same in an unrelated project: any session offered", statistics.mean(wrong))
 
 
@@ -113,39 +100,23 @@ def install_skills(data: Path) -> None:
 
 def quality(data: Path, scratch: Path) -> None:
     coding = corpus.load(data / "recall/coding-sessions.json.gz")
-    repo, tools = corpus.repository(scratch / "coding"), corpus.repository(scratch / "tools")
+    repo = corpus.repository(scratch / "coding")
     corpus.write_coding_sessions(repo, coding["sessions"])
     subjects = [(asked["query"], set(asked["gold"])) for asked in coding["queries"]]
     locomo = {}
     for sample in corpus.load(data / "recall/locomo-0-4.json.gz"):
         place = corpus.repository(scratch / sample["sample_id"])
         locomo[place] = list(corpus.write_locomo(place, sample))
-    toole = corpus.load(data / "routing/toole.json")
-    described = (json.dumps({"name": n, "description": d}) for n, d in toole["tools"].items())
-    corpus.write_skills(tools / ".claude/skills", described)
     harness.run(repo, harness.HINDMARK, "index")
 
     print("| Measure, in percent | Result | Target |\n|---|---|---|")
     for name, asked, target in (
-        ("coding-sessions", {repo: subjects}, "54 / 75"),
+        ("coding-sessions", {repo: subjects}, "57 / 79"),
         ("LoCoMo 0-4", locomo, "71 / 89"),
     ):
         row(f"{name}, `search`, recall@1 / 5 / 10", *recall(asked, by_search), target=target)
         row(f"{name}, the hook's ranking", *recall(asked, by_hook))
     looking_back(repo, subjects, unrelated=next(iter(locomo)))
-    harness.run(tools, harness.HINDMARK, "skills")
-    row("ToolE among its own tools, hit@3 as offered", skill_hits(tools, toole["queries"]))
-    (tools / ".claude").rename(tools / "unused")
-
-    install_skills(data)
-    harness.run(repo, harness.HINDMARK, "index")
-    labelled = [(p["query"], p["skill"]) for p in corpus.load(data / "routing/skill-prompts.jsonl")]
-    row("skill-prompts, hit@3 as offered", skill_hits(repo, labelled), target="80")
-    everyday = list(itertools.chain(*corpus.load(data / "routing/everyday-prompts.json").values()))
-    spoken = map(speaks, choices(repo, everyday))
-    row("everyday prompts that get any hint", statistics.mean(spoken), target="at most 5")
-    more = [line for line in MORE_EVERYDAY.read_text().splitlines() if not line.startswith("#")]
-    row(f"{len(more)} more of them", statistics.mean(map(speaks, choices(repo, more))))
     turns = (turn for session in coding["sessions"] for turn in session["turns"])
     typed = [
         said for role, words in turns if role == "user" and (said := prompts.human_part(words))
@@ -156,8 +127,6 @@ def quality(data: Path, scratch: Path) -> None:
         statistics.mean(pressed),
         target="at most 0.5",
     )
-    offered = map(bool, offered_by("skills", repo, typed))
-    row("the same prompts that are offered a skill", statistics.mean(offered))
 
 
 def hook(data: Path, scratch: Path, sessions: int, rounds: int) -> None:

@@ -1,9 +1,12 @@
 """With many memories, a briefing gives only those that the work in hand needs."""
 
+from pathlib import Path
+
 import pytest
 
 from hindmark.memory import changes, threads
 from hindmark.memory.changes import Statement
+from hindmark.store import index as indexes
 from tests.support.model import Model, item
 from tests.support.transcript import Transcript
 
@@ -119,3 +122,11 @@ def test_chores_are_left_out_of_the_timeline(repo):
     briefing = repo.session().start()
 
     assert 'Before that: "Add a coupon field' in briefing and "push" not in briefing
+
+
+def test_a_damaged_index_does_not_cost_the_briefing(full):
+    full.run("goal", "Issue refresh tokens")
+    full.run("index")
+    Path(indexes.path()).write_bytes(b"damaged" * 1_000)
+
+    assert "Refresh tokens must rotate on use" in given(full.session().start())

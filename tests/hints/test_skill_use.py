@@ -47,8 +47,8 @@ def test_words_that_the_projects_sessions_are_full_of_call_for_no_skill(repo, ot
     write_skill(user_skills(), "ops", "Audit firewall rules, proxies and gateway certificates")
     for number in range(10):
         session = Transcript(repo.path, f"s{number}").prompt("Go on")
-        session.say("The gateway passes it to the proxy. " * 400)
-    prompt = "Rename the gateway's proxy variable"
+        session.say("The gateway passes it to the proxy and the firewall. " * 400)
+    prompt = "Rename the variable that holds the proxy's address in the gateway's firewall module"
     for project in (repo, other):
         project.run("index")
 

@@ -156,7 +156,7 @@ def _place_in_session(place: Workspace | None, hit: ranking.Hit, excerpt: excerp
         "turn": excerpt.turn,
         "turn_count": excerpt.turns,
         "reply": excerpt.reply,
-        "learned": session_memories.of_hit(place.journal, hit) if place else [],
+        "learned": session_memories.of_hit(place, hit) if place else [],
     }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from hindmark import text
 from hindmark.dead_ends import cues
+from hindmark.errors import HindmarkError
 from hindmark.language import words
 from hindmark.memory import memories
 from hindmark.memory.memories import Filter, Memory
@@ -50,7 +51,5 @@ def _indexed(workspace: Workspace, query: queries.Query) -> tuple[list[str], boo
             matches = memory_matches.reaching(index, workspace, query, memory_matches.UNASKED)
             is_whole = all(memory_index.is_current(index, p) for p in workspace.with_user())
             return [match.document.name for match in matches], is_whole
-    except Exception as error:  # the index is catch-up's to mend, and no reason to go unbriefed
-        if not (indexes.is_broken(error) or database.is_busy(error)):
-            raise
-        return [], False
+    except (HindmarkError, OSError, database.Error):
+        return [], False  # the index is catch-up's to mend, and no reason to go unbriefed

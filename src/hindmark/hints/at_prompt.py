@@ -93,7 +93,7 @@ def _of_session(occasion: Occasion, offer: offers.Offer, excerpt: excerpts.Excer
 def _learned_in(occasion: Occasion, offer: offers.Offer) -> list[str]:
     """Return what was learned from an offered session, less what the hearer has otherwise."""
     workspace = occasion.workspace
-    found = session_memories.of_hit(workspace.journal, offer.hit, threads.current(workspace))
+    found = session_memories.of_hit(workspace, offer.hit, threads.current(workspace))
     heard = occasion.known | occasion.subjects | written_out.ids(workspace) if found else set()
     return [lines.learned_phrase(item) for item in found if item["id"] not in heard]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hindmark import ids
 from hindmark.clients.activity import Activity
 from hindmark.context import told
 from hindmark.memory import steps
@@ -22,14 +23,14 @@ def offer_item(skill: Skill) -> str:
 def note(journal: Journal, activity: Activity) -> None:
     """Record the skill that a prompt or a call takes up, by its name or by reading its file."""
     tool, names = activity.tool, []
-    if tool and tool.name == "Skill":
+    if tool and tool.action == "other" and tool.text:  # of those, only a skill's call has a text
         names = [tool.text]
     elif tool and tool.action in ("read", "command"):
         named = tool.paths if tool.action == "read" else tool.text.split()
         names = [_folder_of(path) for path in named if path.strip("'\"").endswith(skills.FILE)]
     elif activity.kind == "prompt" and activity.text.startswith("/"):
         names = activity.text.split(None, 1)[:1]
-    if used := [_used_item(name) for name in names if name.isprintable() and len(name) < 100]:
+    if used := list(map(_used_item, names)):
         with journal.transaction():
             told.mark(journal, activity.session, used)
 
@@ -49,7 +50,8 @@ def is_passed_over(journal: Journal, skill: Skill) -> bool:
 
 
 def _used_item(name: str) -> str:
-    return _USED + name.lstrip("/").rpartition(":")[2]  # less any plugin's name
+    own = name.lstrip("/").rpartition(":")[2]  # less any plugin's name
+    return _USED + ids.digest(ascii(own))  # what follows a slash may be anything, and is not kept
 
 
 def _folder_of(path: str) -> str:

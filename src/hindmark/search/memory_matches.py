@@ -10,7 +10,7 @@ from hindmark.search.relevance import Match
 from hindmark.store.index import MEMORIES, Index
 
 # The score that a memory needs on that alone, and where there is another reason to think of it.
-UNASKED, ASKED_FOR = 1.0, 0.75
+UNASKED, ASKED_FOR = 1.03, 0.75
 _BY_CHANCE = 0.75
 
 
