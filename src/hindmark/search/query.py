@@ -5,17 +5,14 @@ from __future__ import annotations
 from string import ascii_lowercase
 
 from hindmark import clock
-from hindmark.language import meaning, sentences
 from hindmark.language.stems import stem
-from hindmark.search import excerpts, queries, ranking
+from hindmark.search import queries, ranking
 from hindmark.search.candidates import Effort, Scope, Statistics
 from hindmark.search.ranking import Hit, Ranking
 from hindmark.store.index import Index, document_of, shelf_span
 
 _CORRECTED_LENGTHS = range(6, 20)  # a shorter word is one slip from too many others
 _MOST_CORRECTED = 3
-_REORDERED = 15
-_MEANING = 0.7  # of the best score by words, for a sentence that means the very same
 _ALL_POSTINGS = 1_000_000
 
 
@@ -29,7 +26,6 @@ def find(index: Index, scope: Scope, asked: str, limit: int) -> tuple[Ranking, s
         if not found.hits and query.quotes_in_passing:
             query.needs = []
             found = ranking.rank(index, scope, query, effort)
-        _weigh_meaning(index, query, found.hits)
     elif query.period or not asked:
         found = ranking.latest(index, scope, query.period, limit)
     else:
@@ -38,18 +34,6 @@ def find(index: Index, scope: Scope, asked: str, limit: int) -> tuple[Ranking, s
         return found, ""
     literal = asked.strip('"') or asked
     return _containing(index, scope, literal, limit), literal
-
-
-def _weigh_meaning(index: Index, query: queries.Query, hits: list[Hit]) -> None:
-    """Reorder the first hits, raising those with a sentence that means what the query does."""
-    if len(hits) < 2 or len(query.terms) < 2 or not query.vector:
-        return
-    weight = _MEANING * hits[0].score
-    for hit in hits[:_REORDERED]:
-        passage = index.value("SELECT text FROM passages WHERE id = ?", hit.passage) or ""
-        sharing = (s for s in sentences.statements(passage) if excerpts.weight_in(s, hit.terms))
-        hit.score += weight * max(meaning.closeness(query.vector, meaning.packed(sharing)), 0)
-    hits.sort(key=lambda hit: -hit.score)
 
 
 def _effort(scope: Scope, limit: int) -> Effort:

@@ -20,7 +20,7 @@ OFFERED = 3
 IN_DOMAIN, OTHER_DOMAIN = 1.2, 0.4
 _NEEDED = 0.81
 _BY_CHANCE = 0.5  # a task that calls for a skill is often told at length
-_TASK_TERMS = 8  # fewer words than this are close in meaning to one skill or another
+_TASK_TERMS = 5  # fewer telling words than this are close in meaning to one skill or another
 _NAMED = 0.5  # saying the whole of a skill's name adds this share to its words
 _RUNNER_UP = 0.5  # of the best skill's score
 _UNUSUAL = 1_000  # a word in one of this many passages counts in full
@@ -46,13 +46,14 @@ def route(
     )
     order = {path: place for place, path in enumerate(shelved.found.versions)}
     matches = relevance.matches(index, scope, query, _BY_CHANCE)
+    telling = sum(map(query.is_telling, query.terms))
     fitting: dict[str, Skill] = {}
     # Of two namesakes, the nearest is first.
     for match in sorted(matches, key=lambda match: order.get(match.document.name, 0)):
         skill = Skill(match.document, shelved.found)
         factor = _domain_factor(skill.domain, domains)
         said = _share_said(skill.name_terms, query)
-        named, trust = 1 + _NAMED * said, 1 if said == 1 else min(len(query.terms) / _TASK_TERMS, 1)
+        named, trust = 1 + _NAMED * said, 1 if said == 1 else min(telling / _TASK_TERMS, 1)
         unusual = sum(n * unusualness.get(term, 1) for term, n in match.shared.items())
         skill.score = factor * (match.closeness + named * sum(match.shared.values()))
         skill.strength = factor * (trust * match.closeness + named * unusual) * query.has_subject
