@@ -131,6 +131,14 @@ def test_a_reply_goes_with_the_question_that_it_answered(repo):
     assert repo.lines()["In progress"].startswith('"yes" to "Shall I correct the changelog typos?"')
 
 
+def test_so_does_a_choice(repo):
+    session = work(repo, answer="Added it.\n\nWhich licence?\n\n1. The MIT licence\n2. The GPL")
+    session.prompt("1")
+    session.edit("LICENSE")
+    session.answer("Wrote the licence.")
+    assert repo.lines()["In progress"].startswith("of the options offered, chose The MIT licence")
+
+
 PHASES = """
 ## Phase 1: Accounts
 - [x] Sign-up

@@ -5,6 +5,7 @@ import uuid
 from collections import Counter
 
 from hindmark.clients.claude import locations
+from hindmark.store.archive import Archive
 from tests.support.claude import Claude, call, say
 from tests.support.world import Repo, labelled
 
@@ -187,6 +188,15 @@ def test_the_tools_are_loaded_from_the_first_request(claude, repo):
     assert {"mcp__hindmark__remember", "mcp__hindmark__recall"} <= loaded
     assert "without being asked" in run.context()
     assert "Save to or read from the project's memory" in run.context()
+
+
+def test_a_goal_is_one_request_to_the_hooks_and_in_the_transcript(claude, repo):
+    claude.run(repo, "/goal every invoice has VAT", [say("Added VAT.")])
+    repo.run("index")
+    with Archive() as archive:
+        said = [text for _, _, text in archive.texts()]
+    assert said[0] == "/goal every invoice has VAT"
+    assert repo.run("brief", "--depth", "3").count("PROMPT") == 1
 
 
 def test_open_tasks_come_next(claude, repo):

@@ -111,7 +111,8 @@ def _exchanges(turns: list[Turn], before: State | None) -> tuple[list[Exchange],
             # "Yes" or "do 2" means nothing alone, so it is given with what led to it.
             asked = "" if chosen else answers.question(known)
             request = exchanges[-1]["asked"]
-            request = "" if _has_moved_on(request, asked, turn) else request
+            taken_up = f"{chosen.question} {chosen.chosen}" if chosen else asked
+            request = "" if _has_moved_on(request, taken_up, turn) else request
             reply = _reply(turn, asked, chosen)
             exchanges.append({"asked": request, "reply": reply, "outcome": outcome})
             is_work = (chosen or acted) and (ranks[-1] != CHORES or WORK not in ranks)
