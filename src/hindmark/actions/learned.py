@@ -20,7 +20,7 @@ from hindmark.store import archive as archives
 
 SHELVES = ("waiting", "conflicts", "confirmed")
 GROUPINGS = ("topic", "session")
-_LISTED = 15
+_LISTED = 10
 _EVERYWHERE = 0.3  # a word that a larger share of many memories have is no topic
 _MANY = 30
 

@@ -58,9 +58,16 @@ def unread_sessions(
     journal: Journal, least_weight: int = 0, again: bool = False
 ) -> dict[str, bool]:
     """Return the sessions that have changed since any reading, newest first, and if each had one."""
-    found = {}
-    for session, last_step in states.last_steps(journal, least_weight):
-        reading = latest(journal, session)
-        if again or not (reading and reading.covers(last_step)):
-            found[session] = reading is not None
-    return found
+    query = (
+        "SELECT session, json_extract(line, '$.data.through'), max(clock) FROM events"
+        " WHERE kind = ? GROUP BY +session"
+    )
+    read = {
+        row[0]: Reading(0, row[1] if type(row[1]) is int else 0)
+        for row in journal.rows(query, KIND)
+    }
+    return {
+        session: session in read
+        for session, last_step in states.last_steps(journal, least_weight)
+        if again or not (session in read and read[session].covers(last_step))
+    }

@@ -45,6 +45,7 @@ class Site:
     changes: dict[str, list[Change]] = field(default_factory=dict)
     notices: dict[str, str] = field(default_factory=dict)
     waiting: dict[str, int] = field(default_factory=dict)  # for a review, when last counted
+    trials: dict[tuple[str, str], tuple[int, Json]] = field(default_factory=dict)  # and by check
 
     @property
     def folder(self) -> str:

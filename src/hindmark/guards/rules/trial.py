@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 from hindmark import clock, text
 from hindmark.clients.activity import Tool
@@ -52,8 +52,12 @@ class Past:
     @cached_property
     def _calls(self) -> dict[int, Call]:
         project = self._workspace.project
+        # The same few lines are run again and again, and each is parsed once.
+        call_of = cache(
+            lambda line: Call(Tool("", "", "command", text=line), project.root, project)
+        )
         return {
-            place: Call(Tool(step.id, "", "command", text=step.text), project.root, project)
+            place: call_of(step.text)
             for place, step in enumerate(self._steps)
             if step.action == "command" and not step.data.get("typed")
         }
@@ -75,15 +79,14 @@ class Past:
         return Trial(len(found), len(sessions), len(commits), summary, examples[:_EXAMPLES])
 
     def _in_steps(self, check: Check) -> Iterator[Example]:
+        is_covered = cache(partial(checks.matches_path, check.pattern))
         for place, step in enumerate(self._steps):
             subject = ""
             if check.kind == "edit" and not step.data.get("typed"):
                 changed = (
                     p for p in step.paths("edited") + step.paths("created") if not os.path.isabs(p)
                 )
-                subject = next(
-                    (path for path in changed if checks.matches_path(check.pattern, path)), ""
-                )
+                subject = next(filter(is_covered, changed), "")
             elif check.kind != "edit" and place in self._calls:
                 subject = self._calls[place].breach(check, partial(self._had_passed, place))
             if subject:

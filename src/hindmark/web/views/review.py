@@ -5,12 +5,12 @@ from __future__ import annotations
 from starlette.responses import PlainTextResponse, Response
 
 from hindmark import text
-from hindmark.actions import concerns, items, memory_history, review, rules, undoing
+from hindmark.actions import concerns, items, memory_history, review, undoing
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
-from hindmark.web.views import held
+from hindmark.web.views import held, rules
 from hindmark.web.visit import Visit, redirect
 
 _LISTED = 12
@@ -36,18 +36,18 @@ def queue(visit: Visit, workspace: Workspace) -> Response:
         total=len(due),
         learned=sum(one.memory.suggested and bool(one.memory.learned) for one in own),
         nearby=list(enumerate(due[first : first + _LISTED], first)),
-        **({"memory": None, "held": None} | (_question(workspace, due[at]) if due else {})),
+        **({"memory": None, "held": None} | (_question(visit, workspace, due[at]) if due else {})),
     )
 
 
-def _question(workspace: Workspace, due: concerns.Due | Json) -> Json:
+def _question(visit: Visit, workspace: Workspace, due: concerns.Due | Json) -> Json:
     if not isinstance(due, concerns.Due):
         return {"held": due, "grace": held.GRACE}
     memory = items.memory_item(workspace, due.memory)
     return {
         "memory": memory,
         "is_conflict": "conflict" in due.concerns,
-        "trial": rules.try_out(workspace, memory["id"]) if "rule" in due.concerns else None,
+        "trial": rules.tried(visit, workspace, memory) if "rule" in due.concerns else None,
         "older": due.resembles and items.memory_item(workspace, due.resembles),
         "diffs": memory_history.code_changes(workspace, memory["id"]) if memory["stale"] else [],
     }

@@ -6,15 +6,17 @@ from functools import partial
 
 from starlette.responses import Response
 
-from hindmark import text
+from hindmark import clock, text
 from hindmark.actions import items, review, rules
 from hindmark.errors import HindmarkError
 from hindmark.guards.rules import states, trial
+from hindmark.jsontext import Json
 from hindmark.memory.workspace import Workspace
 from hindmark.web import rendering
 from hindmark.web.visit import Visit, redirect
 
 _PROPOSALS = 5  # to a page, since each is tried on the past
+_TRIAL_LASTS = 2 * clock.MINUTE
 
 
 def listing(visit: Visit, workspace: Workspace) -> Response:
@@ -26,7 +28,7 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
         workspace,
         "rules",
         proposals=[
-            item | {"trial": rules.try_out(workspace, item["id"], past)}
+            item | {"trial": tried(visit, workspace, item, past)}
             for item in waiting[skip : skip + _PROPOSALS]
         ],
         total=len(waiting),
@@ -34,6 +36,14 @@ def listing(visit: Visit, workspace: Workspace) -> Response:
         page=_PROPOSALS,
         judged=[item for item in listed if item["rule"]["state"] not in states.WAITING],
     )
+
+
+def tried(visit: Visit, workspace: Workspace, item: Json, past: trial.Past | None = None) -> Json:
+    """Return a rule's trial. One that is recent is used again, since each verdict redraws the rest."""
+    key = visit.project, rendering.digest(item["rule"]["check"])
+    if clock.now() - visit.site.trials.get(key, (0, {}))[0] > _TRIAL_LASTS:
+        visit.site.trials[key] = clock.now(), rules.try_out(workspace, item["id"], past)
+    return visit.site.trials[key][1]
 
 
 def switch(visit: Visit, workspace: Workspace) -> Response:
