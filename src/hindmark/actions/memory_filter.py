@@ -49,16 +49,14 @@ def select(
     if wanted.words.strip():
         found = _matching(workspace, wanted.words, among)
         kinds = Counter(found.values())
-        ids = [name for name, kind in found.items() if wanted.kind in ("", kind)][
-            skip : skip + limit
-        ]
-        page = memories.everywhere(workspace, memories.Filter(ids=ids))
-        page.sort(key=lambda memory: ids.index(memory.id))
+        ids = [name for name, kind in found.items() if wanted.kind in ("", kind)]
     else:
         kinds = memories.count_by_kind(workspace, among)
-        page = memories.foremost(workspace, replace(among, kinds=_only(wanted.kind)), skip + limit)[
-            skip:
-        ]
+        of_kind = replace(among, kinds=_only(wanted.kind))
+        ids = memories.foremost_ids(workspace, of_kind, skip + limit)
+    ids = ids[skip : skip + limit]
+    page = memories.everywhere(workspace, memories.Filter(ids=ids))
+    page.sort(key=lambda memory: ids.index(memory.id))
     items = json_items.memory_items(workspace, page)
     total = kinds[wanted.kind] if wanted.kind else kinds.total()
     return json_items.Listing(items, total - len(items)), kinds

@@ -251,6 +251,16 @@ def most_often_said(workspace: Workspace, wanted: Filter, limit: int) -> list[Me
     return sorted(found, key=lambda one: (-max(len(one.evidence), 1), one.suggested))[:limit]
 
 
+def foremost_ids(workspace: Workspace, wanted: Filter, limit: int) -> list[str]:
+    """Return the ids of what `foremost` gives, without reading the memories."""
+    condition, values = _condition(wanted)
+    query = f"SELECT {_RANK}, -clock, id FROM memories WHERE {condition} ORDER BY 1, 2 LIMIT ?"
+    rows = [
+        tuple(r) for journal in _journals(workspace) for r in journal.rows(query, *values, limit)
+    ]
+    return [row[2] for row in sorted(rows)[:limit]]
+
+
 def wordings(workspace: Workspace, wanted: Filter) -> list[tuple[str, str, str]]:
     """Return each memory's id, kind and all its words, in the order of `foremost`."""
     condition, values = _condition(wanted)
