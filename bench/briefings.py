@@ -26,51 +26,18 @@ from hindmark.upkeep import opening, transcripts
 Records = list[dict[str, Any]]
 Session = dict[str, Any]
 
-# Slices of the prose sessions, in the order of their ids' SHA-256.
-PARTS = {"tuning": slice(0, 37), "first": slice(37, 87), "second": slice(87, 137)}
-_CUT_SESSIONS = 50
+_JUDGED = slice(87, 122)  # of the prose sessions, in the order of their ids' SHA-256
 
 
 def digest(session: Session) -> int:
     return int(hashlib.sha256(session["id"].encode()).hexdigest(), 16)
 
 
-def prompts_of(session: Session) -> list[int]:
-    return [n for n, (role, _) in enumerate(session["turns"]) if role == "user"]
-
-
-def cut_before(session: Session, turn: int) -> Session:
-    return session | {"turns": session["turns"][:turn]}
-
-
-def late(sessions: list[Session]) -> list[Session]:
-    """The first sessions of three prompts or more, as they stood just before their last one."""
-    long = [session for session in sessions if len(prompts_of(session)) >= 3]
-    return [cut_before(session, prompts_of(session)[-1]) for session in long[:_CUT_SESSIONS]]
-
-
-def scattered(sessions: list[Session]) -> list[Session]:
-    """The last such sessions, each cut before a prompt that its id picks.
-
-    Never the last prompt or a long session's middle one: the rules were tuned on those cuts.
-    """
-    cut = []
-    for session in sessions:
-        prompts = prompts_of(session)
-        middle = prompts[len(prompts) // 2] if len(prompts) >= 4 else None
-        if unused := [turn for turn in prompts[1:-1] if turn != middle]:
-            cut.append(cut_before(session, unused[digest(session) % len(unused)]))
-    return cut[-_CUT_SESSIONS:]
-
-
-CUTS = {"late": late, "scattered": scattered}
-
-
-def prose_sessions(data: Path, part: str) -> Iterator[tuple[str, Records]]:
+def prose_sessions(data: Path) -> Iterator[tuple[str, Records]]:
     with gzip.open(data / "recall" / "coding-sessions.json.gz") as file:
         sessions = json.load(file)["sessions"]
     sessions.sort(key=digest)
-    for session in CUTS[part](sessions) if part in CUTS else sessions[PARTS[part]]:
+    for session in sessions[_JUDGED]:
         common = {"sessionId": session["id"], "cwd": "/project", "gitBranch": "main"}
         yield (
             session["id"][:8],
@@ -119,12 +86,8 @@ def replay(folder: Path, name: str, records: Records) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("part", choices=["transcripts", *PARTS, *CUTS])
-    options = parser.parse_args()
-    is_whole = options.part == "transcripts"
-    found = (
-        whole_transcripts(options.data) if is_whole else prose_sessions(options.data, options.part)
-    )
+    data = parser.parse_args().data
+    found = [*whole_transcripts(data), *prose_sessions(data)]
     with harness.scratch_home() as folder:
         for name, records in found:
             replay(folder, name, records)

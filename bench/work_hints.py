@@ -18,7 +18,7 @@ from hindmark.store import project as projects
 from hindmark.upkeep import opening
 
 _ERROR = "Exit code 1\nModuleNotFoundError: No module named 'yaml'"
-_PAIRS = Path(__file__).parent / "data" / "dead_ends_development.txt"
+_PAIRS = Path(__file__).parent / "data" / "dead_ends_tuned_on.txt"
 
 
 def fill(root: Path) -> None:

@@ -31,7 +31,11 @@ def imported(code, stdin=""):
 
 def test_the_launcher_imports_next_to_nothing():
     added = imported("import hindmark.hook.main") - imported("pass")
-    assert {name for name in added if not name.startswith("hindmark")} <= {"__future__", "io", "select"}
+    assert {name for name in added if not name.startswith("hindmark")} <= {
+        "__future__",
+        "io",
+        "select",
+    }
 
 
 def test_a_cold_hook_loads_no_heavy_library_and_only_its_own_handler(repo):

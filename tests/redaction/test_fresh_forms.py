@@ -1,4 +1,4 @@
-"""The 100 forms that docs/privacy.md reports on. `«kind»` stands for a value, `⏎` for a new line."""
+"""The 100 forms that the benchmark reports on. `«kind»` stands for a value, `⏎` for a new line."""
 
 import base64
 import random

@@ -10,7 +10,7 @@ from hindmark.dead_ends import proposals, sentence_match
 from hindmark.dead_ends import rejection as dead_ends_rejection
 from hindmark.search.candidates import Tolerance
 
-PAIRS = Path(__file__).parents[2] / "bench" / "data" / "dead_ends_development.txt"
+PAIRS = Path(__file__).parents[2] / "bench" / "data" / "dead_ends_tuned_on.txt"
 
 
 def test_a_text_that_echoes_an_idea_always_has_what_the_idea_needs():

@@ -50,7 +50,7 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
         return None
     if is_no_pick(prompt):
         return None
-    options = offered(previous_answer)
+    options = offered(previous_answer, is_named="option" in pick[0].lower())
     chosen = options.pop(pick[1].upper(), None)
     if not chosen or not options:
         return None
@@ -82,8 +82,11 @@ def label(option: str) -> str:
     return text.clip(name if len(name.split()) > 1 else option, 70)
 
 
-def offered(answer: str) -> dict[str, str]:
-    """Return the alternatives in an answer, by number or letter. A list of steps or findings is not."""
+def offered(answer: str, is_named: bool = False) -> dict[str, str]:
+    """Return the alternatives in an answer, by number or letter. A list of steps or findings is not.
+
+    A menu that closes the answer comes before an earlier "Option 2", unless that `is_named`.
+    """
     found = markdown.lines(answer)
     named: dict[str, str] = {}
     for index, line in enumerate(found):
@@ -92,7 +95,9 @@ def offered(answer: str) -> dict[str, str]:
             is_bare_name = len(option[2]) < 50 and after and not _NAMED.match(after)
             described = f"{option[2].rstrip(':')}: {after}" if is_bare_name else option[2]
             named[option[1]] = described.strip(": ")
-    return named if len(named) > 1 else _last_list_if_menu(found)
+    menu = _last_list_if_menu(found)
+    is_closing = "1" in menu and "1" in named and menu[max(menu)] in found[-1].text
+    return named if len(named) > 1 and (is_named or not is_closing) else menu
 
 
 def asks_to_choose(question: str) -> bool:

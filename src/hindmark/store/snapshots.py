@@ -1,4 +1,4 @@
-"""Snapshots in the ledger. docs/snapshots.md specifies the format."""
+"""Snapshots in the ledger. docs/format.md specifies the format."""
 
 from __future__ import annotations
 

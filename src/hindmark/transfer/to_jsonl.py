@@ -1,4 +1,4 @@
-"""Writing a project's whole memory as JSON Lines. docs/moving.md specifies the format."""
+"""Writing a project's whole memory as JSON Lines. docs/format.md specifies the format."""
 
 from __future__ import annotations
 

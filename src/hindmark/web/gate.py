@@ -1,4 +1,4 @@
-"""Who may see the page. Every request passes through here, and docs/ui.md has the rules."""
+"""Who may see the page. Every request passes through here, and docs/architecture.md has the rules."""
 
 from __future__ import annotations
 
