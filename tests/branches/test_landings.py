@@ -394,9 +394,8 @@ def test_a_fresh_branch_is_briefed_briefly_after_200_landings(repo):
 
     told = repo.session().start()
 
-    assert len(told) < 1_500
-    assert "Decided on z" in told
-    assert len(repo.texts()) == 198 * 3 + 2
+    assert told.splitlines()[1:-1] == ["596 memories: use the recall tool or `hindmark list`."]
+    assert len(repo.texts()) == 198 * 3 + 2 and "Decided on z" in repo.texts()
 
 
 def test_a_name_reused_where_it_was_fast_forwarded_to_still_landed(repo):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from hindmark import clock
+from hindmark import clock, text
 from hindmark.anchors import marks
 from hindmark.bank import written_out
 from hindmark.briefing import bearing
@@ -78,7 +78,9 @@ def add(
     known = [item for item in {*chosen, *skip} if item.startswith(memories.PREFIX)]
     heard = memories.count_by_kind(workspace, Filter(live=True, ids=known, seen_from=thread))
     if (left_out := live - heard.total()) > 0:
-        message.add(f"{left_out:,} more: use the recall tool or `hindmark list`.")
+        is_alone = left_out == live and not any(message.lines)
+        counted = text.count(live, "memory", "memories") if is_alone else f"{left_out:,} more"
+        message.add(f"{counted}: use the recall tool or `hindmark list`.")
 
 
 def _ranked(
