@@ -185,14 +185,16 @@ def test_a_forgotten_or_unconfirmed_rejection_is_no_dead_end(repo):
     repo.run("forget", reject(repo, "Redis for session storage"))
     earlier = repo.session()
     earlier.prompt("Add token auth")
-    denial = "The user doesn't want to proceed with this tool use, the user said: use plain JWTs for the tokens"
-    earlier.tool("Bash", {"command": "npm install biscuit-auth"}, error=denial)
+    earlier.answer("Shall I install biscuit-auth?")
+    earlier.prompt("No, keep to plain JWTs for the tokens")
     earlier.answer("Stopped.")
     repo.run("index")
     (suggestion,) = repo.json("list")["items"]
-    assert repo.session().bash("npm install redis biscuit-auth") == ""
+    assert repo.session().bash("npm install redis") == ""
+    plan = {"plan": "Shall I install biscuit-auth? The offer stands: install biscuit-auth."}
+    assert repo.session().tool("ExitPlanMode", plan) == ""
     repo.run("confirm", suggestion["id"])
-    assert "biscuit-auth" in repo.session().bash("npm install biscuit-auth")
+    assert "biscuit-auth" in repo.session().tool("ExitPlanMode", plan)
 
 
 @pytest.mark.parametrize(

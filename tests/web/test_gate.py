@@ -124,7 +124,7 @@ def test_the_demo_shows_a_week_and_leaves_nothing(home, tmp_path, monkeypatch):
         said = site.get().text
         assert "Landed feat/cart" in said and "Branch rejected Keep sessions in Redis" in said
         assert "Phase: Move auth from sessions to JWT" in said
-        assert "db.migrate()" in site.get("/review").text
+        assert "db.migrate()" in site.get("/review", at=1).text
         assert "RS256" in site.get("/snapshots").text
         process.send_signal(signal.SIGHUP)  # its terminal is closed
         assert process.wait(60) == 0
