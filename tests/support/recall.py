@@ -57,7 +57,7 @@ def call_tool(repo, name, /, session=None, **given):
     """What an MCP tool answers, without the server's process."""
     try:
         caller = opening.Caller(str(repo.path), "agent", session)
-        return opening.use(caller, lambda workspace: TOOLS[name].run(workspace, given))
+        return opening.with_workspace(caller, lambda workspace: TOOLS[name].run(workspace, given))
     except HindmarkError as error:
         return f"error: {error.message}"
 

@@ -10,7 +10,7 @@ from tests.support.world import OUTER_ENVIRONMENT, faults
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-_PATIENCE = 30_000  # ms; the machine may be busy
+_TIMEOUT = 30_000  # ms; the machine may be busy
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def browser(tmp_path_factory):
     if not executable:
         clients.lacking("the page is tested in Chromium, which is not on PATH")
     own = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": OUTER_ENVIRONMENT["PATH"]}
-    expect.set_options(timeout=_PATIENCE)
+    expect.set_options(timeout=_TIMEOUT)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=executable, args=_FLAGS, env=own)
 

@@ -36,7 +36,7 @@ def seen_by(caller: opening.Caller) -> list[Known]:
 
     return [
         known
-        for known in opening.mending(survey)
+        for known in opening.retry_after_repair(survey)
         if caller.origin == "person" or _is_at(known, here) or _is_open(known)
     ]
 
@@ -104,7 +104,7 @@ def _described(seen: list[Known], here: Project, reads_transcripts: bool = True)
         }
         try:
             backlog = backlogs.get(known.project.store) if known.project else None
-            item |= opening.mending(partial(_activity, known, backlog))
+            item |= opening.retry_after_repair(partial(_activity, known, backlog))
         except UNREADABLE as error:
             item["problem"] = faults.describe(error)
         # A command run in a folder makes it known, but not worth listing from elsewhere.

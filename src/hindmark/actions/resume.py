@@ -37,7 +37,7 @@ def for_wrapper(client: str, folder: str) -> str | None:
             _bring_up_to_date(workspace, _WRAPPER_SECONDS)
             return _latest(workspace, _thread_here(workspace), _resumable([client], project.root))
 
-    found = opening.mending(attempt)
+    found = opening.retry_after_repair(attempt)
     return found["id"] if found else None
 
 

@@ -28,7 +28,7 @@ _TIMEOUTS = 2  # one may be a hard branch's; after two, the trouble is with git
 
 def pending_branches(workspace: Workspace, repository: Repository, seconds: float) -> None:
     """Ask git about the pending branches. Any that time or git does not allow stay pending."""
-    lock = files.Lock(workspace.project.file("examine.lock"), min(seconds, workspace.patience))
+    lock = files.Lock(workspace.project.file("examine.lock"), min(seconds, workspace.timeout))
     if lock.acquire():
         try:
             _Examination(workspace, repository, time.monotonic() + seconds).run()

@@ -21,7 +21,7 @@ _SEARCHED_AGAIN = 14 * clock.DAY  # for a thread that was searched for before, s
 def follow(workspace: Workspace) -> None:
     """Look for their work in the trunk and the long-lived branches, if anything has changed."""
     repository, journal = workspace.project.repository, workspace.journal
-    lock = files.Lock(workspace.project.file("examine.lock"), workspace.patience)
+    lock = files.Lock(workspace.project.file("examine.lock"), workspace.timeout)
     if repository is None or not lock.acquire():
         return
     try:

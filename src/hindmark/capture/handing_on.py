@@ -41,7 +41,7 @@ def hand_on(folder: Workspace, session: str) -> None:
         assert project.repository
         settings, checkouts = project.settings(), Checkouts(project.repository)
         drafts = [_draft(step, session, folder.project, project, checkouts) for step in own_steps]
-        with Workspace(project, settings, "agent", session, folder.patience) as there:
+        with Workspace(project, settings, "agent", session, folder.timeout) as there:
             if not there.restored:
                 there.restore(0)
             follow.notice(there)

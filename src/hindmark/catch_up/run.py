@@ -61,7 +61,7 @@ def _run(backlog: Backlog, progress: transcripts.Progress, rebuild: bool = False
             workspace.restore()
             return _run_jobs(Round(workspace, archive, backlog.cursors, progress))
 
-    return opening.mending(attempt)
+    return opening.retry_after_repair(attempt)
 
 
 def _run_jobs(work: Round) -> Report:

@@ -50,11 +50,13 @@ def init(
         actions.require_enabled(workspace)
         return bank_init.init(workspace, layout, documents or [], caller.folder)
 
-    result = opening.use(caller, lay_down)
+    result = opening.with_workspace(caller, lay_down)
     if result.merges_by_union is False:
         question = f"Let git keep both sides' lessons when {result.lessons_file} is merged?"
         if union or (union is None and output.can_ask(yes) and output.confirm(question)):
-            opening.use(caller, lambda w: bank_init.merge_by_union(w, result.lessons_file))
+            opening.with_workspace(
+                caller, lambda w: bank_init.merge_by_union(w, result.lessons_file)
+            )
             result.changed.append(".gitattributes")
             result.merges_by_union = True
     if json:
@@ -93,11 +95,11 @@ def update(*, verify: bool = False, json: AsJson = False) -> int:
         Afterwards: show the bank's own diff, and flag a lost lesson or a retold commit.
     """
     if verify:
-        diff, findings = opening.use(callers.of_command(), actions.verify)
+        diff, findings = opening.with_workspace(callers.of_command(), actions.verify)
         if not json:
             output.say(f"{diff}\n" if diff else "The bank has not changed.")
         return _report(findings, json, "No lesson was lost, and no commit is retold.", diff=diff)
-    material = opening.use(callers.of_command(), actions.material)
+    material = opening.with_workspace(callers.of_command(), actions.material)
     if json:
         output.as_json(material)
     else:
@@ -151,7 +153,9 @@ def audit(*, json: AsJson = False) -> int:
         actions.files_of(workspace, rules_suffice=True)
         return actions.audit(workspace)
 
-    return _report(opening.use(callers.of_command(), examine), json, "The bank is in order.")
+    return _report(
+        opening.with_workspace(callers.of_command(), examine), json, "The bank is in order."
+    )
 
 
 def _report(findings: list[Finding], json: bool, all_clear: str, **more: str) -> int:
@@ -177,7 +181,7 @@ def compress(*, dry_run: bool = False, json: AsJson = False) -> None:
     dry_run
         Show what would be folded, and change nothing.
     """
-    items = opening.use(callers.of_command(), lambda w: actions.compress(w, dry_run))
+    items = opening.with_workspace(callers.of_command(), lambda w: actions.compress(w, dry_run))
     if json:
         output.as_json({"items": list(map(asdict, items)), "omitted": 0, "dry_run": dry_run})
         return
@@ -202,7 +206,7 @@ def compress(*, dry_run: bool = False, json: AsJson = False) -> None:
 @app.command(sort_key=4)
 def folded(*, json: AsJson = False) -> None:
     """Print the full text of every entry that was folded."""
-    listing = opening.use(callers.of_command(), actions.folded)
+    listing = opening.with_workspace(callers.of_command(), actions.folded)
     if json:
         output.as_json(listing.as_json())
     elif listing.items:

@@ -44,7 +44,7 @@ def brief(
         is_here = chosen.id == items.thread_named(workspace, None).id
         return briefs.brief_item(workspace, chosen, depth, is_here)
 
-    result = opening.use(callers.of_command(), compose)
+    result = opening.with_workspace(callers.of_command(), compose)
     if json:
         output.as_json(result)
     elif result["text"]:
@@ -76,7 +76,7 @@ def list_memories(
         Show at most this many. The default is 100, but with --json or --all there is none.
     """
     limit = limit or (None if json or all else _LISTED)
-    listing = opening.use(
+    listing = opening.with_workspace(
         callers.of_command(),
         lambda w: items.list_memories(w, kind, thread, all, limit, stale),
         needs_steps=False,
@@ -129,7 +129,7 @@ def log(
         Draw all threads instead, with their prompts, milestones, commits, forks and landings.
     """
     source = graphs.rows if graph else items.log
-    listing = opening.use(callers.of_command(), lambda w: source(w, thread, limit or 50))
+    listing = opening.with_workspace(callers.of_command(), lambda w: source(w, thread, limit or 50))
     if json:
         output.as_json(listing.as_json())
         return

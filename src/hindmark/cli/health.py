@@ -56,7 +56,7 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
                 f"Hindmark is turned off for {project.name} ({settings.sources['enabled']})."
             )
         return
-    facts = opening.use(caller, summary.of)
+    facts = opening.with_workspace(caller, summary.of)
     if json:
         output.as_json(facts)
         return

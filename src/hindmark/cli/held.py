@@ -23,7 +23,7 @@ def judge(verdict: str, prefix: str) -> None:
             "this was held back from agents, so an agent cannot accept it",
             "run `hindmark review` in a terminal of your own",
         )
-    item = opening.use(caller, partial(action, prefix=prefix))
+    item = opening.with_workspace(caller, partial(action, prefix=prefix))
     output.say(f"{done} {ids.short(item['id'])}")
 
 

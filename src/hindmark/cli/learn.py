@@ -72,7 +72,9 @@ def learn(
 def plan_for(project: Project, wanted: actions.Wanted) -> list[actions.Planned]:
     """Read the project's new transcripts, and return what would be sent."""
     transcripts.read_new(transcripts.backlogs(project)[0])
-    return opening.use(opening.Caller(project.entered_at), partial(actions.plan, wanted=wanted))
+    return opening.with_workspace(
+        opening.Caller(project.entered_at), partial(actions.plan, wanted=wanted)
+    )
 
 
 def offer(plan: list[actions.Planned]) -> str:
@@ -126,7 +128,7 @@ def carry_out(project: Project, plan: list[actions.Planned], again: bool, json: 
     if report.requests and not status:  # anchors, the index and the ledger, for the very next hook
         catch_up.in_foreground(transcripts.backlogs(project)[0], lambda _: None)
     wanted = Filter(ids=report.kept.new, statuses=["live"])
-    found = opening.use(
+    found = opening.with_workspace(
         opening.Caller(project.entered_at),
         lambda w: items.memory_items(w, memories.select(w.journal, wanted)),
     )

@@ -73,7 +73,7 @@ def _after_reading(here: opening.Caller, search: Callable[[Workspace], Result]) 
         transcripts.read_new(transcripts.backlogs(workspace.project)[0])
         return search(workspace)
 
-    return opening.use(here, run)
+    return opening.with_workspace(here, run)
 
 
 def _summary(counts: dict[str, int]) -> str:
@@ -103,7 +103,7 @@ def _text(here: opening.Caller, needle: Needle, dry_run: bool, yes: bool) -> Non
     if dry_run:
         output.say("Nothing that is stored for this project holds that text")
         return
-    outcome = opening.use(here, partial(purge_text.matching, needle=needle))
+    outcome = opening.with_workspace(here, partial(purge_text.matching, needle=needle))
     done = _summary(outcome.counts)
     output.say(
         f"Purged {done}" if done else "Nothing that is stored for this project holds that text"
@@ -121,7 +121,7 @@ def _record(
     if _may_go_ahead(
         what, [f"{m.short_id} {m.text}" for m in findings.memories[:_LISTED]], dry_run, yes
     ):
-        outcome = opening.use(here, partial(purge_text.found, findings=findings))
+        outcome = opening.with_workspace(here, partial(purge_text.found, findings=findings))
         output.say(f"Purged {what}")
         output.note("To erase a secret wherever else it was said, use --matching.")
         _close(outcome)
@@ -129,11 +129,18 @@ def _record(
 
 def _session(places: list[opening.Caller], name: str, dry_run: bool, yes: bool) -> None:
     made_in = partial(session.made_in, session=name)
-    made = [one for place in places for one in opening.use(place, made_in) if not one.suggested]
+    made = [
+        one
+        for place in places
+        for one in opening.with_workspace(place, made_in)
+        if not one.suggested
+    ]
     what = f"session {name}"
     what += f" and {text.count(len(made), 'memory', 'memories')} made in it" if made else ""
     if _may_go_ahead(what, [f"{ids.short(m.id)} {m.text}" for m in made], dry_run, yes):
-        outcomes = [opening.use(place, partial(session.purge, session=name)) for place in places]
+        outcomes = [
+            opening.with_workspace(place, partial(session.purge, session=name)) for place in places
+        ]
         output.say(f"Purged {what}")
         for outcome in outcomes:
             _close(outcome)

@@ -43,7 +43,7 @@ def search(
     """
     wording = " ".join(query)
     request = searching.Request(wording, kind, thread, since, until, all_projects, limit or 10)
-    listing = opening.use(callers.of_command(), lambda w: searching.search(w, request))
+    listing = opening.with_workspace(callers.of_command(), lambda w: searching.search(w, request))
     if json:
         output.as_json(listing.as_json())
         return
@@ -96,7 +96,9 @@ def skills(*prompt: Words, json: AsJson = False) -> None:
         What you might type in a session.
     """
     caller, wording = callers.of_command(), " ".join(prompt) if prompt else None
-    listing = opening.use(caller, lambda w: explaining.skill_listing(w, wording, caller.folder))
+    listing = opening.with_workspace(
+        caller, lambda w: explaining.skill_listing(w, wording, caller.folder)
+    )
     if json:
         output.as_json(listing)
     elif prompt:
@@ -124,7 +126,9 @@ def explain(session: str | None = None, /, *, json: AsJson = False) -> None:
     session
         Its id, or any unique start of it. The default is this session, or else the latest.
     """
-    found = opening.use(callers.of_command(), lambda w: explaining.injections(w, session))
+    found = opening.with_workspace(
+        callers.of_command(), lambda w: explaining.injections(w, session)
+    )
     if json:
         output.as_json(found)
         return

@@ -22,7 +22,7 @@ def related(path: str, /, *, limit: Limit = 30, json: AsJson = False) -> None:
         A file of the project.
     """
     caller = callers.of_command()
-    found = opening.use(caller, lambda w: actions.related(w, path, caller.folder, limit))
+    found = opening.with_workspace(caller, lambda w: actions.related(w, path, caller.folder, limit))
     if json:
         output.as_json(found)
         return

@@ -80,7 +80,9 @@ def trace(kind: str, text: Said, /, *, json: AsJson = False) -> None:
         OBSERVE, THINK, ACT, NOTE, PROMPT or ANSWER.
     """
     words = _read(text)
-    item = opening.use(callers.of_command(), lambda w: show.show(w, actions.trace(w, kind, words)))
+    item = opening.with_workspace(
+        callers.of_command(), lambda w: show.show(w, actions.trace(w, kind, words))
+    )
     if json:
         output.as_json(item)
     else:
@@ -138,7 +140,9 @@ def _store(statement: Statement, replaces: str | None, json: bool) -> None:
         return result, item | ({"similar": similar} if similar else {})
 
     may_be_milestone = bool(replaces) or (statement.kind or "").lower() == "milestone"
-    result, item = opening.use(caller, store, needs_steps=may_be_milestone)  # for its parent
+    result, item = opening.with_workspace(
+        caller, store, needs_steps=may_be_milestone
+    )  # for its parent
     if result.was_redacted:
         output.note("A secret in it was redacted.")
     for cut in result.cuts:
@@ -186,7 +190,7 @@ def _update_all(prefixes: list[str], action: str, json: bool, file: str | None =
             workspace, [write_out.confirm_to(workspace, m, path) for m in found]
         )
 
-    changed = opening.use(callers.of_command(), update, needs_steps=False)
+    changed = opening.with_workspace(callers.of_command(), update, needs_steps=False)
     if json:
         output.as_json({"items": changed, "omitted": 0} if prefixes[1:] else changed[0])
         return

@@ -43,15 +43,18 @@ def resume(
     caller = callers.of_command()
     only = install.named(client, adapters.HOOKED) if client else None
     if list_:
-        _list(opening.use(caller, lambda workspace: resuming.listing(workspace, only)), json)
+        _list(
+            opening.with_workspace(caller, lambda workspace: resuming.listing(workspace, only)),
+            json,
+        )
     elif clear:
-        thread = opening.use(caller, resuming.clear)
+        thread = opening.with_workspace(caller, resuming.clear)
         if json:
             output.as_json({"cleared": thread})
         else:
             output.say(f"Cleared: {thread} has no session to resume until one does more work")
     else:
-        session = opening.use(caller, lambda workspace: resuming.latest(workspace, only))
+        session = opening.with_workspace(caller, lambda workspace: resuming.latest(workspace, only))
         if json:
             output.as_json(session)
         else:

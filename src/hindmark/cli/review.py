@@ -76,7 +76,7 @@ def review(*, accept: str | None = None, drop: str | None = None, json: AsJson =
 
 def _use(action: Callable[[Workspace], Result]) -> Result:
     """Run one action on the project, which is never held open while a person thinks."""
-    return opening.use(callers.of_command(), action)
+    return opening.with_workspace(callers.of_command(), action)
 
 
 def _is_proposed_rule(workspace: Workspace, prefix: str) -> bool:

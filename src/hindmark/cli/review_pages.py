@@ -29,7 +29,7 @@ def go_through(items: list[Json], one_by_one: Callable[[list[Json]], object]) ->
             break
         if verb[0] == "u" and judged:
             restored, before = judged.pop()
-            opening.use(callers.of_command(), partial(undoing.undo, before=before))
+            opening.with_workspace(callers.of_command(), partial(undoing.undo, before=before))
             waiting = restored + waiting
         elif verb[0] in "kfos" and chosen:
             if verb[0] == "o":
@@ -67,7 +67,9 @@ def _judge(chosen: list[Json], keeps: bool) -> dict[str, Json] | None:
     names = [item["id"] for item in chosen]
     action = partial(review.judge_all, memory_ids=names, verdict="confirm" if keeps else "forget")
     try:
-        return opening.use(callers.of_command(), partial(undoing.undoably, action=action))[1]
+        return opening.with_workspace(
+            callers.of_command(), partial(undoing.undoably, action=action)
+        )[1]
     except HindmarkError as error:
         output.complain(error.message, error.hint)
         return None

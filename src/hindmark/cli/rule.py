@@ -77,7 +77,7 @@ def add(
 @app.command(name="list", sort_key=1)
 def list_rules(*, json: AsJson = False) -> None:
     """List the rules here: on, off or waiting for you, and how often each has fired."""
-    listing = opening.use(callers.of_command(), rules.listing)
+    listing = opening.with_workspace(callers.of_command(), rules.listing)
     if json:
         output.as_json(listing.as_json())
         return
@@ -105,14 +105,14 @@ def off(id: Id, /, *, json: AsJson = False) -> None:
 @app.command(sort_key=4)
 def allow(id: Id, /) -> None:
     """Let the next call that breaks a rule through."""
-    memory = opening.use(callers.of_command(), partial(rules.allow_once, prefix=id))
+    memory = opening.with_workspace(callers.of_command(), partial(rules.allow_once, prefix=id))
     output.say(f"The next call that breaks {memory.short_id} goes through.")
 
 
 @app.command(name="try", sort_key=5)
 def try_rule(id: Id, /, *, json: AsJson = False) -> None:
     """Show what a rule would have stopped: in the recorded steps, or for --adding in recent commits."""
-    result = opening.use(callers.of_command(), partial(rules.try_out, prefix=id))
+    result = opening.with_workspace(callers.of_command(), partial(rules.try_out, prefix=id))
     if json:
         output.as_json(result)
     else:
@@ -139,7 +139,7 @@ def described(item: Json) -> str:
 
 
 def _change(action: Callable[[Workspace], Memory], json: bool) -> None:
-    item = opening.use(callers.of_command(), lambda w: items.memory_item(w, action(w)))
+    item = opening.with_workspace(callers.of_command(), lambda w: items.memory_item(w, action(w)))
     name, state = ids.short(item["id"]), item["rule"]["state"]
     if json:
         output.as_json(item)

@@ -138,7 +138,9 @@ def _show_briefing(here: projects.Project) -> None:
     briefing = ""
     if here.exists and here.settings()["enabled"]:
         caller = opening.Caller(here.root)
-        briefing = opening.use(caller, lambda w: briefs.brief(w, None, None)).message.framed()
+        briefing = opening.with_workspace(
+            caller, lambda w: briefs.brief(w, None, None)
+        ).message.framed()
     if briefing:
         output.say(f"\nThe next session in {here.name} will be told:", "bold")
         output.told(briefing)

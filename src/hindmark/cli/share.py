@@ -76,7 +76,7 @@ def _run(request: push_pull.Request, yes: bool, json: bool) -> None:
         if output.can_ask(yes) and not output.confirm("Push?"):
             raise HindmarkError("nothing was pushed", "--dry-run lists what would leave")
 
-    report = opening.use(
+    report = opening.with_workspace(
         callers.of_command(), partial(push_pull.run, request=request, consent=consent)
     )
     for note in report.notes:
@@ -162,7 +162,7 @@ def offer_to_pull(here: projects.Project, yes: bool) -> None:
     """Offer to pull, during `setup`, in a clone whose remote has memory."""
     if not (here.repository and here.settings()["enabled"] and push_pull.has_remote(here)):
         return
-    remote = opening.use(opening.Caller(here.root), push_pull.on_offer)
+    remote = opening.with_workspace(opening.Caller(here.root), push_pull.on_offer)
     if remote is None:
         return
     offer = f"{remote} has memory of {here.name} from other clones."

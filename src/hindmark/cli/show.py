@@ -22,7 +22,9 @@ def show(id: str, /, *, at: str | None = None, json: AsJson = False) -> None:
     at
         Only a few turns of a session: around the one with this number, or that best matches these words.
     """
-    item = opening.use(callers.of_command(), lambda w: commits.show(w, id, may_cross=True))
+    item = opening.with_workspace(
+        callers.of_command(), lambda w: commits.show(w, id, may_cross=True)
+    )
     if at is not None:
         item = session_parts.around(item, at)
     if json:

@@ -26,7 +26,7 @@ _REDACTED = "secrets are replaced by [redacted]"
 @app.command(sort_key=0)
 def take(*, json: AsJson = False) -> None:
     """Take a snapshot now, if the folder has changed since the last one."""
-    item = opening.use(callers.of_command(), taking.take)
+    item = opening.with_workspace(callers.of_command(), taking.take)
     if json:
         output.as_json(item)
         return
@@ -39,7 +39,9 @@ def take(*, json: AsJson = False) -> None:
 @app.command(sort_key=1)
 def log(*, limit: Limit = 20, json: AsJson = False) -> None:
     """List the snapshots, newest first."""
-    listing = opening.use(callers.of_command(), lambda opened: taking.log(opened, limit or 20))
+    listing = opening.with_workspace(
+        callers.of_command(), lambda opened: taking.log(opened, limit or 20)
+    )
     if json:
         output.as_json(listing)
         return
@@ -73,7 +75,9 @@ def diff(old: str | None = None, new: str | None = None, /, *, json: AsJson = Fa
     new
         Another. By default, the folder as it is now.
     """
-    found = opening.use(callers.of_command(), lambda opened: taking.diff(opened, old, new))
+    found = opening.with_workspace(
+        callers.of_command(), lambda opened: taking.diff(opened, old, new)
+    )
     if json:
         output.as_json(found)
         return
@@ -100,7 +104,7 @@ def restore(
     """
 
     def attempt(may_lose_secrets: bool) -> Restoration:
-        return opening.use(
+        return opening.with_workspace(
             callers.of_command(),
             lambda opened: restoring.restore(
                 opened, snapshot, dry_run=dry_run, may_lose_secrets=may_lose_secrets

@@ -36,7 +36,7 @@ def list_threads(*, all: bool = False, json: AsJson = False) -> None:
     all
         Also those that are hidden or forgotten.
     """
-    listing = opening.use(callers.of_command(), lambda w: actions.listing(w, all))
+    listing = opening.with_workspace(callers.of_command(), lambda w: actions.listing(w, all))
     if json:
         output.as_json(listing.as_json())
         return
@@ -63,7 +63,7 @@ def _act(action: Callable[[Workspace], actions.Outcome], json: bool) -> None:
         thread, wording = action(workspace)
         return actions.item(thread, threads.current(workspace)), wording
 
-    item, wording = opening.use(callers.of_command(), run)
+    item, wording = opening.with_workspace(callers.of_command(), run)
     if json:
         output.as_json(item)
     else:
@@ -148,7 +148,7 @@ def gc(*, dry_run: bool = False, undo: bool = False, json: AsJson = False) -> No
         listed = [actions.item(thread, threads.current(workspace)) for thread in changed]
         return sorted(listed, key=lambda item: item["time"], reverse=True)
 
-    items = opening.use(callers.of_command(), run)
+    items = opening.with_workspace(callers.of_command(), run)
     if json:
         output.as_json({"items": items, "omitted": 0})
         return

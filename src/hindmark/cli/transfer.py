@@ -62,7 +62,7 @@ def import_from(
     if path is not None and not os.path.exists(path):
         raise HindmarkError(f"there is no file or folder {path}")
     importer, folder = _IMPORTERS[source.lower()], callers.working_folder()
-    report = opening.use(
+    report = opening.with_workspace(
         opening.Caller(folder, from_tools.ORIGIN), lambda w: importer(w, path, dry_run, trust)
     )
     if report.imported and not dry_run:  # so that the very next hook can offer it
@@ -147,7 +147,7 @@ def export(
             for line in lines(workspace):
                 print(_escaped(line) if is_jsonl else line)
 
-    opening.use(callers.of_command(), write)
+    opening.with_workspace(callers.of_command(), write)
 
 
 def _escaped(line: str) -> str:

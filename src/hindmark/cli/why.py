@@ -33,7 +33,7 @@ def why(
         A file of the project, and perhaps a line of it. PATH:10-20 and PATH::SYMBOL work too.
     """
     caller, most = callers.of_command(), (limit or _COMMITS, limit or _MEMORIES)
-    found = opening.use(caller, lambda w: actions.why(w, place, caller.folder, *most))
+    found = opening.with_workspace(caller, lambda w: actions.why(w, place, caller.folder, *most))
     if json:
         output.as_json(found)
         return

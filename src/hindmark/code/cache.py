@@ -15,7 +15,7 @@ from hindmark.code.imports import Facts
 
 # Raise it whenever `imports.read_facts` would give another answer for the same content.
 _FORMAT = 1
-_PATIENCE = 10
+_TIMEOUT = 10
 _SCHEMA = f"""
     CREATE TABLE facts (key TEXT PRIMARY KEY, content TEXT, checksum INTEGER) WITHOUT ROWID;
     PRAGMA user_version = {_FORMAT};
@@ -65,7 +65,7 @@ def _forgiving() -> Iterator[None]:
 def _opened(path: str) -> Iterator[sqlite3.Connection]:
     """Open the cache under a lock, so that no process deletes the file while another uses it."""
     files.make_folder(os.path.dirname(os.path.abspath(path)))
-    with files.Lock(path + ".lock", _PATIENCE):
+    with files.Lock(path + ".lock", _TIMEOUT):
         try:
             if not _is_current(path):
                 _remove(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hindmark.git import process
 
-_PATIENCE = 20
+_TIMEOUT = 20
 _DIFF = ("--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules")
 _SEARCHED_COMMITS = 2_000
 _DIFF_BYTES = 8_000_000
@@ -13,7 +13,7 @@ _DIFF_BYTES = 8_000_000
 def _ask(root: str, *arguments: str, magic: bool = False, stdin: bytes | None = None) -> str:
     options = _options(magic)
     try:
-        output = process.run(root, *arguments, options=options, stdin=stdin, timeout=_PATIENCE)
+        output = process.run(root, *arguments, options=options, stdin=stdin, timeout=_TIMEOUT)
     except process.NoAnswer:
         raise
     except process.GitError:
@@ -25,7 +25,7 @@ def _diffs(root: str, *arguments: str, magic: bool = False) -> str:
     """Return as many whole lines of some diffs as are worth reading."""
     try:
         output = process.head(
-            root, *arguments, max_bytes=_DIFF_BYTES, options=_options(magic), timeout=_PATIENCE
+            root, *arguments, max_bytes=_DIFF_BYTES, options=_options(magic), timeout=_TIMEOUT
         )
     except process.NoAnswer:
         raise

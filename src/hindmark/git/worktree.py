@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 
 from hindmark.git import process
 
-_PATIENCE = 10
+_TIMEOUT = 10
 _UNTRACKED = ("--others", "--exclude-standard")
 # Whatever the user's settings say, list plain names from the top and run no program of theirs.
 PLAIN_DIFF = ("-z", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules")
 
 
 def fields(root: str, *arguments: str, options: tuple[str, ...] = ()) -> list[str]:
-    output = process.run(root, *arguments, options=options, timeout=_PATIENCE)
+    output = process.run(root, *arguments, options=options, timeout=_TIMEOUT)
     return os.fsdecode(output).split("\0")[:-1]
 
 
@@ -68,7 +68,7 @@ def content_at(root: str, commit: str, path: str, max_bytes: int) -> bytes | Non
     mode, _, blob, size = entries[0].partition("\t")[0].split()
     if not mode.startswith("100") or not size.isdigit() or int(size) > max_bytes:
         return None
-    return process.run(root, "cat-file", "blob", blob, timeout=_PATIENCE)
+    return process.run(root, "cat-file", "blob", blob, timeout=_TIMEOUT)
 
 
 def last_removal(root: str, path: str) -> str | None:

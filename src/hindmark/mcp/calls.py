@@ -35,7 +35,7 @@ async def answer(
         given = _checked(tool, call.arguments or {})
         caller = await _caller(context, started_in)
         said = await anyio.to_thread.run_sync(
-            opening.use, caller, lambda workspace: tool.run(workspace, given)
+            opening.with_workspace, caller, lambda workspace: tool.run(workspace, given)
         )
         return types.CallToolResult(content=[types.TextContent(text=said)])
     except HindmarkError as error:

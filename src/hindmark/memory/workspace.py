@@ -23,16 +23,16 @@ class Workspace:
         settings: Settings,
         origin: str = "person",
         session: str | None = None,
-        patience: float = database.PATIENT,
+        timeout: float = database.TIMEOUT,
         head: Head | None = None,
     ) -> None:
         self.project = project
         self.settings = settings
         self.origin = origin
         self.session = session
-        self.patience = patience
+        self.timeout = timeout
         self.head = head or project.head()
-        self.journal = Journal(project, patience)
+        self.journal = Journal(project, timeout)
         self._author = ""
         self._is_copy = False
         self._user: Workspace | None = None
@@ -73,7 +73,7 @@ class Workspace:
         """The workspace that holds `user` scope."""
         if self._user is None:
             self._user = Workspace(
-                projects.of_user(), self.settings, self.origin, self.session, self.patience
+                projects.of_user(), self.settings, self.origin, self.session, self.timeout
             )
             self._user._author = self.author
             if not self._user.restored:

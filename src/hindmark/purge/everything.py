@@ -12,7 +12,7 @@ from hindmark.upkeep import opening
 
 def data_folders(current: Project) -> list[str]:
     """Each known repository's store, and the user's own folders."""
-    stores = [current.store, *opening.mending(_registered_stores)]
+    stores = [current.store, *opening.retry_after_repair(_registered_stores)]
     in_repositories = [
         store
         for store in dict.fromkeys(stores)

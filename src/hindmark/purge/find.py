@@ -188,7 +188,7 @@ def _on_remote(workspace: Workspace, needle: Needle) -> list[Event]:
     if not os.path.isdir(mirror.folder_of(project)):
         return []
     try:
-        with mirror.lock(project, database.PATIENT):
+        with mirror.lock(project, database.TIMEOUT):
             copy = mirror.Mirror(project)
             for tip in filter(None, map(copy.tips().get, ledger.REFS)):
                 for _, segment in copy.read(copy.listing(tip)):

@@ -51,7 +51,9 @@ def forget(known: Known) -> Erased:
     with contextlib.ExitStack() as held:
         for lock in locks:
             held.enter_context(lock)
-        sessions, paths_read = opening.mending(partial(_from_shared_stores, known, stores))
+        sessions, paths_read = opening.retry_after_repair(
+            partial(_from_shared_stores, known, stores)
+        )
         for project, lock in zip(stores, locks, strict=True):
             _empty(project, lock.path)
     for project, lock in zip(stores, locks, strict=True):

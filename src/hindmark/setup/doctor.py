@@ -173,7 +173,7 @@ def _is_sound(opened: database.Database) -> bool:
 def _journal(project: projects.Project) -> Iterator[Check]:
     last = ran_warm = None
     if project.exists:
-        with journal.Journal(project, patience=5) as opened:
+        with journal.Journal(project, timeout=5) as opened:
             if not _is_sound(opened):
                 raise HindmarkError(f"{opened.path} is damaged", _FIX)
             last, ran_warm = sessions.last_heard(opened), sessions.last_ran_warm(opened)
@@ -209,7 +209,7 @@ def _ledger(project: projects.Project) -> Iterator[Check]:
     for place in (project, projects.of_user()):
         if not place.exists:
             continue
-        with journal.Journal(place, patience=5) as opened:
+        with journal.Journal(place, timeout=5) as opened:
             if not sealing.is_sound(place, opened):
                 raise HindmarkError(f"{ledger.folder_of(place)} is damaged or incomplete", _FIX)
     if project.exists:
@@ -218,7 +218,7 @@ def _ledger(project: projects.Project) -> Iterator[Check]:
 
 def _archive(_: projects.Project) -> Iterator[Check]:
     if os.path.exists(archive.path()):
-        with archive.Archive(patience=5) as opened:
+        with archive.Archive(timeout=5) as opened:
             if not _is_sound(opened):
                 raise HindmarkError(f"{opened.path} is damaged", _FIX)
             skipped = opened.skipped_lines()

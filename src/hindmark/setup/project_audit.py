@@ -43,7 +43,7 @@ def _findings(known: Known) -> Iterator[Finding]:
             was = paths.abbreviate(known.moved_from)
             yield Finding("moved", f"it has moved here from {was}", "none; its memory came along")
         if known.project.settings()["enabled"]:
-            yield from opening.mending(partial(_opened_and_checked, known.project))
+            yield from opening.retry_after_repair(partial(_opened_and_checked, known.project))
     except projects.UNREADABLE as error:
         yield Finding("unreadable", faults.describe(error), "run `hindmark doctor` there")
 

@@ -14,7 +14,7 @@ from hindmark.memory.workspace import Workspace
 from hindmark.store import faults
 from hindmark.store import project as projects
 
-_PATIENCE = 0.2
+_TIMEOUT = 0.2
 
 
 def compose(session: str, launch_folder: str, folder: str) -> str:
@@ -24,7 +24,7 @@ def compose(session: str, launch_folder: str, folder: str) -> str:
         return "Hindmark is off"
     parts = ["nothing recorded yet"]
     if project.exists:
-        with Workspace(project, settings, patience=_PATIENCE) as workspace:
+        with Workspace(project, settings, timeout=_TIMEOUT) as workspace:
             follow.notice(workspace)
             parts = _about(workspace, session)
     if errors := len(faults.recent(since=clock.now() - clock.DAY)):

@@ -29,7 +29,7 @@ def folder_of(workspace: Workspace) -> str:
 
 def lock(workspace: Workspace) -> files.Lock:
     """Return the lock for reading or writing the folder, so that no snapshot has half a restore."""
-    return files.Lock(workspace.project.file("snapshots.lock"), database.PATIENT)
+    return files.Lock(workspace.project.file("snapshots.lock"), database.TIMEOUT)
 
 
 def take_if_changed(workspace: Workspace) -> list[str]:

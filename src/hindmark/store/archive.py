@@ -72,8 +72,8 @@ def without_creating() -> Iterator[Archive]:
 
 
 class Archive(database.Database):
-    def __init__(self, patience: float = database.PATIENT, file: str = "") -> None:
-        super().__init__(file or path(), archive_schema.MIGRATIONS, patience)
+    def __init__(self, timeout: float = database.TIMEOUT, file: str = "") -> None:
+        super().__init__(file or path(), archive_schema.MIGRATIONS, timeout)
 
     def register(self, project: Project) -> None:
         """Record where a project is, and whether it is private."""

@@ -9,9 +9,9 @@ from hindmark import files
 from hindmark.store.project import Project
 
 
-def lock(project: Project, patience: float = 0) -> files.Lock:
+def lock(project: Project, timeout: float = 0) -> files.Lock:
     project.create()
-    return files.Lock(project.file("catch-up.lock"), patience)
+    return files.Lock(project.file("catch-up.lock"), timeout)
 
 
 def flag(project: Project) -> str:

@@ -13,7 +13,7 @@ from typing import Any, Self
 from hindmark import clock, files
 from hindmark.errors import HindmarkError
 
-PATIENT = 30.0
+TIMEOUT = 30.0
 _LEAST_ROOM = 65_536
 Error = sqlite3.Error
 COMPANIONS = ("-wal", "-shm", "-journal")  # the files that SQLite keeps beside a database
@@ -26,11 +26,11 @@ _ANOTHER_PYTHON = (
 class Database:
     """`migrations` only ever grows; the file's `user_version` says how many it has had."""
 
-    def __init__(self, path: str, migrations: Sequence[str], patience: float = PATIENT) -> None:
+    def __init__(self, path: str, migrations: Sequence[str], timeout: float = TIMEOUT) -> None:
         self.path = path
         # SQLite before 3.51.3 can lose a commit that races another process's checkpoint, so
         # writes and closes (which checkpoint) also hold this lock.
-        self._lock = files.Lock(path + ".lock", patience)
+        self._lock = files.Lock(path + ".lock", timeout)
         self._is_writing = False
         if not os.path.exists(files.unlinked(path)):
             # Made under the lock: closing any descriptor of a file drops SQLite's locks on it.
@@ -39,16 +39,16 @@ class Database:
                 if not os.path.exists(path):
                     files.touch(path)
         try:
-            self._open(migrations, patience, "WAL")
+            self._open(migrations, timeout, "WAL")
         except sqlite3.OperationalError as error:
             if not _lacks_shared_memory(error):
                 raise
-            self._leave_wal(patience)
-            self._open(migrations, patience, "DELETE")
+            self._leave_wal(timeout)
+            self._open(migrations, timeout, "DELETE")
 
-    def _open(self, migrations: Sequence[str], patience: float, journal_mode: str) -> None:
+    def _open(self, migrations: Sequence[str], timeout: float, journal_mode: str) -> None:
         with self._blaming():
-            self._connection = _connect(self.path, patience)
+            self._connection = _connect(self.path, timeout)
         self._connection.row_factory = sqlite3.Row
         try:
             if self.value("PRAGMA user_version") != len(migrations):
@@ -59,9 +59,9 @@ class Database:
             self._connection.close()
             raise
 
-    def _leave_wal(self, patience: float) -> None:
+    def _leave_wal(self, timeout: float) -> None:
         """Change to a rollback journal. SQLite needs no shared memory while it has the file alone."""
-        with self._lock, self._blaming(), closing(_connect(self.path, patience)) as alone:
+        with self._lock, self._blaming(), closing(_connect(self.path, timeout)) as alone:
             alone.execute("PRAGMA locking_mode = EXCLUSIVE")
             alone.execute("PRAGMA journal_mode = DELETE")
 
@@ -164,13 +164,13 @@ class Database:
             raise
 
 
-def _connect(path: str, patience: float) -> sqlite3.Connection:
+def _connect(path: str, timeout: float) -> sqlite3.Connection:
     """Open a connection, as immutable if the folder is read-only."""
     # Even a reader makes files beside a database, unless it is told that nothing will change.
     if not (_is_writable(path) or os.path.exists(path + "-wal")):
         address = Path(os.path.abspath(path)).as_uri() + "?immutable=1"
         return sqlite3.connect(address, isolation_level=None, uri=True)
-    return sqlite3.connect(path, timeout=patience, isolation_level=None)
+    return sqlite3.connect(path, timeout=timeout, isolation_level=None)
 
 
 def _is_writable(path: str) -> bool:
@@ -238,7 +238,7 @@ def aside_name(path: str) -> str:
 
 def set_aside(path: str, target: str) -> None:
     """Move a damaged database out of the way, whole."""
-    with files.Lock(path + ".lock", PATIENT):
+    with files.Lock(path + ".lock", TIMEOUT):
         for suffix in (*COMPANIONS, ""):
             if os.path.exists(path + suffix):
                 files.move(path + suffix, target + suffix)

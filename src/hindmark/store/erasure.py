@@ -89,7 +89,7 @@ def from_meta(journal: Journal, holds: Callable[[str], bool]) -> None:
 
 def scrub(opened: database.Database) -> None:
     """Rewrite a database and its log, so that no deleted text stays in either."""
-    with files.Lock(opened.path + ".lock", database.PATIENT):
+    with files.Lock(opened.path + ".lock", database.TIMEOUT):
         opened.run("VACUUM")
         if opened.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             raise TimeoutError(f"another process is still reading {opened.path}")

@@ -22,7 +22,7 @@ from hindmark.store import database, tables
 Result = TypeVar("Result")
 
 SESSIONS, MEMORIES, SKILLS, BANK = "sessions", "memories", "skills", "bank"
-# Seconds of patience. Readers never wait for a writer, so they are only ever spent on a write.
+# Seconds to wait. Readers never wait for a writer, so they are only ever spent on a write.
 IN_A_HOOK = 0.02
 POSITION_BITS = 18
 _SHELF_BITS = 42
@@ -130,8 +130,8 @@ def path() -> str:
 
 
 class Index(database.Database):
-    def __init__(self, patience: float = database.PATIENT) -> None:
-        super().__init__(path(), _MIGRATIONS, patience)
+    def __init__(self, timeout: float = database.TIMEOUT) -> None:
+        super().__init__(path(), _MIGRATIONS, timeout)
         if self.cursor("terms") != terms.VERSION:
             self.close()
             raise Unusable(f"{self.path} was made by another version", _REMEDY)
@@ -257,9 +257,9 @@ def is_broken(error: BaseException) -> bool:
     return database.file_of(error) == path() and (database.is_damage(error) or is_misshapen)
 
 
-def discard(patience: float = database.PATIENT) -> None:
+def discard(timeout: float = database.TIMEOUT) -> None:
     files.make_folder(paths.data())
-    with files.Lock(path() + ".lock", patience):
+    with files.Lock(path() + ".lock", timeout):
         for suffix in (*database.COMPANIONS, ""):
             files.remove(path() + suffix)
 

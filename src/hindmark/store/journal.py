@@ -15,9 +15,9 @@ _YEAR = 365 * clock.DAY
 
 
 class Journal(database.Database):
-    def __init__(self, project: Project, patience: float = database.PATIENT) -> None:
+    def __init__(self, project: Project, timeout: float = database.TIMEOUT) -> None:
         self.secret = project.secret
-        super().__init__(project.file(FILE), journal_schema.MIGRATIONS, patience)
+        super().__init__(project.file(FILE), journal_schema.MIGRATIONS, timeout)
 
     def get(self, key: str) -> Any:
         return self.value("SELECT value FROM meta WHERE key = ?", key)

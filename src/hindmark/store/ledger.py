@@ -39,7 +39,7 @@ def full_name(ref: str) -> str:
 
 
 def lock(project: Project) -> files.Lock:
-    return files.Lock(project.file("ledger.lock"), database.PATIENT)
+    return files.Lock(project.file("ledger.lock"), database.TIMEOUT)
 
 
 @contextlib.contextmanager

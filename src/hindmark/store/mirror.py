@@ -38,8 +38,8 @@ def folder_of(project: Project) -> str:
     return ledger.unlinked(project.file(FOLDER))
 
 
-def lock(project: Project, patience: float) -> files.Lock:
-    return files.Lock(project.file("remote.lock"), patience)
+def lock(project: Project, timeout: float) -> files.Lock:
+    return files.Lock(project.file("remote.lock"), timeout)
 
 
 def discard(project: Project) -> None:

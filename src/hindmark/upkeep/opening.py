@@ -61,7 +61,9 @@ def _bring_up_to_date(workspace: Workspace, needs_steps: bool) -> None:
     upkeep.read(workspace)
 
 
-def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool = True) -> Result:
+def with_workspace(
+    caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool = True
+) -> Result:
     """Run an action on the caller's project, and seal any memory that it wrote.
 
     Steps are most of a ledger, so an action that reads none does not wait while a lost journal
@@ -82,7 +84,7 @@ def use(caller: Caller, action: Callable[[Workspace], Result], needs_steps: bool
                     _seal_memories(place)
             return result
 
-    return mending(attempt)
+    return retry_after_repair(attempt)
 
 
 def register(project: projects.Project) -> None:
@@ -102,7 +104,7 @@ def _seal_memories(workspace: Workspace) -> None:
         faults.log("sealing", error)
 
 
-def mending(attempt: Callable[[], Result]) -> Result:
+def retry_after_repair(attempt: Callable[[], Result]) -> Result:
     """Run an attempt. If a database proves damaged, set it aside and try again on a rebuilt one."""
     for _ in range(3):  # the project's journal, the user's, and the archive
         try:
@@ -116,7 +118,7 @@ def mending(attempt: Callable[[], Result]) -> Result:
 
 def mend(path: str, cause: str) -> str | None:
     """Replace a damaged database. Return where it is kept, or None if it was mended already."""
-    with files.Lock(path + ".mend.lock", database.PATIENT):
+    with files.Lock(path + ".mend.lock", database.TIMEOUT):
         salvage.finish(path)
         if not salvage.is_needed(path):
             return None

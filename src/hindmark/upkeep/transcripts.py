@@ -70,7 +70,7 @@ def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
         with Archive() if remember else archives.without_creating() as archive:
             return _by_project(archive, current, transcripts.on_disk(), archive.cursors(), remember)
 
-    return opening.mending(look)
+    return opening.retry_after_repair(look)
 
 
 def changed_backlogs(current: projects.Project) -> list[Backlog]:
@@ -90,7 +90,7 @@ def changed_backlogs(current: projects.Project) -> list[Backlog]:
                 known = archive.cursors()
             return _by_project(archive, current, changed, known)
 
-    return opening.mending(look)
+    return opening.retry_after_repair(look)
 
 
 def unread_shares(current: projects.Project) -> list[Backlog]:

@@ -151,7 +151,7 @@ def _in_project(view: ProjectView, visit: Visit) -> Response:
         if not chosen:
             raise HindmarkError("there is no such worktree", "it may have been removed")
         folder = chosen[0].root
-    return opening.use(opening.Caller(folder), partial(view, visit))
+    return opening.with_workspace(opening.Caller(folder), partial(view, visit))
 
 
 def _folder(site: Site, project: str) -> str:

@@ -81,7 +81,7 @@ def first_view(folder: str) -> str:
     backlog = transcripts.backlogs(project)[0]
     if backlog.size - sum(cursor.offset for cursor in backlog.cursors) > _SLOW_TO_READ:
         print("Reading this project's transcripts first…", file=sys.stderr)
-    opening.mending(lambda: transcripts.read_new(backlog))
+    opening.retry_after_repair(lambda: transcripts.read_new(backlog))
     return f"/{project.id}" if project.exists else "/"
 
 

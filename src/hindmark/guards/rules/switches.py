@@ -43,7 +43,7 @@ def of(project: Project) -> dict[str, Switch]:
 
 def change(project: Project, changes: dict[str, Switch | None]) -> None:
     """Set some switches, and remove those that are given as None."""
-    with files.Lock(file_of(project) + ".lock", database.PATIENT):
+    with files.Lock(file_of(project) + ".lock", database.TIMEOUT):
         kept = {name: one for name, one in (of(project) | changes).items() if one}
         stored = {
             name: {"check": one.check.stored(), "on": one.is_on} for name, one in kept.items()

@@ -43,7 +43,7 @@ def judge(visit: Visit, workspace: Workspace) -> Response:
             if change not in visit.changes:  # undone
                 return
             try:
-                opening.use(caller, partial(action, prefix=change.held))
+                opening.with_workspace(caller, partial(action, prefix=change.held))
             except Exception as error:  # it stays held, and so comes back to the queue
                 faults.log("judging what a pull held", error)
                 visit.site.notices[visit.project] = f"That failed: {faults.describe(error)}"

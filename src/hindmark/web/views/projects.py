@@ -33,10 +33,14 @@ def listing(visit: Visit) -> Response:
         if item["worktrees"]:
             folder = visit.site.folder if item["current"] else item["worktrees"][0]["folder"]
             try:
-                item["concerns"] = opening.use(opening.Caller(folder), partial(_concerns, visit))
+                item["concerns"] = opening.with_workspace(
+                    opening.Caller(folder), partial(_concerns, visit)
+                )
                 for worktree in item["worktrees"]:
                     if worktree["folder"] != locate(folder).root:
-                        worktree |= opening.use(opening.Caller(worktree["folder"]), _stale_there)
+                        worktree |= opening.with_workspace(
+                            opening.Caller(worktree["folder"]), _stale_there
+                        )
             except projects.UNREADABLE as error:
                 item["problem"] = faults.describe(error)
     return visit.page(None, "projects", items=items)
