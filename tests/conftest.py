@@ -1,6 +1,7 @@
 """Every test gets its own home and a cleaned environment, whether it asks or not."""
 
 import os
+import signal
 import sys
 import time
 
@@ -20,6 +21,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Under `nohup` or in the background these are ignored, and the processes of tests would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
