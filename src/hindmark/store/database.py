@@ -51,10 +51,11 @@ class Database:
             self._connection = _connect(self.path, timeout)
         self._connection.row_factory = sqlite3.Row
         try:
+            self.run("PRAGMA synchronous = NORMAL")
             if self.value("PRAGMA user_version") != len(migrations):
                 self._migrate(migrations, journal_mode)
-            if self.value("PRAGMA journal_mode") == "wal":  # only then is it safe from power cuts
-                self.run("PRAGMA synchronous = NORMAL")
+            if self.value("PRAGMA journal_mode") != "wal":  # which alone makes NORMAL safe
+                self.run("PRAGMA synchronous = FULL")
         except BaseException:
             self._connection.close()
             raise
