@@ -51,6 +51,7 @@ def test_monday_starts_where_friday_ended(claude, repo):
     assert lines["Next"] == "handle expiry during a deploy"
     assert lines["Decided"].startswith("Use RS256 keys, because secrets leak")
 
+    repo.git("stash", "--include-untracked")  # or the new branch would have grown from this work
     repo.git("checkout", "-qb", "other", "main")
     assert claude.run(repo, "hello", [say("Hello.")]).told() == []
 
