@@ -227,4 +227,5 @@ def test_geminis_approved_plan_is_recorded(gemini, repo):
     gemini.run(repo, "Plan a cache for the prices", turns, "--approval-mode=plan")
     assert any(kind == "THINK" and "prices in SQLite" in text for kind, text in trace(repo))
     assert ("ACT", "created cache.md") not in trace(repo)
+    repo.run("index")  # which mines a step from the plan
     assert_transcripts_tell_the_same(repo)

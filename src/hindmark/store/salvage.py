@@ -116,10 +116,14 @@ def _from_archive(kept: str, path: str) -> None:
         database.Database(path, archive_schema.MIGRATIONS) as new,
         _open(kept) as old,
         _empty(archive_schema.MIGRATIONS) as patched,
+        _empty([*archive_schema.MIGRATIONS, "VACUUM"]) as compacted,  # as a purge leaves it
         new.transaction(),
     ):
         has_schema = _has_table(old, "messages") and _has_columns_of(patched, old)
-        sources = (old,) if has_schema else (old, _under_first_page(patched, kept))
+        sources = [old]
+        if not has_schema:
+            layouts = (_under_first_page(empty, kept) for empty in (patched, compacted))
+            sources.append(next((one for one in layouts if _has_messages(one, size)), patched))
         old.row_factory = sqlite3.Row
         for table in (declared.name for declared in tables.ARCHIVE):
             if "WITHOUT ROWID" in new.value("SELECT sql FROM sqlite_master WHERE name = ?", table):
@@ -132,6 +136,12 @@ def _from_archive(kept: str, path: str) -> None:
         # Each transcript is read again, in case its messages were on a bad page.
         new.run("UPDATE transcripts SET journal = NULL, version = NULL")
         tables.delete_purged(new, tables.ARCHIVE)
+
+
+def _has_messages(old: sqlite3.Connection, size: int) -> bool:
+    """Return whether messages, and no other table's rows, are where a first page says."""
+    first = next(_rows(old, "messages", size), {})
+    return isinstance(first.get("text"), str) and isinstance(first.get("time"), int)
 
 
 def _has_columns_of(model: sqlite3.Connection, old: sqlite3.Connection) -> bool:
