@@ -50,7 +50,8 @@ def _or_usual(workspace: Workspace, depth: int | None) -> int:
 def _compose(
     workspace: Workspace, thread: threads.Thread, depth: int, is_here: bool, opening: str = ""
 ) -> compose.Briefing:
-    summarise.refresh_states(workspace.journal)
+    if workspace.project.is_writable:
+        summarise.refresh_states(workspace.journal)
     if not is_here and (there := _worktree_on(workspace, thread)):
         with workspace_of(there, workspace.origin, workspace.session) as its_own:
             return _compose(its_own, thread, depth, True, opening)
