@@ -55,6 +55,7 @@ def worked(repo):
     session = repo.session()
     session.prompt("Add VAT to the invoice totals")
     session.edit("tax.py")
+    session.answer("Added it.")  # that a session ended without one is known to the journal alone
     session.end()
     repo.remember("Round half to even", "--kind", "decision", "--pin")
     repo.run("forget", repo.remember("Use floats"))
