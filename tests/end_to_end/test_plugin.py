@@ -54,7 +54,11 @@ def test_the_plugin_works_alone_and_doubles_nothing_once_set_up_is_run(
     manage("install", "hindmark@hindmark")
     repo.remember("Round half to even", "--kind", "lesson")
 
-    turns = [call(TOOL, text="Use decimals"), call("Bash", command="echo 1 > vat.py"), say("Added VAT.")]
+    turns = [
+        call(TOOL, text="Use decimals"),
+        call("Bash", command="echo 1 > vat.py"),
+        say("Added VAT."),
+    ]
     alone = claude.run(repo, "Add VAT to the totals", turns, f"--allowedTools={TOOL}")
 
     assert offered(alone) == (1, [TOOL], 1, [])
