@@ -9,6 +9,8 @@ import sys
 from hindmark import paths
 from hindmark.errors import HindmarkError
 
+_USABLE = os.R_OK | os.W_OK
+
 
 def trouble(path: str) -> HindmarkError | None:
     """Return an error with the cure, if the store that holds a path has another user's files."""
@@ -32,15 +34,16 @@ def _store_around(path: str) -> str | None:
 
 
 def _has_foreign_files(store: str) -> bool:
-    def is_foreign(path: str) -> bool:
-        is_closed = os.path.exists(path) and not os.access(path, os.R_OK | os.W_OK)
-        return is_closed and os.lstat(path).st_uid != os.geteuid()
+    for folder, folders, names in os.walk(store):
+        # Git's objects are read-only for everyone, and need only be read.
+        of_files = os.R_OK if "objects" in folder else _USABLE
+        needs = dict.fromkeys(folders, _USABLE) | dict.fromkeys(names, of_files)
+        if any(_is_closed(os.path.join(folder, name), need) for name, need in needs.items()):
+            return True
+    return _is_closed(store, _USABLE)
 
-    # Git's objects are read-only for everyone, and need only be read.
-    return is_foreign(store) or any(
-        is_foreign(path)
-        and not (name in names and "objects" in folder and os.access(path, os.R_OK))
-        for folder, folders, names in os.walk(store)
-        for name in (*folders, *names)
-        for path in [os.path.join(folder, name)]
-    )
+
+def _is_closed(path: str, need: int) -> bool:
+    """Return whether a path is another user's, and refuses the access that is needed."""
+    is_refused = os.path.exists(path) and not os.access(path, need)
+    return is_refused and os.lstat(path).st_uid != os.geteuid()
