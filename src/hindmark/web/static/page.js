@@ -179,6 +179,7 @@ function arrive() {
   (found ?? turn)?.scrollIntoView({ block: found ? "center" : "nearest" });
   document.querySelectorAll("[data-draft]").forEach(restoreDraft);
   const field = document.querySelector("textarea[autofocus]");
+  field?.focus(); // autofocus waits for the first drawing, and keys typed before it are lost
   field?.setSelectionRange(field.value.length, field.value.length);
   countTicked();
 }
