@@ -38,6 +38,7 @@ def test_each_turn_goes_to_the_repository_that_it_edits(work, api, site):
     api.git("checkout", "-qb", "feat/vat")
     session = work.session()
     turn(session, "Add VAT to the invoice totals", "api/vat.py")
+    work.run("index")
     turn(session, "What is left?", answer="Next: round the VAT.")
     turn(session, "Redraw the checkout banner", "site/banner.css")
     told = labelled(api.session().start())

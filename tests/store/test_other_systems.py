@@ -9,6 +9,7 @@ from contextlib import closing
 
 import pytest
 
+from hindmark.store import ownership
 from tests.support.world import HINDMARK, Repo, faults
 
 NO_FTS5 = """import sqlite3
@@ -83,3 +84,13 @@ def test_a_store_with_another_users_files_names_the_chown(taken, repo):
         assert status and f"sudo chown -R 0:0 {repo.store}" in said
     subprocess.run(["chown", "-R", "0:0", repo.store], check=True)
     assert "Prices are in cents" in run("list")[1]
+
+
+def test_a_folder_that_is_only_named_hindmark_draws_no_chown(repo, tmp_path, monkeypatch):
+    repo.remember("Prices are in cents")
+    clone = tmp_path / "hindmark"
+    clone.mkdir()
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    monkeypatch.setattr(os, "geteuid", lambda: 4242, raising=False)
+    assert ownership.trouble(str(clone / "notes.md")) is None
+    assert bool(ownership.trouble(str(repo.store / "journal.db"))) == (sys.platform != "win32")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 
 from hindmark.branches import follow
 from hindmark.capture import record, subprojects, turns
@@ -34,7 +35,7 @@ def hand_on_new(folder: Workspace) -> None:
 def hand_on(folder: Workspace, session: str) -> None:
     """Store a session's finished turns in the repositories that they belong to."""
     given: dict[str, tuple[Project, list[steps.Step]]] = {}
-    for turn, project in _recipients(folder, turns.split(steps.made_here(folder.journal, session))):
+    for turn, project in _recipients(folder, _recent_turns(folder, session)):
         own = (step for step in turn.steps if not step.data.get("mined"))
         given.setdefault(project.root, (project, []))[1].extend(own)
     for project, own_steps in given.values():
@@ -48,6 +49,15 @@ def hand_on(folder: Workspace, session: str) -> None:
             added = record.store(there, drafts, is_live=False)
         if added and settings["background"]:
             catch_up_lock.launch(project)
+
+
+def _recent_turns(folder: Workspace, session: str) -> list[turns.Turn]:
+    """Return a session's turns, from the last one with edits that catch-up has handed on."""
+    journal = folder.journal
+    own = turns.split(steps.made_here(journal, session))
+    new = steps.ids_since(journal, session, journal.get(meta.HANDED_ON) or 0)
+    seen = list(takewhile(lambda turn: new.isdisjoint(step.id for step in turn.steps), own))
+    return own[max((at for at, turn in enumerate(seen) if turn.has_edits), default=0) :]
 
 
 def _recipients(folder: Workspace, own: list[turns.Turn]) -> Iterator[tuple[turns.Turn, Project]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hindmark.clients import adapters
 from hindmark.clients.activity import Kind
-from hindmark.redaction import redact
+from hindmark.redaction import redact, secret_shapes
 
 if TYPE_CHECKING:
     from hindmark.hook.observe import Observed
@@ -77,4 +78,7 @@ def load_all() -> None:
     resolve_name("hindmark.language.meaning:load")()
     for client in adapters.HOOKED:
         adapters.hooks(client)
-    redact.redact('password = "sample", token: sample')  # compiles the patterns for named secrets
+    # Redaction compiles a pattern when it first needs it, which each worker would do anew.
+    for shape in secret_shapes.SHAPES.values():
+        re.compile(shape.pattern)
+    redact.redact('password = "sample", token: sample\nCheck the token first, then the key.')

@@ -203,6 +203,11 @@ def sessions_since(journal: Journal, seq: int) -> list[str]:
     return list(filter(None, journal.column(query, seq)))
 
 
+def ids_since(journal: Journal, session: str, seq: int) -> set[str]:
+    """Return the ids of a session's events that arrived after a cursor."""
+    return set(journal.column("SELECT id FROM events WHERE session = ? AND seq > ?", session, seq))
+
+
 def latest_made_here(journal: Journal, limit: int) -> list[Step]:
     """Return the newest commands and edits among the last steps to arrive here, newest first."""
     acts = """(instr(line, '"action":"command"') OR instr(line, '"action":"edit"'))"""

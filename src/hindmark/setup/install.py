@@ -130,9 +130,8 @@ def install(
     if scope == "project" and not shutil.which(HOOK):
         folder = paths.abbreviate(os.path.dirname(executable(HOOK)))
         edits.advice.append(f"Add {folder} to your PATH: a project's files name no paths.")
-    if edits.changes and not dry_run:
-        receipts.save()  # first, so that an install cut short can still be undone
-        edits.save()
+    if not dry_run:
+        receipts.save_with(edits)
     return edits
 
 
@@ -153,9 +152,8 @@ def refresh(project: Project, dry_run: bool = False) -> Edits:
             adapter.add(edits, where, programs)
             receipts.note(where)
     edits.advise_on_read_only_files()
-    if edits.changes and not dry_run:
-        receipts.save()
-        edits.save()
+    if not dry_run:
+        receipts.save_with(edits)
     return edits
 
 
@@ -169,9 +167,7 @@ def follow_tests_guard(project: Project) -> None:
     with contextlib.suppress(HindmarkError):  # a broken file runs no hook; `doctor` says so
         for where in targets(project, adapters.DEFAULT, ("user", "local")).values():
             adapters.default_install().follow_tests_guard(edits, where, is_on)
-    if edits.changes:
-        receipts.save()
-        edits.save()
+    receipts.save_with(edits)
 
 
 def _runs_tests(here: Project) -> bool:
@@ -238,10 +234,13 @@ class _Receipts:
                 self._folders.append(folder)
                 folder = os.path.dirname(folder)
 
-    def save(self) -> None:
-        targets = [astuple(target) for target in self.targets]
-        saved = {"files": self.files, "folders": self._folders, "targets": targets}
-        files.write(self._path, json.dumps(saved, indent=1).encode())
+    def save_with(self, edits: Edits) -> None:
+        """Make any edits. The receipts go first, so that an install cut short can be undone."""
+        if edits.changes:
+            targets = [astuple(target) for target in self.targets]
+            saved = {"files": self.files, "folders": self._folders, "targets": targets}
+            files.write(self._path, json.dumps(saved, indent=1).encode())
+            edits.save()
 
     def discard(self, also: list[str]) -> None:
         for folder in sorted({*self._folders, *also}, key=len, reverse=True):

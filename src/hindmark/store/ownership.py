@@ -25,12 +25,19 @@ def trouble(path: str) -> HindmarkError | None:
 
 
 def _store_around(path: str) -> str | None:
-    """Return the nearest folder of Hindmark's that is or holds a path."""
-    while os.path.basename(path) != "hindmark":
+    """Return the folder of Hindmark's that is or holds a path."""
+    while not _is_own_folder(path):
         if path == os.path.dirname(path):
             return None
         path = os.path.dirname(path)
     return path
+
+
+def _is_own_folder(path: str) -> bool:
+    """Return whether a folder is the user's data or cache, or a store in a git directory."""
+    parent, name = os.path.split(path)
+    is_in_git = name == "hindmark" and os.path.isfile(os.path.join(parent, "HEAD"))
+    return is_in_git or path in (paths.data(), paths.cache())
 
 
 def _has_foreign_files(store: str) -> bool:
