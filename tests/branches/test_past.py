@@ -65,6 +65,16 @@ def test_merged_branches_have_landed_however_that_was_done(past):
     past.merge("by-hand", "Bring that in too")
     past.feature("untitled", "src/g.py", "src/h.py", commits=False)
     past.squash("untitled", "Two files (#4)")
+    own = past.feature("new-file", commits=False)
+    past.squash("new-file", "A squash that says nothing")
+    past.feature("default", "README.md", "src/app.py", commits=False)
+    past.squash("default", "Squashed commit of the following:")
+    arms = [past.feature(name, commits=False) for name in ("arm-1", "arm-2")]
+    past.git("merge", "--no-ff", "--no-edit", "arm-1", "arm-2")
+    past.feature("restored")
+    past.squash("restored", "Write src/restored.py for restored (#5)")
+    past.commit('Revert "Restored" (#6)\n\nReverts org/shop#5')
+    past.commit('Revert "Revert "Restored"" (#7)\n\nReverts org/shop#6')
     past.feature("kept", "src/e.py", "src/f.py", commits=False)
     past.squash("kept", "Something else")
 
@@ -73,6 +83,8 @@ def test_merged_branches_have_landed_however_that_was_done(past):
     assert set(states(repo).values()) == {"open", "landed"}
     assert [name for name, state in states(repo).items() if state == "open"] == ["main"]
     assert behind(repo, repo.git("rev-parse", ":/Numbers")) == [opened.session]
+    assert behind(repo, repo.git("rev-parse", ":/says nothing")) == [own.session]
+    assert behind(repo, repo.git("rev-parse", ":/for arm-2")) == [arms[1].session]
 
 
 def test_no_unmerged_branch_has_landed(past):
@@ -87,20 +99,30 @@ def test_no_unmerged_branch_has_landed(past):
     past.merge("fix", "Merge pull request #1 from stranger/fix")
     past.feature("reverted")
     past.git("revert", "--no-edit", "-m1", past.merge("reverted", "Merge branch 'reverted'"))
+    past.feature("undone")
+    past.git("revert", "--no-commit", past.squash("undone", "Write src/undone.py for undone (#8)"))
+    past.commit('Revert "Write src/undone.py for undone" (#9)\n\nReverts org/shop#8')
+    past.feature("dropped", "README.md", "src/app.py", commits=False)
+    past.commit("By hand", {"README.md": "A store\n", "src/app.py": "pass\n"})
     past.feature("again")
     past.merge("again", "Merge branch 'again'")
     past.git("branch", "--delete", "again")
     past.feature("again", "src/later.py")
     past.feature("waiting")
+    past.feature("rival", "src/z.py")
+    past.feature("late-rival", "src/z.py", commits=False)
+    past.squash("rival", "Write src/z.py for rival (#10)")
     past.feature("first-try", "src/x.py", "src/y.py", commits=False)
     past.feature("second-try", "src/x.py", "src/y.py", commits=False)
     past.squash("second-try", "Do it (#2)")
 
     found = states(installed(past, keep=["waiting"]))
 
-    assert found == dict.fromkeys(["picked", "fix", "reverted", "again", "first-try"], "gone") | {
+    gone = ["picked", "fix", "reverted", "undone", "dropped", "again", "late-rival", "first-try"]
+    assert found == dict.fromkeys(gone, "gone") | {
         "main": "open",
         "waiting": "open",
+        "rival": "landed",
         "second-try": "landed",
     }
 

@@ -6,7 +6,7 @@ from bisect import bisect
 from functools import cached_property
 
 from hindmark import clock
-from hindmark.git import history, patches
+from hindmark.git import forges, history, patches
 from hindmark.git.history import Entry
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
@@ -37,14 +37,17 @@ class EditTimes:
         return [] if left else found
 
     def squash(self, thread: str, edits: dict[str, int], entries: list[Entry]) -> str | None:
-        """Return the user's commit that changed just these files. One file alone may be chance."""
+        """Return the user's commit that changed just these files, unless that may be chance."""
         last = max(edits.values())
-        found = self._between(entries, last, last + _SQUASHED_WITHIN) if len(edits) > 1 else []
-        same = (c for c in reversed(found) if set(c.files) == edits.keys())
-        return next(
-            (c.id for c in same if self.is_users(c) and not self._was_redone(thread, c, last)),
-            None,
-        )
+        for commit in reversed(self._between(entries, last, last + _SQUASHED_WITHIN)):
+            if set(commit.files) != edits.keys():
+                continue
+            is_squash = len(edits) > 1 and forges.is_squash(commit.message)
+            is_only_source = commit.adds_a_file and not self._was_redone(thread, commit, 0)
+            is_likely = is_only_source or (is_squash and not self._was_redone(thread, commit, last))
+            if is_likely and self.is_users(commit):
+                return commit.id
+        return None
 
     def _was_redone(self, thread: str, commit: Commit, since: int) -> bool:
         """Return whether another thread has edited all of a commit's files since."""

@@ -91,7 +91,7 @@ def _seek(
                     workspace, repository, branch, trace, name, history, signs, remote_tips
                 )
         if has_news:
-            reverts = [e.id for e in history.entries.values() if "This reverts commit" in e.message]
+            reverts = [e.id for e in history.entries.values() if "revert" in e.message.lower()]
             target = threads.of_branch(workspace, name)
             retractions.after_reverts(
                 workspace, repository, target, patches.commits(repository, reverts)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hindmark.branches import fingerprints, outcomes, parents, trunks
-from hindmark.git import ancestry, patches
+from hindmark.git import ancestry, forges, patches
 from hindmark.git.patches import Commit
 from hindmark.git.repository import Repository
 from hindmark.memory import relations
@@ -62,7 +62,8 @@ def after_reverts(
         commit for commit in arrived if commit.parents and "revert" in commit.message.lower()
     ]
     undone = [(reverted, commit.id) for commit in suspects for reverted in commit.reverted]
-    # A forge's revert may name only a pull request, and one made by hand names nothing.
+    undone += _by_request(journal, repository, thread.id, suspects)
+    # One made by hand names nothing.
     patches.read_patches(repository, suspects)
     inverses = {commit.inverse: commit.id for commit in arrived if commit.inverse}
     for landing in _landings(journal, thread.id) if inverses else ():
@@ -77,6 +78,24 @@ def after_reverts(
                 "INSERT OR IGNORE INTO reverts VALUES (?, ?, ?)", [(thread.id, *u) for u in undone]
             )
         _apply(workspace, thread.id)
+
+
+def _by_request(
+    journal: Journal, repository: Repository, target: str, suspects: list[Commit]
+) -> list[tuple[str, str]]:
+    """Return each landing or earlier revert with the commit that undoes it by its request's number."""
+    reverts = {n: c.id for c in suspects if (n := forges.reverted_request(c.message))}
+    if not reverts:
+        return []
+    known = [landing.commit or "" for landing in _landings(journal, target)]
+    known += journal.column("SELECT undone_by FROM reverts WHERE thread = ?", target)
+    named = {reverted for commit in suspects for reverted in commit.reverted}
+    return [
+        (commit.id, by)
+        for commit in [*patches.commits(repository, known), *suspects]
+        if (by := reverts.get(forges.request_number(commit.message.removeprefix("Revert ")) or 0))
+        if commit.id not in named  # the commit that names it stands for the revert
+    ]
 
 
 def _landings(journal: Journal, target: str) -> list[Relation]:

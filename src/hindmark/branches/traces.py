@@ -86,8 +86,12 @@ class History:
         if not trace.edited_at:
             return []
         recent = [entry for entry in self.entries.values() if entry.second > arrived_after]
-        squashes = [entry for entry in recent if forges.request_number(entry.message)]
-        squashes = [entry for entry in squashes if not forges.merged_branch(entry.message)]
+        squashes = [
+            entry
+            for entry in recent
+            if entry.id in self._line or forges.is_squash(entry.message)
+            if not forges.merged_branch(entry.message)
+        ]
         if squash := times.squash(trace.thread, trace.edited_at, squashes):
             return [_squash(self.entries[squash])]
         # What was made on the target itself came from no branch.
@@ -127,8 +131,10 @@ class History:
             if entry.second >= trace.first and self._is_its_work(trace, sign, times):
                 yield sign
 
-    def _merge(self, merge: Entry) -> Sign:
-        ours, theirs = merge.parents[:2]
+    def _merge(self, merge: Entry, brought_in: str | None = None) -> Sign:
+        ours, theirs, *others = merge.parents
+        holders = (tip for tip in others if ancestry.contains(self._repository, [tip], brought_in))
+        theirs = next(holders, theirs)  # an octopus has a parent for each branch
         brought = ancestry.between(
             self._repository, [theirs], [ours], "--no-merges", limit=_MOST_BROUGHT
         )
@@ -174,7 +180,7 @@ class History:
             # A merge that brought other merges too, as of develop, is not this branch's alone.
             is_shared = ancestry.merges(self._repository, arrival.parents[1:], arrival.parents[:1])
             if not is_shared or arrival.parents[1] == found[0]:
-                return self._merge(arrival)
+                return self._merge(arrival, found[0])
         return Sign("rebase" if is_copy else "fast-forward", found[0], found, found[0], [])
 
     def _copy_of(self, made: Made, trace: Trace) -> Entry | None:

@@ -25,6 +25,10 @@ _NUMBER = re.compile(
 )
 _DECORATION = re.compile(r"^[*-] | \([#!]\d+\)$")
 _ADDRESS = re.compile(r"https?://\S+/(?:pull|pulls|merge_requests|pull-requests)/(\d{1,9})\b")
+_REVERTED_NUMBER = re.compile(
+    r"(?m)^(?:Reverts \S*#|This reverts merge request \S*!|Merge pull request #\d+ from \S+/revert-)"
+    r"(\d{1,9})\b"
+)
 _JUDGED = 1_000  # characters of a subject
 
 
@@ -40,6 +44,17 @@ def request_number(message: str) -> int | None:
     """Return the number of the pull request that a commit lands. A revert only mentions one."""
     found = None if message.startswith("Revert ") else _NUMBER.search(message)
     return int(found[found.lastindex or 0]) if found else None
+
+
+def reverted_request(message: str) -> int | None:
+    """Return the number of the pull request that a commit says it undoes."""
+    return next(map(int, _REVERTED_NUMBER.findall(message)), None)
+
+
+def is_squash(message: str) -> bool:
+    """Return whether git or a forge may have written a message for a squash, naming no branch."""
+    is_numbered = request_number(message) and not merged_branch(message)
+    return bool(is_numbered) or message.startswith("Squashed commit of the following:")
 
 
 def request_in(output: str) -> int | None:

@@ -37,6 +37,7 @@ class Change:
     def __init__(self, raw: str) -> None:
         rows = [line.partition("\t") for line in raw.split("\n") if line.startswith(":")]
         self.files = sorted(text.storable(path) for _, _, path in rows)
+        self.adds_a_file = any(header.endswith(" A") for header, _, _ in rows)
         blobs = sorted(f"{path} {header.split()[3]}" for header, _, path in rows)
         self.result = ids.digest("\n".join(blobs)) if rows else None
         self.blobs = {blob for header, _, _ in rows for blob in header.split()[2:4]}
