@@ -36,7 +36,14 @@ def test_a_running_session_is_not_cut_short(repo):
 
 @pytest.mark.parametrize(
     "command",
-    ["/tmp/shop-test enable", "./bin/load-test", "node smoke-test.js", "cargo run --bin a-test"],
+    [
+        "/tmp/shop-test enable",
+        "./bin/load-test",
+        "node smoke-test.js",
+        "cargo run --bin a-test",
+        "npm run load-test",
+        "make smoke-test",
+    ],
 )
 def test_a_program_is_not_a_test_suite_for_its_name(command):
     assert test_runs.judge(shell.parse(command), "Error: no such user", True) is None
@@ -68,6 +75,10 @@ def test_a_passing_run_of_the_whole_suite_clears_a_failure(repo, whole):
     [
         ("I added the refresh endpoint and documented key rotation.", []),
         ("Done. Everything is in place.", []),
+        ("All three are done.", []),
+        ("Everything is implemented and the tests pass. Want me to commit?", []),
+        ("Fixed a typo first.", ["Add the refresh endpoint", "Document key rotation"]),
+        ("Done with the refresh endpoint.", ["Document key rotation"]),
         ("Added the refresh endpoint.", ["Document key rotation"]),
         ("Added the refresh endpoint. I did not document key rotation.", ["Document key rotation"]),
         ("I am reading the router.", ["Add the refresh endpoint", "Document key rotation"]),
@@ -80,6 +91,14 @@ def test_next_leaves_out_the_tasks_that_the_agent_said_it_did(repo, answer, left
     transcript.edit("a.py").say(answer)
     repo.run("index")
     assert [name for name in names if name in repo.lines()["Next"]] == left
+
+
+def test_a_reply_to_another_agent_does_not_use_up_what_remains(repo):
+    transcript = Transcript(repo.path).prompt("Add a refresh endpoint").edit("a.py")
+    transcript.say("Added the refresh endpoint. Next: rotate the keys.")
+    transcript.prompt('<cross-session-message from="a">Hello</cross-session-message>').say("Noted.")
+    repo.run("index")
+    assert repo.lines()["Next"] == "rotate the keys"
 
 
 @pytest.mark.parametrize(
@@ -156,6 +175,10 @@ PHASES = """
     [
         "- [ ] Waiting\n- [~] Under way\n",
         "## Status legend\n- [ ] Waiting\n- [~] Under way\n- [x] Over\n",
+        "## Legend\n- `[ ]` Waiting\n- `[~]` Under way\n",
+        "## Legende\n- [ ] Offen\n- [~] Läuft\n",
+        "**Key:**\n- ⬜ Waiting\n- 🔄 Under way\n- ⏸ Put off\n",
+        "## Phase 0: Plans (complete)\n- Sketches\n",
         "## Status\n- [ ] Not started\n- [x] Done\n",
     ],
 )
@@ -168,7 +191,16 @@ def test_a_legend_and_a_finished_phase_say_nothing_of_the_present(legend):
     }
 
 
+def test_a_legend_may_come_last_and_the_marks_may_be_emoji():
+    text = (
+        "## Phase 2: Billing\n- 🔄 Invoices\n- ⬜ Refunds\n\n## Legend\n- ⬜ Waiting\n- 🔄 Begun\n"
+    )
+    found = state.summary_of_text(text)
+    assert (found["focus"], found["next"]) == (["Invoices"], ["Refunds"])
+
+
 def test_a_short_list_of_tasks_is_no_legend():
+    assert state.summary_of_text("## API key\n- [ ] Rotate it\n")["focus"] == ["Rotate it"]
     assert state.summary_of_text("# Shop\n- [x] Prices\n- [~] Invoices\n")["focus"] == ["Invoices"]
 
 
@@ -179,6 +211,7 @@ def test_a_short_list_of_tasks_is_no_legend():
         "Blockers: None (CI is fixed)",
         "Active blockers: none",
         "No blockers, all good",
+        "There are no blockers.",
     ],
 )
 def test_having_no_blocker_is_not_one(line):

@@ -118,10 +118,17 @@ def test_no_verdict_without_evidence(line, output, exit_failed):
         ("pytest -k expiry", "pytest", False),
         ("pytest -k expiry", "pytest -k expiry", True),
         ("npm run test:unit", "npm run test:e2e", False),
+        ("pytest -p no:cacheprovider -o addopts=", "pytest -x", True),
+        ("pytest -x tests/cart", "pytest", False),
+        ("go test ./...", "pytest", False),
+        ("npm test", "uv run pytest", False),
+        ("cd web && npm test", "cd api && npm test", False),
+        ("cd api && npm test", "cd api/auth && npx jest", True),
     ],
 )
 def test_which_runs_cover_which(later, earlier, covers):
-    assert test_runs.covers({"command": later}, {"command": earlier}) is covers
+    runs = [describe(line, "=== 5 passed in 1s ===", False)["tests"] for line in (later, earlier)]
+    assert test_runs.covers(*runs) is covers
 
 
 @pytest.mark.parametrize(

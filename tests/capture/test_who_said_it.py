@@ -210,7 +210,7 @@ def test_a_script_that_did_real_work_is_briefed(repo):
 
 REPLIES = [
     "oui, continue",
-    "oui, vas-y",
+    "vas-y, continue s'il te plaît",
     "sí, continúa",
     "ja, mach weiter",
     "да, продолжай",
@@ -223,7 +223,9 @@ def test_a_reply_in_any_language_does_not_replace_the_task(repo, reply):
     begun(repo).prompt(reply).edit("expiry.py").say("Expiry is handled.")
     briefing(repo)
     lines = repo.lines()
-    assert lines["Phase"] == f"{TASK} (main)" and f'"{reply}" → Expiry' in lines["In progress"]
+    assert (
+        lines["Phase"] == f"{TASK} (main)" and f'replied "{reply}" → Expiry' in lines["In progress"]
+    )
 
 
 def test_a_short_request_in_another_language_does(repo):

@@ -23,7 +23,7 @@ HEADING, ITEM, TEXT, CODE = "heading", "item", "text", "code"
 _AS_HEADING = 7  # the level of a line in bold, or of a label alone on its line
 _FEW = 3
 _SHORT_SENTENCE = 20  # characters
-_OTHER_BOX = re.compile(r"\[[~/>!?*.-]\] ")
+_OTHER_BOX = re.compile(r"\[[~/>!?*.-]\] |[🔄🚧] ")
 _TICKS = {"[ ]": False, "☐": False, "⬜": False, "[x]": True, "[X]": True, "✅": True, "✓": True}
 
 

@@ -18,13 +18,15 @@ from hindmark.store.project import Project
 PARTS = (topics.PHASE, topics.FOCUS, topics.NEXT, topics.BLOCKERS, topics.QUESTIONS)
 _FEW, _KEPT, _WIDTH = 3, 5, 200
 _END = 8_000  # characters
-_STARTED = ("[~]", "[/]")
-_LEGEND, _LEGEND_WORDS = frozenset(("legend", "key")), 4
+_STARTED = ("[~]", "[/]", "🔄", "🚧")
+_LEGEND = re.compile(r"(?:\w+ ){0,2}l[eé][gy]end[ae]?|(?:status )?key")
+_LEGEND_WORDS = 4
 _CLAUSE_END = re.compile(r"[.,;:(—–]| - ")
 _NOTHING_WIDTH = 50
 _NOTHING = frozenset(
     """none nothing n a na no not yet currently known so far at the moment present right now for
-    tbd blockers open decisions questions keine aucun aucune ninguno ninguna nenhum нет 无 なし""".split()
+    there are tbd blockers blocking open decisions questions
+    keine aucun aucune ninguno ninguna nenhum нет 无 なし""".split()
 )
 
 
@@ -57,31 +59,45 @@ def _is_closed(block: Block) -> bool:
     if block.is_ticked or block.own_topic != topics.PHASE:
         return bool(block.is_ticked)
     boxes = [below.is_ticked for below in block.downwards() if below.is_ticked is not None]
-    return all(boxes) if boxes else block.text.endswith(("✅", "✓"))
+    remark = _CLAUSE_END.split(block.unlabelled)[1:][-1:]  # as in `Phase 1: Accounts (done)`
+    is_called_done = block.text.endswith(("✅", "✓")) or topics.DONE in map(topics.named_by, remark)
+    return all(boxes) if boxes else is_called_done
 
 
 def _legend(found: Outline) -> set[Block]:
-    """Return the items that explain the checkboxes: the first list, with each box once and a name."""
+    """Return the blocks that explain the marks: a list that is called so, or the first one of boxes."""
+    explaining = _first_boxes(found)
+    for number, title in enumerate(found.blocks):
+        if _LEGEND.fullmatch(" ".join(words.split(title.text[:_NOTHING_WIDTH]))):
+            items = _run_of([block for block in found.blocks[number + 1 :] if block.kind == ITEM])
+            marked = [item for item in items if item.box or not item.text[:1].isalnum()]
+            is_adjacent = marked[:1] == found.blocks[number + 1 : number + 2]
+            explaining += marked if is_adjacent else []
+            explaining += [title] if title.kind != HEADING else []
+    return set(explaining)
+
+
+def _first_boxes(found: Outline) -> list[Block]:
+    """Return the first list of checkboxes, if it has each box once, with a name for it."""
     boxed = [block for block in found.blocks if block.box and block.kind == ITEM]
-    items = boxed[:1]
-    for block in boxed[1:]:
-        if block.line == items[-1].end and block.parent is items[0].parent:
-            items.append(block)
+    items = _run_of(boxed)
     boxes = {item.box.lower() for item in items}
     if not 1 < len(boxes) == len(items) or any(_is_long(item.text) for item in items):
-        return set()
-    above = [block for block in found.blocks if block.line < items[0].line][-1:]
-    is_called_so = any(_LEGEND.intersection(words.split(block.text)[-1:]) for block in above)
+        return []
     names_a_state = any(topics.named_by(item.text) for item in items)
     # Above all sections, an unusual box that is used further down is being explained.
     is_foremost = not items[0].parent or items[0].parent.level == 1
     is_key = is_foremost and len(boxed) > len(items) and boxes - {"[ ]", "[x]"}
-    if not (is_called_so or names_a_state or is_key):
-        return set()
-    return {
-        *items,
-        *(block for block in above if is_called_so and not block.children[len(items) :]),
-    }
+    return items if names_a_state or is_key else []
+
+
+def _run_of(items: list[Block]) -> list[Block]:
+    """Return the first item, and its siblings that follow it line by line."""
+    run = items[:1]
+    for block in items[1:]:
+        if block.line == run[-1].end and block.parent is run[0].parent:
+            run.append(block)
+    return run
 
 
 def _is_long(name: str) -> bool:
@@ -143,7 +159,7 @@ def summary(found: Outline) -> Json:
         left = [b for b in parts[topics.PHASE][0].downwards() if b.is_ticked is False]
         left = [block for block in left if block.topic == topics.PHASE and block.kind == ITEM]
         parts[topics.FOCUS] = parts[topics.FOCUS] or [b for b in left if b.box in _STARTED]
-        parts[topics.NEXT] = parts[topics.NEXT] or [b for b in left if b.box == "[ ]"]
+        parts[topics.NEXT] = parts[topics.NEXT] or [b for b in left if b.box in ("[ ]", "☐", "⬜")]
     worded = {part: _first_few(blocks) for part, blocks in parts.items()}
     worded[topics.FOCUS] = worded[topics.FOCUS] or _last_entry(found)
     more = {part: len(blocks) - _KEPT for part, blocks in parts.items() if len(blocks) > _KEPT}

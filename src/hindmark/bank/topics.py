@@ -32,7 +32,7 @@ _PHRASES = {
         planned, upcoming, not done, nächste schritte, als nächstes, prochaines étapes, à faire,
         próximos pasos, siguientes pasos, siguiente, próximos passos, следующие шаги, далее, 下一步,
         待办, 次の, 次に""",
-    DONE: """done, completed, finished, shipped, resolved, recent change, recent work,
+    DONE: """done, complete, completed, finished, shipped, resolved, recent change, recent work,
         recently completed, changelog, change log, history, session log, work log, erledigt,
         abgeschlossen, terminé, hecho, completado, concluído, сделано, готово, 已完成, 完了""",
     PHASE: """phase, current phase, goal, current goal, objective, ziel, objectif, fase, objetivo,
@@ -47,7 +47,9 @@ _TOPICS = {
     phrase.strip(): topic for topic, listed in _PHRASES.items() for phrase in listed.split(",")
 }
 # In a longer heading these are as likely the product's subject: "Machine learning", "Rule engine".
-_ONLY_PLURAL = frozenset("lesson learning correction mistake rejection question rule now".split())
+_ONLY_PLURAL = frozenset(
+    "lesson learning correction mistake rejection question rule now complete".split()
+)
 _MAX_LABEL = 40
 
 

@@ -146,8 +146,13 @@ def _exchange_parts(pair: Exchange | None) -> list[str]:
         return []
     asked = f'"{pair["asked"]}"' if pair["asked"] else ""
     reply = pair.get("reply", "")
-    reply = reply if asked else reply.removeprefix("then ").removeprefix("then, ")
-    return [part for part in (asked, reply, pair["outcome"]) if part]
+    return [part for part in (asked, reply if asked else _alone(reply), pair["outcome"]) if part]
+
+
+def _alone(reply: str) -> str:
+    """Return a reply as it reads with no request before it, so that it is not taken for one."""
+    is_bare = reply.startswith('then "') and '" to "' not in reply
+    return "replied " * is_bare + reply.removeprefix("then ").removeprefix("then, ")
 
 
 def brief_exchange(pair: Exchange | None, room: int) -> str:
@@ -163,10 +168,7 @@ def _progress(lead: Standing | None, phase: Line) -> Line:
     state = lead.state
     said = _exchange_parts(state["request"])
     if len(said) > 1 and [budget.inert(said[0][1:-1])] == phase.parts:
-        said = [
-            said[1].removeprefix("then ").removeprefix("then, "),
-            *said[2:],
-        ]  # the line above has just given it
+        said = [_alone(said[1]), *said[2:]]  # the line above has just given the request
     request, afterwards = " → ".join(said), brief_exchange(state["afterwards"], 360)
     parts = [f"nothing; finished: {request}" if lead.is_finished else request]
     parts += [_red_run(run) for run in lead.red[-2:]]

@@ -36,6 +36,10 @@ _DONE = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|clean)\W+)?(?:all )?(?:done|fixed|pushed|committed|implemented"
     r"|added|updated|created|removed|resolved|i(?:'ve| have) (?:now |successfully )?[a-z]+ed)\b"
 )
+_ALL_DONE = re.compile(
+    r"(?i)(?:(?:all|both|everything)\b(?: \w+){0,4} )?(?:done|fixed|implemented|completed?)"
+    r"(?:$|[.!:]| and | [-–—])"
+)
 _ABOUT_TO = re.compile(
     r"(?i)(?:(?:now|first|so|ok(?:ay)?|good|great),? )?(?:let me(?! know)|let's|i need to|i'm going to"
     r"|(?<=now )i(?:'ll| will| can)|i'll (?:now|start|first|check|look|run))\b"
@@ -306,6 +310,12 @@ def reported(answer: str) -> list[str]:
     """Return the statements in which an answer tells of what is so, less those that deny or promise."""
     statements = _statements(_with_tables(answer))
     return [told for told in statements if not _UNFULFILLED.search(told)]
+
+
+def says_all_is_done(answer: str) -> bool:
+    """Return whether an answer opens by saying that the work is done, and not some part of it."""
+    opening = [s for line in _prose(answer)[:1] for s in sentences.split(line.text)][:2]
+    return any(_ALL_DONE.match(told) and not _UNFULFILLED.search(told) for told in opening)
 
 
 def sounds_done(answer: str) -> bool:

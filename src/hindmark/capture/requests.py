@@ -105,7 +105,8 @@ def is_reply(prompt: str, doings: str) -> bool:
     A request names something, and so its words come back in what the agent then does and says.
     """
     spoken = words.split(prompt[:_JUDGED_CHARACTERS])
-    if _substance(spoken) > _REPLY_WORDS or _NAME.search(prompt) or _WANTING.search(prompt):
+    length = _substance([word for word in spoken if len(word) > 2 or not word.isascii()])
+    if length > _REPLY_WORDS or _NAME.search(prompt) or _WANTING.search(prompt):
         return False
     if any(len(word) > 2 and word in words.STOP_WORDS for word in spoken):
         return False  # it is English, which `classify` can judge

@@ -14,7 +14,7 @@ from hindmark.language import likeness, sentences, words
 from hindmark.memory.states import CHORES, IDLE, TALK, WORK, Exchange, State
 from hindmark.memory.steps import Step
 
-RULES = 1  # raise it with any change to what is inferred, so that stored states are made again
+RULES = 2  # raise it with any change to what is inferred, so that stored states are made again
 
 _COURTESY = 120  # the longest answer that may be no more than "you're welcome"
 _EARLIER_TURNS = 4
@@ -22,6 +22,7 @@ _SAME_OPENING = 30
 _MAX_RUNS = 8
 _SAID = 0.6  # of a task's words
 _MAX_FILES = 200
+_IN_DOUBT = " (unticked)"
 
 
 def infer(session: str, turns: list[Turn], thread: str, before: State | None) -> State:
@@ -187,7 +188,9 @@ def _remaining(turns: list[Turn]) -> list[str]:
     """Return what the latest work left to do. A chore or a question since does not use it up."""
     for turn in reversed(turns):
         recap = next((step.text for step in reversed(turn.steps) if step.action == "recap"), "")
-        left = _next_in_recap(recap) if recap else answers.remaining(turn.answer)
+        answer = _answer_to(turn, requests.topic_words(turn.prompt))
+        left = answers.remaining(turn.answer) or answers.remaining(answer)
+        left = _next_in_recap(recap) if recap else left
         if turn is turns[-1] and turn.is_answered and not left and answers.about_to(turn.answer):
             left = [f'it had just said "{answers.about_to(turn.answer)}"']
         if left or recap or _weight(turn) == WORK:
@@ -219,7 +222,10 @@ def _test_runs(steps: list[Step], inherited: list[Json]) -> tuple[list[Json], li
 
 
 def _open_tasks(steps: list[Step]) -> list[str]:
-    """Return the tasks that are not ticked, less those that the agent has since said it did."""
+    """Return the tasks that are not ticked, less those that the agent has since said it did.
+
+    If it has since worked and reported without a word of one, that one may be done, and says so.
+    """
     left = [task for task in tasks(steps) if task["status"] in ("open", "doing")]
     since = list(takewhile(lambda step: step.action != "tasks", reversed(steps)))[::-1]
     has_acted = False
@@ -227,22 +233,25 @@ def _open_tasks(steps: list[Step]) -> list[str]:
         has_acted |= step.kind == "ACT"
         if step.kind == "ANSWER" and has_acted:
             left = _left_after(step.text, left)
-    return [task["text"] for task in left]
+    return [task["text"] + _IN_DOUBT * task.get("is_in_doubt", False) for task in left]
 
 
 def _left_after(answer: str, left: list[Json]) -> list[Json]:
     """Return the tasks that an answer leaves open, when the list is older than the work."""
     told = likeness.wording(" ".join(answers.reported(answer)))
     shares = [likeness.coverage(likeness.wording(task["text"]), told) for task in left]
-    goes_on = answers.remaining(answer) or answers.about_to(answer) or answers.question(answer)
+    asked = answers.question(answer)
+    is_waiting = asked and not answers.offer_in(asked)
+    goes_on = answers.remaining(answer) or answers.about_to(answer) or is_waiting
     untold = likeness.wording(answer).keys() - told.keys()
     # "Done", with no word of any one task, is about them all.
-    is_all_done = answers.sounds_done(answer) and not goes_on and max(shares, default=0) < _SAID
-    return [
-        task
-        for task, share in zip(left, shares, strict=True)
-        if share < _SAID and (not is_all_done or untold & likeness.wording(task["text"]).keys())
-    ]
+    is_all_done = answers.says_all_is_done(answer) and max(shares, default=0) < _SAID
+    kept = []
+    for task, share in zip(left, shares, strict=True):
+        is_open = bool(goes_on or untold & likeness.wording(task["text"]).keys())
+        if share < _SAID and (is_open or not is_all_done):
+            kept.append(task | {"is_in_doubt": not is_open})
+    return kept
 
 
 def tasks(steps: list[Step]) -> list[Json]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
+from pathlib import PurePath
 
 from hindmark import shell
 from hindmark.jsontext import Json
@@ -30,9 +31,22 @@ _NOT_RUNNING = frozenset(
 _FILTERS = ("-k", "-m", "-run", "-t", "--grep", "--filter", "--lf", "--testNamePattern", "-tags")
 _VALUE_OPTIONS = ("-n", "--tb", "--cov", "--reporter", "--color", "-c", "--config", "-W")
 _TASK_RUNNERS = frozenset("make just task mise npm pnpm yarn rake turbo nx composer".split())
+# Tools that run only one language's tests.
+_LANGUAGES = tuple(
+    frozenset(tools.split())
+    for tools in (
+        "pytest unittest python tox nox",
+        "jest vitest mocha npm pnpm yarn",
+        "go gotestsum ginkgo",
+        "cargo",
+        "rspec",
+    )
+)
 _WHOLE_SUITE = frozenset("test tests runtests run check make ci all sh py".split())
 _TEST_FOLDERS = ("test", "tests", "spec", "specs")
+_LIKE_A_TARGET = re.compile(r"[/.]|test|spec")
 _TEST_WORD = re.compile(r"(?:^|[-_:./])(?:tests?|specs?|e2e)(?:$|[-_:.])|^(?:test|runtests)")
+_TEST_TASK = re.compile(r"(?:^(?:run[-_]?)?|:)(?:test|(?:specs?|e2e)(?:$|[-_:.]))")
 # A program may have any name, such as `load-test`. These say that testing is all that it is for.
 _TEST_PROGRAM = re.compile(
     r"(?:run[-_]?)?(?:tests?|specs?|e2e)(?:$|[.:])|test_|.*\.(?:test|spec)\."
@@ -135,7 +149,7 @@ def _names_tests(command: Command) -> bool:
         return "/" in words[0] and bool(_TEST_PROGRAM.match(program))
     if words[:2] in (["go", "run"], ["cargo", "run"]):
         return False
-    naming = _TEST_WORD.search if program in _TASK_RUNNERS else _TEST_PROGRAM.match
+    naming = _TEST_TASK.search if program in _TASK_RUNNERS else _TEST_PROGRAM.match
     targets = [_bare(word) for word in words[1:] if not word.startswith("-")][:4]
     return "--test" in words or any(t in _RUNNERS or naming(t) for t in targets)
 
@@ -181,7 +195,7 @@ def covers(later: Json, earlier: Json) -> bool:
     """Return whether a later run ran at least the tests that an earlier one did."""
     suite, targets, filters = _scope(later)
     earlier_suite, earlier_targets, earlier_filters = _scope(earlier)
-    if filters and filters != earlier_filters:
+    if (filters and filters != earlier_filters) or _are_apart(later, earlier, suite, earlier_suite):
         return False
     if not targets:
         # `make test` runs what `pytest x` ran, but `test:unit` does not run `test:e2e`.
@@ -191,6 +205,19 @@ def covers(later: Json, earlier: Json) -> bool:
     return bool(earlier_targets) and all(
         any(target.startswith(wider) for wider in targets) for target in earlier_targets
     )
+
+
+def _are_apart(later: Json, earlier: Json, suite: list[str], earlier_suite: list[str]) -> bool:
+    """Return whether two runs are of different languages' tests, or of different folders'."""
+    own, other = (
+        {n for n, tools in enumerate(_LANGUAGES) if not tools.isdisjoint(words)}
+        for words in (suite, earlier_suite)
+    )
+    folder, earlier_folder = (PurePath(run.get("folder") or "") for run in (later, earlier))
+    # A run without a `cd` was wherever the shell had been left, so only two named folders tell.
+    is_elsewhere = folder.parts and earlier_folder.parts and folder.anchor == earlier_folder.anchor
+    is_elsewhere = is_elsewhere and not earlier_folder.is_relative_to(folder)
+    return bool(is_elsewhere or (own and other and own.isdisjoint(other)))
 
 
 def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
@@ -207,6 +234,8 @@ def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
             filters.append(word)
         elif word.startswith("-") or word[0].isdigit() or before in _VALUE_OPTIONS:
             continue
+        elif before.startswith("-") and suite[-1] in _RUNNERS and not _LIKE_A_TARGET.search(word):
+            continue  # the value of some other option
         elif word in ("./...", ".") or (word.strip("./") in _TEST_FOLDERS and is_runner):
             continue  # all of them
         elif "/" in word or "." in word or suite[-1] in _RUNNERS:
