@@ -25,7 +25,8 @@ PIECES = [
     *"""yesterday last week month year ago days on in at since before Tuesday June Feb 29 30 31 0 1
     12 99999999999 14:22 25:61 pm 2026-02-30 0001-01-01 9999-12-31 ² ٣ AND NOT NEAR( src/a.py C++ PAY-204
     缓存 İ ß won't token= Bearer <private> </private> -----BEGIN password: ://a: cat cd git sed -i -c
-    sh pytest <<EOF EOF $( 2>&1 && Next: option plan passed failed URGENT either or""".split(),
+    sh pytest <<EOF EOF $( 2>&1 && env -C case if then [[ ]]
+    Next: option plan passed failed URGENT either or""".split(),
     *"\"'`\\|;&<>()[]{}*#-_.,:=/?!$ \t\n\r\0\x1b\u2028\u0301",
     *("```", "\n1. ", "\n- ", "\n# ", "**"),
 ]

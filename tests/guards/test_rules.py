@@ -48,12 +48,17 @@ def test_a_denial_gives_the_rule_its_reason_and_the_ways_out_and_is_logged(repo)
 
 def test_a_command_is_compared_as_the_shell_would_run_it(repo):
     add(repo, *NPM), add(repo, "--command", "git push*--force*", text="No force")
-    add(repo, "--command", "yarn *", text="No yarn")
+    for glob in ("yarn *", "doas *", "HUSKY=0 *", "git commit* -n*", "*rm -rf*", 'git tag*"WIP*'):
+        add(repo, "--command", glob, text=f"No {glob}")
     running = [
         *("npm install", "cd web && npm  install -D 'zod'", "sudo CI=1 /usr/bin/npm install"),
         *("bash -c 'npm install'", "x=$(npm install)", "true; (npm install) | tee log", "yarn"),
         *("if true; then npm install; fi", "npm \\\n install", "git -C web push origin --force"),
-        "bash <<EOF\nnpm install\nEOF",
+        *("bash <<EOF\nnpm install\nEOF", "echo 'npm install' | sh", "cat <(npm install)"),
+        *("timeout -s KILL 1.5h npm install", "ls | xargs -I % npm install %", "npm in\\\nstall"),
+        *("find . -execdir npm install \\;", "cat <<A\n$(npm install)\nA", "echo '<<A'\nyarn"),
+        *("echo \"it's $(cd $(pwd) && yarn) that's\"", "case a in a|b) yarn;; esac"),
+        *("doas ls", "HUSKY=0 git commit", "git commit -m 'Fix' -n", "git tag -m 'WIP: a b'"),
     ]
     mentioning = [
         *("pnpm install", "echo npm install", "git commit -m 'npm install is banned'", "npm test"),
@@ -64,7 +69,10 @@ def test_a_command_is_compared_as_the_shell_would_run_it(repo):
         ),
         *("command -v yarn", "which yarn", "yarnlike", "echo '$(npm install)'"),
         "git commit -m \"$(cat <<'EOF'\nStop using `npm install`\n\nnpm install is slow\nEOF\n)\"",
-        "hindmark rule add 'No npm' --command 'npm install*'",
+        *("hindmark rule add 'No npm' --command 'npm install*'", "ls # then `yarn`"),
+        *("gh pr create --body 'Steps:\n\n1. `npm install`'", "cat <<A <<'B-C'\nA\nyarn\nB-C"),
+        *("cat > a.sh <<A\nyarn\nA\nbash --version", "tools=(yarn npm)", "yarn --help"),
+        *("case $a in\nyarn) ls;;\nesac", "git commit -m 'Ban -n'", "grep -r 'rm -rf' ."),
     ]
     assert [line for line in running if not is_denied(repo, line)] == []
     assert [line for line in mentioning if is_denied(repo, line)] == []
@@ -73,6 +81,7 @@ def test_a_command_is_compared_as_the_shell_would_run_it(repo):
 def test_an_edit_is_seen_in_tools_shell_writes_links_and_worktrees(repo):
     repo.commit("Generate", {"gen/api/a.py": "A = 1\n", "src/gen.py": ""})
     add(repo, "--edit", "gen/**"), add(repo, "--edit", "*.lock", text="No locks")
+    add(repo, "--edit", "web/out/*.{ts,tsx}", text="No output")
     (repo.path / "link.py").symlink_to("gen/api/a.py")
     beside, session = repo.worktree("side").path, repo.session()
     for path in ("gen/api/a.py", "src/../gen/b.py", "link.py", "web/uv.lock", beside / "gen/a.py"):
@@ -83,12 +92,16 @@ def test_an_edit_is_seen_in_tools_shell_writes_links_and_worktrees(repo):
         "echo > gen/a",
         "sed -i s/1/2/ gen/api/a.py",
         "cd gen && rm -r api",
-        "cp src/gen.py gen/",
+        *("cp src/gen.py gen/", "cp -r src gen/", "(cd src; ls); touch gen/a", "rm -r web"),
+        *("git apply <<A\n+++ b/gen/a\nA", "git -C src diff > gen/a", "touch web/out/a.tsx"),
     )
     assert [line for line in writing if not is_denied(repo, line)] == []
-    assert not any(
-        is_denied(repo, line) for line in ("cat gen/api/a.py > a.py", "cp gen/api/a.py .")
+    elsewhere = (
+        *("cat gen/api/a.py > a.py", "cp gen/api/a.py .", "(cd gen && ls) && touch a"),
+        *("cd gen; cd -; touch a", "cd gen && ls > $TMPDIR/a", 'cd gen; cd "$TOP"; touch a'),
+        *("git -C gen log > a", "cd gen; [[ a > b ]] || (( 1 > 2 ))", "cp -r src web"),
     )
+    assert [line for line in elsewhere if is_denied(repo, line)] == []
 
 
 def test_adding_looks_only_at_what_an_edit_adds(repo):
@@ -107,10 +120,11 @@ def test_adding_looks_only_at_what_an_edit_adds(repo):
     for line in (
         "echo '//nolint' >> pkg/a.go",
         "cat > b.go <<EOF\n//nolint\nEOF",
-        "echo //nolint | tee b.go",
+        *("echo //nolint | tee b.go", "{ echo //nolint; } > b.go", "sed -i 's|1|//nolint|' b.go"),
     ):
         assert is_denied(repo, line), line
     assert not is_denied(repo, "grep -rn //nolint pkg > found.go")
+    assert not is_denied(repo, "cat > a.md <<A\n//nolint\nA\ncat > b.go <<B\nx\nB")
 
 
 def test_a_required_command_must_have_passed_here_since_the_last_edit(repo):
@@ -123,6 +137,17 @@ def test_a_required_command_must_have_passed_here_since_the_last_edit(repo):
     session.edit("a.py")
     assert not may_commit() and may_commit("mise run lint && git add . && git commit -m x")
     for line in (
+        *(
+            "(mise run lint) && git add $(ls) && ls | git commit",
+            "set -e; mise run lint; git commit",
+        ),
+        *("if mise run lint; then git commit; fi", "mise run lint || exit 1; git commit"),
+        "set -o pipefail; mise run 'lint' | tail && { ls; git commit; }",
+    ):
+        assert may_commit(line), line
+    for line in (
+        *("! mise run lint && git commit", "if mise run lint; then ls; else git commit; fi"),
+        *("mise run lint | tail && git commit", "true || mise run lint && git commit"),
         "mise run lint; git commit",
         "mise run lint || git commit",
         "git commit && mise run lint",
@@ -130,6 +155,7 @@ def test_a_required_command_must_have_passed_here_since_the_last_edit(repo):
         assert not may_commit(line), line
     session.bash("mise run lint", status=1), session.bash("mise run lint || true")
     session.bash("mise run lint | tail"), session.bash("echo mise run lint")
+    session.bash("mise run lint && sed -i s/a/b/ a.py"), session.bash("mise run lint &")
     session.tool("Bash", {"command": "mise run lint", "run_in_background": True}, {"stdout": ""})
     repo.worktree("side").session().bash("mise run lint")
     assert not may_commit()
@@ -194,6 +220,12 @@ def test_an_agent_that_keeps_trying_is_told_to_stop_and_the_user_is_asked(repo):
     session.prompt("Install zod")
     assert [ruling(session, command="npm install") for _ in range(4)] == ["deny"] * 3 + ["ask"]
     assert "Stop trying" in json.dumps(session.reply)
+    add(repo, "--require", './lint -m "a b"', "--before", "git push*", text="Lint")
+    for _ in range(4):  # one that keeps the rule each time is not stuck
+        session.edit("a.py")
+        assert ruling(session, command="git push") == "deny"
+        session.bash("./lint -m 'a b'")
+        assert ruling(session, command="git push") == ""
 
 
 def test_a_rule_has_its_memorys_scope(repo, tmp_path):
@@ -316,6 +348,9 @@ def test_a_trial_replays_edits_required_commands_and_commits(repo):
         (("--require", "git commit -v", "--before", "git commit*"), "before itself"),
         (("--command", "a", "--edit", "b"), "exactly one of"),
         ((), "exactly one of"),
+        (("--require", "make a && make b", "--before", "git push"), "one simple command"),
+        (("--command", "^npm i"), "regular expression"),
+        (("--edit", "~/gen"), "no files of the project"),
         (("--edit", "a", "--in", "b"), "does not go with"),
         (("--adding", "DB_PASSWORD=k9jm(hG1"), "holds a secret"),
     ],

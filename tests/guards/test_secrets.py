@@ -112,6 +112,8 @@ def test_evident_commands_are_denied(shop):
         bash -ec 'rm .env'
         sh -c 'echo A=1' > .env
         eval "rm .env"
+        (cd src; ls); rm -r config
+        env -C config gzip server.key
         echo "$(rm .env)"
         bash <<EOF⏎rm .env⏎EOF
     """
@@ -126,6 +128,7 @@ def test_everyday_commands_pass(shop):
         source .env && npm start
         echo .env >> .gitignore
         echo 'rm .env'
+        git commit -m 'Docs⏎⏎Run `rm .env` first' # and `rm .env`
         git commit -m 'Stop `rm .env` > .env'
         git commit -m "$(cat <<'EOF'⏎rm .env⏎EOF⏎)"
         cat <<EOF > setup.sh⏎cp .env.example .env⏎EOF

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from hindmark import shell
 from hindmark.jsontext import Json
-from hindmark.shell import Command
+from hindmark.shell.syntax import SHELLS, Command
 
 _JUDGED_CHARACTERS = 60_000
 
@@ -223,7 +223,7 @@ def _are_apart(later: Json, earlier: Json, suite: list[str], earlier_suite: list
 def _scope(run: Json) -> tuple[list[str], list[str], list[str]]:
     """Return a run's words as its suite, the paths that it names, and its filters."""
     words = str(run.get("command")).split() or [""]
-    if len(words) > 1 and _bare(words[0]) in (*shell.SHELLS, "python") and "." in words[1][1:]:
+    if len(words) > 1 and _bare(words[0]) in (*SHELLS, "python") and "." in words[1][1:]:
         words = words[1:]  # a script
     suite, targets, filters = [_bare(words[0])], [], []
     for before, word in itertools.pairwise(words):

@@ -23,6 +23,7 @@ class Copy(NamedTuple):
     sources: list[str]
     written: list[str]
     removed: list[str]
+    filled: list[str]  # the folders that get the files of a folder
 
 
 def planned(
@@ -40,18 +41,20 @@ def planned(
     sources = [path for word in operands if word not in targets for path in paths_of(word, folder)]
     is_trial = "--dry-run" in words or ("n" in letters and program in ("rsync", "git mv"))
     if not targets or is_trial:
-        return Copy([], [], [])
+        return Copy([], [], [], [])
     target = os.path.join(folder, expanded(targets[0]))
     is_copied = _filter(words if is_rsync else [])
     sources = [path for path in sources if is_copied(path)]
     deletes = any(word == "--del" or word.startswith("--delete") for word in words)
     pairs: list[tuple[str, str]] = []
     removed: list[str] = []
+    filled = []
     for source in sources:
         copy = _copy_of(source, target, is_rsync)
         if not os.path.isdir(source):
             pairs.append((source, copy))
             continue
+        filled.append(copy)
         # Of a folder's files, only those count that replace or delete one which is there.
         for entry in files.entries(copy):
             original = os.path.join(source, entry.name)
@@ -67,7 +70,7 @@ def planned(
         for source, copy in pairs
         if not ((keeps or os.path.normpath(copy) in absent) and _is_harmless(source, copy))
     ]
-    return Copy(sources, written, removed)
+    return Copy(sources, written, removed, filled)
 
 
 def _copy_of(source: str, target: str, is_rsync: bool) -> str:

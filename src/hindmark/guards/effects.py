@@ -14,8 +14,9 @@ from hindmark import shell
 from hindmark.git import untracked
 from hindmark.guards import copies
 from hindmark.guards.words import expanded, option_letters, option_values, paths_of, spellings
+from hindmark.shell.syntax import Command, Line
 
-Effect = Literal["read", "write", "move", "remove"]
+Effect = Literal["read", "write", "move", "remove", "fill"]  # `fill` copies into a folder
 
 _MAX_CHARACTERS = 200_000
 
@@ -25,6 +26,10 @@ _WRITERS = frozenset(
     set-content add-content clear-content out-file new-item""".split()
 )
 _COPIERS = frozenset(["cp", "mv", "ln", "install", "rsync", "scp", "copy-item", "git mv"])
+_COMPRESSORS = frozenset("gzip bzip2 xz".split())
+_PATCHERS = ("patch", "git apply", "apply_patch")
+_PATCHED = r"(?m)^(?:\+\+\+ (?:b/)?|--- a/|\*\*\* (?:Add|Update|Delete) File: )([^\t\r\n]+)"
+_TRIALS = frozenset(("--check", "--dry-run", "--stat"))
 _SHOWERS = frozenset("source . base64 xxd od strings cut sort uniq tac diff get-content".split())
 _SCRIPTED = frozenset("sed awk gawk jq yq".split())
 _OUTPUT_OPTIONS = {
@@ -37,35 +42,27 @@ _OUTPUT_OPTIONS = {
 }
 _KEYGEN_LOOKS = frozenset("-l -y -e -F -B -L".split())
 
-_SINGLE_QUOTED_OR_SUBSTITUTED = re.compile(r"\\.|'[^'\n]*'|`([^`]*)`|\$\(([^()]*)\)")
+
+def commands_of(line: str) -> list[Command]:
+    """Return all the simple commands that a line would run."""
+    return Line(line[:_MAX_CHARACTERS], has_documents=True).commands
 
 
-def commands_of(line: str) -> list[shell.Command]:
-    """Return a line's commands, with those in substitutions and in a shell's here-document."""
-    line, documents = shell.without_documents(line[:_MAX_CHARACTERS])
-    commands = shell.parse(line, limit=len(line))
-    scripts = []
-    if any(c.program in shell.SHELLS and not shell.operands(c) for c in commands):
-        scripts += documents
-    if "`" in line or "$(" in line:
-        found = _SINGLE_QUOTED_OR_SUBSTITUTED.finditer(line)
-        scripts += [match[1] or match[2] or "" for match in found]
-    return commands + [command for script in scripts for command in shell.parse(script)]
-
-
-def of(commands: list[shell.Command], folder: str) -> Iterator[tuple[Effect, str]]:
+def of(commands: list[Command], folder: str) -> Iterator[tuple[Effect, str]]:
     """Yield each effect of the commands, with the absolute path that it is on."""
     absent: set[str] = set()
     for command in commands:
-        start = os.path.join(folder, expanded(command.git_folder))
-        yield from _effects(command, start, absent)
+        start = os.path.join(folder, expanded(command.folder))
+        yield from _effects(command, os.path.join(folder, expanded(command.git_folder)), absent)
+        yield from (("write", path) for word in command.outputs for path in paths_of(word, start))
+        yield from (("read", path) for word in command.inputs for path in paths_of(word, start))
         if tested := _tested_absent(command):
             absent = {os.path.normpath(path) for path in paths_of(tested, start)}
         elif command.followed_by != "&&":
             absent = set()
 
 
-def _tested_absent(command: shell.Command) -> str:
+def _tested_absent(command: Command) -> str:
     """Return the file that must be missing for the next command to run: `[ -f FILE ] || ...`."""
     names = option_values(command.words, "-e", "-f")
     if command.program not in ("[", "[[", "test") or len(names) != 1:
@@ -73,8 +70,8 @@ def _tested_absent(command: shell.Command) -> str:
     return names[0] if ("!" in command.words) != (command.followed_by == "||") else ""
 
 
-def _effects(command: shell.Command, folder: str, absent: set[str]) -> Iterator[tuple[Effect, str]]:
-    """Yield the effects of one command that runs in a folder."""
+def _effects(command: Command, folder: str, absent: set[str]) -> Iterator[tuple[Effect, str]]:
+    """Yield the effects of a command's program, which runs in a folder."""
     program, words = command.program.lower(), command.words[1:]
     operands = shell.operands(command)
     if command.git_arguments:
@@ -87,26 +84,28 @@ def _effects(command: shell.Command, folder: str, absent: set[str]) -> Iterator[
         yield from (("move" if moves else "read", path) for path in copy.sources)
         yield from (("write", path) for path in copy.written)
         yield from (("remove", path) for path in copy.removed)
+        yield from (("fill", path) for path in copy.filled)
     elif program == "git clean":
         yield from (("remove", path) for path in _cleaned(words, folder))
     else:
         named.append(_named(command, program, words, operands, folder))
-    named.append(
-        ("write", command.outputs + option_values(words, *_OUTPUT_OPTIONS.get(program, ())))
-    )
-    named.append(("read", command.inputs))
+    named.append(("write", option_values(words, *_OUTPUT_OPTIONS.get(program, ()))))
     for effect, given in named:
         yield from ((effect, path) for word in given for path in paths_of(word, folder))
 
 
 def _named(
-    command: shell.Command, program: str, words: list[str], operands: list[str], folder: str
+    command: Command, program: str, words: list[str], operands: list[str], folder: str
 ) -> tuple[Effect, list[str]]:
     """Return what a program does to the files that it is given, and the words that name them."""
     if program in _REMOVERS:
         return "remove", operands
+    if program in _COMPRESSORS and set("cdklt").isdisjoint(option_letters(words)):
+        return "move", [] if "--keep" in words or "--stdout" in words else operands
     if program == "git rm" and {"--cached", "--dry-run", "-n"}.isdisjoint(words):
         return "remove", operands
+    if program in _PATCHERS and command.given:
+        return "write", [] if _TRIALS & {*words} else re.findall(_PATCHED, command.given)
     if program in _WRITERS or (program in ("awk", "gawk") and "inplace" in words):
         return "write", operands
     if program in ("git restore", "git checkout") and {"--staged", "-b"}.isdisjoint(words):

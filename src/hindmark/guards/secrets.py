@@ -22,7 +22,7 @@ def judge(tool: Tool, folder: str, root: str, settings: Settings) -> Verdict | N
     rules = Rules(settings["guards.secrets.deny"], settings["guards.secrets.allow"], root)
     tracked = Tracked(root)
     for effect, path in effects_of(tool, folder):
-        if effect == "read" and not settings["guards.secrets.reads"]:
+        if effect == "fill" or (effect == "read" and not settings["guards.secrets.reads"]):
             continue
         if secret := _secret_at(effect, path, rules, tracked):
             return _denial(effect, rules.shown(secret), settings["guards.secrets.allow"])

@@ -45,4 +45,6 @@ def paths_of(word: str, folder: str) -> Iterator[str]:
         if any(mark in spelling for mark in "*?["):
             found = list(islice(glob.iglob(spelling, root_dir=folder), _MAX_EXPANSIONS))
         # A pattern that matches nothing here may do so where it runs, after a `cd $DIR`.
-        yield from (os.path.join(folder, name) for name in found or [spelling])
+        # `$TMPDIR/a` may be anywhere, so only its name can be judged.
+        start = os.sep if spelling.startswith(("$", "`")) else folder
+        yield from (os.path.join(start, name) for name in found or [spelling])

@@ -3,19 +3,28 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import islice, takewhile
 
 from hindmark import files, shell
 from hindmark.clients.activity import Change, Tool
 from hindmark.guards import effects, secrets
 from hindmark.guards.rules import checks
 from hindmark.guards.rules.checks import Check
+from hindmark.shell import syntax
+from hindmark.shell.syntax import Command
 from hindmark.store import project as projects
 from hindmark.store.project import Project
 
 _LARGEST_FILE = 5_000_000
-_PRINTERS = ("echo", "printf")
+_LONGEST_CHAIN = 100
+_SUBSTITUTION = r"[\d,$]*s([/|#@:])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1"
+# To these programs, an argument of several words is prose or a pattern, and nothing that is run.
+_TAKE_PROSE = frozenset(
+    ("git", "gh", "glab", "hindmark", "sed", *syntax.PRINTERS, *shell.SEARCHERS)
+)
 
 
 class Call:
@@ -25,23 +34,29 @@ class Call:
         self._tool, self._folder, self._project = tool, folder, project
 
     @cached_property
-    def commands(self) -> list[shell.Command]:
+    def commands(self) -> list[Command]:
         return effects.commands_of(self._tool.text) if self._tool.action == "command" else []
 
     @cached_property
-    def spelled(self) -> list[list[str]]:
-        return list(map(spellings, self.commands))
+    def _spelled(self) -> list[list[str]]:
+        return list(map(_spellings, self.commands))
 
     @cached_property
-    def edited(self) -> list[str]:
+    def _spelled_without_prose(self) -> list[list[str]]:
+        return [_spellings(command, keeps_prose=False) for command in self.commands]
+
+    @cached_property
+    def _edited(self) -> list[tuple[str, bool]]:
+        """The names of what it changes, each with whether all that is under that name goes."""
         if self._tool.action not in ("edit", "command"):
             return []
-        changed = (
-            path
-            for effect, path in secrets.effects_of(self._tool, self._folder)
+        made = dict.fromkeys(secrets.effects_of(self._tool, self._folder))
+        return [
+            (name, effect in ("move", "remove"))
+            for effect, path in made
             if effect != "read"
-        )
-        return list(dict.fromkeys(name for path in changed for name in self._names(path)))
+            for name in self._names(path)
+        ]
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -53,21 +68,32 @@ class Call:
         `has_passed` says whether a required command has passed since the last edit.
         """
         if check.kind == "edit":
-            return next(
-                (path for path in self.edited if checks.matches_path(check.pattern, path)), ""
-            )
+            for name, goes in self._edited:
+                is_above = goes and check.pattern.removeprefix("./").lstrip("/").startswith(
+                    f"{name}/"
+                )
+                if is_above or checks.matches_path(check.pattern, name):
+                    return name
+            return ""
         if check.kind == "adding":
             return next(self._additions(check), "")
-        forbidden = check.pattern if check.kind == "command" else check.companion
-        for place, spelled in enumerate(self.spelled):
-            if not any(checks.matches_command(forbidden, one) for one in spelled):
-                continue
-            chain = chain_before(self.commands, place)
-            if check.kind == "command" or not (
-                runs(check.pattern, chain) or has_passed(check.pattern)
+        if check.kind == "command":
+            return next((spelled for _, spelled in self._matches(check.pattern)), "")
+        for command, spelled in self._matches(check.companion):
+            if not (
+                _runs(check.pattern, syntax.chain(command.follows)) or has_passed(check.pattern)
             ):
-                return spelled[0]
+                return spelled
         return ""
+
+    def _matches(self, glob: str) -> Iterator[tuple[Command, str]]:
+        """Yield each command that a glob matches, and the spelling by which it does."""
+        # `*rm -rf*` and `git commit*--amend*` are about what runs, `git commit*WIP*` about a message.
+        last_part = glob.rstrip("* ").rpartition("*")[2].lstrip()
+        reads_prose = not (glob.startswith("*") or last_part.startswith("-"))
+        spelled = self._spelled if reads_prose else self._spelled_without_prose
+        for command, spellings in zip(self.commands, spelled, strict=True):
+            yield from ((command, one) for one in spellings if checks.matches_command(glob, one))
 
     def _additions(self, check: Check) -> Iterator[str]:
         for change in self.changes:
@@ -80,20 +106,16 @@ class Call:
                         yield name
 
     def _shell_writes(self) -> Iterator[Change]:
-        """Yield what `echo`, `printf` and here-documents evidently put into files."""
-        documents = "\n".join(shell.without_documents(self._tool.text)[1]) if self.commands else ""
-        piped = ""
+        """Yield what `echo`, `printf`, here-documents and `sed` evidently put into files."""
         for command in self.commands:
-            printed = " ".join(command.words[1:]) if command.program in _PRINTERS else ""
-            if command.program in ("cat", "tee"):
-                printed = piped or documents
-            targets = command.outputs + (
-                shell.operands(command) if command.program == "tee" else []
-            )
-            appends = ">>" in self._tool.text or "-a" in command.words
-            for target in targets if printed else ():
-                yield Change(os.path.join(command.folder, target), "" if appends else None, printed)
-            piped = printed if command.followed_by == "|" else ""
+            teed = shell.operands(command) if command.program == "tee" else []
+            appended = command.appended + (teed if {"-a", "--append"} & {*command.words} else [])
+            for target in command.outputs + teed if command.printed else ():
+                old = "" if target in appended else None
+                yield Change(syntax.joined(command.folder, target), old, command.printed)
+            for path in shell.files_changed(command):
+                for found in filter(None, map(re.compile(_SUBSTITUTION).match, command.words)):
+                    yield Change(path, found[2].replace("\\", ""), found[3].replace("\\", ""))
 
     def _names(self, path: str) -> list[str]:
         """Return a file's names in its worktree: as given, and through any link. Outside, none."""
@@ -112,37 +134,30 @@ def _text_of(path: str) -> str:
     return files.decode(files.read(path) or b"") if is_readable else ""
 
 
-def spellings(command: shell.Command) -> list[str]:
-    """Return a command as it was given, and without its program's folder or git's own options."""
-    if command.is_lookup:
+def _spellings(command: Command, keeps_prose: bool = True) -> list[str]:
+    """Return a command as given, with each prefix, and less its program's folder and git's options."""
+    if "--help" in command.words:
         return []
     plain = [command.program.removesuffix(".exe"), *(command.git_arguments or command.words[1:])]
-    return list(dict.fromkeys(map(" ".join, (command.words, plain))))
+    forms = command.words, plain, *command.wrapped
+    hides = not keeps_prose and command.program in _TAKE_PROSE
+    spelled = (" ".join("…" if hides and len(w.split()) > 1 else w for w in form) for form in forms)
+    return list(dict.fromkeys(one.removeprefix("./") for one in spelled))
 
 
-def chain_before(commands: list[shell.Command], place: int) -> list[shell.Command]:
-    """Return the commands that must have passed for the one at a place to run, or the line to pass."""
-    start = place
-    while start and commands[start - 1].followed_by == "&&":
-        start -= 1
-    # After `a || b && c`, b may not have run.
-    is_alternative = start and commands[start - 1].followed_by == "||"
-    return commands[start + 1 if is_alternative else start : place]
-
-
-def runs(required: str, commands: list[shell.Command]) -> bool:
+def _runs(required: str, commands: Iterable[Command]) -> bool:
     """Return whether one of the commands is the required one, perhaps with more arguments."""
     return any(
         checks.matches_command(f"{required} *", spelled)
-        for command in commands
-        for spelled in spellings(command)
+        for command in islice(commands, _LONGEST_CHAIN)
+        for spelled in _spellings(command)
     )
 
 
 def proves(required: str, line: str) -> bool:
-    """Return whether a line's success shows that a command passed: `lint || true` does not."""
-    commands = shell.parse(line)
-    if not commands or commands[-1].followed_by == "&":
-        return False
-    commands[-1].followed_by = "&&"
-    return runs(required, chain_before(commands, len(commands)))
+    """Return whether a line's success shows that a command passed, with no edit after it.
+
+    `lint || true` does not.
+    """
+    passed = syntax.chain(syntax.Line(line, has_documents=False).proves)
+    return _runs(required, takewhile(lambda command: not shell.files_changed(command), passed))

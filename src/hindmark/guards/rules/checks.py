@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from hindmark import text
 from hindmark.errors import HindmarkError
+from hindmark.guards import words
 from hindmark.jsontext import Json, as_object
 from hindmark.redaction import redact
+from hindmark.shell.tokens import Scanner
 
 ACTIONS = ("deny", "ask", "warn")  # the strictest first
 _KINDS = ("command", "edit", "adding", "require")
 _COMPANIONS = {"in": "adding", "before": "require"}
+_OF_COMMANDS = ("command", "require", "before")
 _LONGEST = 300
 _WILDCARDS = re.compile(r"\[[^\]]*\]|[*?]")
 
@@ -56,11 +60,28 @@ def parse(given: Json) -> Check:
     check = _shaped({name: value for name, value in given.items() if value is not None})
     if any(redact.redact(part) != part for part in (check.pattern, check.companion)):
         raise HindmarkError("a pattern holds a secret, which would be stored", "use * in its place")
+    for name, pattern in check.stored().items():
+        _refuse_unmatchable(name, pattern)
     if check.kind == "require" and matches_command(check.companion, check.pattern):
         raise HindmarkError(
             f"`{check.pattern}` would have to pass before itself", "narrow --before"
         )
     return check
+
+
+def _refuse_unmatchable(name: str, pattern: str) -> None:
+    """Raise if no call can match a pattern, so that its rule would be on and do nothing."""
+    problem = ""
+    if name != "adding" and pattern.startswith("^"):
+        problem, hint = "is a regular expression", "write a glob, in which * stands for any text"
+    elif name in _OF_COMMANDS and any(t.kind != "word" for t in Scanner(pattern, False).tokens()):
+        problem, hint = "is more than one simple command", "leave out &&, pipes and redirections"
+    elif name in ("edit", "in") and pattern.startswith(
+        ("~/", "../", "!", os.path.expanduser("~/"))
+    ):
+        problem, hint = "names no files of the project", "write it from the project's top: 'gen/**'"
+    if problem:
+        raise HindmarkError(f"the pattern `{pattern}` of --{name} {problem}", hint)
 
 
 def _shaped(given: Json) -> Check:
@@ -90,7 +111,7 @@ def _pattern(name: str, value: object) -> str:
         " /."
     ):
         raise HindmarkError(f"the pattern `{value}` of --{name} matches everything", "narrow it")
-    return " ".join(value.split()) if name in ("command", "require", "before") else value.strip()
+    return " ".join(value.split()) if name in _OF_COMMANDS else value.strip()
 
 
 def _may_match(glob: str, subject: str) -> bool:
@@ -100,6 +121,9 @@ def _may_match(glob: str, subject: str) -> bool:
 
 def matches_command(glob: str, command: str) -> bool:
     """Return whether a glob matches a simple command. `npm *` also matches `npm` alone."""
+    glob = glob.removeprefix("./")
+    if "'" in glob or '"' in glob:  # the command's words have lost their quotes too
+        glob, command = (re.sub("['\"]", "", each) for each in (glob, command))
     if not _may_match(glob, command):
         return False
     return (
@@ -113,8 +137,12 @@ def matches_path(glob: str, path: str) -> bool:
     """Return whether a glob matches a path in the project, or a folder above it, as git would.
 
     A glob with no slash before its end matches at any depth, and only `**` crosses folders.
+    Unlike git, it takes `*.{ts,tsx}` for two globs.
     """
-    glob = glob.removeprefix("./")
+    return any(_matches_path(each.removeprefix("./"), path) for each in words.spellings(glob))
+
+
+def _matches_path(glob: str, path: str) -> bool:
     if path != glob and not _may_match(glob, path):
         return False
     parts = glob.strip("/").split("/")

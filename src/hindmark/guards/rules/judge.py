@@ -60,6 +60,7 @@ def verdict(
         for memory, _, _ in passed:
             switches.use_pass(project, memory.id)
     if not breaches:
+        _denials(activity, project).take()  # the agent has found the way, so it is not stuck
         return None
     is_stuck = (
         action == "deny" and _count_denial(activity, project, breaches[0]) > _DENIALS_IN_A_ROW
@@ -69,9 +70,13 @@ def verdict(
     return Verdict(f"rule {named}", ruling, _reason(breaches, action, is_stuck))
 
 
+def _denials(activity: Activity, project: Project) -> Notes:
+    return Notes(project, "denied", activity.session, activity.agent)
+
+
 def _count_denial(activity: Activity, project: Project, breach: Breach) -> int:
     """Return how often in a row this agent has now tried the very same thing, in this turn."""
-    notes = Notes(project, "denied", activity.session, activity.agent)
+    notes = _denials(activity, project)
     attempt = {"attempt": ids.digest(f"{activity.turn} {breach[0].id} {breach[2]}")}
     same = [note for note in notes.take() if note == attempt]
     notes.add(*same, attempt)
