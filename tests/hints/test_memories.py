@@ -77,6 +77,20 @@ def test_a_learned_rejection_comes_up_when_it_says_but_not_when_it_is_turned_dow
         assert REDIS not in repo.session().prompt(prompt), prompt
 
 
+def test_a_long_plan_raises_a_learned_rejection_by_proposing_it_and_not_by_naming_a_path(repo):
+    words = "Moving the invoice export to the CLI"
+    when = ["export invoices from the command line"]
+    learn(
+        repo,
+        item(words, "do not do that", "rejection", when=when),
+        item(REDIS, "it has bitten us before", "rejection", when=REDIS_WHEN),
+    )
+    others = "- Rename the invoice heading, and translate the footer of each receipt\n" * 8
+    plan = f"{others}- `cmd/cli/invoice_export.go`\n- Use Redis for session storage\n{others}"
+    said = repo.session().tool("ExitPlanMode", {"plan": plan})
+    assert REDIS in said and words not in said
+
+
 def test_a_prompt_that_looks_back_gets_the_memory_before_the_session_and_once(repo):
     Transcript(repo.path, "talk").prompt("Should amounts be cents?").say("Yes, integer cents.")
     learn(repo, item(MONEY, "it has bitten us before", when=WHEN))

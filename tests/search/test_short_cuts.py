@@ -21,7 +21,7 @@ def test_a_text_that_echoes_an_idea_always_has_what_the_idea_needs():
         for prompt in prompts + others:
             sentences = proposals.read(prompt[2:], is_plan=False)
             forms = {form for sentence in sentences for word in sentence for form in word.forms}
-            if sentence_match.strongest(idea, sentences, False, 100)[0] >= 0:
+            if sentence_match.strongest(idea, sentences, False, 100):
                 echoed += 1
                 assert proposals.has_any(
                     sentence_match.needs(idea), proposals.with_clipped(forms)

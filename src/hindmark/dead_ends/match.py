@@ -9,6 +9,7 @@ from hindmark import jsontext, shell
 from hindmark.dead_ends import cues, proposals, sentence_match
 from hindmark.dead_ends.proposals import Word
 from hindmark.dead_ends.rejection import Idea
+from hindmark.dead_ends.sentence_match import Proposal
 from hindmark.jsontext import Json
 from hindmark.store.journal import Journal
 
@@ -22,8 +23,8 @@ _INSTALLERS = frozenset(
 _ONLY_SAYING = frozenset("echo printf hindmark gh".split())
 
 
-def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
-    """Return the rejections that a step proposes, likeliest first, each with the words that do."""
+def proposed_by(journals: list[Journal], step: Json) -> dict[str, Proposal]:
+    """Return how a step proposes each rejection that it does, the likeliest first."""
     commands: list[list[str]] = []
     if step.get("action") == "command":
         commands = _commands(step["text"])
@@ -36,14 +37,15 @@ def proposed_by(journals: list[Journal], step: Json) -> dict[str, str]:
     found, possible = [], []
     for memory_id, idea in _candidates(journals, forms) if forms else ():
         if idea["literal"] and any(set(idea["literal"]) <= set(c) for c in commands):
-            found.append((1.0, memory_id, " ".join(idea["literal"])))
+            found.append((Proposal(1, " ".join(idea["literal"])), memory_id))
         else:
             possible.append((memory_id, idea))
     for memory_id, idea in possible:
         most = max(_MENTIONS // len(possible), 2)
-        share, shared = sentence_match.strongest(idea, sentences, bool(commands), most)
-        found += [(share, memory_id, shared)] if share >= 0 else []
-    return {memory_id: shared for _, memory_id, shared in sorted(found, reverse=True)}
+        if proposal := sentence_match.strongest(idea, sentences, bool(commands), most):
+            found.append((proposal, memory_id))
+    found.sort(key=lambda pair: (pair[0].share, pair[1]), reverse=True)
+    return {memory_id: proposal for proposal, memory_id in found}
 
 
 def _candidates(journals: list[Journal], forms: set[str]) -> Iterator[tuple[str, Idea]]:

@@ -67,6 +67,7 @@ _TURNS = frozenset(
 _DECLINED_SECTIONS = ("alternative", "rejected", "out of scope", "non-goal", "not doing", "context")
 _PARTICLES, _PARTICLE_REACH = _set("out off up apart back again into"), 6
 _MAX_CHARACTERS = 8_000
+REFUSED = "!"  # what holds the words after "not", "never" and the like
 CLIPPED = 5  # letters, from which the start of a word stands for it: proto, config
 
 
@@ -162,7 +163,7 @@ def read(text: str, is_plan: bool) -> list[list[Word]]:
 def turns_down(prompt: str, wanted: list[str], rejection: str) -> bool:
     """Return whether a prompt refuses or removes most of some terms, as "drop Redis" does."""
     own = {word.stem for word in words_of(rejection[:200])[:3]}  # removing may be what was rejected
-    refusing = {"!", "from"} | (_REMOVING if own.isdisjoint(_REMOVING) else set())
+    refusing = {REFUSED, "from"} | (_REMOVING if own.isdisjoint(_REMOVING) else set())
     said = [word for sentence in read(prompt, False) for word in sentence if word.stem in wanted]
     kept = {word.stem for word in said if word.held_by not in refusing}
     return len(kept) * 2 < len({word.stem for word in said})
@@ -212,8 +213,8 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
     for place, word in enumerate(clause):
         spelling = word.spelling
         is_turn = spelling in _RETURNING or (held, spelling) in _TURNS
-        is_remedy = spelling == "by" and verb in ("avoid", "stop") and held == "!"
-        if is_remedy or (is_turn and held not in ("?", "!")):
+        is_remedy = spelling == "by" and verb in ("avoid", "stop") and held == REFUSED
+        if is_remedy or (is_turn and held not in ("?", REFUSED)):
             held = ""
         is_swap = not SWAPPING.isdisjoint(
             stem(before)
@@ -227,7 +228,7 @@ def _mark(clause: list[Word], is_plan: bool, before: str) -> str:
             and spellings[place:] != ["instead"]
             and held != "?"
         ):
-            held = "!" if spelling != "instead" or spellings[place + 1] == "of" else held
+            held = REFUSED if spelling != "instead" or spellings[place + 1] == "of" else held
         elif not held and (spelling == "without" or (spelling == "from" and is_swap)):
             held = "from"
         word.held_by, word.preposition, word.is_adopted = held, preposition, is_adopting

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from hindmark.dead_ends import proposals
 from hindmark.dead_ends.phrases import SLIGHT, Concept, Phrase
@@ -90,20 +91,30 @@ def _tool_names(means: Phrase) -> list[Concept]:
     return [concept for concept in means["concepts"] if concept["is_name"]] or _essence(means)[:1]
 
 
+class Proposal(NamedTuple):
+    share: float  # how much of the idea it has, from 0 to 1
+    shared: str  # the words that they have in common
+    prose: str = ""  # the words around those, less paths and code
+
+
 def strongest(
     idea: Idea, sentences: list[list[Word]], is_package: bool, most: int
-) -> tuple[float, str]:
-    """Return how much of the idea the best proposal has, from 0 to 1, and in which words. Or -1.
-
-    Only the first `most` mentions of its means are weighed.
-    """
+) -> Proposal | None:
+    """Return the best proposal of an idea, among the first `most` mentions of its means."""
     phrases, verb = idea["phrases"], idea["verb"]
     readings = [idea]
     if verb:
         reordered = [phrases[verb], *phrases[verb + 1 :], *phrases[:verb]]
         readings.append({**idea, "phrases": reordered, "tool": ""})
     found = (e for reading in readings for e in _echoes(reading, sentences, is_package, most))
-    return max(((e.share(), e.spelled) for e in found if e.proposes(is_package)), default=(-1, ""))
+    proposed = (
+        Proposal(
+            echo.share(), echo.spelled, " ".join(w.spelling for w in echo.near if not w.is_code)
+        )
+        for echo in found
+        if echo.proposes(is_package)
+    )
+    return max(proposed, default=None)
 
 
 def _echoes(

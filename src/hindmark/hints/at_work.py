@@ -9,11 +9,12 @@ from hindmark.anchors import marks
 from hindmark.capture import recoveries
 from hindmark.context import memory_lines
 from hindmark.dead_ends import cues, match
+from hindmark.dead_ends.sentence_match import Proposal
 from hindmark.hints.hint import Hint, Occasion
 from hindmark.memory import kinds, memories, threads
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
-from hindmark.search import memory_matches
+from hindmark.search import memory_matches, queries
 
 _AT_A_FILE = kinds.where(lambda kind: kind.is_knowledge)  # best first
 _FILES = 20
@@ -37,28 +38,30 @@ def dead_ends(occasion: Occasion) -> list[Hint]:
     journals = [p.journal for p in places if cues.has_dead_ends(p.journal)]
     matched = match.proposed_by(journals, step) if journals else {}
     found, order = _live(workspace, list(matched)), list(matched)
-    found = _borne_out(occasion, found) if occasion.is_prompt else found
+    if what != "command":
+        found = [memory for memory in found if _is_borne_out(occasion, memory, matched[memory.id])]
     stale = marks.reasons(workspace, found)
     label = f"Dead end? This {what} may propose what was rejected"
     hints = []
     for memory in sorted(found, key=lambda m: (m.id in stale, order.index(m.id)))[:_DEAD_ENDS]:
-        reason = f"the {what} proposes {matched[memory.id]}"
+        reason = f"the {what} proposes {matched[memory.id].shared}"
         hint = _of_memory(occasion, memory, stale.get(memory.id), label, reason)
         hint.item, hint.also = occasion.item(f"dead end:{memory.id}"), (hint.item,)
         hints.append(hint)
     return hints
 
 
-def _borne_out(occasion: Occasion, rejections: list[Memory]) -> list[Memory]:
-    """Drop the rejections that say when they matter, if the prompt is about something else."""
+def _is_borne_out(occasion: Occasion, rejection: Memory, proposal: Proposal) -> bool:
+    """Return whether a proposal is on the subject of a rejection that says when it matters."""
     # A model writes those, in long sentences, some part of which many a prompt seems to propose.
-    if not any(memory.details.get("when") for memory in rejections):
-        return rejections
+    if not rejection.details.get("when"):
+        return True
     occasion.index_new_memories()
+    # A plan is about many things, so only the place that proposes is weighed.
+    query = occasion.query if occasion.is_prompt else queries.plain(proposal.prose)
     bar = memory_matches.ASKED_FOR
-    matches = memory_matches.reaching(occasion.index, occasion.workspace, occasion.query, bar)
-    near = {match.document.name for match in matches}
-    return [memory for memory in rejections if memory.id in near or not memory.details.get("when")]
+    matches = memory_matches.reaching(occasion.index, occasion.workspace, query, bar)
+    return any(found.document.name == rejection.id for found in matches)
 
 
 def on_files(occasion: Occasion) -> list[Hint]:
