@@ -59,6 +59,14 @@ def test_a_new_memory_is_reported_with_those_that_it_resembles(repo):
     assert "similar" not in repo.json("remember", "Tokens expire after an hour")
 
 
+def test_one_sentence_filled_in_for_many_things_makes_no_duplicates(repo):
+    for port, name in enumerate(("billing", "search", "mail", "audit"), 8000):
+        last = repo.json("remember", f"The {name} service listens on port {port} behind the proxy")
+    assert "similar" not in last and queue(repo) == []
+    again = repo.json("remember", "Behind the proxy, the audit service listens on port 8003")
+    assert again["similar"][0]["id"] == last["id"] and queue(repo) == [(again["id"], ["duplicate"])]
+
+
 def test_text_without_quotes_gets_a_hint(repo):
     assert "put quotes around" in repo.attempt("remember", "round", "late").err
 

@@ -8,6 +8,7 @@ from hindmark.language.stems import stem
 Wording = dict[str, float]  # the stem of each word that carries a text, and its weight
 
 _MOST_PARTS = 200  # of a run without spaces
+_MOST_STARTS = 40
 
 
 def wording(text: str) -> Wording:
@@ -25,6 +26,11 @@ def wording(text: str) -> Wording:
 
 def _carries(word: str) -> bool:
     return word not in words.STOP_WORDS and word not in ("s", "t", "d", "m")  # as "don't" leaves
+
+
+def word_starts(own: Wording) -> list[str]:
+    """Return how a wording's words start, by which texts can be sifted without stemming them all."""
+    return [term[:-1] if term[3:] else term for term in own if term.isascii()][:_MOST_STARTS]
 
 
 def coverage(part: Wording, whole: Wording) -> float:
