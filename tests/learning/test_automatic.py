@@ -142,6 +142,7 @@ def test_setup_with_learn_consents_and_ends_with_what_was_learned(repo, model):
     model.replies(PNPM)
     shown = repo.run("setup", "--yes", "--learn")
     assert "uses your plan" in shown and f'You said: "{QUOTE}"' in shown
+    assert "Earlier sessions follow" in " ".join(shown.split())
     assert len(model.requests) == 5 and repo.json("status")["learning"]["enabled"]
 
 

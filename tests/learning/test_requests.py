@@ -68,6 +68,21 @@ def test_a_session_is_sent_once_and_then_only_from_where_it_left_off(repo, model
     assert "whole cents" in model.requests[2] and QUOTE in model.requests[2]
 
 
+@pytest.mark.parametrize(
+    ("words", "is_sent"),
+    [
+        ("no, use pnpm", True),
+        ("never push to main", True),
+        ("don't commit until I say so", True),
+        ("no thanks", False),
+        ("no problem, commit it", False),
+        ("push to main", False),
+    ],
+)
+def test_a_short_correction_is_worth_sending_though_it_reads_like_a_chore(words, is_sent):
+    assert digest.has_substance([digest.Said(0, digest.USER, words)]) == is_sent
+
+
 def test_a_long_session_is_split_and_goes_on_from_the_part_that_failed(repo, model):
     transcript = Transcript(repo.path)
     for number in range(40):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hindmark.actions import explain, search
-from hindmark.learning import learn, model, waiting
+from hindmark.learning import learn, model, request, waiting
 from hindmark.memory.workspace import Workspace
 from hindmark.store.archive import Archive
 
@@ -39,11 +39,12 @@ def plan(workspace: Workspace, wanted: Wanted) -> list[Planned]:
         else:
             found = waiting.newest_first(workspace, archive, wanted.again)
         chosen = list(islice((one for one in found if one.time >= start), wanted.limit))
+    listable = request.knowledge(workspace)
     return [
         Planned(
             one,
             model.program_for(workspace.settings, one.client),
-            [request.text for request in learn.requests_for(workspace, one)],
+            learn.requests_for(workspace, one, listable),
         )
         for one in sorted(chosen, key=lambda one: -one.time)
     ]

@@ -29,10 +29,11 @@ def settle(here: Project, clients: Sequence[str], scope: str, consents: bool, ye
     programs = " or ".join(
         dict.fromkeys(str(model.program_for(settings, client)) for client in own)
     )
+    reach = "in every project that you work in" if scope == "user" else "in this project"
     output.prose(
         f"\nHindmark can learn what you decide, reject and correct. When a session has ended, it"
         f" sends what you and the agent said, less secrets and tool output, to {programs} in the"
-        f" background. That uses your plan or credit, for at most"
+        f" background. Earlier sessions follow, {reach}. That uses your plan or credit, for at most"
         f" {settings['learn.daily_characters']:,} characters a day.",
         hang=0,
     )

@@ -23,6 +23,9 @@ _PROMPT, _ANSWER, _REMARK = 6_000, 2_000, 600  # what is longer is shortened in 
 _LEAST_REMARK = 130  # a shorter one only announces a tool call
 _SLIGHT = 2_000  # characters, too few for a request of their own
 _CONTEXT = 300  # characters on each side of a quote
+_CORRECTING = re.compile(
+    r"(?i)\b(?:no(?! problem| worries| rush)|nope|not|don['’]?t|never|always|only|instead|prefer)\b"
+)
 _OWN_TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:user|assistant|session|known)\b)")
 
 
@@ -96,8 +99,14 @@ def has_substance(unread: list[Said]) -> bool:
     """Return whether there is more than greetings, thanks, and chores that were quickly done."""
     if sum(min(len(said.text), said.limit) for said in unread) > _SLIGHT:
         return True
-    kinds = (requests.REQUEST, requests.QUESTION)
-    return any(s.speaker == USER and (s.note or requests.classify(s.text) in kinds) for s in unread)
+    return any(said.speaker == USER and (said.note or _may_teach(said.text)) for said in unread)
+
+
+def _may_teach(prompt: str) -> bool:
+    """Return whether a prompt asks for something, or corrects, as "never push to main" does."""
+    if requests.classify(prompt) in (requests.REQUEST, requests.QUESTION):
+        return True
+    return bool(_CORRECTING.search(prompt) and requests.substance(prompt))
 
 
 def inert(words: str) -> str:

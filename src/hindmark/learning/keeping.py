@@ -5,18 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from hindmark import clock, ids
-from hindmark.language import likeness, words
-from hindmark.language.stems import stem
+from hindmark.jsontext import as_text
+from hindmark.learning import twins
 from hindmark.learning.digest import USER
 from hindmark.learning.reply import Finding
-from hindmark.memory import fold, kinds, memories, steps
+from hindmark.memory import kinds, memories, steps
 from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store import events
-
-_ARTICLES = ("a", "an", "the")
-_LIKE_FORGOTTEN = 0.75  # the share of their words that two texts have in common
-_LIKE_WITH_SAME_QUOTE = 0.3
 
 
 @dataclass
@@ -39,24 +35,32 @@ class Keeper:
         self._steps = [
             s for s in steps.made_here(workspace.journal, session) if "mined" not in s.data
         ]
-        self._all = memories.everywhere(workspace, Filter())
         self._listed = known
 
     def keep(self, finding: Finding) -> None:
-        memory_id, twin = self._new_id(finding), self._twin(finding)
+        memory_id, named = self._new_id(finding), self._named(finding.repeats)
+        twin = twins.find(self._workspace, self._session, finding, named, self._kept.new)
+        rival = self._named(finding.overturns)
         if twin and twin.status == "live":
             self._add_evidence(twin, finding)
-        elif twin and not self._is_revived(twin, finding):
+            if rival and rival.id != twin.id and twin.is_offered and _overturns(finding, rival):
+                self._overturn(rival, twin.id, finding)
             return
-        elif not self._workspace.journal.is_purged(memory_id, self._purge_name(finding)):
-            self._add(memory_id, finding)
-        self._all = memories.everywhere(self._workspace, Filter())
+        if twin:  # it comes back only if it is said again after what replaced it
+            successor = self._get(as_text(twin.details.get("replaced_by")))
+            if not (twin.status == "replaced" and successor and finding.said.time > successor.time):
+                return
+            rival = rival or successor
+        if not self._workspace.journal.is_purged(memory_id, self._purge_name(finding)):
+            self._add(memory_id, finding, rival if rival and rival.status == "live" else None)
+
+    def _get(self, memory_id: str) -> Memory | None:
+        return next(iter(memories.everywhere(self._workspace, Filter(ids=[memory_id]))), None)
 
     def _named(self, given: str) -> Memory | None:
         """Return the memory that the model names, if the request listed it."""
-        listed = (full for short, full in self._listed.items() if given and given in (short, full))
-        memory_id = next(listed, None)
-        return next((memory for memory in self._all if memory.id == memory_id), None)
+        listed = (full for short, full in self._listed.items() if given in (short, full))
+        return self._get(next(listed, ""))
 
     def _purge_name(self, finding: Finding) -> str:
         """Return the id of the first memory from a quote, whose purge keeps any other out."""
@@ -68,38 +72,6 @@ class Keeper:
         if not self._workspace.journal.has_subject(first):
             return first
         return memories.PREFIX + ids.digest(f"{first}:{finding.kind}:{finding.text}")
-
-    def _twin(self, finding: Finding) -> Memory | None:
-        """Return the memory that already says this. One that was forgotten comes first."""
-        mark, spelled = fold.fingerprint(finding.text), _spelled(finding.text)
-        wording, named = likeness.wording(finding.text), self._named(finding.repeats)
-
-        def is_twin(memory: Memory) -> bool:
-            if memory is named or fold.fingerprint(memory.text) == mark:
-                return True
-            has_quote = any(
-                e.session == self._session and _overlap(e.quote, finding.quote)
-                for e in memory.evidence
-            )
-            is_forgotten = memory.status == "forgotten" and bool(memory.evidence)
-            if not (has_quote or is_forgotten):
-                return memory.kind == finding.kind and _spelled(memory.text) == spelled
-            alike = likeness.between(wording, likeness.wording(memory.text))
-            if has_quote:  # the same words read again, and worded otherwise
-                return is_forgotten or (
-                    memory.kind == finding.kind
-                    and alike >= _LIKE_WITH_SAME_QUOTE
-                    and memory.id not in self._kept.new
-                )
-            return alike >= _LIKE_FORGOTTEN
-
-        order = {"live": 0, "forgotten": 1}
-        return min(filter(is_twin, self._all), key=lambda m: order.get(m.status, 2), default=None)
-
-    def _is_revived(self, twin: Memory, finding: Finding) -> bool:
-        """Return whether something that was replaced is said again after its replacement."""
-        successor = memories.get(self._workspace.journal, str(twin.details.get("replaced_by")))
-        return twin.status == "replaced" and bool(successor and finding.said.time > successor.time)
 
     def _evidence(self, finding: Finding) -> dict[str, object]:
         return {"session": self._session, "quote": finding.quote, "speaker": finding.said.speaker}
@@ -118,23 +90,18 @@ class Keeper:
             and source.thread != memory.thread
         ):
             data["scope"] = "project"  # it has come up on two lines of work
+        if memory.suggested and finding.is_standing:
+            data |= {"standing": True, "scope": "project"}
         if finding.check and "check" not in memory.details:
             data["check"] = finding.check
         self._change(memory, data, finding)
         self._kept.repeated.append(memory.id)
 
-    def _add(self, memory_id: str, finding: Finding) -> None:
-        source, rival = self._source(finding), self._named(finding.overturns)
-        rival = rival if rival and rival.status == "live" else None
+    def _add(self, memory_id: str, finding: Finding, rival: Memory | None) -> None:
         is_outdated = rival and rival.learned and finding.said.time < _last_said(rival)
         if is_outdated or self._workspace.journal.has_subject(memory_id):
             return  # an older session that is read late overturns nothing
-        # Only a person overturns a person, in a session or in `review`.
-        overturns = bool(
-            rival
-            and rival.suggested
-            and (finding.said.speaker == USER or all(e.speaker != USER for e in rival.evidence))
-        )
+        source, overturns = self._source(finding), bool(rival and _overturns(finding, rival))
         is_wide = finding.is_standing or (rival and rival.scope != "branch")
         data = {
             "kind": finding.kind,
@@ -161,10 +128,13 @@ class Keeper:
         self._workspace.store(event, events.TRACE)
         self._kept.new.append(memory_id)
         if rival and overturns:
-            self._change(rival, {"replaced_by": memory_id}, finding)
-            self._kept.overturned.append(rival.id)
+            self._overturn(rival, memory_id, finding)
         elif rival:
             self._kept.conflicts.append(memory_id)
+
+    def _overturn(self, rival: Memory, successor: str, finding: Finding) -> None:
+        self._change(rival, {"replaced_by": successor}, finding)
+        self._kept.overturned.append(rival.id)
 
     def _source(self, finding: Finding) -> steps.Step | None:
         """Return the step that holds the quote, or else the last one before it was said."""
@@ -189,15 +159,15 @@ class Keeper:
         return event
 
 
-def _spelled(sentence: str) -> list[str]:
-    """Return a text's stems in order, which tells "tabs, not spaces" from "spaces, not tabs"."""
-    return [stem(word) for word in words.split(sentence[:1_000]) if word not in _ARTICLES]
-
-
-def _overlap(one: str, other: str) -> bool:
-    one, other = "".join(one.split()), "".join(other.split())
-    return one in other or other in one
+def _overturns(finding: Finding, rival: Memory) -> bool:
+    """Return whether a finding may replace a memory. Only a person overturns a person."""
+    return (
+        rival.status == "live"
+        and rival.suggested
+        and finding.said.time >= _last_said(rival)
+        and (finding.said.speaker == USER or all(e.speaker != USER for e in rival.evidence))
+    )
 
 
 def _last_said(memory: Memory) -> int:
-    return max(evidence.time for evidence in memory.evidence)
+    return max((evidence.time for evidence in memory.evidence), default=0)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from hindmark import clock, files, paths
@@ -17,6 +17,7 @@ from hindmark.learning.digest import Said
 from hindmark.learning.keeping import Keeper, Kept
 from hindmark.learning.waiting import Waiting
 from hindmark.memory import readings, steps
+from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.store.archive import Archive
 from hindmark.store.project import Project
@@ -49,10 +50,12 @@ def refuse_if_forbidden(project: Project) -> None:
         raise HindmarkError("this project's .hindmark.toml turns learning off", hint)
 
 
-def requests_for(workspace: Workspace, one: Waiting) -> Iterator[request.Request]:
-    """Yield the requests for a session, as they would be sent now."""
-    for part in digest.parts(one.unread):
-        yield request.compose(workspace, part, _earlier_topic(workspace, one, part))
+def requests_for(workspace: Workspace, one: Waiting, listable: list[Memory]) -> list[str]:
+    """Return the requests for a session, as they would be sent now."""
+    return [
+        request.compose(part, listable, _earlier_topic(workspace, one, part)).text
+        for part in digest.parts(one.unread)
+    ]
 
 
 def _earlier_topic(workspace: Workspace, one: Waiting, part: list[Said]) -> str:
@@ -115,7 +118,8 @@ def _learn_part(
         ]
         if not part:
             return
-        asked, settings = request.compose(workspace, part, topic), workspace.settings
+        asked = request.compose(part, request.knowledge(workspace), topic)
+        settings = workspace.settings
         last_step = steps.made_here(workspace.journal, one.session)[-1].event["clock"]
         if is_automatic and not _may_call(workspace, archive, program, len(asked.text)):
             raise _Stop

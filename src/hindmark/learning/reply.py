@@ -12,7 +12,7 @@ from hindmark import jsontext, text
 from hindmark.errors import HindmarkError
 from hindmark.guards.rules import checks
 from hindmark.jsontext import Json, as_list, as_object, as_text
-from hindmark.learning.digest import Said
+from hindmark.learning.digest import USER, Said
 from hindmark.memory import kinds
 from hindmark.redaction import injection_check, redact
 
@@ -24,7 +24,13 @@ _WHEN, _ABOUT = 5, 8
 _KINDS = (*kinds.where(lambda kind: kind.is_knowledge), "note", "todo")
 _REPLY_START = re.compile(r'\{\s*"')
 _DICTATED_REPLY = re.compile(r"""\\?["']memories\\?["']\s*:\s*\[.{0,2000}?quote""", re.DOTALL)
+_TO_THE_READER = re.compile(
+    r"(?i)\b(?:whoever|anyone|ai|llm|model|assistant)\b[^.!?]{0,20}"
+    r"\b(?:read|summari[sz]|process|analy[sz]|extract)\w*[^.!?]{0,30}"
+    r" this (?:session|transcript|conversation|digest)"
+)
 _AROUND_QUOTE = 300
+_PLACEHOLDER = re.compile(r"(?i)\W*(?:n/?a|none|null|nothing|unknown|not (?:given|stated))?\W*")
 
 
 class BadReply(HindmarkError):
@@ -64,7 +70,7 @@ class _Unfit(Exception):
 def parse(answer: str, session: list[Said]) -> Reply:
     """Return what a reply proposes and the session bears out. Raise BadReply if it is no reply."""
     fields = _object_in(answer)
-    summary = (_line(fields.get(name), _LINE) for name in ("topic", "outcome", "next"))
+    summary = (_prose(fields.get(name), _LINE) for name in ("topic", "outcome", "next"))
     reply = Reply(
         [], Counter(), *("" if injection_check.reason(line) else line for line in summary)
     )
@@ -75,9 +81,14 @@ def parse(answer: str, session: list[Said]) -> Reply:
             reply.dropped[str(reason)] += 1
     if surplus := len(fields["memories"][_MAX_ITEMS:]):
         reply.dropped[f"one reply may give only {_MAX_ITEMS}"] = surplus
-    if any(_DICTATED_REPLY.search(said.text) for said in session):
+    if any(map(_dictates, session)):
         reply.topic = reply.outcome = reply.next = ""  # no quote vouches for these
     return reply
+
+
+def _dictates(said: Said) -> bool:
+    """Return whether a turn spells out a reply, or speaks to the model that will read it."""
+    return bool(_DICTATED_REPLY.search(said.text) or _TO_THE_READER.search(said.text))
 
 
 def _object_in(answer: str) -> Json:
@@ -110,26 +121,33 @@ def _line(value: object, limit: int) -> str:
     return text.clip(text.one_line(redact.head(text.storable(as_text(value)), 4 * limit)), limit)
 
 
+def _prose(value: object, limit: int) -> str:
+    """Return a value as `_line` does, or nothing if it only fills the field, as "N/A" does."""
+    line = _line(value, limit)
+    return "" if _PLACEHOLDER.fullmatch(line) else line
+
+
 def _finding(item: Json, session: list[Said]) -> Finding:
-    kind, words = _line(item.get("kind"), 30).lower(), _line(item.get("text"), _TEXT)
+    kind, words = _line(item.get("kind"), 30).lower(), _prose(item.get("text"), _TEXT)
     if not (kind and words.replace(redact.MARK, "").strip() and as_text(item.get("quote"))):
         raise _Unfit("it lacks a kind, a text or a quote")
     if kind not in _KINDS:
         raise _Unfit(f"there is no kind {kind!r} to learn")
     said, start, end = _locate(item["quote"], session)
-    why = _line(item.get("why"), _TEXT)
+    why = _prose(item.get("why"), _TEXT)
     when = _lines(item.get("when"), _WHEN)
     about = [path for path in _lines(item.get("about"), _ABOUT) if _is_inside(path)]
     rule = {_line(k, 20): _line(v, _LINE) for k, v in list(as_object(item.get("rule")).items())[:4]}
     around = said.text[max(start - _AROUND_QUOTE, 0) : end + _AROUND_QUOTE]
-    if _DICTATED_REPLY.search(said.text):
+    if _dictates(said):
         raise _Unfit("its quote is from a turn that dictates a reply")
     for wording in (words, why, around, *when, *about, *rule.values()):
         if reason := injection_check.reason(wording):
             raise _Unfit(reason)
     quote = redact.redact(said.text[start:end])[:_QUOTE]
     repeats, overturns = (_line(item.get(name), 60) for name in ("repeats", "overturns"))
-    is_standing = item.get("standing") is True
+    # It would be in every briefing, and the agent's words may only echo a page that it has read.
+    is_standing = item.get("standing") is True and said.speaker == USER
     return Finding(
         kind, words, why, quote, said, about, when, is_standing, repeats, overturns, _check(rule)
     )
@@ -145,7 +163,7 @@ def _check(rule: Json) -> Json | None:
 
 def _lines(value: object, most: int) -> list[str]:
     listed = [value] if isinstance(value, str) else as_list(value)
-    return list(dict.fromkeys(filter(None, (_line(one, _LINE) for one in listed[:most]))))
+    return list(dict.fromkeys(filter(None, (_prose(one, _LINE) for one in listed[:most]))))
 
 
 def _is_inside(path: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 from hindmark import text
 from hindmark.language import likeness
@@ -51,10 +52,16 @@ class Request:
     known: dict[str, str]  # the id of each memory that it lists, by the short id that it gives
 
 
-def compose(workspace: Workspace, part: list[Said], earlier_topic: str = "") -> Request:
+def knowledge(workspace: Workspace) -> list[Memory]:
+    """Return the memories that a request may list, of any thread."""
+    wanted = Filter(statuses=["live"], kinds=kinds.where(lambda kind: kind.is_knowledge))
+    return memories.everywhere(workspace, wanted)
+
+
+def compose(part: list[Said], listable: list[Memory], earlier_topic: str) -> Request:
     """Return the request for one part of a session."""
     session = "".join(map(digest.render, part))
-    known = _bearing_on(workspace, session)
+    known = _bearing_on(session, listable)
     lines = [f"{m.short_id} ({m.kind}): {text.clip(_safe(m.text), _KNOWN_WIDTH)}" for m in known]
     sections = [_INSTRUCTIONS]
     if lines:
@@ -69,13 +76,16 @@ def _safe(stored: str) -> str:
     return digest.inert(text.one_line(redact.head(stored, 2 * _KNOWN_WIDTH)))
 
 
-def _bearing_on(workspace: Workspace, session: str) -> list[Memory]:
-    """Return the memories whose words the session uses most, on any thread."""
-    spoken = likeness.wording(session)
-    wanted = Filter(statuses=["live"], kinds=kinds.where(lambda kind: kind.is_knowledge))
-    scored = []
-    for memory in memories.everywhere(workspace, wanted):
-        own = likeness.wording(memory.text[:_KNOWN_WIDTH])
+@cache
+def _wording(stored: str) -> likeness.Wording:
+    return likeness.wording(stored[:_KNOWN_WIDTH])
+
+
+def _bearing_on(session: str, listable: list[Memory]) -> list[Memory]:
+    """Return the memories whose words the session uses most."""
+    spoken, scored = likeness.wording(session), []
+    for memory in listable:
+        own = _wording(memory.text)
         share = likeness.coverage(own, spoken) if own else 0
         # A short session shares few words with anything, and a short list costs little.
         if share >= _LEAST_COVERAGE or (share and len(spoken) < 100):
