@@ -193,6 +193,8 @@ def test_a_script_that_changed_no_code_takes_over_nothing(repo):
     hooked = repo.session(CLAUDE_CODE_SESSION_ATTENDED="0")
     hooked.prompt(bot)
     hooked.bash("make notes > /tmp/notes.txt")
+    hooked.bash("git log > build/log.txt")
+    hooked.edit("NOTES.md")
 
     told = briefing(repo)
 

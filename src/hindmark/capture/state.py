@@ -22,6 +22,7 @@ _SAME_OPENING = 30
 _MAX_RUNS = 8
 _SAID = 0.6  # of a task's words
 _MAX_FILES = 200
+_REPORTS = (".md", ".txt", ".log", ".out", ".json", ".csv", ".diff", ".patch")
 _IN_DOUBT = " (unticked)"
 
 
@@ -69,8 +70,14 @@ def _counts(turns: list[Turn]) -> bool:
     """Return whether a session can be where the work stands. A script's must have changed code."""
     prompts = [turn.steps[0] for turn in turns if turn.prompt]
     if prompts and all(prompt.data.get("unattended") for prompt in prompts):
-        return any(turn.has_edits or turn.has_commit for turn in turns)
+        return any(turn.has_commit or any(map(_changes_code, turn.steps)) for turn in turns)
     return any(turn.own_steps for turn in turns)
+
+
+def _changes_code(step: Step) -> bool:
+    """Return whether a step changed the project by more than writing out a report or a log."""
+    reports = {path for path in step.paths("created") if path.lower().endswith(_REPORTS)}
+    return not reports.issuperset(turning.edits(step))
 
 
 def _is_worth_telling(exchanges: list[Exchange], index: int, rank: int) -> bool:
