@@ -223,3 +223,16 @@ def test_an_edit_keeps_a_rule_its_switch_its_cues_and_its_quote(repo, switch):
         assert (item["rule"], item["when"]) == (before["rule"], ["add the zod package"]), fields
         assert item["evidence"] == ([] if item["scope"] == "user" else before["evidence"])
         memory = item["id"]
+
+
+@pytest.mark.parametrize(("keeps_newer", "scope"), [(True, "project"), (False, "branch")])
+def test_keeping_one_of_two_branches_duplicates_leaves_both_with_it(repo, keeps_newer, scope):
+    older = repo.remember("Prices are kept in cents", "--kind", "decision")
+    repo.git("switch", "--quiet", "--create", "vat")
+    newer = repo.remember("Prices are always kept in cents", "--kind", "decision")
+    kept_id, other_id = (newer, older) if keeps_newer else (older, newer)
+
+    kept, _ = act(repo, partial(review.prefer, memory_id=kept_id, other_id=other_id))
+
+    assert kept["scope"] == scope
+    assert repo.texts() == repo.texts("--thread", "main") == [kept["text"]]

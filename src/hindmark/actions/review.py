@@ -10,9 +10,9 @@ from hindmark.actions import items as json_items
 from hindmark.anchors import attach, marks
 from hindmark.errors import HindmarkError
 from hindmark.guards.rules import trial
-from hindmark.memory import changes, threads
+from hindmark.memory import changes, memories, threads
 from hindmark.memory.changes import Statement
-from hindmark.memory.memories import Memory
+from hindmark.memory.memories import Filter, Memory
 from hindmark.memory.workspace import Workspace
 
 _DIFF_LINES = 24
@@ -95,7 +95,7 @@ def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
     inherits = not contradict and revise.is_editable(workspace, kept)
     if inherits:
         kept = _inherit(workspace, kept, other)
-    widest = max(kept.scope, other.scope, key=lambda scope: (scope == "user", scope == "project"))
+    widest = _scope_for_both(workspace, kept, other)
     taken = revise.Edit(
         why=other.why if inherits and not kept.why else None,
         scope=widest if widest != kept.scope else None,  # or some are left with neither
@@ -106,6 +106,16 @@ def prefer(workspace: Workspace, memory_id: str, other_id: str) -> Memory:
         remember.hand_on_switch(workspace, other, kept)
     changes.replace(workspace, other, kept)
     return kept
+
+
+def _scope_for_both(workspace: Workspace, kept: Memory, other: Memory) -> str:
+    """Return the narrowest scope in which a memory is seen wherever another is."""
+    widest = max(kept.scope, other.scope, key=lambda scope: (scope == "user", scope == "project"))
+    home = threads.get(workspace.journal, other.thread)
+    if widest == "branch" and home and home.state == "open":
+        is_seen = memories.select(workspace.journal, Filter(ids=[kept.id], seen_from=home))
+        return "branch" if is_seen else "project"
+    return widest
 
 
 def _inherit(workspace: Workspace, kept: Memory, other: Memory) -> Memory:
