@@ -384,3 +384,14 @@ def test_projects_lead_to_the_stale_memories_of_another_worktree(repo, serve):
     assert "+A market" in page.text
     site.post(re.search(r'action="([^"]*/confirm)"', page.body)[1].removeprefix(site.start))
     assert side.json("show", memory)["stale"] is None
+
+
+def test_of_a_hit_over_several_steps_the_one_with_the_sought_word_is_shown(repo, serve):
+    transcript = Transcript(repo.path).prompt("Tidy the shop")
+    commands = ["make clean all docs and every other long target", "npm run prettier"]
+    transcript.bash(commands[0]).bash(commands[1]).say("Tidied.")
+    repo.run("index")
+    page = serve(repo).get(
+        f"/sessions/{transcript.session}", q="prettier", quote=" ".join(commands)
+    )
+    assert re.search(r"data-passage>npm run <mark>prettier", page.body)

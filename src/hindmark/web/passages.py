@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -13,6 +13,7 @@ from hindmark.jsontext import Json
 # without spaces, each character counts as one.
 _WORD = re.compile(r"[\u0e00-\u0eff\u2e80-\u9fff]|[^\W_\u0e00-\u0eff\u2e80-\u9fff]+")
 _CANDIDATES = 12
+_TELLING = 3  # words in a row
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,13 @@ def _parts(turn: Json) -> Iterator[tuple[str | int, str]]:
     yield "answer", turn["answer"]
 
 
-def find(turns: list[Json], quote: str, near: int) -> Passage | None:
-    """Return where most of a quote stands. Of equals, the one nearest to a turn."""
+def find(
+    turns: list[Json], quote: str, near: int, is_sought: Callable[[str], bool]
+) -> Passage | None:
+    """Return where most of a quote stands. Of equals, the one nearest to a turn.
+
+    A quote may run over several steps, and then a part with a word that was sought comes first.
+    """
     wanted = _WORD.findall(quote.lower())[:200]
     distinct = set(wanted)
     candidates = []
@@ -40,11 +46,12 @@ def find(turns: list[Json], quote: str, near: int) -> Passage | None:
                 candidates.append((-held, abs(number - near), number, part, said))
     candidates.sort(key=lambda one: one[:2])
     nearby = [one for one in candidates[_CANDIDATES:] if not one[1]][:_CANDIDATES]
-    best, rank = None, (0, 0)
+    best, rank = None, (False, 0, 0)
     for _, distance, number, part, said in candidates[:_CANDIDATES] + nearby:
         size, start, end = _stretch(said, wanted)
-        if size and (best is None or (size, -distance) > rank):
-            best, rank = Passage(number, part, start, end), (size, -distance)
+        own = (size >= _TELLING and not distance and is_sought(said[start:end]), size, -distance)
+        if size and (best is None or own > rank):
+            best, rank = Passage(number, part, start, end), own
     return best
 
 

@@ -36,7 +36,8 @@ def detail(visit: Visit, workspace: Workspace) -> Response:
     session = past_sessions.show(workspace, visit.named["session"])
     turns, mark = session["turns"], rendering.marker(visit.query.get("q", ""))
     focus = _turn_asked_for(visit, turns, mark)
-    passage = passages.find(turns, visit.query.get("quote", ""), focus or 0)
+    quote = visit.query.get("quote", "")
+    passage = passages.find(turns, quote, focus or 0, lambda said: "<mark>" in mark(said))
     focus = passage.turn if passage else focus
     skip = visit.number("skip", (focus or 0) // _TURNS * _TURNS)
     made = memory_filter.Filter(state="all", session=session["id"])
