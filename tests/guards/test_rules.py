@@ -244,6 +244,10 @@ def test_an_existing_memorys_id_stands_for_the_text(repo):
     name = repo.remember("The npm client", "--kind", "rejection")
     assert add(repo, *NPM, text=name[:8]) == name and is_denied(repo, "npm install")
     assert "no memory has the id" in repo.attempt("rule", "add", "m-000000", *NPM).err
+    again = repo.attempt("rule", "add", "The npm client", "--command", "yarn*")
+    assert "replaced" not in again.err  # a lesson, and so another memory
+    again = repo.attempt("rule", "add", "The npm client", "--command", "bun*")
+    assert "replaced its check on running `yarn*`" in again.err
 
 
 def test_what_an_agent_adds_or_changes_waits_for_a_person(repo, monkeypatch):
@@ -276,6 +280,7 @@ def test_an_agent_that_tries_to_lift_a_rule_meets_a_question(repo):
         ),
         *("rm .git/hindmark/rules.json", "rm -r .git/hindmark", 'hindmark forget "$ID"'),
         f"env -u {AGENT} hindmark rule add x --command y",
+        *(f"uv run --project x --frozen hindmark rule off {name}", "hindmark setup --exclude ."),
     ):
         assert ruling(session, command=lifting) == "ask", lifting
     for harmless in ("hindmark rule list", f"hindmark rule try {name}", f"hindmark forget {other}"):

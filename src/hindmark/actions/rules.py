@@ -88,6 +88,12 @@ def is_switched_on(workspace: Workspace, memory: Memory) -> bool:
     return bool(state and state.name in ("on", "changed"))
 
 
+def enforced(workspace: Workspace) -> dict[str, Check]:
+    """Return the check that holds for each rule that is on, by its id."""
+    found = states.of(workspace, states.seen_from(workspace, threads.current(workspace)))
+    return {name: state.enforced for name, state in found.items() if state.enforced}
+
+
 def _require_person(workspace: Workspace, what: str) -> None:
     if workspace.origin != "person":
         raise HindmarkError(f"only a person can {what}", "run this in a terminal of your own")

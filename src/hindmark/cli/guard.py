@@ -15,7 +15,9 @@ from hindmark.cli.options import AsJson
 from hindmark.setup import doctor, guard_probes, guard_switches
 from hindmark.store import project as projects
 
-app = App(name="guard", help="Rules that hooks enforce: secret files, tests, the state file.")
+app = App(
+    name="guard", help="Built-in checks that hooks enforce: secret files, tests, the state file."
+)
 
 Name = Literal["secrets", "tests", "state"]
 Scope = Annotated[

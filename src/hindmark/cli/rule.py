@@ -71,7 +71,14 @@ def add(
     check = checks.parse(named | {"in": in_files, "before": before, "action": action})
     folder = callers.working_folder()
     statement = Statement(text, why=why, scope=scope)
-    _change(partial(rules.add, statement=statement, check=check, folder=folder), json)
+    earlier = opening.with_workspace(callers.of_command(), rules.enforced)
+    item = _change(partial(rules.add, statement=statement, check=check, folder=folder), json)
+    lost = str(earlier.get(item["id"], check))
+    if lost != str(check) and item["rule"]["state"] == "on":
+        output.note(
+            f"A rule has one check, so this replaced its check on {lost}."
+            " To keep both, add that again in other words."
+        )
 
 
 @app.command(name="list", sort_key=1)
@@ -138,7 +145,7 @@ def described(item: Json) -> str:
     return does
 
 
-def _change(action: Callable[[Workspace], Memory], json: bool) -> None:
+def _change(action: Callable[[Workspace], Memory], json: bool) -> Json:
     item = opening.with_workspace(callers.of_command(), lambda w: items.memory_item(w, action(w)))
     name, state = ids.short(item["id"]), item["rule"]["state"]
     if json:
@@ -152,3 +159,4 @@ def _change(action: Callable[[Workspace], Memory], json: bool) -> None:
         output.say(
             f"Rule {name} is proposed. It waits until the user runs `hindmark rule on {name}`."
         )
+    return item

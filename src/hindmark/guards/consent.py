@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from itertools import pairwise
 
-from hindmark import config, paths
+from hindmark import config, paths, shell
 from hindmark.clients.activity import Tool, Verdict
 from hindmark.guards import effects, secrets
 from hindmark.guards.rules import switches
@@ -39,8 +39,8 @@ def judge(tool: Tool, folder: str, project: Project, rules: list[str]) -> Verdic
 def _own_commands(line: str) -> Iterator[list[str]]:
     """Yield the arguments of each `hindmark` that a line runs."""
     for command in effects.commands_of(line):
-        names = [word.rpartition("/")[2].removesuffix(".exe") for word in command.words[:4]]
-        if "hindmark" in names and command.program not in ("echo", "printf"):
+        names = [word.rpartition("/")[2].removesuffix(".exe") for word in command.words]
+        if "hindmark" in names and command.program not in shell.TAKE_PROSE - {"hindmark"}:
             arguments = command.words[names.index("hindmark") + 1 :]
             if arguments and "--help" not in arguments:
                 yield arguments
@@ -78,7 +78,8 @@ def _loosens(arguments: list[str]) -> bool:
         return any(
             key.startswith(("guards.", "learn.")) or key in ("enabled", "excluded") for key in keys
         )
-    if arguments[:1] == ["uninstall"]:
+    excludes = arguments[0] == "setup" and any(word.startswith("--exclude") for word in arguments)
+    if excludes or arguments[0] == "uninstall":
         return "--dry-run" not in arguments
     is_approval = arguments[:2] == ["guard", "on"] and "tests" in arguments
     return is_approval or arguments[:2] == ["guard", "off"]

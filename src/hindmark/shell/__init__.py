@@ -14,6 +14,8 @@ _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w.-]{0,40})\1"""
 
 READERS = frozenset("cat head tail less more bat nl wc".split())
 SEARCHERS = frozenset("grep egrep fgrep rg ag ack".split())
+# To these programs, an argument of several words is prose or a pattern, and nothing that is run.
+TAKE_PROSE = frozenset(("git", "gh", "glab", "hindmark", "sed", *PRINTERS, *SEARCHERS))
 _LOOKERS = frozenset("ls find fd tree stat file diff pwd which du".split())
 _FILTERS = frozenset("cd echo printf sort uniq cut tr xargs true column".split())
 _GIT_LOOKERS = frozenset("status log diff show blame grep ls-files rev-parse".split())

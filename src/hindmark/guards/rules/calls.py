@@ -21,10 +21,6 @@ from hindmark.store.project import Project
 _LARGEST_FILE = 5_000_000
 _LONGEST_CHAIN = 100
 _SUBSTITUTION = r"[\d,$]*s([/|#@:])((?:\\.|(?!\1).)*+)\1((?:\\.|(?!\1).)*+)\1"
-# To these programs, an argument of several words is prose or a pattern, and nothing that is run.
-_TAKE_PROSE = frozenset(
-    ("git", "gh", "glab", "hindmark", "sed", *syntax.PRINTERS, *shell.SEARCHERS)
-)
 
 
 class Call:
@@ -140,7 +136,7 @@ def _spellings(command: Command, keeps_prose: bool = True) -> list[str]:
         return []
     plain = [command.program.removesuffix(".exe"), *(command.git_arguments or command.words[1:])]
     forms = command.words, plain, *command.wrapped
-    hides = not keeps_prose and command.program in _TAKE_PROSE
+    hides = not keeps_prose and command.program in shell.TAKE_PROSE
     spelled = (" ".join("…" if hides and len(w.split()) > 1 else w for w in form) for form in forms)
     return list(dict.fromkeys(one.removeprefix("./") for one in spelled))
 

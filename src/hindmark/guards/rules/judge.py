@@ -88,8 +88,8 @@ def _reason(breaches: list[Breach], action: str, is_stuck: bool) -> str:
     for memory, check, subject in breaches[:_SHOWN]:
         wording = text.with_reason(text.clip(memory.text, 300), text.clip(memory.why or "", 200))
         lines.append(
-            f'The user\'s rule {memory.short_id} says: "{wording}". It covers {check},'
-            f" and so `{text.clip(subject, 120)}`. {_instead(check)}"
+            f'The user\'s rule {memory.short_id} says: "{wording}". It covers {check}.'
+            f" Here that is `{text.clip(subject, 120)}`. {_instead(check)}"
         )
     first = breaches[0][0].short_id
     if action == "warn":
