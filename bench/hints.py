@@ -145,7 +145,7 @@ def of_skills(options: argparse.Namespace, folder: Path) -> None:
 
 
 def of_dead_ends(options: argparse.Namespace, folder: Path) -> None:
-    name = "held_out" if options.part == "report" else "sixth"
+    name = "held_out" if options.part == "report" else "tuned_on"
     counts = dead_ends.measure(folder, Path(__file__).parent / f"data/dead_ends_{name}.txt")
     row("Dead ends that are caught", (fired for fired, _ in counts["Re-proposals"]), "85%")
     row("Their near misses that fire", (fired for fired, _ in counts["Near misses"]), "5%")
