@@ -53,6 +53,9 @@ def test_a_hit_gives_what_was_learned_on_its_subject(long):
 
     assert [memory["text"] for memory in hit["learned"]] == ["Kafka for the outbox"]
     assert "learned: Kafka for the outbox (m-" in call_tool(long, "recall", query="Kafka topic")
+    call_tool(long, "remember", session="long", text="A compacted Kafka topic", kind="rejection")
+    (hit,) = long.json("search", "Kafka compacted topic", "--kind", "session")["items"]
+    assert [memory["text"] for memory in hit["learned"]] == ["A compacted Kafka topic"]
 
 
 @pytest.mark.parametrize("at", ["12", "turn 12", "kafka topics"])

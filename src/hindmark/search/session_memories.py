@@ -33,8 +33,9 @@ def of_hit(workspace: Workspace, hit: Hit, seen_from: Thread | None = None) -> l
         for memory in found
         if memory.id not in stale
     ]
+    most = max((weight for weight, _ in weighed), default=0)
     return [
         {"id": memory.id, "kind": memory.kind, "text": memory.text, "suggested": memory.suggested}
         for weight, memory in sorted(weighed, key=lambda pair: -pair[0])[:_SHOWN]
-        if weight or not hit.terms
+        if weight > most / 2 or not hit.terms
     ]
