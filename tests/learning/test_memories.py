@@ -298,7 +298,7 @@ def test_many_are_judged_at_once_whatever_their_thread(repo, dozen):
 
 
 def test_in_a_terminal_they_are_judged_by_the_page_with_undo(repo, dozen, monkeypatch):
-    typed = iter(["k 1 3-5", "f 1-7", "u", "f 99", "f 1", "q"])
+    typed = iter(["k 1 3-5", "f 1-7", "u", "f 99", "f 1", "o", "q"])
     monkeypatch.setattr("hindmark.cli.output.can_ask", lambda yes: True)
     monkeypatch.setattr("hindmark.cli.output.ask", lambda _: next(typed))
     assert 'You said: "feed the' in repo.run("review")

@@ -18,25 +18,28 @@ _QUESTION = "[k]eep or [f]orget some (k 1 3-5, f all), [o]ne by one, [s]kip thes
 _RANGE = re.compile(r"(\d{1,3})(?:-(\d{1,3}))?")
 
 
-def go_through(items: list[Json], one_by_one: Callable[[list[Json]], object]) -> None:
+def go_through(items: list[Json], one_by_one: Callable[[list[Json]], bool]) -> None:
+    """Ask about each page. `one_by_one` takes a page over, and returns whether to go on."""
     waiting, judged = list(items), list[tuple[list[Json], dict[str, Json]]]()
     while waiting:
         page = waiting[:PAGE]
         _show(page, len(waiting))
         verb, _, rest = (output.ask(_QUESTION).lower() or "s").partition(" ")
-        chosen = _chosen(page, rest) if verb[0] in "kf" else page
         if verb[0] == "q":
             break
         if verb[0] == "u" and judged:
             restored, before = judged.pop()
             opening.with_workspace(callers.of_command(), partial(undoing.undo, before=before))
             waiting = restored + waiting
-        elif verb[0] in "kfos" and chosen:
-            if verb[0] == "o":
-                one_by_one(page)
-            elif verb[0] != "s" and (changed := _judge(chosen, verb[0] == "k")) is not None:
+        elif verb[0] in "kf":
+            chosen = _chosen(page, rest)
+            if chosen and (changed := _judge(chosen, verb[0] == "k")) is not None:
                 judged.append((chosen, changed))
-            waiting = [item for item in waiting if item not in chosen]
+                waiting = [item for item in waiting if item not in chosen]
+        elif verb[0] == "o" and not one_by_one(page):
+            break
+        elif verb[0] in "os":
+            del waiting[:PAGE]
     output.say(f"Judged {sum(len(chosen) for chosen, _ in judged)} of {len(items)} in pages")
 
 
