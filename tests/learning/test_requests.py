@@ -169,7 +169,11 @@ def test_a_bad_reply_leaves_its_session_for_next_time_and_holds_up_no_other(
 
 @pytest.mark.parametrize(
     ("complaint", "message"),
-    [("Claude usage limit reached", "at a usage limit"), ("Please run /login", "not logged in")],
+    [
+        ("Claude usage limit reached", "at a usage limit"),
+        ("Please run /login", "not logged in"),
+        ("API Error: Connection error.", "cannot reach its model"),
+    ],
 )
 def test_a_program_that_can_read_nothing_is_called_only_once(repo, model, complaint, message):
     corrected(repo), corrected(repo, 2)

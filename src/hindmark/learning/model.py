@@ -21,11 +21,15 @@ _LIMIT = re.compile(
 _LOGGED_OUT = re.compile(
     r"(?i)log(?:ged)? ?in\b|\b401\b|unauthori[sz]ed|authenticat|auth method|api.?key"
 )
+_UNREACHABLE = re.compile(
+    r"(?i)(?:not|n't|unable to|failed to) connect|connection (?:error|refused|failed)|fetch failed"
+    r"|error sending request|\bE(?:CONNREFUSED|NOTFOUND|AI_AGAIN|NETUNREACH)\b|service unavailable"
+)
 _NOT_FOUND = (126, 127, 9009)  # a shell's exit status for a command that it cannot run
 
 
 class Unavailable(HindmarkError):
-    """The program can read no session now: it is missing, logged out, or at a usage limit."""
+    """The program can read no session now: it is missing, logged out, offline or at a usage limit."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,8 @@ def _ask_command(program: Program, call: one_shot.Call) -> str:
 def _explained(program: Program, complaint: str) -> HindmarkError:
     if _LIMIT.search(complaint):
         return Unavailable(f"{program} is at a usage limit: {complaint}", "try again later")
+    if _UNREACHABLE.search(complaint):
+        return Unavailable(f"{program} cannot reach its model: {complaint}", "try again later")
     if _LOGGED_OUT.search(complaint):
         return Unavailable(
             f"{program} is not logged in: {complaint}", "log in to it, and try again"
