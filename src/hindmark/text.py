@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 # Control characters, direction overrides, and the tag characters that hide text from people.
 _INVISIBLE = dict.fromkeys(
     [
@@ -58,10 +60,12 @@ def some(items: list[str], limit: int, separator: str = ", ") -> str:
 
 
 def with_reason(text: str, why: str | None) -> str:
-    """Return a statement and its reason as one sentence, however either was begun or ended."""
+    """Return a statement with its reason, however either was begun or ended."""
     if not why:
         return text
-    return f"{text.rstrip('.')}, because {why.removeprefix('because ').removeprefix('Because ')}"
+    # After several sentences, "because" would give the reason to the last one alone.
+    link = ". Why: " if re.search(r"\w\w[.!?]\s+[A-Z`]", text) else ", because "
+    return text.rstrip(".") + link + why.removeprefix("because ").removeprefix("Because ")
 
 
 def without_element(text: str, name: str) -> str:

@@ -197,6 +197,34 @@ def test_against_a_persons_memory_it_only_raises_a_conflict(repo, model, lesson)
     assert "Contradicts" in repo.run("review")
     told = repo.session().start() + hint(repo, "Install the zod packages with yarn or npm")
     assert LESSON in told and YARN not in told.replace(f'"From now on {YARN.lower()}"', "")
+    assert f"forget {lesson['id'][:8]}" in repo.attempt("confirm", due["id"]).err
+
+
+def test_a_reason_is_not_given_to_the_last_of_several_sentences(repo):
+    repo.remember("Use pnpm. Its store is in `.pnpm`.", "--why", "npm rewrites the lockfile")
+    assert "Its store is in `.pnpm`. Why: npm rewrites" in repo.session().start()
+
+
+def test_only_a_person_confirms_what_was_learned(repo, lesson, monkeypatch):
+    assert "1 learned and unconfirmed" in repo.run("status")
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "monday")
+    for command in ("confirm", "pin"):
+        assert "only the user" in repo.attempt(command, lesson["id"]).err
+    assert repo.json("show", lesson["id"])["suggested"]
+
+
+def test_purging_a_quote_spares_a_memory_that_stands_without_it(repo, model, lesson, home):
+    own = repo.remember("Sell tea", "--scope", "project")
+    said(repo, "bilby: from now on we only sell tea")
+    model.replies(item("Sell tea", "bilby: from now on we only sell tea", "note", repeats=own[:8]))
+    learned(repo), repo.run("confirm", lesson["id"])
+    assert holders("bilby", repo.store)
+
+    for words in ("bilby", QUOTE):
+        repo.run("purge", "--matching", words, "--yes")
+        assert holders(words, repo.store, home / ".local") == []
+
+    assert sorted(repo.texts()) == sorted([LESSON, "Sell tea"])
 
 
 @pytest.mark.parametrize("removal", [("forget",), ("purge", "--yes")])

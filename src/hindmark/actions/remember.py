@@ -24,6 +24,11 @@ from hindmark.search import similar as search_similar
 
 def confirm(workspace: Workspace, memory: Memory) -> Memory:
     """Mark a memory as still true, and anchor it to the code as it is now."""
+    if memory.learned and memory.suggested and workspace.origin == "agent":
+        raise HindmarkError(
+            f"{memory.short_id} was learned by a model, so only the user can confirm it",
+            f"ask them to run `hindmark confirm {memory.short_id}` in their own terminal",
+        )
     is_anchored = attach.is_on(workspace, memory.scope)
     anchors = attach.renewed(workspace, memory) if is_anchored else None
     return prepared(workspace, changes.confirm(workspace, memory, anchors))

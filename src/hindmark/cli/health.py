@@ -63,7 +63,9 @@ def status(*, line: bool = False, json: AsJson = False) -> None:
     place = "outside git" if facts["thread"] == threads.NO_GIT else f"on {facts['thread']}"
     output.say(f"{facts['project']}, {place}\n", "bold")
     output.told("\n".join(facts["lines"] or ["No work is recorded here yet."]) + "\n")
-    kept = (text.count(number, kind) for kind, number in facts["memories"].items() if number)
+    kept = [text.count(number, kind) for kind, number in facts["memories"].items() if number]
+    if unconfirmed := facts["learning"]["unconfirmed"]:
+        kept.append(f"{unconfirmed:,} learned and unconfirmed")
     recorded = (text.count(facts[f"{noun}s"], noun) for noun in ("session", "step", "thread"))
     is_past = facts["sessions"] and not facts["last_capture"]
     rows = {

@@ -7,7 +7,7 @@ import sys
 
 from hindmark import files, ids
 from hindmark import text as texts
-from hindmark.actions import callers, items, review, show, write_out
+from hindmark.actions import callers, concerns, items, review, show, write_out
 from hindmark.actions import remember as actions
 from hindmark.cli import output
 from hindmark.cli.options import AsJson, Id, MoreIds, Reason, Said
@@ -15,6 +15,7 @@ from hindmark.code.anchor import Anchor
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
 from hindmark.memory.changes import MAX_CHARACTERS, Statement
+from hindmark.memory.memories import Memory
 from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
 
@@ -181,7 +182,12 @@ def _update(prefix: str, action: str, json: bool) -> None:
 def _update_all(prefixes: list[str], action: str, json: bool, file: str | None = None) -> None:
     """Change memories and print them: as JSON, one is an object and several are a listing."""
 
+    rivals: dict[str, Memory] = {}
+
     def update(workspace: Workspace) -> list[Json]:
+        if action == "confirm":
+            named = (actions.find(workspace, prefix) for prefix in prefixes)
+            rivals.update(concerns.contradicted(workspace, [m for m in named if m.suggested]))
         if file is None:
             return items.memory_items(workspace, review.judge_all(workspace, prefixes, action))
         path = os.path.abspath(os.path.expanduser(file))
@@ -191,6 +197,11 @@ def _update_all(prefixes: list[str], action: str, json: bool, file: str | None =
         )
 
     changed = opening.with_workspace(callers.of_command(), update, needs_steps=False)
+    for memory_id, rival in rivals.items():
+        output.note(
+            f"{ids.short(memory_id)} contradicts {rival.short_id}, and sessions are now told both."
+            f" `hindmark forget {rival.short_id}` drops the older one."
+        )
     if json:
         output.as_json({"items": changed, "omitted": 0} if prefixes[1:] else changed[0])
         return

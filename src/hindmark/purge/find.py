@@ -82,7 +82,10 @@ def matching(workspace: Workspace, needle: Needle) -> Findings:
         deletions.fetched = {event["id"] for event in there}
         for event, is_let_in in _holding(place.journal, needle) + [(e, False) for e in there]:
             if event["kind"].startswith("memory") and event["subject"]:
-                deletions.subjects.add(event["subject"])
+                if _only_quotes(place.journal, event):
+                    deletions.events.add(event["id"])
+                else:
+                    deletions.subjects.add(event["subject"])
                 continue
             deletions.events.add(event["id"])
             # Without these, a thread would lose its memories, or a commit its thread.
@@ -92,6 +95,13 @@ def matching(workspace: Workspace, needle: Needle) -> Findings:
     _add_conversations(workspace, needle, found)
     _add_snapshots(workspace, needle, found)
     return _with_memories(workspace, found)
+
+
+def _only_quotes(journal: Journal, event: Event) -> bool:
+    """Return whether an event is learning's evidence for a memory that stands without it."""
+    memory = memories.get(journal, as_text(event["subject"]))
+    is_confirmed = bool(event["data"].get("learned") and memory and not memory.suggested)
+    return event["origin"] == "mined" and (event["kind"] == "memory.change" or is_confirmed)
 
 
 def _with_memories(workspace: Workspace, found: Findings) -> Findings:
