@@ -41,6 +41,8 @@ QUOTED = forms(r"""
     dataSource.setPassword("§");
     #define WIFI_PASSWORD "§"
     storePassword '§'
+    SET PASSWORD FOR 'bob'@'%' = '§';
+    gh secret set DEPLOY --body '§'
     if (password === "§") {
     process.env.DB_PASSWORD || '§'
     {\"password\": \"§\"}
@@ -187,6 +189,7 @@ MENTIONS = forms(f"""
     Check for `{BEGIN}`⏎Thanks
     We rejected the cookie: SameSite=None needs HTTPS
     Set the cookie: theme=dark and reload
+    password_reset: enabled
     Private-Lines: 14 is what the parser reads next
     Authorization: Bearer authentication is required
     password:⏎  type: string

@@ -19,7 +19,8 @@ _VARIABLE = rf"\$(?:env:)?{_IDENTIFIER}(?:(?:->|[./:\[])[\w$'\"\]>./:-]*)?"
 _KEYWORDS = frozenset(
     """true false none null nil undefined str string bytes int bool boolean number any unknown text
     required optional yes no on off await new write read inherit include omit same-origin secretstr
-    lambda function async not typeof empty unset missing redacted hidden varchar""".split()
+    lambda function async not typeof empty unset missing redacted hidden varchar enabled
+    disabled""".split()
 )
 _CALL = r"[&*!(]?(?P<head>[A-Za-z_]\w*+(?:(?:\??\.|::?|->)\w++)*+)!?(?:<\w+>)?(?P<rest>[(\[{].*)"
 _MEMBER = r"[&*!]?[A-Za-z_]\w*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++(?<!\d\d)!?|[&*]{1,2}[a-z_]+"

@@ -67,12 +67,13 @@ _PASSWORD_OPTIONS = {
     r"rabbitmqctl": r"(?:add_user|change_password) \S{1,60} ",
     r"net(?= user)": r"user \S{1,60} (?!/)",
     r"snmp-server": "community ",
+    r"gh secret set": f"(?:-b|--body)(?:=|{_SPACE})",
     r"htpasswd": r"-\w{0,4}b\w{0,4} (?:[^\s|>]{1,200} ){1,2}(?=[^\s|>])",
 }
 _PASSWORD_PROGRAMS = (
     *"mysql mariadb sshpass mongo -cli sqlcmd mosquitto_ ipmitool ldap -generic-password".split(),
     *"ssh-keygen openssl smbclient rpcclient htpasswd 7z lftp rabbitmqctl snmp-".split(),
-    *("rar ", " login ", "bcp ", "zip ", "net user"),
+    *("rar ", " login ", "bcp ", "zip ", "net user", "gh secret"),
 )
 
 
@@ -247,8 +248,9 @@ SHAPES = {
         (":543", ":643"),
     ),
     "sql-password": Shape(
-        rf"(?i)\bidentified (?:with \w{{1,40}} )?by (?:{_QUOTED}|(?-i:(?<=BY ))([^\s;'\"]{{1,200}}))",
-        ("identified ",),
+        r"(?i)\b(?:identified (?:with \w{1,40} )?by|set password for \S{1,100} ?=) "
+        rf"(?:{_QUOTED}|(?-i:(?<=BY ))([^\s;'\"]{{1,200}}))",
+        ("identified ", "set password for"),
     ),
     # The command that purges a secret must not record it anew.
     "purge": Shape(
