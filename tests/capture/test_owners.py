@@ -74,7 +74,8 @@ def exclude(repo, *folders):
 @pytest.mark.parametrize("was_read", [True, False])
 def test_work_stays_with_a_project_that_moved_and_not_with_its_path(tmp_path, hooks, was_read):
     old = create(tmp_path / "app", "private")
-    work(old, "quokka", hooks)
+    notes = work(old, "quokka", hooks).path.parent / "memory"
+    Repo(notes).write("MEMORY.md", "- The quokka pays late")
     if was_read:
         old.run("index")
     old = move(old, tmp_path / "attic")
@@ -88,7 +89,7 @@ def test_work_stays_with_a_project_that_moved_and_not_with_its_path(tmp_path, ho
     assert shown(new, "quokka", "wombat") == {"wombat"}
     assert not is_found(new, "quokka", "--all-projects")
     pushed = remote.git("grep", "-h", "", "refs/hindmark/trace")
-    assert "wombat" in pushed and "quokka" not in pushed
+    assert "wombat" in pushed and holders("quokka", remote.path) == []
     assert is_found(old, "quokka") and shown(old, "wombat") == set()
 
 

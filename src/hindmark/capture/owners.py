@@ -11,7 +11,7 @@ import os
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from hindmark import config, paths
+from hindmark import config, files, paths
 from hindmark.errors import HindmarkError
 from hindmark.store import claims, registry, tenancies
 from hindmark.store import project as projects
@@ -180,6 +180,19 @@ class Owners:
         with contextlib.suppress(HindmarkError):
             return bool(config.load()["excluded"]) or not all(map(is_on, self.known()))
         return True
+
+
+def is_inherited(project: Project, folder: str) -> bool:
+    """Return whether a folder that goes by a project's path has a file from an earlier project there."""
+    with contextlib.suppress(FileNotFoundError):
+        if times := [
+            entry.stat(follow_symlinks=False).st_mtime_ns // 1000 for entry in files.entries(folder)
+        ]:
+            with Archive() as archive:
+                owners = Owners(archive, project, may_write=False)
+                owner = owners.of("", project.main_folder, min(times)).project
+            return not (owner and owner.store == project.store)
+    return False
 
 
 def is_guarded(project: Project) -> bool:

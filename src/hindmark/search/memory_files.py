@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hindmark import files, ids, text
+from hindmark.capture import owners
 from hindmark.clients.adapters import memory_folder
 from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
@@ -20,7 +21,8 @@ _MAX_FILES = 2_000
 def refresh(index: Index, workspace: Workspace) -> None:
     project = workspace.project
     folder = memory_folder.of(project.root, project.main_folder)
-    found = _files(folder) if workspace.settings["search.client_memory"] else {}
+    is_wanted = workspace.settings["search.client_memory"]
+    found = _files(folder) if is_wanted and not owners.is_inherited(project, folder) else {}
     shelf = index.shelf(MEMORIES, project.id)
     stored = {name: version for _, name, version in index.files_on(shelf)}
     gone = [name for name in stored if name.startswith(PREFIX) and name not in found]

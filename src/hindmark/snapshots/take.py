@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import dropwhile, islice
 
 from hindmark import clock, files, ids, text
+from hindmark.capture import owners
 from hindmark.clients.adapters import memory_folder
 from hindmark.errors import HindmarkError
 from hindmark.git import commit_times
@@ -39,7 +40,9 @@ def take_if_changed(workspace: Workspace) -> list[str]:
         return []
     try:
         with lock(workspace):
-            live = text_folder.read(folder_of(workspace))
+            if owners.is_inherited(project, folder := folder_of(workspace)):
+                return []
+            live = text_folder.read(folder)
             # Remembered so that an unchanged folder is not redacted again after every turn.
             state, tip = ids.digest(repr(live), project.secret), snapshots.tip(project)
             if (tip or live.texts) and journal.get(meta.SNAPSHOT_SEEN) != f"{state} {tip}":
