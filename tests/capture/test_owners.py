@@ -162,6 +162,11 @@ def test_the_turns_of_a_resumed_session_are_each_their_own_projects(tmp_path, ho
     first.run("index")
     work(second, "wombat", hooks, transcript)
     work(first, "numbat", hooks, transcript)
+    summary = "The quokka, wombat and numbat modules were renamed."
+    if hooks:
+        first.session(id=transcript.session).send("PostCompact", compact_summary=summary)
+    now, message = datetime.now(UTC).isoformat(), {"role": "user", "content": summary}
+    transcript.record("user", isCompactSummary=True, message=message, timestamp=now)
     markers = "quokka", "wombat", "numbat"
 
     for options in ((), ("--rebuild",)):

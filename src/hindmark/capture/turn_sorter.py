@@ -12,6 +12,7 @@ from hindmark.store.archive import Archive, Cursor
 
 # Keys of a cursor's context: the folder that decides whose the turn is, and the latest of all.
 _HOME, _LAST, _TURN, _IS_OURS = "home", "last folder", "sorted turn", "is ours"
+_IS_MIXED = "mixed"  # some turn so far was not the project's
 UNCLEAR = "unclear"  # a turn was left unread, since its owner cannot be told
 ALL_SORTED = "all sorted"  # false where some was read by a version that went by the path alone
 
@@ -39,7 +40,10 @@ class TurnSorter:
             context[_TURN], context[_HOME] = activity.turn, self._home(activity, folder)
             context[_IS_OURS] = self._sort(self._owner(self.folder, activity))
         context[_LAST] = folder
-        return bool(context[_IS_OURS])
+        if not context[_IS_OURS]:
+            context[_IS_MIXED] = True
+        retells_others = activity.kind in ("summary", "recap") and _IS_MIXED in context
+        return bool(context[_IS_OURS]) and not retells_others
 
     def disown(self) -> None:
         """Take the rest of the current turn to be another project's."""

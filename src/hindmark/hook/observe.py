@@ -63,7 +63,8 @@ def observe(
     if activity.kind in ("start", "prompt", "nothing"):
         with contextlib.suppress(OSError, HindmarkError):  # storing the step will say why
             _claim(activity, project, settings)
-    if not settings["enabled"]:
+    retells_others = activity.kind == "summary" and claims.is_mixed(activity.session)
+    if retells_others or not settings["enabled"]:
         yield
         return
     handler, draft = HANDLERS[activity.kind], drafts.from_activity(activity, project)

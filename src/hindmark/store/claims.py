@@ -50,6 +50,11 @@ def note(session: str, folders: list[str], project: Project, is_on: bool) -> Non
             files.append(_path(session), f"\n{jsontext.dumps(asdict(claim))}".encode())
 
 
+def is_mixed(session: str) -> bool:
+    """Return whether a session has worked in more than one project."""
+    return len({claim.project for claim in of_session(session)}) > 1
+
+
 def in_force(claims: list[Claim], folder: str, moment: int) -> Claim | None:
     """Return the claim on a folder that held at a moment. The first also covers all before it."""
     named = [claim for claim in claims if claim.folder == folder]
