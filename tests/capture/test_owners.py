@@ -181,6 +181,22 @@ def test_the_turns_of_a_resumed_session_are_each_their_own_projects(tmp_path, ho
     assert shown(first, *markers) == shown(second, *markers) == set()
 
 
+@either_way
+@pytest.mark.parametrize("how", ["private", "excluded"])
+def test_what_an_agent_does_in_a_guarded_project_is_not_kept_at_home(tmp_path, hooks, how):
+    first, second = create(tmp_path / "a"), create(tmp_path / "b", "private")
+    exclude(first, *[second.path] * (how == "excluded"))
+    transcript = work(first, "quokka", hooks)
+    session, asked = first.session(id=transcript.session), "Rename the wombat module throughout"
+    session.cwd, transcript.folder = second.path, str(second.path)
+    if hooks:
+        session.bash("make dingo"), session.prompt(asked)
+    transcript.bash("make dingo").prompt(asked, timestamp=datetime.now(UTC).isoformat())
+    first.run("index")
+    assert shown(first, "quokka", "dingo", "wombat") == {"quokka"}
+    assert how == "excluded" or is_found(second, "wombat")
+
+
 def test_a_codex_session_that_was_resumed_elsewhere(tmp_path):
     first, second = create(tmp_path / "a"), create(tmp_path / "b", "private")
     rollout = Rollout(first.path).prompt("Rename the quokka module").say("Done.")

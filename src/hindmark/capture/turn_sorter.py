@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from hindmark import paths, text
 from hindmark.capture.owners import Owner, Owners, is_guarded, is_on
 from hindmark.clients.activity import Activity
@@ -26,6 +28,7 @@ class TurnSorter:
         self._project, self._excluded = workspace.project, workspace.settings["excluded"]
         self._archive, self._owners, self._cursor, self._context = archive, owners, cursor, context
         self._shared: set[str] = set()
+        self._must_ignore = cache(self._project.must_ignore)
         context.setdefault(ALL_SORTED, not cursor.offset)
 
     @property
@@ -40,10 +43,11 @@ class TurnSorter:
             context[_TURN], context[_HOME] = activity.turn, self._home(activity, folder)
             context[_IS_OURS] = self._sort(self._owner(self.folder, activity))
         context[_LAST] = folder
-        if not context[_IS_OURS]:
+        is_ours = context[_IS_OURS] and not (folder != self.folder and self._must_ignore(folder))
+        if not is_ours:
             context[_IS_MIXED] = True
         retells_others = activity.kind in ("summary", "recap") and _IS_MIXED in context
-        return bool(context[_IS_OURS]) and not retells_others
+        return bool(is_ours) and not retells_others
 
     def disown(self) -> None:
         """Take the rest of the current turn to be another project's."""

@@ -60,6 +60,9 @@ def observe(
 
     The journal is left to `stores` to close, which takes time that the session need not wait for.
     """
+    if settings["enabled"] and project.must_ignore(activity.folder):
+        yield  # the transcript gives such a turn to its owner
+        return
     if activity.kind in ("start", "prompt", "nothing"):
         with contextlib.suppress(OSError, HindmarkError):  # storing the step will say why
             _claim(activity, project, settings)

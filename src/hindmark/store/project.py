@@ -7,6 +7,7 @@ import shutil
 from functools import cached_property
 
 from hindmark import config, files, ids, paths
+from hindmark.errors import HindmarkError
 from hindmark.git import jujutsu
 from hindmark.git import repository as git
 from hindmark.git.process import NoAnswer
@@ -41,6 +42,19 @@ class Project:
 
     def file(self, name: str) -> str:
         return files.unlinked(os.path.join(self.store, name))
+
+    def must_ignore(self, folder: str) -> bool:
+        """Return whether a session of this repository has walked into a place that is off or private."""
+        if not self.repository or folder in ("", self.root):
+            return False
+        there = locate(folder)
+        is_inside = paths.is_within(there.root, self.root) or there.store == self.store
+        try:
+            settings = there.settings()
+            is_hidden = settings["private"] and not (is_inside and self.settings()["private"])
+            return (is_hidden and there.store != self.store) or not settings["enabled"]
+        except (HindmarkError, OSError):  # the unreadable part may be what asks for privacy
+            return True
 
     def whole(self) -> Project:
         """Return the project as found from its top, where no excluded subfolder turns it off."""
