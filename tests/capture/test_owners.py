@@ -280,6 +280,13 @@ def test_under_a_home_of_dotfiles_each_untracked_folder_is_a_project(home, hooks
         assert shown(Repo(home / name), *markers.values()) == {marker}
 
 
+def test_a_glob_excludes_what_it_evidently_names(repo, home):
+    client = Repo.create(home / "clients/acme-corp/app", commit=False)
+    for glob in ("~/clients/**", "~/clients/*/", "~/*/*-corp/*", "~/clients/*/app", "$HOME/*"):
+        exclude(repo, glob)
+        assert [one.project.settings()["enabled"] for one in (client, repo)] == [False, True], glob
+
+
 @either_way
 def test_an_excluded_folder_inside_a_repository(repo, home, hooks):
     inner = Repo(repo.write("legal/cases/a.txt").parent)

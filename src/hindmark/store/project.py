@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
+from fnmatch import fnmatch
 from functools import cached_property
 
 from hindmark import config, files, ids, paths
@@ -95,12 +97,13 @@ class Project:
     def is_among(self, folders: list[str]) -> bool:
         """Return whether one of these names the project, or the part of it that is being worked in.
 
-        A folder with `/*` at its end names all the projects in or under it.
+        A folder with `/*` at its end names all the projects in or under it. Elsewhere, `*` stands
+        for any text.
         """
         for folder in folders:
-            named = os.path.realpath(os.path.expanduser(folder.removesuffix("/*")))
-            or_under = folder.endswith("/*")
-            if any(_is_at(own, named, or_under) for own in (self.root, self.main_folder)):
+            top, or_under = re.subn(r"(?:/\*+)+/?$", "", os.path.expandvars(folder))
+            named = os.path.realpath(os.path.expanduser(top))
+            if any(_is_at(own, named, bool(or_under)) for own in (self.root, self.main_folder)):
                 return True
             if paths.is_within(named, self.root) and _is_at(self.entered_at, named, True):
                 return True
@@ -184,7 +187,11 @@ def _is_at(folder: str, named: str, or_under: bool) -> bool:
     """Return whether a folder is the named one, or with `or_under`, anywhere below it."""
     # Asks the file system, since on macOS a folder has as many spellings as letter cases.
     try:
-        if folder == named or os.path.samefile(folder, named):
+        if (
+            folder == named
+            or ("*" in named and fnmatch(folder, named))
+            or os.path.samefile(folder, named)
+        ):
             return True
     except OSError:
         pass
