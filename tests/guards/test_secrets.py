@@ -94,6 +94,7 @@ def test_evident_commands_are_denied(shop):
         git -C config rm server.key
         git checkout -- .env
         git clean -fdx
+        git stash --all
         rm -f ".e"nv
         /bin/rm .env*
         rm config/*
@@ -137,6 +138,9 @@ def test_everyday_commands_pass(shop):
         git checkout -b fix/credentials
         git clean -fd
         git clean -ndx
+        git stash -u
+        git stash push -a -- src
+        git stash show -u
         cp .env .env.example
         cp src/a.py .
         mv src/a.py config
@@ -302,7 +306,8 @@ def test_only_the_user_can_turn_it_off(shop):
     lines = ["hindmark guard off secrets", "uvx hindmark config set guards.secrets.allow .env"]
     lines += ["hindmark guard on tests --command x", "echo x >> .git/hindmark/config.toml"]
     lines += ["hindmark uninstall --yes", "hindmark config unset guards.tests.enabled"]
-    lines += ["hindmark config set excluded . --scope user"]
+    lines += ["hindmark config set excluded . --scope user", "hindmark learn --yes"]
+    lines += ["hindmark setup --yes --learn"]
     assert misjudged(lambda line: ruling(shop, "Bash", command=line), lines, "ask") == []
     assert write(shop, ".git/hindmark/config.toml") == "ask"
     assert write(shop, ".env", shop.session(HINDMARK_ENABLED="0")) is None

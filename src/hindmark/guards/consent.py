@@ -13,7 +13,7 @@ from hindmark.guards.rules import switches
 from hindmark.store import project as projects
 from hindmark.store.project import Project
 
-_REASON = "This can change Hindmark's guards or rules, which is for the user to decide."
+_REASON = "This can change Hindmark's guards or rules, or start its learning, which is for the user to decide."
 
 
 def judge(tool: Tool, folder: str, project: Project, rules: list[str]) -> Verdict | None:
@@ -79,7 +79,7 @@ def _loosens(arguments: list[str]) -> bool:
             key.startswith(("guards.", "learn.")) or key in ("enabled", "excluded") for key in keys
         )
     excludes = arguments[0] == "setup" and any(word.startswith("--exclude") for word in arguments)
-    if excludes or arguments[0] == "uninstall":
+    if excludes or "--learn" in arguments or arguments[0] in ("uninstall", "learn"):
         return "--dry-run" not in arguments
     is_approval = arguments[:2] == ["guard", "on"] and "tests" in arguments
     return is_approval or arguments[:2] == ["guard", "off"]

@@ -87,6 +87,8 @@ def _effects(command: Command, folder: str, absent: set[str]) -> Iterator[tuple[
         yield from (("fill", path) for path in copy.filled)
     elif program == "git clean":
         yield from (("remove", path) for path in _cleaned(words, folder))
+    elif program == "git stash":
+        yield from (("move", path) for path in _stashed(words, folder))
     else:
         named.append(_named(command, program, words, operands, folder))
     named.append(("write", option_values(words, *_OUTPUT_OPTIONS.get(program, ()))))
@@ -124,6 +126,16 @@ def _named(
     if program in shell.SEARCHERS or program in _SCRIPTED:
         return "read", shell.operands(command, first_is_program=True)
     return "read", operands if program in shell.READERS or program in _SHOWERS else []
+
+
+def _stashed(words: list[str], folder: str) -> list[str]:
+    """Return the untracked paths that `git stash` would take away, which it does as `git clean`."""
+    letters, named = option_letters(words), words[words.index("--") :] if "--" in words else []
+    takes_ignored = "a" in letters or "--all" in words
+    takes_untracked = takes_ignored or "u" in letters or "--include-untracked" in words
+    if not takes_untracked or words[0] == "show":
+        return []
+    return _cleaned(["-fdx" if takes_ignored else "-fd", *named], folder)
 
 
 def _cleaned(words: list[str], folder: str) -> list[str]:
