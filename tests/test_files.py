@@ -1,3 +1,4 @@
+import errno
 import os
 import subprocess
 import sys
@@ -18,6 +19,26 @@ def test_a_write_that_fails_leaves_the_old_content_and_no_litter(tmp_path, monke
     with pytest.raises(OSError, match="No space"):
         files.write(str(path), b"new")
     assert {file.name: file.read_bytes() for file in path.parent.iterdir()} == {"file": b"old"}
+
+
+def test_a_file_that_is_mounted_on_its_own_is_rewritten_in_place(tmp_path, monkeypatch):
+    def busy(*_):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    path = tmp_path / "folder/file"
+    files.write(str(path), b"older")
+    monkeypatch.setattr(os, "replace", busy)
+    files.rewrite(str(path), b"new")
+    assert {file.name: file.read_bytes() for file in path.parent.iterdir()} == {"file": b"new"}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write as another user")
+def test_a_file_that_root_rewrites_keeps_its_owner(tmp_path):
+    path = tmp_path / "settings.json"
+    path.write_text("{}")
+    os.chown(path, 1000, 1001)
+    files.rewrite(str(path), b"[]")
+    assert (path.stat().st_uid, path.stat().st_gid, path.read_text()) == (1000, 1001, "[]")
 
 
 def test_a_lock_is_freed_when_its_holder_is_killed(tmp_path):

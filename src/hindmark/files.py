@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import contextlib
+import errno
 import os
 import shutil
 import sys
@@ -120,9 +121,19 @@ def move(path: str, target: str) -> None:
 
 
 def rewrite(path: str, data: bytes) -> None:
-    """Replace one of the user's own files, keeping its mode and any symlink that points to it."""
+    """Replace one of the user's own files, keeping its mode, its owner and any symlink to it."""
     target = os.path.realpath(path)
-    write(target, data, os.stat(target).st_mode & 0o777 if os.path.exists(target) else 0o600)
+    before = os.stat(target) if os.path.exists(target) else None
+    try:
+        write(target, data, before.st_mode & 0o777 if before else 0o600)
+    except OSError as error:
+        if error.errno != errno.EBUSY:
+            raise
+        with open(target, "wb") as file:  # one that is mounted into a container cannot be replaced
+            file.write(data)
+    if before and sys.platform != "win32":
+        with contextlib.suppress(OSError):  # only root may, and only root locks the owner out
+            os.chown(target, before.st_uid, before.st_gid)
 
 
 def is_read_only(path: str) -> bool:
