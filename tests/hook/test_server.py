@@ -14,6 +14,7 @@ import pytest
 import hindmark
 from hindmark.hook import main as launcher
 from hindmark.hook import respond
+from hindmark.hook.server import running
 from tests.support import warm
 from tests.support.world import HINDMARK, faults
 
@@ -48,6 +49,14 @@ def test_a_warm_hook_records_briefs_and_denies(repo, server, cold_hooks):
     assert is_denied(later)
     assert cold_hooks() == 0
     assert "the last turn here ran warm; 1 hook server running" in repo.attempt("doctor").out
+
+
+def test_a_server_seen_from_a_sandbox_is_not_taken_for_an_older_one(server, monkeypatch):
+    inode, written, *_ = launcher.stamp().split("-")
+    monkeypatch.setattr(launcher, "stamp", lambda: f"{inode}-{written}-1-1")
+    assert running() == (1, 0)
+    monkeypatch.setattr(launcher, "stamp", lambda: f"{inode}-0-1-1")
+    assert running() == (0, 1)
 
 
 def test_each_hook_has_its_own_variables_and_none_of_the_servers(repo, cold_hooks):

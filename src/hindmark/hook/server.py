@@ -45,7 +45,9 @@ def start() -> None:
 def running() -> tuple[int, int]:
     """Return how many servers are listening: of this installation, and of any other."""
     names = [entry.name for entry in _pipes() if entry.name.count(".") == 2 and _is_read(entry)]
-    own = sum(name.startswith(f"{launcher.stamp()}.") for name in names)
+    # Not by the whole stamp: this may be asked from a sandbox, which has namespaces of its own.
+    installation = launcher.stamp().split("-")[:2]
+    own = sum(name.partition(".")[0].split("-")[:2] == installation for name in names)
     return own, len(names) - own
 
 
