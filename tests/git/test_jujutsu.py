@@ -23,7 +23,7 @@ def test_a_workspace_shares_its_repositorys_memory(form, place, jj, tmp_path):
     first.write("src/tax.py", "RATE = 20\n")
     jj(first, "git", "init", form)
     jj(first, "commit", "-m", "Add tax")
-    first.remember("Prices are in cents", "--kind", "decision")
+    Repo(first.path / "src").remember("Prices are in cents", "--kind", "decision")
     jj(first, "workspace", "add", place)
     second = Repo((first.path / place).resolve())
     assert "Prices are in cents" in second.session().start()

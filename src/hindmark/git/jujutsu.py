@@ -1,10 +1,10 @@
-"""Workspaces made by `jj workspace add`, which have no `.git` of their own."""
+"""The workspaces of Jujutsu that have no `.git` of their own."""
 
 from __future__ import annotations
 
 import os
 
-from hindmark import files
+from hindmark import files, paths
 
 
 def main_of(folder: str) -> str | None:
@@ -19,10 +19,12 @@ def main_of(folder: str) -> str | None:
 
 
 def around(folder: str) -> tuple[str, str] | None:
-    """Return the top of the later workspace that a folder is in, and the first workspace's."""
+    """Return the top of the workspace that a folder is in, and the first workspace's."""
     while not os.path.lexists(os.path.join(folder, ".git")):
         if main := main_of(folder):
             return folder, main
+        if os.path.isdir(os.path.join(folder, ".jj", "repo")) and not paths.holds_home(folder):
+            return folder, folder
         if folder == os.path.dirname(folder):
             break
         folder = os.path.dirname(folder)

@@ -214,7 +214,7 @@ def locate(folder: str) -> Project:
 
 
 def _of_jj_workspace(top: str, main: str, enclosing: git.Repository | None) -> Project | None:
-    """Return a later workspace as part of the first one's project."""
+    """Return a workspace as part of the first one's project."""
     shared = git.discover(main)
     if shared and shared.worktree == main:
         # A repository can commit a folder that looks like a workspace of any other.
