@@ -1,5 +1,7 @@
 """Stems, sentences, Markdown lines and likeness, which every feature shares."""
 
+from itertools import accumulate
+
 import pytest
 
 from hindmark.language import likeness, markdown, sentences, terms
@@ -58,3 +60,12 @@ def test_likeness_is_mutual_and_coverage_is_not():
     assert likeness.between(short, same) == 1
     assert likeness.between(short, long) == likeness.between(long, short) == pytest.approx(2 / 3)
     assert (likeness.coverage(short, long), likeness.coverage(long, short)) == (1, 0.5)
+
+
+def test_only_a_fence_of_its_own_kind_and_length_closes_a_block():
+    for fence, inner in (("````", "```"), ("~~~", "```"), ("```", "~~~")):
+        rows = [f"{fence}md", f"{inner}sh", "# code", inner, fence, "```span``` prose"]
+        assert [line.role for line in markdown.lines("\n".join(rows))] == ["code", "text"]
+        assert (
+            list(accumulate(rows, markdown.fence_after, initial=""))[1:] == [fence] * 4 + [""] * 2
+        )

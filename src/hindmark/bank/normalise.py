@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import html
 
+from hindmark.language import markdown
+
 DIGEST_START, DIGEST_END = "<!-- hindmark:digest -->", "<!-- /hindmark:digest -->"
 ID_MARK = "hindmark:m-"
 FENCES = ("```", "~~~")
@@ -19,11 +21,10 @@ def cleaned(lines: list[str], digest: range) -> tuple[list[str], dict[int, str]]
         rows[number] = ""
     last_closing = max((n for n, row in enumerate(rows) if "-->" in row), default=-1)
     memory_ids = {}
-    is_fenced = is_comment = False
+    fence, is_comment = "", False
     for number, row in enumerate(rows):
-        if not is_comment and row.lstrip().startswith(FENCES) and row.count("```") < 2:
-            is_fenced = not is_fenced
-        elif not is_fenced:
+        opened, fence = fence, "" if is_comment else markdown.fence_after(fence, row)
+        if not (opened or fence):
             if ID_MARK in row:
                 named = row.partition(ID_MARK)[2].partition("-->")[0].strip()
                 if len(named) == 20 and not named.strip("0123456789abcdef"):
@@ -32,21 +33,6 @@ def cleaned(lines: list[str], digest: range) -> tuple[list[str], dict[int, str]]
                 row, is_comment = _uncommented(row, is_comment)
             rows[number] = _standard(row)
     return rows, memory_ids
-
-
-def open_fence(rows: list[str]) -> str:
-    """Return the fence of a block of code that the file never closes, if it has one."""
-    opened = ""
-    for row in (row.strip() for row in rows):
-        if not row.startswith(FENCES):
-            continue
-        info = row.lstrip(row[0])
-        fence = row.removesuffix(info)
-        if opened and fence.startswith(opened) and not info:
-            opened = ""
-        elif not opened and "```" not in info:  # which would make it a span within a line
-            opened = fence
-    return opened
 
 
 def digest_in(lines: list[str]) -> range:

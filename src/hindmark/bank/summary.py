@@ -58,7 +58,7 @@ class Summary:
         self.is_current = self._is_loaded_known and not self.changed
         self.loaded_memories: list[str] = self._saved.get("loaded_memories", [])
         session = sessions.get(workspace.journal, workspace.session)
-        self.client_loads_files = adapters.loads_claude_files(session.client if session else None)
+        self.client_loads_files = adapters.loads_instructions(session.client if session else None)
         if not self.client_loads_files:  # it may hear a thing twice, but misses nothing
             self._loaded, self.loaded_memories = [], []
 

@@ -7,6 +7,7 @@ so one that a crash or a full disk prevented is made by the next catch-up.
 from __future__ import annotations
 
 import os
+from functools import reduce
 from itertools import takewhile
 
 from hindmark import clock, ids, jsontext, text
@@ -16,12 +17,12 @@ from hindmark.bank import (
     knowledge_log,
     layout,
     lessons,
-    normalise,
     outline,
 )
 from hindmark.bank.outline import Outline
 from hindmark.errors import HindmarkError
 from hindmark.jsontext import Json
+from hindmark.language import markdown
 from hindmark.memory import kinds, memories
 from hindmark.memory.fold import fingerprint
 from hindmark.memory.memories import Filter, Memory
@@ -146,7 +147,7 @@ def _missing_file(workspace: Workspace, found: dict[str, str]) -> str | None:
 
 def _with_line(found: Outline, source: str, role: str, line: str) -> str:
     last = found.blocks[-1] if found.blocks else None
-    if fence := normalise.open_fence(found.prose):
+    if fence := reduce(markdown.fence_after, found.prose, ""):
         source = editing.appended(source, f"{fence}\n", gap=False)  # or the line would be code
     is_in_place = role == layout.LESSONS or (last and last.topic in lessons.KINDS)
     if not (is_in_place and source.strip()):

@@ -51,8 +51,8 @@ def default_install() -> FullInstall:
     return part
 
 
-def loads_claude_files(client: str | None) -> bool:
-    """Whether a session has CLAUDE.md and its imports without being told. Unknown counts as yes."""
+def loads_instructions(client: str | None) -> bool:
+    """Return whether a client loads CLAUDE.md and its imports by itself. Unknown counts as yes."""
     return client in (None, DEFAULT)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 _MAX_LINE = 8_000
 _MARKER = re.compile(r"(?:(?P<heading>#{1,6})|(?P<item>[-*+•]|\d{1,2}[.)]))\s+(?:\[[ xX]\]\s+)?")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,500}\)")
 _DECORATION = "✅❌✓✔⚠️🎉🚀👍 "
 
@@ -24,21 +25,32 @@ class Line:
 def lines(markdown: str) -> list[Line]:
     """Return the lines that are not blank. A fenced block is one line, with `code` and no text."""
     found: list[Line] = []
-    in_code, above = False, None
+    fence, above = "", None
     for raw in markdown.splitlines():
         row, line = raw.strip()[:_MAX_LINE], None
-        if row.startswith(("```", "~~~")) and row.count(row[:3]) == 1:
-            in_code = not in_code
-            if in_code:
-                found.append(Line("code", ""))
-        elif in_code:
+        if fence and fence_after("", row).startswith(fence):  # named too: models nest equal fences
+            fence = ""
+        elif fence:
             found[-1].code += row + "\n"
+        elif fence := fence_after("", row):
+            found.append(Line("code", ""))
         elif row.strip("-=*_|: \\"):
             line = _line(row, raw.startswith(("  ", "\t")))
             line.continues = line.role == "text" and above in ("text", "item")
             found.append(line)
         above = line.role if line else None
     return found
+
+
+def fence_after(opened: str, row: str) -> str:
+    """Return the fence of the block of code that is open after a line, given the one before it."""
+    found = _FENCE.match(row)
+    if not found:
+        return opened
+    fence, rest = found[1], row[found.end() :]
+    if opened:
+        return "" if fence.startswith(opened) and not rest.strip() else opened
+    return "" if fence[:3] in rest else fence  # closed on its own line, it is only a span
 
 
 def _line(row: str, is_nested: bool) -> Line:

@@ -8,6 +8,7 @@ from itertools import groupby
 
 from hindmark import clock, paths
 from hindmark.capture import state, summarise
+from hindmark.clients import adapters
 from hindmark.context import told
 from hindmark.hints import at_prompt
 from hindmark.memory import steps
@@ -41,7 +42,7 @@ def read_skills(project: Project) -> None:
     The project's own wait for its first session: it may be one that was forgotten.
     """
     settings, found = project.settings(), at_prompt.skill_files(project, project.root)
-    own = os.path.join(project.root, ".claude")
+    own = os.path.join(project.root, adapters.skills.OWN_FOLDER)
     found.versions = {p: v for p, v in found.versions.items() if not paths.is_within(p, own)}
     if found.versions and settings["enabled"] and settings["hints.skills"]:
         using(lambda index: refresh_skills(index, found))

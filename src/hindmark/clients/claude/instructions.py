@@ -6,6 +6,7 @@ import os
 
 from hindmark import files, paths
 from hindmark.clients.claude import locations
+from hindmark.language import markdown
 
 MAIN_FILE = "CLAUDE.md"
 PROJECT_FILES = (MAIN_FILE, ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -84,12 +85,11 @@ def _has_paths(text: str) -> bool:
 
 def _mentions(text: str) -> list[tuple[int, str]]:
     """Each `@path` and its line, outside code and comments."""
-    found, is_fenced, is_comment = [], False, False
+    found, fence, is_comment = [], "", False
     rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if "@" in text else []
     for number, row in enumerate(rows, 1):
-        if not is_comment and row.lstrip().startswith(("```", "~~~")):
-            is_fenced = not is_fenced
-        prose = "" if is_fenced else " ".join(row.replace("\0", "").split("`")[::2])
+        fence = "" if is_comment else markdown.fence_after(fence, row)
+        prose = "" if fence else " ".join(row.replace("\0", "").split("`")[::2])
         for word in prose.replace("\\ ", "\0").replace("<!--", " <!-- ").split():
             if word == "<!--" or "-->" in word:
                 is_comment = word == "<!--"

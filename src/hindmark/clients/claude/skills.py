@@ -10,6 +10,7 @@ from hindmark import files, paths
 from hindmark.clients.claude import locations
 from hindmark.jsontext import Json, as_list, as_object, as_text
 
+OWN_FOLDER = ".claude"  # in a project
 _MAX_SETTINGS = 1_000_000
 
 
@@ -20,7 +21,7 @@ def folders(root: str, main_folder: str, launch_folder: str) -> list[tuple[str, 
     while nearest != root and paths.is_within(nearest, root):
         projects.append(nearest)
         nearest = os.path.dirname(nearest)
-    own = [os.path.join(folder, ".claude") for folder in (*projects, root)]
+    own = [os.path.join(folder, OWN_FOLDER) for folder in (*projects, root)]
     own.append(locations.config_folder())
     found = [(os.path.join(folder, "skills"), "") for folder in dict.fromkeys(own)]
     return found + list(_plugin_folders(root, main_folder))
@@ -28,7 +29,7 @@ def folders(root: str, main_folder: str, launch_folder: str) -> list[tuple[str, 
 
 def settings_in(root: str, names: tuple[str, ...]) -> list[Json]:
     """The user's settings, then these of the project's. Later ones win."""
-    own = [os.path.join(root, ".claude", name) for name in names]
+    own = [os.path.join(root, OWN_FOLDER, name) for name in names]
     return [
         _read(path) for path in (os.path.join(locations.config_folder(), "settings.json"), *own)
     ]
