@@ -147,7 +147,10 @@ def clone_file(store: str) -> str:
 
 
 def load(root: str | None = None, store: str | None = None) -> Settings:
-    """Raises if one of the user's own files is broken: it may be what turns recording off."""
+    """Return the settings.
+
+    Raise if one of the user's own files is broken: it may turn recording off.
+    """
     settings = Settings()
     _apply_own(settings, paths.user_settings(), "user")
     if root:
@@ -183,7 +186,7 @@ def is_shareable(key: str, value: object) -> bool:
 
 
 def convert(key: str, value: object, where: str) -> Any:
-    """The value as the setting's type. Text is accepted for any, as on a command line."""
+    """Return the value as the setting's type. Text is accepted for any, as on a command line."""
     setting = setting_named(key)
     kind = type(setting.default)
     if kind is bool and str(value).strip().lower() in _TRUE + _FALSE:
@@ -218,7 +221,7 @@ def _apply_own(settings: Settings, path: str, source: str) -> None:
 
 
 def _apply_shared(settings: Settings, path: str) -> None:
-    """The project's file arrives with a clone, so it can neither loosen nor break anything."""
+    """Apply the project's file, which arrives with a clone and so can neither loosen nor break anything."""
     try:
         for key, value in _read(path).items():
             if _find(key) and is_shareable(key, converted := convert(key, value, path)):

@@ -238,7 +238,7 @@ class _Watcher:
                 self._close()
 
     def disown(self) -> None:
-        """In a fork, let go of the parent's shell, which has to notice the parent's end."""
+        """Let go of the parent's shell in a fork, since that shell has to notice the parent's end."""
         self._lock, self._groups = threading.Lock(), set()
         self._close()
 

@@ -30,7 +30,7 @@ class Place:
 
 
 def suspects(workspace: Workspace, kind: str = "") -> list[Memory]:
-    """The live memories that may be stale. The others are known to be fresh."""
+    """Return the live memories that may be stale. The others are known to be fresh."""
     if not workspace.settings["code.anchors"]:
         return []
     check_touched(workspace.journal, workspace.project)

@@ -38,7 +38,7 @@ def recover(journal: Journal, repository: Repository, branch: Branch) -> Branch:
 def _candidates(
     repository: Repository, branch: Branch, trunk: Branch
 ) -> Iterator[tuple[str, list[str]]]:
-    """Each possible tip, with commits whose history is not the branch's own."""
+    """Yield each possible tip, with commits whose history is not the branch's own."""
     seen = [*(trunk.examined or ()), *filter(None, [branch.tip])]
     for parents, subject in ancestry.merges(repository, trunk.tips, seen):
         if forges.merged_branch(subject) == branch.name:

@@ -67,7 +67,7 @@ def _is_same(commit: Commit, patch: str | None, result: str) -> bool:
 
 
 def by_patches(repository: Repository, work: Work, name: str, arrived: list[Commit]) -> Sign | None:
-    """An exact squash of the branch or of an earlier state of it, or a copy of each commit."""
+    """Return an exact squash of the branch or of an earlier state of it, or a copy of each commit."""
     copied = copies(work, arrived)
     found = [commit for commit in copied if commit]
     if copied and len(found) == len(copied):
@@ -99,7 +99,7 @@ def is_distinct(work: Work, sign: Sign) -> bool:
 
 
 def by_likeness(work: Work, name: str, arrived: list[Commit]) -> Likeness | None:
-    """The commit most like a squash with late changes, and the `strength` of the likeness."""
+    """Return the commit most like a squash with late changes, and the `strength` of the likeness."""
     picked = copies(work, arrived) if len(work.patches) > 1 else []
     best: Likeness | None = None
     for commit in arrived:
@@ -119,7 +119,7 @@ def by_likeness(work: Work, name: str, arrived: list[Commit]) -> Likeness | None
 
 
 def _quoted(work: Work, name: str, commit: Commit) -> float:
-    """The share of the branch's subjects in a commit's message. Its name counts as all."""
+    """Return the share of the branch's subjects in a commit's message. Its name counts as all."""
     if forges.merged_branch(commit.message) == name:
         return 1
     message = commit.message.lower()

@@ -35,7 +35,7 @@ def record_made(workspace: Workspace, repository: Repository, branch: Branch) ->
 def _had_from(
     workspace: Workspace, repository: Repository, branch: Branch, lower: Branch, new: list[Commit]
 ) -> set[str | None]:
-    """The authorships that new commits share with those that the branch stood on.
+    """Return the authorships that new commits share with those that the branch stood on.
 
     The lower branch's other commits may be the copies, made when this one landed there.
     """
@@ -148,7 +148,7 @@ def measure(workspace: Workspace, repository: Repository, branch: Branch, thread
 def _as_one_diff(
     repository: Repository, tip: str, own: list[Commit], above: list[Branch]
 ) -> list[patches.Change]:
-    """A squash holds all that its target lacked, so each likely target has a diff of its own."""
+    """Return a branch's work as one diff for each likely target, since a squash holds all that it lacked."""
     targets = [above[0], above[-1]] if len(above) > 1 else above  # its parent, and the trunk
     bases = [ancestry.merge_base(repository, tip, target.tips) for target in targets]
     if own:
@@ -168,7 +168,7 @@ def _own(
     floor: list[str | None],
     landed: list[str | None],
 ) -> list[str]:
-    """What it has that those above it lack, and what was written on it even if they have it now."""
+    """Return the commits that those above a branch lack, and those written on it even if they have them."""
     journal = workspace.journal
     ahead = ancestry.between(
         repository, [branch.tip], floor, "--no-merges", "--topo-order", limit=MAX_OWN

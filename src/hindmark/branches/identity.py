@@ -80,7 +80,7 @@ def reassign_stays(seen: Sighting, deleted: list[Branch]) -> None:
 def resumed(
     journal: Journal, seen: Sighting, name: str, start: str | None, now: int
 ) -> Branch | None:
-    """The detached work that a new branch adopts, or its namesake's unlanded work, restored."""
+    """Return the detached work that a new branch adopts, or its namesake's unlanded work, restored."""
     log = seen.log(name)
     created_from = log[0].created_from if log else None
     if refs.local_name(seen.repository, created_from or "") in seen.tips.keys() - {name}:
@@ -120,7 +120,7 @@ def is_checkout_of(
 
 
 def cut_from(seen: Sighting, branch: Branch, trunk_name: str) -> str | None:
-    """The name of the branch that a new one started from, where the logs say."""
+    """Return the name of the branch that a new one started from, where the logs say."""
     log = seen.log(branch.name) if branch.is_live else []
     if branch.origin or (log and log[0].old and not log[0].moved("copied")):
         return None

@@ -91,7 +91,7 @@ class Search:
             self._by_diff(source, touching)
 
     def by_content(self, source: Source) -> None:
-        """Whether the target's files are just as the branch left them, however that came about."""
+        """Note a landing if the target's files are just as the branch left them, however that came about."""
         work = source.work
         if source.branch.key in self._signs or work.spent or not work.wholes:
             return

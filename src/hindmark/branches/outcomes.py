@@ -16,7 +16,7 @@ _BY_A_PERSON = ("undone", "rejected")  # reasons for a retraction
 
 
 def has_landed(journal: Journal, thread: Thread) -> bool:
-    """Whether a landing has ended it, and it has had no new commits since."""
+    """Return whether a landing has ended a thread, and it has had no new commits since."""
     landing, branch = relations.ending(journal, thread.id), branches.of_thread(journal, thread.id)
     work = branch.work() if branch else Work()
     return landing is not None and (not work or work.spent or _holds(landing, work))

@@ -17,7 +17,10 @@ _RECENT_MEMORIES = 1_000
 
 
 def start_beside(workspace: Workspace, parent: str, name: str, kind: str = "side") -> Thread:
-    """A thread with no branch. It works on its parent's files, so it has what lands there later too."""
+    """Start a thread with no branch.
+
+    It works on its parent's files, so it has what lands there later too.
+    """
     with workspace.journal.transaction():
         thread = threads.create(workspace, {"type": kind, "name": name, "parent": parent})
         fields = {"at": 0, "through": relations.ALWAYS, "evidence": "side thread"}
@@ -26,7 +29,7 @@ def start_beside(workspace: Workspace, parent: str, name: str, kind: str = "side
 
 
 def choose(workspace: Workspace, repository: Repository, branch: Branch) -> Thread:
-    """The reflog's word where there is one, and otherwise the nearest branch in its history."""
+    """Return a branch's parent: the one in the reflog, or else the nearest branch in its history."""
     journal = workspace.journal
     named = branches.get(journal, branch.origin)
     for candidate in [named] if named else _nearest(workspace, repository, branch):
@@ -97,7 +100,10 @@ def inherit(
 
 
 def _fork(repository: Repository, branch: Branch, parent: Branch) -> str | None:
-    """Where it left its parent. The merge base would be its own tip once it has been merged."""
+    """Return where a branch left its parent.
+
+    The merge base would be its own tip once it has been merged.
+    """
     is_cut_there = branch.start and ancestry.contains(repository, branch.tips, branch.start)
     if is_cut_there and branch.origin == parent.key:
         return branch.start  # true even if the parent has been rewritten since
@@ -135,7 +141,7 @@ def _add(
 def cut_off(
     workspace: Workspace, source: str, beyond: set[str], moment: int
 ) -> tuple[int, int | None]:
-    """A relation's `until` and `through`: before whatever came with the commits `beyond` it.
+    """Return a relation's `until` and `through`: before whatever came with the commits `beyond` it.
 
     Every write of a memory first notices moved refs, so `moment`, when the move was noticed,
     comes after exactly the memories that were written before it.
@@ -153,7 +159,7 @@ def cut_off(
 def gained_at(
     workspace: Workspace, repository: Repository, branch: Branch, commit: str
 ) -> int | None:
-    """A relation's `at`, if it must be earlier than now.
+    """Return a relation's `at`, if it must be earlier than now.
 
     Git's news is not read in order: what the branch passed on with this commit in it may have
     been recorded first. Whatever it passed on without the commit must still not see the gain.

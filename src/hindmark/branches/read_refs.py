@@ -53,7 +53,7 @@ class Sighting:
         self._journal.put(meta.HEAD + name, jsontext.dumps([stays[-1].branch, read_to]))
 
     def log(self, name: str) -> list[Entry]:
-        """A live branch's own entries. A copy's log starts with those of its original."""
+        """Return a live branch's own entries. A copy's log starts with those of its original."""
         if name not in self._logs:
             is_costly = self.repository.uses_reftable and len(self._logs) >= _REFTABLE_LOGS
             is_skipped = name not in self._real_names or (is_costly and self.is_first)

@@ -19,7 +19,7 @@ _REVERTED = "reverted"
 def after_rewrite(
     workspace: Workspace, repository: Repository, branch: Branch, thread: Thread
 ) -> tuple[Thread, list[str]]:
-    """The thread, and those whose landing was dropped: its new commits may still hold them."""
+    """Return the thread, and those whose landing was dropped: its new commits may still hold them."""
     if not branch.tips:
         return thread, []
     lost = set(ancestry.between(repository, branch.examined or (), branch.tips))
@@ -103,7 +103,7 @@ def _landings(journal: Journal, target: str) -> list[Relation]:
 
 
 def _is_single(landing: Relation) -> bool:
-    """Whether one commit stands for all of it, as a merge or a squash does."""
+    """Return whether one commit stands for all of the landed work, as a merge or a squash does."""
     details = landing.details
     return details.get("evidence") == "merge" or len(details.get("carriers", ())) < 2
 

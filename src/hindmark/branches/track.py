@@ -68,7 +68,7 @@ class _Binding:
         return branches.add(self.journal, name, self.now, tip=tip, pending=WORK) if tip else known
 
     def _touched(self, known: dict[str, Branch]) -> list[str]:
-        """The names to which anything may have happened."""
+        """Return the names to which anything may have happened."""
         visited = {stay.branch for stay in self.seen.all_stays if stay.before or stay.made}
         return [
             name
@@ -157,7 +157,7 @@ class _Binding:
 
 
 def _made(branch: Branch | None, entries: list[Entry], stays: list[Stay]) -> str | None:
-    """The branch's `made` column, with the commits that these logs add."""
+    """Return the branch's `made` column, with the commits that these logs add."""
     made = branch.made if branch else {}
     for entry in [entry for stay in stays for entry in stay.made] + entries:
         if entry.makes_commit and entry.new:

@@ -25,13 +25,13 @@ def is_trunk_or_long_lived(workspace: Workspace, branch: Branch) -> bool:
 
 
 def long_lived(workspace: Workspace) -> list[Branch]:
-    """The live ones, other than the trunk."""
+    """Return the long-lived branches that exist, other than the trunk."""
     live = branches.select(workspace.journal, is_live=True, worktree=None)
     return [b for b in live if b.thread != threads.TRUNK and is_long_lived(workspace, b.name)]
 
 
 def stand_in(seen: Sighting, name: str) -> str | None:
-    """A long-lived branch's tip at its remote, which serves where there is no local one."""
+    """Return a long-lived branch's tip at its remote, which serves where there is no local one."""
     return next(iter(refs.remote_tips(seen.repository, name)), None)
 
 

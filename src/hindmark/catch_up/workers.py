@@ -24,7 +24,7 @@ _WORTH_A_PROCESS = 4_000_000  # bytes of transcripts
 
 
 def reports(backlogs: list[Backlog], progress: Progress, rebuild: bool) -> Iterator[Report]:
-    """One for each project. One that fails does not hold up the others."""
+    """Catch up, and yield a report for each project. One that fails does not hold up the others."""
     several = backlogs if backlogs[1:] else []
     large = [b for b in several if (b.size if rebuild else b.unread) >= _WORTH_A_PROCESS]
     # One more than the cores, since each waits a tenth of its time.
@@ -57,7 +57,7 @@ def _here(backlog: Backlog, progress: Progress, rebuild: bool) -> Report:
 def _elsewhere(
     backlog: Backlog, progress: Progress, rebuild: bool, running: set[processes.Child]
 ) -> Report:
-    """The worker prints the bytes that it has read, and then its report."""
+    """Catch up in a worker process, which prints the bytes that it has read and then its report."""
     command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, backlog.project.root]
     report, rest = None, b""
     with processes.Child(command + ["rebuild"] * rebuild, math.inf) as worker:

@@ -20,6 +20,6 @@ def settings(executable: str) -> Json:
 
 
 def server_folder() -> str | None:
-    """None for a placeholder that the client has not filled in."""
+    """Return the folder that the server's entry names, unless that is an unfilled placeholder."""
     named = os.environ.get(FOLDER, "")
     return os.path.abspath(os.path.expanduser(named)) if named and "${" not in named else None

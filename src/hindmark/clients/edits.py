@@ -90,7 +90,7 @@ class Edits:
             self.changes.append(Change(path, what))
 
     def add_skills(self, wanted: dict[str, bytes]) -> None:
-        """A skill of the user's own is left alone."""
+        """Add or update skills. One of the user's own is left alone."""
         new = {
             path: text
             for path, text in wanted.items()
@@ -135,5 +135,5 @@ class Edits:
 
 
 def skill_text() -> bytes:
-    """The main skill, which every client that has skills reads in the same format."""
+    """Return the main skill, which every client that has skills reads in the same format."""
     return files.read(os.path.join(os.path.dirname(__file__), "claude", "SKILL.md")) or b""

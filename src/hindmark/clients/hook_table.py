@@ -18,7 +18,7 @@ def group(command: str, matcher: str | None, **options: object) -> Json:
 
 
 def ours(settings: JsonFile, event: str) -> list[tuple[int, int]]:
-    """Each of Hindmark's hooks as the index of its group, and its index there."""
+    """Return each of Hindmark's hooks as the index of its group, and its index there."""
     return [
         (group_index, index)
         for group_index, group in enumerate(as_list(settings.get("hooks", event)))

@@ -24,7 +24,7 @@ _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(//[^\r\n]*|/\*.*?\*/)|/
 
 @lru_cache(maxsize=1)
 def _without_comments(text: str) -> str:
-    """With spaces in their place, so that positions stay the same."""
+    """Return the text with spaces in place of its comments, so that positions stay the same."""
     return _STRING_OR_COMMENT.sub(
         lambda found: re.sub(r"[^\r\n]", " ", found[1]) if found[1] else found[0], text
     )
@@ -123,7 +123,7 @@ class JsonFile(SettingsFile):
         self.text = self.text[:start] + text + self.text[end:]
 
     def _comments(self, start: int, end: int) -> str:
-        """A gap between members less its comma, if it holds a comment: those are the user's."""
+        """Return a gap between members less its comma, if it holds a comment: those are the user's."""
         gap, plain = self.text[start:end], self._plain[start:end]
         return (
             "".join(c for c, p in zip(gap, plain, strict=True) if p != ",") if gap != plain else ""
@@ -171,7 +171,7 @@ class JsonFile(SettingsFile):
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def _render(self, value: object, indent: str | None) -> str:
-        """On one line where the neighbours are (`indent` is None), and otherwise as they are."""
+        """Return a value as JSON, laid out as its neighbours are: on one line if `indent` is None."""
         rendered = json.dumps(value, indent=None if indent is None else self._step)
         return rendered.replace("\n", self._newline + (indent or ""))
 

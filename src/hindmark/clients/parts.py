@@ -38,7 +38,10 @@ class Hooks(Protocol):
         """Each event that set-up subscribes to, its kind, and the field that holds its text."""
 
     def parse(self, payload: Json) -> Activity | None:
-        """None for an event that is of no interest. Raises ValueError for a foreign payload."""
+        """Return a payload's activity, or None if it is of no interest.
+
+        Raise ValueError for a foreign one.
+        """
 
     def render(self, activity: Activity, reply: Reply) -> str: ...
 
@@ -46,16 +49,16 @@ class Hooks(Protocol):
         """Return whether a hook runs when all the calls of one model turn have ended."""
 
     def sample(self, action: Action, subject: str) -> Json:
-        """The fields of a payload about the `edit` of a file or a `command`, for `guard check`."""
+        """Return the fields of a payload about the `edit` of a file or a `command`, for `guard check`."""
 
     def shell_session(self) -> str | None:
-        """The session whose shell runs this process: empty if unnamed, None outside the client."""
+        """Return the session whose shell runs this process: empty if unnamed, None outside the client."""
 
     def server_folder(self) -> str | None:
-        """Where the client that started this MCP server was launched, if it says."""
+        """Return where the client that started this MCP server was launched, if it says."""
 
     def call_id(self, call: Json) -> str | None:
-        """From an MCP call's parameters, the id that the hook before it gave to it."""
+        """Return the id that the hook before an MCP call gave to it, from the call's parameters."""
 
 
 class Transcripts(Protocol):
@@ -63,15 +66,18 @@ class Transcripts(Protocol):
     def Reader(self) -> Callable[[str, Json], Reading]: ...
 
     def paths(self) -> list[str]:
-        """Every transcript on disk, sessions' before their subagents'."""
+        """Return every transcript on disk, sessions' before their subagents'."""
 
     def opening(self, path: str, folders: Collection[str], /) -> Opening | None:
-        """None if there is nothing in it to read. It may name one of `folders` by a hash."""
+        """Return how a transcript opens, or None if it has nothing to read.
+
+        It may name a folder by a hash.
+        """
 
 
 class Launch(Protocol):
     def resumable(self) -> Mapping[str, str | None]:
-        """The sessions that the client can find, and for each any folder that it is bound to."""
+        """Return the sessions that the client can find, and for each any folder that it is bound to."""
 
     def resume(self, session: str, words: list[str]) -> NoReturn:
         """Become the client, in that session."""
@@ -90,7 +96,7 @@ class Install(Protocol):
     def is_present(self) -> bool: ...
 
     def target(self, scope: str, root: str, main_folder: str) -> Target | None:
-        """None for a scope that the client does not have."""
+        """Return the client's files for a scope, or None if it has no such scope."""
 
     def add(self, edits: Edits, where: Target, programs: Programs) -> None: ...
 

@@ -46,7 +46,10 @@ def opened(
 def rendered(
     activity: Activity, reply: Reply, denial: str = "permission", can_ask: bool = False
 ) -> str:
-    """`denial` says where the client looks for one: as a `permission`, or as the `decision`."""
+    """Return a reply as JSON.
+
+    `denial` says where the client looks for one: `permission` or `decision`.
+    """
     output: Json = {}
     specific: Json = {}
     context, verdict = reply.context, reply.verdict
@@ -72,7 +75,7 @@ def rendered(
 
 
 def is_own(name: str) -> bool:
-    """Every adapter spells a server's tool `mcp__SERVER__TOOL`."""
+    """Return whether a tool is Hindmark's. Every adapter spells a server's tool `mcp__SERVER__TOOL`."""
     return name.startswith("mcp__") and f"_{SERVER}__" in name
 
 
@@ -107,7 +110,7 @@ def note_changes(tool: Tool, arguments: Json) -> None:
 
 
 def texts(*values: object) -> list[str]:
-    """The strings among the values, and in those that are lists."""
+    """Return the strings among the values, and in those that are lists."""
     found = [item for value in values for item in (value, *as_list(value))]
     return [item for item in found if item and isinstance(item, str)]
 

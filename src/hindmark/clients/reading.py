@@ -45,7 +45,7 @@ class Reading:
         raise NotImplementedError
 
     def finish(self) -> Iterator[Activity]:
-        """The turn is over, or the file is: what was said last is the answer."""
+        """Yield what was said last as the answer, since the turn or the file is over."""
         said, self._said = self._said, None
         if said:
             yield said
@@ -90,6 +90,6 @@ def entries(folder: str) -> list[os.DirEntry[str]]:
 
 
 def text_of(content: object) -> str:
-    """A message's text, whether it is a string or a list of parts."""
+    """Return a message's text, whether it is a string or a list of parts."""
     parts = (as_text(as_object(part).get("text")) for part in as_list(content))
     return as_text(content) or "\n".join(filter(None, parts))

@@ -11,7 +11,7 @@ from hindmark.clients.activity import Activity
 
 
 def activities(client: str, session: str, path: str) -> Iterator[tuple[str, Activity]]:
-    """Each with the id of its record, which a fork's copy of it keeps."""
+    """Yield each activity with the id of its record, which a fork's copy of it keeps."""
     for activity in _read(client, session, path):
         if activity.source:
             yield text.storable(activity.source), activity

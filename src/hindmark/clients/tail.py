@@ -13,7 +13,7 @@ _WINDOWS = (65_536, 4_000_000)
 
 
 def records(path: str | None, mentioning: str, deep: bool = True) -> Iterator[Json]:
-    """The last records whose line holds these characters, newest first."""
+    """Yield the last records whose line holds these characters, newest first."""
     if not (path and mentioning and os.path.isfile(path)):
         return
     try:

@@ -29,7 +29,7 @@ class TomlFile(SettingsFile):
         return found
 
     def add(self, parent: str, name: str, fixed: Json, defaults: Json) -> None:
-        """`defaults`, whose keys may be dotted, go in a new table only: later they are the user's."""
+        """Add or update a table. `defaults`, whose keys may be dotted, go only in a new one."""
         tables = self.table().get(parent, {})
         if not isinstance(tables, dict) or not isinstance(tables.get(name, {}), dict):
             raise self._refusal(f"{parent}.{name} cannot be a table")
@@ -87,7 +87,10 @@ class TomlFile(SettingsFile):
 
 
 def _without_table(text: str, name: str) -> str:
-    """Less a table and those under it. `tomlkit` would take the next table's comments along."""
+    """Return the text less a table and those under it.
+
+    `tomlkit` would take the next table's comments along.
+    """
     kept, is_inside = [], False
     for line in text.splitlines(keepends=True):
         if line.startswith("["):

@@ -46,7 +46,7 @@ def in_outline(checkout: Checkout, outline: Outline, symbol: str | None) -> Anch
 
 
 def text_then(root: str, anchor: Anchor) -> str | None:
-    """The anchored text at the anchor's own commit; None if it is not there."""
+    """Return the anchored text at the anchor's own commit; None if it is not there."""
     if not anchor.is_in_project or anchor.commit is None:
         return None
     outline = Checkout(root).outline_at(anchor.commit, anchor.path)
@@ -55,7 +55,7 @@ def text_then(root: str, anchor: Anchor) -> str | None:
 
 
 def text_now(root: str, anchor: Anchor) -> str | None:
-    """The anchored text in the worktree. Never that of a file that may hold secrets."""
+    """Return the anchored text in the worktree. Never that of a file that may hold secrets."""
     checkout = Checkout(root)
     outline = checkout.readable(anchor.path) if anchor.is_in_project else None
     if outline is None or checkout.is_private(anchor.path):
@@ -64,7 +64,7 @@ def text_now(root: str, anchor: Anchor) -> str | None:
 
 
 def project_path(checkout: Checkout, given: str) -> str:
-    """A path as anchors spell it, from one that is absolute or relative to the root."""
+    """Return a path as anchors spell it, from one that is absolute or relative to the root."""
     path = os.path.normpath(given)
     if os.path.isabs(path):
         folder, name = os.path.split(path)

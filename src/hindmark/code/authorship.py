@@ -47,7 +47,7 @@ def trace(root: str, named: str) -> Authorship:
 
 
 def before_squash(root: str, squash: blame.Commit, tip: str) -> blame.Commit | None:
-    """The commit that wrote a squash's line, on the branch that ended at `tip`, if git has it."""
+    """Return the commit that wrote a squash's line, on the branch that ended at `tip`, if git has it."""
     checkout = Checkout(root)
     try:
         after, before = (checkout.outline_at(commit, squash.path) for commit in (squash.id, tip))

@@ -27,7 +27,7 @@ _DEFINING_LINES = {
 
 
 def for_unique(checkout: Checkout, names: list[str]) -> dict[str, list[str]]:
-    """The files to parse for each dotted name, leaving out names that are plainly not unique."""
+    """Return the files to parse for each dotted name, leaving out names that are plainly not unique."""
     found: dict[str, list[str]] = {name: [] for name in names}
     words = {name: name.rpartition(".")[2] for name in names}
     mentioned: Counter[str] = Counter()

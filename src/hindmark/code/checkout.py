@@ -38,7 +38,7 @@ class Checkout:
         return os.path.lexists(os.path.join(self.root, path))
 
     def is_private(self, path: str) -> bool:
-        """Whether git ignores the file or, outside git, it is hidden: that is where secrets live."""
+        """Return whether git ignores the file or, outside git, it is hidden: that is where secrets live."""
         if self.repository is None:
             return any(part.startswith(".") for part in path.split("/"))
         return not worktree.listing(self.root, path)

@@ -98,7 +98,7 @@ def _javascript(node: Node) -> Iterator[str]:
 
 
 def _go(node: Node) -> Iterator[str]:
-    """The path, after its alias and a space if it has one."""
+    """Yield an import's path, after its alias and a space if it has one."""
     yield f"{field(node, 'name')} {field(node, 'path')[1:-1]}".lstrip()
 
 
@@ -125,7 +125,7 @@ def _rust(node: Node) -> Iterator[str]:
 
 
 def _rust_mention(node: Node) -> Iterator[str]:
-    """A path used in place, such as `crate::cart::total()`."""
+    """Yield a path used in place, such as `crate::cart::total()`."""
     parent = node.parent
     if parent and not parent.type.startswith(("scoped_", "use_")) and text_of(node)[:1].islower():
         yield _from_file(node, text_of(node))

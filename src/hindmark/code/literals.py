@@ -9,7 +9,7 @@ _DECIMAL = re.compile(r"(\d*)(?:\.(\d*?)0*)?(?:e\+?(-?\d+))?(j?)")
 
 
 def string_body(body: str, is_raw: bool = False) -> str:
-    """The text between a string's quotes, as it reads whichever quotes those are."""
+    """Return the text between a string's quotes, as it reads whichever quotes those are."""
     return body.replace("\\", "\\\\") if is_raw else _ESCAPE.sub(_respell, body)
 
 

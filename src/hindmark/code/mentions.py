@@ -70,7 +70,7 @@ def _place_in(checkout: Checkout, path: str, named: str) -> tuple[str, str | Non
 def _definitions(
     checkout: Checkout, identifiers: list[str], named_paths: list[str]
 ) -> Iterator[tuple[str, str]]:
-    """Where each is defined: once in the files that the text names, or else once in the project."""
+    """Yield each identifier's definition: the only one in the files that the text names, or in the project."""
     elsewhere = []
     for name in identifiers:
         found = _defined(checkout, name, named_paths)

@@ -18,7 +18,7 @@ _SIMILAR = 0.5  # git's own threshold for a rename
 
 
 def of_file(checkout: Checkout, anchor: Anchor) -> str | None:
-    """The path now of an anchor's missing file, whether or not it was edited too."""
+    """Return the path now of an anchor's missing file, whether or not it was edited too."""
     path, last_seen = _through_commits(checkout, anchor.path)
     if checkout.has(path):
         return path
@@ -38,7 +38,7 @@ def of_file(checkout: Checkout, anchor: Anchor) -> str | None:
 
 
 def of_symbol(checkout: Checkout, anchor: Anchor) -> str | None:
-    """The one other file that has gained the symbol, unchanged."""
+    """Return the one other file that has gained the symbol, unchanged."""
     name, commit = anchor.symbol, anchor.commit
     if name is None:
         return None
@@ -56,7 +56,7 @@ def of_symbol(checkout: Checkout, anchor: Anchor) -> str | None:
 
 
 def former_path(checkout: Checkout, outline: Outline) -> str | None:
-    """Where HEAD has a file that has been moved but not committed."""
+    """Return where HEAD has a file that has been moved but not committed."""
     commit = checkout.commit
     if commit is None:
         return None
@@ -88,7 +88,7 @@ def _most_similar(text: str, others: Iterable[tuple[str, str]]) -> str | None:
 
 
 def _through_commits(checkout: Checkout, path: str) -> tuple[str, str | None]:
-    """The last path that commits gave the file, and the last revision that had it there."""
+    """Return the last path that commits gave the file, and the last revision that had it there."""
     committed = checkout.paths_at(checkout.commit)
     for _ in range(_MAX_HOPS if committed is not None else 0):
         if path in (committed or ()):

@@ -19,7 +19,7 @@ _NOT_SYMBOLS = frozenset(
 
 
 def in_text(text: str) -> tuple[list[str], list[str]]:
-    """The file names, and the identifiers."""
+    """Return the file names, and the identifiers."""
     file_names, identifiers = [], []
     for token, is_marked in _tokens(_URL.sub(" ", text[:_MAX_TEXT])):
         if _FILE_NAME.search(token.partition("::")[0]):
@@ -31,7 +31,7 @@ def in_text(text: str) -> tuple[list[str], list[str]]:
 
 
 def _tokens(text: str) -> Iterator[tuple[str, bool]]:
-    """Each word or path, and whether backticks or a call mark it as code."""
+    """Yield each word or path, and whether backticks or a call mark it as code."""
     for match in _TOKEN.finditer(text):
         if quoted := match[1]:
             yield quoted, quoted.lower() not in _NOT_SYMBOLS

@@ -97,7 +97,10 @@ def _tests_named_for(current: Graph, path: str) -> list[str]:
 
 
 def _subject(current: Graph, test: str) -> str | None:
-    """The file that a test is named after. Among namesakes, the one it uses, mirrors or is near."""
+    """Return the file that a test is named after.
+
+    Among namesakes, the one it uses, mirrors or is near.
+    """
     stem = _tested_stem(test)
     if stem is None:
         return None

@@ -46,14 +46,14 @@ class Outline:
         return fingerprints.of_code(self.symbols[name].nodes, self.grammar)
 
     def named(self, name: str) -> list[Symbol]:
-        """The symbol with this qualified name, or else all whose names end in it."""
+        """Return the symbol with this qualified name, or else all whose names end in it."""
         name = name.removesuffix("()").replace("::", ".")
         if name in self.symbols:
             return [self.symbols[name]]
         return [symbol for symbol in self.symbols.values() if symbol.name.endswith("." + name)]
 
     def at_lines(self, first: int, last: int) -> list[Symbol]:
-        """The symbols that reach into those lines, outermost first."""
+        """Return the symbols that reach into those lines, outermost first."""
         return [
             s for s in self.symbols.values() if any(a <= last and first <= b for a, b in s.ranges)
         ]

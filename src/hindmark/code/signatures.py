@@ -8,7 +8,7 @@ MISSING = "-"
 
 
 def is_project_path(path: object) -> bool:
-    """Whether a value, which may come from a teammate, spells a path below a project's root."""
+    """Return whether a value, which may come from a teammate, spells a path below a project's root."""
     if not isinstance(path, str) or len(path) > 4096 or (not path.isascii() and not _encodes(path)):
         return False
     if "\0" in path or "\\" in path or path[1:3] == ":/":
@@ -29,7 +29,7 @@ def signature(root: str, path: str) -> str:
 
 
 def touched(root: str, path: str) -> int:
-    """When a file was last written, moved or removed, in microseconds since 1970."""
+    """Return when a file was last written, moved or removed, in microseconds since 1970."""
     full = os.path.join(root, path) if is_project_path(path) else root
     while len(full) >= len(root):
         try:

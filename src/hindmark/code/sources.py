@@ -35,7 +35,7 @@ class Missing(Unreadable):
 
 
 def read(root: str, path: str) -> bytes:
-    """A regular file below `root`, a real path, reached through no symlink."""
+    """Read a regular file below `root`, a real path, through no symlink."""
     if not signatures.is_project_path(path):
         raise Unreadable("is outside the project")
     try:
@@ -58,7 +58,7 @@ def read(root: str, path: str) -> bytes:
 
 
 def as_text(path: str, data: bytes) -> str:
-    """What a person wrote, whatever its encoding, with line feeds for line ends."""
+    """Return what a person wrote, whatever its encoding, with line feeds for line ends."""
     text = files.decode(data)
     start = text[:2000]
     if "\0" in text or len(_CONTROL.findall(start)) > 2 + len(start) // 50:

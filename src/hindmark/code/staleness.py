@@ -39,7 +39,10 @@ def check(root: str, anchor: Anchor) -> Verdict:
 
 
 def check_all(root: str, given: Sequence[Anchor]) -> list[Verdict]:
-    """A verdict for each, in order. Each file is parsed, and each move is traced, once."""
+    """Return a verdict for each anchor, in order.
+
+    Each file is parsed, and each move is traced, once.
+    """
     checker = _Checker(Checkout(root))
     verdicts = [_MALFORMED] * len(given)
     inside = [(anchor, i) for i, anchor in enumerate(given) if anchor.is_in_project]
@@ -49,7 +52,7 @@ def check_all(root: str, given: Sequence[Anchor]) -> list[Verdict]:
 
 
 def renewed(root: str, anchor: Anchor) -> Anchor | None:
-    """The anchor to the same thing as it is now, and where it is now. None if that is gone."""
+    """Return the anchor to the same thing as it is now, and where it is now. None if that is gone."""
     verdict = check(root, anchor)
     if verdict.path is None or verdict.state == "gone":
         return None

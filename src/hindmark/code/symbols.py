@@ -101,7 +101,7 @@ def defined_in(root: Node, grammar: str) -> dict[str, Symbol]:
 
 
 def _whole(node: Node) -> list[Node]:
-    """A definition with its decorators, attributes and keywords, but not its neighbours."""
+    """Return a definition with its decorators, attributes and keywords, but not its neighbours."""
     nodes, parent = [node], node.parent
     if parent and node.type == "const_spec" and _counts_by_position(node):
         siblings = [n for n in parent.named_children if n.type == "const_spec"]

@@ -23,7 +23,7 @@ def between(
     *options: str,
     limit: int = MAX_COMMITS,
 ) -> list[str]:
-    """The commits that `tips` contain and `floor` does not, newest first."""
+    """Return the commits that `tips` contain and `floor` does not, newest first."""
     below = _ids(floor)
     above = [commit for commit in _ids(tips) if commit not in below]
     if not above:
@@ -43,7 +43,7 @@ def between(
 def merge_base(
     repository: Repository, commit: str | None, others: Iterable[str | None]
 ) -> str | None:
-    """The newest commit that `commit` shares with any of the others."""
+    """Return the newest commit that `commit` shares with any of the others."""
     rest = _ids(others)
     if not (_ids([commit]) and commit and rest):
         return None
@@ -53,7 +53,7 @@ def merge_base(
 
 
 def contains(repository: Repository, tips: Iterable[str | None], commit: str | None) -> bool | None:
-    """None where a shallow or pruned history hides the answer."""
+    """Return whether the tips contain a commit, or None where a shallow or pruned history hides that."""
     base = merge_base(repository, commit, tips)
     if base is None:
         return None if is_shallow(repository) or not resolve(repository, commit or "") else False
@@ -73,7 +73,7 @@ def resolve(repository: Repository, revision: str) -> str | None:
 
 
 def arrival(repository: Repository, commit: str, tips: list[str]) -> str:
-    """The merge that brought a commit into a branch, or the commit itself after a fast-forward."""
+    """Return the merge that brought a commit into a branch, or the commit itself after a fast-forward."""
     if commit in tips:
         return commit
     descendants = set(between(repository, tips, [commit], "--ancestry-path"))
@@ -82,7 +82,7 @@ def arrival(repository: Repository, commit: str, tips: list[str]) -> str:
 
 
 def branches_within(repository: Repository, commit: str, floor: str) -> list[str]:
-    """The branches whose tips `commit` contains and `floor` does not."""
+    """Return the branches whose tips `commit` contains and `floor` does not."""
     options = ("--format=%(refname:lstrip=2)", f"--merged={commit}", f"--no-merged={floor}")
     listing = process.ask(repository.worktree, "for-each-ref", *options, "refs/heads/")
     return listing.split("\n") if listing else []
@@ -91,7 +91,7 @@ def branches_within(repository: Repository, commit: str, floor: str) -> list[str
 def merges(
     repository: Repository, tips: list[str], floor: list[str]
 ) -> list[tuple[list[str], str]]:
-    """The parents and subject of each recent merge that `tips` contain and `floor` does not."""
+    """Return the parents and subject of each recent merge that `tips` contain and `floor` does not."""
     options = ("--ignore-missing", "--merges", "--max-count=200", "--format=%P%x09%s")
     arguments = (*options, *_ids(tips), "--not", *_ids(floor), "--")
     listing = process.ask(repository.worktree, "log", *arguments) if _ids(tips) else None

@@ -26,7 +26,7 @@ def commits(
     revision: str | None = None,
     contents: bytes | None = None,
 ) -> tuple[list[Commit], int]:
-    """Newest first, and the number of lines that are in none.
+    """Return the commits that wrote some lines, newest first, and the number of lines that are in none.
 
     Blames the worktree's file, or that of a revision, or `contents` as an edit of HEAD's.
     """
@@ -54,7 +54,7 @@ def commits(
 
 
 def body(root: str, commit: str) -> str:
-    """Its message, less the subject and trailers."""
+    """Return a commit's message, less the subject and trailers."""
     shape = ("--no-show-signature", "--encoding=UTF-8", "--format=%b%x00%(trailers)")
     said = process.run(root, "log", "-1", *shape, commit, "--").decode(errors="replace")
     message, _, trailers = said.partition("\0")

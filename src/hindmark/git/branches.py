@@ -44,7 +44,7 @@ def _git_dirs(repository: Repository) -> list[str]:
 
 
 def worktrees(repository: Repository) -> list[Repository]:
-    """Each worktree's git folder, which is all that its HEAD and reflog need."""
+    """Return each worktree's git folder, which is all that its HEAD and reflog need."""
     found = [d for d in _git_dirs(repository) if os.path.exists(os.path.join(d, "HEAD"))]
     return [Repository(git_dir, git_dir) for git_dir in found]
 
@@ -75,14 +75,17 @@ def _listed(listing: bytes) -> dict[str, str]:
 
 
 def remote_tips(repository: Repository, branch: str) -> list[str]:
-    """At the usual remotes and at the one that it tracks. Any other may be somebody's fork."""
+    """Return a branch's tips at the usual remotes and the one that it tracks.
+
+    Any other may be a fork.
+    """
     remotes = dict.fromkeys([*_REMOTES, _tracked(repository).get(branch)])
     found = (repository.resolve(f"refs/remotes/{name}/{branch}") for name in remotes if name)
     return [commit for commit in found if commit]
 
 
 def _tracked(repository: Repository) -> dict[str, str]:
-    """Each branch's remote, read from the settings as git itself writes them."""
+    """Return each branch's remote, read from the settings as git itself writes them."""
     settings = os.fsdecode(files.read(os.path.join(repository.common_dir, "config")) or b"")
     found = {}
     for section in settings.replace("\r\n", "\n").split('[branch "')[1:]:
@@ -93,7 +96,7 @@ def _tracked(repository: Repository) -> dict[str, str]:
 
 
 def local_name(repository: Repository, revision: str) -> str:
-    """The branch that a name such as `origin/main` or `refs/heads/main` stands for."""
+    """Return the branch that a name such as `origin/main` or `refs/heads/main` stands for."""
     revision = revision.removeprefix(HEADS).removeprefix("refs/").removeprefix("remotes/")
     remote, _, rest = revision.partition("/")
     is_remote = rest and (remote in _REMOTES or remote in _tracked(repository).values())

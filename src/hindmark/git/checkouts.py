@@ -30,7 +30,7 @@ class Checkouts:
         self._names.append(repository.head().branch or "HEAD")
 
     def branch_at(self, moment: int) -> str | None:
-        """`HEAD` while it was detached, and None before the log begins."""
+        """Return the branch at a moment: `HEAD` while it was detached, and None before the log begins."""
         if self._start is None or moment < self._start:
             return None
         return self._names[bisect_right(self._times, moment)]

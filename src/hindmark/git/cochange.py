@@ -11,7 +11,7 @@ SWEEPING = 30  # files; a larger commit is a reformat or an import, and ties not
 
 
 def recent(root: str) -> list[set[str]]:
-    """The files of each commit behind HEAD, newest first, under the names that they have now."""
+    """Return the files of each commit behind HEAD, newest first, under the names that they have now."""
     # A first commit, which in a shallow clone is any at the cut, adds everything at once.
     options = ("-c", "log.showRoot=false", "-c", "diff.renameLimit=200")
     shape = (f"--max-count={MAX_COMMITS}", "--no-merges", "--topo-order", "--format=%x00")

@@ -6,7 +6,7 @@ from hindmark.git import process
 
 
 def of_revision(root: str, revision: str) -> tuple[str, int] | None:
-    """The commit that a revision names, and the second at which it was committed."""
+    """Return the commit that a revision names, and the second at which it was committed."""
     verify = ("rev-parse", "--quiet", "--verify", "--end-of-options")
     # In two steps, since a suffix would become part of a search such as `:/fix`.
     named = process.ask(root, *verify, revision)
@@ -16,6 +16,6 @@ def of_revision(root: str, revision: str) -> tuple[str, int] | None:
 
 
 def came_before(root: str, earlier: str, later: str) -> bool:
-    """Whether one commit is known to be an ancestor of another, for when times cannot tell."""
+    """Return whether one commit is known to be an ancestor of another, for when times cannot tell."""
     question = ("merge-base", "--is-ancestor", "--end-of-options", earlier, later)
     return process.ask(root, *question) is not None

@@ -45,7 +45,7 @@ def _except(paths: list[str]) -> list[str]:
 
 
 def unchanged_since(root: str, path: str) -> int | None:
-    """When the file's present content was committed, in seconds. Quick enough for a hook."""
+    """Return when the file's present content was committed, in seconds. Quick enough for a hook."""
     if process.glance(root, "status", "--porcelain", "--ignored", "--", path, timeout=0.5) != "":
         return None
     second = process.glance(root, "log", "-1", "--format=%at", "--", path, timeout=0.5) or ""
@@ -53,7 +53,7 @@ def unchanged_since(root: str, path: str) -> int | None:
 
 
 def last_commit(root: str, paths: list[str]) -> tuple[str, int] | None:
-    """The newest commit that changed any of the files, and its time in seconds."""
+    """Return the newest commit that changed any of the files, and its time in seconds."""
     found = _ask(root, "log", "-1", "--format=%H %ct", "--", *paths).split() if paths else []
     return (found[0], int(found[1])) if found else None
 
@@ -63,7 +63,7 @@ def commit_before(root: str, second: int) -> str | None:
 
 
 def commits(root: str, after: str | None, without: list[str]) -> list[tuple[str, str]]:
-    """The id and subject of each commit that changed something else than `without`, newest first."""
+    """Return the id and subject of each commit that changed something else than `without`, newest first."""
     options = ("--no-merges", "--format=%H %s", f"--max-count={_SEARCHED_COMMITS}")
     span = f"{after}..HEAD" if after else "HEAD"
     log = _ask(root, "log", *options, span, *(_except(without) if without else ["--"]), magic=True)
@@ -90,7 +90,10 @@ def untracked(root: str) -> list[str]:
 
 
 def removed_lines(root: str, pattern: str, paths: list[str]) -> list[tuple[str, str]]:
-    """Each commit's id and the lines that it took out, newest first. The pattern may be empty."""
+    """Return each commit's id and the lines that it took out, newest first.
+
+    The pattern may be empty.
+    """
     options = (
         *_DIFF,
         "--text",
@@ -120,7 +123,7 @@ def ignored(root: str, paths: list[str]) -> set[str]:
 
 
 def words_in_code(root: str, words: list[str]) -> set[str] | None:
-    """Those of the words that some file other than Markdown holds."""
+    """Return those of the words that some file other than Markdown holds."""
     search = ("grep", "-h", "-o", "-w", "-I", "-F", "--no-color", "--untracked", "-f", "-")
     plain = ("grep.lineNumber=false", "grep.column=false", "submodule.recurse=false")
     options = ("--no-literal-pathspecs", *(part for setting in plain for part in ("-c", setting)))
@@ -133,7 +136,7 @@ def words_in_code(root: str, words: list[str]) -> set[str] | None:
 
 
 def removed_code(root: str, pattern: str) -> str:
-    """What recent commits and uncommitted changes took out of files other than Markdown."""
+    """Return what recent commits and uncommitted changes took out of files other than Markdown."""
     options = (*_DIFF, "--unified=0", f"-G{pattern}")
     oldest = _ask(root, "rev-list", "-1", f"--skip={_SEARCHED_COMMITS // 4}", "HEAD", "--").strip()
     span = f"{oldest}..HEAD" if oldest else "HEAD"

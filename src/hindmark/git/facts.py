@@ -40,7 +40,7 @@ def guess_trunk(repository: Repository) -> str:
 
 
 def _first_branch(repository: Repository) -> str | None:
-    """The branch that the repository was on before its first checkout, if it still exists."""
+    """Return the branch that the repository was on before its first checkout, if it still exists."""
     log = os.fsdecode(files.read(os.path.join(repository.common_dir, "logs", "HEAD")) or b"")
     name = log.partition("\tcheckout: moving from ")[2].partition(" ")[0]
     return name if name and repository.resolve(HEADS + name) else None
@@ -64,14 +64,14 @@ def is_pushed(repository: Repository, branch: str) -> bool | None:
 
 
 def subjects(repository: Repository, own: str, bases: list[str]) -> list[str] | None:
-    """Of the commits that `own` has and none of `bases` does, newest first."""
+    """Return the subjects of the commits that `own` has and none of `bases` does, newest first."""
     options = ("--no-merges", "--format=%s", f"--max-count={MAX_COMMITS}")
     log = process.glance(repository.worktree, "log", *options, own, "--not", *bases, "--")
     return None if log is None else log.splitlines()
 
 
 def uncommitted(repository: Repository, paths: list[str]) -> list[str] | None:
-    """Those of `paths`, relative to the worktree, that differ from HEAD."""
+    """Return those of `paths`, relative to the worktree, that differ from HEAD."""
     paths = paths[:_MAX_PATHS]
     if not paths:
         return []
@@ -93,7 +93,7 @@ def object_format(repository: Repository | None) -> str:
 def has_commit_since(
     repository: Repository, head: str, paths: list[str], second: int
 ) -> bool | None:
-    """Whether `head` has a commit from that time on which touches one of the paths."""
+    """Return whether `head` has a commit from that time on which touches one of the paths."""
     options = ("--max-count=1", f"--max-age={second}", head, "--", *paths[:_MAX_PATHS])
     found = process.glance(repository.worktree, "rev-list", *options)
     return None if found is None else bool(found)

@@ -11,7 +11,7 @@ from hindmark.git.repository import Repository
 
 
 def worktrees(repository: Repository) -> list[str]:
-    """The main one first, unless the repository is bare."""
+    """Return a repository's worktrees, with the main one first unless it is bare."""
     main = repository.main_folder
     is_bare = process.ask(main, "rev-parse", "--is-bare-repository") == "true"
     # Read from git's files, since `worktree list -z` needs git 2.36.

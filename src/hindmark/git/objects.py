@@ -18,19 +18,19 @@ def refs(git_dir: str, *prefixes: str) -> list[str]:
 
 
 def log(git_dir: str, ref: str, *paths: str, limit: int = -1) -> list[tuple[str, int]]:
-    """Each commit and its time in seconds, newest first."""
+    """Return each commit and its time in seconds, newest first."""
     found = _lines(git_dir, "log", "--format=%H %ct", f"--max-count={limit}", ref, "--", *paths)
     return [(commit, int(second or 0)) for commit, _, second in (s.partition(" ") for s in found)]
 
 
 def listing(git_dir: str, commit: str) -> dict[str, str]:
-    """Each ordinary file's path and object id."""
+    """Return each ordinary file's path and object id."""
     entries = (e.partition("\t") for e in _lines(git_dir, "ls-tree", "-r", "-z", commit, end="\0"))
     return {path: header.split()[2] for header, _, path in entries if header.startswith("100")}
 
 
 def contents(git_dir: str, listed: dict[str, str]) -> dict[str, bytes | None]:
-    """Each listed file's content, or None if git has lost it."""
+    """Return each listed file's content, or None if git has lost it."""
     return dict(zip(listed, trees.read(git_dir, list(listed.values())), strict=True))
 
 

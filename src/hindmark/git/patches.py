@@ -96,7 +96,7 @@ def _run(repository: Repository, *arguments: str, max_bytes: int = _MAX_LISTING_
 
 
 def commits(repository: Repository, wanted: list[str]) -> list[Commit]:
-    """Those that exist, in the same order, with their files but not yet their patches."""
+    """Return the commits that exist, in the same order, with their files but not yet their patches."""
     wanted = [commit for commit in dict.fromkeys(wanted) if commit.isalnum()]
     batches = (wanted[start : start + _BATCH] for start in range(0, len(wanted), _BATCH))
     return [commit for batch in batches for commit in _listed(repository, batch)]
@@ -197,7 +197,7 @@ def between(repository: Repository, base: str, tip: str) -> Change:
 
 
 def agree_on(repository: Repository, one: str, other: str, paths: list[str]) -> bool:
-    """Whether two commits hold the same versions of these files."""
+    """Return whether two commits hold the same versions of these files."""
     if not paths or len(paths) > MAX_FILES or any(path.startswith('"') for path in paths):
         return False
     return process.ask(repository.worktree, "diff", *_RAW, one, other, "--", *paths) == ""

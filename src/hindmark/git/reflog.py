@@ -48,7 +48,7 @@ class Entry:
         return self.old if action.endswith(("(amend)", "(squash)", "(fixup)", "(reword)")) else None
 
     def moved(self, verb: str) -> tuple[str, str] | None:
-        """The names in an entry that says that a branch was `renamed` or `copied`."""
+        """Return the names in an entry that says that a branch was `renamed` or `copied`."""
         opening = f"Branch: {verb} {HEADS}"
         if not self.message.startswith(opening):
             return None
@@ -66,7 +66,10 @@ def file_of(repository: Repository, ref: str) -> str:
 
 
 def read(repository: Repository, ref: str, after: tuple[int, str] | None = None) -> list[Entry]:
-    """Oldest first. `after` is the end and mark of the last entry that is already known."""
+    """Return a log's entries, oldest first.
+
+    `after` is the end and mark of the last one already known.
+    """
     start, data = (
         _from_git(repository, ref)
         if repository.uses_reftable
@@ -103,7 +106,7 @@ def _from_file(
 
 
 def _from_git(repository: Repository, ref: str) -> tuple[int, bytes]:
-    """The same lines, from git's listing, which lacks each entry's old id."""
+    """Return a log's lines from git's listing, which lacks each entry's old id."""
     options = (
         "--walk-reflogs",
         "--date=unix",
@@ -132,7 +135,7 @@ class Stay:
 
 
 def stays(entries: list[Entry], was_on: str | None, is_on: str | None) -> list[Stay]:
-    """HEAD's log by branch. It outlives a deleted branch's own, and so knows its last commit."""
+    """Return HEAD's log by branch. It outlives a deleted branch's own, and so knows its last commit."""
     found = [Stay(was_on, None, None)]
     for entry in entries:
         stay, message = found[-1], entry.message

@@ -41,7 +41,7 @@ class Manner:
 
 
 def settings(repository: Repository) -> dict[str, str]:
-    """The settings of remotes and branches, such as `remote.origin.url`."""
+    """Return the settings of remotes and branches, such as `remote.origin.url`."""
     listing = process.ask(
         repository.worktree, "config", "-z", "--get-regexp", r"^(remote|branch)\."
     )
@@ -58,7 +58,7 @@ def push_addresses(repository: Repository, name: str) -> list[str]:
 
 
 def tracking(repository: Repository) -> dict[str, str]:
-    """The tip of each `remote/branch`, as git last saw it."""
+    """Return the tip of each `remote/branch`, as git last saw it."""
     arguments = ("for-each-ref", "--format=%(refname) %(objectname)", _TRACKING)
     listing = os.fsdecode(process.run(repository.worktree, *arguments))
     return dict(line.removeprefix(_TRACKING).partition(" ")[::2] for line in listing.splitlines())
@@ -104,7 +104,7 @@ def _beside(side: str, remote: str) -> tuple[str, ...]:
 def _run(
     folder: str, options: tuple[str, ...], arguments: tuple[str, ...], manner: Manner
 ) -> bytes:
-    """In the worktree, since a remote's path may be relative to it."""
+    """Run git in the worktree, since a remote's path may be relative to it."""
     if not manner.is_attended:
         options += ("-c", "credential.interactive=false")
     variables = {} if manner.is_attended else dict(_NEVER_ASK)
@@ -135,7 +135,7 @@ def _run(
 
 
 def _cause(errors: bytes) -> str:
-    """Git's own words, less its boilerplate."""
+    """Return git's own words, less its boilerplate."""
     filler = ("hint:", "Please make sure", "and the repository", "error: failed to push some")
     lines = (line.strip() for line in errors.decode(errors="replace").splitlines())
     said = [line.removeprefix("fatal: ") for line in lines if line and not line.startswith(filler)]

@@ -50,14 +50,14 @@ class Repository:
         return Head(target.removeprefix(HEADS), self.resolve(target))
 
     def symbolic(self, ref: str) -> str | None:
-        """The ref that a symbolic ref points to."""
+        """Return the ref that a symbolic ref points to."""
         if self.uses_reftable:
             return process.ask(self.worktree, "symbolic-ref", "--quiet", ref)
         content = _line(self._file_of(ref))
         return content[5:] if content.startswith("ref: ") else None
 
     def resolve(self, ref: str) -> str | None:
-        """The object id of HEAD or of a full ref name."""
+        """Return the object id of HEAD or of a full ref name."""
         content = "" if self.uses_reftable else _line(self._file_of(ref))
         if self.uses_reftable or content.startswith("ref: "):
             return process.ask(self.worktree, "rev-parse", "--quiet", "--verify", ref)
@@ -72,7 +72,7 @@ class Repository:
         return packed[packed.rfind(b"\n", 0, end) + 1 : end].decode() if end > 0 else None
 
     def _branch_underneath(self) -> str | None:
-        """A rebase or bisect detaches HEAD, but the work still belongs to its branch."""
+        """Return the branch that a rebase or bisect has detached HEAD from."""
         for name in ("rebase-merge/head-name", "rebase-apply/head-name"):
             target = _line(os.path.join(self.git_dir, name))
             if target.startswith(HEADS):
@@ -82,7 +82,7 @@ class Repository:
 
 
 def discover(folder: str) -> Repository | None:
-    """The repository around a real path, which need not exist any more."""
+    """Return the repository around a real path, which need not exist any more."""
     ceilings = os.environ.get("GIT_CEILING_DIRECTORIES", "").split(os.pathsep)
     while True:
         git_dir = _git_dir_in(folder)

@@ -79,7 +79,7 @@ def _data(content: bytes) -> bytes:
 
 
 def listing(folder: str, ref: str) -> dict[str, str]:
-    """Each file's path and object id."""
+    """Return each file's path and object id."""
     commit = tip(folder, ref)
     return files_at(folder, commit) if commit else {}
 
@@ -91,7 +91,7 @@ def files_at(folder: str, commit: str) -> dict[str, str]:
 
 
 def only_added(folder: str, before: str, after: str) -> dict[str, str] | None:
-    """The files that a later commit adds, or None if it also changes or removes any."""
+    """Return the files that a later commit adds, or None if it also changes or removes any."""
     output = _run(folder, "diff-tree", "-r", "-z", "--no-renames", before, after)
     fields = output.decode(errors="replace").split("\0")
     changes = dict(zip(fields[1::2], map(str.split, fields[::2]), strict=False))
@@ -101,7 +101,7 @@ def only_added(folder: str, before: str, after: str) -> dict[str, str] | None:
 
 
 def read(folder: str, objects: Sequence[str]) -> Iterator[bytes | None]:
-    """Each object's content, or None if it is missing. Only one is in memory at a time."""
+    """Yield each object's content, or None if it is missing. Only one is in memory at a time."""
     if not objects:
         return
     names = "".join(f"{name}\n" for name in objects).encode()
@@ -139,7 +139,7 @@ def _take_objects(buffer: bytearray) -> Iterator[bytes | None]:
 
 
 def is_sound(folder: str) -> bool:
-    """Whether every ref can be read, with all that it leads to."""
+    """Return whether every ref can be read, with all that it leads to."""
     try:
         _run(folder, "fsck", "--no-dangling", "--no-progress", timeout=_SLOW)
     except process.NoAnswer:
@@ -150,7 +150,7 @@ def is_sound(folder: str) -> bool:
 
 
 def repair_layout(folder: str) -> None:
-    """Git disowns a repository that lacks these, and backups drop empty folders."""
+    """Make the folders and HEAD that git needs in a repository. Backups drop empty folders."""
     for name in ("refs", "objects"):
         files.make_folder(os.path.join(folder, name))
     if not files.read(os.path.join(folder, "HEAD")):

@@ -25,7 +25,7 @@ def listing(root: str, *paths: str) -> list[str]:
 
 
 def blobs(root: str) -> dict[str, str | None]:
-    """Each file's blob id, or None where the index does not have it as it is now."""
+    """Return each file's blob id, or None where the index does not have it as it is now."""
     found: dict[str, str | None] = {}
     for entry in fields(root, "ls-files", "-z", "--stage"):
         header, _, path = entry.partition("\t")
@@ -56,7 +56,7 @@ def containing(root: str, words: Iterable[str], extensions: Iterable[str]) -> li
 
 
 def content_at(root: str, commit: str, path: str, max_bytes: int) -> bytes | None:
-    """None unless the commit is here and has a regular file of at most that size at the path."""
+    """Return a file's content at a commit, or None unless it is a regular file of at most that size."""
     try:
         entries = fields(root, "ls-tree", "-z", "--long", "--end-of-options", commit, "--", path)
     except process.NoAnswer:
@@ -72,7 +72,7 @@ def content_at(root: str, commit: str, path: str, max_bytes: int) -> bytes | Non
 
 
 def last_removal(root: str, path: str) -> str | None:
-    """The newest commit behind HEAD that deleted the path or moved it away."""
+    """Return the newest commit behind HEAD that deleted the path or moved it away."""
     options = ("-1", "-z", "--no-renames", "--no-follow", "--diff-filter=D", "--format=%H", "-s")
     found = fields(root, "log", *options, "HEAD", "--", path)
     return found[0] if found else None

@@ -67,7 +67,7 @@ def review_lines(workspace: Workspace) -> list[str]:
 
 
 def remarks(workspace: Workspace, result: remember.Remembered) -> list[str]:
-    """What the agent should know about a memory that it has just saved."""
+    """Return what the agent should know about a memory that it has just saved."""
     lines = [f"Not anchored yet: {cause}" for cause in result.unanchored]
     if result.similar:
         lines.append("It resembles what follows. If it supersedes one, repeat it with `replaces`.")

@@ -158,7 +158,7 @@ def of_thread(journal: Journal, thread: str | None) -> Branch | None:
 
 
 def named(journal: Journal, name: str) -> Branch | None:
-    """The branch that has this name, or else the last one that had it."""
+    """Return the branch that has this name, or else the last one that had it."""
     found = _first(journal, "name = ? ORDER BY is_live DESC, key DESC", name)
     return found or get(
         journal, journal.value("SELECT branch FROM former_names WHERE name = ?", name)

@@ -181,7 +181,7 @@ def _restate(workspace: Workspace, twin: Memory, fields: Json) -> Memory:
 
 
 def _unused_id(home: Workspace) -> str:
-    """An id whose short form is not yet taken, so that the short form always works here."""
+    """Return an id whose short form is not yet taken, so that the short form always works here."""
     while True:
         memory_id = memories.PREFIX + ids.random_id()
         if not memories.starting_with(home, ids.short(memory_id)):

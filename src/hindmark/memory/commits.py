@@ -79,7 +79,7 @@ def first_words_at(journal: Journal, thread: str, head: str) -> int | None:
 
 
 def owners(journal: Journal, commits: list[str]) -> dict[str, str]:
-    """The thread of each commit that has one."""
+    """Return the thread of each commit that has one."""
     found: dict[str, str] = {}
     for start in range(0, len(commits), _BATCH):
         batch = commits[start : start + _BATCH]

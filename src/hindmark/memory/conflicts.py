@@ -33,7 +33,7 @@ def pairs(journal: Journal) -> list[tuple[Memory, Memory]]:
 
 
 def _heir(journal: Journal, memory_id: str) -> Memory | None:
-    """What stands in its place now."""
+    """Return the memory that stands in another's place now."""
     for _ in range(_LONGEST_CHAIN):
         memory = memories.get(journal, memory_id)
         if memory is None or memory.status != "replaced":

@@ -35,7 +35,7 @@ def interpret(journal: Journal, subject: str) -> None:
 
 
 def fingerprint(text: str) -> str:
-    """The same for texts that differ only in case, spacing, width or a closing full stop."""
+    """Return a key that is the same for texts that differ only in case, spacing, width or a last stop."""
     return ids.digest(
         " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".。")
     )

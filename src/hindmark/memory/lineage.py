@@ -41,7 +41,7 @@ def made_from(journal: Journal, commit: patches.Commit | None, commit_id: str) -
 
 
 def _copied(journal: Journal, commit: patches.Commit) -> list[str]:
-    """What a rebase or cherry-pick elsewhere made it from. Tiny diffs can collide, so on one thread only."""
+    """Return what a rebase or cherry-pick made a commit from, on one thread only: tiny diffs can collide."""
     by_author = commits.with_authorship(journal, commit.authorship)
     by_author = [record for record in by_author if not set(record.files).isdisjoint(commit.files)]
     by_patch = commits.with_patch(journal, commit.patch)
@@ -53,7 +53,7 @@ def _copied(journal: Journal, commit: patches.Commit) -> list[str]:
 
 
 def _gathered(journal: Journal, commit: str) -> list[str]:
-    """The commits that a merge or a squash stands for."""
+    """Return the commits that a merge or a squash stands for."""
     found: list[str] = []
     for landing in relations.select(journal, kind="landing", commit_id=commit):
         details = landing.details
@@ -70,7 +70,7 @@ class Link:
 
 
 def before(journal: Journal, repository: Repository, parent: str | None) -> list[Link]:
-    """A commit's first parents, newest first: from the records, which outlive them, then from git."""
+    """Return a commit's first parents, newest first: from the records, which outlive them, then from git."""
     chain: list[Link] = []
     while parent and len(chain) < _DEPTH and (record := commits.get(journal, parent)):
         chain.append(Link(record.id, min(record.second, record.written), frozenset(record.files)))

@@ -84,7 +84,7 @@ def _is_out(journal: Journal, name: str) -> bool:
 
 
 def narrowed(workspace: Workspace, marker: Event) -> Event:
-    """A pulled marker, less the names of all that is here and was never published.
+    """Return a pulled marker, less the names of all that is here and was never published.
 
     Those are listed as `spared`: they stay, but are not pushed, since every other clone would
     refuse them.
@@ -125,7 +125,7 @@ def _shelved(workspace: Workspace) -> set[str]:
 
 
 def withheld(journal: Journal) -> set[str]:
-    """What a marker on the remote names, though it has not been erased here."""
+    """Return what a marker on the remote names, though it has not been erased here."""
     spared = journal.select("kind = 'purge'")
     names = {name for marker in spared for name in events.names(marker, "spared")}
     for waiting in arrivals.markers(journal):

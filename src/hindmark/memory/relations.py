@@ -83,13 +83,13 @@ def into(journal: Journal, target: str) -> list[Relation]:
 
 
 def ending(journal: Journal, source: str) -> Relation | None:
-    """The landing that closed a thread last, if it still stands."""
+    """Return the landing that closed a thread last, if it still stands."""
     found = select(journal, source=source, ends=True, retracted=None)
     return found[-1] if found else None
 
 
 def linked(journal: Journal, thread: str) -> list[str]:
-    """A thread's id, then those that other clones have for it."""
+    """Return a thread's id, then those that other clones have for it."""
     query = (
         "SELECT iif(source = ?, target, source) FROM relations WHERE (source = ? OR target = ?)"
         " AND kind = 'link' AND retracted IS NULL AND 'trunk' NOT IN (source, target)"

@@ -71,7 +71,7 @@ def starting_with(journal: Journal, prefix: str) -> list[Session]:
 
 
 def behind(journal: Journal, progress: str, limit: int = -1) -> list[Session]:
-    """The sessions with steps that are yet to be `summarised` or `mined`, latest first."""
+    """Return the sessions with steps that are yet to be `summarised` or `mined`, latest first."""
     return _select(journal, f"{progress} < changes ORDER BY time DESC LIMIT ?", limit)
 
 
@@ -128,7 +128,7 @@ def note_call(journal: Journal, call_id: str, session: str, folder: str) -> None
 
 
 def caller(journal: Journal, call_id: str) -> tuple[str, str] | None:
-    """The session that made a call, and the folder it was in."""
+    """Return the session that made a call, and the folder it was in."""
     row = journal.row("SELECT session, folder FROM calls WHERE id = ?", call_id)
     return (row["session"], row["folder"]) if row else None
 

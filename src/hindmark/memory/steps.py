@@ -37,12 +37,12 @@ class Step:
         return clock.parse(self.event["time"]) or self.event["clock"]
 
     def paths(self, role: str) -> list[str]:
-        """The files that the step `read`, `edited` or `created`."""
+        """Return the files that the step `read`, `edited` or `created`."""
         return [path for path in as_list(self.data.get(role)) if isinstance(path, str)]
 
 
 def id_for(journal: Journal, key: str) -> str:
-    """The same key gives the same id, so a thing seen twice is stored once."""
+    """Return a step's id. The same key gives the same id, so a thing seen twice is stored once."""
     return PREFIX + ids.digest(key, journal.secret)
 
 
@@ -91,7 +91,7 @@ def add(
 
 
 def thread_head(journal: Journal, thread: str | None, before: int = events.MAX_CLOCK) -> list[str]:
-    """The newest step or milestone on a thread, as a list of parents."""
+    """Return the newest step or milestone on a thread, as a list of parents."""
     return journal.column(
         "SELECT id FROM events WHERE thread = ? AND clock < ? AND (kind = 'step' OR kind = 'memory'"
         " AND (SELECT kind FROM memories WHERE id = subject) = 'milestone')"
@@ -159,7 +159,7 @@ def sessions_before(journal: Journal, thread: str, moment: int, limit: int) -> l
 
 
 def spoken(journal: Journal, thread: str, limit: int, since: int = 0) -> list[Step]:
-    """A thread's newest prompts, and steps that were added by hand."""
+    """Return a thread's newest prompts, and steps that were added by hand."""
     kinds = """(instr(line, '"step":"PROMPT"') OR instr(line, '"action":"trace"'))"""
     condition = f"thread = ? AND clock >= ? AND {kinds} ORDER BY clock DESC LIMIT ?"
     return _select(journal, condition, thread, since, limit)

@@ -83,7 +83,7 @@ def names(journal: Journal) -> dict[str | None, str]:
 
 
 def marked(name: str | None, state: str | None) -> str:
-    """A thread's name, with a warning where its work was dropped."""
+    """Return a thread's name, with a warning where its work was dropped."""
     return f"{name} ({state})" if state in ("gone", "rejected") else name or ""
 
 
@@ -102,7 +102,7 @@ def current(workspace: Workspace) -> Thread:
 
 
 def side_or(workspace: Workspace, own: Thread) -> Thread:
-    """The worktree's side thread, for as long as its branch stays, or else the branch's own."""
+    """Return the worktree's side thread, for as long as its branch stays, or else the branch's own."""
     branch, _, chosen = (workspace.journal.get(_side_key(workspace)) or "").partition(" ")
     side = get(workspace.journal, chosen) if branch == own.id else None
     return side if side and side.state == "open" else own
@@ -125,7 +125,7 @@ def _side_key(workspace: Workspace) -> str:
 def of_branch(
     workspace: Workspace, name: str | None, worktree: str = "", moment: int | None = None
 ) -> Thread:
-    """The thread of a branch, or of a worktree's detached HEAD, made when first needed.
+    """Return the thread of a branch, or of a worktree's detached HEAD, made when first needed.
 
     With a `moment`, of the branch that had the name then.
     """
@@ -201,7 +201,7 @@ def change(workspace: Workspace, thread: Thread, **fields: object) -> Thread:
 
 
 def find(workspace: Workspace, name: str) -> Thread:
-    """The thread that a person means by a name or the start of an id. A live one comes first."""
+    """Return the thread that a person means by a name or the start of an id. A live one comes first."""
     journal, name = workspace.journal, text.storable(name)
     checked_out(workspace)
     branch = branches.named(journal, name)

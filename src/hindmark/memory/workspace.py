@@ -70,7 +70,7 @@ class Workspace:
             self.journal.put(meta.RESTORED, reached)
 
     def user(self) -> Workspace:
-        """The workspace that holds `user` scope."""
+        """Return the workspace that holds `user` scope."""
         if self._user is None:
             self._user = Workspace(
                 projects.of_user(), self.settings, self.origin, self.session, self.timeout
@@ -90,7 +90,7 @@ class Workspace:
         return [self, self.user()] if has_user else [self]
 
     def event(self, kind: str, subject: str | None, thread: str | None, data: Json) -> Event:
-        """A new event, here and now. Call inside the transaction that will store it."""
+        """Return a new event, here and now. Call inside the transaction that will store it."""
         now = clock.now()
         return {
             "v": events.FORMAT,

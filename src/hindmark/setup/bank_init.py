@@ -32,7 +32,7 @@ class Result:
 
 
 def init(workspace: Workspace, wanted: str | None, given: list[str], folder: str) -> Result:
-    """`given` are documents, named from `folder`."""
+    """Start a project's bank. `given` are documents, named from `folder`."""
     project, settings = workspace.project, workspace.settings
     root, home = project.root, layout.folder(project.root, settings)
     found = layout.find(root, settings, with_links=True)
@@ -81,7 +81,7 @@ def _document(workspace: Workspace, name: str, folder: str) -> tuple[str, str]:
 
 
 def _place(template: templates.Template, found: dict[str, str], home: str) -> str:
-    """Where the project has that file already, under any spelling, or else where it goes."""
+    """Return where the project has that file already, under any spelling, or else where it goes."""
     usual = f"{home}/{template.name}" if home else template.name
     same = (path for path in found if layout.spelling(path) == layout.spelling(usual))
     is_single = template.role in (layout.PROGRESS, layout.LESSONS)
@@ -140,7 +140,7 @@ def _add_block(
 
 
 def _missing_imports(root: str, rules: str, wanted: list[str]) -> dict[str, str]:
-    """Each wanted file that the rules file does not import yet, and its path from there."""
+    """Return each wanted file that the rules file does not import yet, and its path from there."""
     imports = instructions.Instructions(root).imports
     present = {found.target for found in imports if found.source.endswith(os.path.normpath(rules))}
     beside, missing = os.path.dirname(os.path.join(root, rules)), {}
@@ -153,7 +153,7 @@ def _missing_imports(root: str, rules: str, wanted: list[str]) -> dict[str, str]
 
 
 def merge_by_union(workspace: Workspace, lessons_file: str) -> None:
-    """So that lessons which two branches appended both survive a merge."""
+    """Have git merge the lessons file by union, so that what two branches appended both survives."""
     pattern = "".join(f"\\{c}" if c in "*?[\\" else c for c in lessons_file)
     line = f"/{pattern.replace(' ', '[[:space:]]')} merge=union\n"
     path = editing.inside(workspace.project.root, _ATTRIBUTES)

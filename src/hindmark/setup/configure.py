@@ -62,7 +62,7 @@ def remove(project: Project, scope: str | None, key: str) -> str | None:
 
 
 def _edit(project: Project, scope: str, key: str, change: Callable[[Any], bool]) -> bool:
-    """`change` is given the parsed file, and says whether it has changed it."""
+    """Edit a settings file. `change` is given the parsed file, and says whether it has changed it."""
     path = file_of(project, scope)
     if scope == "project" and os.path.islink(path):
         raise HindmarkError(f"{path} is a symlink, so it is left untouched")
@@ -89,17 +89,17 @@ def _edit(project: Project, scope: str, key: str, change: Callable[[Any], bool])
 
 
 def _parts(document: Iterable[str], key: str) -> list[str]:
-    """A file may hold a dotted key as one quoted name."""
+    """Return the path to a key in a file, which may hold a dotted key as one quoted name."""
     return [key] if _spelling(document, key) in document else key.split(".")
 
 
 def _spelling(table: Iterable[str], name: str) -> str:
-    """The name as the file has it, since reading ignores case and takes - for _."""
+    """Return the name as the file has it, since reading ignores case and takes - for _."""
     return next((known for known in table if known.lower().replace("-", "_") == name), name)
 
 
 def exclusion(given: str, known: list[str]) -> str:
-    """What to list in `excluded` for a folder. `known` are projects that may no longer exist."""
+    """Return what to list in `excluded` for a folder. `known` are projects that may no longer exist."""
     folder = os.path.realpath(os.path.expanduser(given.removesuffix("/*")))
     if not (os.path.isdir(folder) or folder in known):
         # Carrying on would read the very project that a typing mistake meant to leave out.

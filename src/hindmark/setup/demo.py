@@ -75,7 +75,10 @@ def _rule_at_work(place: Scratch) -> list[str]:
 
 @contextlib.contextmanager
 def shop() -> Iterator[str]:
-    """The folder of the same project with the week before. Meanwhile, this process lives there."""
+    """Yield the folder of the demo's project, with the week before.
+
+    Meanwhile, this process lives there.
+    """
     own = dict(os.environ)
     with _stage() as place:
         os.environ.clear()
@@ -98,7 +101,7 @@ def _stage() -> contextlib.AbstractContextManager[Scratch]:
 
 
 def _week(place: Scratch) -> None:
-    """One branch lands, and one is given up."""
+    """Play the week before, in which one branch lands and one is given up."""
     _commit(place, "Start the shop", {"db/seed.py": _SEED})
     lesson = "Run the migrations before seeding", "seed() expects the products table"
     _remember(place, "lesson", *lesson, "--about", "db/seed.py::seed")
@@ -185,7 +188,7 @@ def _remember(place: Scratch, kind: str, memory: str, why: str, *options: str) -
 
 
 def _take_note(place: Scratch, notes: str) -> None:
-    """As the client does in its own folder, which only `shop` has put inside the scratch home."""
+    """Write notes in the client's own folder, which only `shop` has put inside the scratch home."""
     folder = memory_folder.of(place.repository, place.repository)
     _write(place, os.path.join(folder, memory_folder.LOADED), notes)
     _hindmark(place, "index")

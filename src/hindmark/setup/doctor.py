@@ -109,13 +109,13 @@ def _clients(project: projects.Project) -> Iterator[Check]:
 
 
 def about(client: str, checks: Iterable[Check]) -> Iterator[Check]:
-    """The same checks, each naming the client."""
+    """Yield the same checks, each naming the client."""
     for check in checks:
         yield replace(check, client=client, detail=f"{install.title(client)}: {check.detail}")
 
 
 def _client(project: projects.Project, client: str, is_left_out: bool) -> Iterator[Check]:
-    """One that is left out is worth a warning only, once another is set up."""
+    """Check one client. One that is left out is worth a warning only, once another is set up."""
     try:
         found = install.installed(project, client)
     except HindmarkError as error:

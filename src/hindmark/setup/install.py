@@ -29,7 +29,7 @@ HARMLESS_TOOLS = ("remember", "recall", "brief", "update", "threads", "projects"
 
 
 def executable(name: str) -> str:
-    """The path to give a client: beside this command as it was called, which upgrades keep."""
+    """Return the path to give a client: beside this command as it was called, which upgrades keep."""
     for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), os.path.dirname(sys.executable)):
         if found := shutil.which(name, path=folder):
             return found
@@ -54,14 +54,14 @@ def present() -> list[str]:
 
 
 def targets(project: Project, client: str, scopes: Sequence[str] = SCOPES) -> dict[str, Target]:
-    """Those of the scopes that the client has, as seen from this project."""
+    """Return those of the scopes that the client has, as seen from this project."""
     adapter = adapters.install(client)
     found = {scope: adapter.target(scope, project.root, project.main_folder) for scope in scopes}
     return {scope: where for scope, where in found.items() if where}
 
 
 def chosen(project: Project, names: Sequence[str], scope: str) -> list[str]:
-    """The clients that were named, or else those on this machine that have the scope."""
+    """Return the clients that were named, or else those on this machine that have the scope."""
     known = (*adapters.NAMES, any_client.NAME)
     clients = list(dict.fromkeys(named(name, known) for name in names)) or present()
     if not clients:
@@ -77,7 +77,7 @@ def chosen(project: Project, names: Sequence[str], scope: str) -> list[str]:
 
 
 def installed(project: Project, client: str) -> Installed:
-    """What all the scopes come to, here."""
+    """Return what all the scopes come to, here."""
     found = Installed()
     if client == adapters.DEFAULT:  # its plugin stands in for whatever set-up has not added
         found.hooks, found.server = plugin.installed(project.root, project.main_folder)
@@ -98,7 +98,10 @@ def is_set_up(client: str, found: Installed) -> bool:
 
 
 def set_up_in(project: Project) -> dict[str, Installed]:
-    """The clients that have Hindmark. One whose files are broken runs nothing; `doctor` says so."""
+    """Return the clients that have Hindmark.
+
+    One whose files are broken runs nothing; `doctor` says so.
+    """
     found = {}
     for client in adapters.NAMES:
         with contextlib.suppress(HindmarkError):
@@ -184,7 +187,7 @@ def _runs_tests(here: Project) -> bool:
 
 
 def uninstall(project: Project, dry_run: bool = False) -> Edits:
-    """From wherever set-up was run, and from here in case its receipts are lost."""
+    """Take Hindmark out from wherever set-up was run, and from here in case its receipts are lost."""
     receipts = _Receipts()
     edits = Edits(receipts.files)
     # A project's committed files may be a teammate's doing, so only a lost receipt reaches them.

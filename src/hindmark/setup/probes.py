@@ -24,7 +24,7 @@ def event_for(client: str, kind: str) -> str:
 
 
 def hook(client: str, command: str, shell: shells.Shell) -> None:
-    """Raises unless what one session says reaches the next. Exit status 0 would prove nothing."""
+    """Raise unless what one session says reaches the next. Exit status 0 would prove nothing."""
     marker = f"probe{uuid.uuid4().hex[:8]}"
     event = event_for(client, "prompt")
     with scratch(command, shell) as place:

@@ -27,7 +27,7 @@ class Finding:
 
 
 def audit(caller: opening.Caller) -> list[tuple[Known, list[Finding]]]:
-    """Each project with its findings. One that has moved is followed from now on."""
+    """Return each project with its findings. One that has moved is followed from now on."""
     seen = sorted(projects.seen_by(caller), key=lambda known: (known.name, known.folder))
     return [(known, list(_findings(known))) for known in seen]
 
@@ -64,7 +64,7 @@ def _opened_and_checked(project: Project) -> list[Finding]:
 
 
 def _of_existing(workspace: Workspace) -> list[Finding]:
-    """Every check of a project that is still there."""
+    """Return the findings of every check of a project that is still there."""
     return [
         *_of_settings(workspace),
         *_of_worktrees(workspace),

@@ -44,7 +44,7 @@ class Scratch:
         self._turn = ""
 
     def attempt(self, command: str | Sequence[str], stdin: str = "") -> processes.Finished:
-        """A string is run by the shell, as a client runs a hook."""
+        """Run a command. A string is run by the shell, as a client runs a hook."""
         arguments = shells.arguments(self._shell, command) if isinstance(command, str) else command
         try:
             return processes.run(

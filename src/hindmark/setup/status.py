@@ -42,7 +42,7 @@ def of(workspace: Workspace) -> Json:
 
 
 def _to_review(workspace: Workspace, thread: threads.Thread) -> dict[str, int]:
-    """Each memory in the queue counts once. Rivals are counted with what is shared."""
+    """Count the queue, each memory once. Rivals are counted with what is shared."""
     rivalling = {newer.id for newer, _ in conflicts.pairs(workspace.journal)}
     counts = Counter(
         next((sort for sort in ("rule", "suggested") if sort in due.concerns), due.concerns[0])

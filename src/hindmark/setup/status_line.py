@@ -51,7 +51,7 @@ def _about(workspace: Workspace, session: str) -> list[str]:
 
 
 def _aim(workspace: Workspace, thread: threads.Thread, session: str) -> str:
-    """The stated goal, or what the session is about. On the trunk, another's does not count."""
+    """Return the stated goal, or what the session is about. On the trunk, another's does not count."""
     journal = workspace.journal
     state = states.get(journal, session, thread.id)
     if not (state or (session and thread.is_trunk)):

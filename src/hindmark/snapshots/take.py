@@ -63,7 +63,10 @@ def take(workspace: Workspace) -> Json:
 
 
 def keep(workspace: Workspace, live: Contents, reason: str) -> tuple[Snapshot, bool]:
-    """The snapshot that holds these contents, and whether it is new. Call with the lock held."""
+    """Store these contents, and return their snapshot and whether it is new.
+
+    Call with the lock held.
+    """
     project, masked = workspace.project, _masked(live)
     kept = {
         path: File(
@@ -144,7 +147,7 @@ def diff(workspace: Workspace, old: str | None, new: str | None) -> Json:
 
 
 def show(workspace: Workspace, name: str) -> Json:
-    """A snapshot, with as its `diff` what changed since the one before it."""
+    """Return a snapshot, with as its `diff` what changed since the one before it."""
     shelf = Shelf(workspace.project)
     snapshot = find(workspace, shelf, name)
     older = islice(dropwhile(lambda other: other.id != snapshot.id, shelf), 1, None)
@@ -185,7 +188,7 @@ def _lines(content: str) -> list[str]:
 
 
 def find(workspace: Workspace, shelf: Shelf, name: str) -> Snapshot:
-    """The snapshot that a person means by the start of its id, or by a revision of the code."""
+    """Return the snapshot that a person means by the start of its id, or by a revision of the code."""
     known, root = list(shelf), workspace.project.root
     start = snapshots.PREFIX + name.lower().removeprefix(snapshots.PREFIX)
     matches = [s for s in known if s.id.startswith(start) and start != snapshots.PREFIX]
@@ -209,7 +212,7 @@ def find(workspace: Workspace, shelf: Shelf, name: str) -> Snapshot:
 
 
 def _as_of(root: str, known: list[Snapshot], commit: str, second: int) -> Snapshot | None:
-    """The last snapshot taken at a commit, or else the one that stood when it was made.
+    """Return the last snapshot taken at a commit, or else the one that stood when it was made.
 
     By time and not by ancestry, because all branches share the one folder.
     """

@@ -32,7 +32,10 @@ class Contents:
 
 
 def is_safe(path: str) -> bool:
-    """Whether a path names a visible file within a folder. `..` and `.git` both start with a dot."""
+    """Return whether a path names a visible file within a folder.
+
+    `..` and `.git` both start with a dot.
+    """
     is_plain = path == text.visible(text.storable(path)) and not set(path) & set("\\\n\t")
     is_special = sys.platform == "win32" and _SPECIAL_ON_WINDOWS.search(path)
     is_visible = all(name and not name.startswith(".") for name in path.split("/"))

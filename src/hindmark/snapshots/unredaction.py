@@ -8,7 +8,7 @@ from hindmark.redaction import redact
 
 
 def with_secrets_of(live: str, stored: str) -> tuple[str, bool]:
-    """The stored text with the live one's secrets on the lines that the two have in common.
+    """Return the stored text with the live one's secrets on the lines that the two have in common.
 
     Also says whether that kept all of them.
     """
@@ -32,7 +32,7 @@ def with_secrets_of(live: str, stored: str) -> tuple[str, bool]:
 
 
 def _hidden_behind(masked: list[str], live: list[str]) -> dict[int, str]:
-    """The live text that each altered line stands for."""
+    """Return the live text that each altered line stands for."""
     hidden: dict[int, str] = {}
     for tag, start, end, live_start, live_end in _aligned(masked, live).get_opcodes():
         originals = live[live_start:live_end]

@@ -176,7 +176,7 @@ class Archive(database.Database):
         return [m for m in messages if successors.get(m.project, m.project) == project]
 
     def changes(self, project: str, since: list[object] | None) -> tuple[list[str], list[object]]:
-        """The sessions with messages after a position, and the position of the newest message."""
+        """Return the sessions with messages after a position, and the position of the newest message."""
         newest = "SELECT seq, source FROM messages WHERE project = ? ORDER BY seq DESC LIMIT 1"
         position = list(self.row(newest, project) or (0, ""))
         # An archive that was mended has numbered its messages afresh.
@@ -185,7 +185,7 @@ class Archive(database.Database):
         return self.column(query, project, since[0] if since and holds else 0), position
 
     def sessions_starting(self, prefix: str) -> dict[str, str]:
-        """A few sessions whose ids start so, and the project of each."""
+        """Return a few sessions whose ids start so, and the project of each."""
         query = (
             "SELECT session, project FROM messages WHERE session >= ? AND session < ?"
             " GROUP BY session LIMIT 10"

@@ -150,7 +150,7 @@ def _rewrite(project: Project, folder: str, ref: str, purged: set[str]) -> None:
 def remains(
     project: Project, ref: str, path: str, content: bytes, purged: set[str]
 ) -> dict[str, bytes]:
-    """What takes a stored file's place: itself, a thinner one, or nothing."""
+    """Return what takes a stored file's place: itself, a thinner one, or nothing."""
     if ref == ledger.SNAPSHOTS:
         left = snapshots.after_purge(path, content, purged)
         return {} if left is None else {path: left}
@@ -163,7 +163,7 @@ def remains(
 
 
 def named_in(line: bytes, purged: set[str]) -> events.Event | None:
-    """The line's event, if it is purged."""
+    """Return the line's event, if it is purged."""
     event = events.decode(line.decode(errors="replace"))
     if event is None or event["kind"] == "purge":
         return None

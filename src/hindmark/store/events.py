@@ -45,7 +45,7 @@ _OPTIONAL = ("subject", "thread", "commit", "session")
 
 
 def decode(line: str) -> Event | None:
-    """The event in a stored line, or None if the line is not one."""
+    """Return the event in a stored line, or None if the line is not one."""
     try:
         fields = jsontext.as_object(jsontext.loads(line))
         if "\\ud" in line or "\\uD" in line:  # JSON can spell half a character; SQLite cannot
@@ -65,7 +65,7 @@ def decode(line: str) -> Event | None:
 
 
 def is_understood(event: Event) -> bool:
-    """Whether this version may act on the event. If not, it is only kept and relayed."""
+    """Return whether this version may act on the event. If not, it is only kept and relayed."""
     requires = event.get("requires", [])
     return (
         event["v"] == FORMAT
@@ -75,6 +75,6 @@ def is_understood(event: Event) -> bool:
 
 
 def names(event: Event, *fields: str) -> list[str]:
-    """The names in some lists of a marker or a receipt."""
+    """Return the names in some lists of a marker or a receipt."""
     listed = (name for field in fields for name in jsontext.as_list(event["data"].get(field)))
     return [name for name in listed if isinstance(name, str)]

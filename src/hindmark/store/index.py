@@ -209,7 +209,7 @@ class Index(database.Database):
                 self.run("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?)", *values)
 
     def files_on(self, shelf: int) -> list[sqlite3.Row]:
-        """The id, name and version of each document that was read from a file."""
+        """Return the id, name and version of each document that was read from a file."""
         return self.rows(
             "SELECT id, name, version FROM documents WHERE shelf = ? AND version != ''", shelf
         )

@@ -42,7 +42,7 @@ class Journal(database.Database):
             self.run("DELETE FROM meta WHERE key GLOB ?", family + "*")
 
     def last_seq(self) -> int:
-        """Where a cursor stands once it has read every event."""
+        """Return where a cursor stands once it has read every event."""
         return int(self.value("SELECT max(seq) FROM events") or 0)
 
     @property

@@ -26,7 +26,7 @@ def folder_of(project: Project) -> str:
 
 
 def unlinked(folder: str) -> str:
-    """A repository, once no folder that git would write through is a symlink."""
+    """Return a repository, once no folder that git would write through is a symlink."""
     for part in ("", "objects", "refs", "refs/hindmark"):
         for entry in files.entries(os.path.join(folder, part)):
             if entry.is_symlink():

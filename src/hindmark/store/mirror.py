@@ -72,7 +72,7 @@ class Mirror:
         return f"--git-dir={self.folder}", "-c", f"core.hooksPath={os.devnull}"
 
     def tips(self) -> dict[str, str]:
-        """Each fetched ref's commit, by the last part of its name."""
+        """Return each fetched ref's commit, by the last part of its name."""
         listing = self._git("for-each-ref", "--format=%(refname) %(objectname)", FETCHED)
         lines = listing.decode(errors="replace").splitlines()
         return dict(line.removeprefix(FETCHED).partition(" ")[::2] for line in lines)
@@ -100,7 +100,7 @@ class Mirror:
         return found
 
     def read(self, entries: Mapping[str, Entry]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path with its content, or with None if that is too large or missing."""
+        """Yield each path with its content, or with None if that is too large or missing."""
         small = [entry.object for entry in entries.values() if entry.size <= MAX_FILE_BYTES]
         contents = trees.read(self.folder, small)
         for path, entry in entries.items():
@@ -112,7 +112,7 @@ class Mirror:
         added: Mapping[str, bytes],
         removed: Iterable[str] = (),
     ) -> str:
-        """The tip's files with some added. With any removed, it starts a new history."""
+        """Return the tip's files with some added. With any removed, it starts a new history."""
         deletions = [f"D {path}\n".encode() for path in removed]
         message = "Purge" if deletions else "Share memory"
         stream = [

@@ -154,7 +154,7 @@ class Project:
         return named
 
     def relative(self, path: str, folder: str) -> str:
-        """A path named from `folder`: relative to the worktree if inside it, else absolute."""
+        """Return a path named from `folder`: relative to the worktree if inside it, else absolute."""
         full = os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
         if not paths.is_within(full, self.root):
             real = os.path.realpath(full)
@@ -256,5 +256,5 @@ def of_session(launch_folder: str, folder: str) -> Project:
 
 
 def of_user() -> Project:
-    """The home of `user` scope: the same stores, belonging to no folder."""
+    """Return the home of `user` scope: the same stores, belonging to no folder."""
     return Project(paths.data("user"), paths.data("user"))

@@ -47,7 +47,7 @@ def forget_segments(journal: Journal, ref: str) -> None:
 
 
 def _unread(folder: str, journal: Journal, ref: str) -> tuple[str | None, dict[str, str]]:
-    """The segments that the journal lacks, and what to note once it has them."""
+    """Return the segments that the journal lacks, and what to note once it has them."""
     with contextlib.suppress(process.GitError):
         if found := _added_since_reading(folder, journal, ref):
             return found

@@ -191,7 +191,7 @@ def _has_table(old: sqlite3.Connection, table: str) -> bool:
 
 
 def _rows(old: sqlite3.Connection, table: str, size: int) -> Iterator[dict[str, Any]]:
-    """A table's rows, stepping over the pages that cannot be read."""
+    """Yield a table's rows, stepping over the pages that cannot be read."""
     old.row_factory, old.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
     if not _has_table(old, table):
         return

@@ -73,7 +73,7 @@ def _seal_segment(project: Project, journal: Journal, ref: str) -> int:
 
 
 def is_sound(project: Project, journal: Journal) -> bool:
-    """Whether the ledger is readable, and still holds all that the journal has seen in it."""
+    """Return whether the ledger is readable, and still holds all that the journal has seen in it."""
     with ledger.at_rest(project):
         return _is_sound(ledger.folder_of(project), journal)
 

@@ -73,14 +73,14 @@ class Shelf:
         return content_path(content) in self._objects
 
     def contents(self) -> Iterator[tuple[str, str]]:
-        """Each distinct text that any snapshot holds, with its name."""
+        """Yield each distinct text that any snapshot holds, with its name."""
         paths = [path for path in self._objects if not is_manifest(path)]
         stored = trees.read(self._folder, [self._objects[path] for path in paths])
         for path, data in zip(paths, stored, strict=True):
             yield name_of(path), (data or b"").decode(errors="replace")
 
     def texts(self, snapshot: Snapshot) -> dict[str, str]:
-        """The text of each file, less any whose content the ledger no longer has."""
+        """Return the text of each file, less any whose content the ledger no longer has."""
         objects = {
             path: found
             for path, file in snapshot.files.items()
@@ -117,14 +117,14 @@ def as_files(snapshot: Snapshot, texts: Mapping[str, str]) -> dict[str, bytes]:
 
 
 def without(snapshot: Snapshot, purged: Collection[str]) -> Snapshot:
-    """A file whose content is purged counts as left out, so that no restore touches it."""
+    """Return a snapshot in which purged files count as left out, so that no restore touches them."""
     gone = {path: _PURGED for path, file in snapshot.files.items() if file.content in purged}
     kept = {path: file for path, file in snapshot.files.items() if path not in gone}
     return replace(snapshot, files=kept, skipped=snapshot.skipped | gone)
 
 
 def after_purge(path: str, content: bytes, purged: Collection[str]) -> bytes | None:
-    """What becomes of one stored file."""
+    """Return what becomes of one stored file."""
     if name_of(path) in purged:
         return None
     snapshot = decode(content) if is_manifest(path) else None
@@ -138,7 +138,7 @@ def is_manifest(path: str) -> bool:
 
 
 def name_of(path: str) -> str:
-    """The id of the snapshot, or the name of the content, that is stored at a path."""
+    """Return the id of the snapshot, or the name of the content, that is stored at a path."""
     if is_manifest(path):
         return path.rpartition("/")[2].partition("-")[2].removesuffix(".json")
     return path.removeprefix("files/").replace("/", "")

@@ -13,7 +13,10 @@ from hindmark.store.project import Project
 
 
 def folders(project: Project) -> tuple[str, str]:
-    """The second serves when the project's store is read-only or its disk is full."""
+    """Return a project's two spools.
+
+    The second serves when its store is read-only or its disk is full.
+    """
     return project.file("spool"), paths.data("spool", ids.digest(project.store))
 
 

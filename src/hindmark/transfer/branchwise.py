@@ -26,13 +26,13 @@ _SESSION_ID = re.compile(r"[a-zA-Z0-9][\w-]{7,63}", re.ASCII)
 
 
 def categorised(entry: str) -> tuple[str, str]:
-    """An entry's kind of memory, and its text less the `[category]` that said so."""
+    """Return an entry's kind of memory, and its text less the `[category]` that said so."""
     found = _CATEGORY.match(entry)
     return (_KINDS[found[1].lower()], entry[found.end() :]) if found else ("note", entry)
 
 
 def find(repository: Repository | None, path: str | None, homes: list[str]) -> list[str]:
-    """The repository's folders. `homes` are the client's configuration folders."""
+    """Return the repository's folders. `homes` are the client's configuration folders."""
     if path and os.path.isdir(os.path.join(path, "branches")):
         return [path]
     roots = [os.path.join(home, "branch-memory") for home in ([path] if path else homes)]

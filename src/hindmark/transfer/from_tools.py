@@ -135,7 +135,7 @@ class _Import:
         event_id, reason = "e-" + ids.digest(f"event of {memory_id}"), vetting.suspicion(fields)
 
         def held() -> Event:
-            """Its id is the same at each import, so that a verdict on it holds."""
+            """Return the memory as it is held, with the same id at each import so that a verdict holds."""
             return {**self._memory(found, memory_id, fields), "id": event_id}
 
         if not (is_known or is_purged) and self.gate.stops(event_id, events.MEMORY, reason, held):
@@ -252,7 +252,7 @@ class _Import:
         is_purged, reason = journal.is_purged(*own, session), vetting.suspicion(turn[0])
 
         def held() -> Event:
-            """The rest of a turn is Hindmark's own wording, and means nothing without its prompt."""
+            """Return the turn's prompt alone, since the rest is Hindmark's own wording."""
             event = self._event("step", None, found.line, found.moment, turn[0])
             return {**event, "id": own[0], "session": session}
 

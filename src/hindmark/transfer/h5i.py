@@ -130,7 +130,7 @@ class _Reading:
         return self.owners.get(commit) or self._line(self.commits.get(commit, (_MAIN,))[0])
 
     def _owners_first(self) -> list[Context]:
-        """A merge copies its source's trace, so the branch that was merged has the first claim."""
+        """Return the contexts with merged ones first, since a merge copies its source's trace."""
         merged: dict[str, int] = {}
         for context in self.contexts.values():
             for source, _, moment in context.merges:

@@ -52,7 +52,7 @@ def _is_file_work(part: str) -> bool:
 
 
 def statement(text: str) -> tuple[str, str, str | None] | None:
-    """The kind, text and reason of an entry that says what it is, as `TODO: ...` does."""
+    """Return the kind, text and reason of an entry that says what it is, as `TODO: ...` does."""
     found = _LABELLED.fullmatch(text) or _REJECTED.fullmatch(text)
     if not found:
         return None

@@ -97,7 +97,10 @@ class Store:
     problems: list[str] = field(default_factory=list)
 
     def text_of(self, data: bytes | None, name: str) -> str:
-        """A file's text, however it was saved. One that is damaged is reported, and reads as empty."""
+        """Return a file's text, however it was saved.
+
+        One that is damaged is reported, and reads as empty.
+        """
         decoded = redact.without_colour(files.decode(data or b""))
         if data is None:
             self.problems.append(f"{name} is missing from git's objects")

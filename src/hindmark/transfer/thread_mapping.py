@@ -19,7 +19,7 @@ _HISTORY = 200_000
 
 
 def branch_refs(repository: Repository | None) -> dict[str, str]:
-    """The ref of each branch name that git has, here or else at a remote."""
+    """Return the ref of each branch name that git has, here or else at a remote."""
     found: dict[str, str] = {}
     if repository:
         for ref in objects.refs(repository.common_dir, HEADS, "refs/remotes/"):
@@ -49,7 +49,7 @@ class Lines:
         return {w[-1].partition("/")[2] if "from" in w else w[-1] for w in words if w}
 
     def owners(self) -> dict[str, Line]:
-        """The line of each commit that is on a local branch."""
+        """Return the line of each commit that is on a local branch."""
         found: dict[str, Line] = {}
         if self.repository:
             for branch in branches.select(self.journal, is_live=True, worktree=None):

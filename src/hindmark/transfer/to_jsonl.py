@@ -43,7 +43,7 @@ def _events(journal: Journal, ref: str, label: str) -> Iterator[str]:
 
 
 def _snapshots(workspace: Workspace) -> Iterator[Json]:
-    """A content goes with the first snapshot that has it."""
+    """Yield each snapshot's record. A content goes with the first snapshot that has it."""
     shelf, written = snapshots.Shelf(workspace.project), set[str]()
     for snapshot in reversed(list(shelf)):
         texts = {snapshot.files[path].content: text for path, text in shelf.texts(snapshot).items()}

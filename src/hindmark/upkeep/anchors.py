@@ -72,7 +72,7 @@ def _find_anchors(workspace: Workspace, worktrees: dict[str, projects.Project]) 
 
 
 def _turn_of(workspace: Workspace, memory: Memory) -> list[steps.Step] | None:
-    """The steps of the turn that it was mined from, if it was. None until that turn has ended."""
+    """Return the steps of any turn that a memory was mined from, or None until that turn has ended."""
     if memory.origin != "mined" or not memory.session:
         return []
     begun = [

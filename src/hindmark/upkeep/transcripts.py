@@ -61,7 +61,7 @@ class Report:
 
 
 def backlogs(current: projects.Project, remember: bool = True) -> list[Backlog]:
-    """The projects that transcripts were made in, the current one first. Nothing is read yet.
+    """Return the projects that transcripts were made in, the current one first. Nothing is read yet.
 
     Without `remember`, nothing is written either.
     """

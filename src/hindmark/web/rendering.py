@@ -140,7 +140,7 @@ def _clock_time(stamp: str) -> str:
 
 
 def _numbered(lines: list[str]) -> Iterator[tuple[str, int | str, str]]:
-    """A unified diff's hunks as each line's kind, number and text."""
+    """Yield a unified diff's hunks as each line's kind, number and text."""
     old = new = 0
     for place, line in enumerate(lines):
         if hunk := _HUNK.match(line):

@@ -93,7 +93,7 @@ class Visit:
         return _with_query(quote(self.path), {**self.query, **changed})
 
     def back(self, otherwise: str) -> str:
-        """The view that a form was reached from, which is never another site's."""
+        """Return the view that a form was reached from, which is never another site's."""
         given = self.form.get("back") or self.query.get("back", "")
         return given if given.startswith(f"{self.site.root}/") else otherwise
 

@@ -24,12 +24,12 @@ _ID_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ
 
 
 def is_session_id(word: str) -> bool:
-    """Whether the client could take the word for nothing else, such as an option or a path."""
+    """Return whether the client could take the word for nothing else, such as an option or a path."""
     return word[:1].isalnum() and len(word) <= 128 and set(word) <= _ID_CHARACTERS
 
 
 def to_resume(session: str) -> list[str]:
-    """The client finds a session by its id from any folder, and works on where it is started."""
+    """Return the arguments that resume a session. The client finds it by its id from any folder."""
     if not is_session_id(session):
         raise ValueError(f"{session!r} is not a session id")
     return ["--resume", session]
@@ -40,7 +40,7 @@ def continues(words: list[str]) -> bool:
 
 
 def resuming(words: list[str], session: str) -> list[str]:
-    """The words, with the request to continue turned into one to resume this session."""
+    """Return the words, with the request to continue turned into one to resume this session."""
     places, rewritten = _continuing_places(words), list(words)
     for place in reversed(places):  # every one must go: a `-c` that is left wins over `--resume`
         switches, rest = _split(words[place])
@@ -75,7 +75,7 @@ def _continuing_places(words: list[str]) -> list[int]:
 
 
 def _may_be_command(word: str) -> bool:
-    """The client has commands that its help does not list, and gains more."""
+    """Return whether a word could be a command. The client has some that its help does not list."""
     return word[:1].isalpha() and word.isascii() and word.islower() and is_session_id(word)
 
 

@@ -8,7 +8,7 @@ from hindmark import files
 
 
 def beside(main_skill: str) -> dict[str, bytes]:
-    """The path and text of each, next to Hindmark's main skill."""
+    """Return the path and text of each of the bank's skills, next to Hindmark's main skill."""
     folder, name = os.path.split(main_skill)
     here = os.path.dirname(__file__)
     return {

@@ -30,7 +30,10 @@ EVENTS: dict[str, tuple[Kind, str]] = {
 
 
 def parse(payload: Json) -> Activity | None:
-    """None for an event that is of no interest. Raises ValueError for a foreign payload."""
+    """Return a payload's activity, or None if it is of no interest.
+
+    Raise ValueError for a foreign one.
+    """
     if "cursor_version" in payload:  # Cursor can run the hooks in Claude Code's settings
         return None
     activity = payloads.opened(payload, NAME, EVENTS, server_folder())
@@ -88,7 +91,7 @@ def server_folder() -> str | None:
 
 
 def shell_session() -> str | None:
-    """The session whose shell is running this process, if any."""
+    """Return the session whose shell is running this process, if any."""
     return os.environ.get("CLAUDE_CODE_SESSION_ID") or None
 
 

@@ -103,7 +103,7 @@ def _user_settings() -> str:
 
 
 def leftovers(root: str, main_folder: str) -> list[str]:
-    """What the user connected by hand, which goes on running Hindmark after an uninstall."""
+    """Return what the user connected by hand, which goes on running Hindmark after an uninstall."""
     left = []
     if plugin.installed(root, main_folder)[1]:
         left.append(f"The plugin still runs: `claude plugin uninstall {SERVER}@{SERVER}` ends it.")
@@ -141,7 +141,7 @@ def follow_tests_guard(edits: Edits, where: Target, is_on: bool) -> None:
 
 
 def _subscribe_to_batches(settings: JsonFile, where: Target, is_wanted: bool) -> None:
-    """Only the tests guard uses the batch event. A teammate may need a shared file's."""
+    """Add or remove the batch hook. A shared file keeps it, since a teammate may need it."""
     command = hook_table.installed(settings, groups("")).hooks.get(hooks.AFTER_CALL)
     if command and (is_wanted or (_is_shared(where) and hook_table.ours(settings, hooks.BATCH))):
         hook_table.add(settings, {hooks.BATCH: groups(command)[hooks.BATCH]})

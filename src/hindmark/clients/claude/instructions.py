@@ -44,7 +44,10 @@ class Instructions:
         self._load(users, None, 0)
 
     def _unconditional(self, rules: str) -> list[str]:
-        """A rule with `paths` loads only when a matching file is read."""
+        """Return the rule files that always load.
+
+        One with `paths` loads only when a matching file is read.
+        """
         found = [os.path.join(at, name) for at, _, names in os.walk(rules) for name in names]
         found = sorted(path for path in found if path.endswith(".md"))[:_MAX_FILES]
         self.watched += found
@@ -75,7 +78,7 @@ def text_of(path: str) -> str:
 
 
 def spelled(path: str) -> str:
-    """The line that imports a path."""
+    """Return the line that imports a path."""
     return "@" + path.replace(os.sep, "/").replace(" ", "\\ ")
 
 
@@ -84,7 +87,7 @@ def _has_paths(text: str) -> bool:
 
 
 def _mentions(text: str) -> list[tuple[int, str]]:
-    """Each `@path` and its line, outside code and comments."""
+    """Return each `@path` and its line, outside code and comments."""
     found, fence, is_comment = [], "", False
     rows = text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if "@" in text else []
     for number, row in enumerate(rows, 1):

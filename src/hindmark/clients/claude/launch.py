@@ -15,7 +15,7 @@ _SHIM_BYTES = 65_536
 
 
 def resumable() -> dict[str, None]:
-    """The client moves transcripts, so no path is kept. It finds each from any folder."""
+    """Return the sessions that the client can resume, which it does from any folder."""
     names = (os.path.basename(path).removesuffix(".jsonl") for path in transcripts.paths())
     return dict.fromkeys(filter(arguments.is_session_id, names))
 
@@ -47,7 +47,7 @@ def become(words: list[str]) -> NoReturn:
 
 
 def _script(path: str) -> bytes:
-    """The program's text if it is a short script, which may lead back here."""
+    """Return the program's text if it is a short script, which may lead back here."""
     try:
         with open(path, "rb") as file:
             start = file.read(_SHIM_BYTES)

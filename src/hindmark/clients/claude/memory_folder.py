@@ -14,7 +14,7 @@ _LONGEST_NAME = 200
 
 
 def of(root: str, main_folder: str) -> str:
-    """One for all of a project's worktrees. A project's committed settings cannot move it."""
+    """Return the memory folder of all of a project's worktrees. Committed settings cannot move it."""
     for settings in reversed(skills.settings_in(root, ("settings.local.json",))):
         chosen = os.path.expanduser(as_text(settings.get("autoMemoryDirectory")))
         if os.path.isabs(chosen):
@@ -23,7 +23,7 @@ def of(root: str, main_folder: str) -> str:
 
 
 def _encoded(folder: str) -> str:
-    """As JavaScript does it: in UTF-16 units, and a long name ends in Java's hash in base 36."""
+    """Return a path as the client names its folder: in UTF-16 units, with Java's hash after a long one."""
     data = folder.encode("utf-16-be", "surrogatepass")
     units = [int.from_bytes(data[i : i + 2]) for i in range(0, len(data), 2)]
     name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))

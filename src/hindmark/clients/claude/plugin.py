@@ -17,7 +17,7 @@ _NAME = "hindmark"
 
 
 def setup_has_hook(event: str) -> bool:
-    """Whether the settings that this session has loaded run Hindmark's hook for the event."""
+    """Return whether the settings that this session has loaded run Hindmark's hook for the event."""
     launched, main = _folders()
     loaded = (
         os.path.join(locations.config_folder(), "settings.json"),
@@ -46,7 +46,7 @@ def setup_has_server() -> bool:
 
 
 def installed(root: str, main_folder: str) -> tuple[dict[str, str], Json]:
-    """The enabled plugin's command for each event, and its server, as the client would run them."""
+    """Return the enabled plugin's command for each event, and its server, as the client would run them."""
     found = (path for path, name in skills.folders(root, main_folder, root) if name == _NAME)
     folder = os.path.dirname(next(found, ""))
     if not folder:
@@ -66,20 +66,20 @@ def bank_instructions() -> str:
 
 
 def _folders() -> tuple[str, str]:
-    """Where the client was launched, and that project's main worktree."""
+    """Return where the client was launched, and that project's main worktree."""
     launched = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     found = repository.discover(launched)
     return launched, found.main_folder if found else launched
 
 
 def _runs(program: str) -> bool:
-    """False for what an installation that has since been removed left in the settings."""
+    """Return whether a program exists. An installation that was removed may be left in the settings."""
     needs_shell = "$" in program or program.startswith("~")  # which alone could say
     return needs_shell or bool(shutil.which(program))
 
 
 def _read(path: str) -> Json:
-    """The client loads nothing from a broken file."""
+    """Return a settings file's object, or an empty one if it is broken, as the client does."""
     try:
         return as_object(json.loads(files.read(path) or b"{}"))
     except (OSError, ValueError, RecursionError):

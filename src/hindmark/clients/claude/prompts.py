@@ -22,7 +22,7 @@ _ASIDES = ("system-reminder", "ide_opened_file", "ide_selection", "ide_diagnosti
 
 
 def human_part(text: str, is_vouched_for: bool = False) -> str:
-    """What the person typed, spelled as the prompt hook spells it. Empty if nothing."""
+    """Return what the person typed, spelled as the prompt hook spells it. Empty if nothing."""
     if "<" in text:
         for name in _ASIDES:
             text = without_element(text, name)
@@ -49,7 +49,7 @@ def inside(text: str, element: str) -> str:
 
 
 def summary_of(text: str) -> str:
-    """A compaction's summary, the same whether the hook or the transcript reports it."""
+    """Return a compaction's summary, the same whether the hook or the transcript reports it."""
     if "<summary>" in text:
         return inside(text, "summary")
     body = text.partition("\nSummary:\n")[2] or text

@@ -15,7 +15,7 @@ _MAX_SETTINGS = 1_000_000
 
 
 def folders(root: str, main_folder: str, launch_folder: str) -> list[tuple[str, str]]:
-    """Each folder of skills and the plugin that it belongs to, if any. The nearest is first."""
+    """Return each folder of skills and the plugin that it belongs to, if any. The nearest is first."""
     nearest = os.path.realpath(launch_folder)
     projects = []
     while nearest != root and paths.is_within(nearest, root):
@@ -28,7 +28,7 @@ def folders(root: str, main_folder: str, launch_folder: str) -> list[tuple[str, 
 
 
 def settings_in(root: str, names: tuple[str, ...]) -> list[Json]:
-    """The user's settings, then these of the project's. Later ones win."""
+    """Return the user's settings, then these of the project's. Later ones win."""
     own = [os.path.join(root, OWN_FOLDER, name) for name in names]
     return [
         _read(path) for path in (os.path.join(locations.config_folder(), "settings.json"), *own)
@@ -57,7 +57,7 @@ def _plugin_folders(root: str, main_folder: str) -> Iterator[tuple[str, str]]:
 
 
 def _read(path: str) -> Json:
-    """The client reports its own broken files."""
+    """Return a file's object, or an empty one. The client reports its own broken files."""
     try:
         if os.path.isfile(path) and os.path.getsize(path) <= _MAX_SETTINGS:
             return as_object(json.loads(files.read(path) or b""))

@@ -7,7 +7,10 @@ from hindmark.jsontext import as_object, as_text
 
 
 def parse(sent: str) -> tuple[str, str, str]:
-    """The session, the folder where it was launched and the one where it is. Each may be empty."""
+    """Return the session, the folder where it was launched and the one where it is.
+
+    Each may be empty.
+    """
     try:
         payload = as_object(jsontext.loads(sent))
     except ValueError:

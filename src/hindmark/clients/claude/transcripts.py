@@ -20,7 +20,7 @@ _RECAP_FOOTER = "(disable recaps in /config)"
 
 
 def paths() -> list[str]:
-    """Every session's transcript, then every subagent's."""
+    """Return every session's transcript, then every subagent's."""
     sessions: list[str] = []
     subagents: list[str] = []
     for project in entries(os.path.join(locations.config_folder(), "projects")):
@@ -33,7 +33,7 @@ def paths() -> list[str]:
 
 
 def _subagents(folder: str) -> list[str]:
-    """Each run of a workflow has a folder for its agents, which also holds its own journal."""
+    """Return the transcripts under a folder, at any depth, less the journals of workflows."""
     found = []
     for entry in entries(folder):
         if entry.is_dir(follow_symlinks=False):
@@ -191,7 +191,7 @@ class Reader(Reading):
             yield activity
 
     def _shell_escape(self, record: Json, text: str) -> Iterator[Activity]:
-        """A command that the user ran with `!`. No hook fires for it."""
+        """Yield a command that the user ran with `!`. No hook fires for it."""
         command, self._typed_command = self._typed_command, prompts.inside(text, "bash-input")
         if command and not self._typed_command:
             output = {name: prompts.inside(text, f"bash-{name}") for name in ("stdout", "stderr")}

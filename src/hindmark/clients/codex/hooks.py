@@ -63,12 +63,15 @@ def parse(payload: Json) -> Activity | None:
 
 
 def human_part(text: str) -> str:
-    """What the person typed. The editor's extension puts open files and selected code before it."""
+    """Return what the person typed.
+
+    The editor's extension puts open files and selected code before it.
+    """
     return "" if text.lstrip().startswith(_INSTRUCTIONS) else wrappers.typed_part(text)
 
 
 def _arguments(activity: Activity, call_id: str) -> Json:
-    """A command's payload lacks the folder that it is to run in."""
+    """Return a call's arguments from the transcript, since a command's payload lacks its folder."""
     for record in tail.records(activity.transcript, call_id, deep=False):
         if (call := as_object(record.get("payload"))).get("call_id") == call_id:
             return payloads.object_in(call.get("arguments"))
@@ -76,7 +79,7 @@ def _arguments(activity: Activity, call_id: str) -> Json:
 
 
 def _add_outcome(activity: Activity, parent_id: str) -> None:
-    """Only the transcript has a command's exit status, and it has it before the hook runs."""
+    """Set a call's outcome from the transcript, which alone has a command's exit status."""
     tool = activity.tool
     if not tool or tool.action not in ("command", "edit"):
         return
@@ -90,7 +93,7 @@ def _add_outcome(activity: Activity, parent_id: str) -> None:
 
 
 def _is_attended(transcript: str | None) -> bool:
-    """The transcript's first record says whether this is `codex exec`."""
+    """Return whether a person attends. The transcript's first record says if this is `codex exec`."""
     if os.environ.get("CI"):
         return False
     if not (transcript and os.path.isfile(transcript)):
@@ -103,7 +106,7 @@ def _is_attended(transcript: str | None) -> bool:
 
 
 def render(activity: Activity, reply: Reply) -> str:
-    """The client takes "ask" for a broken hook, and makes the call."""
+    """Return the reply's JSON. It never says "ask", which the client takes for a broken hook."""
     return payloads.rendered(activity, reply)
 
 

@@ -12,7 +12,7 @@ _ID_LENGTH = 36
 
 
 def resumable() -> dict[str, None]:
-    """A transcript's name ends in its id. The client finds it from any folder."""
+    """Return the sessions that the client can resume, which it does from any folder."""
     ids = (path.rpartition(".jsonl")[0][-_ID_LENGTH:] for path in locations.rollouts("sessions"))
     return dict.fromkeys(filter(handover.is_uuid, ids))
 

@@ -13,7 +13,10 @@ def config_folder() -> str:
 
 
 def rollouts(shelf: str) -> list[str]:
-    """The transcripts in `sessions` or `archived_sessions`. Their names sort them oldest first."""
+    """Return the transcripts in `sessions` or `archived_sessions`.
+
+    Their names sort them oldest first.
+    """
     found = [
         os.path.join(folder, name)
         for folder, _, names in os.walk(os.path.join(config_folder(), shelf))

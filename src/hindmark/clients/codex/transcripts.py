@@ -135,7 +135,7 @@ class Reader(Reading):
             yield self._call(tool, item)
 
     def _output(self, call_id: str, output: str) -> Iterator[Activity]:
-        """A call that got no item."""
+        """Yield a call that has an output, but got no item."""
         call = self._calls.pop(call_id, None)
         if call is None:
             return
@@ -176,7 +176,7 @@ class Reader(Reading):
 
 
 def _judge(tool: Tool, output: str) -> None:
-    """From what the model was shown: a header with the status, or in early versions JSON."""
+    """Set a call's output and status from what the model was shown: a header, or in early versions JSON."""
     early = payloads.object_in(output)
     header, divider, body = output.partition("Output:\n")
     if "metadata" in early:

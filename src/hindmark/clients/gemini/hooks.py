@@ -59,7 +59,7 @@ def place(session: str, last_reply: object) -> str:
 
 
 def is_reply(record: Json) -> bool:
-    """The model's own message, rather than one that the client wrote or copied into its history."""
+    """Return whether a record is the model's own message, and not one that the client wrote or copied."""
     return record.get("type") == "gemini" and "model" in record
 
 
@@ -68,7 +68,7 @@ def _last_reply(activity: Activity) -> Json:
 
 
 def _compressed_at(activity: Activity) -> int:
-    """A compression that no hook has seen yet is at most one reply back."""
+    """Return the time of a compression at most one reply back, which no hook has seen yet."""
     replies = set()
     for record in tail.records(activity.transcript, '"timestamp":'):
         if is_reply(record):
@@ -100,7 +100,10 @@ def _add_tool(activity: Activity, payload: Json) -> None:
 
 
 def _find_call(activity: Activity, name: str, arguments: Json) -> tuple[str, str | None]:
-    """Its id, and the subagent that made it, whose calls are reported as the session's own."""
+    """Return a call's id, and any subagent that made it.
+
+    Its calls are reported as the session's own.
+    """
     path = activity.transcript
     if found := _scheduled(path, name, arguments):
         return f"{activity.session}:{found}", None
@@ -117,7 +120,7 @@ def _find_call(activity: Activity, name: str, arguments: Json) -> tuple[str, str
 
 
 def _scheduled(path: str | None, name: str, arguments: Json) -> str:
-    """The client lists a message's calls before it makes any."""
+    """Return the id of the likeliest scheduled call. The client lists calls before it makes any."""
     calls = as_list(next(tail.records(path, '"toolCalls":'), {}).get("toolCalls"))
     named = [
         c for c in map(as_object, calls) if (c.get("name"), c.get("status")) == (name, "scheduled")
@@ -125,7 +128,7 @@ def _scheduled(path: str | None, name: str, arguments: Json) -> str:
     about = tools.subject(name, arguments)
 
     def likeness(call: Json) -> tuple[bool, bool, bool]:
-        """A tool may have added to its arguments, or made a path absolute."""
+        """Rank a call by its arguments, to which a tool may have added, or whose path it made absolute."""
         own = tools.subject(name, as_object(call.get("args")))
         return call.get("args") == arguments, own == about, "".join(about).endswith("".join(own))
 

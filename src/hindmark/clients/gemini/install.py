@@ -18,7 +18,7 @@ _WHAT = "hooks and the MCP server"
 
 
 def is_present() -> bool:
-    """Google's other tools keep folders in `.gemini` too."""
+    """Return whether the client is on this machine. Google's other tools use `.gemini` too."""
     own = (os.path.join(locations.config_folder(), name) for name in ("settings.json", "tmp"))
     return any(map(os.path.exists, own)) or bool(shutil.which("gemini"))
 

@@ -11,7 +11,7 @@ from hindmark.clients.gemini import locations, transcripts
 
 
 def resumable() -> dict[str, str]:
-    """The client finds a session only from the folder that it was launched in."""
+    """Return each session with its launch folder, which is the only one that it can be resumed from."""
     found = {}
     for path in (path for folder in locations.chat_folders() for path in locations.chats(folder)):
         with contextlib.suppress(OSError):

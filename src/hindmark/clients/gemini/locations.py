@@ -16,7 +16,7 @@ def config_folder() -> str:
 
 
 def chat_folders() -> list[str]:
-    """One for each folder that the client was launched in."""
+    """Return the folders of transcripts: one for each folder that the client was launched in."""
     projects = entries(os.path.join(config_folder(), "tmp"))
     return [os.path.join(project.path, "chats") for project in projects]
 
@@ -29,7 +29,7 @@ def chats(folder: str) -> list[str]:
 
 
 def launch_folder(chat_folder: str, candidates: Collection[str] = ()) -> str:
-    """A transcript holds only a hash of it, which older versions name their folders by."""
+    """Return the launch folder of a folder of chats: from its marker, or in older versions by its hash."""
     project = os.path.dirname(chat_folder)
     try:
         marker = files.read(os.path.join(project, ".project_root"))

@@ -18,7 +18,7 @@ _FILES = "--- Content from referenced files ---"
 
 
 def said_in(record: Json) -> str:
-    """The text of a message in the user's name, unless it carries tools' results."""
+    """Return the text of a message in the user's name, unless it carries tools' results."""
     parts = [as_object(part) for part in as_list(record.get("content"))]
     if record.get("type") != "user" or any("functionResponse" in part for part in parts):
         return ""
@@ -34,7 +34,7 @@ def summary_of(said: str) -> str:
 
 
 def human_part(text: str) -> str:
-    """Less what hooks added, and the contents of the files that it names with `@`."""
+    """Return a prompt less what hooks added, and the contents of the files that it names with `@`."""
     text = without_element(text, "hook_context").partition(_FILES)[0].strip()
     is_machine = text.startswith(_MACHINE_OPENINGS) or text == "Please continue."
     return "" if is_machine else wrappers.typed_part(text)

@@ -18,7 +18,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def paths() -> list[str]:
-    """A subagent's is in a folder that is named after its session."""
+    """Return every transcript. A subagent's is in a folder that is named after its session."""
     own = locations.chat_folders()
     theirs = [entry.path for folder in own for entry in entries(folder) if entry.is_dir()]
     return [path for folder in own + theirs for path in locations.chats(folder)]
@@ -77,7 +77,7 @@ class Reader(Reading):
             yield self._note_prompt(self._activity("prompt", record, typed), marks)
 
     def _shell_escape(self, record: Json, said: str) -> Activity:
-        """A command that the user ran with `!`. No hook fires for it."""
+        """Return a command that the user ran with `!`. No hook fires for it."""
         command, _, rest = said.partition("```sh\n")[2].partition("\n```")
         output = rest.partition("```\n")[2].rpartition("\n```")[0]
         activity = self._activity("tool", record)

@@ -116,7 +116,7 @@ def _strings(value: object) -> list[str]:
 
 
 def _lenient_json(text: str) -> dict[str, Any]:
-    """An object that may have comments and trailing commas; empty if it is anything else."""
+    """Return an object that may have comments and trailing commas; empty if it is anything else."""
     try:
         value = json.loads(_TRAILING_COMMA.sub(r"\1", _COMMENT.sub(r"\1", text)))
     except (ValueError, RecursionError):

@@ -37,7 +37,7 @@ def join(*parts: str) -> str:
 
 
 def upwards(folder: str) -> Iterator[str]:
-    """A folder and each above it, ending with the root."""
+    """Yield a folder and each above it, ending with the root."""
     while folder:
         yield folder
         folder = folder_of(folder)
@@ -45,7 +45,7 @@ def upwards(folder: str) -> Iterator[str]:
 
 
 def nearest(path: str, candidates: Collection[str]) -> str | None:
-    """The candidate that shares most folders with the path. None if several do."""
+    """Return the candidate that shares most folders with the path. None if several do."""
     if len(candidates) == 1:
         return next(iter(candidates))
     for folder in upwards(folder_of(path)):

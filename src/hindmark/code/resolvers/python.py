@@ -29,7 +29,7 @@ class Resolver:
                     self._modules[stem[len(root) :].lstrip("/")].append(path)
 
     def _is_root(self, folder: str, stem: str) -> bool:
-        """Whether code anywhere in the project could import `stem` from this folder."""
+        """Return whether code anywhere in the project could import `stem` from this folder."""
         if not folder or folder in self._projects:
             return True
         if folder in self._packages:

@@ -52,7 +52,7 @@ class Resolver:
         return folder
 
     def _descend(self, folder: str, names: list[str]) -> str | None:
-        """The file of the deepest module that a path names."""
+        """Return the file of the deepest module that a path names."""
         for length in range(len(names), 0, -1):
             stem = "/".join([folder, *names[:length]]).lstrip("/")
             if found := self._layout.first((f"{stem}.rs", f"{stem}/mod.rs")):

@@ -74,7 +74,7 @@ def prefer(visit: Visit, workspace: Workspace) -> Response:
 
 
 def undo(visit: Visit, workspace: Workspace) -> Response:
-    """The form names its change, so that sending it twice cannot undo two."""
+    """Undo the change that the form names, so that sending it twice cannot undo two."""
     change = next((one for one in visit.changes if one.id == visit.form.get("change")), None)
     if change is None:
         raise HindmarkError("that has been undone already, or can no longer be")

@@ -67,7 +67,7 @@ def _turn_asked_for(visit: Visit, turns: list[Json], mark: rendering.Marker) -> 
 
 
 def _matches(turn: Json, mark: rendering.Marker) -> int:
-    """How many different words of the turn are marked."""
+    """Return how many different words of the turn are marked."""
     texts = [turn["prompt"], turn["answer"], *(entry["text"] for entry in turn["between"])]
     marked = str(mark(" ".join(dict.fromkeys(" ".join(texts).split())))).split("<mark>")[1:]
     return len({part.partition("<")[0].lower() for part in marked})
