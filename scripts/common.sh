@@ -9,14 +9,14 @@ fail() {
     exit 1
 }
 
+# Prints the first Python that will do, so that an upgrade never moves to one that will not.
 find_python() {
-    for name in ${PYTHON:-} python3 python3.14 python3.13 python3.12 python3.11 python; do
-        if "$name" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            "$name" -c 'import sys; print(sys.executable)'
-            return
-        fi
+    set -- python3 python3.15 python3.14 python3.13 python3.12 python3.11 python
+    [ -z "${PYTHON:-}" ] || set -- "$PYTHON"
+    for name; do
+        "$name" "$root/scripts/check_python.py" 2>/dev/null && return
     done
-    fail "Hindmark needs Python 3.11 or later"
+    fail "Hindmark needs Python 3.11 or later, with FTS5 in its SQLite; set PYTHON to one (tried: $*)"
 }
 
 # Sets $python and $uv. A missing uv is installed through pip, inside this checkout.

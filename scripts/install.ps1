@@ -13,14 +13,15 @@ function Find-Program($name) {
 }
 
 function Find-Python {
-    foreach ($name in @($env:PYTHON, 'py', 'python3', 'python') | Where-Object { $_ }) {
+    $names = if ($env:PYTHON) { $env:PYTHON } else { 'py', 'python3', 'python' }
+    foreach ($name in $names) {
         $program = Find-Program $name
         if (-not $program) { continue }
         # Windows has a `python` that only opens its shop.
-        $found = & $program -c 'import sys; print(sys.executable); sys.exit(sys.version_info < (3, 11))' 2>$null
+        $found = & $program (Join-Path $PSScriptRoot 'check_python.py') 2>$null
         if ($LASTEXITCODE -eq 0) { return $found }
     }
-    Stop-Install 'Hindmark needs Python 3.11 or later'
+    Stop-Install "Hindmark needs Python 3.11 or later, with FTS5 in its SQLite; set PYTHON to one (tried: $names)"
 }
 
 # A missing uv is installed through pip, inside this checkout.

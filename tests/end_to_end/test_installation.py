@@ -96,6 +96,12 @@ def test_the_install_script_installs_for_good_and_sets_up(repo, home, source, pa
     assert list((home / ".local/bin").glob("hindmark*")) == []
 
 
+def test_a_named_python_that_will_not_do_is_not_passed_over_in_silence(home):
+    named = os.environ | {"PYTHON": str(home / "no python")}
+    done = subprocess.run([ROOT / "scripts/install"], env=named, capture_output=True, text=True)
+    assert done.returncode == 1 and f"(tried: {named['PYTHON']})" in done.stderr
+
+
 def test_the_powershell_script_installs_too(pwsh, repo, home, source, packaging):
     script = ("pwsh", "-NoProfile", "-File", source / "scripts/install.ps1", "--yes")
     assert "Added hooks" in run(*script, cwd=repo.path, env=packaging)
