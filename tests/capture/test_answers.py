@@ -69,7 +69,13 @@ OPTIONS = (
 def test_a_pick_is_joined_to_its_option(reply):
     choice = options.choice(reply, OPTIONS)
 
-    assert (choice.chosen, choice.others) == ("SQLite - local", ["Redis - shared"])
+    assert (choice.worded(), choice.others) == ("SQLite - local", ["Redis - shared"])
+
+
+@pytest.mark.parametrize("proviso", ["but on the shared volume", "Keep Redis for the queue"])
+def test_a_pick_keeps_what_the_user_added(proviso):
+    choice = options.choice(f"go with 2, {proviso}", OPTIONS)
+    assert choice.worded() == f'SQLite - local, adding "{proviso}"'
 
 
 @pytest.mark.parametrize(

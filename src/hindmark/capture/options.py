@@ -41,6 +41,12 @@ class Choice:
     others: list[str]
     question: str
     reason: str = ""
+    proviso: str = ""  # what else the user said, which may change the option
+
+    def worded(self, limit: int = 220) -> str:
+        """Return the option as it was taken."""
+        added = f', adding "{text.clip(self.proviso, limit)}"' if self.proviso else ""
+        return text.clip(self.chosen, limit) + added
 
 
 def choice(prompt: str, previous_answer: str) -> Choice | None:
@@ -56,9 +62,9 @@ def choice(prompt: str, previous_answer: str) -> Choice | None:
         return None
     reason = _REASON.search(reply)
     others = [label(other) for other in options.values()]
-    return Choice(
-        text.clip(chosen, 220), others, _framing(previous_answer), reason[1] if reason else ""
-    )
+    rest = text.one_line(_REASON.sub("", reply[pick.end() :], 1)).strip(" ,.!;:)-")
+    proviso = rest if requests.substance(rest) else ""
+    return Choice(chosen, others, _framing(previous_answer), reason[1] if reason else "", proviso)
 
 
 def is_no_pick(prompt: str) -> bool:

@@ -115,7 +115,7 @@ def _reply(turn: Turn, previous: Turn, about: str) -> Iterator[Finding]:
 
 def _decision(source: Step, subject: str, choice: options.Choice) -> Finding:
     others = f" (not: {'; '.join(choice.others)})" if choice.others else ""
-    words = f"{subject}, the user chose: {choice.chosen}{others}"
+    words = f"{subject}, the user chose: {choice.worded()}{others}"
     return Finding(source, "decision", words, "decision", choice.reason)
 
 

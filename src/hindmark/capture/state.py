@@ -158,7 +158,7 @@ def _has_moved_on(request: str, question: str, turn: Turn) -> bool:
 def _reply(turn: Turn, asked: str, chosen: options.Choice | None) -> str:
     """Describe a bare reply with the question that it answered, which may be far from the request."""
     if chosen:
-        return f"then, of the options offered, chose {text.clip(chosen.chosen, 110)}"
+        return f"then, of the options offered, chose {chosen.worded(110)}"
     quoted = f'"{text.clip(text.one_line(turn.prompt), 60)}"' if turn.prompt else ""
     return quoted and (f'then {quoted} to "{text.clip(asked, 130)}"' if asked else f"then {quoted}")
 
