@@ -1,5 +1,6 @@
 """File systems without shared memory, an SQLite without FTS5, and another user's files."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -74,14 +75,19 @@ def test_a_store_with_another_users_files_names_the_chown(taken, repo):
     repo.remember("Prices are in cents")
     os.chown(repo.store / taken, 4242, 4242)
 
-    def run(*command):
-        powerless = ["setpriv", "--bounding-set=-all", "--inh-caps=-all", HINDMARK]
-        done = subprocess.run([*powerless, *command], cwd=repo.path, capture_output=True, text=True)
+    def run(*command, program=HINDMARK, stdin=""):
+        powerless = ["setpriv", "--bounding-set=-all", "--inh-caps=-all", program, *command]
+        done = subprocess.run(powerless, cwd=repo.path, input=stdin, capture_output=True, text=True)
         return done.returncode, " ".join((done.stdout + done.stderr).split())
 
     for command in (["remember", "Round to even"], ["doctor"]):
         status, said = run(*command)
-        assert status and f"sudo chown -R 0:0 {repo.store}" in said
+        assert status and said.count(f"sudo chown -R 0:0 {repo.store}") == 1
+    start = json.dumps(
+        {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(repo.path)}
+    )
+    status, said = run("claude", program=f"{HINDMARK}-hook", stdin=start)
+    assert status == 0 and "sudo chown" in json.loads(said)["systemMessage"]
     subprocess.run(["chown", "-R", "0:0", repo.store], check=True)
     assert "Prices are in cents" in run("list")[1]
 

@@ -14,7 +14,7 @@ from hindmark.git import process
 from hindmark.hook import guarding, handlers
 from hindmark.hook.main import MAX_PAYLOAD
 from hindmark.jsontext import Json
-from hindmark.store import claims, faults
+from hindmark.store import claims, faults, ownership
 
 # For all of a hook's calls to git. The tightest limit of a client is Codex's 3 s for SessionEnd.
 GIT_SECONDS = 2.5
@@ -82,7 +82,7 @@ def _handle(
         settings, is_readable = guarding.fallback_settings(), False
     if is_warm and guarding.may_run_tests(activity, project, settings):
         return  # the client's time limit and interrupt reach only the launcher
-    reply = Reply()
+    reply, is_observed = Reply(), False
     gone = contextlib.suppress(BrokenPipeError)  # a client that no longer listens is no fault
     with faults.logged(during), gone, contextlib.ExitStack() as afterwards:
         # Work in a folder that is gone would go into a store that nobody reads.
@@ -92,6 +92,13 @@ def _handle(
                 afterwards.enter_context(
                     observe(activity, project, settings, reply, is_warm, stores)
                 )
+                is_observed = True
+        # Otherwise the user would only find that the memory has gone silent.
+        if activity.kind == "start" and not is_observed:
+            locked = ownership.trouble(project.store)
+            reply.notice = (
+                f"Hindmark cannot work: {locked.message}; {locked.hint}" if locked else ""
+            )
         with faults.logged("guards"):
             guarding.judge(activity, reply, project, settings)
         deliver(reply)

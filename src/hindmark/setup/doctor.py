@@ -72,6 +72,8 @@ def examine(project: projects.Project) -> Iterator[Check]:
             yield from examination(project)
         except HindmarkError as error:
             yield Check(name, FAILED, error.message, error.hint)
+            if examination is _owner:  # each later check would only fail for the same reason
+                return
         except (OSError, database.Error) as error:
             yield Check(name, FAILED, faults.describe(error), _FIX)
 
@@ -88,7 +90,8 @@ def _sqlite(_: projects.Project) -> Iterator[Check]:
 def _owner(project: projects.Project) -> Iterator[Check]:
     for folder in (project.store, paths.data()):
         if foreign := ownership.trouble(folder):
-            yield Check("owner", FAILED, foreign.message, foreign.hint)
+            raise foreign
+    yield from ()
 
 
 def _settings(project: projects.Project) -> Iterator[Check]:
