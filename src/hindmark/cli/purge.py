@@ -142,16 +142,16 @@ def _session(places: list[opening.Caller], name: str, dry_run: bool, yes: bool) 
             opening.with_workspace(place, partial(session.purge, session=name)) for place in places
         ]
         output.say(f"Purged {what}")
-        for outcome in outcomes:
-            _close(outcome)
+        _close(*outcomes)
 
 
-def _close(outcome: sweep.Outcome) -> None:
-    for path in outcome.remaining:
+def _close(*outcomes: sweep.Outcome) -> None:
+    """Say what a purge has left for the user to do."""
+    for path in dict.fromkeys(path for outcome in outcomes for path in outcome.remaining):
         output.note(f"Still holds its text, and is yours to delete: {paths.abbreviate(path)}")
-    for path in outcome.set_aside:
+    for path in dict.fromkeys(path for outcome in outcomes for path in outcome.set_aside):
         output.note(f"May still hold its text, and is yours to delete: {paths.abbreviate(path)}")
-    if outcome.is_owed_to_remote:
+    if any(outcome.is_owed_to_remote for outcome in outcomes):
         output.note(
             "It had been published: run `hindmark push` to erase it from the remote. Other clones"
             " erase it when they pull. Forks, backups and the host's caches are out of reach."
