@@ -68,3 +68,24 @@ def test_the_group_ends_with_the_process_that_started_it(tmp_path, number):
 def test_a_missing_program_is_an_os_error():
     with pytest.raises(FileNotFoundError):
         processes.run(["no-such-program"], seconds=5, max_bytes=1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_that_comes_just_as_a_program_starts_ends_it_too(tmp_path, number):
+    script = f"""
+import os, pathlib, subprocess
+from hindmark import processes
+
+def start_and_signal(command, start=subprocess.Popen, **options):
+    started = start(command, **options)
+    if command[0] == "sleep":
+        pathlib.Path("pid").write_text(str(started.pid))
+        os.kill(os.getpid(), {number.value})
+    return started
+
+subprocess.Popen = start_and_signal
+processes.run(["sleep", "60"], seconds=60, max_bytes=1)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert done.returncode == -number
+    wait_for_its_end(tmp_path)

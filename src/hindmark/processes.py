@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from hindmark.errors import HindmarkError
 
@@ -84,20 +84,21 @@ class Child:
         self._unsent = memoryview(stdin)
         self._spares_daemons = spares_daemons
         _watcher.start()
-        self._process = subprocess.Popen(
-            command,
-            shell=isinstance(command, str),
-            cwd=folder,
-            env=environment,
-            bufsize=0,
-            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if merges_errors else subprocess.PIPE,
-            start_new_session=not keeps_terminal,
-            process_group=0 if keeps_terminal else None,
-        )
-        self.group = self._process.pid
-        _watcher.note(self.group, is_running=True)
+        with _signals_put_off():  # until the watcher knows of it, the program would outlive us
+            self._process = subprocess.Popen(
+                command,
+                shell=isinstance(command, str),
+                cwd=folder,
+                env=environment,
+                bufsize=0,
+                stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT if merges_errors else subprocess.PIPE,
+                start_new_session=not keeps_terminal,
+                process_group=0 if keeps_terminal else None,
+            )
+            self.group = self._process.pid
+            _watcher.note(self.group, is_running=True)
 
     def __enter__(self) -> Child:
         return self
@@ -187,6 +188,26 @@ class Child:
     def end(self) -> None:
         """Kill the whole group. Another thread may call this."""
         end_group(self.group)
+
+
+@contextmanager
+def _signals_put_off() -> Iterator[None]:
+    """Act on a signal that ends this process only after the block. No other thread can do that."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    # A mask, or an ignored signal's handler, would change what the child inherits.
+    ending = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    heeded = [number for number in ending if signal.getsignal(number) not in (signal.SIG_IGN, None)]
+    caught: list[int] = []
+    handlers = {n: signal.signal(n, lambda number, _: caught.append(number)) for n in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for put_off in caught:
+            signal.raise_signal(put_off)
 
 
 def end_group(leader: int) -> None:

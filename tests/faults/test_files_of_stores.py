@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.health import user_data
 from tests.support.transcript import Transcript
-from tests.support.world import run_hook
+from tests.support.world import run_hook, run_hook_here
 
 _OPENED_OR_CHANGED = 0x3E6  # inotify: modify, attrib, open, move, create and delete
 
@@ -18,7 +18,7 @@ def use(repo):
     Transcript(repo.path).prompt("Round the invoice totals").say("Rounded them.")
     asked = {"session_id": "s", "cwd": str(repo.path), "prompt": "The invoice of yesterday?"}
     for event in ("SessionStart", "UserPromptSubmit"):
-        run_hook(asked | {"hook_event_name": event})
+        run_hook_here(asked | {"hook_event_name": event})
     run_hook(b"what the log of faults will hear of")
     for command in (
         ["remember", "Prices are in cents"],

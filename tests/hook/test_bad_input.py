@@ -12,7 +12,7 @@ import pytest
 from hindmark import files
 from hindmark.clients.claude import hooks, install
 from hindmark.store import spool
-from tests.support.world import HOOK, Repo, faults, run_hook
+from tests.support.world import HOOK, Repo, faults, run_hook, run_hook_here
 
 REQUEST = "Add VAT to the invoice totals"
 
@@ -41,7 +41,7 @@ def test_fields_of_the_wrong_type_read_as_missing(repo, junk):
     fields = dict.fromkeys([*names.split(), "prompt", "reason", "last_assistant_message"], junk)
     fields |= {"session_id": "s", "cwd": str(repo.path), "tool_name": "Bash"}
     for event in hooks.EVENTS:
-        run_hook(json.dumps(fields | {"hook_event_name": event}).encode())
+        run_hook_here(fields | {"hook_event_name": event})
     assert faults() == []
 
 

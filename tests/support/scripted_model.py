@@ -163,6 +163,7 @@ def main():
         "GOOGLE_GEMINI_BASE_URL": address,
         "GEMINI_API_KEY": "scripted",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "MCP_CONNECT_TIMEOUT_MS": "60000",  # a busy machine can take over the usual five seconds
     }
     done = subprocess.run(
         job["command"],

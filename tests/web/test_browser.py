@@ -330,7 +330,7 @@ def test_learned_memories_are_ticked_and_judged_by_keyboard_and_stay_text(repo, 
     words = ["Invoices are numbered by year", "Invoices are never deleted", f"Logos say {MARKUP}"]
     learning.said(repo, ". ".join(words)).bash(f"echo {MARKUP}")
     found = [model.item(one, one, when=[MARKUP]) for one in words]
-    found[2]["rule"] = {"command": f"echo {MARKUP[:28]}*"}
+    found[2]["rule"] = {"command": f"echo '{MARKUP[:28]}'*"}
     model.Model(repo).replies(*found, topic=MARKUP)
     last = learning.learned(repo)[-1]["id"]
     site = serve(repo)

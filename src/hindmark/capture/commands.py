@@ -37,6 +37,7 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     done = commands if not tool.failed else commands[:-1] if data.get("tests") else []
     data["edited"] = [path for c in done for path in shell.files_changed(c)][:_MAX_PATHS]
     data["created"] = [path for c in done for path in shell.files_written(c)][:_MAX_PATHS]
+    _drop_redacted_paths(data, line)
     for command in commands:
         if is_here(command.git_folder):  # agents also make scratch repositories
             data |= _git(command.git_arguments, output, tool.failed, documents)
@@ -47,6 +48,15 @@ def describe(tool: Tool, is_here: Callable[[str], bool]) -> Json:
     if not is_quiet and (tool.failed or not (data.get("tests") or {"passed": True})["passed"]):
         data["tail"] = output
     return data
+
+
+def _drop_redacted_paths(data: Json, line: str) -> None:
+    """Drop each path that redaction takes out of its line, since alone it looks harmless."""
+    roles = [role for role in ("read", "edited", "created") if data.get(role)]
+    shown = redact.redact(line) if roles else line
+    for role in roles:
+        named = ((path, path.rpartition("/")[2]) for path in data[role])
+        data[role] = [path for path, name in named if name in shown or name not in line]
 
 
 def _git(arguments: list[str], output: str, failed: bool, documents: list[str]) -> Json:
