@@ -3,6 +3,8 @@
 import random
 import uuid
 
+import pytest
+
 from hindmark.memory import changes, threads
 from hindmark.store import database
 from tests.support.transcript import Transcript
@@ -46,6 +48,7 @@ def instructions(work, monkeypatch):
     return len(counted)
 
 
+@pytest.mark.slow
 def test_a_hook_or_an_idle_catch_up_at_most_counts_the_memories_in_an_index(repo, monkeypatch):
     def hook(event):
         name = str(uuid.uuid4())

@@ -7,6 +7,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -19,6 +20,8 @@ from hindmark.redaction import redact
 from hindmark.search import prompts, queries
 from hindmark.store import events
 from tests.support.world import ROOT
+
+pytestmark = pytest.mark.slow
 
 NOW = clock.parse("2026-03-01T00:30:00Z")
 PIECES = [

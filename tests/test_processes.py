@@ -37,6 +37,7 @@ def test_only_the_ends_of_standard_error_are_kept(tmp_path):
     assert (errors[:5], errors[-5:], len(errors)) == ("first", "last\n", 8_000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closing", ["", "exec >&- 2>&-;"])
 def test_the_time_limit_ends_the_whole_group(tmp_path, closing):
     with pytest.raises(processes.TimeLimit, match="sh did not end within 1 s"):

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from hindmark import files
 from tests.support.transcript import Transcript
 from tests.support.world import run_hook
@@ -21,6 +23,7 @@ def stored_bytes(repo, home):
     return found
 
 
+@pytest.mark.slow
 def test_a_pasted_secret_reaches_no_store_log_export_or_briefing(repo, home):
     session, said = repo.session(), f"Deploy the shop with these settings\n{PASTE}"
     session.prompt(said)

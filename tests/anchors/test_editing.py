@@ -210,6 +210,7 @@ def test_a_thread_has_one_live_goal(repo):
     assert repo.texts("--kind", "goal") == ["Sell cups"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("switch", ["on", "off"])
 def test_an_edit_keeps_a_rule_its_switch_its_cues_and_its_quote(repo, switch):
     corrected(repo)

@@ -88,6 +88,7 @@ def test_a_person_judges_each_in_a_terminal_and_can_take_a_verdict_back(shop, du
     assert queue(shop) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "verdict",
     [

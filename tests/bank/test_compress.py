@@ -27,6 +27,7 @@ Started on refunds.
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_old_entries_are_folded_and_the_rest_stays_as_it_was_saved(bank, save):
     path = bank.path / "PROGRESS.md"

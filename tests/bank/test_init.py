@@ -37,6 +37,7 @@ def test_five_files_are_filled_from_the_repository_and_the_documents(repo, home)
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("layout", "lessons"), [("five", "memory-bank/system-patterns.md"), ("three", "LESSONS.md")]
 )
@@ -78,6 +79,7 @@ def test_a_new_claude_md_keeps_agents_md_loaded(repo):
     assert "@AGENTS.md\n" in text_of(repo, "CLAUDE.md")
 
 
+@pytest.mark.slow
 def test_with_union_two_worktrees_lessons_merge(repo):
     for _ in range(2):
         repo.run("bank", "init", "--layout", "three", "--union")

@@ -195,6 +195,7 @@ MARKDOWN = st.lists(
 ).map("".join)
 
 
+@pytest.mark.slow
 @given(MARKDOWN)
 def test_any_text_has_blocks_within_its_lines(source):
     found = outline.Outline(source)

@@ -109,6 +109,7 @@ def test_a_lesson_in_a_file_is_found_hinted_once_and_never_published(repo):
     assert repo.texts() == ["Something else"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_prepared", [False, True])
 def test_what_the_client_loads_is_not_said_again(repo, is_prepared):
     repo.remember("Deploy only from main", "--kind", "decision")

@@ -34,6 +34,7 @@ def test_a_lesson_is_appended_once_uncommitted_with_its_id(bank):
     assert len(bank.json("search", "pin image")["items"]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("opening", ["Mind these:", "Mind these. Why: they all broke."])
 def test_a_long_lesson_is_not_cut_by_being_read_back_from_its_file(bank, opening):
     said = " ".join([opening, *(f"part{number}" for number in range(11_000))])
@@ -122,6 +123,7 @@ def test_audit_reports_a_lesson_that_a_commit_removed(bank):
     assert bank.attempt("bank", "audit").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_a_file_keeps_its_encoding_and_line_ends(bank, save):
     path, before = bank.path / "LESSONS.md", "# Leçons\n\n- Déjà vu\n"
@@ -173,6 +175,7 @@ def test_a_link_out_of_the_project_is_not_written_through(bank, tmp_path):
     assert (outside.read_text(), bank.texts()) == ("mine\n", ["Pin it"])
 
 
+@pytest.mark.slow
 def test_parallel_writers_lose_nothing(bank):
     commands = [[HINDMARK, "remember", f"Lesson {n}", "--kind", "lesson"] for n in range(4)]
     writers = [subprocess.Popen(c, cwd=bank.path, stdout=subprocess.DEVNULL) for c in commands]

@@ -42,6 +42,7 @@ def test_rebasing_on_the_parent_inherits_too(repo):
     assert {"After the fork", "Decided on a"} <= set(repo.texts())
 
 
+@pytest.mark.slow
 def test_a_stacked_branch_inherits_from_the_stack_and_not_from_siblings(repo):
     feature(repo, "sibling")
     feature(repo, "base", base="main")
@@ -63,6 +64,7 @@ def test_a_worktree_inherits_from_the_branch_it_was_added_on(repo):
     assert sees(repo.worktree("top"), "base")
 
 
+@pytest.mark.slow
 def test_rebasing_off_a_stack_leaves_its_decisions_behind(repo):
     feature(repo, "base")
     feature(repo, "top")
@@ -71,6 +73,7 @@ def test_rebasing_off_a_stack_leaves_its_decisions_behind(repo):
     assert (sees(repo, "base"), sees(repo, "top")) == (False, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trunk", ["master", "stable-2", "开发"])
 def test_the_trunk_may_have_any_name(tmp_path, trunk):
     repo = Repo.create(tmp_path / "r", "--initial-branch", trunk)
@@ -110,6 +113,7 @@ def test_two_branches_that_swap_names_keep_their_threads(repo):
     assert (sees(repo, "b"), sees(repo, "a")) == (True, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("commits", [0, 2])
 @pytest.mark.parametrize("is_watched", [True, False])
 def test_a_reused_name_starts_a_new_thread(repo, commits, is_watched):
@@ -147,6 +151,7 @@ def conflicting(repo):
     repo.git("switch", "a")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("start", "end"),
     [
@@ -263,6 +268,7 @@ def test_commits_on_the_trunk_store_no_relation(repo):
         assert relations.select(workspace.journal) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("meanwhile", ["added to", "rebased", "replaced"])
 def test_a_deleted_branch_checked_out_from_its_remote_goes_on_if_the_work_is_the_same(
     repo, meanwhile

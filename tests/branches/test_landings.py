@@ -35,6 +35,7 @@ def squash_later(repo, branch):
 WAYS = [merge, fast_forward, rebase, squash, squash_later]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("land", WAYS)
 @pytest.mark.parametrize("where", ["here", "on the forge"])
 def test_a_landing_is_found_though_hindmark_never_saw_the_commits(repo, land, where):
@@ -115,6 +116,7 @@ def test_open_todos_carry_over_and_say_where_from(repo):
     assert repo.texts() == ["Noted on main", "Decided on a"]
 
 
+@pytest.mark.slow
 def test_a_landed_branch_is_open_again_with_new_commits(repo):
     feature(repo, "a")
     repo.git("switch", "main")
@@ -130,6 +132,7 @@ def test_a_landed_branch_is_open_again_with_new_commits(repo):
     assert "Second round" in repo.texts()
 
 
+@pytest.mark.slow
 def test_merging_develop_into_main_ends_neither(repo):
     feature(repo, "develop")
     feature(repo, "a")
@@ -154,6 +157,7 @@ def test_merging_a_sibling_shares_its_decisions_and_ends_nothing(repo):
     assert set(states(repo).values()) == {"open"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("land", [merge, squash])
 def test_landing_the_top_of_a_stack_lands_all_of_it(repo, land):
     feature(repo, "base")
@@ -164,6 +168,7 @@ def test_landing_the_top_of_a_stack_lands_all_of_it(repo, land):
     assert states(repo) == {"main": "open", "base": "landed", "top": "landed"}
 
 
+@pytest.mark.slow
 def test_a_stack_lands_one_squash_at_a_time(repo):
     feature(repo, "base")
     feature(repo, "top")
@@ -178,6 +183,7 @@ def test_a_stack_lands_one_squash_at_a_time(repo):
     assert states(repo) == {"main": "open", "base": "landed", "top": "landed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("land", "revert"),
     [(merge, ["-m1", "HEAD"]), (squash, ["HEAD"]), (fast_forward, ["HEAD~2..HEAD"])],
@@ -209,6 +215,7 @@ def test_a_revert_that_names_no_commit_counts(repo):
     assert not sees(repo, "a")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_main_moved", [True, False])
 def test_a_landing_outlives_a_rebase_of_where_it_landed(repo, has_main_moved):
     feature(repo, "base")
@@ -246,6 +253,7 @@ def test_a_branch_with_no_commits_has_not_landed(repo, is_deleted):
     assert (sees(repo, "a"), states(repo)["a"]) == (False, "gone" if is_deleted else "open")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("picked", ["a", "a~1", "a~2"])
 def test_one_cherry_pick_of_several_is_no_landing(repo, picked):
     feature(repo, "a", commits=1)
@@ -322,10 +330,12 @@ def test_a_sha_256_repository(tmp_path):
     lifecycle(Repo.create(tmp_path / "r", "--object-format=sha256"))
 
 
+@pytest.mark.slow
 def test_a_reftable_repository(tmp_path, reftable_git):
     lifecycle(Repo.create(tmp_path / "r", "--ref-format=reftable"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])
 def test_a_shallow_or_partial_clone(repo, tmp_path, option):
     work(repo, "old", 3)
@@ -361,6 +371,7 @@ def test_a_submodule_is_a_project_of_its_own(repo, tmp_path):
     assert repo.texts() == ["Outside"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("land", [merge, fast_forward, squash])
 def test_a_branch_lands_though_its_worktree_and_all_its_logs_are_gone(repo, land):
     forge, tree = Forge(repo), repo.worktree("a")
@@ -376,6 +387,7 @@ def test_a_branch_lands_though_its_worktree_and_all_its_logs_are_gone(repo, land
     assert (sees(repo, "a"), states(repo)["a"]) == (True, "landed")
 
 
+@pytest.mark.slow
 def test_a_fresh_branch_is_briefed_briefly_after_200_landings(repo):
     with repo.workspace() as workspace:
         for number in range(198):  # the last two land for real, below
@@ -409,6 +421,7 @@ def test_a_name_reused_where_it_was_fast_forwarded_to_still_landed(repo):
     assert sorted(listed) == [("fix", "landed"), ("fix", "open"), ("main", "open")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target", "land"),
     [("a", "develop", merge), ("a", "develop", squash), ("release/1", "main", merge)],
@@ -430,6 +443,7 @@ def test_deleting_a_branch_whose_merge_did_not_end_it_ends_it(repo, name, target
     assert states(repo)[name] == "gone"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("remote", "base", "is_local"),
     [("origin", "develop", True), ("origin", "develop", False), ("github", "main", True)],
@@ -491,6 +505,7 @@ def test_a_branch_left_behind_by_a_rebase_of_the_trunk_has_not_landed(repo):
     assert (sees(repo, "a"), states(repo)["a"]) == (False, "open")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_at_once", [True, False])
 def test_rebasing_a_whole_stack_leaks_nothing_down_it(repo, is_at_once):
     feature(repo, "a")

@@ -254,6 +254,7 @@ def test_it_also_gets_those_that_were_filed_apart(renamed, monkeypatch):
     assert len(repo.json("search", "feature", "--all-projects", "--kind", "session")["items"]) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guard", [("private", "true"), ("enabled", "false")])
 def test_it_gets_none_that_may_be_a_guarded_clones(renamed, tmp_path, guard):
     repo, _ = renamed
@@ -266,6 +267,7 @@ def test_it_gets_none_that_may_be_a_guarded_clones(renamed, tmp_path, guard):
     assert not sessions_of(repo)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["shop-vat", "shop/.claude/worktrees/vat"])
 def test_a_removed_worktrees_session_is_the_projects(past, tmp_path, place):
     past.git("switch", "--quiet", "--create", "vat")

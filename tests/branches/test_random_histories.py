@@ -145,6 +145,7 @@ class World:
         assert seen == self.lines[name].sees, "\n".join(self.story)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_memory_is_lost_and_none_leaks(repo, seed):
     world = World(repo, seed)

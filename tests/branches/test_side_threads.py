@@ -121,6 +121,7 @@ def test_the_graph_shows_forks_landings_and_rejections(repo):
     assert drawn == ["◉─╮", "● │", "│ │ ✗", "│ │ ○", "│ ├─╯", "│ ●", "│ ○", "├─╯", "◆", "●"]
 
 
+@pytest.mark.slow
 def test_gc_hides_what_is_gone_or_idle_and_can_be_undone(repo, monkeypatch):
     feature(repo, "live")
     feature(repo, "dropped", base="main")
@@ -144,6 +145,7 @@ def test_gc_hides_what_is_gone_or_idle_and_can_be_undone(repo, monkeypatch):
     assert states(repo) == everything
 
 
+@pytest.mark.slow
 def test_commits_on_a_side_thread_stay_with_the_branch(repo):
     feature(repo, "a", commits=0)
     explore(repo)
@@ -160,6 +162,7 @@ def test_merging_twice_lands_once(repo):
     assert repo.run("log", "--graph").count("◉") == 1
 
 
+@pytest.mark.slow
 def test_a_forgotten_branch_is_listed_again_once_it_has_new_memories(repo):
     feature(repo, "a")
     repo.run("thread", "forget", "a")

@@ -20,6 +20,7 @@ def test_with_nothing_to_say_it_says_nothing(repo):
     assert (session.start(), session.reply) == ("", {})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("depth", "limit"), [(0, 400), (1, 3_200), (2, 9_000)])
 def test_each_depth_keeps_its_limit_with_the_pin_first_and_the_rest_counted(repo, depth, limit):
     repo.git("checkout", "-qb", "feat/" + "long" * 40)

@@ -50,6 +50,7 @@ def test_a_program_is_not_a_test_suite_for_its_name(command):
     assert not test_runs.is_founded({"command": command, "passed": False})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "whole",
     [
@@ -70,6 +71,7 @@ def test_a_passing_run_of_the_whole_suite_clears_a_failure(repo, whole):
     assert ended(repo) == "It works"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "left"),
     [

@@ -33,6 +33,7 @@ def given(briefing):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_indexed", [True, False])
 def test_a_branch_is_told_the_pins_its_own_and_what_bears_on_its_goal(full, is_indexed):
     full.git("checkout", "-qb", "feat/a")
@@ -68,6 +69,7 @@ def test_the_trunk_is_told_what_its_last_work_remembered_and_edited(full, monkey
     }
 
 
+@pytest.mark.slow
 def test_the_standing_preferences_with_the_most_evidence_are_briefed(full):
     model, quote = Model(full), "keep to the house style"
     habits = [

@@ -48,6 +48,7 @@ def test_turns_between_the_request_and_the_last_one_are_not_told_as_the_latest(r
     assert "Pushed the branch" in lines["In progress"] and "Two tests fail" in lines["In between"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "chore", ["fix the lint errors", "review the PR", "merge main", "push it", "do both please"]
 )
@@ -190,6 +191,7 @@ def test_carrying_on_keeps_the_phase_and_retires_the_earlier_session(repo):
     assert "Also unfinished" not in lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("asked", "name", "goes_on"),
     [
@@ -221,6 +223,7 @@ def test_a_running_session_is_not_retired(repo):
     assert "running" in repo.lines()["Also unfinished"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("said", "is_error"),
     [

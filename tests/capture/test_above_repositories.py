@@ -85,6 +85,7 @@ def test_a_past_turn_in_a_guarded_repository_is_not_archived_for_the_folder(sett
     assert work.json("search", "merger")["items"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_purged_above", [True, False])
 def test_a_purge_takes_the_session_from_both(is_purged_above, work, api):
     session = work.session()

@@ -18,6 +18,8 @@ from tests.support.team import holders
 from tests.support.transcript import Transcript
 from tests.support.world import Repo, faults
 
+pytestmark = pytest.mark.slow
+
 either_way = pytest.mark.parametrize("hooks", [True, False], ids=["with hooks", "without"])
 
 
@@ -388,7 +390,6 @@ class Machine:
             self.private.append(marker)
 
 
-@pytest.mark.slow
 @either_way
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MOVES", 2))))
 def test_no_marker_crosses_whatever_happens_to_the_projects(tmp_path, home, seed, hooks):

@@ -60,6 +60,7 @@ def test_the_link_survives_amend_rebase_and_collection(repo, session):
     assert prompts(repo, "main") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["squash", "rebase"])
 def test_the_link_survives_a_landing_on_the_forge(repo, way):
     forge, session = Forge(repo), repo.session()
@@ -99,6 +100,7 @@ def test_a_commit_with_nothing_behind_it_says_so(repo):
     assert "no memory, step, session or commit" in repo.attempt("show", "--", "--all").err
 
 
+@pytest.mark.slow
 def test_a_briefing_as_it_stood(repo):
     feature(repo, "a", commits=0)
     session, dropped = repo.session(), decide(repo, "Use cookies")

@@ -92,6 +92,7 @@ def test_records_with_anything_in_any_field_spoil_nothing_else(repo):
     assert faults() == []
 
 
+@pytest.mark.slow
 def test_a_transcript_read_at_every_stage_of_its_growth_gives_the_same_steps(repo):
     transcript = Transcript(repo.path).prompt("Add VAT 表").edit("tax.py").bash("make").say("Done")
     whole = transcript.prompt("Now round it").say("Rounded").path.read_bytes()
@@ -167,6 +168,7 @@ def test_the_same_words_in_two_turns_are_two_steps(repo):
     assert texts(repo) == ["continue", "Done"] * 2
 
 
+@pytest.mark.slow
 def test_hindmark_never_records_its_own_injections(repo):
     repo.remember("Round half to even", "--kind", "decision")
     before = repo.json("list", "--all")
@@ -216,6 +218,7 @@ def test_a_transcript_of_a_deleted_folder_does_not_bring_it_back(repo, tmp_path)
     assert not (tmp_path / "gone").exists() and texts(repo) == []
 
 
+@pytest.mark.slow
 def test_a_huge_transcript_is_streamed_survives_an_interruption_and_is_not_read_twice(
     repo, monkeypatch
 ):

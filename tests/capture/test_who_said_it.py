@@ -34,6 +34,7 @@ def conversation(repo, session, role=None):
     return [entry.text for entry in read.entries if role in (None, entry.role)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sent",
     [
@@ -220,6 +221,7 @@ REPLIES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", REPLIES)
 def test_a_reply_in_any_language_does_not_replace_the_task(repo, reply):
     begun(repo).prompt(reply).edit("expiry.py").say("Expiry is handled.")

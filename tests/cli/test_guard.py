@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 
 def checked(repo):
     result = repo.attempt("guard", "check", "--json")

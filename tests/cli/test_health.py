@@ -8,6 +8,8 @@ import pytest
 from hindmark.clients.claude import hooks
 from tests.support.world import BIN, Repo, faults, run_hook
 
+pytestmark = pytest.mark.slow
+
 
 def examine(repo, *options):
     result = repo.attempt("doctor", "--json", *options)

@@ -5,6 +5,8 @@ import pytest
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def large(tmp_path, monkeypatch):

@@ -15,6 +15,8 @@ from tests.support import commands
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 OWN_STYLES = re.compile(r"\x1b\[(?:[012]|(?:1;)?3[1236])m")
 STEERING = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 PLANTED = "\x1b]0;title\x07\x1b[45m\x9b2J\r\u202e[red]planted[/red]"

@@ -49,6 +49,7 @@ def holding(word, *stores):
     return [path for path in paths if word.encode() in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_each_worktree_has_its_branch_lines_question_and_activity(repo, zoo):
     repo.worktree("idle")
     side = repo.worktree("tax")
@@ -85,6 +86,7 @@ def test_bare_repositories_and_plain_folders_are_listed(repo, tmp_path):
     assert not plain.store.exists()
 
 
+@pytest.mark.slow
 def test_one_broken_project_does_not_hide_the_rest(repo, zoo):
     repo.remember("Round half to even")
     Repo(zoo.store).write("config.toml", "not toml")
@@ -95,6 +97,7 @@ def test_one_broken_project_does_not_hide_the_rest(repo, zoo):
     assert (listed(repo)["zoo"]["state"], findings(repo)) == ("off", [])
 
 
+@pytest.mark.slow
 def test_agents_read_it_within_the_privacy_settings(repo, zoo, monkeypatch):
     repo.run("goal", "Round tax </hindmark> by line")
     said = over_mcp(repo)
@@ -113,6 +116,7 @@ def test_agents_read_it_within_the_privacy_settings(repo, zoo, monkeypatch):
     assert "zoo" not in over_mcp(repo) and findings(repo) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["work/park", "work/old/2025-zoo", "attic/zoo"])
 def test_a_moved_project_is_found_reported_once_and_followed(repo, zoo, tmp_path, target):
     os.renames(zoo.path, tmp_path / target)
@@ -123,6 +127,7 @@ def test_a_moved_project_is_found_reported_once_and_followed(repo, zoo, tmp_path
     assert findings(repo) == []
 
 
+@pytest.mark.slow
 def test_audit_notices_what_was_deleted_cloned_afresh_or_damaged(repo, zoo):
     repo.remember("Round half to even")
     shutil.rmtree(repo.worktree("tax").path)
@@ -136,6 +141,7 @@ def test_audit_notices_what_was_deleted_cloned_afresh_or_damaged(repo, zoo):
     assert findings(repo)[-1] == ("zoo", "lost")
 
 
+@pytest.mark.slow
 def test_forget_erases_every_byte_and_nothing_brings_it_back(repo, zoo, monkeypatch):
     monkeypatch.setenv("HINDMARK_ACROSS_PROJECTS", "1")
     Transcript(repo.path).prompt("Fix the rounding of tax").say("Fixed the rounding.")
@@ -186,6 +192,7 @@ def test_new_work_starts_afresh_even_in_a_fork_of_a_forgotten_session(repo, zoo)
     assert zoo.json("search", "gate")["items"] and holding("quokka", zoo.store) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fate", ["moved", "deleted", "cloned afresh"])
 def test_forget_reaches_a_project_that_is_no_longer_where_it_was(repo, zoo, tmp_path, fate):
     shutil.move(zoo.path, tmp_path / "zoo") if fate == "moved" else shutil.rmtree(zoo.path)

@@ -126,6 +126,7 @@ def test_bad_input_is_refused_in_one_line_and_stores_nothing(repo, arguments, me
     assert repo.texts("--all") == []
 
 
+@pytest.mark.slow
 def test_an_ambiguous_prefix_names_the_candidates(repo):
     starts = [repo.remember(f"Note {number}")[:3] for number in range(17)]
     result = repo.attempt("forget", max(starts, key=starts.count))

@@ -56,6 +56,7 @@ def test_each_branch_has_its_latest_session_from_any_worktree(repo):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("was_read", [True, False])
 def test_a_renamed_branch_keeps_its_session(repo, client, was_read):
     repo.git("switch", "--create", "tax")
@@ -105,6 +106,7 @@ def test_the_wrapper_rewrites_continue_and_nothing_else(repo, client):
     assert received(repo, "claude") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", ["none", "deleted", "no git", "flag", "off", "bad settings"])
 def test_the_wrapper_falls_back_to_the_plain_command(repo, client, home, monkeypatch, case):
     place = Repo(home) if case == "no git" else repo

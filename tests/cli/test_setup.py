@@ -215,6 +215,7 @@ def in_terminal(repo, typed, *arguments):
     return process.returncode, shown.decode()
 
 
+@pytest.mark.slow
 def test_in_a_terminal_setup_asks_what_to_leave_out_and_whether_to_cross(repo, other):
     status, shown = in_terminal(repo, b"9\n2\ny\nn\n", "setup")
     assert status == 0 and "Give numbers from 1 to 2" in shown and "Reading shop" in shown
@@ -223,12 +224,14 @@ def test_in_a_terminal_setup_asks_what_to_leave_out_and_whether_to_cross(repo, o
     assert not other.store.exists()
 
 
+@pytest.mark.slow
 def test_leaving_a_question_unanswered_changes_nothing(repo, other, tmp_path):
     before = snapshot(tmp_path)
     assert in_terminal(repo, b"\n\x04", "setup")[0] == 130
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_deleting_the_data_needs_consent_and_finds_every_store(repo, home, tmp_path):
     elsewhere = Repo.create(tmp_path / "diary")
     for place in (repo, elsewhere):

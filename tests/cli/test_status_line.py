@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.world import HINDMARK, run_hook
 
 
@@ -15,6 +17,7 @@ def line(repo, session=None, sent=None):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_it_gives_the_thread_its_goal_and_what_needs_attention(repo):
     repo.git("checkout", "-qb", "feat/tax")
     repo.commit("Add tax", {"tax.py": "RATE = 1\n"})

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.world import HINDMARK
 
+pytestmark = pytest.mark.slow
+
 
 def on_terminal(repo, *arguments, **environment):
     screen, terminal = pty.openpty()

@@ -9,6 +9,8 @@ from tests.support.other_transcripts import Chat, Rollout
 from tests.support.team import holders
 from tests.support.transcript import Transcript
 
+pytestmark = pytest.mark.slow
+
 KINDS = [Transcript, Rollout, Chat]
 
 

@@ -51,6 +51,7 @@ def edit(path, receipt, change):
     return path.read_bytes()
 
 
+@pytest.mark.slow
 @given(original=saved_files())
 def test_adding_is_repeatable_and_removing_restores_every_byte(tmp_path, original):
     path, receipt = tmp_path / "settings.json", {}

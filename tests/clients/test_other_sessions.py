@@ -61,6 +61,7 @@ def test_before_the_reflog_begins_a_rollouts_own_branch_counts(repo):
     assert trace(repo, "--thread", "tax")[0] == ("PROMPT", REQUEST)
 
 
+@pytest.mark.slow
 @both
 def test_a_transcript_read_as_it_grows_gives_each_step_once(repo, kind):
     past = work(kind, repo.path).prompt("yes").edit("a.py").say("Done.").prompt("yes").say("Done.")
@@ -172,6 +173,7 @@ def test_a_compression_is_followed_by_one_briefing(repo):
     assert session.say("Hello.").hook("BeforeAgent", prompt="thanks") == {}
 
 
+@pytest.mark.slow
 @both
 def test_what_only_claude_code_loads_is_told_to_the_others(repo, kind):
     repo.remember("Deploy only from main", "--kind", "decision")
@@ -192,6 +194,7 @@ def test_a_command_in_the_agents_shell_is_the_agents(repo, monkeypatch, name, va
         assert workspace.journal.value("SELECT session FROM memories") == session
 
 
+@pytest.mark.slow
 def test_resume_starts_the_client_of_the_latest_session(repo, tmp_path, monkeypatch):
     for name in ("claude", "codex", "gemini"):
         Repo(tmp_path).write(f"bin/{name}", f'#!/bin/sh\necho {name} "$@" in "$(pwd)"').chmod(0o755)
@@ -250,6 +253,7 @@ def places(value, path=()):
     ]
 
 
+@pytest.mark.slow
 @both
 @settings(max_examples=150)
 @given(data=st.data(), junk=st.sampled_from([None, 7, "", [[]], [{"a": []}], {"a": {}}]))

@@ -44,6 +44,7 @@ def approve(home, but=""):
             )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scope", ["user", "project"])
 @pytest.mark.parametrize("form", ["none", "empty", "own", "windows"])
 def test_setup_is_repeatable_and_uninstall_restores_every_byte(repo, home, scope, form):
@@ -128,6 +129,7 @@ def test_comments_added_since_setup_outlive_uninstall(repo, home):
     assert path.read_text().split() == "{ // Servers, at last }".split()
 
 
+@pytest.mark.slow
 def test_the_checks_run_each_clients_hook_and_say_what_keeps_it_from_running(repo, home):
     (home / ".cursor").mkdir()
     repo.run("setup", "--client", "codex", "--client", "gemini")

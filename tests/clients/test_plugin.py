@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.world import ROOT
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = ROOT / "plugin"
 COMMAND = 'sh "${CLAUDE_PLUGIN_ROOT}/scripts/hook" || true'
 

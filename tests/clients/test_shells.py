@@ -9,6 +9,8 @@ from hindmark.clients import shells
 from hindmark.setup import install
 from tests.support.world import BIN, Repo
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = "O'Neil\u2019s $tools & (more) `x`"
 WINDOWS_HOOK = r"C:\Users\A B\.local\bin\hindmark-hook.EXE"
 FILES = {"codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
@@ -60,7 +62,6 @@ def test_claude_code_gets_powershell_only_without_git_bash(sh, opening, repo, ho
     assert lines(home / ".claude/settings.json")[0].startswith(opening)
 
 
-@pytest.mark.slow
 def test_doctor_probes_through_powershell(pwsh, repo, home, monkeypatch):
     folder = home / AWKWARD
     folder.mkdir()
@@ -74,7 +75,6 @@ def test_doctor_probes_through_powershell(pwsh, repo, home, monkeypatch):
     assert hook_checks(repo) == ["ok"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("shell", ["sh", "powershell"])
 def test_a_projects_line_works_in_both_shells(shell, pwsh, repo):
     repo.run("setup", "--client", "gemini", "--scope", "project")
@@ -85,7 +85,6 @@ def test_a_projects_line_works_in_both_shells(shell, pwsh, repo):
     assert "Preise sind in € → Cent" in done.stdout
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("shell", ["sh", "powershell"])
 @pytest.mark.parametrize("script", [None, "#!/bin/sh\nexit 2\n"])
 def test_a_missing_or_failing_hook_blocks_nothing(shell, script, pwsh, home):

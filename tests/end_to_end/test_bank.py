@@ -1,6 +1,10 @@
 """The bank, in the real Claude Code."""
 
+import pytest
+
 from tests.support.claude import call, say
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_skills_set_up_a_bank_whose_lesson_the_model_then_hears_once(claude, repo):

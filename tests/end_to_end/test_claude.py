@@ -4,10 +4,14 @@ import json
 import uuid
 from collections import Counter
 
+import pytest
+
 from hindmark.clients.claude import locations
 from hindmark.store.archive import Archive
 from tests.support.claude import Claude, call, say
 from tests.support.world import Repo, labelled
+
+pytestmark = pytest.mark.slow
 
 FAILING_TEST = """import unittest
 

@@ -1,6 +1,10 @@
 """Hints at a file and at a dead end, in the real Claude Code."""
 
+import pytest
+
 from tests.support.claude import call, say
+
+pytestmark = pytest.mark.slow
 
 
 def test_hints_reach_the_model_at_the_file_and_at_the_dead_end(claude, repo):

@@ -7,6 +7,8 @@ import pytest
 from tests.support.claude import call, say
 from tests.support.scripted_model import HOUSEKEEPING
 
+pytestmark = pytest.mark.slow
+
 TEST = """import unittest, cart
 
 class Cart(unittest.TestCase):

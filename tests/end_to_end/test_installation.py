@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.world import BIN, OUTER_ENVIRONMENT, ROOT, Repo, faults
 
+pytestmark = pytest.mark.slow
+
 RELEASE = "331f960"
 UV = str(BIN / "uv")
 

@@ -14,6 +14,8 @@ from tests.support.other_clients import Codex, Gemini
 from tests.support.scripted_model import MAIN
 from tests.support.world import HINDMARK, Repo
 
+pytestmark = pytest.mark.slow
+
 LEARNED = f"<user>No, {QUOTE}"  # the lane of the request that holds the correction
 REPLY = say(json.dumps({"memories": [PNPM]}))
 

@@ -8,6 +8,8 @@ from tests.support.claude import Claude, call, say
 from tests.support.other_clients import Codex, Gemini
 from tests.support.world import HINDMARK, Repo, faults, labelled
 
+pytestmark = pytest.mark.slow
+
 TEST = """import unittest, refresh
 
 class Refresh(unittest.TestCase):

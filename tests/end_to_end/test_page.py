@@ -3,9 +3,13 @@
 import html
 import re
 
+import pytest
+
 from hindmark.snapshots import take
 from tests.support import site as sites
 from tests.support.claude import call, say
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_page_shows_a_real_session_what_it_was_told_and_its_memory_folder(claude, repo):

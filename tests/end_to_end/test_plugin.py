@@ -10,6 +10,8 @@ from tests.support.claude import Claude, call, say
 from tests.support.clients import UNSHARE
 from tests.support.world import ROOT, Repo, faults
 
+pytestmark = pytest.mark.slow
+
 PLUGIN = ROOT / "plugin"
 TOOL = "mcp__plugin_hindmark_hindmark__remember"
 

@@ -1,7 +1,11 @@
 """Recall at the prompt, in the real Claude Code."""
 
+import pytest
+
 from tests.support.claude import call, say
 from tests.support.recall import offered, skills_in, user_skills, write_past, write_skill
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_past_session_and_a_skill_reach_the_model_and_thanks_add_nothing(claude, repo):

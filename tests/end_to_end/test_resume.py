@@ -10,6 +10,8 @@ from hindmark.clients.claude import arguments
 from tests.support.claude import call, say
 from tests.support.world import HINDMARK
 
+pytestmark = pytest.mark.slow
+
 WRAPPER, RESUME = [HINDMARK, "claude"], [HINDMARK, "resume"]
 
 

@@ -1,9 +1,13 @@
 """Rules in the real clients."""
 
+import pytest
+
 from tests.support.claude import call, say
 from tests.support.learning import PNPM, QUOTE, learned
 from tests.support.model import Model
 from tests.support.other_clients import Codex, Gemini
+
+pytestmark = pytest.mark.slow
 
 DENIED = "Hindmark denied this call"
 

@@ -9,6 +9,8 @@ from tests.support import warm
 from tests.support.claude import call, say
 from tests.support.health import assert_no_process_lingers
 
+pytestmark = pytest.mark.slow
+
 # The pipe's name ends in the MCP server's process id, and the hook server is its child.
 MCP_SERVER = "$(ls ~/.cache/hindmark/hooks/* | sed 's/.*[.]//')"
 HOOK_SERVER = f"$(pgrep -P {MCP_SERVER})"

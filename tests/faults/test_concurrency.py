@@ -8,6 +8,8 @@ import pytest
 from tests.support.health import assert_no_process_lingers, assert_whole
 from tests.support.world import HINDMARK, faults
 
+pytestmark = pytest.mark.slow
+
 WRITER = """
 import os, sys
 from hindmark.cli import main

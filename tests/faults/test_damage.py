@@ -13,6 +13,8 @@ from tests.support.team import Team, lesson
 from tests.support.transcript import Transcript
 from tests.support.world import HINDMARK
 
+pytestmark = pytest.mark.slow
+
 KEPT = ["Prices are in cents", "Prefer small commits"]
 
 

@@ -11,6 +11,8 @@ from tests.support.health import assert_whole
 from tests.support.transcript import Transcript
 from tests.support.world import OUTER_ENVIRONMENT, ROOT, Repo
 
+pytestmark = pytest.mark.slow
+
 _UNSHARE = ["unshare", "-m" if os.geteuid() == 0 else "-rm"]
 
 

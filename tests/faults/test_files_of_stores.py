@@ -11,6 +11,8 @@ from tests.support.health import user_data
 from tests.support.transcript import Transcript
 from tests.support.world import run_hook, run_hook_here
 
+pytestmark = pytest.mark.slow
+
 _OPENED_OR_CHANGED = 0x3E6  # inotify: modify, attrib, open, move, create and delete
 
 

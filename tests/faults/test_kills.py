@@ -4,9 +4,13 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
+import pytest
+
 from tests.support import doomed
 from tests.support.health import assert_no_process_lingers, assert_whole, user_data
 from tests.support.transcript import Transcript
+
+pytestmark = pytest.mark.slow
 
 
 def remember(repo, point, text):

@@ -9,6 +9,8 @@ from tests.support import doomed
 from tests.support.health import assert_no_process_lingers, assert_whole, user_data
 from tests.support.team import Team, holders, lesson
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def team(tmp_path):

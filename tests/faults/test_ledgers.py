@@ -18,6 +18,8 @@ from tests.support.team import MEMORY, holders
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 SAID = [f"Note {number}" for number in range(5)]
 
 

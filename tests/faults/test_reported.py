@@ -18,6 +18,8 @@ from tests.support.team import Team, holders
 from tests.support.transcript import Transcript
 from tests.support.world import BIN, HOOK, faults
 
+pytestmark = pytest.mark.slow
+
 
 def configuration(repo, home):
     kept = [repo.path / ".git/config", home / ".gitconfig", *(repo.path / ".git/hooks").iterdir()]

@@ -16,6 +16,8 @@ from tests.support.recall import found
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 PAGE = 4096
 
 

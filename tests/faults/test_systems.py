@@ -14,6 +14,8 @@ from tests.support.recall import found
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 
 def test_on_windows_a_write_waits_for_a_reader_to_close_the_file(tmp_path, monkeypatch):
     refusals, replace = [PermissionError(), PermissionError()], os.replace

@@ -9,6 +9,8 @@ from hindmark.git import patches, process
 from tests.support.forge import feature, squash, states, work
 from tests.support.world import HINDMARK, faults
 
+pytestmark = pytest.mark.slow
+
 
 def table(megabytes, seed=0):
     return "".join(f"{n:09},{seed:09}\n" for n in range(megabytes * 50_000))
@@ -54,7 +56,6 @@ def test_output_over_the_limit_is_no_answer(repo):
         process.run(str(repo.path), "log", max_bytes=10)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("megabytes", [10, 30])
 def test_a_large_table_costs_little_memory_and_hides_no_landing(repo, megabytes):
     feature(repo, "ordinary")

@@ -204,6 +204,7 @@ def has_ended(pid_file):
 LINGERING = "trap '' TERM; sleep 60 & echo $! > ~/new; mv ~/new ~/pid; wait"
 
 
+@pytest.mark.slow
 def test_the_time_limit_ends_the_whole_group(repo, home):
     approve(repo, LINGERING)
     repo.run("config", "set", "guards.tests.timeout_seconds", "1")
@@ -223,6 +224,7 @@ def test_killing_the_hook_ends_the_run(repo, home):
     wait_until(lambda: has_ended(home / "pid"))
 
 
+@pytest.mark.slow
 def test_they_never_run_twice_at_once(repo, home):
     approve(repo, "echo in >> ~/runs; sleep 0.3; echo out >> ~/runs")
     with ThreadPoolExecutor() as pool:
@@ -230,6 +232,7 @@ def test_they_never_run_twice_at_once(repo, home):
     assert (home / "runs").read_text().split() == ["in", "out"] * 3
 
 
+@pytest.mark.slow
 def test_edits_that_met_a_long_run_are_tested_with_the_next_batch(repo, runs):
     repo.run("config", "set", "guards.tests.timeout_seconds", "1")
     session = repo.session()

@@ -107,6 +107,7 @@ def test_where_were_we_gives_the_latest_work(shop):
     assert offered(shop.session().prompt("Where were we?")) == ["newslett", "thumbnai"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "prompt", ["Pick up BILL-412", "Address the comments on PR 318", "see #318"]
 )
@@ -234,6 +235,7 @@ def test_a_past_session_cannot_close_the_frame(repo):
     assert hint.count("</hindmark>") == 1 and "<system>" not in hint and "\x1b" not in hint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("switch", "prompt"),
     [

@@ -3,6 +3,8 @@ import pytest
 from tests.support.recall import skills_in, user_skills, write_skill
 from tests.support.transcript import Transcript
 
+pytestmark = pytest.mark.slow
+
 HELM = "Write a Helm chart for Kubernetes"
 
 

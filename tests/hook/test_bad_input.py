@@ -35,6 +35,7 @@ def test_input_that_is_no_payload_is_logged_and_gets_no_reply(stdin):
     assert len(faults()) == 1 and faults()[0]["cause"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", [None, 7, [{"a": []}], {"a": None}, "\ud800\0"], ids=ascii)
 def test_fields_of_the_wrong_type_read_as_missing(repo, junk):
     names = "prompt_id agent_id transcript_path tool_use_id tool_input tool_response error source"
@@ -67,6 +68,7 @@ def test_unknown_flags_and_closed_streams_do_not_change_the_exit_status():
     assert done.returncode == 0
 
 
+@pytest.mark.slow
 def test_a_step_that_meets_a_locked_journal_is_kept_for_later(repo):
     repo.run("status")
     with files.Lock(str(repo.store / "journal.db.lock"), 1):
@@ -93,6 +95,7 @@ def test_a_step_that_meets_an_unwritable_store_is_kept_elsewhere(repo):
     assert REQUEST in repo.run("log")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("blocks", "is_kept"), [(4, True), (0, False)])
 def test_a_full_disk_breaks_nothing(repo, blocks, is_kept):
     repo.remember("Stored before the disk filled")

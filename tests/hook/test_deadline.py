@@ -13,6 +13,8 @@ from tests.support.stuck_git import StuckGit
 from tests.support.warm import Server
 from tests.support.world import Repo, faults, run_hook_here
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def git(monkeypatch):
@@ -20,7 +22,6 @@ def git(monkeypatch):
     return StuckGit(monkeypatch)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("is_warm", [False, True], ids=["cold", "warm"])
 def test_a_session_is_briefed_after_one_wait(repo, git, cold_hooks, is_warm):
     feature(repo, "a")
@@ -80,7 +81,6 @@ def test_the_secrets_guard_still_denies(repo, git, command):
     assert "secrets guard denied" in str(reply) and git.calls <= 1
 
 
-@pytest.mark.slow
 def test_a_reftable_briefs_on_the_last_branch_and_files_the_step_later(reftable_git, git, home):
     repo = Repo.create(home / "shop", "--ref-format=reftable")
     feature(repo, "a")

@@ -4,6 +4,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 HEAVY = set(
     """anyio charset_normalizer cyclopts jinja2 jsonschema markdown_it mcp pydantic rich starlette
     tomlkit tree_sitter yaml""".split()
@@ -38,6 +40,7 @@ def test_the_launcher_imports_next_to_nothing():
     }
 
 
+@pytest.mark.slow
 def test_a_cold_hook_loads_no_heavy_library_and_only_its_own_handler(repo):
     repo.session().prompt("Add a refresh endpoint")
     repo.remember("Use RS256 keys", "--kind", "decision")

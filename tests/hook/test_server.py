@@ -18,7 +18,7 @@ from hindmark.hook.server import running
 from tests.support import warm
 from tests.support.world import HINDMARK, faults
 
-pytestmark = pytest.mark.usefixtures("cold_hooks")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cold_hooks")]
 
 
 @pytest.fixture

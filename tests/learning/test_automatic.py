@@ -11,6 +11,8 @@ from tests.support.other_transcripts import Rollout
 from tests.support.transcript import Transcript
 from tests.support.world import HINDMARK, Repo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def on(repo, model):

@@ -55,6 +55,7 @@ def test_a_learned_memory_has_its_quote_speaker_thread_time_and_anchors(repo, mo
     assert repo.json("remember", "Something else")["learned"] is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bad", "reason"),
     [
@@ -108,6 +109,7 @@ def test_it_is_hinted_and_raised_as_a_dead_end_at_once_as_unconfirmed(repo, mode
     assert "Dead end?" in dead_end and "unconfirmed" in dead_end
 
 
+@pytest.mark.slow
 def test_nothing_of_it_leaves_or_enters_the_bank_until_it_is_confirmed(repo, lesson, tmp_path):
     remote = Repo.create(tmp_path / "remote.git", "--bare", commit=False)
     (
@@ -140,6 +142,7 @@ def test_saying_it_again_adds_evidence_to_one_memory_which_review_puts_first(rep
     assert QUOTE in repo.run("review")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "kind", "is_forgotten"),
     [
@@ -165,6 +168,7 @@ def test_reading_again_adds_nothing_twice(repo, model, lesson):
     assert learned(repo, "--again") == [] and len(repo.json("show", lesson["id"])["evidence"]) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("days_ago", "left"), [(1, [YARN]), (9, [LESSON])])
 def test_only_a_later_session_overturns_a_learned_memory(repo, model, lesson, days_ago, left):
     said(repo, "From now on install packages with yarn", days_ago)
@@ -173,6 +177,7 @@ def test_only_a_later_session_overturns_a_learned_memory(repo, model, lesson, da
     assert repo.texts() == left
 
 
+@pytest.mark.slow
 def test_a_repeat_overturns_too_and_so_does_a_return_to_what_was_overturned(repo, model, lesson):
     said(repo, YARN, 2.5), said(repo, YARN, 2)
     model.replies(item(YARN, YARN))
@@ -213,6 +218,7 @@ def test_only_a_person_confirms_what_was_learned(repo, lesson, monkeypatch):
     assert repo.json("show", lesson["id"])["suggested"]
 
 
+@pytest.mark.slow
 def test_purging_a_quote_spares_a_memory_that_stands_without_it(repo, model, lesson, home):
     own = repo.remember("Sell tea", "--scope", "project")
     said(repo, "bilby: from now on we only sell tea")
@@ -227,6 +233,7 @@ def test_purging_a_quote_spares_a_memory_that_stands_without_it(repo, model, les
     assert sorted(repo.texts()) == sorted([LESSON, "Sell tea"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("removal", [("forget",), ("purge", "--yes")])
 def test_what_was_forgotten_or_purged_is_not_learned_again(repo, model, lesson, removal):
     repo.run(*removal, lesson["id"])
@@ -240,6 +247,7 @@ def test_what_was_forgotten_or_purged_is_not_learned_again(repo, model, lesson, 
         assert learned(repo) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by", ["session", "step"])
 def test_purging_a_session_purges_what_was_learned_from_it(repo, model, lesson, home, by):
     later = said(repo, "quokka: pnpm only. And wombat prices are cents")
@@ -255,6 +263,7 @@ def test_purging_a_session_purges_what_was_learned_from_it(repo, model, lesson, 
         assert holders(word, repo.store, home / ".local") == []
 
 
+@pytest.mark.slow
 def test_a_session_that_is_purged_during_the_call_leaves_nothing(repo, model):
     session = corrected(repo).session
     clean = "env -u HINDMARK_ENABLED"
@@ -263,6 +272,7 @@ def test_a_session_that_is_purged_during_the_call_leaves_nothing(repo, model):
     assert learned(repo) == [] and holders("pnpm", repo.store) == []
 
 
+@pytest.mark.slow
 def test_what_was_learned_outlasts_the_journal_and_an_export(repo, lesson, tmp_path):
     repo.run("export", tmp_path / "all.jsonl")
     (repo.store / "journal.db").unlink()
@@ -287,6 +297,7 @@ def test_the_models_account_words_the_briefing_until_the_session_changes(repo, m
     assert "Banker" not in repo.run("brief") and "half to even" not in repo.run("brief")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["CLAUDE.md", "AGENTS.md"])
 def test_a_memory_confirmed_into_a_file_is_not_said_while_the_file_says_it(repo, lesson, name):
     file = repo.write(name, "# Rules\n")

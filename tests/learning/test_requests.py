@@ -83,6 +83,7 @@ def test_a_short_correction_is_worth_sending_though_it_reads_like_a_chore(words,
     assert digest.has_substance([digest.Said(0, digest.USER, words)]) == is_sent
 
 
+@pytest.mark.slow
 def test_a_long_session_is_split_and_goes_on_from_the_part_that_failed(repo, model):
     transcript = Transcript(repo.path)
     for number in range(40):
@@ -138,6 +139,7 @@ def test_a_projects_file_can_turn_learning_off_and_set_nothing_else(repo, model)
     assert "turns learning off" in repo.attempt("learn", "--yes").err and model.requests == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "message"),
     [
@@ -167,6 +169,7 @@ def test_a_bad_reply_leaves_its_session_for_next_time_and_holds_up_no_other(
     assert "Marker" in waiting["request"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("complaint", "message"),
     [
@@ -192,6 +195,7 @@ def test_a_missing_client_or_command_is_named(repo, monkeypatch, home):
     assert "cannot run `no-such-model run`" in repo.attempt("learn", "--yes").err
 
 
+@pytest.mark.slow
 def test_an_interrupt_keeps_what_was_learned_and_ends_the_model(repo, model, home):
     corrected(repo), said(repo, "Keep all prices in whole cents")
     model.replies(PNPM).prints("", first="echo $$ > ~/model.pid; exec sleep 60")

@@ -19,6 +19,8 @@ from hindmark.memory import memories
 from hindmark.setup.install import HARMLESS_TOOLS
 from tests.support.world import HINDMARK, Repo, faults
 
+pytestmark = pytest.mark.slow
+
 
 def converse(repo, conversation, environment=None, arguments=(), **options):
     async def run():

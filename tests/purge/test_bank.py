@@ -7,6 +7,8 @@ from tests.support.bank import SAVED
 from tests.support.team import holders, lesson
 from tests.support.transcript import Transcript
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Quince77Marmalade"  # of no shape that redaction knows
 SAID = f"The gateway takes <{SECRET}>"
 BY_HAND = "# Lessons\n\n- Seed the database only after the migrations have run.\n"

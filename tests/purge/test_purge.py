@@ -16,6 +16,8 @@ from tests.support.team import MEMORY, event, holders, lesson, note
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Quince77Marmalade"  # of no shape that redaction knows
 
 

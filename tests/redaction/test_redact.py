@@ -252,6 +252,7 @@ def test_redacting_again_changes_nothing(lines):
     assert redact(once) == once
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cut", [redaction_redact.head, redaction_redact.tail, redaction_redact.ends]
 )

@@ -16,6 +16,7 @@ ASKED = "How did we fix the token refresh?"
 HELM = "Write a Helm chart for Kubernetes"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["at frame.call(x) ", "a", "漢字", '"', "do it "])
 def test_a_pasted_megabyte_does_not_hide_the_question_after_it(shop, unit):
     pasted = unit * (1_000_000 // len(unit))
@@ -27,6 +28,7 @@ def test_a_pasted_log_does_not_hide_the_question_before_it(shop):
     assert offered(shop.session().prompt(f"{ASKED}\n{log}")) == ["token"]
 
 
+@pytest.mark.slow
 def test_five_thousand_skills_are_routed(repo):
     user_skills().mkdir(parents=True)
     for number in range(5_000):
@@ -92,6 +94,7 @@ def running(statement):
     return pytest.param(damage, id=statement)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "damage",
     [

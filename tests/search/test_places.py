@@ -58,6 +58,7 @@ def test_a_hit_gives_what_was_learned_on_its_subject(long):
     assert [memory["text"] for memory in hit["learned"]] == ["A compacted Kafka topic"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", ["12", "turn 12", "kafka topics"])
 def test_a_session_opens_at_a_turn_or_at_some_words(long, at):
     shown = long.json("show", "long", "--at", at)

@@ -83,6 +83,7 @@ def and_then_moved(project):
     project.path.rename(project.path.with_name("moved"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "make_private",
     [

@@ -195,6 +195,7 @@ SPELLINGS = {
 }
 
 
+@pytest.mark.slow
 def test_any_spelling_finds_its_text_first(repo):
     for number, said in enumerate(SPELLINGS):
         Transcript(repo.path, f"s{number}").prompt(said)
@@ -221,6 +222,7 @@ def test_a_slip_of_the_finger_is_forgiven(shop):
     )
 
 
+@pytest.mark.slow
 def test_no_punctuation_is_syntax(shop):
     @settings(max_examples=30)
     @given(st.text("\"'*^:(){}[]+-\\%_;$#.,\0\udcff é漢", max_size=8))

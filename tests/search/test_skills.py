@@ -130,6 +130,7 @@ def test_at_most_three_are_offered_with_their_paths_just_as_the_command_shows(re
     assert repo.attempt("skills", "thanks").err == "No skill would be offered.\n"
 
 
+@pytest.mark.slow
 def test_a_new_changed_or_deleted_skill_is_noticed_at_the_next_prompt(repo, monkeypatch):
     monkeypatch.delenv("HINDMARK_BACKGROUND")
 

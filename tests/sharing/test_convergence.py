@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.team import MEMORY, holders, lesson
 
+pytestmark = pytest.mark.slow
+
 # Forked once all is imported, which is quicker than sixteen starts and makes the race closer.
 _PUSH_IN_EACH = """
 import os, sys

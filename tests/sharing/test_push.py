@@ -4,6 +4,8 @@ import io
 import json
 import shutil
 
+import pytest
+
 from hindmark.actions import revise
 from hindmark.cli import output
 from tests.support.forge import decide, feature
@@ -16,6 +18,7 @@ def said(team):
     return team.history().decode(errors="replace")
 
 
+@pytest.mark.slow
 def test_only_what_is_meant_for_others_is_pushed_and_a_dry_run_shows_exactly_that(team, ann):
     ann.write("LESSONS.md", "# Lessons\n\n- Kept in the bank alone, and never sent\n")
     decide(ann, "Decided on main")
@@ -57,6 +60,7 @@ def test_only_what_is_meant_for_others_is_pushed_and_a_dry_run_shows_exactly_tha
     assert ann.attempt("push").err == ""
 
 
+@pytest.mark.slow
 def test_words_that_were_taken_back_before_the_push_stay_behind(team, ann, bob):
     feature(ann, "acme-takeover")
     ann.git("branch", "--move", "feat/rates")
@@ -87,6 +91,7 @@ def test_a_dry_run_names_every_path_and_output_that_would_leave(ann):
         assert named in listed
 
 
+@pytest.mark.slow
 def test_the_lines_of_a_commit_are_fingerprinted_only_once_it_is_pushed(team, ann):
     def sampled():
         ann.run("push")
@@ -133,6 +138,7 @@ def test_status_says_when_there_is_something_to_push(ann):
     assert ann.json("status")["sharing"]["to_push"]["changes"] == 1
 
 
+@pytest.mark.slow
 def test_a_separate_remote_and_a_branch_can_hold_the_memory(team, ann, bob):
     private = team.folder / "private.git"
     ann.git("init", "--quiet", "--bare", str(private))
@@ -172,6 +178,7 @@ def test_a_shallow_clone_of_one_branch_shares_too(team, bob):
     assert "Decided on feat/tax" in bob.texts("--all")
 
 
+@pytest.mark.slow
 def test_a_replacement_that_stays_private_does_not_take_the_old_memory_from_others(ann, bob):
     old = decide(ann, "Use REST")
     ann.run("push")
@@ -222,6 +229,7 @@ def test_one_exploration_can_be_shared_whole(team, ann, bob):
     assert bob.texts() == [] and "Thought on main" not in said(team)
 
 
+@pytest.mark.slow
 def test_traces_and_snapshots_go_only_when_asked_for(team, ann, bob, home):
     notes = home / "notes"
     notes.mkdir()

@@ -14,6 +14,8 @@ from tests.support.team import MEMORY, lesson
 from tests.support.warm import is_running, wait_until
 from tests.support.world import HINDMARK, Repo, faults
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "open-sesame-42"
 
 

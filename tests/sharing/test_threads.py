@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.forge import decide, feature, sees, squash, states, work
 
+pytestmark = pytest.mark.slow
+
 
 def publish(repo, branch):
     repo.git("push", "--quiet", "--force", "origin", branch)

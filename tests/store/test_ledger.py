@@ -91,6 +91,7 @@ def test_the_first_hook_after_the_journal_is_deleted_still_briefs(worked):
     assert "Round half to even" in briefing and "Add VAT" in briefing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [0, 4096], ids=["header", "pages"])
 def test_a_damaged_journal_is_set_aside_and_rebuilt(worked, start):
     before, path = everything(worked), worked.store / "journal.db"
@@ -122,6 +123,7 @@ def test_a_deleted_ledger_is_filled_again_from_the_journal(worked):
     assert everything(worked) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lost", ["HEAD", "objects", "refs", "refs/hindmark/memory"])
 def test_doctor_notices_a_damaged_ledger_and_repairs_it(worked, lost):
     before = everything(worked)
@@ -202,6 +204,7 @@ def test_a_journal_from_a_newer_version_is_refused_and_left_alone(worked):
     assert not list(worked.store.glob("*.damaged-*"))
 
 
+@pytest.mark.slow
 def test_a_purged_memory_stays_gone_when_the_journal_is_rebuilt(worked):
     doomed = worked.remember("Should never have been said")
     arrive(worked, [event("e-purge", "purge", 5, {"subjects": [doomed]})])
@@ -210,6 +213,7 @@ def test_a_purged_memory_stays_gone_when_the_journal_is_rebuilt(worked):
     assert worked.texts("--all") == ["Round half to even", "Use floats"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_any_order_and_repetition_of_events_gives_the_same_state(tmp_path, seed):
     chance = random.Random(seed)

@@ -13,6 +13,8 @@ import pytest
 from hindmark.store import ownership
 from tests.support.world import HINDMARK, Repo, faults
 
+pytestmark = pytest.mark.slow
+
 NO_FTS5 = """import sqlite3
 
 class Lacking(sqlite3.Connection):
@@ -57,7 +59,6 @@ def test_everything_works_without_wal(is_new, repo, home):
     assert ([mode_of(path) for path in databases], faults()) == (["delete"] * 3, [])
 
 
-@pytest.mark.slow
 def test_without_fts5_the_error_names_another_python(repo, home, monkeypatch):
     Repo(home).write("site/sitecustomize.py", NO_FTS5)
     monkeypatch.setenv("PYTHONPATH", str(home / "site"))
@@ -67,7 +68,6 @@ def test_without_fts5_the_error_names_another_python(repo, home, monkeypatch):
         assert done.returncode and "lacks FTS5" in said and "another Python" in said
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("taken", ["", "journal.db", "journal.db.lock", "secret"])
 def test_a_store_with_another_users_files_names_the_chown(taken, repo):
     if sys.platform != "linux" or os.geteuid() or not shutil.which("setpriv"):

@@ -36,6 +36,7 @@ def test_a_plain_folder_has_memory_and_keeps_it_after_git_init(tmp_path):
     assert folder.json("status")["thread"] == "main"
 
 
+@pytest.mark.slow
 def test_any_legal_branch_name_has_its_own_thread(repo):
     names = [
         "feat/a/b",

@@ -123,6 +123,7 @@ def added(monkeypatch):
     monkeypatch.setattr(tables, "ARCHIVE", (*tables.ARCHIVE, in_archive))
 
 
+@pytest.mark.slow
 def test_purge_and_rebuild_cover_a_new_table_of_the_journal(added, repo):
     session = Transcript(repo.path).prompt("Add VAT to the totals").say("Added it.").session
     kept, doomed = (repo.json("remember", text)["id"] for text in ("Use cents", "Use floats"))

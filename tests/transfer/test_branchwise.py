@@ -126,6 +126,7 @@ def test_what_is_damaged_is_named_and_the_rest_comes_over(repo, store):
     assert repo.texts("--all") == ["Badly dated"]
 
 
+@pytest.mark.slow
 def test_its_five_tools_work_on_hindmarks_memory(repo):
     repo.git("branch", "feat/vat")
 

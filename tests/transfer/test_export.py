@@ -10,6 +10,8 @@ from tests.support.other_tools import TOKEN, purge_memory, stored_bytes
 from tests.support.transcript import Transcript
 from tests.support.world import Repo, faults, isolated_environment
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def worked(repo):

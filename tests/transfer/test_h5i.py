@@ -173,6 +173,7 @@ def test_secrets_are_redacted_everywhere_and_snapshots_keep_their_commit(repo):
     )
 
 
+@pytest.mark.slow
 def test_a_purge_in_one_clone_stops_the_import_in_another(repo, tmp_path):
     main_context().save(repo)
     repo.run("import", "h5i")

@@ -15,6 +15,8 @@ from tests.support import site as sites
 from tests.support.transcript import Transcript
 from tests.support.world import Repo
 
+pytestmark = pytest.mark.slow
+
 SEED = "def seed(db):\n    db.insert('teapot')\n"
 MARKUP = "<img src=x onerror=alert(1)></textarea></title><script>alert(2)</script>\"'{{7*7}}"
 

@@ -78,6 +78,7 @@ def test_a_form_leads_back_only_to_the_page(site, repo):
         assert back not in site.get("/memories/new", back=back).body
 
 
+@pytest.mark.slow
 def test_the_command_opens_a_browser_with_a_ticket_for_one_use(repo, tmp_path, monkeypatch):
     repo.remember(PLAN)
     opened, browser = tmp_path / "opened", tmp_path / "browser"
@@ -116,6 +117,7 @@ def test_a_port_that_is_taken_is_named(repo):
     assert repo.attempt("ui", "--port", 70_000).status == 2
 
 
+@pytest.mark.slow
 def test_the_demo_shows_a_week_and_leaves_nothing(home, tmp_path, monkeypatch):
     scratch = tmp_path / "scratch"
     scratch.mkdir()

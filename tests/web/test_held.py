@@ -42,6 +42,7 @@ def test_a_verdict_can_be_undone_until_it_takes_effect(clone, monkeypatch):
     assert clone.json("review")["held"] == []
 
 
+@pytest.mark.slow
 def test_a_verdict_takes_effect_by_itself(clone, serve, monkeypatch):
     monkeypatch.setattr("hindmark.web.views.held.GRACE", 0.5)
     site = serve(clone)

@@ -1,6 +1,8 @@
 import itertools
 import re
 
+import pytest
+
 from hindmark.actions import thread_graph
 from hindmark.web import lanes
 
@@ -15,6 +17,7 @@ def ends(row, height):
     return found
 
 
+@pytest.mark.slow
 def test_each_row_meets_the_next_however_many_threads_there_are(repo):
     for number in range(11):
         repo.git("checkout", "--quiet", "-b", f"feature/{number}", "main")

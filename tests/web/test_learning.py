@@ -10,6 +10,8 @@ from tests.support.learning import LESSON, PNPM, QUOTE, corrected, learned, said
 from tests.support.model import Model, item
 from tests.support.transcript import Transcript
 
+pytestmark = pytest.mark.slow
+
 RULE = PNPM | {"rule": {"command": "npm install*"}}
 FACTS = {
     "Invoices are numbered per year": "invoices get their numbers per year here",

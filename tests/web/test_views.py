@@ -40,6 +40,7 @@ def test_each_empty_view_says_what_to_do(repo, serve):
     assert "No snapshots yet" in site.get("/snapshots").text
 
 
+@pytest.mark.slow
 def test_projects_show_their_lines_and_what_needs_attention(repo, tmp_path, serve):
     repo.run("goal", "Sell teapots")
     repo.remember("The README names the shop", "--about", "README.md")
@@ -87,6 +88,7 @@ def test_the_briefing_is_exactly_what_the_next_session_gets(repo, serve):
     assert f"{len(briefing):,} of 9,000 characters" in page.text
 
 
+@pytest.mark.slow
 def test_memories_are_filtered_counted_and_paged(repo, serve, monkeypatch):
     monkeypatch.setattr("hindmark.web.views.memories._PAGE", 2)
     repo.remember("Straße names are normalised", "--kind", "decision", "--pin")
@@ -116,6 +118,7 @@ def test_memories_are_filtered_counted_and_paged(repo, serve, monkeypatch):
     assert found(q="cached invoice", scope="user") == found(origin="agent") == []
 
 
+@pytest.mark.slow
 def test_every_change_can_be_undone(repo, serve):
     memory = repo.remember("Write the guide", "--kind", "todo", "--why", "nobody knows how")
     site, before = serve(repo), repo.json("list")
@@ -160,6 +163,7 @@ def test_a_refused_form_keeps_what_was_typed_and_a_secret_is_removed(repo, serve
     assert "15 characters after it were cut" in page.body and "a secret was" not in page.body
 
 
+@pytest.mark.slow
 def test_a_bad_address_is_explained(repo, serve):
     memory = repo.remember("A note")
     site = serve(repo)
@@ -281,6 +285,7 @@ def test_a_verdict_from_an_older_tab_cannot_lose_both_duplicates(repo, serve, tw
     assert len(repo.texts()) == 1
 
 
+@pytest.mark.slow
 def test_an_agents_page_has_the_projects_that_its_command_line_has(repo, tmp_path, monkeypatch):
     diary, blog = (Repo.create(tmp_path / name) for name in ("diary", "blog"))
     for one in (repo, diary, blog):
