@@ -32,6 +32,7 @@ def isolated_environment(home):
     (home / ".gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
         '[protocol]\nallow = never\n[protocol "file"]\nallow = always\n[advice]\ndetachedHead = no\n'
+        "[maintenance]\nauto = false\n"  # which would be one more process after each commit
     )
     return {
         "HOME": str(home),
