@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hindmark import clock, shell
-from hindmark.capture import answers, options, requests, test_runs
+from hindmark.capture import answers, caveats, options, requests, test_runs
 from hindmark.hints import pressure
 from hindmark.language import date_ranges
 from hindmark.memory import projection
@@ -53,7 +53,7 @@ PARSERS = {
     ],
     "answer": lambda text: [
         read(text[:8_000])
-        for read in (answers.outcome, answers.remaining, answers.question, answers.doubts)
+        for read in (answers.outcome, answers.remaining, answers.question, caveats.doubts)
     ],
     "choice": lambda text: options.choice(text[:8_000], text[:8_000]),
 }

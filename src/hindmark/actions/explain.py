@@ -50,7 +50,7 @@ def session_named(workspace: Workspace, prefix: str) -> str:
 
 def skill_listing(workspace: Workspace, prompt: str | None, folder: str) -> Json:
     """What the prompt hook would offer, or with no prompt every skill; and the broken files."""
-    found = at_prompt.skill_files(workspace.project, folder)
+    found = skills.usable(workspace.project, folder)
 
     def look_up(index: indexes.Index) -> Json:
         indexing.refresh_skills(index, found)

@@ -1,4 +1,4 @@
-"""What an agent's answer says was done, remains, is in doubt, or waits on the user."""
+"""What an agent's answer says was done, remains, or waits on the user."""
 
 from __future__ import annotations
 
@@ -76,19 +76,7 @@ _OFFER = re.compile(
     r"(?i)(?:(?:do you )?want|would you like|shall|should|ready)(?: me| i| we| for you)?(?: to)?"
     r" (?:go ahead and |stage and |be )?(?:commit(?:ted)?|push)\b"
 )
-_DOUBT = re.compile(
-    r"(?i)\b(?:i(?:'m| am) (?:not (?:\w+ |100% )?(?:sure|certain)|un(?:sure|certain)|assuming|guessing)"
-    r"|(?:it's|it is|remains) (?:still )?(?:unclear|not clear) (?:whether|if|why|how)|i assumed?\b"
-    r"|i (?:haven't|have not|couldn't|could not|can't|cannot|didn't|did not|was(?:n't| not) able to)"
-    r" (?:\w+ )?(?:verif(?:y|ied)|test(?:ed)?|confirm(?:ed)?)\b|(?:is|are|remains?) (?:untested|unverified)"
-    r"|(?:haven't|have not|couldn't|could not|didn't|did not) run (?:\w+ ){0,3}tests"
-    r"|tests (?:were |have |are )?(?:not|n't) (?:been )?run|(?:one|a) caveat)"
-)
 _UNFULFILLED = re.compile(r"(?i)\b(?:not|no|will|yet)\b|n['’]t\b|['’]ll\b")
-
-
-def _prose(answer: str) -> list[markdown.Line]:
-    return [line for line in markdown.lines(answer) if line.role not in ("quote", "row")]
 
 
 def _with_tables(answer: str) -> list[markdown.Line]:
@@ -135,7 +123,7 @@ def outcome(answer: str, subject: Sequence[str] = (), limit: int = 240, previous
 
 def _is_in_opening(statement: str, answer: str) -> bool:
     """Return whether a statement is in the first paragraph, which is read from its start."""
-    return any(statement in line.text for line in _prose(answer)[:1])
+    return any(statement in line.text for line in markdown.prose(answer)[:1])
 
 
 def _verdict(statements: list[str]) -> str:
@@ -191,7 +179,7 @@ def _statements(found: list[markdown.Line]) -> Iterator[str]:
 
 def about_to(answer: str) -> str:
     """Return the move that the agent announced last, if the turn went no further."""
-    found = _prose(answer)
+    found = markdown.prose(answer)
     last = sentences.split(found[-1].text)[-1:] if found and found[-1].role == "text" else []
     return last[0].rstrip(".:") if last and _ABOUT_TO.match(last[0]) else ""
 
@@ -203,7 +191,7 @@ def _is_remaining(sentence: str) -> bool:
 
 def remaining(answer: str) -> list[str]:
     """Return what the answer says is still to do."""
-    found, left = _prose(answer), []
+    found, left = markdown.prose(answer), []
     for index, line in enumerate(found):
         own = sentences.split(line.text)
         for position, sentence in enumerate(own):
@@ -223,7 +211,7 @@ def remaining(answer: str) -> list[str]:
 
 def question(answer: str) -> str:
     """Return the question that the answer closes on. Its list may follow, and then one remark."""
-    found = [line for line in _prose(answer) if line.role != "code"]
+    found = [line for line in markdown.prose(answer) if line.role != "code"]
     starts = [n for n, line in enumerate(found) if not (n and _is_listed(line))]
     if not starts or (found[-1].role == "heading" and not _ASKS_LEAVE.match(found[-1].text)):
         return ""
@@ -286,7 +274,7 @@ def _antecedent(asked: str, before: list[str]) -> str:
 
 def handover(answer: str) -> str:
     """Return a closing such as "Ready to merge", which waits on the user as a question does."""
-    closing = (s for line in _prose(answer)[-3:] for s in sentences.split(line.text))
+    closing = (s for line in markdown.prose(answer)[-3:] for s in sentences.split(line.text))
     return text.clip(next(filter(_HANDOVER.search, closing), "").rstrip(".:!"), 200)
 
 
@@ -298,14 +286,6 @@ def offer_in(asked: str) -> str:
     return "push" if "push" in asked[offer.start() :].lower() else "commit"
 
 
-def doubts(answer: str) -> list[str]:
-    """Return the sentences in which the agent says that it does not know, or did not check."""
-    if not _DOUBT.search(answer):
-        return []
-    own = [sentence for line in _prose(answer) for sentence in sentences.split(line.text)]
-    return [sentence for sentence in own if _DOUBT.search(sentence)][:3]
-
-
 def reported(answer: str) -> list[str]:
     """Return the statements in which an answer tells of what is so, less those that deny or promise."""
     statements = _statements(_with_tables(answer))
@@ -314,10 +294,10 @@ def reported(answer: str) -> list[str]:
 
 def says_all_is_done(answer: str) -> bool:
     """Return whether an answer opens by saying that the work is done, and not some part of it."""
-    opening = [s for line in _prose(answer)[:1] for s in sentences.split(line.text)][:2]
+    opening = [s for line in markdown.prose(answer)[:1] for s in sentences.split(line.text)][:2]
     return any(_ALL_DONE.match(told) and not _UNFULFILLED.search(told) for told in opening)
 
 
 def sounds_done(answer: str) -> bool:
-    opening = " ".join(line.text for line in _prose(answer)[:1])
+    opening = " ".join(line.text for line in markdown.prose(answer)[:1])
     return bool(_DONE.match(opening) or _CHECKS_PASS.search(opening))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict
 
 from hindmark import ids, text
-from hindmark.capture import answers, commands
+from hindmark.capture import caveats, commands
 from hindmark.clients.activity import Activity, Tool
 from hindmark.jsontext import Json
 from hindmark.redaction import redact
@@ -59,7 +59,7 @@ def from_activity(activity: Activity, project: Project) -> Draft | None:
         data = {"step": step, "action": action, "text": words} if words else None
         keys = _keys(activity, words)
     elif activity.kind in ("remark", "thought"):
-        doubts = answers.doubts(activity.text)
+        doubts = caveats.doubts(activity.text)
         data = (
             {"step": "THINK", "action": "doubt", "text": prose(" ".join(doubts))}
             if doubts

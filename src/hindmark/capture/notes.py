@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from hindmark.capture import answers, turns
+from hindmark.capture import caveats, turns
 from hindmark.memory.steps import Step
 
 
@@ -38,5 +38,5 @@ def from_steps(steps: list[Step]) -> Notes:
         if step.action == "doubt":
             doubts[step.text] = None
         elif step.kind == "ANSWER":
-            doubts |= dict.fromkeys(answers.doubts(step.text))
+            doubts |= dict.fromkeys(caveats.doubts(step.text))
     return Notes(list(read), list(edited), list(unread), list(new), list(doubts))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 
 from hindmark import text
-from hindmark.capture import answers, options, requests, test_runs, topic
+from hindmark.capture import answers, caveats, options, requests, test_runs, topic
 from hindmark.capture import turns as turning
 from hindmark.capture.requests import BARE, CHORE, QUESTION, REQUEST
 from hindmark.capture.turns import Turn
@@ -62,7 +62,7 @@ def infer(session: str, turns: list[Turn], thread: str, before: State | None) ->
         "remaining": _remaining(turns),
         "question": asked,
         "offer": answers.offer_in(asked),
-        "doubts": [doubt for turn in turns[-2:] for doubt in answers.doubts(turn.answer)][-2:],
+        "doubts": [doubt for turn in turns[-2:] for doubt in caveats.doubts(turn.answer)][-2:],
     }
 
 

@@ -1,11 +1,9 @@
-"""The commands that read a thread: brief, list and log."""
+"""The commands that list what a thread holds: list and log."""
 
 from __future__ import annotations
 
-from typing import Literal
-
 from hindmark import ids, text
-from hindmark.actions import briefs, callers, commits, items
+from hindmark.actions import callers, items
 from hindmark.actions import thread_graph as graphs
 from hindmark.cli import output
 from hindmark.cli.graph import draw
@@ -13,44 +11,10 @@ from hindmark.cli.options import AsJson, Limit, Thread
 from hindmark.cli.output import Cell
 from hindmark.jsontext import Json
 from hindmark.memory import threads
-from hindmark.memory.workspace import Workspace
 from hindmark.upkeep import opening
 
 _LISTED = 100
 _KIND_STYLES = {"rejection": "red", "decision": "green", "lesson": "yellow", "goal": "cyan"}
-
-
-def brief(
-    *,
-    depth: Literal[0, 1, 2, 3] | None = None,
-    thread: Thread = None,
-    at: str | None = None,
-    json: AsJson = False,
-) -> None:
-    """Print what the next session will be told.
-
-    Parameters
-    ----------
-    depth
-        0: three lines. 1: an index. 2: a timeline. 3: the whole trace as well.
-    at
-        As it stood when this commit was made.
-    """
-
-    def compose(workspace: Workspace) -> Json:
-        if at is not None:
-            return commits.brief_at(workspace, at, depth, thread)
-        chosen = items.thread_named(workspace, thread)
-        is_here = chosen.id == items.thread_named(workspace, None).id
-        return briefs.brief_item(workspace, chosen, depth, is_here)
-
-    result = opening.with_workspace(callers.of_command(), compose)
-    if json:
-        output.as_json(result)
-    elif result["text"]:
-        output.told(result["text"])
-    else:
-        output.note(f"Nothing is recorded on {result['thread']} yet.")
 
 
 def list_memories(

@@ -15,21 +15,22 @@ GROUPS = {
         "config": "cli.settings:app",
     },
     "Remember": {
-        name: f"cli.remember:{name}"
-        for name in "remember goal milestone trace done confirm forget restore pin unpin".split()
-    }
-    | {"review": "cli.review:review"},
+        **{name: f"cli.remember:{name}" for name in "remember goal milestone".split()},
+        "trace": "cli.trace:trace",
+        **{name: f"cli.revise:{name}" for name in "done confirm forget restore pin unpin".split()},
+        "review": "cli.review:review",
+    },
     "Learn": {"learn": "cli.learn:learn", "rule": "cli.rule:app"},
     "Recall": {
-        "brief": "cli.browse:brief",
+        "brief": "cli.brief:brief",
         "list": "cli.browse:list_memories",
-        "search": "cli.recall:search",
+        "search": "cli.search:search",
         "show": "cli.show:show",
         "log": "cli.browse:log",
         "why": "cli.why:why",
         "related": "cli.related:related",
-        "skills": "cli.recall:skills",
-        "explain": "cli.recall:explain",
+        "skills": "cli.explain:skills",
+        "explain": "cli.explain:explain",
     },
     "Threads": {
         "thread": "cli.threads:app",

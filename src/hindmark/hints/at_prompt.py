@@ -8,7 +8,6 @@ from functools import partial
 from hindmark import clock, ids, text
 from hindmark.anchors import marks
 from hindmark.bank import written_out
-from hindmark.clients.adapters import skills as client_skills
 from hindmark.context import memory_lines, told
 from hindmark.hints import lines, offers, pressure, skill_use
 from hindmark.hints.hint import Hint, Occasion
@@ -16,7 +15,6 @@ from hindmark.memory import threads
 from hindmark.memory.workspace import Workspace
 from hindmark.search import excerpts, session_memories, skill_routing, skills
 from hindmark.store.index import Index
-from hindmark.store.project import Project
 
 _EXCERPT, _BRIEF_EXCERPT = 200, 120
 
@@ -100,7 +98,7 @@ def _learned_in(occasion: Occasion, offer: offers.Offer) -> list[str]:
 
 def fitting_skills(occasion: Occasion) -> list[Hint]:
     """Return the skills that fit the prompt."""
-    found = skill_files(occasion.workspace.project, occasion.launch_folder)
+    found = skills.usable(occasion.workspace.project, occasion.launch_folder)
     shelved = skills.Shelved(occasion.index, found)
     occasion.is_behind |= shelved.is_behind
     return list(map(_of_skill, route(occasion.index, occasion.workspace, shelved, occasion.prompt)))
@@ -113,11 +111,6 @@ def _of_skill(skill: skills.Skill) -> Hint:
     )
     reason = f"skill {skill.name}: {skill.reason}"
     return Hint(skill_use.offer_item(skill), line, reason, brief, subject=skill.name)
-
-
-def skill_files(project: Project, launch_folder: str) -> skills.Found:
-    """Return the skill files that a session launched in this folder can use."""
-    return skills.Found(client_skills.folders(project.root, project.main_folder, launch_folder))
 
 
 def route(

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from hindmark import text
 from hindmark.bank import written_out
 from hindmark.clients.activity import Reply
 from hindmark.context import budget, told
-from hindmark.hints import at_prompt, at_work
 from hindmark.hints.hint import Hint, Occasion
 from hindmark.store import database, faults
 from hindmark.store import index as indexes
@@ -20,20 +19,22 @@ _COUNT_ROOM = 60
 @dataclass(frozen=True)
 class Source:
     setting: str  # its switch
-    find: Callable[[Occasion], list[Hint]]  # best first
+    function: str  # from an `Occasion` to hints, best first; by name, as in hook/handlers.py
     at_prompts: bool = True
     at_tools: bool = False
 
 
 # In the order in which their lines are given.
 SOURCES = (
-    Source("hints.dead_ends", at_work.dead_ends, at_tools=True),
-    Source("hints.errors", at_work.earlier_errors, at_prompts=False, at_tools=True),
-    Source("hints.files", at_work.on_files, at_prompts=False, at_tools=True),
-    Source("hints.hygiene", at_prompt.pressure_check),
-    Source("hints.memories", at_prompt.matching_memories),
-    Source("hints.sessions", at_prompt.past_sessions),
-    Source("hints.skills", at_prompt.fitting_skills),
+    Source("hints.dead_ends", "hindmark.hints.at_work:dead_ends", at_tools=True),
+    Source(
+        "hints.errors", "hindmark.hints.at_work:earlier_errors", at_prompts=False, at_tools=True
+    ),
+    Source("hints.files", "hindmark.hints.at_work:on_files", at_prompts=False, at_tools=True),
+    Source("hints.hygiene", "hindmark.hints.at_prompt:pressure_check"),
+    Source("hints.memories", "hindmark.hints.at_prompt:matching_memories"),
+    Source("hints.sessions", "hindmark.hints.at_prompt:past_sessions"),
+    Source("hints.skills", "hindmark.hints.at_prompt:fitting_skills"),
 )
 
 
@@ -58,7 +59,7 @@ def gather(occasion: Occasion) -> dict[str, list[Hint]]:
         applies = source.at_prompts if occasion.is_prompt else source.at_tools
         if applies and occasion.workspace.settings[source.setting]:
             try:
-                found[source.setting] = source.find(occasion)
+                found[source.setting] = resolve_name(source.function)(occasion)
                 occasion.subjects.update(hint.subject for hint in found[source.setting])
             except Exception as error:
                 _recover(occasion, error)

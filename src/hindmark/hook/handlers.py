@@ -73,7 +73,8 @@ HANDLERS: dict[Kind, Handler] = {
 def load_all() -> None:
     """Load all that hooks may need, as the hook server does once before it forks."""
     speakers = {speaker.function for handler in HANDLERS.values() for speaker in handler.speakers}
-    for name in (OBSERVE, *speakers, *_LOADED_ON_DEMAND):
+    hints = {source.function for source in resolve_name("hindmark.hints.pipeline:SOURCES")}
+    for name in (OBSERVE, *speakers, *hints, *_LOADED_ON_DEMAND):
         resolve_name(name)
     resolve_name("hindmark.language.meaning:load")()
     for client in adapters.HOOKED:

@@ -42,6 +42,11 @@ def lines(markdown: str) -> list[Line]:
     return found
 
 
+def prose(markdown: str) -> list[Line]:
+    """Return the lines that are the writer's own prose: no quotes, and no rows of tables."""
+    return [line for line in lines(markdown) if line.role not in ("quote", "row")]
+
+
 def fence_after(opened: str, row: str) -> str:
     """Return the fence of the block of code that is open after a line, given the one before it."""
     found = _FENCE.match(row)

@@ -6,7 +6,9 @@ import os
 from stat import S_ISDIR, S_ISREG
 
 from hindmark import text
+from hindmark.clients.adapters import skills as client_skills
 from hindmark.store.index import SKILLS, Document, Index
+from hindmark.store.project import Project
 
 FILE = "SKILL.md"
 MAX_SKILLS = 10_000
@@ -109,3 +111,8 @@ class Skill:
         self.score = 0.0  # for ranking
         self.strength = 0.0  # for deciding whether to speak
         self.reason = ""
+
+
+def usable(project: Project, launch_folder: str) -> Found:
+    """Return the skill files that a session launched in this folder can use."""
+    return Found(client_skills.folders(project.root, project.main_folder, launch_folder))

@@ -10,7 +10,6 @@ from hindmark import clock, paths
 from hindmark.capture import state, summarise
 from hindmark.clients import adapters
 from hindmark.context import told
-from hindmark.hints import at_prompt
 from hindmark.memory import steps
 from hindmark.memory.workspace import Workspace
 from hindmark.search import memory_files, memory_index, skill_files, skills, visibility, writer
@@ -29,7 +28,7 @@ def refresh_for_hints(workspace: Workspace, archive: Archive, index: Index) -> N
     """Index all that this project's hints draw on."""
     if workspace.settings["hints.skills"]:
         folder = workspace.journal.get(meta.LAUNCH_FOLDER) or workspace.project.root
-        refresh_skills(index, at_prompt.skill_files(workspace.project, folder))
+        refresh_skills(index, skills.usable(workspace.project, folder))
     refresh(workspace, archive, index)
     if workspace.settings["across_projects"]:  # each keeps itself up to date once it is there
         known = set(index.project_folders())
@@ -41,7 +40,7 @@ def read_skills(project: Project) -> None:
 
     The project's own wait for its first session: it may be one that was forgotten.
     """
-    settings, found = project.settings(), at_prompt.skill_files(project, project.root)
+    settings, found = project.settings(), skills.usable(project, project.root)
     own = os.path.join(project.root, adapters.skills.OWN_FOLDER)
     found.versions = {p: v for p, v in found.versions.items() if not paths.is_within(p, own)}
     if found.versions and settings["enabled"] and settings["hints.skills"]:
