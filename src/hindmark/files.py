@@ -14,9 +14,15 @@ from hindmark.errors import HindmarkError
 
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 _PAUSES = (0.005, 0.02, 0.075, 0.3)  # seconds
-_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_MARKS = {
+    "utf-8": codecs.BOM_UTF8,
+    "utf-32-le": codecs.BOM_UTF32_LE,
+    "utf-32-be": codecs.BOM_UTF32_BE,
+    "utf-16-le": codecs.BOM_UTF16_LE,
+    "utf-16-be": codecs.BOM_UTF16_BE,
+}
 # One code page for each script: in a short file, those of one script cannot be told apart.
-CODECS = (*_MARKED, "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5")
+CODECS = (*_MARKS, "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5")
 _MOST_CHAOS = 3.0  # the library's default refuses UTF-8 that is rich in arrows or emoji
 
 
@@ -32,8 +38,8 @@ class Encoding:
     """How a text file was saved, so that an edit can save it the same way."""
 
     def __init__(self, data: bytes) -> None:
-        marked = next((name for name in _MARKED if data.startswith("\ufeff".encode(name))), None)
-        self.mark = "\ufeff".encode(marked) if marked else b""
+        marked = next((name for name, mark in _MARKS.items() if data.startswith(mark)), "")
+        self.mark = _MARKS.get(marked, b"")
         self.name = marked or (_likeliest_codec(data) if data else "utf-8")
 
     def decode(self, data: bytes) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hindmark import clock
 from hindmark.briefing import git_cache
@@ -127,13 +128,14 @@ def _goes_on_with(later: State, state: State) -> bool:
     return any(step & asked for step in left) or len(_subject(state) & asked) > 1
 
 
-def _subject(state: State) -> set[str]:
+def _subject(state: State) -> frozenset[str]:
     exchanges = filter(None, (state["request"], *state["earlier"]))
     return _stems(" ".join(exchange["asked"] for exchange in exchanges))
 
 
-def _stems(text: str) -> set[str]:
-    return {stem(word) for word in words.keywords(text) if word not in words.COMMONPLACE}
+@lru_cache(256)  # each session is compared with every later one
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words.keywords(text) if word not in words.COMMONPLACE)
 
 
 def _latest_real(workspace: Workspace, thread: Thread, current: list[State]) -> State | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from hindmark import files
 from hindmark.clients import adapters
 from hindmark.clients.activity import Kind
 from hindmark.redaction import redact, secret_shapes
@@ -52,7 +53,7 @@ _NOTE_SKILL = Speaker(
 )
 
 _LOADED_ON_DEMAND = """hindmark.hook.respond hindmark.guards.enforce hindmark.guards.rules.judge
-    hindmark.branches.track hindmark.branches.examine charset_normalizer""".split()
+    hindmark.branches.track hindmark.branches.examine""".split()
 
 HANDLERS: dict[Kind, Handler] = {
     "start": Handler((_BRIEF,), launches_catch_up=True),
@@ -79,6 +80,7 @@ def load_all() -> None:
     resolve_name("hindmark.language.meaning:load")()
     for client in adapters.HOOKED:
         adapters.hooks(client)
+    files.decode(b"enabled = true")  # loads the library that reads settings files, and its codecs
     # Redaction compiles a pattern when it first needs it, which each worker would do anew.
     for shape in secret_shapes.SHAPES.values():
         re.compile(shape.pattern)
