@@ -7,6 +7,7 @@ import sqlite3
 from hindmark import ids, shell, text
 from hindmark.language import words
 from hindmark.memory.steps import Step
+from hindmark.shell.syntax import Command
 from hindmark.store.journal import Journal
 
 _WITHIN = 60  # steps; after more, what followed says little about the error
@@ -72,7 +73,7 @@ def _sequel(journal: Journal, failure: Step, errors: list[str], later: list[Step
     """Return what was done between a failure and the command's passing, or "" if the error came back."""
     edited: dict[str, None] = {}
     ran: dict[str, None] = {}
-    wanted = _words(failure)
+    wanted = _words(shell.parse(failure.text))
     for step in later:
         if not set(errors).isdisjoint(errors_in(journal, str(step.data.get("tail") or ""))):
             return ""  # what came before that did not help
@@ -91,17 +92,18 @@ def _sequel(journal: Journal, failure: Step, errors: list[str], later: list[Step
     return ""
 
 
-def _words(step: Step) -> list[str]:
-    """Return the words of a step's commands that do something, without the filters after them."""
-    doing = (c for c in shell.parse(step.text) if not shell.only_looks([c]))
+def _words(commands: list[Command]) -> list[str]:
+    """Return the words of the commands that do something, without the filters after them."""
+    doing = (c for c in commands if not shell.only_looks([c]))
     return [word for command in doing for word in command.words]
 
 
 def _is_retry(failure: Step, wanted: list[str], step: Step) -> bool:
     """Return whether a step runs the failed command again, perhaps with more options or a wrapper."""
-    given = _words(step)
+    commands = shell.parse(step.text)
+    given = _words(commands)
     # A pipe hides the exit status, so only a test run's own summary can vouch for it.
-    is_piped = any(command.followed_by == "|" for command in shell.parse(step.text))
+    is_piped = any(command.followed_by == "|" for command in commands)
     if not wanted or (not step.data.get("tests") and (is_piped or failure.data.get("tests"))):
         return False
     if len(wanted) == 1 and not step.data.get("tests"):  # `pip install tsc` is no run of `tsc`

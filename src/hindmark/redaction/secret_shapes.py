@@ -262,13 +262,15 @@ SHAPES = {
         ("private-lines",),
     ),
 }
+_TRIGGERS = [(trigger, name) for name, shape in SHAPES.items() for trigger in shape.triggers]
 
 
 def spans(text: str) -> Iterator[Span]:
     """Yield the start and end of each secret of a known shape."""
     lowered, is_plain = text.lower(), not literals.has_random_run(text)
-    for shape in SHAPES.values():
-        if (shape.accepts and is_plain) or not any(map(lowered.__contains__, shape.triggers)):
+    for name in {name: None for trigger, name in _TRIGGERS if trigger in lowered}:
+        shape = SHAPES[name]
+        if shape.accepts and is_plain:
             continue
         for found in re.finditer(shape.pattern, text):
             group = found.lastindex or 0
