@@ -89,7 +89,8 @@ def main() -> None:
             name = f"session start, {path.name} ({path.stat().st_size / 1000:.0f} KB) not yet read"
             cases[name] = partial(banked.start_after_editing, path)
         timings = harness.Timings()
-        timings.take(root, cases, options.rounds)
+        with harness.hook_server(root):
+            timings.take(root, cases, options.rounds)
     print(f"{options.memories:,} memories, {options.steps:,} steps; {harness.machine()}\n")
     timings.report()
 

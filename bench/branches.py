@@ -81,8 +81,9 @@ def main() -> None:
             return sample
 
         timings = harness.Timings()
-        cases = {"session start, after a pull": after_pull, "session start, no ref moved": start}
-        timings.take(root, cases, options.rounds)
+        timings.take(root, {"cold, after a pull": after_pull, "cold": start}, options.rounds)
+        with harness.hook_server(root):
+            timings.take(root, {"warm, after a pull": after_pull, "warm": start}, options.rounds)
     print(f"{options.branches:,} branches, {options.commits:,} commits; {harness.machine()}\n")
     timings.report()
 

@@ -138,7 +138,8 @@ def hook(data: Path, scratch: Path, sessions: int, rounds: int) -> None:
         corpus.write_session(repo, str(uuid.uuid4()), start, session["turns"])
     install_skills(data)
     harness.run(repo, harness.HINDMARK, "index")
-    time_prompts(data, repo, sessions, rounds)
+    with harness.hook_server(repo):
+        time_prompts(data, repo, sessions, rounds)
 
 
 def time_prompts(data: Path, repo: Path, sessions: int, rounds: int) -> None:
@@ -162,9 +163,7 @@ def time_prompts(data: Path, repo: Path, sessions: int, rounds: int) -> None:
 
     timings = harness.Timings()
     timings.take(repo, {name: case(said) for name, said in kinds.items()}, rounds)
-    print(
-        f"The prompt hook with {sessions:,} sessions. Target: 4.5, 7 at the 95th percentile, 40 MB\n"
-    )
+    print(f"The prompt hook, warm, with {sessions:,} sessions\n")
     timings.report()
     time_commands(repo, subjects, sessions, rounds // 4)
     time_extremes(repo, " ".join(words for _, words in turns)[:1_000_000], rounds // 4)
