@@ -54,7 +54,7 @@ def test_a_cold_hook_loads_no_heavy_library_and_only_its_own_handler(repo):
 
     assert {event: HEAVY & names for event, names in loaded.items() if HEAVY & names} == {}
     assert "hindmark.hints.pipeline" in loaded["PostToolUse"] - loaded["SessionStart"]
-    assert "hindmark.hints.at_prompt" in loaded["UserPromptSubmit"] - loaded["PostToolUse"]
+    assert "hindmark.hints.offers" in loaded["UserPromptSubmit"] - loaded["PostToolUse"]
     assert "hindmark.capture.answers" not in loaded["UserPromptSubmit"] | loaded["Stop"]
     assert "hindmark.briefing.compose" in loaded["SessionStart"] - loaded["Stop"]
     assert "hindmark.store.journal" in loaded["Stop"] - loaded["PreToolUse"]
