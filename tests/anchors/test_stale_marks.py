@@ -199,12 +199,12 @@ def test_a_mined_memory_is_tied_to_the_files_of_its_turn(shop):
 def test_a_memory_with_no_events_of_its_own_is_anchored_and_offered(shop, lesson, rewrite):
     with shop.workspace() as workspace:
         journal = workspace.journal
-        row = dict(journal.row("SELECT * FROM memories")) | {"id": "m-0b", "details": "{}"}
+        row = dict(journal.row("SELECT * FROM memories")) | {"id": "m-0b0b0b", "details": "{}"}
         journal.run(f"INSERT INTO memories VALUES ({','.join('?' * len(row))})", *row.values())
     shop.run("index")
-    assert "m-0b" in shop.session().read("src/tax.py")
+    assert "m-0b0b0b" in shop.session().read("src/tax.py")
     rewrite("amount, 2", "amount, 3")
-    assert stale(shop, "m-0b") == CHANGED
+    assert stale(shop, "m-0b0b0b") == CHANGED
 
 
 @pytest.mark.parametrize(

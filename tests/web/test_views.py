@@ -307,7 +307,8 @@ def test_an_agents_page_has_the_projects_that_its_command_line_has(repo, tmp_pat
 def test_a_problem_keeps_the_tabs_of_its_project(repo, serve):
     repo.remember("Round half to even")
     site = serve(repo)
-    problems = [site.get("/memories/m-0"), site.get("/nowhere"), site.post("/memories/m-0/pin")]
+    unknown = f"/memories/m-{'0' * 20}"  # a short one could be the start of the memory's id
+    problems = [site.get(unknown), site.get("/nowhere"), site.post(f"{unknown}/pin")]
     for reply in problems:
         assert reply.status >= 400 and f'href="{site.start}/sessions"' in reply.body
     for path in ("/p-0/memories", "/p-0/nowhere", "/static/none.css"):
