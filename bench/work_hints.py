@@ -68,7 +68,7 @@ def cases(root: Path) -> dict[str, Callable[[], Sample]]:
         "Merge the order export tests into one file, and generate a report from the audit log"
     )
     return {
-        "session start": hook("SessionStart", "more: use the recall tool", source="startup"),
+        "session start": hook("SessionStart", "Pinned rejection", source="startup"),
         "prompt, no dead end": hook("UserPromptSubmit", "", prompt=ordinary),
         "prompt, a dead end": hook("UserPromptSubmit", "Dead end", prompt="Keep sessions in Redis"),
         "prompt, 8,000 characters of near misses": hook(

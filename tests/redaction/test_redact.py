@@ -276,7 +276,7 @@ def test_no_cut_exposes_part_of_a_secret(cut, secret):
 
 
 @pytest.mark.slow
-def test_long_texts_built_to_make_patterns_backtrack_are_finished():
+def test_a_megabyte_built_to_make_patterns_backtrack_is_finished():
     # The limit is no measure of speed: a pattern that backtracks runs far beyond it.
     script = """
 from hindmark.redaction.redact import redact
@@ -287,7 +287,7 @@ pieces = ["sk-", "eyJ-", "://a:", "token=", "password ", "_KEY", "curl -u", "mys
           "a,password\\n", "(password) values ('", "-----BEGIN PRIVATE KEY-----", "ab_", "|password"]
 for piece in pieces:
     redact(piece * (100_000 // len(piece)) + " @")
-redact("".join(piece * (5_000 // len(piece)) for piece in pieces if "<" not in piece))
+redact("".join(piece * (45_000 // len(piece)) for piece in pieces if "<" not in piece))
 print(True)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)

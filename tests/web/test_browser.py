@@ -156,8 +156,9 @@ def test_stored_text_stays_text_and_fits_a_phone(tmp_path, serve, page):
     repo.run("index")
     site, noticed = serve(repo), []
     page.on("dialog", lambda dialog: (noticed.append(dialog.message), dialog.dismiss()))
-    # A breach of the policy is logged as an error. Remarks, as on a late autofocus, are not.
-    page.on("console", lambda message: message.type == "info" or noticed.append(message.text))
+    # Whatever is logged may be a breach of the policy, except that page.js beat the autofocus.
+    late = "Autofocus processing was blocked because a document already has a focused element."
+    page.on("console", lambda message: message.text == late or noticed.append(message.text))
     page.on("request", lambda r: r.url.startswith(site.origin + site.root) or noticed.append(r.url))
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto(site.address)
