@@ -90,7 +90,7 @@ def _with_tables(answer: str) -> list[markdown.Line]:
                 if cell and not cell.isdigit()
             ]
             kept += [markdown.Line("item", ": ".join(cells[:3]))] if cells else []
-        elif line.role not in ("quote", "row"):
+        elif markdown.is_prose(line):
             kept.append(line)
     return kept
 

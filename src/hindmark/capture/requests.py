@@ -147,7 +147,7 @@ def gist(prompt: str, limit: int = 200) -> str:
     if pasted := wrappers.first_paste(prompt):
         return _gist_with_paste(wrappers.without_pastes(prompt), pasted, limit)
     found = [line for line in markdown.lines(prompt) if line.text and not _NOISE.match(line.text)]
-    own = [line for line in found if line.role not in ("quote", "row")] or found
+    own = [line for line in found if markdown.is_prose(line)] or found
     statements = [_LONG_PATH.sub(r"\1", s) for line in own for s in sentences.split(line.text)]
     statements = (
         [_FILLER.sub("", statements[0]), *statements[1:]]

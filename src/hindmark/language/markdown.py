@@ -42,9 +42,14 @@ def lines(markdown: str) -> list[Line]:
     return found
 
 
+def is_prose(line: Line) -> bool:
+    """Return whether a line is neither a quote nor a row of a table."""
+    return line.role not in ("quote", "row")
+
+
 def prose(markdown: str) -> list[Line]:
-    """Return the lines that are the writer's own prose: no quotes, and no rows of tables."""
-    return [line for line in lines(markdown) if line.role not in ("quote", "row")]
+    """Return a text's lines, less its quotes and tables."""
+    return list(filter(is_prose, lines(markdown)))
 
 
 def fence_after(opened: str, row: str) -> str:
