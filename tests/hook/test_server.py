@@ -91,7 +91,7 @@ def test_with_the_server_dead_or_stopped_a_hook_does_the_work_itself(
 
 def test_a_server_that_wakes_serves_again_and_repeats_nothing(repo, server, cold_hooks):
     session = repo.session(processes=True)
-    os.kill(server.hook_server, signal.SIGSTOP)
+    warm.stop(server.hook_server)
     session.prompt("While it slept")
     os.kill(server.hook_server, signal.SIGCONT)
     warm.wait_until(warm.pipes)
@@ -168,7 +168,7 @@ def test_the_tests_run_in_the_launchers_process(repo, server, cold_hooks, home):
 def test_nothing_outlives_the_mcp_server(server, ending, is_stopped):
     assert os.stat(launcher.folder()).st_mode & 0o777 == 0o700
     if is_stopped:
-        os.kill(server.hook_server, signal.SIGSTOP)
+        warm.stop(server.hook_server)
     if ending == "close":
         server.process.stdin.close()
     else:

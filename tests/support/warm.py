@@ -1,6 +1,7 @@
 """Starting the MCP server as a client does, and watching the hook server that it forks."""
 
 import os
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -34,9 +35,19 @@ def pipes():
     return list(Path(launcher.folder()).glob("*"))
 
 
-def is_running(process):
+def _state(process):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(process)], capture_output=True).stdout
-    return state.strip()[:1] not in (b"", b"Z")
+    return state.strip()[:1]
+
+
+def is_running(process):
+    return _state(process) not in (b"", b"Z")
+
+
+def stop(process):
+    """Stop a process, and wait for that: the system wakes only an orphan that has already stopped."""
+    os.kill(process, signal.SIGSTOP)
+    wait_until(lambda: _state(process) == b"T")
 
 
 class Server:
