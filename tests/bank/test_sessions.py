@@ -1,10 +1,12 @@
 """What sessions hear of a bank that nobody set up."""
 
+import json
 import subprocess
 
 import pytest
 
-from hindmark.bank import layout
+from hindmark.bank import layout, summary
+from hindmark.store import meta
 from tests.support.bank import SAVED, age, day
 from tests.support.world import faults, labelled
 
@@ -131,6 +133,70 @@ def test_what_the_client_loads_is_not_said_again(repo, is_prepared):
     assert "Deploy only" not in briefing
     assert LESSON not in session.prompt(ABOUT_IT)
     assert LESSON not in repo.session().send("SubagentStart", agent_id="a")
+
+
+def write_lesson(repo, is_by_hand=False):
+    repo.write("LESSONS.md", f"- Lesson: {LESSON}. Why: one was paid twice\n" if is_by_hand else "")
+    if not is_by_hand:
+        repo.run("config", "set", "bank.write_lessons", "true")
+        repo.remember(LESSON, "--kind", "lesson")
+    assert repo.texts()[0].startswith(LESSON) and LESSON in (repo.path / "LESSONS.md").read_text()
+    repo.run("index")
+
+
+@pytest.mark.parametrize("edited", ["CLAUDE.md", "LESSONS.md", "PROGRESS.md"])
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_a_prompt_that_comes_before_catch_up_repeats_nothing_loaded(repo, edited, is_by_hand):
+    repo.write("CLAUDE.md", "@LESSONS.md\n")
+    repo.write("PROGRESS.md", ACTIVE)
+    write_lesson(repo, is_by_hand)
+    repo.write(edited, (repo.path / edited).read_text() + "\n- Keep commits small\n")
+    session = repo.session()
+
+    heard = session.start() + session.prompt(ABOUT_IT)
+    repo.run("index")
+
+    assert LESSON not in heard + session.prompt(ABOUT_IT)
+
+
+@pytest.mark.parametrize("starts", [1, 2])
+def test_a_lesson_taken_out_of_a_loaded_file_is_hinted_once_that_is_known(repo, starts):
+    repo.write("CLAUDE.md", "@LESSONS.md\n")
+    write_lesson(repo)
+    repo.write("LESSONS.md", "- Keep commits small\n")
+    session = repo.session()
+
+    for reason in ("startup", "resume")[:starts]:
+        assert LESSON not in session.start(reason)
+    repo.run("index")
+
+    assert LESSON in session.prompt(ABOUT_IT)
+
+
+def test_a_lesson_that_a_session_was_told_is_not_repeated_after_its_file_changes(repo):
+    write_lesson(repo)
+    session = repo.session()
+    assert LESSON in session.start() + session.prompt(ABOUT_IT)
+    repo.write("CLAUDE.md", "@LESSONS.md\n")
+    repo.write("LESSONS.md", "- Keep commits small\n")
+
+    session.start("resume")
+    repo.run("index")
+
+    assert LESSON not in session.prompt(ABOUT_IT)
+
+
+def test_a_session_that_format_1_left_waiting_is_not_told_what_it_loaded(repo):
+    write_lesson(repo)
+    session = repo.session()
+    with repo.workspace() as workspace:
+        name = summary.key(meta.BANK_WAITING, workspace)
+        workspace.journal.put(name, json.dumps({session.id: True}))
+    repo.write("CLAUDE.md", "@LESSONS.md\n")
+
+    repo.run("index")
+
+    assert LESSON not in session.prompt(ABOUT_IT) and not faults()
 
 
 def test_an_import_in_code_or_a_comment_loads_nothing(repo):

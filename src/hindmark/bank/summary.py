@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 
 from hindmark import jsontext, text
 from hindmark.bank import client_loaded, layout, state
@@ -26,6 +27,13 @@ def key(family: str, workspace: Workspace) -> str:
 
 def stored(family: str, workspace: Workspace) -> Json:
     return jsontext.as_object(jsontext.loads(workspace.journal.get(key(family, workspace)) or "{}"))
+
+
+def waiting(workspace: Workspace) -> dict[str, list[str]]:
+    """Return the sessions that began with files unread, and what each is presumed to have loaded."""
+    found = stored(meta.BANK_WAITING, workspace)
+    # A journal of format 1 has `true` for each session.
+    return {session: [] if ids is True else ids for session, ids in found.items()}
 
 
 @dataclass(frozen=True)
@@ -65,10 +73,16 @@ class Summary:
     @property
     def to_omit(self) -> set[str]:
         """Return the memories that a briefing omits: the client loads them, or their file changed."""
-        given, held = self._saved.get("given", {}), self._saved.get("held", {})
-        found = {memory for path in self.changed for memory in given.get(path, [])}
+        given = self._saved.get("given", {})
+        return self.presumed_loaded.union(*(given.get(path, []) for path in self.changed))
+
+    @cached_property
+    def presumed_loaded(self) -> set[str]:
+        """Return the memories that the client loads, taking a changed file to hold what it held."""
         if self._is_loaded_known:
-            return found.union(self.loaded_memories)
+            return set(self.loaded_memories)
+        given, held = self._saved.get("given", {}), self._saved.get("held", {})
+        found: set[str] = set()
         for path in filter(self.is_loaded, given):
             found.update(given[path], held[path])
         if self._loaded_files():

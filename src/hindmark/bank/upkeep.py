@@ -16,7 +16,8 @@ def read(workspace: Workspace) -> None:
     waiting = summary.key(meta.BANK_WAITING, workspace)
     if journal.get(waiting):
         with journal.transaction():
-            for session in summary.stored(meta.BANK_WAITING, workspace):
+            for session, presumed in summary.waiting(workspace).items():
+                told.unmark(journal, session, presumed)
                 told.mark(journal, session, loaded)
             journal.remove(waiting)
 

@@ -36,6 +36,12 @@ def mark(journal: Journal, session: str, known: list[str]) -> None:
     journal.run_many("INSERT OR IGNORE INTO told VALUES (?, ?)", [(session, k) for k in known])
 
 
+def unmark(journal: Journal, session: str, unknown: list[str]) -> None:
+    """Record that a session does not know these items after all. Call inside a transaction."""
+    query = "DELETE FROM told WHERE session = ? AND item = ?"
+    journal.run_many(query, [(session, item) for item in unknown])
+
+
 def tell(reply: Reply, workspace: Workspace, reason: str, message: Message) -> None:
     """Add a message to a reply. It counts as told only once the reply has been delivered."""
     journal, session, said = workspace.journal, workspace.session or "", message.framed()

@@ -140,10 +140,12 @@ def _give(observed: Observed, reason: str, brief: compose.Briefing) -> None:
 def _note_loaded(workspace: Workspace, bank: summary.Summary, session: str) -> None:
     """Count what the client loads by itself as told, so that no hint repeats it."""
     journal = workspace.journal
-    if bank.client_loads_files and (bank.loaded_memories or not bank.is_current):
+    if bank.client_loads_files and (bank.presumed_loaded or not bank.is_current):
         with journal.transaction():
-            if bank.is_current:
-                told.mark(journal, session, bank.loaded_memories)
-            else:
-                waiting = summary.stored(meta.BANK_WAITING, workspace) | {session: True}
+            new = sorted(bank.presumed_loaded - told.items(journal, session))
+            told.mark(journal, session, new)
+            # The first prompt may come before catch-up, which then corrects what was presumed.
+            if not bank.is_current:
+                waiting = summary.waiting(workspace)
+                waiting[session] = waiting.get(session, []) + new
                 journal.put(summary.key(meta.BANK_WAITING, workspace), jsontext.dumps(waiting))
