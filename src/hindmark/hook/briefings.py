@@ -142,10 +142,10 @@ def _note_loaded(workspace: Workspace, bank: summary.Summary, session: str) -> N
     journal = workspace.journal
     if bank.client_loads_files and (bank.presumed_loaded or not bank.is_current):
         with journal.transaction():
-            new = sorted(bank.presumed_loaded - told.items(journal, session))
-            told.mark(journal, session, new)
             # The first prompt may come before catch-up, which then corrects what was presumed.
             if not bank.is_current:
                 waiting = summary.waiting(workspace)
+                new = sorted(bank.presumed_loaded - told.items(journal, session))
                 waiting[session] = waiting.get(session, []) + new
                 journal.put(summary.key(meta.BANK_WAITING, workspace), jsontext.dumps(waiting))
+            told.mark(journal, session, sorted(bank.presumed_loaded))
